@@ -1,0 +1,3 @@
+from releaserecord.cli.main import main
+
+main()

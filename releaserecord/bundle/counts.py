@@ -1,0 +1,114 @@
+"""Blocks of counts: typed by a user or counted from rows."""
+
+from typing import Annotated
+
+from pydantic import AfterValidator, Field, Tag
+
+from releaserecord.bundle.base import FIRST, SECOND, Model, Positioned, either, in_position
+from releaserecord.bundle.scalars import Count, Name, Number, Text, Word, invalid
+
+CROSS = " × "
+
+
+class _Counted(Model):
+    @classmethod
+    def not_a_mapping(cls, value: object, keys: str) -> Exception:
+        message = "needs the counts behind it, not a single figure"
+        return invalid(message, f"give whole numbers, as `{{{keys}}}`", "ratio-without-counts")
+
+
+class Coverage(_Counted):
+    eligible: Count = Field(description="The requests that count, answered or not.")
+    answered: Count = Field(description="The eligible requests that the system answered.")
+    errored: Count = Field(0, description="The unanswered requests that ended in an error.")
+    ineligible: Count = Field(0, description="Requests outside the eligibility rule: shown, and in no denominator.")
+
+
+class LabelCompletion(_Counted):
+    labelled: Count = Field(description="Answers known to be right or wrong. For `ranking`: judged hits in the top k.")
+    unlabelled: Annotated[
+        Annotated[Count, Tag(FIRST)] | Annotated[dict[Word, Count], Tag(SECOND)],
+        either(lambda value: isinstance(value, dict)),
+    ] = Field(description="Answers with no label. For `classes`, per predicted class when above 0.")
+
+    @property
+    def missing(self) -> int:
+        return sum(self.unlabelled.values()) if isinstance(self.unlabelled, dict) else self.unlabelled
+
+
+class FourCounts(Model):
+    tp: Count = Field(description="Real positives that were predicted positive.")
+    fp: Count = Field(description="Real negatives that were predicted positive: false alarms.")
+    tn: Count = Field(description="Real negatives that were predicted negative.")
+    fn: Count = Field(description="Real positives that were predicted negative: misses.")
+
+
+def _is_four_counts(value: object) -> bool:
+    if isinstance(value, dict):
+        return any(key in FourCounts.model_fields and not isinstance(cell, dict) for key, cell in value.items())
+    return isinstance(value, FourCounts)
+
+
+class Review(_Counted):
+    right: Count = Field(description="Escalations that a person resolved correctly.")
+    wrong: Count = Field(description="Escalations that a person resolved wrongly.")
+    unresolved: Count = Field(description="Escalations with no known result.")
+
+
+Squares = dict[Word, Annotated[list[Count], Field(min_length=2, max_length=2)]]
+
+
+class Groups(Model):
+    """Repeats or turns of one request. For each rate: the sum over groups of (its part of the denominator) squared."""
+
+    count: Count = Field(description="How many groups the eligible requests form.")
+    squares: Squares = Field(description="Metric → that sum at the least and at the most end of its range.")
+    classes: dict[Word, Squares] = Field({}, description="The same for the rates of each class.")
+
+
+class Counts(Positioned):
+    coverage: Coverage = Field(description="How many requests were eligible, and how many were answered.")
+    label_completion: LabelCompletion = Field(description="How many of the answers have a label.")
+    wrong: Count | None = Field(None, description="For `answers`: the wrong ones among the labelled.")
+    support: dict[Word, Count] | None = Field(
+        None, description="For `classes`: the eligible requests known to belong to each class, escalated ones included."
+    )
+    confusion: (
+        Annotated[
+            Annotated[dict[Word, dict[Word, Count]], Tag(FIRST)] | Annotated[FourCounts, Tag(SECOND)],
+            either(_is_four_counts),
+        ]
+        | None
+    ) = Field(None, description="For `classes`: labelled answers as actual → predicted → count, or {tp, fp, tn, fn}.")
+    relevant: Count | None = Field(None, description="For `ranking`: the relevant hits among the judged.")
+    review: Review | None = Field(None, description="What became of the escalations.")
+    groups: Groups | None = Field(None, description="Group sizes, when requests are repeats or turns.")
+    sample: "Counts | None" = Field(None, description="The same counts for the rows drawn for labelling.")
+
+    @property
+    def escalated(self) -> int:
+        return self.coverage.eligible - self.coverage.answered
+
+
+Slices = dict[Name, Annotated[dict[Word, Counts], AfterValidator(in_position)]]
+
+
+class Point(Model):
+    """The totals that another threshold would give."""
+
+    threshold: Number | None = Field(None, description="Read with the evaluation's `accept`. Absent: answer all.")
+    answered: Count = Field(description="Requests answered at this threshold.")
+    wrong: Count = Field(description="Wrong answers at this threshold.")
+    unlabelled: Count | None = Field(None, description="Answers with no label at this threshold.")
+    fp: Count | None = Field(None, description="For `classes`: the false positives among the wrong.")
+    fn: Count | None = Field(None, description="For `classes`: the false negatives among the wrong.")
+    name: Text | None = Field(None, description="Names a policy, for the break-even between policies.")
+
+
+class Pairs(Model):
+    """Counts for pairs of values of two dimensions, searched for weak slices."""
+
+    dimensions: tuple[Name, Name] = Field(description="The two dimensions.")
+    cells: list[tuple[Word, Word, Count, Count, Count, Count]] = Field(
+        description="First value, second value, eligible, answered, labelled, wrong."
+    )

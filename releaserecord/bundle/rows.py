@@ -1,0 +1,74 @@
+"""How a bundle points at a file of rows, and what is kept of the reading."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from releaserecord.bundle.base import Model, one_of
+from releaserecord.bundle.scalars import Count, Flag, Name, Names, Text, Word
+
+Format = Literal["csv", "parquet", "json", "xlsx", "inspect", "lm_eval", "promptfoo"]
+NO_COLUMN = "none"
+
+
+class Table(Model):
+    path: Text = Field(description="The file, or a folder of Parquet parts, relative to the bundle.")
+    format: Annotated[Format, one_of(Format)] | None = Field(
+        None, description="Needed for a harness's log; a table's format is taken from its name."
+    )
+    encoding: Text | None = Field(None, description="The text encoding, when it is not UTF-8: `cp1252`, `utf-16`.")
+    sheet: Name | None = Field(None, description="The sheet of an xlsx file.")
+    where: dict[Name, Names] = Field({}, description="Column → the value, or values, of the rows to keep.")
+
+
+class Columns(Model):
+    """A column named as its role needs no entry. `none` stops such a column from taking the role."""
+
+    id: Name | None = Field(None, description="Identifies the request. Repeats are refused.")
+    label: Name | None = Field(None, description="The true class or answer. Empty: unlabelled.")
+    prediction: Name | None = Field(None, description="The system's class or answer. Empty: an escalation.")
+    outcome: Name | None = Field(None, description="Right, wrong, escalated, errored or unlabelled.")
+    score: Name | None = Field(None, description="The signal that the abstention threshold applies to.")
+    abstained: Name | None = Field(None, description="True where the system abstained.")
+    eligible: Name | None = Field(None, description="False where the request is outside the eligibility rule.")
+    review: Name | None = Field(None, description="For an escalation: right, wrong or unresolved.")
+    group: Name | None = Field(None, description="Shared by repeats or turns of one request; a ranking's query.")
+    count: Name | None = Field(None, description="How many requests the row stands for.")
+    positive_score: Name | None = Field(None, description="The score that `cutoff` turns into a prediction.")
+    sampled: Name | None = Field(None, description="True where the request was drawn at random for labelling.")
+    rank: Name | None = Field(None, description="For `ranking`: the hit's place, from 1.")
+
+
+class Values(Model):
+    right: Names = Field([], description="The file's words for a right answer.")
+    wrong: Names = Field([], description="The file's words for a wrong answer.")
+    escalated: Names = Field([], description="The file's words for an abstention.")
+    errored: Names = Field([], description="The file's words for an error or a timeout.")
+    unlabelled: Names = Field([], description="The file's words for a missing label.")
+
+
+class Rows(Table):
+    columns: Columns = Field(default_factory=Columns.model_construct, description="Role → the file's column.")
+    values: Values = Field(default_factory=Values.model_construct, description="The file's own outcome words.")
+    slices: list[Names] = Field([], description="Columns to slice by. A list of columns is a crossed dimension.")
+    scorer: Name | None = Field(None, description="Inspect: the scorer, or `scorer.key` when its value is a mapping.")
+    metric: Name | None = Field(None, description="lm-evaluation-harness: the metric that is the outcome.")
+    filter: Name | None = Field(None, description="lm-evaluation-harness: the filter.")
+    provider: Name | None = Field(None, description="promptfoo: the provider's label or id.")
+    prompt: Name | None = Field(None, description="promptfoo: the prompt's label or id.")
+
+
+class Reading(Model):
+    """Set by the tool: where every row of the file went."""
+
+    requests: Count = Field(description="Requests read: eligible, ineligible and left out by `where`.")
+    left_out: Count = Field(0, description="Requests left out by `where`.")
+    left_out_wrong: Count = Field(0, description="Known errors among them.")
+    ineligible_wrong: Count = Field(0, description="Known errors among the ineligible requests.")
+    where: dict[Name, Names] = Field({}, description="The filter that was applied.")
+    title_rows: Count = Field(0, description="Rows skipped above the header.")
+    blank_rows: Count = Field(0, description="Rows skipped because no cell was filled.")
+    ids_checked: Flag = Field(False, description="Whether ids were checked for repeats.")
+    weighted: Flag = Field(False, description="Whether a `count` column made rows stand for many requests.")
+    model: Word | None = Field(None, description="The model that a harness's log names.")
+    date: Word | None = Field(None, description="The date that a harness's log gives.")

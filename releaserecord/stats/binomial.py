@@ -1,0 +1,66 @@
+"""Confidence bounds on a share. Counts may be fractional, as effective counts of grouped requests are."""
+
+import math
+from collections.abc import Callable, Sequence
+
+from scipy.special import betainc, betaincc, betaincinv, ndtri
+
+ALPHA = 0.05
+
+
+def upper(k: float, n: float, alpha: float = ALPHA) -> float:
+    """The one-sided Clopper-Pearson upper bound."""
+    if k >= n:
+        return 1.0
+    a, b = k + 1.0, float(n - k)
+    return _refine(lambda x: 1 - float(betaincc(a, b, x)) / alpha, float(betaincinv(a, b, 1 - alpha)))
+
+
+def lower(k: float, n: float, alpha: float = ALPHA) -> float:
+    """The one-sided Clopper-Pearson lower bound."""
+    if k <= 0:
+        return 0.0
+    a, b = float(k), n - k + 1.0
+    return _refine(lambda x: float(betainc(a, b, x)) / alpha - 1, float(betaincinv(a, b, alpha)))
+
+
+def _refine(excess: Callable[[float], float], guess: float) -> float:
+    """SciPy's inverse drifts for very large n, so its answer is checked, and bisected when it is off."""
+    if abs(excess(guess)) < 1e-10:
+        return guess
+    low, high = 0.0, 1.0
+    while high - low > 1e-14 * high and high > 1e-300:
+        middle = (low + high) / 2
+        low, high = (middle, high) if excess(middle) < 0 else (low, middle)
+    return (low + high) / 2
+
+
+def wilson(k: float, n: float, alpha: float) -> tuple[float, float]:
+    """Wilson's score bounds, each one-sided at `alpha`."""
+    z = float(ndtri(1 - alpha))
+    centre, spread = k + z * z / 2, z * math.sqrt(k * (n - k) / n + z * z / 4)
+    return max(0.0, (centre - spread) / (n + z * z)), min(1.0, (centre + spread) / (n + z * z))
+
+
+def difference_upper(first: float, first_upper: float, second: float, second_lower: float) -> float:
+    """Newcombe's hybrid upper bound on first − second, from each share's own Wilson bound."""
+    return first - second + math.hypot(first_upper - first, second - second_lower)
+
+
+def cost_upper(levels: Sequence[tuple[float, float]], n: float) -> float:
+    """Bounds a mean cost. `levels` holds each distinct positive cost, rising, with the requests costing that or more."""
+    steps = zip([0.0, *(cost for cost, _ in levels)], levels, strict=False)
+    return sum((cost - below) * upper(k, n, ALPHA / len(levels)) for below, (cost, k) in steps)
+
+
+def fewest(enough: Callable[[int], bool], most: int = 10**9) -> int | None:
+    """The smallest n from 1 for which `enough` holds, given that it holds for every larger n too."""
+    low, high = 0, 1
+    while not enough(high):
+        if high >= most:
+            return None
+        low, high = high, min(2 * high, most)
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (low, middle) if enough(middle) else (middle, high)
+    return high

@@ -1,0 +1,52 @@
+"""Two files of requests side by side: a baseline, or development rows."""
+
+from typing import Any
+
+from releaserecord.evidence.files import refusal
+from releaserecord.evidence.identity import key_of, marks
+from releaserecord.evidence.requests import Requests
+from releaserecord.problems import Refusal, refuse_if_any
+
+
+def marks_of(requests: Requests) -> list[str]:
+    return marks(requests.engine, *requests.identified, requests.evaluation.dataset.name.casefold())
+
+
+def pair(now: Requests, before: Requests) -> dict[str, Any] | None:
+    """What changed for the ids in both files. Refuses when they disagree on which of those are eligible."""
+    key = key_of(now.loaded)
+    if not now.has("id") or key != key_of(before.loaded) or now.evaluation.kind == "ranking":
+        return None
+    old, new = (f"(SELECT [{key}] AS key, * FROM {side.identified[1]})" for side in (before, now))
+    changes = now.engine.all(
+        f"SELECT old.kind, new.kind, sum(least(old.n, new.n)), min(old.row), count(*) FROM {old} AS old "
+        f"JOIN {new} AS new USING (key) GROUP BY 1, 2"
+    )
+    counts = dict.fromkeys(("requests", "fixed", "broken", "newly_escalated", "newly_answered"), 0)
+    differing = [
+        (row, rows) for was, kind, _, row, rows in changes if before.outcomes[was].scope != now.outcomes[kind].scope
+    ]
+    if differing:
+        message = "the baseline and the candidate disagree on which requests are eligible"
+        rows, total = [row for row, _ in differing], sum(rows for _, rows in differing)
+        raise Refusal(before.loaded.problem("baseline-differs", message, rows, total))
+    for was, kind, n, _, _ in changes:
+        first, second = before.outcomes[was], now.outcomes[kind]
+        if first.scope == "eligible":
+            answered = first.state == "answered", second.state == "answered"
+            counts["requests"] += n
+            counts["fixed"] += n * (all(answered) and (first.right, second.right) == (False, True))
+            counts["broken"] += n * (all(answered) and (first.right, second.right) == (True, False))
+            counts["newly_escalated"] += n * (answered == (True, False))
+            counts["newly_answered"] += n * (answered == (False, True))
+    return counts if counts["requests"] else None
+
+
+def one_per_group(requests: Requests) -> str:
+    """One eligible request from each group, drawn by the group's name so that row order does not matter."""
+    order = "PARTITION BY tidy(r_group) ORDER BY r_score_number, kind"
+    return requests.engine.table(
+        f"SELECT kind, r_score_number, 1 AS n FROM (SELECT *, sum(n) OVER ({order} ROWS UNBOUNDED PRECEDING) AS upto, "
+        "md5_number_lower(tidy(r_group)) % (sum(n) OVER (PARTITION BY tidy(r_group))) AS drawn "
+        f"FROM {requests.rows} WHERE {requests.eligible} AND n > 0) WHERE drawn < upto AND drawn >= upto - n"
+    )

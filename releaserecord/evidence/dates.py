@@ -1,0 +1,122 @@
+"""Times as ticket systems export them, to seconds since the epoch."""
+
+import re
+from collections.abc import Sequence
+from datetime import datetime
+from itertools import product
+from zoneinfo import ZoneInfo
+
+import duckdb
+import numpy as np
+
+from releaserecord.bundle.scalars import fold
+from releaserecord.evidence.engine import Engine
+from releaserecord.evidence.loaded import Loaded
+from releaserecord.problems import Problem, Refusal
+from releaserecord.stats.week import DAY, Floats
+
+_NAMED = ("%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y", "%b %d %Y", "%B %d %Y", "%a, %d %b %Y", "%A, %B %d, %Y")
+_SHORT = ("%d/%b/%y", "%d-%b-%y", "%d/%b/%Y", "%d-%b-%Y", "%Y-%m-%d", "%Y/%m/%d", "%Y.%m.%d")
+_CLOCKS = ("%H:%M", "%H:%M:%S", "%H:%M:%S.%f", "%I:%M %p", "%I:%M:%S %p", "%I:%M%p")
+_TIMES = (
+    "",
+    *("".join(parts) for parts in product((" ", ", ", "T", " at "), _CLOCKS, ("", "%z", " %z", "Z", " UTC", " GMT"))),
+)
+_EITHER_WAY = r"^\s*([0-9]{1,2})[/.-]([0-9]{1,2})[/.-][0-9]{4}"
+_ORDERS = {"day_first": "%d{0}%m{0}%Y", "month_first": "%m{0}%d{0}%Y"}
+_EARLIEST, _LATEST, _MOST_PATTERNS = DAY, 32_503_680_000, 12
+
+
+def read_times(
+    engine: Engine, loaded: Loaded, view: str, columns: Sequence[str], zone: str, date_format: str | None
+) -> list[Floats]:
+    """An array for each SQL expression in `columns`, in row order, with NaN for an empty cell."""
+    engine.all("SET TimeZone = ?", zone)
+    order = re.sub(r"[- ]", "_", fold(date_format or ""))
+    own = _own_pattern(engine, date_format) if date_format and order not in _ORDERS else None
+    patterns = [own] if own else []
+    while True:
+        parsed = [_parsed(column, patterns, loaded.decimal_comma) for column in columns]
+        rows, *times = engine.arrays(f"SELECT row, {', '.join(parsed)} FROM {view}", *patterns)
+        failed = [np.flatnonzero(~((_EARLIEST <= t) & (t < _LATEST) | np.isnan(t))) for t in times]
+        if (index := next((i for i, found in enumerate(failed) if len(found)), None)) is None:
+            return [np.round(t, 3) for t in times]
+        bad = rows[failed[index]].tolist()
+        ((text,),) = engine.all(f"SELECT tidy({columns[index]}) FROM {view} WHERE row = ?", bad[0])
+        dates = patterns[:1] if own else [*_NAMED, *_SHORT]  # a pattern for the date alone is tried with each time
+        if not own and re.match(_EITHER_WAY, text):
+            order = order if order in _ORDERS else _settle(engine, loaded, view, columns)
+            dates = [_ORDERS[order].format(separator) for separator in "/.-"]
+        if not (pattern := _pattern_for(engine, text, dates)) or pattern in patterns or len(patterns) > _MOST_PATTERNS:
+            raise Refusal(loaded.problem("bad-date", f"`{text[:60]}` is not a date that can be read", bad, len(bad)))
+        patterns.append(pattern)
+
+
+def _own_pattern(engine: Engine, given: str) -> str:
+    """Takes `DD/MM/YYYY HH:mm` as well as `%d/%m/%Y %H:%M`."""
+    pattern = given
+    if "%" not in given:
+        codes = {"yyyy": "%Y", "yy": "%y", "dd": "%d", "hh": "%H", ":mm": ":%M", "mm": "%m", "ss": "%S"}
+        pattern = re.sub("|".join(codes), lambda found: codes[found[0].lower()], given, flags=re.I)
+    try:
+        engine.all("SELECT try_strptime('', ?)", pattern)
+        if "%" in pattern:
+            return pattern
+    except duckdb.InvalidInputException:
+        pass
+    raise Refusal(
+        Problem("bad-date", f"queue.log.date_format `{given}` is no pattern", ("queue", "log", "date_format"))
+    )
+
+
+def _pattern_for(engine: Engine, text: str, dates: list[str]) -> str | None:
+    for date in dates:
+        patterns = [date + time for time in _TIMES]
+        tests = ", ".join(f"year(try_strptime($1, ${i + 2}))" for i in range(len(patterns)))
+        for pattern, year in zip(patterns, engine.all(f"SELECT {tests}", text, *patterns)[0], strict=True):
+            if year and year >= 1970:
+                return pattern
+    return None
+
+
+def _parsed(column: str, patterns: list[str], decimal_comma: bool) -> str:
+    def by(index: int, pattern: str) -> str:
+        stamp = f"try_strptime(tidy({column}), ${index + 1})"
+        return f"epoch({stamp})" if pattern.endswith(("Z", "UTC", "GMT")) else f"epoch({stamp}::TIMESTAMPTZ)"
+
+    spelled = f"replace({column}, ',', '.')" if decimal_comma else column
+    number = f"try_cast({spelled} AS DOUBLE)"
+    ways = [
+        *(by(index, pattern) for index, pattern in enumerate(patterns)),
+        f"CASE WHEN try_cast(left(ltrim({column}), 4) AS INTEGER) >= 1970 THEN epoch(try_cast({column} AS TIMESTAMPTZ)) END",
+        f"""CASE WHEN {number} BETWEEN 1e8 AND 1e10 THEN {number} WHEN {number} BETWEEN 1e11 AND 1e13 THEN {number} / 1000
+            WHEN {number} BETWEEN 26000 AND 80000
+            THEN epoch(epoch_ms(round(({number} - 25569) * {DAY})::BIGINT * 1000)::TIMESTAMPTZ) END""",
+        f"CASE WHEN tidy({column}) = '' THEN 'nan'::DOUBLE ELSE -1 END",
+    ]
+    return f"CASE WHEN {column} = '' THEN 'nan'::DOUBLE ELSE coalesce({', '.join(ways)}) END"
+
+
+def _settle(engine: Engine, loaded: Loaded, view: str, columns: Sequence[str]) -> str:
+    """Day or month first, where the log's own dates show which."""
+    dates = f"""(SELECT row, text, try_cast(regexp_extract(text, '{_EITHER_WAY}', 1) AS INTEGER) AS a,
+        try_cast(regexp_extract(text, '{_EITHER_WAY}', 2) AS INTEGER) AS b
+        FROM (SELECT row, unnest([{", ".join(columns)}]) AS text FROM {view}))"""
+    ((day_first, month_first, differ),) = engine.all(
+        f"SELECT bool_or(a > 12), bool_or(b > 12), bool_or(a != b) FROM {dates}"
+    )
+    if day_first != month_first or not differ:
+        return "month_first" if month_first else "day_first"
+    ((row, text),) = engine.all(f"SELECT row, text FROM {dates} WHERE {'b > 12' if day_first else 'a != b'} LIMIT 1")
+    fault = "is month first, while other dates are day first" if day_first else "could be day first or month first"
+    raise Refusal(loaded.problem("ambiguous-date", f"the date `{text}` {fault}", [row], 1))
+
+
+def local_week_times(times: Floats, zone: str) -> Floats:
+    """Epoch seconds as local seconds from a Monday at 00:00. Offsets change only on a quarter hour."""
+    quarters, index = np.unique(times // 900, return_inverse=True)
+    local = ZoneInfo(zone)
+    offsets = [datetime.fromtimestamp(quarter * 900, local).utcoffset() for quarter in quarters.tolist()]
+    return np.asarray(
+        times + np.array([offset.total_seconds() if offset else 0.0 for offset in offsets])[index] + 3 * DAY
+    )

@@ -1,0 +1,162 @@
+"""Looks at a file that no bundle describes yet, and proposes how to read it."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from releaserecord.bundle import limits
+from releaserecord.bundle.checks.counts import check_dimension
+from releaserecord.bundle.rows import Columns, Format, Rows
+from releaserecord.bundle.scalars import fold
+from releaserecord.evidence.engine import Engine
+from releaserecord.evidence.files import open_text
+from releaserecord.evidence.harnesses import SeveralRuns, inspect_ai
+from releaserecord.evidence.loaded import Loaded, Wanted, header_key
+from releaserecord.evidence.tables import HARNESSES, format_of, load_table
+from releaserecord.evidence.words import OUTCOMES
+
+_USUAL_NAMES = {
+    "id": r"(.* )?(id|uuid)|ticket|case|request",
+    "label": r"(true|gold|actual|expected|correct|human)( (label|class|answer|intent|route|category))?|"
+    r"y( true)?|(ground )?truth|target|reference",
+    "prediction": r"(pred|predicted|model)( (label|class|answer|intent|route|category))|y (pred|hat)|pred(icted)?|routed to",
+    "outcome": r"(is )?correct|grade|passed|success|verdict|result|ok|relevant",
+    "score": r"(.* )?(confidence|conf|probability|prob|proba|score)",
+    "abstained": r"(is )?(abstain|abstention|escalated)",
+    "group": r"(conversation|session|query)( id)?",
+}
+_LIKELY = {
+    "right": r"pass(ed)?|ok|success|relevant",
+    "wrong": r"fail(ed)?|irrelevant",
+    "escalated": r"abstain(ed)?|escalate|not[ _]attempted",
+    "errored": r"error|timeout|timed[ _]out",
+}
+_SIGNS: dict[Format, tuple[str, ...]] = {
+    "promptfoo": ('"promptIdx"', '"evalId"'),
+    "lm_eval": ('"doc_hash"', '"filtered_resps"', '{"doc_id": 0, "doc":'),
+    "inspect": ('"task_id"', '"eval": {'),
+}
+_MOST_COLUMNS, _MOST_SLICE_VALUES = 200, 30
+
+
+@dataclass
+class Proposal:
+    format: Format
+    rows: int = 0
+    kind: str = "answers"
+    columns: dict[str, str] = field(default_factory=dict)
+    classes: list[str] = field(default_factory=list)
+    values: dict[str, list[str]] = field(default_factory=dict)
+    unplaced: list[str] = field(default_factory=list)
+    """Outcome words whose meaning only the user knows."""
+    slices: list[str] = field(default_factory=list)
+    choices: dict[str, list[str]] = field(default_factory=dict)
+    """For each key that must pick one run: the runs."""
+    header: list[str] = field(default_factory=list)
+    unanswered: bool = False
+
+
+def _recognise(path: Path, encoding: str | None) -> Format:
+    if (kind := format_of(path)) != "json":
+        return kind
+    with open_text(path, encoding) as file:
+        start = file.read(200_000)
+    signs = {**_SIGNS, "inspect": _SIGNS["inspect"] if re.match(r'\s*\{\s*"version"', start) else ()}
+    return next((name for name, marks in signs.items() if any(mark in start for mark in marks)), kind)
+
+
+def survey(engine: Engine, path: Path, encoding: str | None, sheet: str | None) -> Proposal:
+    proposal = Proposal(_recognise(path, encoding))
+    rows = Rows.model_construct(path=str(path), format=proposal.format, encoding=encoding, sheet=sheet)
+    while not proposal.header:
+        try:
+            proposal.header = [name for name in load_table(engine, path, rows, Wanted({})).header if name]
+        except SeveralRuns as several:
+            proposal.choices[several.key] = several.choices
+            rows = rows.model_copy(update={several.key: several.choices[0]})
+    keys = Counter(map(header_key, proposal.header))
+    names = [name for name in proposal.header if keys[header_key(name)] == 1][:_MOST_COLUMNS]
+    loaded = load_table(engine, path, rows, Wanted({f"f{index}": name for index, name in enumerate(names)}))
+    proposal.rows = engine.all(f"SELECT count(*) FROM {loaded.view}")[0][0]
+    seen = {name: _values(engine, loaded, f"f{index}") for index, name in enumerate(names)}
+    _propose_roles(proposal, seen)
+    _propose_words(proposal, seen)
+    prefixes = ("metadata.", "doc.", "vars.") if proposal.format in HARNESSES else ""
+    proposal.slices = [
+        name
+        for name, values in seen.items()
+        if name not in proposal.columns.values()
+        and name.startswith(prefixes)
+        and 2 <= len(values) <= min(_MOST_SLICE_VALUES, max(2, proposal.rows // 4))
+        and all(
+            len(value) <= 40 and not re.fullmatch(r"-?[0-9]*[.,][0-9]*[1-9][0-9]*|\[.*\]", value) for value in values
+        )
+        and not any(check_dimension(name, values, ()))
+    ][:6]
+    return proposal
+
+
+def _values(engine: Engine, loaded: Loaded, alias: str) -> dict[str, int]:
+    """A column's commonest values, in one spelling each."""
+    sql = f"SELECT mode(tidy({alias})), count(*) FROM {loaded.view} GROUP BY fold({alias}) ORDER BY 2 DESC, 1 LIMIT ?"
+    return dict(engine.all(sql, limits.CLASSES + 1))
+
+
+def _propose_roles(proposal: Proposal, seen: dict[str, dict[str, int]]) -> None:
+    columns = proposal.columns
+    columns.update(
+        {role: name for role in Columns.model_fields for name in seen if header_key(name) == header_key(role)}
+    )
+    if proposal.format in HARNESSES:
+        return
+
+    def fits(role: str, values: dict[str, int]) -> bool:
+        if role == "id":
+            return max(values.values()) == 1 or "group" in columns
+        if role == "score":
+            return len(values) > 2 and all(re.fullmatch(r"[-+0-9.,eE]*", value) for value in values)
+        return role not in ("outcome", "abstained") or len(values) <= 8
+
+    for role in ("group", "outcome", *_USUAL_NAMES):
+        for name, values in seen.items():
+            free = role not in columns and name not in columns.values()
+            if free and re.fullmatch(_USUAL_NAMES[role], header_key(name.rpartition(".")[2])) and fits(role, values):
+                columns[role] = name
+    if {"group", "rank", "outcome"} <= columns.keys():
+        proposal.kind = "ranking"
+        return
+    columns.pop("rank", None)
+    labels = seen.get(columns.get("label", ""), {})
+    predicted = "prediction" in columns or "positive_score" in columns
+    if predicted and 2 <= len(labels) <= min(limits.CLASSES, max(3, proposal.rows // 3)):
+        proposal.kind = "classes"
+    elif "outcome" in columns:
+        columns.pop("label", None)
+
+
+def _propose_words(proposal: Proposal, seen: dict[str, dict[str, int]]) -> None:
+    def words(role: str) -> list[str]:
+        return list(seen.get(proposal.columns.get(role, ""), ()))
+
+    def likely(word: str) -> str | None:
+        return next((meaning for meaning, usual in _LIKELY.items() if re.fullmatch(usual, fold(word))), None)
+
+    known = OUTCOMES | (inspect_ai.WORDS if proposal.format == "inspect" else {})
+    labels = {fold(word): word for word in words("label") if word}
+    for word in words("prediction"):
+        if fold(word) not in labels and (meaning := likely(word)) in ("escalated", "errored"):
+            proposal.values.setdefault(str(meaning), []).append(word)
+        elif word and fold(word) not in ("escalated", "errored"):
+            labels.setdefault(fold(word), word)
+    if proposal.kind == "classes":
+        proposal.classes = sorted(word for key, word in labels.items() if key != "unlabelled")
+    else:
+        for word in words("outcome"):
+            if fold(word) not in known:
+                (proposal.values.setdefault(meaning, []) if (meaning := likely(word)) else proposal.unplaced).append(
+                    word
+                )
+    gaps = {"", "escalated", "errored"}.intersection(map(fold, words("prediction")))
+    gaps |= {"escalated", "errored"}.intersection([*map(fold, words("outcome")), *proposal.values])
+    proposal.unanswered = bool(gaps or proposal.unplaced or {"score", "abstained"} & proposal.columns.keys())

@@ -9,7 +9,7 @@ from releaserecord.bundle.base import FIRST, SECOND, Model, Positioned, either, 
 from releaserecord.bundle.counts import CROSS, Counts, Pairs, Point, Slices
 from releaserecord.bundle.metrics import METRICS
 from releaserecord.bundle.rows import Reading, Rows
-from releaserecord.bundle.scalars import Amount, Count, Name, Names, Number, Sha256, Share, Text, fold
+from releaserecord.bundle.scalars import Amount, Count, Name, Names, Number, Share, Text, fold
 
 Kind = Literal["answers", "classes", "ranking"]
 Sampling = Literal["random", "curated", "enriched"]
@@ -180,6 +180,10 @@ class Evaluation(Positioned):
     @property
     def dimensions(self) -> list[str]:
         return [CROSS.join(columns) for columns in self.rows.slices] if self.rows else sorted(self.slices)
+
+    def classes_of(self, gate: Gate) -> list[str]:
+        """The classes that a gate judges; none when its metric is over all classes."""
+        return (gate.classes or [str(self.positive_class)]) if METRICS[gate.metric].per_class else []
 
     def dimension_of(self, gate: Gate) -> str | None:
         """The dimension that a gate's `each` or `where` names, in any order and letter case."""

@@ -92,7 +92,7 @@ METRICS = {metric.name: metric for metric in (
            rate="false_positive_rate"),
     Metric("fn", "Silent misses", "real cases answered as another class", "low", kinds=("classes",), unit="count",
            per_class=True, rate="silent_miss_rate"),
-    Metric("cost_per_request", "Cost per request", "mean cost of mistakes and escalations", "low", kinds=_ALL,
+    Metric("cost_per_request", "Cost per request", "the mean cost of mistakes and escalations", "low", kinds=_ALL,
            unit="cost"),
 )}
 # fmt: on

@@ -118,7 +118,7 @@ def duration(value: object) -> float:
 
 
 def spell_duration(seconds: float) -> str:
-    for size, unit in ((86400, " days"), (3600, "h"), (60, " min"), (1, "s")):
+    for size, unit in ((86400, " days" if seconds > 86400 else " day"), (3600, "h"), (60, " min"), (1, "s")):
         if seconds % size == 0:
             return f"{seconds // size:.0f}{unit}"
     return f"{seconds!r}s"

@@ -1,6 +1,6 @@
 """Judges each gate: pass on the unfavourable bound, fail on the favourable observation, else unproven."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from releaserecord.assess import projection
@@ -22,7 +22,7 @@ Where = dict[str, str]
 def judge_gates(name: str, evidence: Evidence) -> Iterator[GateResult]:
     for gate in evidence.evaluation.gates:
         metric, (rule, limit) = METRICS[gate.metric], gate.limits[0]
-        classes = (gate.classes or [evidence.evaluation.positive_class]) if metric.per_class else [None]
+        classes: Sequence[str | None] = evidence.evaluation.classes_of(gate) or [None]
         for where, key, tally in _subjects(evidence, gate):
             for of_class in classes:
                 if isinstance(tally, str):
@@ -30,9 +30,15 @@ def judge_gates(name: str, evidence: Evidence) -> Iterator[GateResult]:
                 else:
                     judged = _Test(evidence, tally, key, metric, of_class, limit).judge(rule == "worsens_at_most")
                 yield GateResult(
-                    **vars(judged), evaluation=name, metric=metric.name, where=where, rule=rule, limit=limit,
-                    of_class=of_class, why=gate.why,
-                )  # fmt: skip
+                    **vars(judged),
+                    evaluation=name,
+                    metric=metric.name,
+                    where=where,
+                    rule=rule,
+                    limit=limit,
+                    of_class=of_class,
+                    why=gate.why,
+                )
 
 
 def _subjects(evidence: Evidence, gate: Gate) -> Iterator[tuple[Where, tuple[str, str] | None, Tally | str]]:

@@ -56,7 +56,9 @@ def assess_queue(bundle: Bundle) -> QueueResult | None:
     desk = Desk(queue)
     within, week = desk.share_within(rate, desk.rota), desk.week(rate)
     missing = sorted(
-        (hour.within, index) for index, hour in enumerate(week) if hour.within is not None and hour.within < 1
+        (hour.within, -(hour.wait or 0), index)
+        for index, hour in enumerate(week)
+        if hour.within is not None and hour.within < 1
     )
     throughput = desk.throughput(desk.rota)
     median, p90, at_bound = desk.wait(rate, 0.5), desk.wait(rate, 0.9), desk.share_within(bound, desk.rota)
@@ -74,7 +76,7 @@ def assess_queue(bundle: Bundle) -> QueueResult | None:
         backlog_growth_per_hour=max(0.0, rate - throughput) if rate and not desk.keeps_up(rate, desk.rota) else None,
         backlog_hours=desk.backlog_hours(bound, desk.rota),
         breaks_at_requests_per_hour=breaking and breaking / share,
-        worst_hours=[index for _, index in missing[:WORST_HOURS]],
+        worst_hours=[index for _, _, index in missing[:WORST_HOURS]],
         week=week,
     )
     datasets = [evidence.evaluation.dataset for evidence in sources]

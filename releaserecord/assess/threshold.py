@@ -49,9 +49,13 @@ class Sweep:
     """The development requests under each possible threshold. Step i takes in the i best distinct scores."""
 
     def __init__(
-        self, evaluation: Evaluation, queue: ReviewQueue | None, counted: list[tuple[Outcome, int]], scores: Scores,
+        self,
+        evaluation: Evaluation,
+        queue: ReviewQueue | None,
+        counted: list[tuple[Outcome, int]],
+        scores: Scores,
         cutoff: bool,
-    ) -> None:  # fmt: skip
+    ) -> None:
         self.evaluation, self.queue, self.counted, self.scores, self.cutoff = evaluation, queue, counted, scores, cutoff
         self.desk = Desk(queue) if queue else None
         self.levels, self.reached = scores.levels()
@@ -123,10 +127,19 @@ class Sweep:
                 self.queue.load.requests_per_hour * upper(self.sent[step], self.eligible)
             )
         return Candidate(
-            threshold, accept, self.eligible, answered, wrong, unlabelled, answered / self.eligible,
-            (wrong + unlabelled) / answered if answered else None, upper(wrong + unlabelled, answered, ALPHA / CANDIDATES),
-            float(self.cost[step]), float(self.f1[step]), needed,
-        )  # fmt: skip
+            threshold,
+            accept,
+            self.eligible,
+            answered,
+            wrong,
+            unlabelled,
+            answered / self.eligible,
+            (wrong + unlabelled) / answered if answered else None,
+            upper(wrong + unlabelled, answered, ALPHA / CANDIDATES),
+            float(self.cost[step]),
+            float(self.f1[step]),
+            needed,
+        )
 
 
 def certify(sweep: Sweep, target: float) -> Choice:

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from releaserecord.evidence.files import refusal
 from releaserecord.evidence.identity import key_of, marks
 from releaserecord.evidence.requests import Requests
-from releaserecord.problems import Refusal, refuse_if_any
+from releaserecord.problems import Refusal
 
 
 def marks_of(requests: Requests) -> list[str]:

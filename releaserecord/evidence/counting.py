@@ -34,9 +34,10 @@ def count_rows(requests: Requests, place: Place) -> dict[str, Any]:
 
     def total(scope: str, only_wrong: bool = False) -> int:
         return sum(
-            n for outcome, n in everything
+            n
+            for outcome, n in everything
             if outcome.scope == scope and (not only_wrong or (outcome.state == "answered" and outcome.right is False))
-        )  # fmt: skip
+        )
 
     if not total("eligible"):
         message = f"{loaded.path.name} has no eligible rows: {total('ineligible'):,} are ineligible"
@@ -147,7 +148,8 @@ def _pairs(requests: Requests, sliced: Sliced) -> list[dict[str, Any]]:
     for first, second in pairs:
         cells = engine.all(
             f"SELECT {sliced.dimensions[first]}, {sliced.dimensions[second]}, sum(n), {sums} "
-            f"FROM {sliced.cells} JOIN {kinds} USING (kind) GROUP BY 1, 2 HAVING sum(n) >= ? ORDER BY 3 DESC, 1, 2 LIMIT ?",
+            f"FROM {sliced.cells} JOIN {kinds} USING (kind) GROUP BY 1, 2 HAVING sum(n) >= ? ORDER BY 3 DESC, "
+            "1, 2 LIMIT ?",
             FEWEST_IN_PAIR,
             MOST_PAIRS // len(pairs),
         )

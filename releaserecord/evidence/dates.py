@@ -38,7 +38,7 @@ def read_times(
     while True:
         parsed = [_parsed(column, patterns, loaded.decimal_comma) for column in columns]
         rows, *times = engine.arrays(f"SELECT row, {', '.join(parsed)} FROM {view}", *patterns)
-        failed = [np.flatnonzero(~((_EARLIEST <= t) & (t < _LATEST) | np.isnan(t))) for t in times]
+        failed = [np.flatnonzero(~((t >= _EARLIEST) & (t < _LATEST) | np.isnan(t))) for t in times]
         if (index := next((i for i, found in enumerate(failed) if len(found)), None)) is None:
             return [np.round(t, 3) for t in times]
         bad = rows[failed[index]].tolist()
@@ -88,8 +88,10 @@ def _parsed(column: str, patterns: list[str], decimal_comma: bool) -> str:
     number = f"try_cast({spelled} AS DOUBLE)"
     ways = [
         *(by(index, pattern) for index, pattern in enumerate(patterns)),
-        f"CASE WHEN try_cast(left(ltrim({column}), 4) AS INTEGER) >= 1970 THEN epoch(try_cast({column} AS TIMESTAMPTZ)) END",
-        f"""CASE WHEN {number} BETWEEN 1e8 AND 1e10 THEN {number} WHEN {number} BETWEEN 1e11 AND 1e13 THEN {number} / 1000
+        f"""CASE WHEN try_cast(left(ltrim({column}), 4) AS INTEGER) >= 1970
+            THEN epoch(try_cast({column} AS TIMESTAMPTZ)) END""",
+        f"""CASE WHEN {number} BETWEEN 1e8 AND 1e10 THEN {number}
+            WHEN {number} BETWEEN 1e11 AND 1e13 THEN {number} / 1000
             WHEN {number} BETWEEN 26000 AND 80000
             THEN epoch(epoch_ms(round(({number} - 25569) * {DAY})::BIGINT * 1000)::TIMESTAMPTZ) END""",
         f"CASE WHEN tidy({column}) = '' THEN 'nan'::DOUBLE ELSE -1 END",

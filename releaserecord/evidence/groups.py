@@ -18,12 +18,12 @@ def has_groups(requests: Requests, rows: str) -> bool:
 def group_sizes(requests: Requests, rows: str, value: str, whole: bool) -> dict[str, dict[str, Any]]:
     """A `groups` block for each value of the SQL expression `value`. Slices get only the classes that are judged."""
     engine, evaluation = requests.engine, requests.evaluation
-    table = engine.table(
-        f"SELECT {value} AS value, tidy(r_group) AS name, kind, sum(n) AS n FROM {rows} WHERE n > 0 GROUP BY ALL"
-    )
+    columns = f"{value} AS value, tidy(r_group) AS name, kind, sum(n) AS n"
+    table = engine.table(f"SELECT {columns} FROM {rows} WHERE n > 0 GROUP BY ALL")
     values = [name for (name,) in engine.all(f"SELECT DISTINCT value FROM {table} ORDER BY 1")]
     slices, groups, kinds, weights = engine.arrays(
-        "SELECT dense_rank() OVER (ORDER BY value)::INTEGER - 1, dense_rank() OVER (ORDER BY value, name)::INTEGER - 1, "
+        "SELECT dense_rank() OVER (ORDER BY value)::INTEGER - 1, dense_rank() OVER (ORDER BY value, "
+        "name)::INTEGER - 1, "
         f"kind, n::DOUBLE FROM {table}"
     )
     engine.all(f"DROP TABLE {table}")

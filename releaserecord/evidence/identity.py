@@ -52,7 +52,7 @@ def check_ids(engine: Engine, loaded: Loaded, view: str, evaluation: Evaluation)
 
 
 def check_apart(engine: Engine, held_out: Identified, development: Identified, hits: bool) -> bool:
-    """Refuses development rows that share a group or an id with the held-out rows. False if there are none to compare."""
+    """Refuses development rows that share a group or an id with the held-out rows. False: they have neither."""
     (test, test_rows), (loaded, rows) = held_out, development
     if loaded.digest == test.digest:
         raise same_rows(loaded)

@@ -73,9 +73,14 @@ def match(path: Path, header: Sequence[str], wanted: Wanted, line: int | None = 
 
 
 def store(
-    engine: Engine, loaded: Loaded, wanted: Wanted, texts: dict[str, str], source: str, *parameters: object,
+    engine: Engine,
+    loaded: Loaded,
+    wanted: Wanted,
+    texts: dict[str, str],
+    source: str,
+    *parameters: object,
     blank: str = "false",
-) -> None:  # fmt: skip
+) -> None:
     """Keeps the rows of the SQL `source`, where `texts` gives each found alias's expression."""
     columns = [f"({blank}) AS blank"]
     for alias, text in texts.items():

@@ -102,7 +102,7 @@ class QueueLog:
             f"trim(r_{role})" if f"r_{role}" in self.loaded.found else "''"
             for role in ("id", "reason", "action", "action_state")
         )
-        rows, arrived, started = (values[self.is_open] for values in (self.rows, self.arrived, self.started))
+        rows, arrived, started = self.rows[self.is_open], self.arrived[self.is_open], self.started[self.is_open]
         chosen = self.engine.constants({"row": "BIGINT"}, ([row] for row in rows.tolist()))
         cells = self.engine.all(f"SELECT {texts} FROM {self.view} JOIN {chosen} USING (row) ORDER BY row")
         lines = self.loaded.lines(rows.tolist()) if len(rows) and "r_id" not in self.loaded.found else rows
@@ -194,7 +194,8 @@ def _handling(engine: Engine, loaded: Loaded, view: str, log: Log) -> Floats:
     """A duration with its unit, `hh:mm:ss`, or a bare number in `handling_unit`."""
     text = "replace(fold(r_handling), ',', '.')" if loaded.decimal_comma else "fold(r_handling)"
     seconds = f"""CASE WHEN {text} = '' THEN 'nan'::DOUBLE
-        WHEN try_cast({text} AS DOUBLE) IS NOT NULL THEN try_cast({text} AS DOUBLE) * {UNITS.get(log.handling_unit or "", "NULL")}
+        WHEN try_cast({text} AS DOUBLE) IS NOT NULL
+        THEN try_cast({text} AS DOUBLE) * {UNITS.get(log.handling_unit or "", "NULL")}
         WHEN NOT regexp_full_match({text}, '[0-9]+:[0-9]+') THEN epoch(try_cast({text} AS INTERVAL)) END"""
     if found := loaded.find(
         engine, view, f"{text} != '' AND NOT coalesce({seconds} BETWEEN 0 AND 1e9, false)", "r_handling"

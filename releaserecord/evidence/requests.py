@@ -187,7 +187,10 @@ def _unreadable(engine: Engine, loaded: Loaded, evaluation: Evaluation, role: st
     alias = "r_label" if compared else f"r_{role}"
     first, total, words = engine.all(f"SELECT min(row, {SHOWN}), count(*), arg_min({alias}, row, 50) FROM {rows}")[0]
     words = list({fold(word): word.strip() for word in words}.values())
-    held = f"the {role} column `{loaded.header[loaded.found[alias]]}` holds {quoted(words, SHOWN) if any(words) else 'nothing'}"
+    held = (
+        f"the {role} column `{loaded.header[loaded.found[alias]]}` holds "
+        f"{quoted(words, SHOWN) if any(words) else 'nothing'}"
+    )
     if compared:
         fix = "list it under `values.unlabelled` if it marks a gap, or under `values.right` if it is a real answer"
         return loaded.problem("unknown-word", f"label and prediction are both {quoted(words)}", first, total, fix)

@@ -16,11 +16,11 @@ from releaserecord.evidence.loaded import Loaded, Wanted, header_key
 from releaserecord.evidence.tables import HARNESSES, format_of, load_table
 from releaserecord.evidence.words import OUTCOMES
 
+_THING = " (label|class|answer|intent|route|category)"
 _USUAL_NAMES = {
     "id": r"(.* )?(id|uuid)|ticket|case|request",
-    "label": r"(true|gold|actual|expected|correct|human)( (label|class|answer|intent|route|category))?|"
-    r"y( true)?|(ground )?truth|target|reference",
-    "prediction": r"(pred|predicted|model)( (label|class|answer|intent|route|category))|y (pred|hat)|pred(icted)?|routed to",
+    "label": rf"(true|gold|actual|expected|correct|human){_THING}|gold|actual|expected|y( true)?|(ground )?truth|target|reference",
+    "prediction": rf"(pred|predicted|model){_THING}|y (pred|hat)|pred(icted)?|routed to",
     "outcome": r"(is )?correct|grade|passed|success|verdict|result|ok|relevant",
     "score": r"(.* )?(confidence|conf|probability|prob|proba|score)",
     "abstained": r"(is )?(abstain|abstention|escalated)",

@@ -53,9 +53,14 @@ def load_table(engine: Engine, path: Path, table: Table, wanted: Wanted) -> Load
 
 
 def load_roles(
-    engine: Engine, path: Path, table: Table, mapping: Model, roles: Sequence[str], others: Mapping[str, str],
+    engine: Engine,
+    path: Path,
+    table: Table,
+    mapping: Model,
+    roles: Sequence[str],
+    others: Mapping[str, str],
     numeric: Collection[str] = (),
-) -> tuple[Loaded, str]:  # fmt: skip
+) -> tuple[Loaded, str]:
     """Loads each role's column as `r_<role>`. Also gives SQL that is true for the rows that `where` keeps."""
     named = {f"r_{role}": name for role in roles if (name := getattr(mapping, role))}
     taken = {header_key(name) for name in named.values()}

@@ -48,7 +48,7 @@ def difference_upper(first: float, first_upper: float, second: float, second_low
 
 
 def cost_upper(levels: Sequence[tuple[float, float]], n: float) -> float:
-    """Bounds a mean cost. `levels` holds each distinct positive cost, rising, with the requests costing that or more."""
+    """Bounds a mean cost. `levels` has each distinct positive cost, rising, and how many cost that or more."""
     steps = zip([0.0, *(cost for cost, _ in levels)], levels, strict=False)
     return sum((cost - below) * upper(k, n, ALPHA / len(levels)) for below, (cost, k) in steps)
 

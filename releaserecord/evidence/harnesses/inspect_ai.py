@@ -16,6 +16,7 @@ from releaserecord.evidence.harnesses import check_choice, dig, whole_number
 
 if sys.version_info >= (3, 14):
     import zipfile
+
     from compression.zstd import ZstdError
 else:
     from backports.zstd import ZstdError, zipfile
@@ -43,12 +44,15 @@ def read(path: Path, rows: Rows, notes: dict[str, str]) -> Iterator[Document]:
         scorers.update(values)
         key = rows.scorer or next(iter(values), "")
         outcome = "errored" if sample.get("error") and key not in values else values.get(key)
-        yield count, {
-            **{name: sample[name] for name in _KEPT if name in sample},
-            "id": f"{sample.get('id')}#{sample.get('epoch')}",
-            "group": sample.get("id"),
-            "outcome": None if sample.get("invalidation") and outcome != "errored" else outcome,
-        }  # fmt: skip
+        yield (
+            count,
+            {
+                **{name: sample[name] for name in _KEPT if name in sample},
+                "id": f"{sample.get('id')}#{sample.get('epoch')}",
+                "group": sample.get("id"),
+                "outcome": None if sample.get("invalidation") and outcome != "errored" else outcome,
+            },
+        )
     _check_header(path, header)
     if count < (expected := whole_number(dig(header, "results", "total_samples")) or 1):
         raise refusal("incomplete-log", path, f"{path.name} holds {count:,} samples, but the run had {expected:,}")

@@ -38,13 +38,18 @@ def read(path: Path, rows: Rows, notes: dict[str, str]) -> Iterator[Document]:
         # `--repeat` gives each repeat a new testIdx, so a test is known by what it asks.
         test = json.dumps([dig(result, "testCase", "description"), result.get("vars")], sort_keys=True)
         repeats[group := hashlib.sha256(test.encode()).hexdigest()[:20]] += 1
-        yield line, {
-            **{key: result[key] for key in _KEPT if key in result},
-            "id": f"{group}#{repeats[group]}",
-            "group": group,
-            "outcome": _outcome(result),
-            "prediction": json.dumps(output) if isinstance(output := dig(result, "response", "output"), dict) else output,
-        }  # fmt: skip
+        yield (
+            line,
+            {
+                **{key: result[key] for key in _KEPT if key in result},
+                "id": f"{group}#{repeats[group]}",
+                "group": group,
+                "outcome": _outcome(result),
+                "prediction": json.dumps(output)
+                if isinstance(output := dig(result, "response", "output"), dict)
+                else output,
+            },
+        )
     if not runs:
         check_choice(
             path, "prompt" if prompts else "provider", rows.prompt if prompts else rows.provider, prompts or providers

@@ -1,0 +1,32 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from releaserecord.cli import options, output
+
+
+def build(
+    bundle: options.Bundle,
+    key: options.Key,
+    out: options.Out,
+    archive: Annotated[Path | None, typer.Option(metavar="DIR", help="Show this archive's history on page 1.")] = None,
+    trust: options.MaybeTrust = None,
+    timestamp_url: options.TimestampUrl = None,
+) -> None:
+    """Write the signed record, whatever its verdict."""
+    if archive and not trust:
+        raise typer.BadParameter("--archive needs --trust")
+    with output.outcome():
+        from releaserecord.cli import report
+        from releaserecord.render.summary import summarise
+        from releaserecord.workflows.build import build as job
+
+        built = job(
+            bundle, key, out, passphrase=options.passphrase, trust=trust, archive=archive, timestamp_url=timestamp_url
+        )
+        report.show(built.assessment, summarise(built.assessment, built.evidence))
+        output.line()
+        output.line(f"Wrote {out / 'record.pdf'} and record.html, signed.")
+        output.line(f"Record {built.id}")
+        raise output.exit_for(built.verdict == "pass")

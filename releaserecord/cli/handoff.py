@@ -1,0 +1,61 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from releaserecord.cli import options, output
+
+
+def handoff(
+    folder: options.Record,
+    trust: options.Trust,
+    key: options.Key,
+    out: options.Out,
+    log: Annotated[Path | None, typer.Option(metavar="FILE", help="Today's queue log.")] = None,
+    as_of: Annotated[str | None, typer.Option(metavar="TIME", help="When it was exported: 2026-03-02 12:00.")] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ROLE=NAME", help="A column of the log, if the record's differ. Repeatable."),
+    ] = None,
+    date_format: Annotated[
+        str | None, typer.Option(metavar="FORMAT", help="day_first, month_first or a pattern.")
+    ] = None,
+    encoding: Annotated[str | None, typer.Option(metavar="NAME", help="The log's encoding, if not UTF-8.")] = None,
+    sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of an xlsx log.")] = None,
+    timestamp_url: options.TimestampUrl = None,
+) -> None:
+    """Write the signed document for the review team."""
+    if (log is None) != (as_of is None):
+        raise typer.BadParameter("--log and --as-of go together")
+    if not all("=" in item for item in column or ()):
+        raise typer.BadParameter("write --column as ROLE=NAME, such as arrived=opened")
+    with output.outcome():
+        from releaserecord.workflows.handoff import handoff as job
+
+        given = {
+            "path": log and str(log),
+            "as_of": as_of,
+            "date_format": date_format,
+            "encoding": encoding,
+            "sheet": sheet,
+        }
+        keys = {name: value for name, value in given.items() if value} | {
+            "columns": dict(item.split("=", 1) for item in column or ())
+        }
+        content = job(
+            folder,
+            trust,
+            key,
+            out,
+            log=keys if log else None,
+            passphrase=options.passphrase,
+            timestamp_url=timestamp_url,
+        )
+        output.line(f"Wrote {out / 'handoff.pdf'} and handoff.html, signed.")
+        if content["log"]:
+            risky = sum(request["state"] in ("attempted", "unknown") for request in content["log"]["open"])
+            output.line(
+                f"{content['log']['unresolved']:,} open; {risky:,} with an action that may already have happened."
+            )
+        if not content["clearance"]["cleared"]:
+            output.line(f"It says at the top that the release is not cleared: {content['clearance']['reason']}.")

@@ -1,0 +1,47 @@
+import os
+import signal
+
+import typer
+
+from releaserecord.cli import (
+    approve,
+    archive,
+    build,
+    check,
+    demo,
+    explain,
+    handoff,
+    init,
+    keygen,
+    output,
+    schema,
+    threshold,
+    verify,
+)
+from releaserecord.version import __version__
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for module in (demo, init, check, threshold, keygen, build, verify, approve, handoff, schema, explain):
+    app.command()(getattr(module, module.__name__.rpartition(".")[2]))
+app.add_typer(archive.app, name="archive")
+
+
+def _version(asked: bool) -> None:
+    if asked:
+        output.line(f"releaserecord {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _top(version: bool = typer.Option(False, "--version", callback=_version, help="Print the version.")) -> None:
+    """From an AI evaluation to a signed release record, or a refusal.
+
+    Exit codes: 0 done, 1 machine failure, 2 wrong usage, 3 refused, 4 sound but not cleared, 5 not authentic.
+    """
+
+
+def main() -> None:
+    # Nothing here is linear algebra, and starting its threads costs more than a small check does.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a cancelled CI job also cleans up
+    app(prog_name="releaserecord")

@@ -1,0 +1,43 @@
+"""Options that several commands share."""
+
+import getpass
+import os
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+class Format(StrEnum):
+    text = "text"
+    json = "json"
+
+
+def _web_address(url: str | None) -> str | None:
+    if url and not url.lower().startswith(("http://", "https://")):
+        raise typer.BadParameter("it must start with http:// or https://")
+    return url
+
+
+_TRUST = typer.Option(envvar="RELEASERECORD_TRUST", metavar="FILE", help="Whose signatures count: a PEM or YAML file.")
+Bundle = Annotated[Path, typer.Argument(metavar="BUNDLE", help="The evaluation bundle: YAML or JSON.")]
+Record = Annotated[Path, typer.Argument(metavar="DIR", help="The record's folder.")]
+Key = Annotated[
+    str,
+    typer.Option("--key", envvar="RELEASERECORD_KEY", metavar="KEY", help="A PEM or PKCS#12 file, or a pkcs11: URI."),
+]
+Trust = Annotated[Path, _TRUST]
+MaybeTrust = Annotated[Path | None, _TRUST]
+Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder to create.")]
+Output = Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print.")]
+TimestampUrl = Annotated[
+    str | None, typer.Option(metavar="URL", callback=_web_address, help="An RFC 3161 authority, to prove the time.")
+]
+
+
+def passphrase() -> str | None:
+    if secret := os.environ.get("RELEASERECORD_PASSPHRASE"):
+        return secret
+    return getpass.getpass("Passphrase: ") if sys.stdin.isatty() else None

@@ -1,0 +1,1 @@
+"""The shipped example. Everything in it is made up."""

@@ -1,0 +1,1 @@
+"""The order of steps for each job, and every write."""

@@ -29,6 +29,10 @@ def parse(text: str, is_json: bool) -> Tree:
         return _Reader(yaml.parse(_JSON_ONLY.sub(_escape, text) if is_json else text, yaml.CBaseLoader)).document()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
+        if "nesting depth" in str(error.problem):  # the parser looks ahead, and can meet its own limit before ours
+            raise Refusal(
+                Problem("over-limit", f"this is over the limit of {limits.DEPTH} levels of nesting", line=line)
+            ) from None
         began = f", in the part that starts on line {error.context_mark.line + 1}" if error.context_mark else ""
         message = f"this is not valid {'JSON' if is_json else 'YAML'}: {error.problem}{began}"
         raise Refusal(Problem("syntax", message, line=line)) from None

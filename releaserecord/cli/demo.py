@@ -50,7 +50,8 @@ def demo(out: Annotated[Path, typer.Option(metavar="DIR", help="Where to work.")
         run("verify edited.html --trust trust.yaml", output.NOT_AUTHENTIC)
         step("5. The review team gets its handoff, and the record is archived.")
         run(
-            f'handoff record --trust trust.yaml --key keys/ci.pem --out handoff --log queue.csv --as-of "{AS_OF:%Y-%m-%d %H:%M}"'
+            "handoff record --trust trust.yaml --key keys/ci.pem --out handoff --log queue.csv "
+            f'--as-of "{AS_OF:%Y-%m-%d %H:%M}"'
         )
         run("archive add record --archive archive --trust trust.yaml --key keys/ci.pem")
         step(f"Open {folder / 'record' / 'record.pdf'} and {folder / 'handoff' / 'handoff.pdf'}.")

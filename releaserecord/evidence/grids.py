@@ -168,7 +168,7 @@ def load_xlsx(engine: Engine, path: Path, table: Table, wanted: Wanted) -> Loade
     from python_calamine import CalamineError, CalamineWorkbook
 
     def rows(name: str) -> Iterator[Row]:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         if sheet.start:
             yield from ((line, [_cell(value) for value in row]) for line, row in enumerate(sheet.iter_rows(), 1))
 

@@ -19,7 +19,8 @@ from releaserecord.evidence.words import OUTCOMES
 _THING = " (label|class|answer|intent|route|category)"
 _USUAL_NAMES = {
     "id": r"(.* )?(id|uuid)|ticket|case|request",
-    "label": rf"(true|gold|actual|expected|correct|human){_THING}|gold|actual|expected|y( true)?|(ground )?truth|target|reference",
+    "label": rf"(true|gold|actual|expected|correct|human){_THING}|gold|actual|expected|"
+    r"y( true)?|(ground )?truth|target|reference",
     "prediction": rf"(pred|predicted|model){_THING}|y (pred|hat)|pred(icted)?|routed to",
     "outcome": r"(is )?correct|grade|passed|success|verdict|result|ok|relevant",
     "score": r"(.* )?(confidence|conf|probability|prob|proba|score)",

@@ -43,11 +43,7 @@ def sentence(words: str) -> str:
 
 
 def target_text(target: WaitTarget) -> str:
-    within = (
-        spell_duration(target.within).replace("1 days", "1 day")
-        if target.within == 86400
-        else spell_duration(target.within)
-    )
+    within = spell_duration(target.within)
     return f"{digits.share(target.share)} within {within}" + " of staffed time" * (target.clock == "staffed")
 
 

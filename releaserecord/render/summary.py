@@ -110,6 +110,9 @@ def _caveats(
             f"{plural(reading.left_out, 'row was', 'rows were')} left out, with {errors}; "
             f"only those where {kept} count."
         )
+    if reading and reading.blank_rows and not reading.ids_checked:
+        skipped = plural(reading.blank_rows, "empty row was", "empty rows were")
+        yield f"{skipped} skipped; with no ids, they could have been requests with no answer and no label."
     if counts["ineligible"]:
         errors = (
             f"with {plural(reading.ineligible_wrong, 'known error')}" if reading else "with an unknown number of errors"

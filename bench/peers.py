@@ -1,0 +1,46 @@
+"""Runs in the peers' own environment. Prints accuracy among answered rows, overall or by slice, as JSON."""
+
+import json
+import sys
+
+import pandas as pd
+
+peer, path, threshold, *dimensions = sys.argv[1:]
+rows = pd.read_csv(path)
+rows = rows[rows.score >= float(threshold)]
+found = {}
+if peer == "pandas":
+    for dimension in dimensions:
+        cells = rows.groupby([dimension, "label", "prediction"]).size().reset_index(name="n")
+        right = cells[cells.label == cells.prediction].groupby(dimension).n.sum()
+        found |= (right / cells.groupby(dimension).n.sum()).to_dict()
+elif peer == "scikit-learn":
+    from sklearn.metrics import classification_report
+
+    for dimension in dimensions:
+        for value, part in rows.groupby(dimension):
+            found[value] = classification_report(part.label, part.prediction, output_dict=True)["accuracy"]
+elif peer == "Fairlearn":
+    from fairlearn.metrics import MetricFrame
+    from sklearn.metrics import accuracy_score
+
+    for dimension in dimensions:
+        frame = MetricFrame(
+            metrics=accuracy_score, y_true=rows.label, y_pred=rows.prediction, sensitive_features=rows[dimension]
+        )
+        found |= frame.by_group.to_dict()
+else:
+    from evidently import DataDefinition, Dataset, MulticlassClassification, Report
+    from evidently.presets import ClassificationPreset
+
+    rows = rows[["label", "prediction"]]
+    if peer.endswith("integers"):
+        codes = {name: code for code, name in enumerate(sorted(rows.label.unique()))}
+        rows = rows.apply(lambda column: column.map(codes))
+    definition = DataDefinition(
+        classification=[MulticlassClassification(target="label", prediction_labels="prediction")]
+    )
+    report = Report([ClassificationPreset()]).run(Dataset.from_pandas(rows, data_definition=definition))
+    report.save_html("evidently.html")
+    found["all"] = report.dict()["metrics"][0]["value"]
+print(json.dumps(found))

@@ -1,0 +1,97 @@
+"""Seeded simulations of the error rates that the methods claim. Each runs the product's own assessment code."""
+
+import math
+import sys
+from collections import Counter
+
+import numpy as np
+
+from releaserecord.assess.findings import weak_slices
+from releaserecord.assess.gates import judge_gates
+from releaserecord.assess.rates import Evidence
+from releaserecord.assess.threshold import Sweep, certify
+from releaserecord.bundle.evaluation import Evaluation
+from releaserecord.bundle.load import load
+from releaserecord.bundle.outcome import Outcome
+from releaserecord.stats.curve import Scores
+
+LIMIT, JUST_OVER = 0.05, 0.0501
+BASE = {
+    "kind": "answers",
+    "dataset": {"name": "a", "split": "held_out", "sampling": "random", "eligibility": "All.", "labels": "Simulated."},
+    "abstention": {"signal": "score", "threshold": 0, "chosen_on": "b"},
+    "costs": {"unit": "minutes", "wrong_answer": 1, "escalation": 1},
+    "gates": [{"metric": "selective_risk", "at_most": LIMIT}],
+}
+random = np.random.default_rng(1)
+
+
+def counts(n, wrong, unlabelled=0):
+    labels = {"labelled": int(n - unlabelled), "unlabelled": int(unlabelled)}
+    return {"coverage": {"eligible": int(n), "answered": int(n)}, "label_completion": labels, "wrong": int(wrong)}
+
+
+def evidence(**keys):
+    evaluation = load(BASE | keys, Evaluation)
+    return Evidence.of(evaluation, evaluation.counts)
+
+
+def passes(block):
+    return next(judge_gates("e", evidence(counts=block))).status == "pass"
+
+
+def plain():
+    return passes(counts(1000, random.binomial(1000, JUST_OVER)))
+
+
+def labels_missing_on_errors():
+    errors = random.binomial(1000, JUST_OVER)
+    hidden = random.binomial(errors, 0.5)
+    return passes(counts(1000, errors - hidden, hidden))
+
+
+def ten_epochs():
+    """200 questions, each nearly always right or nearly always wrong: the hardest case for the bound."""
+    chance = random.beta(0.05 * JUST_OVER, 0.05 * (1 - JUST_OVER), 200)
+    groups = {"count": 200, "squares": {"selective_risk": [200 * 10**2] * 2}}
+    return passes(counts(2000, random.binomial(10, chance).sum()) | {"groups": groups})
+
+
+def certified_threshold():
+    """A score s is wrong with chance 0.04 + 0.04(1 − s), so the true risk above t is 0.04 + 0.02(1 − t)."""
+    scores = random.random(20_000)
+    wrong = (random.random(20_000) < 0.04 + 0.04 * (1 - scores)).astype(np.int32)
+    counted = [
+        (Outcome("eligible", "answered", right), n) for right, n in zip((True, False), np.bincount(wrong), strict=True)
+    ]
+    chosen = certify(
+        Sweep(load(BASE, Evaluation), None, counted, Scores(scores, wrong, None), cutoff=False), LIMIT
+    ).chosen
+    certified[chosen is not None] += 1
+    return chosen is not None and 0.04 + 0.02 * (1 - (chosen.threshold or 0)) > LIMIT
+
+
+def innocent_slices():
+    wrong = random.binomial(200, LIMIT, 180)
+    slices = {"store": {f"s{index}": counts(200, k) for index, k in enumerate(wrong)}}
+    return bool(weak_slices(evidence(counts=counts(200 * 180, wrong.sum()), slices=slices))[0])
+
+
+certified = Counter()
+held = True
+for trial, runs in (
+    (plain, 10_000),
+    (labels_missing_on_errors, 10_000),
+    (ten_epochs, 10_000),
+    (certified_threshold, 2000),
+    (innocent_slices, 1000),
+):
+    rate = sum(trial() for _ in range(runs)) / runs
+    error = 2 * math.sqrt(0.05 * 0.95 / runs)
+    held &= rate <= 0.05 + error
+    print(
+        f"{trial.__name__.replace('_', ' '):<28}{rate:6.1%} of {runs:,} runs; the claim is at most 5% ± {error:.1%}",
+        flush=True,
+    )
+print(f"A threshold was certified in {certified[True] / certified.total():.0%} of its runs.\n")
+sys.exit(not held)

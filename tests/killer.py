@@ -1,0 +1,47 @@
+"""Runs a command again and again, killing it before its first change to the disk, then its second, and so on.
+
+Usage: killer.py TEMPLATE RUNS WORDS...  Each run works in RUNS/<n>, a copy of TEMPLATE. The last run is not killed.
+"""
+
+import itertools
+import os
+import shutil
+import signal
+import sys
+from pathlib import Path
+
+import releaserecord.workflows.approve
+import releaserecord.workflows.archive
+import releaserecord.workflows.build
+from releaserecord.cli.main import app
+
+template, runs, *words = sys.argv[1:]
+if words[0] == "build":
+    # Laying out a PDF takes seconds and writes nothing, so every run is given the same sealed files.
+    sealed = {path.name: path.read_bytes() for path in Path(template, "sealed").iterdir()}
+    releaserecord.workflows.build.seal = lambda *arguments: sealed
+
+
+def arm(fatal):
+    steps = itertools.count()
+
+    def guarded(real):
+        def step(*arguments, **options):
+            if next(steps) == fatal:
+                os.kill(os.getpid(), signal.SIGKILL)
+            return real(*arguments, **options)
+
+        return step
+
+    for name in ("mkdir", "rename", "replace", "link", "unlink", "rmdir", "fsync"):
+        setattr(os, name, guarded(getattr(os, name)))
+
+
+for number in itertools.count():
+    folder = shutil.copytree(template, Path(runs, str(number)))
+    if (child := os.fork()) == 0:
+        os.chdir(folder)
+        arm(number)
+        os._exit(app(words, standalone_mode=False) or 0)
+    if (code := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])) != -signal.SIGKILL:
+        sys.exit(code)

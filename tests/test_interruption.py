@@ -1,0 +1,100 @@
+"""Kills, races and full disks lose nothing."""
+
+import errno
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from world import ANSWERS, run, save
+
+from releaserecord.workflows import build
+
+
+def killed_runs(tmp_path, *words):
+    command = [sys.executable, Path(__file__).with_name("killer.py"), tmp_path / "template", tmp_path / "runs", *words]
+    subprocess.run(command, check=True, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
+    runs = sorted((tmp_path / "runs").iterdir(), key=lambda path: int(path.name))
+    assert len(runs) > 10
+    return runs
+
+
+def together(commands):
+    started = [
+        subprocess.Popen([sys.executable, "-m", "releaserecord", *words], stdin=subprocess.DEVNULL)
+        for words in commands
+    ]
+    return [process.wait() for process in started]
+
+
+def test_a_killed_build_leaves_a_whole_record_or_none(tmp_path, office):
+    office.copy("plain", template := tmp_path / "template").rename(template / "sealed")
+    runs = killed_runs(tmp_path, "build", save(template, ANSWERS), "--key", office.key("ci"), "--out", "r")
+    codes = [
+        run("verify", folder / "r", "--trust", office.issuers).code if (folder / "r").exists() else None
+        for folder in runs
+    ]
+    assert set(codes) == {None, 0}
+
+
+def test_a_killed_approve_leaves_the_record_signed_or_as_it_was(tmp_path, office):
+    office.copy("half", tmp_path / "template")
+    options = ["--role", "safety", "--key", office.key("safety"), "--trust", office.trust, "--decision", "approve"]
+    seen = set()
+    for folder in killed_runs(tmp_path, "approve", "half", *options):
+        seen.add(code := run("verify", folder / "half", "--trust", office.trust).code)
+        assert office.approve(folder / "half", "safety").code == {4: 0, 0: 3}[code]
+        assert sorted(os.listdir(folder / "half")) == sorted(os.listdir(office.folder / "approved"))
+        assert run("verify", folder / "half", "--trust", office.trust).code == 0
+    assert seen == {0, 4}
+
+
+@pytest.mark.parametrize("earlier", [0, 1])
+def test_a_killed_archive_add_leaves_an_archive_that_verifies(tmp_path, office, earlier):
+    def options(archive):
+        return ["--archive", archive, "--trust", office.trust]
+
+    add = ["archive", "add", office.folder / "plain", "--key", office.key("ci")]
+    (tmp_path / "template/a").mkdir(parents=True)
+    assert all(run(*add, *options(tmp_path / "template/a")).code == 0 for _ in range(earlier))
+    seen = set()
+    for folder in killed_runs(tmp_path, *add, *options("a")):
+        seen.add(entries := run("archive", "verify", *options(folder / "a"), "--format", "json").json["entries"])
+        assert run(*add, *options(folder / "a")).code == 0
+        assert run("archive", "verify", *options(folder / "a"), "--format", "json").json["entries"] == entries + 1
+    assert seen == {earlier, earlier + 1}
+
+
+def test_eight_concurrent_archive_adds(tmp_path, office):
+    options = ["--archive", tmp_path / "a", "--trust", office.trust]
+    assert together([["archive", "add", office.folder / "plain", "--key", office.key("ci"), *options]] * 8) == [0] * 8
+    assert run("archive", "verify", *options, "--format", "json").json["entries"] == 8
+
+
+def test_concurrent_approvals_both_land(tmp_path, office):
+    folder, shared = office.copy("waiting", tmp_path), ["--trust", office.trust, "--decision", "approve"]
+    assert together(
+        ["approve", folder, "--role", role, "--key", office.key(role), *shared] for role in ("product", "safety")
+    ) == [0, 0]
+    assert run("verify", folder, "--trust", office.trust).code == 0
+
+
+@pytest.mark.parametrize(
+    ("error", "code", "words"),
+    [(OSError(errno.ENOSPC, "No space left on device"), 1, "No space"), (KeyboardInterrupt(), 130, "Stopped")],
+)
+def test_a_full_disk_or_ctrl_c_leaves_nothing_behind(tmp_path, office, monkeypatch, error, code, words):
+    def fail(descriptor):
+        raise error
+
+    bundle, folder = save(tmp_path, ANSWERS), office.copy("waiting", tmp_path)
+    monkeypatch.setattr(build, "seal", lambda *arguments: {"record.json": b"{}"})
+    monkeypatch.setattr(os, "fsync", fail)
+    for ran in (
+        run("build", bundle, "--key", office.key("ci"), "--out", tmp_path / "r"),
+        office.approve(folder, "safety"),
+    ):
+        assert (ran.code, words in ran.err, ran.err.count("\n")) == (code, True, 1)
+    assert sorted(os.listdir(tmp_path)) == ["bundle.json", "waiting"]
+    assert sorted(os.listdir(folder)) == sorted(os.listdir(office.folder / "waiting"))

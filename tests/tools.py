@@ -1,0 +1,25 @@
+"""Independent checkers. CI installs them, so there a missing one fails the test instead of skipping it."""
+
+import os
+import shutil
+import subprocess
+
+import pytest
+
+MAY_BE_ABSENT = ("verapdf", "cosign")
+
+
+def tool(name, *words, check=True, **options):
+    if not shutil.which(name) and (name in MAY_BE_ABSENT or not os.environ.get("CI")):
+        pytest.skip(f"{name} is not installed")
+    done = subprocess.run([name, *map(str, words)], capture_output=True, text=True, **options)
+    assert not check or done.returncode == 0, done.stdout + done.stderr
+    return done
+
+
+def pdf_text(path, *pages):
+    return " ".join(tool("pdftotext", *pages, path, "-").stdout.split())
+
+
+def first_page(path):
+    return pdf_text(path, "-l", "1")

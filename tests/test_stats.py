@@ -145,7 +145,7 @@ def test_replay_matches_a_second_by_second_simulation(seed):
         while len(starts) < 30 and arrivals[len(starts)] <= now and sum(end > now for end in ends) < staff:
             ends.append(now + work[len(starts)])
             starts.append(now)
-    assert start_times(arrivals, work, rota) == starts
+    assert list(start_times(arrivals, work, rota)) == starts
 
 
 def test_replay_agrees_with_erlang_c_under_constant_staffing():

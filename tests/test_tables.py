@@ -33,6 +33,7 @@ SAVED = {
     "spaces.csv": CSV.replace(",", ", ").replace("label", " LABEL ").replace(" a,", " A ,"),
     "title.csv": "Export, made up\n\n" + CSV.replace("\n3", "\n  \n,,,,\n3") + ",,,,\n",
     "trailing.csv": CSV.replace("\n", ",\n"),
+    "wide letters.csv": CSV.replace("0.8,NA", "0.8,ＮＡ.").replace("1,a,", "1,\u00a0a\u200b,"),
     "spelling.csv": CSV.replace("0.8,NA", "8e-1,na "),
     "odd [name] *.csv": CSV,
     "packed.csv.gz": gzip.compress(CSV.encode()),

@@ -29,7 +29,7 @@ class Desk:
         self.profile = [weight * len(weights) / math.fsum(weights) for weight in weights] * (168 // len(weights))
         self.replays = bool(capacity.shifts or queue.load.by_hour or observed)
         self._replay = Replay(self.profile, self.handling, logged, self.target.clock == "staffed")
-        self._run = lru_cache(maxsize=4)(self._replayed)
+        self._run = lru_cache(maxsize=12)(self._replayed)
 
     def _replayed(self, rate: float, rota: Rota) -> Replayed:
         if rate * 168 > limits.REPLAYED_PER_WEEK:
@@ -52,6 +52,9 @@ class Desk:
         if self.replays:
             return self._run(rate, rota).share_within(self.target.within)
         return erlang.share_within(rota.peak, rate * self.handling / HOUR, self.handling, self.target.within)
+
+    def meets_target(self, rate: float, rota: Rota) -> bool:
+        return self.share_within(rate, rota) >= self.target.share
 
     def wait(self, rate: float, share: float) -> float | None:
         if rate == 0 or not self.keeps_up(rate, self.rota):
@@ -82,18 +85,20 @@ class Desk:
             return None
 
         def enough(extra: int) -> bool:
-            return self.share_within(rate, shape.scaled_to(floor + extra - 1)) >= self.target.share
+            return self.meets_target(rate, shape.scaled_to(floor + extra - 1))
 
-        extra = fewest(enough, min(20 * floor + 44, 20_000))
+        # Staff who already cope are a ceiling, which saves replays.
+        copes = floor <= self.rota.peak and self.meets_target(rate, self.rota)
+        extra = fewest(enough, self.rota.peak - floor + 1 if copes else min(20 * floor + 44, 20_000))
         return None if extra is None else floor + extra - 1
 
     def breaking_rate(self, rate: float) -> float | None:
         """The highest rate found at which the target still holds."""
         low, high = 0.0, min(self.throughput(self.rota), limits.REPLAYED_PER_WEEK / 168 if self.replays else math.inf)
-        low, high = (rate, high) if self.share_within(rate, self.rota) >= self.target.share else (low, min(rate, high))
-        for _ in range(5 if self.replays else 40):
+        low, high = (rate, high) if self.meets_target(rate, self.rota) else (low, min(rate, high))
+        for _ in range(4 if self.replays else 40):
             middle = (low + high) / 2
-            low, high = (middle, high) if self.share_within(middle, self.rota) >= self.target.share else (low, middle)
+            low, high = (middle, high) if self.meets_target(middle, self.rota) else (low, middle)
         return low or None
 
     def week(self, rate: float) -> list[Hour]:

@@ -23,6 +23,7 @@ UNITS = {
 }
 _NUMBER = r"[+-]?(?:[0-9]{1,30}\.?[0-9]{0,60}|\.[0-9]{1,60})(?:[eE][+-]?[0-9]{1,3})?"
 _PLACEHOLDER = re.compile(r"(?i:todo|tbd|tbc|fixme|xxx+|n/a|null|(?:todo|tbd):.*)|TODO\b.*|[-–—?.…~_\s]*", re.S)
+_INVISIBLE = dict.fromkeys((0, 0x200B, 0xFEFF))
 _NOBODY = {"none", "nobody", "no one", "unknown", "unassigned"}
 
 
@@ -33,7 +34,8 @@ def invalid(message: str, fix: str | None = None, code: str = "bad-value") -> Py
 
 def fold(word: str) -> str:
     """The form in which two spellings of a header, class or word are compared."""
-    return re.sub(r"^([+-]?[0-9]+)\.0+$", r"\1", unicodedata.normalize("NFC", word).strip().casefold())
+    plain = " ".join(unicodedata.normalize("NFKC", word).translate(_INVISIBLE).casefold().split())
+    return re.sub(r"^([+-]?[0-9]+)\.0+$|([^\W\d])\.$", r"\1\2", plain)  # 1.0 is 1, and a final full stop is dropped
 
 
 def is_placeholder(value: object) -> bool:
@@ -83,6 +85,8 @@ def amount(value: object) -> float:
 
 
 def count(value: object) -> int:
+    if isinstance(value, str) and value.isascii() and value.isdigit() and len(value) < 16:
+        return int(value)
     if word(value).endswith("%") or (result := _decimal(value, "a whole number")) != result.to_integral_value():
         raise invalid(f"is `{value}`, but a count is a whole number of requests", code="ratio-without-counts")
     if re.fullmatch(r"[0-9]{1,3}\.000", word(value)):

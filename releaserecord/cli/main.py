@@ -1,3 +1,4 @@
+import gc
 import os
 import signal
 
@@ -43,5 +44,6 @@ def _top(version: bool = typer.Option(False, "--version", callback=_version, hel
 def main() -> None:
     # Nothing here is linear algebra, and starting its threads costs more than a small check does.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000)  # imports and page layout make millions of objects, and little garbage
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a cancelled CI job also cleans up
     app(prog_name="releaserecord")

@@ -18,9 +18,12 @@ from releaserecord.problems import MachineFailure
 progress = logging.getLogger("releaserecord.progress")
 MEMORY = "600MB"
 _MACROS = r"""
-    CREATE MACRO whole(x) AS CASE WHEN x LIKE '%.0%' THEN regexp_replace(x, '^([+-]?[0-9]+)\.0+$', '\1') ELSE x END;
-    CREATE MACRO tidy(x) AS whole(trim(x, E' \t\r\n' || chr(160) || chr(12288)));
-    CREATE MACRO fold(x) AS lower(nfc_normalize(tidy(x)));
+    CREATE MACRO whole(x) AS regexp_replace(x, '^([+-]?[0-9]+)\.0+$', '\1');
+    -- Plain ASCII with no space or point, as nearly every id is, needs no work.
+    CREATE MACRO tidy(x) AS CASE WHEN regexp_full_match(x, '[!--/-~]*') THEN x
+        ELSE whole(trim(x, E' \t\r\n' || chr(160) || chr(12288))) END;
+    CREATE MACRO fold(x) AS CASE WHEN regexp_full_match(x, '[!--/-~]*') THEN lower(x)
+        ELSE regexp_replace(regexp_replace(lower(nfc_normalize(tidy(x))), '[\s\pZ]+', ' ', 'g'), '(\pL)\.$', '\1') END;
 """
 
 

@@ -80,13 +80,15 @@ def marks(engine: Engine, loaded: Loaded, rows: str, dataset: str) -> list[str]:
     They are sums over all rows, so they give away no id.
     """
     key = key_of(loaded)
-    scores = [f"round({alias}_number, 9)" for alias in ("r_score", "r_positive_score") if alias in loaded.found]
-    contents = [(dataset, key)] * bool(key) + [("", ", ".join(filter(None, (key, score)))) for score in scores]
-    if not contents:
+    scores = [f"{alias}_number" for alias in ("r_score", "r_positive_score") if alias in loaded.found]
+    steps = [f"coalesce(try_cast(round({score} * 1e6) % 2147483647 AS BIGINT), 0)" for score in scores]
+    # Each score is multiplied by its request's hash, or by its own where there are no ids, so that one hash serves all.
+    hashed = (
+        f"(SELECT *, (md5_number_lower(concat_ws(chr(31), {key or ', '.join(steps)})) >> 32)::HUGEINT AS h FROM {rows})"
+    )
+    sums = [(dataset, "h * n")] * bool(key) + [("", f"h * n * {step}") for step in steps]
+    if not sums:
         return []
-    sums = ", ".join(f"sum(md5_number_lower(concat_ws(chr(31), {columns}))::HUGEINT * n)" for _, columns in contents)
-    totals = engine.all(f"SELECT {sums} FROM {rows}")[0]
-    return [
-        hashlib.sha256(f"{name}\n{total}".encode()).hexdigest()
-        for (name, _), total in zip(contents, totals, strict=True)
-    ]
+    totals = engine.all(f"SELECT {', '.join(f'sum({terms})' for _, terms in sums)} FROM {hashed}")[0]
+    named = zip((name for name, _ in sums), totals, strict=True)
+    return [hashlib.sha256(f"{name}\n{total}".encode()).hexdigest() for name, total in named if total]

@@ -4,7 +4,6 @@ import csv
 import glob
 import hashlib
 import re
-import unicodedata
 from array import array
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -49,7 +48,7 @@ class Loaded:
         """A problem with some rows, placed where the user sees them."""
         lines = self.lines(sorted(rows)[:SHOWN])
         places = f"{self.unit}{'s' * (len(lines) > 1)} {', '.join(map(str, lines))}{', …' * (total > len(lines))}"
-        count = f"{total:,} rows: " if total > 1 else ""
+        count = f"{total:,} rows: " if total > SHOWN else ""
         return Problem(code, f"{message} ({count}{places})", fix=fix, file=str(self.path), line=lines[0])
 
     def find(self, engine: Engine, view: str, condition: str, shown: str) -> tuple[list[int], int, str] | None:
@@ -61,7 +60,7 @@ class Loaded:
 
 @lru_cache(maxsize=4096)
 def header_key(name: str) -> str:
-    return re.sub(r"[\s_]+", " ", fold(unicodedata.normalize("NFKC", name)))
+    return re.sub(r"[\s_]+", " ", fold(name))
 
 
 def match(path: Path, header: Sequence[str], wanted: Wanted, line: int | None = None) -> dict[str, int]:

@@ -149,6 +149,7 @@ def _words(engine: Engine, loaded: Loaded, vocabulary: Vocabulary) -> dict[str, 
         return words
 
     def among(column: str, listed: list[str]) -> str:
+        listed = listed + [word for word in vocabulary.as_typed if fold(word) in listed]  # SQL folds less than Python
         return (
             f"fold({column}) IN (SELECT fold(word) FROM {engine.constants({'word': 'VARCHAR'}, ([w] for w in listed))})"
         )

@@ -28,6 +28,7 @@ class Unreadable(Exception):
 class Vocabulary:
     def __init__(self, evaluation: Evaluation, rows: Rows, file_format: str) -> None:
         self.evaluation = evaluation
+        self.as_typed = [word for _, words in rows.values for word in words]
         self.listed = {fold(word): meaning for meaning, words in rows.values for word in words}
         self.outcomes = OUTCOMES | (inspect_ai.WORDS if file_format == "inspect" else {}) | self.listed
         self.classes = {fold(name): name for name in evaluation.classes}

@@ -10,8 +10,8 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from fontTools import subset
-from fontTools.ttLib import TTFont, TTLibError
+import uharfbuzz as harfbuzz
+from fontTools.ttLib import TTFont
 from fontTools.ttLib.scaleUpem import scale_upem
 from PIL import ImageFont
 from pyhanko.pdf_utils.content import AppearanceContent, ResourceType
@@ -43,30 +43,31 @@ class Stamp(BaseStampStyle):
         return _Drawing(writer, box, [printable(line) for line in self.lines if line])
 
 
-def _installed() -> Iterator[TTFont]:
+def _installed() -> Iterator[Any]:
     def rank(path: Path) -> tuple[object, ...]:
         preferred = _PREFERRED.index(path.stem) if path.stem in _PREFERRED else len(_PREFERRED)
         return preferred, "Sans" not in path.stem, bool(re.search("Bold|Italic|Oblique|Light|Thin", path.stem)), path
 
     paths = [path for folder in _FOLDERS for path in Path(folder).expanduser().rglob("*.[ot]t[fc]")]
     for path in sorted(paths, key=rank):
-        with suppress(TTLibError, OSError):
-            font = TTFont(path, fontNumber=0, lazy=True)
-            if ("glyf" in font or "CFF " in font) and not {"COLR", "sbix", "CBDT"} & set(font.keys()):
-                yield font
+        with suppress(OSError):
+            tables = set((face := harfbuzz.Face(path.read_bytes())).table_tags)
+            if tables & {"glyf", "CFF "} and not tables & {"COLR", "sbix", "CBDT"}:
+                yield face
     built_in: Any = ImageFont.load_default(10)  # Pillow ships one small Latin face, for machines with none
-    yield TTFont(io.BytesIO(built_in.font_bytes))
+    yield harfbuzz.Face(built_in.font_bytes)
 
 
 def _fonts_for(characters: set[str]) -> dict[str, bytes]:
     """For each character that some installed font has: that font, cut down to what is needed."""
     found: dict[str, bytes] = {}
-    for font in _installed():
-        mapped = font.getBestCmap() or {}
+    for face in _installed():
+        mapped = face.unicodes
         if covered := {character for character in characters - found.keys() if ord(character) in mapped}:
-            cutter = subset.Subsetter(subset.Options(name_IDs=["*"], notdef_outline=True, desubroutinize=True))
-            cutter.populate(unicodes=map(ord, covered))
-            cutter.subset(font)
+            wanted = harfbuzz.SubsetInput()
+            wanted.unicode_set.update(map(ord, covered))
+            wanted.flags = harfbuzz.SubsetFlags.DESUBROUTINIZE | harfbuzz.SubsetFlags.NO_HINTING
+            font = TTFont(io.BytesIO(harfbuzz.subset(face, wanted).blob.data))
             scale_upem(font, 1000)  # pyHanko writes glyph widths as they are, and PDF reads them in thousandths
             font.save(file := io.BytesIO())
             found |= dict.fromkeys(covered, file.getvalue())

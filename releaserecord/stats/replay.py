@@ -7,7 +7,7 @@ A record's replay must come out the same years later on another machine. So ever
 import math
 import random
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from heapq import heapreplace
 
@@ -19,13 +19,12 @@ SEED = 1
 ARRIVALS = 200_000
 
 
-def start_times(arrivals: Sequence[float], handling: Sequence[float], rota: Rota) -> list[float]:
+def start_times(arrivals: Iterable[float], handling: Iterable[float], rota: Rota) -> Iterator[float]:
     """When each review starts. Work in hand finishes past a shift's end, and counts against the next shift's staff."""
     edges = [*rota.starts, WEEK]
     free_at: list[float] = [0.0]  # a heap, with a place for each reviewer at work
     off_duty: list[float] = []
     until = -1.0
-    starts = []
     for arrival, work in zip(arrivals, handling, strict=True):
         start = free_at[0]
         if start < arrival:
@@ -42,8 +41,7 @@ def start_times(arrivals: Sequence[float], handling: Sequence[float], rota: Rota
             else:
                 start = until
         heapreplace(free_at, start + work)
-        starts.append(start)
-    return starts
+        yield start
 
 
 @dataclass(frozen=True)
@@ -81,12 +79,15 @@ class Replay:
         per_week = per_hour * 168
         weeks = 1 + math.ceil(ARRIVALS * 1.01 / per_week)
         self._draw(weeks * per_week)
-        week, part = np.divmod(self._ticks[: np.searchsorted(self._ticks, weeks * per_week)] / per_week, 1.0)
+        part, week = np.modf(self._ticks[: np.searchsorted(self._ticks, weeks * per_week)] / per_week)
         hour = np.searchsorted(self._edges, part, side="right") - 1
         hours = hour + (part - self._edges[hour]) / (self._edges[hour + 1] - self._edges[hour])
         arrivals = week * WEEK + hours * HOUR
-        starts = np.array(start_times(arrivals.tolist(), self._handling[: len(arrivals)].tolist(), rota))
-        arrivals, starts = arrivals[week >= 1], starts[week >= 1]
+        starts = np.fromiter(
+            start_times(arrivals.data, self._handling[: len(arrivals)].data, rota), float, len(arrivals)
+        )
+        warm = np.searchsorted(week, 1)
+        arrivals, starts = arrivals[warm:], starts[warm:]
         if self._staffed_clock:
             return Replayed(arrivals, rota.staffed_clock(starts) - rota.staffed_clock(arrivals))
         return Replayed(arrivals, starts - arrivals)

@@ -1,0 +1,142 @@
+"""The docs' examples and commands are run as they are written."""
+
+import json
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import duckdb
+import pytest
+import yaml
+from test_harnesses import inspect_log, lm_eval_log, promptfoo_log
+from test_tables import workbook
+from tools import tool
+from world import ANSWERS, CLASS_ROWS, DROP, ROWS, THRESHOLD, E, assessed, edit, run, save, sliced
+
+import releaserecord
+from releaserecord.bundle.metrics import METRICS
+from releaserecord.example.story import files
+
+ROOT = Path(__file__).parents[1]
+
+
+def blocks(page, language):
+    found = re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.S)
+    assert found
+    return found
+
+
+def shell(folder, *scripts):
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    return tool(
+        "bash", "-ec", "\n".join(scripts), cwd=folder, env=os.environ | {"PATH": path}, stdin=subprocess.DEVNULL
+    )
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    """The example, taken through the documented workflow."""
+    folder = tmp_path_factory.mktemp("released")
+    for name, content in (files() | {"deploy": b"#!/bin/sh\ntouch deployed\n"}).items():
+        (folder / name).write_bytes(content)
+    (folder / "deploy").chmod(0o755)
+    for name in ("ci", "product", "safety"):
+        run("keygen", folder / "keys" / name, "--name", name, "--no-passphrase")
+    shell(folder, *blocks("docs/pipeline.md", "sh"))
+    return folder
+
+
+def test_the_workflow_deploys_only_the_cleared_file(released):
+    assert (released / "summary.md").read_text().startswith("## Pass")
+    assert (released / "record/record.html").stat().st_size < 300_000
+    (released / "deployed").unlink()
+    last = blocks("docs/pipeline.md", "sh")[0].splitlines()[-1]
+    shell(released, last.replace("router.model", "tickets.csv") + " || [ $? = 5 ]")
+    assert not (released / "deployed").exists()
+
+
+def test_the_other_pages_commands(released):
+    said = shell(released, *blocks("docs/methods.md", "sh"), *blocks("docs/queue.md", "sh")).stdout
+    assert "threshold: 0." in said and (released / "handoff/handoff.pdf").exists()
+    assert tool(sys.executable, "-c", *blocks("docs/pipeline.md", "python"), cwd=released).stdout.endswith("False\n")
+
+
+def test_the_auditors_commands(released):
+    tool("jq", "--version")
+    *others, cosign = blocks("docs/auditors.md", "sh")
+    said = shell(released, *others).stdout
+    assert (said.count("Verified OK"), said.count("Signature is Valid"), "INTACT" in said) == (3, 3, True)
+    tool("cosign", "version")
+    assert "Verified OK" in shell(released, cosign).stderr
+
+
+def test_the_bundle_page(tmp_path):
+    (tmp_path / "b.yaml").write_text(blocks("docs/bundle.md", "yaml")[0])
+    assert releaserecord.check(tmp_path / "b.yaml").verdict == "pass"
+    page = (ROOT / "docs/bundle.md").read_text().lower()
+    assert all(f"| `{m.name}` | {m.meaning.lower()} | `{m.rule}` |" in page for m in METRICS.values())
+
+
+def test_the_queue_page(tmp_path):
+    queue = yaml.load(blocks("docs/queue.md", "yaml")[0], yaml.BaseLoader)
+    assert assessed(tmp_path, ANSWERS | queue, queue=files()["queue.csv"]).queue.observed.requests > 1000
+
+
+@pytest.mark.parametrize(
+    "example", blocks("docs/inputs.md", "yaml"), ids=lambda text: re.search(r"path: (\S+)", text)[1]
+)
+def test_each_input_example(tmp_path, example):
+    table = [["ticket", "gold", "routed_to", "confidence", "model", "language", "tier"]]
+    table += [[n, "a", routed, 0.9, "v2", "en", "free"] for n, routed in enumerate(("a", "b", "ABSTAIN"))]
+    lines = "\n".join(json.dumps({"result": {"ok": ok}, "meta": {"language": "en"}}) for ok in (True, False, None))
+    save(tmp_path, {}, results=table, **{"results.jsonl": lines})
+    duckdb.sql(f"COPY (FROM '{tmp_path}/results.csv') TO '{tmp_path}/results.parquet'")
+    workbook(tmp_path / "results.xlsx", Test=table)
+    inspect_log(tmp_path, "run.eval", ["C", "I", "N"])
+    lm_eval_log(tmp_path)
+    promptfoo_log(tmp_path, "promptfoo.json")
+    rows = yaml.load(example, yaml.BaseLoader)["rows"]
+    counts = (
+        assessed(tmp_path, edit(ROWS, {E + "rows": rows} | ({E + "no_slices": DROP} if "slices" in rows else {})))
+        .evaluations["e"]
+        .counts
+    )
+    assert counts["right"] and counts["wrong"] and counts["eligible"] in (3, 6)
+
+
+def test_the_group_by_gives_the_raw_rows_figures(tmp_path):
+    db = duckdb.connect()
+    db.sql(f"""CREATE TABLE results AS SELECT chr(97 + (i % 3)::INTEGER) AS gold,
+        chr(97 + (i % 7 % 3)::INTEGER) AS routed_to,
+        i % 2 AS language, i % 5 AS tier, (i * 37 % 1000) / 1000 AS confidence FROM range(5000) AS t(i);
+        COPY results TO '{tmp_path}/rows.csv';
+        COPY ({blocks("docs/inputs.md", "sql")[0]}) TO '{tmp_path}/counts.parquet'""")
+    bundle = edit(CLASS_ROWS, THRESHOLD | sliced("language", "tier") | {E + "abstention.threshold": 0.29})
+    raw = assessed(
+        tmp_path,
+        edit(bundle, {E + "rows.columns": {"label": "gold", "prediction": "routed_to", "score": "confidence"}}),
+    )
+    summed = assessed(tmp_path, edit(bundle, {E + "rows.path": "counts.parquet"}))
+    assert (raw.gates, raw.evaluations["e"].slices) == (summed.gates, summed.evaluations["e"].slices)
+
+
+def test_the_demo_runs_and_can_be_run_again(tmp_path):
+    (tmp_path / "earlier.txt").write_text("kept")
+    said = tool(sys.executable, "-m", "releaserecord", "demo", "--out", tmp_path).stdout
+    assert (
+        said.index("Refused")
+        < said.index("PASS")
+        < said.index("CLEARED")
+        < said.index("Not authentic")
+        < said.index("Head ")
+    )
+    assert sorted(os.listdir(tmp_path)) == ["earlier.txt", "run-2"]
+
+
+def test_links_lead_somewhere():
+    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+        for target, anchor in re.findall(r'(?:\]\(|src=")([\w./-]+)#?([\w-]*)', page.read_text()):
+            assert (page.parent / target).exists(), (page, target)
+            assert not anchor or f"# {anchor.replace('-', ' ')}\n" in (page.parent / target).read_text().lower()

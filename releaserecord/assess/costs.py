@@ -55,7 +55,11 @@ def assess_costs(evidence: Evidence, constants: dict[str, Constant]) -> Cost:
     points, eligible = evaluation.risk_coverage, evidence.whole.counts.coverage.eligible
     price = prices(evaluation)
     mistakes = [price[part] for part in _mistakes(evaluation)]
-    curve = [_at_point(point, eligible, price, mistakes) for point in points] if escalation is not None else []
+    answered, operating = evidence.whole.counts.coverage.answered, cost_of(evidence.whole, projected=False)[0]
+    curve = [
+        operating if point.answered == answered else _at_point(point, eligible, price, mistakes)
+        for point in (points if escalation is not None else [])
+    ]
     named = sorted((i for i, point in enumerate(points) if point.name), key=lambda i: points[i].answered)
     break_even = [BreakEven(a, b, _break_even(points[a], points[b])) for a, b in pairwise(named)]
     return Cost(*cost_of(tally, projected), baselines, projected, curve, break_even)

@@ -54,8 +54,8 @@ def handoff(
         output.line(f"Wrote {out / 'handoff.pdf'} and handoff.html, signed.")
         if content["log"]:
             risky = sum(request["state"] in ("attempted", "unknown") for request in content["log"]["open"])
-            output.line(
-                f"{content['log']['unresolved']:,} open; {risky:,} with an action that may already have happened."
-            )
+            actions = f"{risky:,} with an action that may already have happened"
+            actions = actions if content["log"]["actions_logged"] else "the log does not say what actions were taken"
+            output.line(f"{content['log']['unresolved']:,} open; {actions}.")
         if not content["clearance"]["cleared"]:
             output.line(f"It says at the top that the release is not cleared: {content['clearance']['reason']}.")

@@ -1,5 +1,6 @@
 """Counts requests into the keys of a counted evaluation."""
 
+import re
 from collections import Counter, defaultdict
 from itertools import combinations
 from typing import Any
@@ -75,8 +76,10 @@ def count_rows(requests: Requests, place: Place) -> dict[str, Any]:
 
 
 def _without_folders(model: str) -> str:
-    """A local model is logged by its path, which must not enter a record."""
-    return model.rstrip("/").rpartition("/")[2] if model.startswith(("/", "~", ".")) or "//" in model else model
+    """A model may be logged by its local path, or by an address with a key in it. Neither may enter a record."""
+    if not re.search(r"(^|[:=/\s])[/~.]|\\", model):
+        return model
+    return re.split(r"[/\\@]", model.partition("?")[0].rstrip("/\\"))[-1]
 
 
 def _blocks(requests: Requests, sliced: Sliced, value: str, grouped: bool) -> dict[str, dict[str, Any]]:

@@ -142,7 +142,7 @@ def read_log(engine: Engine, path: Path, queue: ReviewQueue, log: Log) -> QueueL
     loaded, kept = load_roles(engine, path, log, log.columns, list(LogColumns.model_fields), {})
     needed = [role for role in ("arrived", "resolved") if f"r_{role}" not in loaded.found]
     refuse_if_any(lacks(loaded, role, f"name it in `queue.log.columns.{role}`") for role in needed)
-    view = engine.view(f"FROM {loaded.view} WHERE {kept} ORDER BY row" if log.where else f"FROM {loaded.view}")
+    view = engine.table(f"FROM {loaded.view} WHERE {kept} ORDER BY row") if log.where else loaded.view
     cells = {role: f"r_{role}" if f"r_{role}" in loaded.found else "''" for role in LogColumns.model_fields}
     rows, gave_up = engine.arrays(f"SELECT row, fold({cells['abandoned']}) NOT IN ('', {_NO}) FROM {view}")
     if not len(rows):

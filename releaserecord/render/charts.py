@@ -54,7 +54,7 @@ class _Panel:
         self.chart.dots.append({"cx": x, "cy": y, "r": radius, "fill": fill, "stroke": stroke, "stroke-width": 1.2})
 
     def rule(self, title: str, steps: int, scale: float = 1, unit: str = "") -> None:
-        self.text((0, self.y_most), title, (-LEFT + 2, -10), colour=INK)
+        self.text((0, self.y_most), title, (-LEFT + 2, -12), colour=INK)
         for y in (self.y_most * step / steps for step in range(steps + 1)):
             self.path([(0, y), (self.x_most, y)], GRID if y else MUTED, width=0.7)
             self.text((0, y), f"{y * scale:,.6g}{unit}", (-6, 3.5), "end")
@@ -83,13 +83,13 @@ def risk_coverage(name: str, evaluation: Evaluation, result: EvaluationResult, g
     # The first few answers have wide bands, which would flatten the part of the curve that matters.
     heights = [y for x, y in _risk(curve, 1, True) + _risk(earlier, 1) if x >= 0.25 * curve[-1].coverage]
     top = min(1.0, _round_top(1.08 * max([*heights, *ceilings]), 4))
-    panel = _Panel(Chart("Risk against coverage", 250), 24, 212, 1, top)
+    panel = _Panel(Chart("Risk against coverage", 256), 26, 216, 1, top)
     banded = [point for point in curve if point.coverage >= 0.02 * curve[-1].coverage]
     panel.path(_risk(banded, 1, True) + _risk(banded, 0, True)[::-1], fill=BAND)
     panel.rule("Risk: the share of answers that are wrong", 4, 100, "%")
     for step in range(6):
         panel.text((step / 5, 0), f"{step * 20}%", (0, 15), "end" if step == 5 else "middle")
-    panel.text((0.5, 0), "Coverage: the share of requests answered", (0, 32), "middle", INK)
+    panel.text((0.5, 0), "Coverage: the share of requests answered", (0, 34), "middle", INK)
     for ceiling in sorted(ceilings)[:1]:
         panel.path([(0, ceiling), (1, ceiling)], ALERT, width=1, dash="5 3")
         panel.text((0, ceiling), f"risk limit {digits.share(round(ceiling, 12))}", (6, -5), colour=ALERT)
@@ -128,19 +128,19 @@ def week(hours: list[Hour], handling: float, target: float) -> Chart:
     arrivals, staff = [hour.arrivals for hour in hours], [hour.reviewers for hour in hours]
     work = [rate * handling / 3600 for rate in arrivals]
     panels = [
-        _Panel(chart, 22, 72, 168, _round_top(max(arrivals), 2)),
-        _Panel(chart, 104, 164, 168, _round_top(1.1 * max(staff + work), 2)),
+        _Panel(chart, 26, 76, 168, _round_top(max(arrivals), 2)),
+        _Panel(chart, 114, 174, 168, _round_top(1.1 * max(staff + work), 2)),
     ]
     panels[0].path(filled(arrivals), fill=BAND)
     panels[0].rule("Escalations arriving per hour", 2)
     panels[0].path(steps(arrivals), MAIN, width=0.8)
     panels[1].path(filled(work), fill=BAND)
-    panels[1].rule("Reviewers at work (line), and the number that the arrivals would keep busy (shaded)", 2)
+    panels[1].rule("Reviewers at work (line), and those that the work needs (shaded)", 2)
     panels[1].path(steps(staff), INK, width=1.3)
     if settles:
         waits = [hour.wait or 0.0 for hour in hours]
         size, unit = (3600, "hours") if max(*waits, target) > 3 * 3600 else (60, "minutes")
-        panels.append(panel := _Panel(chart, 196, 256, 168, _round_top(1.05 * max(*waits, target) / size, 2)))
+        panels.append(panel := _Panel(chart, 212, 272, 168, _round_top(1.05 * max(*waits, target) / size, 2)))
         panel.rule(f"Mean wait in {unit}, by hour of arrival (dashed: the target)", 2)
         panel.path(filled(wait / size for wait in waits), fill=MAIN)
         panel.path([(0, target / size), (168, target / size)], ALERT, width=1, dash="5 3")

@@ -63,7 +63,7 @@ def amounts(pair: Pair, limit: float | None = None) -> str:
 def duration(seconds: float) -> str:
     for size, unit, least in ((86400, "days", 2), (3600, "h", 1), (60, "min", 1)):
         if seconds >= least * size:
-            return f"{seconds / size:,.1f}".removesuffix(".0") + f" {unit}"
+            return f"{seconds / size:,.{int(seconds < 10 * size)}f}".removesuffix(".0") + f" {unit}"
     return f"{seconds:.0f} s"
 
 

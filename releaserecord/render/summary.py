@@ -138,7 +138,10 @@ def _caveats(
     elif counts["unlabelled"]:
         uneven = " They are not spread evenly, and may be the hard cases." * bool(result.label_gaps)
         unit = "hit" if evaluation.kind == "ranking" else "answer"
-        yield f"{plural(counts['unlabelled'], f'{unit} has', f'{unit}s have')} no label.{uneven}"
+        yield (
+            f"{plural(counts['unlabelled'], f'{unit} has', f'{unit}s have')} no label; "
+            f"a range runs from all right to all wrong.{uneven}"
+        )
     tuned = "threshold" if evaluation.policy.threshold is not None else "cutoff" if evaluation.cutoff else None
     if tuned and ("development", name) not in read:
         yield f"The set on which the {tuned} was chosen was not checked for overlap with the test set."

@@ -61,4 +61,9 @@ def _today(queue: ReviewQueue, keys: dict[str, Any]) -> dict[str, Any]:
     with open_engine() as engine:
         found = read_log(engine, Path(log.path), queue, log)
         summary = {key: value for key, value in found.summary().items() if key not in ("layout", "handling", "by_hour")}
-        return summary | {"sha256": found.loaded.digest.sha256, "open": found.open_requests()}
+        actions = not found.loaded.found.keys().isdisjoint({"r_action", "r_action_state"})
+        return summary | {
+            "sha256": found.loaded.digest.sha256,
+            "actions_logged": actions,
+            "open": found.open_requests(),
+        }

@@ -33,7 +33,7 @@ def counts(n, wrong, unlabelled=0):
 
 def evidence(**keys):
     evaluation = load(BASE | keys, Evaluation)
-    return Evidence.of(evaluation, evaluation.counts)
+    return Evidence.of(evaluation)
 
 
 def passes(block):

@@ -161,6 +161,31 @@ def test_loosened_and_dropped_gates(tmp_path):
     assert found["wait_target"]["within"] == "15 min"
 
 
+def test_building_again_does_not_hide_a_loosened_gate(tmp_path):
+    def entry(number, bundle):
+        facts = _describe(count(bundle, None).bundle, []) | {"record": number, "verdict": "pass", "sign_offs": {}}
+        return Entry(number, "0" * 64, b"", facts)
+
+    looser = edit(ANSWERS, {"release.version": "2", E + "gates.0.at_most": "9%"})
+    found = history_of([entry(1, ANSWERS), entry(2, looser)], count(looser, None).bundle, [])
+    assert [item["now"] for item in found["loosened"]] == [0.09]
+
+
+def test_a_mistyped_archive_is_not_taken_for_an_empty_one(tmp_path, office):
+    options = [
+        "--key",
+        office.key("ci"),
+        "--out",
+        tmp_path / "r",
+        "--trust",
+        office.trust,
+        "--archive",
+        tmp_path / "typo",
+    ]
+    assert "no archive at" in run("build", save(tmp_path, ANSWERS), *options).err
+    assert "No archive was consulted" in first_page(tmp_path / "r/record.pdf")
+
+
 def test_history_cannot_be_typed(tmp_path, office):
     bundle = edit(ANSWERS, {"history": {"records": 0, "attempts": 0, "not_passed": 0, "rejections": 0}})
     with pytest.raises(releaserecord.Refusal, match="history"):

@@ -216,7 +216,13 @@ def test_a_declared_sample_bounds_the_risk_but_known_errors_still_fail_it(tmp_pa
 
 @pytest.mark.parametrize(("drawn_escalations", "status"), [(100, "pass"), (0, "unproven"), (2, "unproven")])
 def test_recall_from_a_sample_needs_escalations_in_the_draw(tmp_path, drawn_escalations, status):
-    rows = [["label", "prediction", "sampled", "count"], ["a", "a", 1, 200], ["b", "b", 1, 200], ["", "b", 0, 3600]]
+    rows = [
+        ["label", "prediction", "sampled", "count"],
+        ["a", "a", 1, 200],
+        ["b", "b", 1, 200],
+        ["", "a", 0, 1800],
+        ["", "b", 0, 1800],
+    ]
     rows += [["b", "", 1, drawn_escalations], ["", "", 0, 1000 - drawn_escalations]]
     assert assessed(tmp_path, edit(CLASS_ROWS, SAMPLE), rows=rows).gates[0].status == status
 
@@ -297,3 +303,19 @@ def test_areas_need_every_answer_and_label(tmp_path):
             assessed(tmp_path, edit(ROWS, THRESHOLD), rows=[*scored_rows(20), extra]).evaluations["e"].areas.aurc
             is None
         )
+
+
+def test_a_sample_of_alarms_alone_proves_no_recall(tmp_path):
+    assessment = assessed(
+        tmp_path, edit(CLASS_ROWS, SAMPLE), rows="label,prediction,sampled,count\na,a,1,100\n,b,0,9900\n"
+    )
+    assert (assessment.gates[0].status, assessment.evaluations["e"].sample_stands_for) == ("unproven", "nothing")
+
+
+def test_known_errors_outside_the_sample_fail_a_gate_against_the_baseline(tmp_path):
+    changes = {
+        E + "baseline": {"name": "v1", "rows": "old.csv"},
+        E + "gates.0": {"metric": "accuracy", "worsens_at_most": "1%"},
+    }
+    files = {"rows": "outcome,sampled,count\n1,1,500\n0,0,500\n", "old": "outcome,sampled,count\n1,1,500\n1,0,500\n"}
+    assert assessed(tmp_path, edit(ROWS, SAMPLE | changes), **files).gates[0].status == "fail"

@@ -108,7 +108,7 @@ def test_the_schemas_are_current_and_describe_every_key(pytestconfig):
 HUMAN = {
     "split": "held_out",
     "sampling": "random",
-    "at_least": "1%",
+    "at_least": "0.5",
     "at_most": "99%",
     "share": "90%",
     "within": "1h",
@@ -158,12 +158,13 @@ def table(name, header, *rows):
             [],
         ),
         (*table("c.csv", "query_id,rank,relevant", "q{0},1,1"), {"eligible": 20, "right": 20}, []),
+        (*table("d.csv", "txn,is_spam,spam_probability", "t{0},1,0.9{0}", "t{0},0,0.1{0}"), {"tp": 20, "tn": 20}, []),
         ("log.eval", lambda folder: inspect_log(folder, "log.eval", ["C", "I"]), {"right": 1, "wrong": 1}, []),
         ("log.json", lambda folder: inspect_log(folder, "log.json", ["C", None]), {"right": 1, "errored": 1}, []),
         (SAMPLES, lm_eval_log, {"right": 1, "wrong": 2}, []),
         ("out.json", lambda folder: promptfoo_log(folder, "out.json"), {"eligible": 6, "errored": 1}, []),
     ],
-    ids=["classes", "answers", "ranking", "inspect", "inspect json", "lm-eval", "promptfoo"],
+    ids=["classes", "answers", "ranking", "cutoff", "inspect", "inspect json", "lm-eval", "promptfoo"],
 )
 def test_init_leaves_only_human_decisions(tmp_path, name, write, expected, dimensions):
     write(tmp_path)
@@ -174,7 +175,10 @@ def test_init_leaves_only_human_decisions(tmp_path, name, write, expected, dimen
         "missing-slices",
     }
     assert not re.search(r"(owner|unit|wrong_answer|escalation|at_least|at_most): (?!TODO|…)", bundle.read_text())
-    bundle.write_text(re.sub(r"(\w+): TODO", lambda found: f"{found[1]}: {HUMAN.get(found[1], 3)}", bundle.read_text()))
+    decided = HUMAN | ({"positive_class": "1"} if name == "d.csv" else {})
+    bundle.write_text(
+        re.sub(r"(\w+): TODO", lambda found: f"{found[1]}: {decided.get(found[1], 3)}", bundle.read_text())
+    )
     result = releaserecord.check(bundle).evaluations["main"]
     assert ({key: result.counts[key] for key in expected}, list(result.slices)) == (expected, dimensions)
     assert run("init", bundle).code == 3

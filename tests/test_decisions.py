@@ -136,7 +136,15 @@ def test_paired_changes_and_equal_coverage(tmp_path):
     new = "id,score,outcome\n2.0,0.9,1\n1,0.9,1\n3,0.8,0\n4,0.2,1\n6,0.3,1\n"
     found = assessed(tmp_path, edit(SCORED, {E + "baseline": {"name": "v1", "rows": "old.csv"}}), rows=new, old=old)
     before = found.evaluations["e"].baseline
-    assert before.paired == {"requests": 4, "fixed": 2, "broken": 1, "newly_escalated": 1, "newly_answered": 0, "p": 1}
+    assert before.paired == {
+        "requests": 4,
+        "unmatched": 2,
+        "fixed": 2,
+        "broken": 1,
+        "newly_escalated": 1,
+        "newly_answered": 0,
+        "p": 1,
+    }
     assert (before.equal_coverage.risk[0], before.equal_coverage.baseline_risk[0]) == pytest.approx((1 / 3, 2 / 3))
 
 
@@ -155,3 +163,27 @@ def test_a_baseline_from_a_record_is_verified_first(tmp_path, office):
         assert (ran.code, "baseline-differs" in ran.err) == (3, True)
     (record / "record.json").write_text("{}")
     assert run("check", save(tmp_path, edit(UNSLICED, changes)), "--trust", office.issuers).code == 5
+
+
+def test_dropping_the_baselines_hard_requests_is_no_improvement(tmp_path):
+    changes = {
+        E + "baseline": {"name": "v1", "rows": "old.csv"},
+        E + "gates.0": {"metric": "accuracy", "worsens_at_most": "1%"},
+    }
+    old = [["id", "outcome"], *([n, int(n < 200)] for n in range(300))]
+    assert assessed(tmp_path, edit(ROWS, changes), rows=old[:201], old=old).gates[0].status == "unproven"
+
+
+def test_one_file_can_hold_the_test_the_baseline_and_the_development_rows(tmp_path):
+    changes = {
+        E + "rows.where": {"split": "test", "model": "/models/v2"},
+        E + "baseline": {"name": "v1", "rows": "rows.csv", "where": {"model": "/models/v1"}},
+        E + "development": {"rows": "rows.csv", "where": {"split": "dev"}},
+    }
+    rows = "id,split,model,outcome\n1,test,/models/v2,1\n1,test,/models/v1,0\n2,dev,/models/v2,1\n"
+    assessment = assessed(tmp_path, edit(ROWS, changes), rows=rows)
+    assert (
+        assessment.evaluations["e"].baseline.paired["fixed"],
+        assessment.bundle.evaluations["e"].development.checked,
+    ) == (1, 1)
+    assert "/models" not in str(assessment.to_json())

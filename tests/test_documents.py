@@ -29,7 +29,7 @@ def built(tmp_path_factory, office):
 def test_page_one_is_whole_and_nothing_runs_off_a_page(built, office, name):
     pdf, record = built[name].folder / "record.pdf", built[name]
     page = first_page(pdf)
-    assert record.verdict.capitalize() in page and "Decisions are under" in page
+    assert record.verdict.capitalize() in page and "Sign-offs, page" in page
     pages = tool("pdftotext", pdf, "-").stdout.split("\f")[:-1]
     assert len(pages) <= 12 and all(record.id in text for text in pages)
     assert max(map(float, re.findall(r'xMax="([\d.]+)"', tool("pdftotext", "-bbox", pdf, "-").stdout))) < 548

@@ -74,6 +74,7 @@ SPELLINGS = {
     "UTC": lambda time: f"{time.astimezone(UTC):%Y-%m-%dT%H:%M:%S.000Z}",
     "offset": lambda time: f"{time.astimezone(ZoneInfo('Asia/Kolkata')):%Y-%m-%d %H:%M:%S %z}",
     "local": lambda time: f"{time:%Y-%m-%d %H:%M}",
+    "short zone": lambda time: f"{time:%Y-%m-%d %H:%M:%S %Z}",
     "slashes": lambda time: f"{time:%Y/%m/%d %H:%M:%S}",
     "day first": lambda time: f"{time:%d.%m.%Y %H:%M}",
     "month first": lambda time: f"{time.month}/{time:%d/%Y %I:%M %p}",
@@ -157,3 +158,26 @@ def test_reviews_count_only_end_to_end(tmp_path):
     rows = "outcome,review\nright,\nwrong,right\nunlabelled,\nescalated,right\nescalated,wrong\nerrored,\n"
     metrics = assessed(tmp_path, ROWS, rows=rows).evaluations["e"].metrics
     assert (metrics["accuracy"].value, metrics["end_to_end_success"].range) == (0.5, (2 / 6, 3 / 6))
+
+
+@pytest.mark.parametrize(
+    ("date_format", "text"),
+    [
+        ("YYYYMMDDHHmm", "202603021305"),
+        ("DD.MM.YYYY HH.mm", "02.03.2026 13.05"),
+        ("M/D/YY h:mm a", "3/2/26 1:05 PM"),
+        ("day_first", "02-03-26 13:05"),
+    ],
+)
+def test_a_declared_format_is_followed(tmp_path, date_format, text):
+    seen = observed(tmp_path, f"arrived,resolved\n{text},NULL\n", date_format=date_format)
+    assert (seen.since, seen.unresolved) == (datetime(2026, 3, 2, 13, 5, tzinfo=BERLIN), 1)
+
+
+def test_a_review_that_starts_after_the_user_left_is_a_miss(tmp_path):
+    assert (
+        observed(
+            tmp_path, "arrived,abandoned,started,resolved\n2026-03-02 09:00,2026-03-02 09:02,2026-03-02 09:10,\n"
+        ).met
+        == 0
+    )

@@ -61,6 +61,8 @@ def history_of(entries: list[Entry], bundle: Bundle, evidence: list[Facts]) -> F
     now, records = _describe(bundle, evidence), [entry.facts for entry in latest(entries)]
     ours = [facts for facts in records if fold(facts["system"]) == fold(now["system"])]
     attempts = [facts for facts in ours if facts["version"].casefold() == now["version"].casefold()]
+    # Building a version again must not hide what its first attempt loosened.
+    recent = [facts for facts in ours if facts not in attempts][-1:] + attempts
     rejected = {entry.facts["record"] for entry in entries if "reject" in entry.facts["sign_offs"].values()}
 
     def policies(facts: Facts, evaluation: Facts) -> list[object]:
@@ -74,10 +76,10 @@ def history_of(entries: list[Entry], bundle: Bundle, evidence: list[Facts]) -> F
         "attempts": len(attempts),
         "not_passed": sum(facts["verdict"] != "pass" for facts in attempts),
         "rejections": sum(facts["record"] in rejected for facts in attempts),
-        "loosened": list(_loosened(ours[-1], now)) if ours else [],
-        "wait_target": ours[-1]["wait_target"]
-        if ours and _easier(ours[-1]["wait_target"], now["wait_target"])
-        else None,
+        "loosened": list(
+            {json.dumps(item, sort_keys=True): item for facts in recent for item in _loosened(facts, now)}.values()
+        ),
+        "wait_target": next((f["wait_target"] for f in recent if _easier(f["wait_target"], now["wait_target"])), None),
         "uses": {
             name: sum(bool(policies(facts, item)) for facts in records) for name, item in now["evaluations"].items()
         },

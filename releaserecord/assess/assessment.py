@@ -16,7 +16,7 @@ METHODS = 1
 
 
 def assess(bundle: Bundle) -> Assessment:
-    evidence = {name: Evidence.of(evaluation, evaluation.counts) for name, evaluation in bundle.evaluations.items()}
+    evidence = {name: Evidence.of(evaluation) for name, evaluation in bundle.evaluations.items()}
     gates = [gate for name, item in evidence.items() for gate in judge_gates(name, item)]
     queue = assess_queue(bundle)
     verdict = worst(
@@ -58,6 +58,7 @@ def _evaluate(evidence: Evidence) -> EvaluationResult:
         label_gaps=searches["label_gaps"][0],
         searched={name: searched for name, (_, searched) in searches.items()},
         slices=slices,
+        sample_stands_for=evidence.sample_stands_for,
         baseline=compare(evidence, evaluation.baseline, block, slices) if evaluation.baseline else None,
     )
 

@@ -1,9 +1,9 @@
 """The candidate beside the system that runs today."""
 
 from releaserecord.assess.curve import by_coverage, plotted
-from releaserecord.assess.rates import TWO_SIDED, Evidence, Span, scaled
+from releaserecord.assess.rates import TWO_SIDED, Evidence, Span, effect_of, scaled
 from releaserecord.assess.results import Block, Change, Comparison, EqualCoverage, Moved, Pair
-from releaserecord.bundle.counts import Point, Slices
+from releaserecord.bundle.counts import Point
 from releaserecord.bundle.evaluation import Baseline
 from releaserecord.bundle.metrics import RATES, Metric
 from releaserecord.bundle.scalars import fold
@@ -31,14 +31,14 @@ def difference(now: Tally, before: Tally, metric: Metric, name: str | None, alph
     return Span((-fall[0], rise[0]), (-fall[1], rise[1]))
 
 
-def matching(evidence: Evidence, slices: Slices, dimension: str, value: str) -> Tally | None:
-    values = next((values for name, values in slices.items() if fold(name) == fold(dimension)), {})
+def matching(evidence: Evidence, dimension: str, value: str) -> Tally | None:
+    values = next((values for name, values in evidence.slices.items() if fold(name) == fold(dimension)), {})
     counts = values.get(value) or next((counts for name, counts in values.items() if fold(name) == fold(value)), None)
     return Tally(evidence.evaluation, counts) if counts else None
 
 
 def compare(evidence: Evidence, baseline: Baseline, now: Block, slices: dict[str, dict[str, Block]]) -> Comparison:
-    earlier = Evidence.of(evidence.evaluation, baseline.counts)
+    earlier = Evidence.of(evidence.evaluation, baseline)
     before = earlier.block(earlier.whole)
     changes = {}
     for name, rate in now.metrics.items():
@@ -49,7 +49,7 @@ def compare(evidence: Evidence, baseline: Baseline, now: Block, slices: dict[str
             )
     paired = None
     if baseline.paired:
-        effect = max(fraction.effect for fraction in evidence.whole.fractions(RATES["coverage"]))
+        effect = effect_of(evidence.whole, "coverage")
         p = mcnemar(round(baseline.paired.fixed / effect), round(baseline.paired.broken / effect))
         paired = {**baseline.paired.to_json(), "p": p}
     return Comparison(
@@ -58,7 +58,7 @@ def compare(evidence: Evidence, baseline: Baseline, now: Block, slices: dict[str
         before.metrics,
         changes,
         "accuracy" in changes and changes["accuracy"].value > 0 and _fewer_right(now, before),
-        _moved(earlier, baseline, slices),
+        _moved(earlier, slices),
         plotted(baseline.risk_coverage, earlier.whole),
         _equal_coverage(evidence.evaluation.risk_coverage, now, baseline.risk_coverage, before),
         paired,
@@ -75,12 +75,12 @@ def _fewer_right(now: Block, before: Block) -> bool:
     return all(new < old for new, old in zip(shares(now), shares(before), strict=True))
 
 
-def _moved(earlier: Evidence, baseline: Baseline, slices: dict[str, dict[str, Block]]) -> list[Moved]:
+def _moved(earlier: Evidence, slices: dict[str, dict[str, Block]]) -> list[Moved]:
     names = ("coverage", "precision_at_k" if earlier.evaluation.kind == "ranking" else "selective_risk")
     found = []
     for dimension, values in slices.items():
         for value, block in values.items():
-            if tally := matching(earlier, baseline.slices, dimension, value):
+            if tally := matching(earlier, dimension, value):
                 before = {name: earlier.rate(tally, RATES[name]) for name in names}
                 after = {name: block.metrics[name] for name in names}
                 # Weighted by size, so that a handful of requests does not head the list.

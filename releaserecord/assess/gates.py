@@ -55,7 +55,7 @@ def _subjects(evidence: Evidence, gate: Gate) -> Iterator[tuple[Where, tuple[str
         value = CROSS.join(given.get(fold(name), "") for name in dimension.split(CROSS))
         value = value if len(given) > 1 else next(iter(given.values()))
         absent = f"no request is in this slice; {suggest(value, evaluation.slices[dimension])}".replace("`", "")
-        yield gate.where, (dimension, value), matching(evidence, evaluation.slices, dimension, value) or absent
+        yield gate.where, (dimension, value), matching(evidence, dimension, value) or absent
 
 
 @dataclass(frozen=True)
@@ -66,10 +66,11 @@ class _Test:
     metric: Metric
     of_class: str | None
     limit: float
+    all_rows: bool = False
 
     @property
     def basis(self) -> Tally:
-        return self.evidence.basis(self.tally, self.metric)
+        return self.tally if self.all_rows else self.evidence.basis(self.tally, self.metric)
 
     def worse(self, pair: Pair) -> float:
         return pair[self.metric.good == "low"]
@@ -99,20 +100,23 @@ class _Test:
         projected = "enriched" in samplings and projection.depends_on_mix(evaluation, self.metric, self.of_class)
         if projected and (obstacle := self.obstacle_to_projection(against_baseline)):
             return Judgement("unproven", rate=rate, reason=obstacle)
-        if rate is None:
-            judged = self.cost(projected)
-        elif rate.value is None:
-            judged = Judgement("unproven", range=rate.range, reason=rate.reason, labels_missing=self.missing() or None)
-        elif against_baseline:
-            judged = self.change()
-        elif projected:
-            found = projection.project(self.basis, self.metric, ALPHA)
-            judged = Judgement(self.status(found), self.worse(found.bounds), found.range, projected=True)
+        if rate is None or rate.value is not None:
+            judged = self.measure(projected, against_baseline)
         else:
-            judged = self.rate()
-        if not projected and not against_baseline and self.basis is not self.tally and self.known_errors_fail():
+            judged = Judgement("unproven", range=rate.range, reason=rate.reason, labels_missing=self.missing() or None)
+        if self.basis is not self.tally and self.known_errors_fail(projected, against_baseline):
             judged = replace(judged, status="fail", reason="the known errors, drawn or not, already miss the limit")
         return replace(judged, rate=rate)
+
+    def measure(self, projected: bool, against_baseline: bool) -> Judgement:
+        if self.metric.unit == "cost":
+            return self.cost(projected)
+        if against_baseline:
+            return self.change()
+        if projected:
+            found = projection.project(self.basis, self.metric, ALPHA)
+            return Judgement(self.status(found), self.worse(found.bounds), found.range, projected=True)
+        return self.rate()
 
     def obstacle_to_projection(self, against_baseline: bool) -> str | None:
         evaluation = self.evidence.evaluation
@@ -123,11 +127,9 @@ class _Test:
             return "the set is enriched, and this figure cannot be projected; test on a random sample of traffic"
         return None
 
-    def known_errors_fail(self) -> bool:
-        if self.metric.unit == "cost":
-            return self.tally.counts.coverage.eligible > 0 and not self.meets(cost_of(self.tally, False)[0][0])
-        allowed = rate_of(self.tally, self.metric, self.of_class).range
-        return allowed is not None and not self.meets(self.better(allowed))
+    def known_errors_fail(self, projected: bool, against_baseline: bool) -> bool:
+        defined = self.metric.unit == "cost" or rate_of(self.tally, self.metric, self.of_class).value is not None
+        return defined and replace(self, all_rows=True).measure(projected, against_baseline).status == "fail"
 
     def missing(self) -> int:
         """How many unlabelled requests this figure depends on."""
@@ -178,8 +180,8 @@ class _Test:
         """The range and bound are how much worse the candidate is, whichever way the metric points."""
         baseline = self.evidence.evaluation.baseline
         assert baseline is not None
-        earlier = Evidence.of(self.evidence.evaluation, baseline.counts)
-        tally = matching(earlier, baseline.slices, *self.slice) if self.slice else earlier.whole
+        earlier = Evidence.of(self.evidence.evaluation, baseline)
+        tally = matching(earlier, *self.slice) if self.slice else earlier.whole
         if tally is None or self.metric not in earlier.metrics:
             return Judgement("unproven", reason="the baseline lacks this figure")
         rate = earlier.rate(tally, self.metric, self.of_class)
@@ -190,6 +192,9 @@ class _Test:
         found = difference(first, second, self.metric, self.of_class, ALPHA)
         if found.range[0] > self.limit + 1e-12:
             return Judgement("fail", found.bounds[1], found.range, baseline=rate)
+        if baseline.paired and baseline.paired.unmatched:
+            reason = "the two systems were not run on the same requests, so the easier set could explain the result"
+            return Judgement("unproven", found.bounds[1], found.range, reason=reason, baseline=rate)
         if found.bounds[1] <= self.limit:
             return Judgement("pass", found.bounds[1], found.range, baseline=rate)
         return Judgement("unproven", found.bounds[1], found.range, baseline=rate, labels_missing=self.missing() or None)

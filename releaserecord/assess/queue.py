@@ -39,7 +39,7 @@ def _traffic_share(evidence: Evidence, alpha: float) -> Span:
 def assess_queue(bundle: Bundle) -> QueueResult | None:
     if bundle.queue is None:
         return None
-    feeding = {name: Evidence.of(evaluation, evaluation.counts) for name, evaluation in bundle.feeding.items()}
+    feeding = {name: Evidence.of(evaluation) for name, evaluation in bundle.feeding.items()}
     fractions = {name: _sent(evidence.whole) for name, evidence in feeding.items()}
     sent = {name: plain_rate(fraction.k, fraction.n, 0, fraction.effect) for name, fraction in fractions.items()}
     if (queue := bundle.review_queue) is None:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from releaserecord.assess.results import Average, Block, Constant, Pair, Rate
-from releaserecord.bundle.counts import Counts
-from releaserecord.bundle.evaluation import Evaluation
+from releaserecord.assess.results import Average, Block, Constant, Pair, Rate, SampleFit
+from releaserecord.bundle.counts import Slices
+from releaserecord.bundle.evaluation import Baseline, Evaluation
 from releaserecord.bundle.metrics import RATES, Metric
 from releaserecord.bundle.tally import Fraction, Tally
 from releaserecord.stats.binomial import ALPHA, lower, upper
@@ -61,29 +61,53 @@ class Evidence:
 
     evaluation: Evaluation
     whole: Tally
+    slices: Slices
 
     @classmethod
-    def of(cls, evaluation: Evaluation, counts: Counts | None) -> "Evidence":
-        assert counts is not None, "only a counted bundle is assessed"
-        return cls(evaluation, Tally(evaluation, counts))
+    def of(cls, evaluation: Evaluation, baseline: Baseline | None = None) -> "Evidence":
+        """The evaluation's own counts, or its baseline's."""
+        system = baseline or evaluation
+        assert system.counts is not None, "only a counted bundle is assessed"
+        return cls(evaluation, Tally(evaluation, system.counts), system.slices)
 
     @cached_property
-    def drawn_from_all(self) -> bool:
-        """Whether the sample holds escalations in the proportion that a draw from all eligible requests would."""
-        whole, sample = self.whole.counts, self.whole.counts.sample
-        if sample is None or not whole.escalated:
+    def sample_stands_for(self) -> SampleFit | None:
+        """What the declared sample looks like a random draw from, by its escalations, predictions and slices."""
+        whole, sample = self.whole, self.whole.sample
+        if sample is None:
+            return None
+
+        def plausible(strata: list[tuple[int, int]], drawn: int, total: int) -> bool:
+            effect = effect_of(whole, "coverage")
+            for k, n in strata:
+                k, n, rest_k, rest_n = (round(x / effect) for x in (k, n, drawn - k, total - n))
+                if min(fisher_greater(k, n, rest_k, rest_n), fisher_greater(rest_k, rest_n, k, n)) < 0.0005 / len(
+                    strata
+                ):
+                    return False
             return True
-        effect = effect_of(self.whole, "coverage")
-        drawn = round(sample.escalated / effect), round(sample.coverage.eligible / effect)
-        rest = round(whole.escalated / effect) - drawn[0], round(whole.coverage.eligible / effect) - drawn[1]
-        rest = min(rest), rest[1]
-        return sample.escalated > 0 and min(fisher_greater(*drawn, *rest), fisher_greater(*rest, *drawn)) > 0.001
+
+        predicted = [tally.predicted + tally.unlabelled for tally in (sample, whole)]
+        strata = [(predicted[0][name], predicted[1][name]) for name in self.evaluation.classes] + [
+            (counts.sample.coverage.answered, counts.coverage.answered)
+            for values in self.slices.values()
+            for counts in values.values()
+            if counts.sample
+        ]
+        drawn, coverage = sample.counts, whole.counts.coverage
+        if not plausible(strata, drawn.coverage.answered, coverage.answered):
+            return "nothing"
+        escalations = drawn.escalated, whole.counts.escalated
+        fair = (escalations[0] or not escalations[1]) and plausible(
+            [escalations], drawn.coverage.eligible, coverage.eligible
+        )
+        return "requests" if fair else "answers"
 
     def basis(self, tally: Tally, metric: Metric) -> Tally:
-        if self.whole.sample is None or metric.name == "coverage" or metric.is_fact:
+        if metric.name == "coverage" or metric.is_fact:
             return tally
-        among_answers = metric.name in ("selective_risk", "accuracy")
-        return (tally.sample or tally) if among_answers or self.drawn_from_all else tally
+        usable = ("requests", "answers") if metric.name in ("selective_risk", "accuracy") else ("requests",)
+        return (tally.sample or tally) if self.sample_stands_for in usable else tally
 
     def rate(self, tally: Tally, metric: Metric, name: str | None = None) -> Rate:
         basis = self.basis(tally, metric)

@@ -9,6 +9,7 @@ from releaserecord.bundle.model import Bundle
 from releaserecord.bundle.queue import Observed
 
 Status = Literal["pass", "unproven", "fail"]
+SampleFit = Literal["requests", "answers", "nothing"]
 Pair = tuple[float, float]
 PROSE = "reason"
 """The one key that holds words. They may be reworded without a new `methods` number, so `verify` skips them."""
@@ -174,6 +175,7 @@ class EvaluationResult:
     label_gaps: list[Finding]
     searched: dict[str, int]
     slices: dict[str, dict[str, Block]]
+    sample_stands_for: SampleFit | None = optional()
     baseline: Comparison | None = optional()
 
     def rate(self, name: str) -> Rate:

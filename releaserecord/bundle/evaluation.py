@@ -16,6 +16,7 @@ Sampling = Literal["random", "curated", "enriched"]
 Accept = Literal["at_least", "above", "at_most", "below"]
 Rule = Literal["at_least", "at_most", "worsens_at_most"]
 RULES: tuple[Rule, ...] = ("at_least", "at_most", "worsens_at_most")
+_WHERE = "The filter for these rows, when it is not that of the evaluation's own. `{}` keeps all."
 
 
 def _split(value: object) -> str:
@@ -118,6 +119,7 @@ class Paired(Model):
     """Set by the tool: what changed for the requests that both systems were given."""
 
     requests: Count = Field(description="Ids that are in both sets of rows.")
+    unmatched: Count = Field(0, description="Eligible requests, or groups, that only one system was given.")
     fixed: Count = Field(description="Wrong before, right now.")
     broken: Count = Field(description="Right before, wrong now.")
     newly_escalated: Count = Field(description="Answered before, escalated now.")
@@ -129,6 +131,7 @@ class Baseline(Model):
 
     name: Text = Field(description="What the baseline is called.")
     rows: Text | None = Field(None, description="Its rows, read with this evaluation's mapping.")
+    where: dict[Name, Names] | None = Field(None, description=_WHERE)
     record: Text | None = Field(None, description="The folder of its signed record, which is verified first.")
     abstention: Policy | None = Field(None, description="Its policy, when that differs from this evaluation's.")
     counts: Counts | None = Field(None, description="Its counts.")
@@ -140,6 +143,7 @@ class Baseline(Model):
 
 class Development(Model):
     rows: Text | None = Field(None, description="The rows that `chosen_on` names, checked for overlap with the test.")
+    where: dict[Name, Names] | None = Field(None, description=_WHERE)
     checked: Count | None = Field(None, description="Set by the tool: how many rows were found not to overlap.")
 
 

@@ -90,7 +90,8 @@ def validate(source: Source, model: type[M]) -> tuple[M, list[Problem]]:
     """The model and its problems. With problems, the model is a salvaged one, whose broken fields raise `Broken`."""
     value = source.parsed.value
     if not isinstance(value, dict):
-        raise Refusal(Problem("syntax", "the file is empty, or is not a mapping of keys to values"))
+        fix = "give the bundle, not its rows; `releaserecord init --from FILE` writes one" if model is Bundle else None
+        raise Refusal(Problem("syntax", "the file is empty, or is not a mapping of keys to values", fix=fix))
     try:
         return model.model_validate(value), list(source.parsed.problems)
     except ValidationError as error:

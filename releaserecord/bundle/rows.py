@@ -57,6 +57,10 @@ class Rows(Table):
     provider: Name | None = Field(None, description="promptfoo: the provider's label or id.")
     prompt: Name | None = Field(None, description="promptfoo: the prompt's label or id.")
 
+    def filtered(self, where: dict[str, list[str]] | None) -> "Rows":
+        """The same mapping, for a file that has a filter of its own."""
+        return self if where is None else self.model_copy(update={"where": where})
+
 
 class Reading(Model):
     """Set by the tool: where every row of the file went."""

@@ -26,7 +26,7 @@ class Tree:
 
 def parse(text: str, is_json: bool) -> Tree:
     try:
-        return _Reader(yaml.parse(_JSON_ONLY.sub(_escape, text) if is_json else text, yaml.CBaseLoader)).document()
+        return _Reader(yaml.parse(_as_yaml(text) if is_json else text, yaml.CBaseLoader)).document()
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         if "nesting depth" in str(error.problem):  # the parser looks ahead, and can meet its own limit before ours
@@ -38,6 +38,14 @@ def parse(text: str, is_json: bool) -> Tree:
         raise Refusal(Problem("syntax", message, line=line)) from None
     except yaml.YAMLError:
         raise Refusal(Problem("syntax", "the file holds control characters, so it is not YAML or JSON text")) from None
+
+
+def _as_yaml(json: str) -> str:
+    """YAML also wants a `?` before a key of over 1,024 characters."""
+    strings = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?(\s*+:)?')
+    return strings.sub(
+        lambda found: "? " * bool(found[1] and len(found[0]) > 1000) + found[0], _JSON_ONLY.sub(_escape, json)
+    )
 
 
 def _escape(found: re.Match[str]) -> str:

@@ -15,6 +15,8 @@ def init(
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Its sheet, for xlsx.")] = None,
 ) -> None:
     """Write a commented bundle to fill in."""
+    if path.suffix.lower() not in ("", ".yaml", ".yml") and not path.is_dir():
+        raise typer.BadParameter(f"PATH is the YAML bundle to create; to read results, write --from {path}")
     with output.outcome():
         from releaserecord.workflows.init import init as job
 

@@ -113,8 +113,8 @@ def outcome(in_json: bool = False) -> Iterator[None]:
         else:
             line(f"Not authentic: {error}.", "red", err=True)
         raise typer.Exit(NOT_AUTHENTIC) from None
-    except (KeyboardInterrupt, typer.Abort):
-        line("Stopped; nothing was left half-written.", err=True)
+    except (KeyboardInterrupt, typer.Abort) as error:
+        line("Not signed." if isinstance(error, typer.Abort) else "Stopped; nothing was left half-written.", err=True)
         raise typer.Exit(INTERRUPTED) from None
     except (typer.Exit, typer.BadParameter, BrokenPipeError):
         raise

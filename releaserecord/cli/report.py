@@ -11,7 +11,7 @@ from releaserecord.problems import Refusal
 from releaserecord.render import digits, tables
 from releaserecord.render.digits import plural
 from releaserecord.render.gates import staffing_text, target_text, where_text
-from releaserecord.render.summary import Summary, least_covered
+from releaserecord.render.summary import Summary, baseline_text, least_covered
 from releaserecord.text import printable
 
 _COLUMNS = ("Result", "Gate", "Observed", "At 95%", "Must be", "Coverage")
@@ -56,15 +56,12 @@ def _evaluation(evaluation: Evaluation, result: EvaluationResult) -> Iterator[st
     ):
         if named := [f"{where_text(f.where) or 'the lowest-scoring answers'} ({f.k:,}/{f.n:,})" for f in findings[:3]]:
             yield f"{lead} {'; '.join(named)}."
-    if before := result.baseline:
-        yield (
-            f"The baseline, {before.name}, has coverage {digits.shown(before.metrics['coverage'])} "
-            f"and {named_errors} {digits.shown(before.metrics[errors])}."
+    if compared := baseline_text(evaluation, result):
+        yield compared
+    if result.baseline and (paired := result.baseline.paired):
+        yield "On the same requests: {fixed:,} fixed, {broken:,} broken, {newly_escalated:,} newly escalated.".format(
+            **paired
         )
-        if before.paired:
-            yield (
-                "On the same requests: {fixed:,} fixed, {broken:,} broken, {newly_escalated:,} newly escalated."
-            ).format(**before.paired)
     if precision := result.projected.get("precision"):
         yield (
             f"Projected to real traffic, precision is {digits.percents(precision.range)}; "
@@ -79,7 +76,9 @@ def _evaluation(evaluation: Evaluation, result: EvaluationResult) -> Iterator[st
                 f"over {digits.amount(even.ratio)} escalations."
             )
     if result.areas.aurc is not None:
-        yield f"Areas under the risk-coverage curve: AURC {result.areas.aurc:.4g}, AUGRC {result.areas.augrc:.4g}."
+        yield (
+            f"Areas under the curve, lower being better: AURC {result.areas.aurc:.4g}, AUGRC {result.areas.augrc:.4g}."
+        )
 
 
 def _queue(assessment: Assessment) -> Iterator[str]:
@@ -91,8 +90,6 @@ def _queue(assessment: Assessment) -> Iterator[str]:
             f"Modelled: {digits.amount(result.escalations_per_hour or 0)} escalations an hour. "
             f"{staffing_text(queue, result)}"
         )
-        if result.observed:
-            yield f"Measured: {result.observed.met:,} of {result.observed.matured:,} were started within the target."
 
 
 def _sections(assessment: Assessment, summary: Summary) -> list[tuple[str, list[str]]]:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from releaserecord.evidence.counting import totals
 from releaserecord.evidence.identity import key_of, marks
 from releaserecord.evidence.requests import Requests
 from releaserecord.problems import Refusal
@@ -38,6 +39,14 @@ def pair(now: Requests, before: Requests) -> dict[str, Any] | None:
             counts["broken"] += n * (all(answered) and (first.right, second.right) == (True, False))
             counts["newly_escalated"] += n * (answered == (True, False))
             counts["newly_answered"] += n * (answered == (False, True))
+    name = "r_group" if now.has("group") else "r_id"
+    eligible = [sum(n for outcome, n in totals(side) if outcome.scope == "eligible") for side in (before, now)]
+    if sum(eligible) > 2 * counts["requests"] > 0:  # by group where there are any, as the number of repeats may differ
+        old, new = (
+            f"SELECT DISTINCT tidy({name}) AS name FROM {side.rows} WHERE {side.eligible}" for side in (before, now)
+        )
+        alone = f"FROM ({old} UNION ALL {new}) SELECT name GROUP BY 1 HAVING count(*) = 1"
+        counts["unmatched"] = now.engine.all(f"SELECT count(*) FROM ({alone})")[0][0]
     return counts if counts["requests"] else None
 
 

@@ -1,6 +1,5 @@
 """Counts requests into the keys of a counted evaluation."""
 
-import re
 from collections import Counter, defaultdict
 from itertools import combinations
 from typing import Any
@@ -13,6 +12,7 @@ from releaserecord.bundle.metrics import UNLABELLED, WRONG, Parts
 from releaserecord.bundle.outcome import Outcome
 from releaserecord.evidence.files import refusal
 from releaserecord.evidence.groups import group_sizes, has_groups
+from releaserecord.evidence.privacy import without_folders, without_names
 from releaserecord.evidence.ranking import count_ranking
 from releaserecord.evidence.requests import Requests
 from releaserecord.evidence.slicing import Sliced, in_order, slice_requests
@@ -64,22 +64,15 @@ def count_rows(requests: Requests, place: Place) -> dict[str, Any]:
         "left_out": total("left_out"),
         "left_out_wrong": total("left_out", only_wrong=True),
         "ineligible_wrong": total("ineligible", only_wrong=True),
-        "where": requests.evaluation.rows.where,
+        "where": without_names(requests.evaluation.rows.where, requests.loaded),
         "title_rows": loaded.title_rows,
         "blank_rows": loaded.blank_rows,
         "ids_checked": requests.has("id") or requests.evaluation.kind == "ranking",
         "weighted": requests.has("count"),
-        "model": _without_folders(loaded.notes.get("model", "")),
+        "model": without_folders(loaded.notes.get("model", "")),
         "date": loaded.notes.get("date"),
     }
     return counted
-
-
-def _without_folders(model: str) -> str:
-    """A model may be logged by its local path, or by an address with a key in it. Neither may enter a record."""
-    if not re.search(r"(^|[:=/\s])[/~.]|\\", model):
-        return model
-    return re.split(r"[/\\@]", model.partition("?")[0].rstrip("/\\"))[-1]
 
 
 def _blocks(requests: Requests, sliced: Sliced, value: str, grouped: bool) -> dict[str, dict[str, Any]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import datetime
 from itertools import product
 from zoneinfo import ZoneInfo
@@ -23,7 +24,8 @@ _TIMES = (
     *("".join(parts) for parts in product((" ", ", ", "T", " at "), _CLOCKS, ("", "%z", " %z", "Z", " UTC", " GMT"))),
 )
 _EITHER_WAY = r"^\s*([0-9]{1,2})[/.-]([0-9]{1,2})[/.-][0-9]{4}"
-_ORDERS = {"day_first": "%d{0}%m{0}%Y", "month_first": "%m{0}%d{0}%Y"}
+_YEAR_FIRST = " *[0-9]{4}[-/][-+0-9/:. T]+(Z|UTC|[A-Za-z]+/[A-Za-z_/]+)? *"
+_ORDERS = {"day_first": "%d{0}%m{0}", "month_first": "%m{0}%d{0}"}
 _EARLIEST, _LATEST, _MOST_PATTERNS = DAY, 32_503_680_000, 12
 
 
@@ -33,39 +35,58 @@ def read_times(
     """An array for each SQL expression in `columns`, in row order, with NaN for an empty cell."""
     engine.all("SET TimeZone = ?", zone)
     order = re.sub(r"[- ]", "_", fold(date_format or ""))
-    own = _own_pattern(engine, date_format) if date_format and order not in _ORDERS else None
+    declared = order in _ORDERS
+    own = _own_pattern(engine, date_format) if date_format and not declared else None
     patterns = [own] if own else []
     while True:
-        parsed = [_parsed(column, patterns, loaded.decimal_comma) for column in columns]
+        # Under a pattern of the user's own, nothing else is tried: it may give the same digits another meaning.
+        parsed = [_parsed(column, patterns, [] if own else _standard(column, loaded, zone)) for column in columns]
         rows, *times = engine.arrays(f"SELECT row, {', '.join(parsed)} FROM {view}", *patterns)
-        failed = [np.flatnonzero(~((t >= _EARLIEST) & (t < _LATEST) | np.isnan(t))) for t in times]
+        failed = [np.flatnonzero((t < _EARLIEST) | (t >= _LATEST)) for t in times]
         if (index := next((i for i, found in enumerate(failed) if len(found)), None)) is None:
             return [np.round(t, 3) for t in times]
         bad = rows[failed[index]].tolist()
         ((text,),) = engine.all(f"SELECT tidy({columns[index]}) FROM {view} WHERE row = ?", bad[0])
-        dates = patterns[:1] if own else [*_NAMED, *_SHORT]  # a pattern for the date alone is tried with each time
-        if not own and re.match(_EITHER_WAY, text):
+        dates = [own] if own else [*_NAMED, *_SHORT]  # a pattern for the date alone is tried with each time
+        if not own and (re.match(_EITHER_WAY, text) or (declared and re.match(r"\d\d?[/.-]\d\d?[/.-]", text))):
             order = order if order in _ORDERS else _settle(engine, loaded, view, columns)
-            dates = [_ORDERS[order].format(separator) for separator in "/.-"]
+            year = "%Y" if re.match(_EITHER_WAY, text) else "%y"
+            dates = [_ORDERS[order].format(separator) + year for separator in "/.-"]
         if not (pattern := _pattern_for(engine, text, dates)) or pattern in patterns or len(patterns) > _MOST_PATTERNS:
-            raise Refusal(loaded.problem("bad-date", f"`{text[:60]}` is not a date that can be read", bad, len(bad)))
+            named_zone = re.search(r"[0-9M] [A-Z]{3,5}$", text)
+            fix = (
+                "a zone's short name is read only if it is that of `queue.timezone`; or write an offset"
+                if named_zone
+                else None
+            )
+            raise Refusal(
+                loaded.problem("bad-date", f"`{text[:60]}` is not a date that can be read", bad, len(bad), fix)
+            )
         patterns.append(pattern)
 
 
 def _own_pattern(engine: Engine, given: str) -> str:
-    """Takes `DD/MM/YYYY HH:mm` as well as `%d/%m/%Y %H:%M`."""
+    """Takes `DD/MM/YYYY HH:mm` as well as `%d/%m/%Y %H:%M`. An M is the month before the hour, and minutes after it."""
     pattern = given
     if "%" not in given:
-        codes = {"yyyy": "%Y", "yy": "%y", "dd": "%d", "hh": "%H", ":mm": ":%M", "mm": "%m", "ss": "%S"}
-        pattern = re.sub("|".join(codes), lambda found: codes[found[0].lower()], given, flags=re.I)
-    try:
+        date, time = [*re.split("(?=[hH])", given, maxsplit=1), ""][:2]
+        hour = "%I" if "a" in time.lower() else "%H"
+        pattern = _respell(date, {"y{4}": "%Y", "yy": "%y", "m{4}": "%B", "mmm": "%b", "mm?": "%m", "dd?": "%d"})
+        pattern += _respell(time, {"hh?": hour, "mm?": "%M", "ss?": "%S", "am/pm|a": "%p"})
+    with suppress(duckdb.InvalidInputException):
         engine.all("SELECT try_strptime('', ?)", pattern)
-        if "%" in pattern:
+        if "%" in pattern and "%Z" not in pattern:
             return pattern
-    except duckdb.InvalidInputException:
-        pass
-    raise Refusal(
-        Problem("bad-date", f"queue.log.date_format `{given}` is no pattern", ("queue", "log", "date_format"))
+    message = f"queue.log.date_format `{given}` is no pattern that can be used"
+    raise Refusal(Problem("bad-date", message, ("queue", "log", "date_format")))
+
+
+def _respell(text: str, codes: dict[str, str]) -> str:
+    return re.sub(
+        "|".join(f"({key})" for key in codes),
+        lambda found: [*codes.values()][(found.lastindex or 1) - 1],
+        text,
+        flags=re.I,
     )
 
 
@@ -79,24 +100,34 @@ def _pattern_for(engine: Engine, text: str, dates: list[str]) -> str | None:
     return None
 
 
-def _parsed(column: str, patterns: list[str], decimal_comma: bool) -> str:
+def _parsed(column: str, patterns: list[str], others: list[str]) -> str:
     def by(index: int, pattern: str) -> str:
         stamp = f"try_strptime(tidy({column}), ${index + 1})"
         return f"epoch({stamp})" if pattern.endswith(("Z", "UTC", "GMT")) else f"epoch({stamp}::TIMESTAMPTZ)"
 
-    spelled = f"replace({column}, ',', '.')" if decimal_comma else column
+    last = f"CASE WHEN fold({column}) IN ('', 'null', 'nat', 'nan', 'none', 'na', 'n/a') THEN 'nan'::DOUBLE ELSE -1 END"
+    ways = [*(by(index, pattern) for index, pattern in enumerate(patterns)), *others, last]
+    return f"CASE WHEN {column} = '' THEN 'nan'::DOUBLE ELSE coalesce({', '.join(ways)}) END"
+
+
+def _standard(column: str, loaded: Loaded, zone: str) -> list[str]:
+    """Year first, epoch seconds or milliseconds, and spreadsheet days."""
+    offsets = column  # DuckDB would take BST for Bangladesh, so only the queue's own short names are read
+    for month in (1, 7):
+        if (local := datetime(2025, month, 15, tzinfo=ZoneInfo(zone))).strftime("%Z").isalpha():
+            offsets = f"replace({offsets}, ' {local:%Z}', '{local:%z}')"
+    spelled = f"replace({column}, ',', '.')" if loaded.decimal_comma else column
     number = f"try_cast({spelled} AS DOUBLE)"
-    ways = [
-        *(by(index, pattern) for index, pattern in enumerate(patterns)),
-        f"""CASE WHEN try_cast(left(ltrim({column}), 4) AS INTEGER) >= 1970
-            THEN epoch(try_cast({column} AS TIMESTAMPTZ)) END""",
-        f"""CASE WHEN {number} BETWEEN 1e8 AND 1e10 THEN {number}
-            WHEN {number} BETWEEN 1e11 AND 1e13 THEN {number} / 1000
+    return [
+        *(
+            f"CASE WHEN regexp_full_match({text}, '{_YEAR_FIRST}') THEN epoch(try_cast({text} AS TIMESTAMPTZ)) END"
+            for text in (column, offsets)
+        ),
+        f"""CASE WHEN {number} BETWEEN 9e8 AND 1e10 THEN {number}
+            WHEN {number} BETWEEN 9e11 AND 1e13 THEN {number} / 1000
             WHEN {number} BETWEEN 26000 AND 80000
             THEN epoch(epoch_ms(round(({number} - 25569) * {DAY})::BIGINT * 1000)::TIMESTAMPTZ) END""",
-        f"CASE WHEN tidy({column}) = '' THEN 'nan'::DOUBLE ELSE -1 END",
     ]
-    return f"CASE WHEN {column} = '' THEN 'nan'::DOUBLE ELSE coalesce({', '.join(ways)}) END"
 
 
 def _settle(engine: Engine, loaded: Loaded, view: str, columns: Sequence[str]) -> str:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 from typing import Any, TextIO
 
@@ -149,10 +149,14 @@ def table_documents(path: Path, table: Table) -> Iterator[Document]:
         yield from stream.documents()
 
 
-def flatten(document: dict[str, Any], prefix: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
+def flatten(
+    document: dict[str, Any], whole: Collection[str] = (), prefix: str = "", depth: int = 0
+) -> Iterator[tuple[str, Any]]:
+    """Each value by its dotted name. An object whose name is in `whole` is also given as one value."""
     for key, value in document.items():
         if type(value) is dict and depth < limits.DEPTH:
-            yield from flatten(value, f"{prefix}{key}.", depth + 1)
+            yield from [(prefix + key, value)] * bool(value and header_key(prefix + key) in whole)
+            yield from flatten(value, whole, f"{prefix}{key}.", depth + 1)
         else:
             yield prefix + key, value
 
@@ -161,6 +165,7 @@ def load_documents(
     engine: Engine, path: Path, documents: Iterable[Document], wanted: Wanted, unit: str = "line"
 ) -> Loaded:
     loaded, aliases = Loaded(path, [], {}, unit=unit), list(wanted.columns)
+    keys = set(map(header_key, wanted.columns.values()))
     places: dict[str, list[int]] = {}
 
     def meet(name: str) -> list[int]:
@@ -173,13 +178,15 @@ def load_documents(
 
     def rows() -> Iterator[tuple[int, list[str]]]:
         for line, document in documents:
-            cells, filled = [""] * len(aliases), False
-            for name, value in flatten(document):
+            cells, filled = [""] * len(aliases), len(document) == 1  # as in a table of one column
+            for name, value in flatten(document, keys):
                 filled = filled or value not in (None, "")
                 for index in places[name] if name in places else meet(name):
                     if cells[index]:
                         raise refusal("bad-table", path, f"{unit} {line} has `{name}` twice", line=line)
-                    cells[index] = value if type(value) is str else "" if value is None else json.dumps(value)
+                    cells[index] = (
+                        value if type(value) is str else "" if value is None else json.dumps(value, sort_keys=True)
+                    )
             if filled:
                 yield line, cells
             else:

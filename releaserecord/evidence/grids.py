@@ -19,7 +19,7 @@ from releaserecord.bundle.scalars import fold
 from releaserecord.evidence.engine import Engine
 from releaserecord.evidence.files import is_gzip, is_utf8, open_text, refusal
 from releaserecord.evidence.loaded import Loaded, Wanted, header_key, match, pattern, read_csv, spool, store
-from releaserecord.problems import quoted, suggest
+from releaserecord.problems import Refusal, quoted, suggest
 
 Row = tuple[int, list[str]]
 SEPARATORS = ",;\t|"
@@ -48,6 +48,9 @@ def _header(top: Sequence[Row], wanted: Wanted) -> Header | None:
     if not fullest:
         return None
     index = scores.index(max(scores))
+    # Two exports pasted together, the second with more columns: the first must not pass for a title.
+    names = [{header_key(cell) for cell in cells} - {""} for _, cells in top[: index + 1]]
+    index = next((i for i, found in enumerate(names) if len(found) > 1 and scores[i][0] and found <= names[-1]), index)
     return Header(scores[index][0], *top[index], index, sum(bool(_filled(cells)) for _, cells in top[:index]))
 
 
@@ -85,7 +88,14 @@ def _body(loaded: Loaded, rows: Iterable[Row]) -> Iterator[Row]:
     loaded.blank_rows += len(waiting)
 
 
-def _refuse_total(engine: Engine, loaded: Loaded) -> None:
+def _refuse_strays(engine: Engine, loaded: Loaded, wanted: Wanted) -> None:
+    """A repeated header, or a total in the last row, is no request."""
+    texts = [alias for alias in loaded.found if alias not in wanted.numeric]
+    if len(texts) > 1:
+        same = " AND ".join(f"{alias} = ?" for alias in texts)
+        names = [loaded.header[loaded.found[alias]] for alias in texts]
+        if rows := [row for (row,) in engine.all(f"SELECT row FROM {loaded.view} WHERE {same} LIMIT 5", *names)]:
+            raise Refusal(loaded.problem("bad-table", "the header is repeated", rows, len(rows), "remove the repeats"))
     first = min(loaded.found, key=loaded.found.__getitem__)
     last = engine.all(f"SELECT row, {first} FROM {loaded.view} WHERE row = (SELECT max(row) FROM {loaded.view})")
     if last and engine.all(f"SELECT fold(?) IN {_TOTALS}", last[0][1])[0][0]:
@@ -108,6 +118,16 @@ def _csv_rows(path: Path, table: Table, separator: str, strict: bool = True) -> 
         reader, line = csv.reader(lines(file), delimiter=separator, skipinitialspace=True, strict=strict), 1
         try:
             for cells in reader:
+                # Many programs write TSV with no quoting, so two stray quotes would make one cell of the rows between.
+                spans = reader.line_num - line
+                if (
+                    strict
+                    and separator == "\t"
+                    and spans
+                    and "".join(cells).count("\t") == spans * (len(cells) - 1) > 0
+                ):
+                    message = f"a quote on line {line} takes in the rows down to line {reader.line_num}"
+                    raise refusal("bad-table", path, message, "save the file as CSV, with its quotes escaped", line)
                 yield line, cells
                 line = reader.line_num + 1
         except csv.Error:
@@ -135,11 +155,14 @@ def load_csv(engine: Engine, path: Path, table: Table, wanted: Wanted) -> Loaded
         return [starts[row] for row in rows]
 
     # DuckDB reads a regular UTF-8 file twenty times faster. What it declines, the reader above reads or explains.
-    if is_utf8(table.encoding) and _filled(header.cells) > 1:
+    # It takes its line end from the first one that it meets, so it only gets files that start with a one-line header.
+    if is_utf8(table.encoding) and _filled(header.cells) > 1 and header.line == 1 and "\n" not in "".join(header.cells):
         cells = [f"c{index}" for index in range(len(header.cells))]
         texts = {alias: cells[index] for alias, index in loaded.found.items()}
         blank = f"CASE WHEN c0 > ' ~' THEN false ELSE tidy(concat({', '.join(cells)})) = '' END"
-        parameters = pattern(path), header.index + 1, separator, "gzip" if is_gzip(path) else "none"
+        if separator == "\t":
+            blank = f"CASE WHEN contains(concat({', '.join(cells)}), chr(9)) THEN error('declined') ELSE {blank} END"
+        parameters = pattern(path), 1, separator, "gzip" if is_gzip(path) else "none"
         with suppress(duckdb.InvalidInputException, duckdb.IOException):
             if is_gzip(path):
                 _check_gzip(path)
@@ -147,7 +170,7 @@ def load_csv(engine: Engine, path: Path, table: Table, wanted: Wanted) -> Loaded
             loaded.lines = lines
     if not loaded.view:
         spool(engine, loaded, wanted, list(loaded.found), _body(loaded, body()))
-    _refuse_total(engine, loaded)
+    _refuse_strays(engine, loaded, wanted)
     return loaded
 
 
@@ -195,5 +218,5 @@ def load_xlsx(engine: Engine, path: Path, table: Table, wanted: Wanted) -> Loade
             )
     except (CalamineError, zipfile.BadZipFile):
         raise refusal("bad-table", path, f"{path.name} is not a whole xlsx file, or it has a password") from None
-    _refuse_total(engine, loaded)
+    _refuse_strays(engine, loaded, wanted)
     return loaded

@@ -54,12 +54,12 @@ def check_ids(engine: Engine, loaded: Loaded, view: str, evaluation: Evaluation)
 def check_apart(engine: Engine, held_out: Identified, development: Identified, hits: bool) -> bool:
     """Refuses development rows that share a group or an id with the held-out rows. False: they have neither."""
     (test, test_rows), (loaded, rows) = held_out, development
-    if loaded.digest == test.digest:
+    if loaded.digest == test.digest and loaded.where == test.where:
         raise same_rows(loaded)
     roles = [alias for alias in ("r_group", "r_id") if alias in test.found and alias in loaded.found]
     if roles == ["r_group", "r_id"]:
         # Ids that repeat from group to group, such as epoch numbers or a ranking's documents, name no request.
-        ((unique,),) = engine.all(f"SELECT count(DISTINCT tidy(r_id)) = count(*) FROM {test_rows}")
+        ((unique,),) = engine.all(f"SELECT 2 * count(DISTINCT tidy(r_id)) > count(*) FROM {test_rows}")
         roles = roles if unique and not hits else roles[:1]
     for alias in roles:
         if found := loaded.find(engine, rows, f"tidy({alias}) IN (SELECT tidy({alias}) FROM {test_rows})", alias):

@@ -42,6 +42,7 @@ class Loaded:
     decimal_comma: bool = False
     format: str = ""
     digest: Digest = field(default_factory=Digest)
+    where: dict[str, list[str]] = field(default_factory=dict)
     notes: dict[str, str] = field(default_factory=dict)
 
     def problem(self, code: str, message: str, rows: Sequence[int], total: int, fix: str | None = None) -> Problem:

@@ -18,10 +18,11 @@ from releaserecord.evidence.engine import Engine
 from releaserecord.evidence.files import refusal
 from releaserecord.evidence.identity import repeated
 from releaserecord.evidence.loaded import Loaded
+from releaserecord.evidence.privacy import without_names
 from releaserecord.evidence.tables import lacks, load_roles
 from releaserecord.evidence.words import TRUTH
 from releaserecord.problems import Problem, Refusal, collecting, refuse_if_any
-from releaserecord.stats.week import HOUR, WEEK, Floats, Rota
+from releaserecord.stats.week import DAY, HOUR, WEEK, Floats, Rota
 
 BANDS = 200
 _YES, _NO = (", ".join(f"'{word}'" for word in TRUTH if TRUTH[word] is truth) for truth in (True, False))
@@ -85,7 +86,7 @@ class QueueLog:
             "handled": len(handling),
             "handling": _bands(handling),
             "by_hour": self._by_hour(),
-            "layout": layout,
+            "layout": layout | {"where": without_names(self.log.where, self.loaded)},
         }
 
     def _by_hour(self) -> list[float] | None:
@@ -161,7 +162,8 @@ def read_log(engine: Engine, path: Path, queue: ReviewQueue, log: Log) -> QueueL
         problems += _out_of_order(loaded, rows, times, as_of)
         measured = np.where(gave_up, np.nan, resolved - started)
         handling = _handling(engine, loaded, view, log) if "r_handling" in loaded.found else measured
-    refuse_if_any(problems)
+    refuse_if_any(problems or _only_dates(loaded, rows, times, queue.timezone))
+    started = np.where(left < started, np.nan, started)  # nobody was there any more
     left_out = engine.all(f"SELECT count(*) FROM {loaded.view}")[0][0] - len(rows)
     handling = np.where(np.isnan(resolved), np.nan, np.where(np.isnan(handling), measured, handling))
     return QueueLog(
@@ -188,6 +190,16 @@ def _out_of_order(
     for message, found in faults.items():
         if found.any():
             yield loaded.problem("times-out-of-order", message, rows[found][:5].tolist(), int(found.sum()))
+
+
+def _only_dates(loaded: Loaded, rows: NDArray[np.int64], times: dict[str, Floats], zone: str) -> Iterator[Problem]:
+    """Dates with no time of day would make every same-day wait zero."""
+    for role in ("started", "resolved"):
+        if len(known := times[role][~np.isnan(times[role])]):
+            if not np.any(local_week_times(np.append(known[:1000], times["arrived"][:1000]), zone) % DAY):
+                fix = "export the times of day too, as waits are measured from them"
+                yield loaded.problem("bad-date", f"`{role}` holds dates with no time", rows[:1].tolist(), 1, fix)
+            return
 
 
 def _handling(engine: Engine, loaded: Loaded, view: str, log: Log) -> Floats:

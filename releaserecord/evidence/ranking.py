@@ -48,10 +48,14 @@ def count_ranking(requests: Requests, sliced: Sliced) -> dict[str, Any]:
 
 def _check(requests: Requests, sliced: Sliced, hit: str) -> Iterator[Problem]:
     engine, loaded = requests.engine, requests.loaded
+    if requests.has("count") and (found := loaded.find(engine, sliced.rows, "n != 1", "n")):
+        fix = "give each hit its own row; if the column means something else, write `columns: {count: none}`"
+        yield loaded.problem("bad-number", "a ranking's row cannot stand for many", *found[:2], fix)
     hits = f"(SELECT *, coalesce(r_rank_number::VARCHAR, r_rank) AS place FROM {sliced.rows} WHERE {hit})"
     whole = "isfinite(r_rank_number) AND r_rank_number >= 1 AND r_rank_number = floor(r_rank_number)"
     if found := loaded.find(engine, hits, f"NOT coalesce({whole}, false)", "whole(place)"):
-        yield loaded.problem("bad-number", f"the rank is {found[2]}", *found[:2], "ranks are whole numbers from 1")
+        fix = "ranks are whole numbers from 1; a query with no hits is one row with the outcome `escalated`"
+        yield loaded.problem("bad-number", f"the rank is {found[2]}", *found[:2], fix)
     else:
         yield from repeated(engine, loaded, hits, "tidy(r_group), place", "whole(place)", "rank")
     values = "".join(f", v{index}" for index in range(len(requests.columns)))

@@ -15,7 +15,7 @@ from releaserecord.bundle.scalars import fold
 from releaserecord.evidence.engine import Engine
 from releaserecord.evidence.identity import Identified, check_ids
 from releaserecord.evidence.loaded import SHOWN, Loaded
-from releaserecord.evidence.tables import lacks, load_roles
+from releaserecord.evidence.tables import HARNESSES, lacks, load_roles
 from releaserecord.evidence.words import DIFFERENT, SAME, Unreadable, Vocabulary
 from releaserecord.problems import Problem, quoted, refuse_if_any, suggest
 from releaserecord.stats.curve import Scores
@@ -67,12 +67,10 @@ class Requests:
         return Scores(values, kinds, weights[0] if weights else None) if usable else None
 
 
-def _roles(evaluation: Evaluation, rows: Rows) -> list[str]:
+def _roles(evaluation: Evaluation) -> list[str]:
     if evaluation.kind == "ranking":
-        return ["id", "group", "rank", "outcome", "abstained", "eligible"]
+        return ["id", "group", "rank", "outcome", "abstained", "eligible", "count"]
     unused = {"rank"} | (set() if evaluation.cutoff else {"positive_score"})
-    if evaluation.kind == "answers" and rows.columns.label and not rows.columns.outcome and not rows.format:
-        unused.add("outcome")
     return [role for role in Columns.model_fields if role not in unused]
 
 
@@ -85,11 +83,12 @@ def _missing_roles(evaluation: Evaluation, loaded: Loaded) -> Iterator[Problem]:
         "ranking": ["group", "rank", "outcome"],
     }[evaluation.kind]
     needed += ["score"] * (evaluation.policy.threshold is not None) + ["sampled"] * bool(
-        evaluation.dataset.label_sample
+        evaluation.dataset.label_sample and not evaluation.k
     )
     for role in needed:
         if f"r_{role}" not in loaded.found:
             fix = f"name it in `rows.columns.{role}`" + ", or name `label` and `prediction`" * (role == "outcome")
+            fix += "; with two classes and only a score, use `positive_score` and `cutoff`" * (role == "prediction")
             yield lacks(loaded, role, fix + "; a harness's log needs `rows.format`" * (loaded.format == "json"))
 
 
@@ -104,7 +103,11 @@ def read_requests(engine: Engine, path: Path, evaluation: Evaluation) -> Request
     assert rows is not None
     columns = list(dict.fromkeys(column for dimension in rows.slices for column in dimension))
     slices = {f"s{index}": column for index, column in enumerate(columns)}
-    loaded, kept = load_roles(engine, path, rows, rows.columns, _roles(evaluation, rows), slices, _NUMBERS)
+    loaded, kept = load_roles(engine, path, rows, rows.columns, _roles(evaluation), slices, _NUMBERS)
+    mapped = rows.columns
+    to_compare = (mapped.label or mapped.prediction) and {"r_label", "r_prediction"} <= loaded.found.keys()
+    if evaluation.kind == "answers" and to_compare and not mapped.outcome and loaded.format not in HARNESSES:
+        loaded.found.pop("r_outcome", None)  # what the bundle asks for comes before a column's mere name
     refuse_if_any(_missing_roles(evaluation, loaded))
     vocabulary = Vocabulary(evaluation, rows, loaded.format)
     keys = {"kept": kept} | _words(engine, loaded, vocabulary) | _flags(evaluation)
@@ -184,6 +187,13 @@ def _flags(evaluation: Evaluation) -> dict[str, str]:
 
 
 def _unreadable(engine: Engine, loaded: Loaded, evaluation: Evaluation, role: str, rows: str) -> Problem:
+    if role == "contradiction":
+        first, total = engine.all(f"SELECT min(row, {SHOWN}), count(*) FROM {rows}")[0]
+        message, fix = (
+            "the outcome contradicts the label and the prediction",
+            "correct it, or write `columns: {outcome: none}`",
+        )
+        return loaded.problem("counts-disagree", message, first, total, fix)
     compared = f"r_{role}" not in loaded.found
     alias = "r_label" if compared else f"r_{role}"
     first, total, words = engine.all(f"SELECT min(row, {SHOWN}), count(*), arg_min({alias}, row, 50) FROM {rows}")[0]
@@ -201,7 +211,8 @@ def _unreadable(engine: Engine, loaded: Loaded, evaluation: Evaluation, role: st
         fix = f"add it to `classes`, or list it under `rows.values`; {suggest(words[0], evaluation.classes)}"
         return loaded.problem("unknown-class", f"{held}, which is not in `classes`", first, total, fix)
     if role in ("outcome", "review"):
-        return loaded.problem("unknown-word", f"{held}, which is no known outcome", first, total)
+        fix = f"list it under `rows.values`; if the column means something else, write `columns: {{{role}: none}}`"
+        return loaded.problem("unknown-word", f"{held}, which is no known outcome", first, total, fix)
     fix = f"use true/false, yes/no or 1/0; if the column means something else, write `columns: {{{role}: none}}`"
     return loaded.problem("unknown-word", f"{held}, which is neither true nor false", first, total, fix)
 

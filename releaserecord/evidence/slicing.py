@@ -8,8 +8,9 @@ from releaserecord.bundle import limits
 from releaserecord.bundle.checks.counts import check_dimension
 from releaserecord.bundle.counts import CROSS
 from releaserecord.bundle.scalars import fold
+from releaserecord.evidence.privacy import role_of
 from releaserecord.evidence.requests import Requests
-from releaserecord.problems import Place, Problem, collecting, refuse_if_any
+from releaserecord.problems import Place, Problem, Refusal, collecting, refuse_if_any
 
 MISSING = "(missing)"
 
@@ -42,6 +43,9 @@ def slice_requests(requests: Requests, place: Place) -> Sliced:
         # The commonest spelling names the slice.
         names = {key: min(found, key=lambda s: (-found[s], s)).strip() or MISSING for key, found in spellings.items()}
         with collecting(problems):
+            # A few groups, such as tasks or sites, are a fair thing to slice by; many are conversations or queries.
+            if (role := role_of(requests.loaded, column)) == "id" or (role and len(names) > 20):
+                raise Refusal(Problem("names-people", f"the dimension `{column}` is the requests' {role}", place))
             refuse_if_any(
                 check_dimension(column, {names[key]: found.total() for key, found in spellings.items()}, place)
             )

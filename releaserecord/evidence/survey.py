@@ -10,11 +10,11 @@ from releaserecord.bundle.checks.counts import check_dimension
 from releaserecord.bundle.rows import Columns, Format, Rows
 from releaserecord.bundle.scalars import fold
 from releaserecord.evidence.engine import Engine
-from releaserecord.evidence.files import open_text
+from releaserecord.evidence.files import open_text, refusal
 from releaserecord.evidence.harnesses import SeveralRuns, inspect_ai
 from releaserecord.evidence.loaded import Loaded, Wanted, header_key
 from releaserecord.evidence.tables import HARNESSES, format_of, load_table
-from releaserecord.evidence.words import OUTCOMES
+from releaserecord.evidence.words import OUTCOMES, TRUTH
 
 _THING = " (label|class|answer|intent|route|category)"
 _USUAL_NAMES = {
@@ -59,6 +59,10 @@ class Proposal:
 
 
 def _recognise(path: Path, encoding: str | None) -> Format:
+    samples = sorted(file.name for file in (path if path.is_dir() else path.parent).glob("samples_*.json*"))
+    if samples and (path.is_dir() or path.name.startswith("results_")):
+        fix = f"give one of its samples files, such as {samples[0]}"
+        raise refusal("unsupported-log", path, "lm-evaluation-harness keeps each request in a samples file", fix)
     if (kind := format_of(path)) != "json":
         return kind
     with open_text(path, encoding) as file:
@@ -128,6 +132,17 @@ def _propose_roles(proposal: Proposal, seen: dict[str, dict[str, int]]) -> None:
         proposal.kind = "ranking"
         return
     columns.pop("rank", None)
+    if "score" in columns and not {"prediction", "outcome"} & columns.keys():
+        # A two-class file often has only the truth and a probability, from which a cutoff makes the prediction.
+        flags = [
+            name
+            for name, values in seen.items()
+            if set(map(fold, values)) - {""} <= set(TRUTH) and name not in columns.values()
+        ]
+        if (label := columns.get("label") or (flags[0] if len(flags) == 1 else None)) and len(
+            set(seen[label]) - {""}
+        ) == 2:
+            columns |= {"label": label, "positive_score": columns.pop("score")}
     labels = seen.get(columns.get("label", ""), {})
     predicted = "prediction" in columns or "positive_score" in columns
     if predicted and 2 <= len(labels) <= min(limits.CLASSES, max(3, proposal.rows // 3)):

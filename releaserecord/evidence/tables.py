@@ -46,7 +46,7 @@ def load_table(engine: Engine, path: Path, table: Table, wanted: Wanted) -> Load
             loaded.notes = notes
         else:
             raise refusal("unsupported-log", path, "a queue log is a table, not a harness's log")
-    loaded.format, loaded.digest = kind, digest
+    loaded.format, loaded.digest, loaded.where = kind, digest, table.where
     if not engine.all(f"FROM {loaded.view} LIMIT 1"):
         raise refusal("no-rows", path, f"{path.name} has no rows")
     return loaded
@@ -74,7 +74,8 @@ def load_roles(
         present = [value for (value,) in engine.all(f"SELECT DISTINCT where{index} FROM {loaded.view} ORDER BY 1")]
         for word in words:
             if fold(word) not in map(fold, present):
-                raise refusal("no-rows", path, f"no row has `{name}: {word}`", suggest(word, present[:1000]))
+                fix = f"{suggest(word, present[:1000])} (a `baseline` or `development` may have its own `where`)"
+                raise refusal("no-rows", path, f"no row has `{name}: {word}`", fix)
         kept = engine.constants({"word": "VARCHAR"}, ([value] for value in present if fold(value) in map(fold, words)))
         conditions.append(f"where{index} IN (FROM {kept})")
     return loaded, " AND ".join(conditions)

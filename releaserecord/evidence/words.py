@@ -53,7 +53,7 @@ class Vocabulary:
     def _eligible(self, words: Mapping[str, str], cells: Mapping[str, Any]) -> Outcome:
         has_classes = bool(self.classes)
         meaning = self.outcomes.get(words.get("outcome", ""))
-        if meaning is None and not has_classes:
+        if meaning is None:
             raise Unreadable("outcome")
         stops = {meaning, self.no_answer.get(words["prediction"]) if "prediction" in words else None}
         if _flag(words, "abstained", blank=False, absent=False) or cells.get("cut") == "empty":
@@ -71,6 +71,8 @@ class Vocabulary:
             if has_classes
             else {"right": True, "wrong": False}.get(meaning or "")
         )
+        if right is not None and meaning == ("wrong" if right else "right") and "cut" not in cells:
+            raise Unreadable("contradiction")
         if cells.get("meets") == "unreadable":
             raise Unreadable("score")
         if cells.get("meets") == "no":

@@ -111,9 +111,9 @@ def risk_coverage(name: str, evaluation: Evaluation, result: EvaluationResult, g
     if risk := result.rate("selective_risk").range:
         operating = result.rate("coverage").value or 0, risk[1]
         panel.dot(operating, 5.5, INK)
-        side = -1 if operating[0] > 0.85 else 1
-        below = operating[1] > 0.12 * top
-        panel.text(operating, "this release", (8 * side, 16 if below else -9), "end" if side < 0 else "start", INK)
+        # The curve rises to the right, so the label is clear of it above and to the left.
+        side = -1 if operating[0] > 0.15 else 1
+        panel.text(operating, "this release", (7 * side, -9), "end" if side < 0 else "start", INK)
     return panel.chart
 
 

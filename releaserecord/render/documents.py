@@ -11,7 +11,7 @@ from releaserecord.render import charts, digits, gates, tables
 from releaserecord.render.clauses import clauses
 from releaserecord.render.environment import environment
 from releaserecord.render.printing import Box, Printed, report_lacking
-from releaserecord.render.summary import least_covered, summarise
+from releaserecord.render.summary import baseline_text, least_covered, summarise
 
 
 @dataclass(frozen=True)
@@ -74,7 +74,7 @@ class Document:
 def record_document(assessment: Assessment, sealed: dict[str, Any]) -> Document:
     summary = summarise(assessment, sealed["evidence"])
     values = {"a": assessment, "record": sealed, "summary": summary, "clauses": clauses(assessment)}
-    return Document("record.html.j2", values | {"least_covered": least_covered})
+    return Document("record.html.j2", values | {"least_covered": least_covered, "baseline_text": baseline_text})
 
 
 def handoff_document(assessment: Assessment, sealed: dict[str, Any]) -> Document:

@@ -155,7 +155,17 @@ def staffing_text(queue: ReviewQueue, result: QueueResult) -> str:
     if result.reviewers_needed is None:
         return "More reviewers in the same hours would not be enough; the shifts must cover more of the week."
     peak = " at the busiest time" * bool(queue.capacity.shifts)
-    return f"It needs {plural(result.reviewers_needed, 'reviewer')}{peak} and has {result.model.reviewers:,}."
+    hours = result.model.backlog_hours
+    backlog = ", also to clear its backlog in a week," * (result.unresolved > 0 and hours is not None and hours > 168)
+    return f"It needs {plural(result.reviewers_needed, 'reviewer')}{peak}{backlog} and has {result.model.reviewers:,}."
+
+
+def measured_text(queue: ReviewQueue) -> str:
+    if (seen := queue.observed) is None or not seen.matured:
+        return ""
+    share = seen.met / seen.matured
+    shown = digits.shown(Rate(seen.met, seen.matured, share, (share, share), None), limit=queue.wait_target.share)
+    return f"Measured in its log up to {seen.as_of.date()}: {shown} were started in time."
 
 
 def _queue_row(queue: ReviewQueue, result: QueueResult) -> GateRow:
@@ -170,6 +180,11 @@ def _queue_row(queue: ReviewQueue, result: QueueResult) -> GateRow:
         f"≥ {digits.modelled(result.model.share_at_bound, limit, DOWN)}",
         f"at least {digits.share(limit)}",
         None,
-        f"{sentence(result.reason)} {staffing_text(queue, result)}" if result.reason else "",
+        " ".join(
+            filter(
+                None,
+                (sentence(result.reason or ""), measured_text(queue), result.reason and staffing_text(queue, result)),
+            )
+        ),
         is_queue=True,
     )

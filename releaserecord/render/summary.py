@@ -8,9 +8,11 @@ from typing import Any
 from releaserecord.assess.results import Assessment, EvaluationResult, Rate
 from releaserecord.bundle.evaluation import Evaluation
 from releaserecord.bundle.history import History
+from releaserecord.bundle.metrics import METRICS
 from releaserecord.render import digits
 from releaserecord.render.digits import plural
 from releaserecord.render.gates import GateRow, gate_rows, gate_text, limit_text, target_text
+from releaserecord.render.tables import error_metric
 
 
 @dataclass(frozen=True)
@@ -130,11 +132,13 @@ def _caveats(
             "The test set is enriched; "
             f"figures for real traffic are projections to {digits.share(dataset.prevalence)} positives."
         )
-    if evaluation.counts and evaluation.counts.sample:
-        yield (
-            "Error rates rest on a declared random sample of "
-            f"{plural(evaluation.counts.sample.coverage.eligible, 'request')}."
-        )
+    if evaluation.counts and (sample := evaluation.counts.sample):
+        drawn = f"The declared sample of {plural(sample.coverage.eligible, 'request')}"
+        yield {
+            "requests": f"{drawn} gives the error rates, which hold only if it was drawn at random.",
+            "answers": f"{drawn} does not stand for the escalations, so it gives only risk and accuracy.",
+            "nothing": f"{drawn} is too uneven across predictions or slices to be random, so it is not used.",
+        }[result.sample_stands_for or "nothing"]
     elif counts["unlabelled"]:
         uneven = " They are not spread evenly, and may be the hard cases." * bool(result.label_gaps)
         unit = "hit" if evaluation.kind == "ranking" else "answer"
@@ -154,6 +158,13 @@ def _caveats(
         yield "Rows stand for many requests each; their counts were made elsewhere."
     if evaluation.baseline and ("baseline", name) not in read:
         yield "The baseline's counts were typed in."
+    elif evaluation.baseline and not evaluation.baseline.paired:
+        yield "No shared ids show that the baseline was run on the same requests."
+    if evaluation.baseline and (paired := evaluation.baseline.paired) and paired.unmatched:
+        yield (
+            f"{plural(paired.unmatched, 'request was', 'requests were')} "
+            "given to only one of this release and the baseline."
+        )
     if evaluation.no_slices:
         yield f"There are no slices: {evaluation.no_slices}"
 
@@ -164,6 +175,10 @@ def _queue_caveats(assessment: Assessment, log_read_here: bool) -> Iterator[str]
             yield "The queue's waits are modelled from its stated capacity, not observed."
         elif not log_read_here:
             yield "The queue's observed waits were typed in, not read from a log."
+        model = assessment.queue.model if assessment.queue else None
+        if model and model.backlog_hours and 3600 * model.backlog_hours > queue.wait_target.within:
+            clearing = digits.duration(3600 * model.backlog_hours)
+            yield f"Modelled waits leave out the requests already waiting, which would take {clearing} to clear."
         if others := [name for name in assessment.evaluations if name not in assessment.bundle.feeding]:
             yield f"The queue's load leaves out {', '.join(others)}."
 
@@ -191,12 +206,20 @@ def history_lines(history: History) -> list[str]:
             if earlier.now is None
             else f"was loosened to {limit_text(gate.metric, gate.limits[0][0], earlier.now)}"
         )
-        lines.append(f"Since the last record, the gate on {gate_text(gate)} in {earlier.evaluation} {change}.")
+        lines.append(f"Since an earlier record, the gate on {gate_text(gate)} in {earlier.evaluation} {change}.")
     if history.wait_target:
         lines.append(
-            f"Since the last record, the wait target of {target_text(history.wait_target)} was loosened or dropped."
+            f"Since an earlier record, the wait target of {target_text(history.wait_target)} was loosened or dropped."
         )
     return lines
+
+
+def baseline_text(evaluation: Evaluation, result: EvaluationResult) -> str | None:
+    if (before := result.baseline) is None:
+        return None
+    metric = METRICS[error_metric(evaluation)]
+    coverage, errors = (digits.shown(before.metrics[name]) for name in ("coverage", metric.name))
+    return f"The baseline, {before.name}, has coverage {coverage} and {metric.title.lower()} {errors}."
 
 
 def least_covered(result: EvaluationResult) -> tuple[str, Rate] | None:

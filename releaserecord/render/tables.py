@@ -51,7 +51,7 @@ def slices(evaluation: Evaluation, blocks: dict[str, Block]) -> Capped[tuple[str
 
 def classes(evaluation: Evaluation, result: EvaluationResult) -> Capped[tuple[str, dict[str, Rate], Rate]]:
     """The positive class, then the weakest. Each comes with the coverage of its own requests."""
-    tally = Evidence.of(evaluation, evaluation.counts).whole
+    tally = Evidence.of(evaluation).whole
 
     def weakness(name: str) -> tuple[bool, float]:
         f1 = result.classes[name]["f1"].value
@@ -74,7 +74,7 @@ class Matrix:
 
 
 def matrix(evaluation: Evaluation, result: EvaluationResult) -> Matrix:
-    tally = Evidence.of(evaluation, evaluation.counts).whole
+    tally = Evidence.of(evaluation).whole
     weakest = {name for name, _, _ in classes(evaluation, result).rows[:MATRIX_CLASSES]}
     shown = [name for name in evaluation.classes if name in weakest]
     hidden, rows = len(evaluation.classes) - len(shown), []
@@ -105,7 +105,7 @@ def kinds_of_work(assessment: Assessment) -> Capped[tuple[str, int, float]]:
     assert queue is not None
     for name, evaluation in assessment.bundle.feeding.items():
         tally, prefix = (
-            Evidence.of(evaluation, evaluation.counts).whole,
+            Evidence.of(evaluation).whole,
             f"{name}: " * (len(assessment.evaluations) > 1),
         )
         coverage = tally.counts.coverage

@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from releaserecord.bundle import limits
-from releaserecord.problems import NotAuthentic, reading
+from releaserecord.problems import NotAuthentic, Problem, Refusal, reading
 
 Files = dict[str, bytes]
 """Each file's bytes, by its path within the folder."""
@@ -19,6 +19,8 @@ _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", ".directory"}
 @contextmanager
 def locked(folder: Path, exclusive: bool) -> Iterator[None]:
     """Locks the folder itself, so that there is no lock file to add to it or to outlive a killed process."""
+    if folder.is_file():
+        raise Refusal(Problem("unreadable-file", f"{folder} is a file", fix="give the whole folder"))
     with reading(folder):
         descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
     try:

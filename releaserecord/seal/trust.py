@@ -37,6 +37,11 @@ class Trust:
                 f"intact, signing time unproven: the certificate of {name} expired on {expiry:%Y-%m-%d}, "
                 "and no trusted timestamp shows that it signed before then"
             )
+        if role is not None and not listed:
+            raise NotAuthentic(
+                f"{name} signed off for `{role}`, but the trust file has no `approvers` for that role; "
+                "give the YAML trust file that lists them"
+            )
         capacity = "as an issuer" if role is None else f"for the role `{role}`"
         when = "when it signed" if proven else "now"
         raise NotAuthentic(

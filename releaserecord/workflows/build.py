@@ -53,10 +53,11 @@ def build(
     with counted.source.locating():
         if counted.bundle.history:
             raise Refusal(Problem("conflicting-keys", "history cannot be typed: `--archive` supplies it", ("history",)))
-    if archive is not None and trusted:
-        if not Path(archive).exists():
-            log.warning("There is no archive at %s yet, so the record shows an empty history.", archive)
-        entries = read_entries(Path(archive), trusted, signer.now) if Path(archive).exists() else []
+    if archive is not None and not Path(archive).exists():
+        # The path may be mistyped, so the record must not say that there were no earlier attempts.
+        log.warning("There is no archive at %s, so the record says that none was consulted.", archive)
+    elif archive is not None and trusted:
+        entries = read_entries(Path(archive), trusted, signer.now)
         history = history_of(entries, counted.bundle, counted.evidence)
         counted = replace(counted, bundle=load_counted(counted.bundle.to_json() | {"history": history}))
     assessment = judge(counted)

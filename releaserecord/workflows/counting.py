@@ -124,8 +124,10 @@ class _Counter:
         return keys
 
     def development(self, name: str, requests: Requests, path: Path) -> Json:
-        assert requests.evaluation.rows is not None
-        loaded, rows = read_ids(self.engine, path, requests.evaluation.rows)
+        assert requests.evaluation.rows is not None and requests.evaluation.development is not None
+        loaded, rows = read_ids(
+            self.engine, path, requests.evaluation.rows.filtered(requests.evaluation.development.where)
+        )
         if not check_apart(self.engine, requests.identified, (loaded, rows), requests.evaluation.kind == "ranking"):
             fix = "give both files an `id` column, or remove `development`"
             raise refusal(
@@ -135,14 +137,14 @@ class _Counter:
         return {"checked": self.engine.all(f"SELECT count(*) FROM {rows}")[0][0]}
 
     def from_rows(self, name: str, requests: Requests, baseline: Baseline) -> Json:
-        evaluation = requests.evaluation.model_copy(
-            update={"abstention": baseline.abstention or requests.evaluation.abstention}
-        )
+        own = requests.evaluation
+        rows = own.rows and own.rows.filtered(baseline.where)
+        evaluation = own.model_copy(update={"abstention": baseline.abstention or own.abstention, "rows": rows})
         before = read_requests(self.engine, self.folder / str(baseline.rows), evaluation)
         counted = count_rows(before, ("evaluations", name, "baseline"))
         self.note("baseline", before.loaded, evaluation=name)
         kept = {key: counted.get(key, []) for key in ("counts", "slices", "risk_coverage")}
-        return baseline.to_json() | kept | {"rows": None, "paired": pair(requests, before)}
+        return baseline.to_json() | kept | {"rows": None, "where": None, "paired": pair(requests, before)}
 
     def from_record(self, name: str, evaluation: Evaluation, baseline: Baseline) -> Json:
         place = ("evaluations", name, "baseline", "record")

@@ -54,7 +54,9 @@ def pick(path: Path, rows: Path, risk: float | None, name: str | None = None) ->
             message = "risk and cost depend on the mix, which an enriched set changes"
             raise Refusal(Problem("bad-value", message, place, "use random rows, or `--cheapest` with a `prevalence`"))
         update = {
-            "rows": evaluation.rows or Rows.model_construct(path=""),
+            "rows": (evaluation.rows or Rows.model_construct(path="")).filtered(
+                evaluation.development.where if evaluation.development else None
+            ),
             "dataset": dataset.model_copy(update={"label_sample": None}),
         }
         development = read_requests(engine, rows, evaluation.model_copy(update=update))

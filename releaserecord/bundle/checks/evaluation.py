@@ -30,6 +30,7 @@ def _kind(evaluation: Evaluation, place: Place) -> Found:
             yield problem("bad-value", (*place, "k"), "must be from 1 to 10,000")
         yield from forbid(evaluation.policy, (*place, "abstention"), why, "threshold")
         yield from forbid(evaluation, place, why, "risk_coverage")
+        yield from forbid(evaluation.dataset, (*place, "dataset"), why, "label_sample")
     else:
         yield from forbid(evaluation, place, why, "k")
     if evaluation.kind != "classes":

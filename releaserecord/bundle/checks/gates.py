@@ -58,16 +58,20 @@ def _slice(evaluation: Evaluation, gate: Gate, place: Place) -> Found:
         yield problem("unknown-slice", place, f"names the dimension `{name}`, which the evaluation lacks", fix)
 
 
-def _binds(gate: Gate) -> bool:
-    """A floor of 0% or a ceiling of 100% guards nothing."""
+def _binds(evaluation: Evaluation, gate: Gate) -> bool:
+    """A floor of 0%, a ceiling of 100%, or a cost that holds with every answer wrong, guards nothing."""
     if METRICS[gate.metric].unit == "cost":
-        return True
+        costs = evaluation.costs
+        mistake = costs.false_negative if evaluation.classes else costs.wrong_answer
+        return mistake is None or (gate.at_most or 0) < mistake * (evaluation.k or 1)
     return gate.at_least != 0 and gate.at_most != 1 and gate.worsens_at_most != 1
 
 
 def _floor(evaluation: Evaluation, place: Place) -> Found:
     floors = [gate for gate in evaluation.gates if gate.metric == "coverage" and not gate.where and not gate.each]
-    if leaves_unanswered(evaluation) and not any(gate.worsens_at_most is None and _binds(gate) for gate in floors):
+    if leaves_unanswered(evaluation) and not any(
+        gate.worsens_at_most is None and _binds(evaluation, gate) for gate in floors
+    ):
         yield problem("no-coverage-gate", place, "has no floor above 0% on overall `coverage`")
 
 
@@ -77,10 +81,10 @@ def _errors(bundle: Bundle, evaluation: Evaluation, place: Place) -> Found:
         names.insert(2, "silent_miss_rate")
     for gate in evaluation.gates:
         on_positives = not gate.classes or evaluation.positive_class in gate.classes
-        if gate.metric in names and not gate.where and on_positives and _binds(gate):
+        if gate.metric in names and not gate.where and on_positives and _binds(evaluation, gate):
             return
-    of = " for the positive class" if evaluation.kind == "classes" else ""
-    yield problem("no-error-gate", place, f"has no gate on errors{of}: it needs one of {quoted(names)}")
+    of = " on the positive class" if evaluation.kind == "classes" else ""
+    yield problem("no-error-gate", place, f"has no gate that errors{of} could fail: it needs one of {quoted(names)}")
 
 
 def _size(evaluation: Evaluation, place: Place) -> Found:

@@ -58,7 +58,10 @@ def _staffing(queue: ReviewQueue) -> Found:
 
 def _handling(queue: ReviewQueue) -> Found:
     if not queue.log and not (queue.observed and any(queue.observed.handling)):
-        yield from require(queue.capacity, _CAPACITY, "handling_time")
+        if queue.observed and queue.capacity.handling_time is None:
+            yield missing(_CAPACITY, "handling_time", "The log gives none: map its `started` or `handling` column.")
+        else:
+            yield from require(queue.capacity, _CAPACITY, "handling_time")
 
 
 def _backlog(queue: ReviewQueue) -> Found:

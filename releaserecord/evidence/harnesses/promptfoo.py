@@ -45,9 +45,7 @@ def read(path: Path, rows: Rows, notes: dict[str, str]) -> Iterator[Document]:
                 "id": f"{group}#{repeats[group]}",
                 "group": group,
                 "outcome": _outcome(result),
-                "prediction": json.dumps(output)
-                if isinstance(output := dig(result, "response", "output"), dict)
-                else output,
+                "prediction": _output(dig(result, "response", "output")),
             },
         )
     if not runs:
@@ -58,6 +56,12 @@ def read(path: Path, rows: Rows, notes: dict[str, str]) -> Iterator[Document]:
         if len(choices := {run[index] for run in runs}) > 1:
             raise SeveralRuns(path, key, choices)
     notes["model"] = min(runs)[0] if runs else ""
+
+
+def _output(output: object) -> str:
+    """The assertions judged an empty output too, so it must not read as an escalation."""
+    text = output if isinstance(output, str) else "" if output is None else json.dumps(output)
+    return text.strip() or "(empty)"
 
 
 def _outcome(result: dict[str, Any]) -> object:

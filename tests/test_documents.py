@@ -132,6 +132,9 @@ def test_the_handoff(tmp_path, office):
     log += [
         [f"R{n:04}", start + timedelta(minutes=n), "", "Refund" * (n in states), states.get(n, "")] for n in range(3000)
     ]
+    log = [[*row, "ours" if index else "team"] for index, row in enumerate(log)] + [
+        ["R9999", start, "", "", "", "theirs"]
+    ]
     save(tmp_path, {}, log=log)
     options = [
         "--log",
@@ -140,6 +143,8 @@ def test_the_handoff(tmp_path, office):
         "2026-03-05 09:00",
         "--column",
         "id=ticket",
+        "--where",
+        "team=ours",
         "--out",
         tmp_path / "h",
     ]

@@ -1,11 +1,15 @@
 """Real predictions and logs, when they are beside this checkout."""
 
+import json
 import os
 import sys
+from datetime import datetime, timedelta
 from pathlib import Path
 
+import pytest
+from test_decisions import banded, threshold
 from tools import first_page, tool
-from world import ROWS, SHARED, E, edit, needs_shared
+from world import CLASS_ROWS, ROWS, SHARED, UNSLICED, E, assessed, counts, edit, logged, needs_shared
 
 import releaserecord
 
@@ -32,3 +36,58 @@ def test_a_real_model_that_got_more_accurate_by_answering_less(tmp_path, office)
     assert releaserecord.verify(built.folder, office.issuers, evidence=bundle).verdict == "fail"
     page = first_page(built.folder / "record.pdf")
     assert all(words in page for words in ("rose from 31.7%", "to 34.5%", "1,225 of 4,326", "1,345 of 4,326"))
+
+
+def vectors(method):
+    found = [v for v in json.loads((SHARED / "vectors.json").read_text())["vectors"] if v["method"] == method]
+    assert found
+    return [(vector["inputs"], vector["expected"]) for vector in found]
+
+
+def test_vectors_for_missing_labels_and_groups(tmp_path):
+    for given, expected in vectors("missing_label_bounds"):
+        block = counts(given["answered"], given["answered"], given["wrong"], given["unlabelled"])
+        risk = releaserecord.check(edit(UNSLICED, {E + "counts": block})).gates[0]
+        assert risk.range == pytest.approx((expected["best"], expected["worst"]))
+        assert (risk.bound or 1.0) == pytest.approx(expected["upper"])
+    for given, expected in vectors("cluster_gate_upper"):
+        rows = [
+            [group, int(turn >= given["wrong"][group])]
+            for group, size in enumerate(given["size"])
+            for turn in range(size)
+        ]
+        assert assessed(tmp_path, ROWS, rows=[["group", "outcome"], *rows]).gates[0].bound == pytest.approx(
+            expected["upper"]
+        )
+
+
+def test_vectors_for_thresholds(tmp_path):
+    for given, expected in vectors("pick_threshold"):
+        found = threshold(
+            tmp_path, banded(*given["groups_score_n_wrong"]), "--risk", given["target"], "--format", "json"
+        ).json
+        names = {"accept_score_above": "threshold", "accepted": "answered", "wrong": "wrong", "upper": "bound"}
+        assert {name: found[key] for name, key in names.items() if key in found} == pytest.approx(expected or {})
+
+
+def test_vectors_for_macro_f1(tmp_path):
+    for given, expected in vectors("macro_f1"):
+        rows = [["label", "prediction"], *zip(given["truth"], given["predicted"], strict=True)]
+        result = assessed(tmp_path, edit(CLASS_ROWS, {E + "classes": given["classes"]}), rows=rows).evaluations["e"]
+        assert [rates["f1"].value for rates in result.classes.values()] == pytest.approx(expected["per_class"])
+        assert result.metrics["macro_f1"].value == pytest.approx(expected["macro"])
+
+
+def test_vectors_for_observed_waits(tmp_path):
+    start = datetime(2026, 3, 2, 9)
+    for given, expected in vectors("served_within_target"):
+        rows = [
+            [*(None if m is None else start + timedelta(minutes=m) for m in row), ""] for row in given["arrival_served"]
+        ]
+        changes = logged(as_of=str(start + timedelta(minutes=given["cutoff"]))) | {
+            "queue.wait_target.within": f"{given['target']} min"
+        }
+        seen = assessed(
+            tmp_path, edit(UNSLICED, changes), log=[["arrived", "started", "resolved"], *rows]
+        ).queue.observed
+        assert (seen.matured, seen.met) == (expected["matured"], expected["met"])

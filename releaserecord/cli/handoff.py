@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -17,6 +17,10 @@ def handoff(
         list[str] | None,
         typer.Option(metavar="ROLE=NAME", help="A column of the log, if the record's differ. Repeatable."),
     ] = None,
+    where: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMN=VALUE", help="The rows to keep, if the record's differ. Repeatable."),
+    ] = None,
     date_format: Annotated[
         str | None, typer.Option(metavar="FORMAT", help="day_first, month_first or a pattern.")
     ] = None,
@@ -27,8 +31,8 @@ def handoff(
     """Write the signed document for the review team."""
     if (log is None) != (as_of is None):
         raise typer.BadParameter("--log and --as-of go together")
-    if not all("=" in item for item in column or ()):
-        raise typer.BadParameter("write --column as ROLE=NAME, such as arrived=opened")
+    if not all("=" in item for item in (column or []) + (where or [])):
+        raise typer.BadParameter("write --column and --where with an equals sign, as in --column arrived=opened")
     with output.outcome():
         from releaserecord.workflows.handoff import handoff as job
 
@@ -39,9 +43,10 @@ def handoff(
             "encoding": encoding,
             "sheet": sheet,
         }
-        keys = {name: value for name, value in given.items() if value} | {
-            "columns": dict(item.split("=", 1) for item in column or ())
-        }
+        keys: dict[str, Any] = {name: value for name, value in given.items() if value}
+        keys["columns"] = dict(item.split("=", 1) for item in column or ())
+        for name, value in (item.split("=", 1) for item in where or ()):
+            keys.setdefault("where", {}).setdefault(name, []).append(value)
         content = job(
             folder,
             trust,

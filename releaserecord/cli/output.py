@@ -43,11 +43,20 @@ def table(columns: Sequence[str], rows: Sequence[Sequence[str]], left: int = 1) 
     from rich.table import Table
     from rich.text import Text
 
-    drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, header_style="dim")
+    # Where the table is too wide, counts go under their figure, so that no number is split.
+    narrow = sum(2 + max(map(len, column)) for column in zip(columns, *rows, strict=True)) > _width()
+    drawn = Table(box=box.SIMPLE_HEAD, show_edge=False, padding=(0, 0, 0, 1), pad_edge=False, header_style="dim")
     for index, column in enumerate(columns):
-        drawn.add_column(Text(printable(column)), justify="left" if index < left else "right", overflow="fold")
+        drawn.add_column(
+            Text(printable(column)),
+            justify="left" if index < left else "right",
+            overflow="fold",
+            no_wrap=not 0 < index < left,
+        )
     for row in rows:
-        drawn.add_row(*(Text(printable(cell), COLOURS.get(cell, "")) for cell in row))
+        drawn.add_row(
+            *(Text(printable(cell).replace(" (", "\n(" if narrow else " ("), COLOURS.get(cell, "")) for cell in row)
+        )
     console = Console(width=_width())
     with console.capture() as captured:
         console.print(drawn)

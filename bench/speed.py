@@ -144,8 +144,10 @@ def main():
     found |= side_by_side(
         {f"check, 10M{', distinct' * d}": check(bundle(f"ten-{d}", rows(10 * MILLION, d))) for d in (False, True)}, 3
     )
-    found |= side_by_side({"build": build(plain), "Evidently, integers": peer("Evidently, integers")}, 3, clear)
-    found |= side_by_side({name: peer(name) for name in ("scikit-learn", "Fairlearn", "Evidently")}, 1)
+    found |= side_by_side(
+        {"build": build(plain)} | {name: peer(name) for name in ("Evidently", "Evidently, integers")}, 3, clear
+    )
+    found |= side_by_side({name: peer(name) for name in ("scikit-learn", "Fairlearn")}, 1)
     sizes = html_sizes()
     found |= archive_times()
 

@@ -1,3 +1,4 @@
+import atexit
 import gc
 import os
 import signal
@@ -45,5 +46,6 @@ def main() -> None:
     # Nothing here is linear algebra, and starting its threads costs more than a small check does.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)  # imports and page layout make millions of objects, and little garbage
+    atexit.register(gc.freeze)  # nor is it worth collecting them on the way out
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a cancelled CI job also cleans up
     app(prog_name="releaserecord")

@@ -11,13 +11,19 @@ from releaserecord.evidence.files import refusal
 from releaserecord.evidence.loaded import SHOWN, Loaded
 from releaserecord.problems import Problem, Refusal, quoted
 
+_MARKED = 20_000
+"""Marks cover this many ids, the first in sorted order: enough to know a set again, and quick to hash."""
 Identified = tuple[Loaded, str]
 """A file, and the relation of its rows that `where` keeps."""
 
 
 def key_of(loaded: Loaded) -> str:
     """SQL for the columns that identify a request: its id, within its group."""
-    return ", ".join(f"tidy({alias})" for alias in ("r_group", "r_id") if alias in loaded.found)
+    return ", ".join(f"tidy({alias})" for alias in _key_columns(loaded))
+
+
+def _key_columns(loaded: Loaded) -> list[str]:
+    return [alias for alias in ("r_group", "r_id") if alias in loaded.found]
 
 
 def repeated(engine: Engine, loaded: Loaded, view: str, key: str, shown: str, what: str) -> Iterator[Problem]:
@@ -77,11 +83,13 @@ def same_rows(loaded: Loaded) -> Refusal:
 def marks(engine: Engine, loaded: Loaded, rows: str, dataset: str) -> list[str]:
     """Digests that survive re-saving and re-ordering: of the ids under this set's name, and of the scores.
 
-    They are sums over all rows, so they give away no id.
+    They are sums over many rows, so they give away no id.
     """
     key = key_of(loaded)
     scores = [f"{alias}_number" for alias in ("r_score", "r_positive_score") if alias in loaded.found]
     steps = [f"coalesce(try_cast(round({score} * 1e6) % 2147483647 AS BIGINT), 0)" for score in scores]
+    if "r_id" in loaded.found:
+        rows = f"(SELECT {', '.join(['n', *_key_columns(loaded), *scores])} FROM {rows} ORDER BY {key} LIMIT {_MARKED})"
     # Each score is multiplied by its request's hash, or by its own where there are no ids, so that one hash serves all.
     hashed = (
         f"(SELECT *, (md5_number_lower(concat_ws(chr(31), {key or ', '.join(steps)})) >> 32)::HUGEINT AS h FROM {rows})"

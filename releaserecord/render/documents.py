@@ -60,8 +60,10 @@ class Document:
             return Printed(self._render(room, only_summary=True), lacking).page_of("end-of-summary") == 0
 
         while True:
-            room = next(filter(fits, ROOMS[:-1]), ROOMS[-1])
-            printed = Printed(self._render(room, boxes=boxes), lacking)
+            printed = Printed(self._render(ROOMS[0], boxes=boxes), lacking)
+            if printed.page_of("end-of-summary") > 0:
+                room = next(filter(fits, ROOMS[1:-1]), ROOMS[-1])
+                printed = Printed(self._render(room, boxes=boxes), lacking)
             pdf, more = printed.write(attachments)
             if more <= lacking:
                 break

@@ -134,9 +134,10 @@ ROWS_SEEN = scored_rows(100)
         ({}, scored_rows(100, seed=2), True),
         ({}, scored_rows(100, seed=2, prefix="fresh"), False),
         ({"release.version": "1.1"}, ROWS_SEEN, False),
+        ({"release.version": "v1.10"}, ROWS_SEEN, True),
         ({E + "abstention.threshold": 0.5}, ROWS_SEEN, False),
     ],
-    ids=["same", "renamed and reordered", "run again", "fresh rows", "new version", "same threshold"],
+    ids=["same", "renamed and reordered", "run again", "fresh rows", "new version", "its tag", "same threshold"],
 )
 def test_what_counts_as_a_sweep(tmp_path, changes, rows, swept):
     first = edit(ROWS, THRESHOLD)
@@ -159,6 +160,16 @@ def test_loosened_and_dropped_gates(tmp_path):
     found = history(tmp_path, before, now)
     assert [(item["gate"]["metric"], item["now"]) for item in found["loosened"]] == [("coverage", 0.3), ("wrong", None)]
     assert found["wait_target"]["within"] == "15 min"
+    renamed = edit(now, {"evaluations": {"other": now["evaluations"]["e"]}})
+    assert history(tmp_path, before, renamed)["loosened"] == found["loosened"]
+
+
+def test_an_earlier_copy_cannot_hide_a_sign_off(tmp_path, office):
+    rejected = office.copy("waiting", tmp_path)
+    assert office.approve(rejected, "safety", "reject", "Too risky.").code == 0
+    records = [office.folder / "half", office.folder / "waiting", rejected, office.folder / "approved", rejected]
+    assert [archive(office, tmp_path / "a", "add", record).code for record in records] == [0, 3, 0, 3, 0]
+    assert [item["status"] for item in archive(office, tmp_path / "a", "list", "--format", "json").json] == ["rejected"]
 
 
 def test_building_again_does_not_hide_a_loosened_gate(tmp_path):

@@ -184,6 +184,32 @@ def test_init_leaves_only_human_decisions(tmp_path, name, write, expected, dimen
     assert run("init", bundle).code == 3
 
 
+@pytest.mark.parametrize(
+    ("header", "row", "proposed"),
+    [
+        ("task_id,trial,passed", "t{group},{run},1", {"group": "task_id", "id": "trial", "outcome": "passed"}),
+        ("id,epoch,correct", "{group},{run},1", {"group": "id", "id": "epoch", "outcome": "correct"}),
+        ("id,question,correct", "{n},Why {group},1", {"group": "question", "id": "id", "outcome": "correct"}),
+        ("ticket_id,model_id,correct", "{twice},m{run},1", {"id": "ticket_id", "outcome": "correct"}),
+        ("lang,correct,N", "l{n},1,{run}0", {"count": "TODO", "outcome": "correct"}),
+        ("id,n,correct", "{n},{run},1", {"id": "id", "outcome": "correct"}),
+        ("a.label,a.prediction,a.abstained", "x,y,0", {k: f"a.{k}" for k in ("label", "prediction", "abstained")}),
+    ],
+)
+def test_init_does_not_take_repeats_or_counts_for_single_requests(tmp_path, header, row, proposed):
+    rows = [row.format(n=n, group=n // 5, run=n % 5, twice=max(n, 1)) for n in range(60)]
+    save(tmp_path, {}, rows="\n".join([header, *rows]))
+    assert run("init", tmp_path, "--from", tmp_path / "rows.csv").code == 0
+    assert yaml.safe_load((tmp_path / "bundle.yaml").read_text())["evaluations"]["main"]["rows"]["columns"] == proposed
+
+
+def test_init_proposes_no_prompt_or_answer_as_a_slice(tmp_path):
+    rows = [[n, 1, f"PIN {n % 2}", f"where is order {n % 2} right now", f"kind {n % 2}"] for n in range(60)]
+    save(tmp_path, {}, rows=[["id", "correct", "model_answer", "asked", "question_type"], *rows])
+    assert run("init", tmp_path, "--from", tmp_path / "rows.csv").code == 0
+    assert "slices: [question_type]" in (tmp_path / "bundle.yaml").read_text()
+
+
 def test_a_bare_init_is_refused_until_it_is_filled_in(tmp_path):
     assert run("init", tmp_path).code == 0
     ran = run("check", tmp_path / "bundle.yaml", "--format", "json")

@@ -187,3 +187,22 @@ def test_one_file_can_hold_the_test_the_baseline_and_the_development_rows(tmp_pa
         assessment.bundle.evaluations["e"].development.checked,
     ) == (1, 1)
     assert "/models" not in str(assessment.to_json())
+
+
+def test_a_baseline_is_judged_at_its_own_cutoff(tmp_path):
+    changes = {E + "classes": ["a", "b"], E + "cutoff": {"at_least": 0.5, "chosen_on": "autumn"}}
+    bundle = edit(CLASS_ROWS, changes | {E + "baseline": {"name": "old", "rows": "old.csv"}})
+    scored = "label,positive_score\na,0.9\na,0.2\nb,0.05\n"
+    assert "judged at this release's cutoff of 0.5" in run("check", save(tmp_path, bundle, rows=scored, old=scored)).out
+    (problem,) = refused(tmp_path, bundle, old="label,positive_score,prediction\na,0.9,a\na,0.2,a\nb,0.05,b\n")
+    assert (problem.code, problem.line) == ("counts-disagree", 3)
+    own = edit(bundle, {E + "baseline.cutoff": {"at_least": 0.1, "chosen_on": "summer"}})
+    result = assessed(tmp_path, own).evaluations["e"]
+    assert (result.metrics["recall"].value, result.baseline.metrics["recall"].value) == (0.5, 1)
+    assert "judged at" not in run("check", tmp_path / "bundle.json").out
+
+
+def test_a_fresh_test_of_grouped_requests_needs_that_many_groups(tmp_path):
+    rows = [["group", "outcome"], *([n // 10, 1] for n in range(200))]
+    said = " ".join(run("check", save(tmp_path, ROWS, rows=rows)).out.split())
+    assert "119 labelled answers, each from a group of its own," in said

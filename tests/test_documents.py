@@ -126,6 +126,16 @@ def test_rounding_never_hides_a_gates_result():
     assert digits.percents((0.01239, 0.04561), 400) == "1.2–4.6%"
 
 
+def test_an_abandoned_request_is_listed_only_if_its_action_may_have_happened(tmp_path, office):
+    log = "id,arrived,resolved,abandoned,action,action_state\n" + "".join(
+        f"R{n},2026-03-05 08:00,,yes,Refund,{state}\n" for n, state in enumerate(("attempted", "proposed", ""))
+    )
+    save(tmp_path, {}, log=log)
+    options = ["--log", tmp_path / "log.csv", "--as-of", "2026-03-05 09:00", "--out", tmp_path / "h"]
+    run("handoff", office.folder / "plain", "--trust", office.trust, "--key", office.key("ci"), *options)
+    assert re.findall(r"(R\d) 1h the user left", first_page(tmp_path / "h/handoff.pdf")) == ["R0", "R2"]
+
+
 def test_the_handoff(tmp_path, office):
     start, states = datetime(2026, 3, 1), {2500: "attempted", 2900: "", 10: "proposed"}
     log = [["ticket", "arrived", "resolved", "action", "action_state"]]
@@ -154,7 +164,14 @@ def test_the_handoff(tmp_path, office):
     page, text = first_page(tmp_path / "h/handoff.pdf"), pdf_text(tmp_path / "h/handoff.pdf")
     assert all(
         words in page
-        for words in ("Not cleared", "Support desk", "3,000", "ATTEMPTED: may already have happened", "UNKNOWN")
+        for words in (
+            "Not cleared",
+            "Support desk",
+            "3,000",
+            "1 still open",
+            "ATTEMPTED: may already have happened",
+            "UNKNOWN",
+        )
     )
     assert re.findall(r"R\d{4}", text) == ["R2500", "R2900", *(f"R{n:04}" for n in range(40))]
     assert len(re.findall(r"<bdi>R\d{4}", (tmp_path / "h/handoff.html").read_text())) == 3000

@@ -3,7 +3,7 @@ from zoneinfo import ZoneInfo
 
 import openpyxl
 import pytest
-from world import ANSWERS, CLASSES, DROP, NO_REVIEW, ROWS, E, assessed, edit, figures, logged
+from world import ANSWERS, CLASSES, DROP, NO_REVIEW, ROWS, E, assessed, edit, figures, logged, refused, run, save
 
 from releaserecord import check
 
@@ -79,6 +79,7 @@ SPELLINGS = {
     "day first": lambda time: f"{time:%d.%m.%Y %H:%M}",
     "month first": lambda time: f"{time.month}/{time:%d/%Y %I:%M %p}",
     "month name": lambda time: f"{time:%b %d, %Y %I:%M:%S %p}",
+    "browser": lambda time: f"{time:%b %d, %Y, %I:%M}\u202f{time:%p}",
     "ticket system": lambda time: f"{time:%d/%b/%y %I:%M %p}",
     "mail": lambda time: f"{time.astimezone(UTC):%a, %d %b %Y %H:%M:%S GMT}",
     "epoch": lambda time: int(time.timestamp()),
@@ -181,3 +182,51 @@ def test_a_review_that_starts_after_the_user_left_is_a_miss(tmp_path):
         ).met
         == 0
     )
+
+
+def test_the_summary_says_how_many_open_requests_a_filter_hides(tmp_path):
+    log = "status,arrived,resolved\nsolved,2026-03-20 09:00,2026-03-20 09:05\nnew,2026-03-20 09:00,\n"
+    log += "merged,2026-03-20 09:00,2026-03-20 09:01\n"
+    said = run("check", save(tmp_path, edit(ANSWERS, logged(where={"status": "solved"})), log=log)).out
+    assert "left out 2 requests of the queue's log, 1 still open; only those where status is" in " ".join(said.split())
+
+
+@pytest.mark.parametrize(("resolved", "status"), [(0, "unproven"), (30, "pass")])
+def test_a_filter_that_picks_out_the_open_requests_is_no_evidence(tmp_path, resolved, status):
+    done, waiting = ["2026-03-20 09:00", "2026-03-20 09:05"], ["2026-03-20 09:00", ""]
+    log = [["team", "arrived", "resolved"], *[["ours", *done]] * 30, *[["", *waiting]] * 10, *[["", *done]] * resolved]
+    assert assessed(tmp_path, edit(ANSWERS, logged(where={"team": "ours"})), log=log).queue.status == status
+
+
+def with_handling(separator, *times):
+    rows = [["arrived", "resolved", "handling"], *(["2026-03-20 09:00", "2026-03-20 11:00", time] for time in times)]
+    return "\n".join(map(separator.join, rows))
+
+
+ALL_DAY = shifts(("mon-sun", "00:00", "24:00", 8))
+
+
+@pytest.mark.parametrize(
+    ("log", "changes", "words"),
+    [
+        (with_handling(";", "300", "2.400"), {}, "units or thousands"),
+        (with_handling(",", "300", '"2,400"'), {}, "units or thousands"),
+        (with_handling(",", '"7,5"'), {}, "cannot be read"),
+        (log_rows(lambda time: f"{time.timestamp() * 1000:.5E}"), {}, "rounded"),
+        (log_rows(lambda time: round(SPELLINGS["serial"](time), 2)), {}, "rounded"),
+        (log_rows(SPELLINGS["ISO"]), ALL_DAY, "no `timezone`"),
+        ("arrived,resolved\n2025-10-26 02:50,2025-10-26 02:05\n", IN_BERLIN, "came twice"),
+        (log_rows(SPELLINGS["local"]), shifts(("mon", "9:00", "5:00", 8)), "morning or afternoon"),
+    ],
+)
+def test_what_could_be_misread_is_refused(tmp_path, log, changes, words):
+    (problem,) = refused(tmp_path, edit(ANSWERS, logged(handling_unit="seconds") | changes), log=log)
+    assert words in f"{problem.message} {problem.fix}"
+
+
+def test_the_clear_forms_of_those_are_read(tmp_path):
+    assert observed(tmp_path, with_handling(";", "7,5", "2,400"), handling_unit="minutes").handling == [144, 450]
+    for spelling, zone in (("ISO", {"queue.timezone": "UTC"}), ("UTC", {})):
+        bundle = edit(ANSWERS, logged() | ALL_DAY | zone)
+        assert assessed(tmp_path, bundle, log=log_rows(SPELLINGS[spelling])).queue.observed.met == 3
+    assert queue(shifts(("mon-sun", "22:00", "6:00", 8), ("mon-sun", "06:00", "02:00", 8))).status == "pass"

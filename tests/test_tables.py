@@ -198,3 +198,36 @@ def test_the_digest_is_of_the_bytes_counted(tmp_path, monkeypatch):
 
     monkeypatch.setattr(tables, "load_csv", changing)
     assert [problem.code for problem in refused(tmp_path, BUNDLE, rows=CSV)] == ["file-changed"]
+
+
+COUNTED = "en,1,290\nen,0,10\nde,1,280\nde,0,10\n"
+
+
+@pytest.mark.parametrize(
+    ("rows", "words"),
+    [
+        (f"lang,outcome,count\n{COUNTED}Total,1,570\nTotal,0,20\n", "totals of the others"),
+        (f"lang,outcome,count\n,1,570\n,0,20\n,,590\n{COUNTED}", "totals of the others"),
+        ("lang,outcome,count\nen,1,5\nen Total,1,5\nde,1,7\nde Total,1,7\nGrand Total,1,12\n", "total"),
+        ("id,outcome\n1,1\n2,1\nAverage,1\n", "is a total"),
+        ('id,label,prediction\n1,x,"y\n2,x,y\n3,x,y"\n4,x,x\n', "takes in the rows"),
+        *((f"label,prediction\n{gap},{gap}\n", "are both") for gap in ("None", "\\N", "<NA>")),
+        ('label,prediction\n"[""Paris"", ""Lutetia""]",paris\n', "a list that holds"),
+    ],
+)
+def test_rows_that_would_be_miscounted_are_refused(tmp_path, rows, words):
+    (problem,) = refused(tmp_path, ROWS, rows=rows)
+    assert words in problem.message
+
+
+@pytest.mark.parametrize(
+    ("rows", "eligible", "wrong"),
+    [
+        (f"lang,outcome,count\n{COUNTED},1,570\n,0,3\nsum,1,4\nfr,1,1\n", 1168, 23),
+        ('outcome,text\n1,"Hello,\nthanks,\nbye"\n0,"a,b\nc"\n', 2, 1),
+        ('label,prediction\n"[1, 2]","[1, 2]"\n"[1, 2]",3\n[x,y\n', 3, 2),
+    ],
+)
+def test_rows_that_only_look_like_those_are_counted(tmp_path, rows, eligible, wrong):
+    counts = assessed(tmp_path, ROWS, rows=rows).evaluations["e"].counts
+    assert (counts["eligible"], counts["wrong"]) == (eligible, wrong)

@@ -1,6 +1,7 @@
 """What an entry notes of its record, and what earlier entries say about a new one."""
 
 import json
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -60,7 +61,7 @@ def history_of(entries: list[Entry], bundle: Bundle, evidence: list[Facts]) -> F
     """The counted bundle's `history`."""
     now, records = _describe(bundle, evidence), [entry.facts for entry in latest(entries)]
     ours = [facts for facts in records if fold(facts["system"]) == fold(now["system"])]
-    attempts = [facts for facts in ours if facts["version"].casefold() == now["version"].casefold()]
+    attempts = [facts for facts in ours if _version(facts) == _version(now)]
     # Building a version again must not hide what its first attempt loosened.
     recent = [facts for facts in ours if facts not in attempts][-1:] + attempts
     rejected = {entry.facts["record"] for entry in entries if "reject" in entry.facts["sign_offs"].values()}
@@ -91,6 +92,11 @@ def history_of(entries: list[Entry], bundle: Bundle, evidence: list[Facts]) -> F
     }
 
 
+def _version(facts: Facts) -> str:
+    """A tag's `v2.4.0` is the version `2.4.0`."""
+    return re.sub(r"^v(ersion|\.)? ?(?=[0-9])", "", facts["version"].casefold())
+
+
 def _same_set(first: Facts, second: Facts, same_system: bool) -> bool:
     """Rows are recognised by their digests. Typed counts have only their name to go by."""
     if first["marks"] and second["marks"]:
@@ -103,8 +109,12 @@ def _loosened(before: Facts, now: Facts) -> Iterator[Facts]:
         rule = next(key for key in gate if key.endswith(("at_least", "at_most")))
         return fold(json.dumps(gate | {rule: None}, sort_keys=True)), rule, gate[rule]
 
+    gone, added = (
+        first["evaluations"].keys() - second["evaluations"].keys() for first, second in ((before, now), (now, before))
+    )
+    renamed = {gone.pop(): added.pop()} if len(gone) == len(added) == 1 else {}
     for name, evaluation in before["evaluations"].items():
-        current = [split(gate) for gate in now["evaluations"].get(name, {}).get("gates", [])]
+        current = [split(gate) for gate in now["evaluations"].get(renamed.get(name, name), {}).get("gates", [])]
         for gate in evaluation["gates"]:
             subject, rule, limit = split(gate)
             strictest = max if rule == "at_least" else min

@@ -7,7 +7,7 @@ from releaserecord.assess.results import QueueResult, Staffing, Status
 from releaserecord.assess.staffing import Desk
 from releaserecord.bundle.metrics import RATES
 from releaserecord.bundle.model import Bundle
-from releaserecord.bundle.queue import ReviewQueue
+from releaserecord.bundle.queue import Observed, ReviewQueue
 from releaserecord.bundle.tally import Fraction, Tally
 from releaserecord.stats.binomial import ALPHA
 
@@ -89,6 +89,11 @@ def assess_queue(bundle: Bundle) -> QueueResult | None:
     )
 
 
+def _hides_the_open(log: Observed) -> bool:
+    """A filter on status or assignee does this. One that sets another team's requests aside does not."""
+    return log.left_out_open >= 10 and 2 * log.left_out_open > log.left_out and 10 * log.unresolved < log.requests
+
+
 def _status(queue: ReviewQueue, model: Staffing, within: float, clears_backlog: bool) -> tuple[Status, str | None]:
     target, observed = queue.wait_target.share, queue.observed
     if model.backlog_growth_per_hour is not None:
@@ -97,6 +102,8 @@ def _status(queue: ReviewQueue, model: Staffing, within: float, clears_backlog: 
         return "fail", "the reviewers would miss the wait target"
     if observed and observed.matured and observed.met / observed.matured < target:
         return "unproven", "its own log already misses the wait target"
+    if observed and _hides_the_open(observed):
+        return "unproven", "its log's filter keeps the finished requests and leaves out the open ones"
     if model.share_at_bound < target:
         return "unproven", "the wait target holds at the observed share of escalations, but not at that share's bound"
     if not clears_backlog:

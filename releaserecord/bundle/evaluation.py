@@ -126,14 +126,24 @@ class Paired(Model):
     newly_answered: Count = Field(description="Escalated before, answered now.")
 
 
+def _only_path(value: object) -> object:
+    if isinstance(value, dict):
+        raise scalars.invalid("must be only a path", "write `rows: FILE`; the evaluation's own mapping reads that file")
+    return value
+
+
+MappedRows = Annotated[Text, BeforeValidator(_only_path)]
+
+
 class Baseline(Model):
     """The system that runs today: from `rows`, an earlier `record`, or typed `counts`."""
 
     name: Text = Field(description="What the baseline is called.")
-    rows: Text | None = Field(None, description="Its rows, read with this evaluation's mapping.")
+    rows: MappedRows | None = Field(None, description="Its rows, read with this evaluation's mapping.")
     where: dict[Name, Names] | None = Field(None, description=_WHERE)
     record: Text | None = Field(None, description="The folder of its signed record, which is verified first.")
     abstention: Policy | None = Field(None, description="Its policy, when that differs from this evaluation's.")
+    cutoff: Cutoff | None = Field(None, description="Its cutoff, when that differs from this evaluation's.")
     counts: Counts | None = Field(None, description="Its counts.")
     slices: Slices = Field({}, description="Its counts by slice.")
     risk_coverage: list[Point] = Field([], description="Its risk-coverage curve.")
@@ -142,7 +152,7 @@ class Baseline(Model):
 
 
 class Development(Model):
-    rows: Text | None = Field(None, description="The rows that `chosen_on` names, checked for overlap with the test.")
+    rows: MappedRows | None = Field(None, description="The rows that `chosen_on` names, checked for overlap.")
     where: dict[Name, Names] | None = Field(None, description=_WHERE)
     checked: Count | None = Field(None, description="Set by the tool: how many rows were found not to overlap.")
 
@@ -184,6 +194,11 @@ class Evaluation(Positioned):
     @property
     def dimensions(self) -> list[str]:
         return [CROSS.join(columns) for columns in self.rows.slices] if self.rows else sorted(self.slices)
+
+    def as_run_by(self, baseline: Baseline) -> "Evaluation":
+        """This evaluation, with the baseline's own policy, cutoff and filter where it has them."""
+        own = {"abstention": baseline.abstention or self.abstention, "cutoff": baseline.cutoff or self.cutoff}
+        return self.model_copy(update=own | {"rows": self.rows and self.rows.filtered(baseline.where)})
 
     def classes_of(self, gate: Gate) -> list[str]:
         """The classes that a gate judges; none when its metric is over all classes."""

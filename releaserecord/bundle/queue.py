@@ -1,8 +1,9 @@
 """The review queue: who takes the work that the system passes on."""
 
+import re
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, Tag
+from pydantic import BeforeValidator, Field, Tag, ValidationInfo, field_validator
 
 from releaserecord.bundle import scalars
 from releaserecord.bundle.base import FIRST, SECOND, Model, either, one_of
@@ -47,6 +48,16 @@ class Shift(Model):
     start: Clock = Field(alias="from", description="When it starts, in the queue's time zone.")
     end: Clock = Field(alias="to", description="When it ends; earlier than `from` for an overnight shift.")
     reviewers: Count = Field(description="How many review during it.")
+
+    @field_validator("end", mode="before")
+    @classmethod
+    def _clear_end(cls, value: object, info: ValidationInfo) -> object:
+        """From 9:00 to 5:00 is more likely eight hours than twenty."""
+        start = info.data.get("start")
+        if isinstance(start, str) and re.fullmatch(r"[1-9]:[0-9]{2}", str(value)) and f"0{value}" < start < "13":
+            fix = f"write `{int(str(value)[0]) + 12}{str(value)[1:]}`, or `0{value}` for the next morning"
+            raise scalars.invalid(f"is `{value}`, which could be morning or afternoon", fix, "bad-shift")
+        return value
 
     @property
     def spans(self) -> list[tuple[int, int, int]]:
@@ -109,6 +120,7 @@ class Observed(Model):
     target: WaitTarget = Field(description="The target that `met` was counted against.")
     requests: Count = Field(description="Requests in the log, after `where`.")
     left_out: Count = Field(0, description="Rows left out by `where`.")
+    left_out_open: Count = Field(0, description="Those of them that are neither resolved nor abandoned.")
     skipped_rows: Count = Field(0, description="Title rows and empty rows.")
     unresolved: Count = Field(description="Requests neither resolved nor abandoned.")
     abandoned: Count = Field(0, description="Requests that the user gave up on.")

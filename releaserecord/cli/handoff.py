@@ -62,5 +62,7 @@ def handoff(
             actions = f"{risky:,} with an action that may already have happened"
             actions = actions if content["log"]["actions_logged"] else "the log does not say what actions were taken"
             output.line(f"{content['log']['unresolved']:,} open; {actions}.")
+            if hidden := content["log"]["left_out_open"]:
+                output.line(f"A filter left out {hidden:,} more that are open; `--where` changes it.")
         if not content["clearance"]["cleared"]:
             output.line(f"It says at the top that the release is not cleared: {content['clearance']['reason']}.")

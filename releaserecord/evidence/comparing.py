@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from releaserecord.bundle.scalars import fold
 from releaserecord.evidence.counting import totals
 from releaserecord.evidence.identity import key_of, marks
 from releaserecord.evidence.requests import Requests
@@ -10,6 +11,24 @@ from releaserecord.problems import Refusal
 
 def marks_of(requests: Requests) -> list[str]:
     return marks(requests.engine, *requests.identified, requests.evaluation.dataset.name.casefold())
+
+
+def check_borrowed_cutoff(before: Requests) -> None:
+    """A baseline that is cut at the candidate's cutoff must not say, in its own rows, that it runs at another."""
+    if not (cutoff := before.evaluation.cutoff) or not before.has("prediction"):
+        return
+    classes = {fold(name): name for name in before.evaluation.classes}
+    differing = [
+        (word, kind)
+        for word, kind in before.engine.all(f"SELECT DISTINCT k_prediction, kind FROM {before.cells}")
+        if (made := before.outcomes[kind].prediction) and classes.get(fold(word), made) != made
+    ]
+    listed = before.engine.constants({"k_prediction": "VARCHAR", "kind": "INTEGER"}, differing)
+    rows = f"{before.rows} JOIN {listed} USING (k_prediction, kind)"
+    if found := before.loaded.find(before.engine, rows, "true", "r_prediction"):
+        message = f"the baseline's predictions are not those of this release's cutoff, {cutoff.at_least:g}"
+        fix = "give the cutoff that it runs at, as `baseline.cutoff: {at_least: …, chosen_on: …}`"
+        raise Refusal(before.loaded.problem("counts-disagree", message, *found[:2], fix))
 
 
 def pair(now: Requests, before: Requests) -> dict[str, Any] | None:

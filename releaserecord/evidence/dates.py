@@ -46,7 +46,7 @@ def read_times(
         if (index := next((i for i, found in enumerate(failed) if len(found)), None)) is None:
             return [np.round(t, 3) for t in times]
         bad = rows[failed[index]].tolist()
-        ((text,),) = engine.all(f"SELECT tidy({columns[index]}) FROM {view} WHERE row = ?", bad[0])
+        ((text,),) = engine.all(f"SELECT {_spaced(columns[index])} FROM {view} WHERE row = ?", bad[0])
         dates = [own] if own else [*_NAMED, *_SHORT]  # a pattern for the date alone is tried with each time
         if not own and (re.match(_EITHER_WAY, text) or (declared and re.match(r"\d\d?[/.-]\d\d?[/.-]", text))):
             order = order if order in _ORDERS else _settle(engine, loaded, view, columns)
@@ -100,12 +100,21 @@ def _pattern_for(engine: Engine, text: str, dates: list[str]) -> str | None:
     return None
 
 
+def is_gap(column: str) -> str:
+    return f"fold({column}) IN ('', 'null', 'nat', 'nan', 'none', 'na', 'n/a')"
+
+
+def _spaced(column: str) -> str:
+    """Browsers and macOS put a narrow no-break space before AM and PM."""
+    return f"tidy(replace(replace({column}, chr(8239), ' '), chr(160), ' '))"
+
+
 def _parsed(column: str, patterns: list[str], others: list[str]) -> str:
     def by(index: int, pattern: str) -> str:
-        stamp = f"try_strptime(tidy({column}), ${index + 1})"
+        stamp = f"try_strptime({_spaced(column)}, ${index + 1})"
         return f"epoch({stamp})" if pattern.endswith(("Z", "UTC", "GMT")) else f"epoch({stamp}::TIMESTAMPTZ)"
 
-    last = f"CASE WHEN fold({column}) IN ('', 'null', 'nat', 'nan', 'none', 'na', 'n/a') THEN 'nan'::DOUBLE ELSE -1 END"
+    last = f"CASE WHEN {is_gap(column)} THEN 'nan'::DOUBLE ELSE -1 END"
     ways = [*(by(index, pattern) for index, pattern in enumerate(patterns)), *others, last]
     return f"CASE WHEN {column} = '' THEN 'nan'::DOUBLE ELSE coalesce({', '.join(ways)}) END"
 

@@ -19,12 +19,12 @@ from releaserecord.bundle.scalars import fold
 from releaserecord.evidence.engine import Engine
 from releaserecord.evidence.files import is_gzip, is_utf8, open_text, refusal
 from releaserecord.evidence.loaded import Loaded, Wanted, header_key, match, pattern, read_csv, spool, store
-from releaserecord.problems import Refusal, quoted, suggest
+from releaserecord.evidence.strays import refuse_strays
+from releaserecord.problems import quoted, suggest
 
 Row = tuple[int, list[str]]
 SEPARATORS = ",;\t|"
 _TOP = 40
-_TOTALS = "('total', 'totals', 'grand total', 'total:', 'sum')"
 
 
 @dataclass(frozen=True)
@@ -88,22 +88,12 @@ def _body(loaded: Loaded, rows: Iterable[Row]) -> Iterator[Row]:
     loaded.blank_rows += len(waiting)
 
 
-def _refuse_strays(engine: Engine, loaded: Loaded, wanted: Wanted) -> None:
-    """A repeated header, or a total in the last row, is no request."""
-    texts = [alias for alias in loaded.found if alias not in wanted.numeric]
-    if len(texts) > 1:
-        same = " AND ".join(f"{alias} = ?" for alias in texts)
-        names = [loaded.header[loaded.found[alias]] for alias in texts]
-        if rows := [row for (row,) in engine.all(f"SELECT row FROM {loaded.view} WHERE {same} LIMIT 5", *names)]:
-            raise Refusal(loaded.problem("bad-table", "the header is repeated", rows, len(rows), "remove the repeats"))
-    first = min(loaded.found, key=loaded.found.__getitem__)
-    last = engine.all(f"SELECT row, {first} FROM {loaded.view} WHERE row = (SELECT max(row) FROM {loaded.view})")
-    if last and engine.all(f"SELECT fold(?) IN {_TOTALS}", last[0][1])[0][0]:
-        alike = engine.all(f"SELECT count(*) FROM {loaded.view} WHERE {first} = ?", last[0][1])[0][0]
-        if alike == 1:
-            line = loaded.lines([last[0][0]])[0]
-            message = f"the last row ({loaded.unit} {line}) is a total, not a request"
-            raise refusal("bad-table", loaded.path, message, "remove that row", line)
+def _holds_rows(cells: Sequence[str], separator: str) -> bool:
+    """Where a program writes with no quoting, two stray quotes make one cell of the rows between them."""
+    text = "".join(cells)
+    breaks = text.count("\n")
+    may_be_prose = separator != "\t" and (breaks < 2 or re.search(re.escape(separator) + r"\s", text))
+    return text.count(separator) == breaks * (len(cells) - 1) > 0 and not may_be_prose
 
 
 def _csv_rows(path: Path, table: Table, separator: str, strict: bool = True) -> Generator[Row]:
@@ -118,14 +108,7 @@ def _csv_rows(path: Path, table: Table, separator: str, strict: bool = True) -> 
         reader, line = csv.reader(lines(file), delimiter=separator, skipinitialspace=True, strict=strict), 1
         try:
             for cells in reader:
-                # Many programs write TSV with no quoting, so two stray quotes would make one cell of the rows between.
-                spans = reader.line_num - line
-                if (
-                    strict
-                    and separator == "\t"
-                    and spans
-                    and "".join(cells).count("\t") == spans * (len(cells) - 1) > 0
-                ):
+                if strict and reader.line_num > line and _holds_rows(cells, separator):
                     message = f"a quote on line {line} takes in the rows down to line {reader.line_num}"
                     raise refusal("bad-table", path, message, "save the file as CSV, with its quotes escaped", line)
                 yield line, cells
@@ -160,8 +143,10 @@ def load_csv(engine: Engine, path: Path, table: Table, wanted: Wanted) -> Loaded
         cells = [f"c{index}" for index in range(len(header.cells))]
         texts = {alias: cells[index] for alias, index in loaded.found.items()}
         blank = f"CASE WHEN c0 > ' ~' THEN false ELSE tidy(concat({', '.join(cells)})) = '' END"
-        if separator == "\t":
-            blank = f"CASE WHEN contains(concat({', '.join(cells)}), chr(9)) THEN error('declined') ELSE {blank} END"
+        text, broken = f"concat({', '.join(cells)})", " OR ".join(f"contains({cell}, chr(10))" for cell in cells)
+        separators, breaks = (f"(len(split({text}, chr({ord(mark)}))) - 1)" for mark in (separator, "\n"))
+        may_hold_rows = f"CASE WHEN {broken} THEN {separators} = {breaks} * {len(cells) - 1} END"
+        blank = f"CASE WHEN {may_hold_rows} THEN error('declined') ELSE {blank} END"
         parameters = pattern(path), 1, separator, "gzip" if is_gzip(path) else "none"
         with suppress(duckdb.InvalidInputException, duckdb.IOException):
             if is_gzip(path):
@@ -170,7 +155,7 @@ def load_csv(engine: Engine, path: Path, table: Table, wanted: Wanted) -> Loaded
             loaded.lines = lines
     if not loaded.view:
         spool(engine, loaded, wanted, list(loaded.found), _body(loaded, body()))
-    _refuse_strays(engine, loaded, wanted)
+    refuse_strays(engine, loaded, wanted)
     return loaded
 
 
@@ -218,5 +203,5 @@ def load_xlsx(engine: Engine, path: Path, table: Table, wanted: Wanted) -> Loade
             )
     except (CalamineError, zipfile.BadZipFile):
         raise refusal("bad-table", path, f"{path.name} is not a whole xlsx file, or it has a password") from None
-    _refuse_strays(engine, loaded, wanted)
+    refuse_strays(engine, loaded, wanted)
     return loaded

@@ -39,7 +39,7 @@ def repeated(engine: Engine, loaded: Loaded, view: str, key: str, shown: str, wh
         f"GROUP BY {key} HAVING count(*) > 1 ORDER BY min(row) LIMIT {SHOWN}"
     )
     if clashes:
-        (name, rows, total), others = clashes[0], [name for name, _, _ in clashes[1:]]
+        (name, rows, total), others = clashes[0], list(dict.fromkeys(name for name, _, _ in clashes[1:]))
         more = f", as are {total - 1:,} more, such as {quoted(others)}" if others else ""
         first, second = loaded.lines(rows)
         message = f"the {what} {quoted([name])} is repeated, on {loaded.unit}s {first} and {second}{more}"

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from releaserecord.bundle.queue import Log, LogColumns, LogLayout, ReviewQueue
 from releaserecord.bundle.scalars import UNITS
-from releaserecord.evidence.dates import local_week_times, read_times
+from releaserecord.evidence.dates import is_gap, local_week_times, read_times
 from releaserecord.evidence.engine import Engine
 from releaserecord.evidence.files import refusal
 from releaserecord.evidence.identity import repeated
@@ -38,6 +38,7 @@ class QueueLog:
     log: Log
     view: str
     left_out: int
+    left_out_open: int
     as_of: datetime
     rows: NDArray[np.int64]
     arrived: Floats
@@ -75,6 +76,7 @@ class QueueLog:
             "target": target.to_json(),
             "requests": len(self.rows),
             "left_out": self.left_out,
+            "left_out_open": self.left_out_open,
             "skipped_rows": self.loaded.title_rows + self.loaded.blank_rows,
             "unresolved": int(self.is_open.sum()),
             "abandoned": int(self.abandoned.sum()),
@@ -89,6 +91,16 @@ class QueueLog:
             "layout": layout | {"where": without_names(self.log.where, self.loaded)},
         }
 
+    def require_zone(self) -> None:
+        """Shifts are in local time, which a log with offsets shows not to be the default, UTC."""
+        if self.queue.capacity.shifts and "timezone" not in self.queue.model_fields_set:
+            offset = "regexp_matches(r_arrived, ':[0-9.]+ ?([AP]M )?[+-](0[1-9]|1[0-4])(:?[0-9]{2})? *$')"
+            if self.loaded.format != "parquet" and self.loaded.find(self.engine, self.view, offset, "r_arrived"):
+                message = "queue has shifts and no `timezone`, and the times in its log are not in UTC"
+                raise Refusal(
+                    Problem("missing-key", message, ("queue",), "name the shifts' zone, as `timezone: Asia/Tokyo`")
+                )
+
     def _by_hour(self) -> list[float] | None:
         hours = (local_week_times(self.arrived, self.queue.timezone) // HOUR).astype(np.int64)
         if hours.max() - hours.min() + 1 < 168 and self.as_of.timestamp() - self.arrived.min() < WEEK:
@@ -98,12 +110,15 @@ class QueueLog:
         return list(np.round(np.bincount(hours % 168, minlength=168) / covered, 6).tolist())
 
     def open_requests(self) -> list[dict[str, Any]]:
-        """Oldest first. `state` is None for a request with no action."""
+        """Oldest first, with any abandoned one whose action nobody has checked. `state` is None with no action."""
         texts = ", ".join(
             f"trim(r_{role})" if f"r_{role}" in self.loaded.found else "''"
             for role in ("id", "reason", "action", "action_state")
         )
-        rows, arrived, started = self.rows[self.is_open], self.arrived[self.is_open], self.started[self.is_open]
+        unresolved = np.isnan(self.resolved)
+        rows, gave_up = self.rows[unresolved], self.abandoned[unresolved]
+        arrived, started = self.arrived[unresolved], self.started[unresolved]
+        actions_unseen = "r_action_state" in self.loaded.found and "r_action" not in self.loaded.found
         chosen = self.engine.constants({"row": "BIGINT"}, ([row] for row in rows.tolist()))
         cells = self.engine.all(f"SELECT {texts} FROM {self.view} JOIN {chosen} USING (row) ORDER BY row")
         lines = self.loaded.lines(rows.tolist()) if len(rows) and "r_id" not in self.loaded.found else rows
@@ -112,13 +127,15 @@ class QueueLog:
             {
                 "id": name or f"{self.loaded.unit} {lines[index]}",
                 "age": self.as_of.timestamp() - float(arrived[index]),
-                "time_to_target": float(left[index]) if math.isnan(started[index]) else None,
+                "time_to_target": float(left[index]) if math.isnan(started[index]) and not gave_up[index] else None,
+                "abandoned": bool(gave_up[index]),
                 "reason": reason,
                 "action": action,
-                "state": state.strip().lower() or ("unknown" if action else None),
+                "state": state.strip().lower() or ("unknown" if action or actions_unseen else None),
             }
             for index, (name, reason, action, state) in enumerate(cells)
         ]
+        found = [item for item in found if not item["abandoned"] or item["state"] in ("attempted", "unknown")]
         return sorted(found, key=lambda request: (-request["age"], request["id"]))
 
 
@@ -159,20 +176,23 @@ def read_log(engine: Engine, path: Path, queue: ReviewQueue, log: Log) -> QueueL
         columns = [cells["arrived"], cells["started"], cells["resolved"], when_given_up]
         arrived, started, resolved, left = read_times(engine, loaded, view, columns, queue.timezone, log.date_format)
         times = {"arrived": arrived, "started": started, "resolved": resolved, "abandoned": left}
-        problems += _out_of_order(loaded, rows, times, as_of)
+        problems += _out_of_order(loaded, rows, times, as_of, queue.timezone)
         measured = np.where(gave_up, np.nan, resolved - started)
         handling = _handling(engine, loaded, view, log) if "r_handling" in loaded.found else measured
-    refuse_if_any(problems or _only_dates(loaded, rows, times, queue.timezone))
+    refuse_if_any(problems or _too_coarse(loaded, rows, times, queue.timezone))
     started = np.where(left < started, np.nan, started)  # nobody was there any more
-    left_out = engine.all(f"SELECT count(*) FROM {loaded.view}")[0][0] - len(rows)
+    is_open = f"{is_gap('r_resolved')} AND fold({cells['abandoned']}) IN ('', {_NO})"
+    ((left_out, hidden),) = engine.all(
+        f"SELECT count(*), count(*) FILTER ({is_open}) FROM {loaded.view} WHERE NOT ({kept})"
+    )
     handling = np.where(np.isnan(resolved), np.nan, np.where(np.isnan(handling), measured, handling))
     return QueueLog(
-        engine, loaded, queue, log, view, left_out, as_of, rows, arrived, started, resolved, handling, gave_up
+        engine, loaded, queue, log, view, left_out, hidden, as_of, rows, arrived, started, resolved, handling, gave_up
     )
 
 
 def _out_of_order(
-    loaded: Loaded, rows: NDArray[np.int64], times: dict[str, Floats], as_of: datetime
+    loaded: Loaded, rows: NDArray[np.int64], times: dict[str, Floats], as_of: datetime, zone: str
 ) -> Iterator[Problem]:
     faults = {"a request has no arrival time": np.isnan(times["arrived"])}
     for first, second in (
@@ -189,16 +209,27 @@ def _out_of_order(
     )
     for message, found in faults.items():
         if found.any():
-            yield loaded.problem("times-out-of-order", message, rows[found][:5].tolist(), int(found.sum()))
+            stamps = [float(column[found][0]) for column in times.values() if not np.isnan(column[found][0])]
+            twice = any(datetime.fromtimestamp(stamp, ZoneInfo(zone)).fold for stamp in stamps)
+            fix = "that hour came twice, as the clocks went back; export the times with offsets" if twice else None
+            yield loaded.problem("times-out-of-order", message, rows[found][:5].tolist(), int(found.sum()), fix)
 
 
-def _only_dates(loaded: Loaded, rows: NDArray[np.int64], times: dict[str, Floats], zone: str) -> Iterator[Problem]:
-    """Dates with no time of day would make every same-day wait zero."""
+def _too_coarse(loaded: Loaded, rows: NDArray[np.int64], times: dict[str, Floats], zone: str) -> Iterator[Problem]:
+    """Dates with no time of day, or numbers that a spreadsheet has rounded, would make most waits zero."""
     for role in ("started", "resolved"):
         if len(known := times[role][~np.isnan(times[role])]):
-            if not np.any(local_week_times(np.append(known[:1000], times["arrived"][:1000]), zone) % DAY):
+            stamps, first = np.append(known[:1000], times["arrived"][:1000]), rows[:1].tolist()
+            local = local_week_times(stamps, zone)
+            # Epoch times cut to a few digits fall on whole thousands, and days with two decimals on steps of 864 s.
+            rounded = not np.any(stamps % 1000) or not np.any(local % 864)
+            on_the_clock = not np.any(stamps % 300) and np.ptp(stamps) > 0
+            if not np.any(local % DAY):
                 fix = "export the times of day too, as waits are measured from them"
-                yield loaded.problem("bad-date", f"`{role}` holds dates with no time", rows[:1].tolist(), 1, fix)
+                yield loaded.problem("bad-date", f"`{role}` holds dates with no time", first, 1, fix)
+            elif rounded and len(stamps) > 4 and not on_the_clock:
+                fix = "export the log again with every digit, or with its times as dates"
+                yield loaded.problem("bad-date", "the times are rounded too far to measure waits", first, 1, fix)
             return
 
 
@@ -209,9 +240,22 @@ def _handling(engine: Engine, loaded: Loaded, view: str, log: Log) -> Floats:
         WHEN try_cast({text} AS DOUBLE) IS NOT NULL
         THEN try_cast({text} AS DOUBLE) * {UNITS.get(log.handling_unit or "", "NULL")}
         WHEN NOT regexp_full_match({text}, '[0-9]+:[0-9]+') THEN epoch(try_cast({text} AS INTERVAL)) END"""
+    # 2.400 is 2,400 or 2.4, unless another value shows that the column has decimals.
+    grouped = "regexp_full_match(trim(r_handling), '[1-9][0-9]{0,2}[.,][0-9]{3}')"
+    ((doubtful, decimals, whole),) = engine.all(
+        f"SELECT bool_or({grouped}), bool_or(regexp_matches(r_handling, '[.,]') AND NOT {grouped}), "
+        f"bool_or(regexp_full_match(r_handling, ' *[0-9]+ *')) FROM {view}"
+    )
+    doubtful = doubtful and not decimals and (whole or loaded.decimal_comma)
+    if doubtful and (found := loaded.find(engine, view, grouped, "r_handling")):
+        message = f"the handling time {found[2]} could be units or thousands"
+        raise Refusal(loaded.problem("bad-number", message, *found[:2], "write it with no thousands separator"))
     if found := loaded.find(
         engine, view, f"{text} != '' AND NOT coalesce({seconds} BETWEEN 0 AND 1e9, false)", "r_handling"
     ):
-        fix = "write `6 min` or `00:06:00`, or give the unit of bare numbers in `queue.log.handling_unit`"
-        raise Refusal(loaded.problem("bad-number", f"the handling time {found[2]} has no clear unit", *found[:2], fix))
+        fault, bare = "has no clear unit", "give the unit of bare numbers in `queue.log.handling_unit`"
+        if log.handling_unit:
+            fault, bare = "cannot be read", "a number from 0 with a point for decimals"
+        fix = f"write `6 min` or `00:06:00`, or {bare}"
+        raise Refusal(loaded.problem("bad-number", f"the handling time {found[2]} {fault}", *found[:2], fix))
     return engine.arrays(f"SELECT {seconds} FROM {view}")[0]

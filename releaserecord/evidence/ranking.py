@@ -1,6 +1,7 @@
 """Counts a ranking: its rows are hits, and its requests are the queries that they belong to."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 from releaserecord.evidence.identity import repeated
@@ -57,7 +58,8 @@ def _check(requests: Requests, sliced: Sliced, hit: str) -> Iterator[Problem]:
         fix = "ranks are whole numbers from 1; a query with no hits is one row with the outcome `escalated`"
         yield loaded.problem("bad-number", f"the rank is {found[2]}", *found[:2], fix)
     else:
-        yield from repeated(engine, loaded, hits, "tidy(r_group), place", "whole(place)", "rank")
+        for tie in repeated(engine, loaded, hits, "tidy(r_group), place", "whole(place)", "rank"):
+            yield replace(tie, fix="give each hit of a query its own rank, in the order that users see them")
     values = "".join(f", v{index}" for index in range(len(requests.columns)))
     for rows, facts, what in (
         (sliced.rows, f"({hit}{values})", "their slice values, or whether it was answered"),

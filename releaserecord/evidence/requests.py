@@ -15,6 +15,7 @@ from releaserecord.bundle.scalars import fold
 from releaserecord.evidence.engine import Engine
 from releaserecord.evidence.identity import Identified, check_ids
 from releaserecord.evidence.loaded import SHOWN, Loaded
+from releaserecord.evidence.strays import refuse_subtotals
 from releaserecord.evidence.tables import HARNESSES, lacks, load_roles
 from releaserecord.evidence.words import DIFFERENT, SAME, Unreadable, Vocabulary
 from releaserecord.problems import Problem, quoted, refuse_if_any, suggest
@@ -23,7 +24,8 @@ from releaserecord.stats.curve import Scores
 _WORDS = ("label", "prediction", "outcome", "abstained", "eligible", "sampled", "review")
 _NUMBERS = ("score", "positive_score", "count", "rank")
 _MOST_UNREADABLE = 2_000
-_NOT_A_VALUE = ("na", "n/a", "#n/a", "nan", "null")
+_ONE_OF = "\x01one of a list"
+_NOT_A_VALUE = ("na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "(null)", "none", "nil", "undefined", "\\n", "-")
 
 
 @dataclass(frozen=True)
@@ -137,6 +139,8 @@ def read_requests(engine: Engine, path: Path, evaluation: Evaluation) -> Request
         refuse_if_any([*problems, *_check_weights(engine, loaded, view), *check_ids(engine, loaded, view, evaluation)])
     meaning = engine.constants(types | {"kind": "INTEGER"}, meanings)
     joined = [engine.view(f"FROM {relation} JOIN {meaning} USING ({names})") for relation in (view, cells)]
+    if "r_count" in loaded.found:
+        refuse_subtotals(engine, loaded, joined[0], [*slices, *{"leftmost"} & loaded.found.keys()])
     return Requests(engine, loaded, evaluation, list(outcomes), columns, *joined)
 
 
@@ -166,6 +170,8 @@ def _words(engine: Engine, loaded: Loaded, vocabulary: Vocabulary) -> dict[str, 
         # Two cells that both say NA are more likely two gaps than a right answer.
         doubtful = [word for word in _NOT_A_VALUE if word not in vocabulary.listed]
         words["outcome"] = f"""CASE WHEN {among("r_label", list(vocabulary.no_label))} THEN ''
+            WHEN starts_with(r_label, '[') AND r_label != r_prediction
+                AND list_contains(try_cast(fold(r_label) AS VARCHAR[]), fold(r_prediction)) THEN '{_ONE_OF}'
             WHEN r_label != r_prediction AND fold(r_label) != fold(r_prediction) THEN '{DIFFERENT}'
             WHEN {among("r_label", doubtful or [""])} THEN r_label ELSE '{SAME}' END"""
     return words
@@ -202,6 +208,9 @@ def _unreadable(engine: Engine, loaded: Loaded, evaluation: Evaluation, role: st
         f"the {role} column `{loaded.header[loaded.found[alias]]}` holds "
         f"{quoted(words, SHOWN) if any(words) else 'nothing'}"
     )
+    if compared and words[0].startswith("["):
+        fix = "if any answer in the list is right, or only the whole list, say which in an `outcome` column"
+        return loaded.problem("unknown-word", "the label is a list that holds the prediction", first, total, fix)
     if compared:
         fix = "list it under `values.unlabelled` if it marks a gap, or under `values.right` if it is a real answer"
         return loaded.problem("unknown-word", f"label and prediction are both {quoted(words)}", first, total, fix)

@@ -20,13 +20,17 @@ _THING = " (label|class|answer|intent|route|category)"
 _USUAL_NAMES = {
     "id": r"(.* )?(id|uuid)|ticket|case|request",
     "label": rf"(true|gold|actual|expected|correct|human){_THING}|gold|actual|expected|"
-    r"y( true)?|(ground )?truth|target|reference",
-    "prediction": rf"(pred|predicted|model){_THING}|y (pred|hat)|pred(icted)?|routed to",
-    "outcome": r"(is )?correct|grade|passed|success|verdict|result|ok|relevant",
+    r"y( true)?|(ground )?truth|target|reference|label",
+    "prediction": rf"(pred|predicted|model){_THING}|y (pred|hat)|pred(icted|iction)?|routed to",
+    "outcome": r"(is )?correct|grade|passed|success|verdict|result|ok|relevant|outcome",
     "score": r"(.* )?(confidence|conf|probability|prob|proba|score)",
-    "abstained": r"(is )?(abstain|abstention|escalated)",
-    "group": r"(conversation|session|query)( id)?",
+    "abstained": r"(is )?(abstain(ed)?|abstention|escalated)",
+    "group": r"(conversation|session|thread|dialog(ue)?|query)( id)?",
 }
+_COUNT = r"n|cnt|freq(uency)?|weight|total|count\b.*|((n|num|number of|total) )?(requests?|rows?|cases?)( count)?"
+_REQUEST = r"id|question|(task|question|problem|item|sample|example|doc|case|request|ticket) id"
+_REPEAT = r"(trial|epoch|run|repeat|repetition|attempt|seed|turn)( (id|index|number))?"
+_PRIVATE = r"(.* )?(question|prompt|query|input|output|answer|response|completion|text|message|comment|user|customer)"
 _LIKELY = {
     "right": r"pass(ed)?|ok|success|relevant",
     "wrong": r"fail(ed)?|irrelevant",
@@ -51,6 +55,8 @@ class Proposal:
     values: dict[str, list[str]] = field(default_factory=dict)
     unplaced: list[str] = field(default_factory=list)
     """Outcome words whose meaning only the user knows."""
+    maybe_count: str | None = None
+    """A column that may say how many requests a row stands for. A wrong guess either way would change every figure."""
     slices: list[str] = field(default_factory=list)
     choices: dict[str, list[str]] = field(default_factory=dict)
     """For each key that must pick one run: the runs."""
@@ -87,19 +93,35 @@ def survey(engine: Engine, path: Path, encoding: str | None, sheet: str | None) 
     seen = {name: _values(engine, loaded, f"f{index}") for index, name in enumerate(names)}
     _propose_roles(proposal, seen)
     _propose_words(proposal, seen)
+    if not {"id", "count"} & proposal.columns.keys():
+        whole = (name for name, values in seen.items() if all(fold(value).isdigit() for value in values))
+        proposal.maybe_count = next((name for name in whole if _named(name, _COUNT)), None)
     prefixes = ("metadata.", "doc.", "vars.") if proposal.format in HARNESSES else ""
     proposal.slices = [
         name
         for name, values in seen.items()
-        if name not in proposal.columns.values()
+        if name not in (*proposal.columns.values(), proposal.maybe_count)
         and name.startswith(prefixes)
+        and not _named(name, _PRIVATE)
         and 2 <= len(values) <= min(_MOST_SLICE_VALUES, max(2, proposal.rows // 4))
-        and all(
-            len(value) <= 40 and not re.fullmatch(r"-?[0-9]*[.,][0-9]*[1-9][0-9]*|\[.*\]", value) for value in values
-        )
+        and all(map(_names_a_slice, values))
         and not any(check_dimension(name, values, ()))
     ][:6]
     return proposal
+
+
+def _named(name: str, usual: str) -> bool:
+    return re.fullmatch(usual, header_key(name.rpartition(".")[2])) is not None
+
+
+def _names_a_slice(value: str) -> bool:
+    """A short name, and not a sentence, a measurement or a list."""
+    other = r"-?[0-9]*[.,][0-9]*[1-9][0-9]*|\[.*\]|.*\?"
+    return len(value) <= 40 and len(value.split()) <= 4 and not re.fullmatch(other, value)
+
+
+def _mostly_repeated(values: dict[str, int]) -> bool:
+    return 2 * sum(n > 1 for n in values.values()) > len(values)
 
 
 def _values(engine: Engine, loaded: Loaded, alias: str) -> dict[str, int]:
@@ -118,7 +140,7 @@ def _propose_roles(proposal: Proposal, seen: dict[str, dict[str, int]]) -> None:
 
     def fits(role: str, values: dict[str, int]) -> bool:
         if role == "id":
-            return max(values.values()) == 1 or "group" in columns
+            return not _mostly_repeated(values) or "group" in columns
         if role == "score":
             return len(values) > 2 and all(re.fullmatch(r"[-+0-9.,eE]*", value) for value in values)
         return role not in ("outcome", "abstained") or len(values) <= 8
@@ -126,8 +148,9 @@ def _propose_roles(proposal: Proposal, seen: dict[str, dict[str, int]]) -> None:
     for role in ("group", "outcome", *_USUAL_NAMES):
         for name, values in seen.items():
             free = role not in columns and name not in columns.values()
-            if free and re.fullmatch(_USUAL_NAMES[role], header_key(name.rpartition(".")[2])) and fits(role, values):
+            if free and _named(name, _USUAL_NAMES[role]) and fits(role, values):
                 columns[role] = name
+    _propose_repeats(columns, seen)
     if {"group", "rank", "outcome"} <= columns.keys():
         proposal.kind = "ranking"
         return
@@ -149,6 +172,19 @@ def _propose_roles(proposal: Proposal, seen: dict[str, dict[str, int]]) -> None:
         proposal.kind = "classes"
     elif "outcome" in columns:
         columns.pop("label", None)
+
+
+def _propose_repeats(columns: dict[str, str], seen: dict[str, dict[str, int]]) -> None:
+    """Several runs of one request are a group. Read as independent, they would narrow every bound."""
+    free = [name for name in seen if name not in columns.values()]
+    run = next((name for name in free if _named(name, _REPEAT)), None)
+    for name in [columns["id"], *free] if run and "id" in columns else free:
+        values = seen[name]
+        many = "id" not in columns and len(values) > _MOST_SLICE_VALUES and _named(name, _USUAL_NAMES["id"])
+        if "group" not in columns and (many or _named(name, _REQUEST)) and len(values) > 1 and _mostly_repeated(values):
+            columns["group"] = name
+            if run and columns.get("id", name) == name:
+                columns["id"] = run
 
 
 def _propose_words(proposal: Proposal, seen: dict[str, dict[str, int]]) -> None:

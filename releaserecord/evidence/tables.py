@@ -48,7 +48,8 @@ def load_table(engine: Engine, path: Path, table: Table, wanted: Wanted) -> Load
             raise refusal("unsupported-log", path, "a queue log is a table, not a harness's log")
     loaded.format, loaded.digest, loaded.where = kind, digest, table.where
     if not engine.all(f"FROM {loaded.view} LIMIT 1"):
-        raise refusal("no-rows", path, f"{path.name} has no rows")
+        fix = None if isinstance(table, Rows) else "if nothing is waiting, export the resolved requests too"
+        raise refusal("no-rows", path, f"{path.name} has no rows", fix)
     return loaded
 
 

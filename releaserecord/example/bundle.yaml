@@ -23,7 +23,10 @@ evaluations:
       labels: Made up by a seeded generator.
     abstention: {signal: router confidence, threshold: 0.7, chosen_on: tickets-q3}
     development: {rows: development.csv}
-    baseline: {name: support-router 2.3.0, rows: tickets-2.3.csv}
+    baseline:
+      name: support-router 2.3.0
+      rows: tickets-2.3.csv
+      abstention: {signal: router confidence, threshold: 0.7, chosen_on: tickets-q2}
     rows:
       path: tickets.csv
       columns: {id: ticket, label: gold, prediction: routed_to, score: confidence}

@@ -11,7 +11,7 @@ from releaserecord.render import charts, digits, gates, tables
 from releaserecord.render.clauses import clauses
 from releaserecord.render.environment import environment
 from releaserecord.render.printing import Box, Printed, report_lacking
-from releaserecord.render.summary import baseline_text, least_covered, summarise
+from releaserecord.render.summary import baseline_text, least_covered, left_out_of_log, summarise
 
 
 @dataclass(frozen=True)
@@ -80,4 +80,4 @@ def record_document(assessment: Assessment, sealed: dict[str, Any]) -> Document:
 
 
 def handoff_document(assessment: Assessment, sealed: dict[str, Any]) -> Document:
-    return Document("handoff.html.j2", {"a": assessment, "record": sealed})
+    return Document("handoff.html.j2", {"a": assessment, "record": sealed, "left_out_of_log": left_out_of_log})

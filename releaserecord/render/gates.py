@@ -114,6 +114,8 @@ def _row(assessment: Assessment, gate: GateResult) -> GateRow:
                     digits.percents(gate.range, n, gate.limit), f"projected from {observed.counts or observed.lead}", ""
                 )
     several = len(assessment.evaluations) > 1
+    counts = assessment.bundle.evaluations[gate.evaluation].counts
+    note = _settle(gate, grouped=bool(counts and counts.groups))
     return GateRow(
         gate.status,
         metric.title,
@@ -123,15 +125,13 @@ def _row(assessment: Assessment, gate: GateResult) -> GateRow:
         bound,
         limit_text(gate.metric, gate.rule, gate.limit),
         _coverage(assessment.evaluations[gate.evaluation], gate.where),
-        f"The baseline has {digits.shown(gate.baseline, metric.name)}. {_settle(gate)}".strip()
-        if gate.baseline
-        else _settle(gate),
+        f"The baseline has {digits.shown(gate.baseline, metric.name)}. {note}".strip() if gate.baseline else note,
         gate.why,
         digits.shown(gate.baseline, metric.name) if gate.baseline else None,
     )
 
 
-def _settle(gate: GateResult) -> str:
+def _settle(gate: GateResult, grouped: bool) -> str:
     if gate.status != "unproven":
         return sentence(gate.reason or "")
     steps = []
@@ -144,6 +144,7 @@ def _settle(gate: GateResult) -> str:
             "real cases" if "pe" in metric.top + metric.rest else "other cases" if metric.within_class else None
         )
         noun = noun or ("alarms" if metric.per_class else "answers")
+        noun += ", each from a group of its own," * grouped
         steps.append(f"run a fresh test with {gate.fresh_test:,} labelled {noun} at the observed rate")
     if not steps and not gate.reason:
         steps.append("run a larger fresh test, on which it stays clear of the limit")

@@ -26,7 +26,7 @@ class Summary:
 
 def summarise(assessment: Assessment, evidence: list[dict[str, Any]]) -> Summary:
     """Only `evidence` shows that a file was read: a bundle can claim a `reading`, but not a digest."""
-    read = {(item["role"], item.get("evaluation")) for item in evidence}
+    read = {(item["role"], item.get("evaluation")): item["format"] for item in evidence}
     rows, history = gate_rows(assessment), assessment.bundle.history
     notes: dict[str, list[str]] = defaultdict(list)
     for name, evaluation in assessment.bundle.evaluations.items():
@@ -98,7 +98,7 @@ def _alerts(assessment: Assessment) -> Iterator[str]:
 
 
 def _caveats(
-    evaluation: Evaluation, result: EvaluationResult, name: str, read: set[tuple[str, str | None]]
+    evaluation: Evaluation, result: EvaluationResult, name: str, read: dict[tuple[str, str | None], str]
 ) -> Iterator[str]:
     dataset, reading, counts = evaluation.dataset, evaluation.reading, result.counts
     if ("rows", name) not in read:
@@ -106,12 +106,8 @@ def _caveats(
     elif reading and not reading.ids_checked:
         yield "The rows have no ids, so repeats were not checked."
     if reading and reading.left_out:
-        kept = "; ".join(f"{column} is {' or '.join(values)}" for column, values in reading.where.items())
         errors = plural(reading.left_out_wrong, "known error")
-        yield (
-            f"{plural(reading.left_out, 'row was', 'rows were')} left out, with {errors}; "
-            f"only those where {kept} count."
-        )
+        yield (f"{plural(reading.left_out, 'row was', 'rows were')} left out, with {errors}; {_only(reading.where)}.")
     if reading and reading.blank_rows and not reading.ids_checked:
         skipped = plural(reading.blank_rows, "empty row was", "empty rows were")
         yield f"{skipped} skipped; with no ids, they could have been requests with no answer and no label."
@@ -160,6 +156,13 @@ def _caveats(
         yield "The baseline's counts were typed in."
     elif evaluation.baseline and not evaluation.baseline.paired:
         yield "No shared ids show that the baseline was run on the same requests."
+    if evaluation.baseline and read.get(("baseline", name), "record") != "record":
+        for setting, value, own in (
+            ("threshold", evaluation.policy.threshold, evaluation.baseline.abstention),
+            ("cutoff", evaluation.cutoff and evaluation.cutoff.at_least, evaluation.baseline.cutoff),
+        ):
+            if value is not None and own is None:
+                yield f"The baseline is judged at this release's {setting} of {value}; it may run at another."
     if evaluation.baseline and (paired := evaluation.baseline.paired) and paired.unmatched:
         yield (
             f"{plural(paired.unmatched, 'request was', 'requests were')} "
@@ -169,12 +172,23 @@ def _caveats(
         yield f"There are no slices: {evaluation.no_slices}"
 
 
+def _only(where: dict[str, list[str]]) -> str:
+    kept = "; ".join(f"{column} is {' or '.join(values)}" for column, values in where.items())
+    return f"only those where {kept} count"
+
+
+def left_out_of_log(rows: int, still_open: int, where: dict[str, list[str]]) -> str:
+    return f"A filter left out {plural(rows, 'request')} of the queue's log, {still_open:,} still open; {_only(where)}."
+
+
 def _queue_caveats(assessment: Assessment, log_read_here: bool) -> Iterator[str]:
     if queue := assessment.bundle.review_queue:
         if queue.observed is None:
             yield "The queue's waits are modelled from its stated capacity, not observed."
         elif not log_read_here:
             yield "The queue's observed waits were typed in, not read from a log."
+        if (seen := queue.observed) and seen.left_out:
+            yield left_out_of_log(seen.left_out, seen.left_out_open, seen.layout.where)
         model = assessment.queue.model if assessment.queue else None
         if model and model.backlog_hours and 3600 * model.backlog_hours > queue.wait_target.within:
             clearing = digits.duration(3600 * model.backlog_hours)

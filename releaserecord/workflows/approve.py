@@ -87,7 +87,7 @@ def _check_signer(record: VerifiedRecord, signer: Signer, role: str) -> None:
                 Problem("already-signed", f"{earlier.name} has signed for `{role}`: {earlier.meaning.lower()}")
             )
         if same_signer(certificate, earlier.statement.signature.chain[0]):
-            raise Refusal(Problem("signer-not-allowed", f"this key has already signed for `{earlier.role}`"))
+            raise Refusal(Problem("signer-not-allowed", f"this key, or its holder, has signed for `{earlier.role}`"))
 
 
 def _check_decision(record: VerifiedRecord, trust: Trust, decision: Decision, comment: str) -> None:

@@ -8,6 +8,7 @@ from releaserecord.archive.history import facts_of, history_of, latest
 from releaserecord.bundle.history import History
 from releaserecord.bundle.load import load
 from releaserecord.bundle.scalars import fold
+from releaserecord.problems import Problem, Refusal
 from releaserecord.seal.folder import STAGING, locked, read_folder
 from releaserecord.seal.trust_file import copy_of, load_trust
 from releaserecord.seal.verified import VerifiedRecord, as_record, verify_files
@@ -42,6 +43,7 @@ def add(
     archive.mkdir(parents=True, exist_ok=True)
     with locked(archive, exclusive=True):
         entries = read_entries(archive, trusted, signer.now, head)
+        _refuse_stale(record, entries)
         unshown = _unshown(record, entries)
         entry = next_entry(entries, files, facts_of(record) | {"history_shown": unshown is None}, signer)
         (archive / ENTRIES).mkdir(exist_ok=True)
@@ -51,6 +53,18 @@ def add(
             write_file(attributes, GIT_ATTRIBUTES[1], staging=staged)
         write_folder(archive / entry.folder, files | {ENTRY: entry.envelope}, staging=archive / STAGING)
     return Added(entry, unshown)
+
+
+def _refuse_stale(record: VerifiedRecord, entries: list[Entry]) -> None:
+    """A copy made before a sign-off would hide it, as the newest entry is the one listed. Every rejection is kept."""
+    decisions = {sign_off.role: sign_off.decision for sign_off in record.sign_offs}
+    for entry in latest(entries):
+        if entry.facts["record"] == record.id and "reject" not in decisions.values():
+            for role, decision in entry.facts["sign_offs"].items():
+                if decisions.get(role) != decision:
+                    message = f"entry {entry.number} has this record with `{role}: {decision}`, which this copy lacks"
+                    fix = f"go on from a copy of {entry.folder}/record; to undo a rejection, build again"
+                    raise Refusal(Problem("already-signed", message, fix=fix))
 
 
 def _unshown(record: VerifiedRecord, entries: list[Entry]) -> History | None:

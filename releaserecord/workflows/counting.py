@@ -14,7 +14,7 @@ from releaserecord.bundle.load import Input, Source, load_counted, read, validat
 from releaserecord.bundle.model import Artifact, Bundle
 from releaserecord.bundle.queue import Log, ReviewQueue
 from releaserecord.bundle.scalars import fold
-from releaserecord.evidence.comparing import marks_of, pair
+from releaserecord.evidence.comparing import check_borrowed_cutoff, marks_of, pair
 from releaserecord.evidence.counting import count_rows
 from releaserecord.evidence.engine import Engine, open_engine
 from releaserecord.evidence.files import digest_of, refusal
@@ -137,10 +137,9 @@ class _Counter:
         return {"checked": self.engine.all(f"SELECT count(*) FROM {rows}")[0][0]}
 
     def from_rows(self, name: str, requests: Requests, baseline: Baseline) -> Json:
-        own = requests.evaluation
-        rows = own.rows and own.rows.filtered(baseline.where)
-        evaluation = own.model_copy(update={"abstention": baseline.abstention or own.abstention, "rows": rows})
-        before = read_requests(self.engine, self.folder / str(baseline.rows), evaluation)
+        before = read_requests(self.engine, self.folder / str(baseline.rows), requests.evaluation.as_run_by(baseline))
+        if baseline.cutoff is None:
+            check_borrowed_cutoff(before)
         counted = count_rows(before, ("evaluations", name, "baseline"))
         self.note("baseline", before.loaded, evaluation=name)
         kept = {key: counted.get(key, []) for key in ("counts", "slices", "risk_coverage")}
@@ -185,5 +184,6 @@ class _Counter:
 
     def queue(self, queue: ReviewQueue, log: Log) -> Json:
         found = read_log(self.engine, self.folder / log.path, queue, log)
+        found.require_zone()
         self.note("queue log", found.loaded)
         return {"log": None, "observed": found.summary()}

@@ -64,6 +64,7 @@ def _today(queue: ReviewQueue, keys: dict[str, Any]) -> dict[str, Any]:
         actions = not found.loaded.found.keys().isdisjoint({"r_action", "r_action_state"})
         return summary | {
             "sha256": found.loaded.digest.sha256,
+            "where": log.where,
             "actions_logged": actions,
             "open": found.open_requests(),
         }

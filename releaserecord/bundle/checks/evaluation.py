@@ -1,6 +1,7 @@
 """An evaluation must bring the evidence that its kind and policy call for."""
 
 from collections import Counter
+from pathlib import Path
 
 from releaserecord.bundle import limits
 from releaserecord.bundle.checks.common import Found, each, forbid, missing, problem, require, unknown_classes
@@ -196,6 +197,11 @@ def _baseline(evaluation: Evaluation, place: Place) -> Found:
         yield problem("conflicting-keys", place, "needs exactly one of `rows`, `record` and `counts`")
     elif baseline.rows and not evaluation.rows:
         yield problem("conflicting-keys", (*place, "rows"), "takes its mapping from the evaluation's own `rows`")
+    elif baseline.rows and evaluation.rows:
+        if baseline.cutoff and len(evaluation.classes) != 2:
+            yield problem("conflicting-keys", (*place, "cutoff"), "needs exactly two classes")
+        if Path(baseline.rows) == Path(evaluation.rows.path) and evaluation.as_run_by(baseline) == evaluation:
+            yield problem("baseline-is-candidate", (*place, "rows"), "is this release's own rows, read the same way")
     elif baseline.counts:
-        policy = evaluation.model_copy(update={"abstention": baseline.abstention or evaluation.abstention}).policy
+        policy = evaluation.as_run_by(baseline).policy
         yield from _evidence(evaluation, policy, baseline.counts, baseline.slices, baseline.risk_coverage, place)

@@ -27,6 +27,8 @@ from releaserecord.bundle.scalars import (
 
 ClockKind = Literal["wall", "staffed"]
 Unit = Literal["seconds", "minutes", "hours", "days"]
+MAY_HAVE_HAPPENED = ("attempted", "unknown")
+"""The states of an action that a reviewer must check first, in the handoff's order."""
 _OWNER = "The team that answers for the requests that the system does not."
 _FALLBACK = "What the user receives when review is unavailable."
 

@@ -34,6 +34,7 @@ def handoff(
     if not all("=" in item for item in (column or []) + (where or [])):
         raise typer.BadParameter("write --column and --where with an equals sign, as in --column arrived=opened")
     with output.outcome():
+        from releaserecord.bundle.queue import MAY_HAVE_HAPPENED
         from releaserecord.workflows.handoff import handoff as job
 
         given = {
@@ -58,7 +59,7 @@ def handoff(
         )
         output.line(f"Wrote {out / 'handoff.pdf'} and handoff.html, signed.")
         if content["log"]:
-            risky = sum(request["state"] in ("attempted", "unknown") for request in content["log"]["open"])
+            risky = sum(request["state"] in MAY_HAVE_HAPPENED for request in content["log"]["open"])
             actions = f"{risky:,} with an action that may already have happened"
             actions = actions if content["log"]["actions_logged"] else "the log does not say what actions were taken"
             output.line(f"{content['log']['unresolved']:,} open; {actions}.")

@@ -11,7 +11,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.typing import NDArray
 
-from releaserecord.bundle.queue import Log, LogColumns, LogLayout, ReviewQueue
+from releaserecord.bundle.queue import MAY_HAVE_HAPPENED, Log, LogColumns, LogLayout, ReviewQueue
 from releaserecord.bundle.scalars import UNITS
 from releaserecord.evidence.dates import is_gap, local_week_times, read_times
 from releaserecord.evidence.engine import Engine
@@ -135,7 +135,7 @@ class QueueLog:
             }
             for index, (name, reason, action, state) in enumerate(cells)
         ]
-        found = [item for item in found if not item["abandoned"] or item["state"] in ("attempted", "unknown")]
+        found = [item for item in found if not item["abandoned"] or item["state"] in MAY_HAVE_HAPPENED]
         return sorted(found, key=lambda request: (-request["age"], request["id"]))
 
 

@@ -8,6 +8,7 @@ from releaserecord.assess.rates import Evidence
 from releaserecord.assess.results import Assessment, Block, EvaluationResult, Pair, Plotted, Rate
 from releaserecord.bundle.counts import CROSS, Point
 from releaserecord.bundle.evaluation import Evaluation
+from releaserecord.bundle.queue import MAY_HAVE_HAPPENED
 
 T = TypeVar("T")
 ROWS, MATRIX_CLASSES, CONFUSIONS, CURVE_ROWS, OLDEST = 25, 8, 5, 7, 40
@@ -142,8 +143,8 @@ class OpenRequests:
 
 
 def open_requests(requests: list[dict[str, Any]], list_all: bool) -> OpenRequests:
-    risky = [request for state in ("attempted", "unknown") for request in requests if request["state"] == state]
-    rest = [request for request in requests if request["state"] not in ("attempted", "unknown")]
+    risky = [request for state in MAY_HAVE_HAPPENED for request in requests if request["state"] == state]
+    rest = [request for request in requests if request["state"] not in MAY_HAVE_HAPPENED]
     overdue = sum((request["time_to_target"] or 0) < 0 for request in requests)
     reasons = Counter(request["reason"] for request in requests if request["reason"]).most_common(5)
     return OpenRequests(

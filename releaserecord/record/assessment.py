@@ -1,0 +1,108 @@
+"""The assessment: the counted bundle, its figures, each gate's result, the queue's, and the verdict."""
+
+from typing import Annotated, Literal
+
+from releaserecord.record.base import WITHOUT_DEFAULTS, Complete, optional
+from releaserecord.record.counted import Counted
+from releaserecord.record.differences import SELECTION
+from releaserecord.record.figures import EvaluationFigures, Rate, Why
+from releaserecord.record.gate import Rule
+from releaserecord.record.interval import Interval
+from releaserecord.record.metrics import METRICS, Metric
+from releaserecord.record.queue import Observed
+from releaserecord.record.slices import Where
+
+Status = Literal["pass", "unproven", "fail"]
+BEST_TO_WORST: tuple[Status, ...] = ("pass", "unproven", "fail")
+
+
+def worst(*statuses: Status) -> Status:
+    return max(statuses, key=BEST_TO_WORST.index)
+
+
+class Judgement(Complete):
+    """How one figure stands against one limit."""
+
+    status: Status
+    bound: int | float | None = None
+    """The one-sided 95% bound on the unfavourable side. For a fact, the unfavourable end of `range`."""
+    range: Interval | None = None
+    """What the missing labels allow. Against a baseline, this and `bound` are how much worse the release is."""
+    rate: Rate | None = None
+    reason: Why = optional()
+    rate_bound: float | None = optional()
+    """Beside a count: the bound of its rate."""
+    baseline: Rate | None = optional()
+    projected: bool | None = optional()
+    labels_missing: int | None = optional()
+    """How many missing labels could settle an unproven gate."""
+    fresh_test: int | None = optional()
+    """The denominator that a new test at the observed rate would need, in independent requests."""
+
+
+class GateResult(Judgement):
+    """One gate, judged for one class in one slice."""
+
+    evaluation: str
+    metric: str
+    where: Where
+    rule: Rule
+    limit: int | float
+    of_class: str | None = optional("class")
+    why: str | None = optional()
+
+    @property
+    def definition(self) -> Metric:
+        return METRICS[self.metric]
+
+
+class Hour(Complete):
+    """One hour of the week, from Monday 00:00. `within` and `wait` are absent when nothing arrives or waits grow."""
+
+    arrivals: float
+    reviewers: float
+    within: float | None
+    wait: float | None
+
+
+class Staffing(Complete):
+    """How the staff would cope with this release's escalations. Times are in seconds."""
+
+    method: Literal["erlang_c", "replay"]
+    reviewers: int
+    handling_time: float
+    escalations_at_bound: float
+    share_at_bound: float
+    wait_median: float | None
+    wait_p90: float | None
+    utilisation: float | None
+    backlog_growth_per_hour: float | None
+    backlog_hours: float | None
+    breaks_at_requests_per_hour: float | None
+    worst_hours: Annotated[list[int], SELECTION]
+    """Indices in `week`."""
+    week: list[Hour]
+
+
+class QueueResult(Complete):
+    status: Status
+    route: Literal["review", "unresolved"]
+    sent: dict[str, Rate]
+    """For each evaluation that feeds the queue: the share of its requests that go to people."""
+    unresolved: int
+    escalations_per_hour: float | None = None
+    share_within_target: float | None = None
+    reviewers_needed: int | None = None
+    model: Staffing | None = None
+    observed: Annotated[Observed, WITHOUT_DEFAULTS] | None = None
+    reason: Why = optional()
+
+
+class Assessment(Complete):
+    format: int
+    methods: int
+    verdict: Status
+    bundle: Annotated[Counted, WITHOUT_DEFAULTS]
+    evaluations: dict[str, EvaluationFigures]
+    gates: list[GateResult]
+    queue: QueueResult | None

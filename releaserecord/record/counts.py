@@ -1,0 +1,147 @@
+"""Blocks of counts, whether they were typed or counted from rows."""
+
+from typing import NamedTuple
+
+from releaserecord.record.base import Count, Filter, Positioned, Stored
+
+
+class Coverage(Stored):
+    eligible: Count
+    answered: Count
+    errored: Count = 0
+    """Among the unanswered."""
+    ineligible: Count = 0
+    """In no denominator."""
+
+
+class LabelCompletion(Stored):
+    labelled: Count
+    unlabelled: Count | dict[str, Count]
+    """For `classes`, per predicted class unless it is 0."""
+
+    @property
+    def missing(self) -> int:
+        """All the answers with no label."""
+        if isinstance(self.unlabelled, dict):
+            return sum(self.unlabelled.values())
+        return self.unlabelled
+
+
+class FourCounts(Stored):
+    """The confusion of two classes."""
+
+    tp: Count
+    fp: Count
+    tn: Count
+    fn: Count
+
+
+class Review(Stored):
+    """What became of the escalations."""
+
+    right: Count
+    wrong: Count
+    unresolved: Count
+
+
+class Squares(NamedTuple):
+    """The sum over groups of (the group's part of a rate's denominator) squared, at each end of the rate's range."""
+
+    least: Count
+    most: Count
+
+
+class Groups(Stored):
+    """Repeats or turns of one request. Their sizes say how many requests make one independent draw."""
+
+    count: Count
+    squares: dict[str, Squares]
+    """By metric, for the rates over all classes."""
+    classes: dict[str, dict[str, Squares]] = {}
+    """By class and then by metric, for the rates of one class."""
+
+
+class Counts(Positioned):
+    """What happened to a set of requests: a whole test, one slice, or the rows drawn for labelling."""
+
+    coverage: Coverage
+    label_completion: LabelCompletion
+    wrong: Count | None = None
+    """For `answers`: among the labelled."""
+    support: dict[str, Count] | None = None
+    """For `classes`: the eligible requests known to be of each class, escalated ones included."""
+    confusion: FourCounts | dict[str, dict[str, Count]] | None = None
+    """For `classes`: actual → predicted → count."""
+    relevant: Count | None = None
+    """For `ranking`: among the judged hits."""
+    review: Review | None = None
+    groups: Groups | None = None
+    sample: "Counts | None" = None
+    """The same counts for the rows that were drawn for labelling."""
+
+    @property
+    def escalated(self) -> int:
+        """The eligible requests with no answer, errors included."""
+        return self.coverage.eligible - self.coverage.answered
+
+
+class Point(Stored):
+    """The totals that another threshold would give. With no threshold, every request that has an answer counts."""
+
+    threshold: float | None = None
+    answered: Count
+    wrong: Count
+    unlabelled: Count | None = None
+    fp: Count | None = None
+    fn: Count | None = None
+    name: str | None = None
+
+
+class PairCell(NamedTuple):
+    """The requests that have one value in each of two dimensions."""
+
+    first: str
+    second: str
+    eligible: Count
+    answered: Count
+    labelled: Count
+    wrong: Count
+
+
+class Pairs(Stored):
+    """Counts for pairs of values of two dimensions, which are searched for weak slices."""
+
+    dimensions: tuple[str, str]
+    cells: list[PairCell]
+
+
+class Reading(Stored):
+    """Where every row of a file went."""
+
+    requests: Count
+    """Eligible, ineligible and left out by `where`."""
+    left_out: Count = 0
+    left_out_wrong: Count = 0
+    ineligible_wrong: Count = 0
+    where: Filter = {}
+    title_rows: Count = 0
+    blank_rows: Count = 0
+    ids_checked: bool = False
+    weighted: bool = False
+    """Whether a `count` column made rows stand for many requests."""
+    model: str | None = None
+    """The model that a harness's log names."""
+    date: str | None = None
+    """The date that a harness's log gives."""
+
+
+class Paired(Stored):
+    """What changed for the requests that both this release and its baseline were given."""
+
+    requests: Count
+    unmatched: Count = 0
+    """Eligible requests, or groups, that only one system was given."""
+    fixed: Count
+    broken: Count
+    newly_escalated: Count
+    newly_answered: Count

@@ -1,0 +1,93 @@
+"""One evaluation, with counts in place of every file."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+from releaserecord.record.base import Amount, Count, Filter, Positioned, Share, Stored
+from releaserecord.record.counts import Counts, Paired, Pairs, Point, Reading
+from releaserecord.record.gate import Gate
+from releaserecord.record.slices import Slice, Slices, find_dimension
+from releaserecord.record.terms import Cutoff, Policy, Terms
+
+Sampling = Literal["random", "curated", "enriched"]
+
+
+class Dataset(Stored):
+    name: str
+    split: Literal["held_out"]
+    eligibility: str
+    labels: str
+    sampling: Sampling
+    prevalence: Share | None = None
+    """For an enriched set: the positives' share of real traffic."""
+    label_sample: str | None = None
+    """How the rows in `counts.sample` were drawn."""
+
+
+class Costs(Stored):
+    unit: str
+    wrong_answer: Amount | None = None
+    false_positive: Amount | None = None
+    false_negative: Amount | None = None
+    escalation: Amount | None = None
+
+
+class Results(Stored):
+    """How one system did on one test."""
+
+    counts: Counts
+    slices: Slices = {}
+    risk_coverage: list[Point] = []
+    pairs: list[Pairs] = []
+    reading: Reading | None = None
+
+    @property
+    def dimensions(self) -> list[str]:
+        return sorted(self.slices)
+
+    def slices_of(self, dimension: str) -> Iterator[Slice]:
+        for value, counts in self.slices[dimension].items():
+            yield Slice(dimension, value, counts)
+
+
+class Baseline(Results):
+    """The system that runs today. Where it has no policy or cutoff of its own, it was judged at this release's."""
+
+    name: str
+    where: Filter | None = None
+    abstention: Policy | None = None
+    cutoff: Cutoff | None = None
+    sampling: Sampling | None = None
+    """That of its own test, when that was another."""
+    paired: Paired | None = None
+
+
+class Development(Stored):
+    """The set on which the threshold or cutoff was chosen."""
+
+    where: Filter | None = None
+    checked: Count
+    """How many of its rows were found not to overlap the test."""
+
+
+class Evaluation(Terms, Results, Positioned):
+    dataset: Dataset
+    sent_to_people: list[str] | None = None
+    """For `classes`: the predicted classes that people then handle."""
+    no_slices: str | None = None
+    costs: Costs
+    gates: list[Gate]
+    baseline: Baseline | None = None
+    development: Development | None = None
+
+    def classes_of(self, gate: Gate) -> list[str]:
+        """The classes that a gate judges; none when its metric is over all classes."""
+        if not gate.definition.per_class:
+            return []
+        return gate.classes or [str(self.positive_class)]
+
+    def dimension_of(self, gate: Gate) -> str | None:
+        """The dimension that a gate's `each` or `where` names, if it names one that exists."""
+        if not gate.columns:
+            return None
+        return find_dimension(gate.columns, self.dimensions)

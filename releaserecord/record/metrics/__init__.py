@@ -1,0 +1,56 @@
+"""The table of metrics. Gates, counting, the JSON and the documents all read it, so a line here adds one everywhere.
+
+Stored gates name metrics, so none is ever removed, and a change to one is a change of method.
+"""
+
+from releaserecord.record.metrics import of_a_class, overall
+from releaserecord.record.metrics.definition import CostMetric, Guard, Metric
+from releaserecord.record.metrics.rate import CountMetric, Fraction, Fractions, RateMetric
+from releaserecord.record.terms import Kind
+
+_IN_ORDER: list[Metric] = [
+    overall.COVERAGE,
+    overall.RISK,
+    overall.ACCURACY,
+    overall.LABEL_COMPLETION,
+    of_a_class.PRECISION,
+    of_a_class.RECALL,
+    of_a_class.F1,
+    of_a_class.MISS_RATE,
+    of_a_class.SILENT_MISS_RATE,
+    of_a_class.FALSE_DISCOVERY_RATE,
+    of_a_class.FALSE_POSITIVE_RATE,
+    overall.END_TO_END_SUCCESS,
+    overall.PRECISION_AT_K,
+    overall.WRONG_ANSWERS,
+    of_a_class.FALSE_ALARMS,
+    of_a_class.SILENT_MISSES,
+    overall.COST_PER_REQUEST,
+]
+METRICS = {metric.name: metric for metric in _IN_ORDER}
+
+
+def rates_of(kind: Kind) -> list[RateMetric]:
+    """The rates that a kind of evaluation has, in the table's order."""
+    return [metric for metric in METRICS.values() if isinstance(metric, RateMetric) and kind in metric.kinds]
+
+
+def main_rate(kind: Kind) -> RateMetric:
+    """The rate that stands beside coverage wherever an evaluation or a slice is summed up."""
+    if kind == "ranking":
+        return overall.PRECISION_AT_K
+    return overall.RISK
+
+
+__all__ = [
+    "METRICS",
+    "CostMetric",
+    "CountMetric",
+    "Fraction",
+    "Fractions",
+    "Guard",
+    "Metric",
+    "RateMetric",
+    "main_rate",
+    "rates_of",
+]

@@ -1,0 +1,131 @@
+"""The metrics of one class against the rest."""
+
+from dataclasses import dataclass
+
+from releaserecord.record.metrics.definition import Guard
+from releaserecord.record.metrics.rate import CountMetric, RateMetric
+from releaserecord.record.parts import NEGATIVE, POSITIVE, Part, Parts
+from releaserecord.record.tally import Tally
+from releaserecord.record.terms import Kind
+
+_CAUGHT = Parts({Part.CAUGHT})
+_MISSED = Parts({Part.MISSED})
+_FALSE_ALARMS = Parts({Part.FALSE_ALARM})
+
+
+@dataclass(frozen=True, kw_only=True)
+class ClassRate(RateMetric):
+    kinds: tuple[Kind, ...] = ("classes",)
+    per_class: bool = True
+
+
+class _F1(ClassRate):
+    """F1 is no share of requests, so it is counted and bounded as J = caught / (real cases + false alarms)."""
+
+    def value(self, k: float, n: float = 1) -> float:
+        return 2 * k / (n + k)
+
+    def shown_counts(self, k: int, n: int) -> tuple[int, int]:
+        return 2 * k, n + k
+
+    def is_defined(self, tally: Tally, of_class: str | None = None) -> bool:
+        return tally.total(POSITIVE, of_class) > 0
+
+
+PRECISION = ClassRate(
+    name="precision",
+    title="Precision",
+    meaning="alarms that are real",
+    better="higher",
+    numerator=_CAUGHT,
+    rest=_FALSE_ALARMS,
+    over="alarms",
+    when_empty="no alarms",
+    for_every_class=True,
+    headline=True,
+)
+RECALL = ClassRate(
+    name="recall",
+    title="Recall",
+    meaning="real cases caught",
+    better="higher",
+    numerator=_CAUGHT,
+    rest=POSITIVE - _CAUGHT,
+    over="real cases",
+    when_empty="no real positives",
+    guards=Guard.ERRORS,
+    for_every_class=True,
+    headline=True,
+)
+F1 = _F1(
+    name="f1",
+    title="F1",
+    meaning="precision and recall in one",
+    better="higher",
+    numerator=_CAUGHT,
+    rest=(POSITIVE - _CAUGHT) | _FALSE_ALARMS,
+    over="real cases",
+    when_empty="no real positives",
+    for_every_class=True,
+)
+MISS_RATE = ClassRate(
+    name="miss_rate",
+    title="Miss rate",
+    meaning="real cases missed or escalated",
+    better="lower",
+    numerator=POSITIVE - _CAUGHT,
+    rest=_CAUGHT,
+    over="real cases",
+    when_empty="no real positives",
+    guards=Guard.ERRORS,
+)
+SILENT_MISS_RATE = ClassRate(
+    name="silent_miss_rate",
+    title="Silent miss rate",
+    meaning="real cases that nobody will see",
+    better="lower",
+    numerator=_MISSED,
+    rest=POSITIVE - _MISSED,
+    over="real cases",
+    when_empty="no real positives",
+    guards=Guard.ERRORS_IF_REVIEWED,
+    headline=True,
+)
+FALSE_DISCOVERY_RATE = ClassRate(
+    name="false_discovery_rate",
+    title="False discovery rate",
+    meaning="alarms that are false",
+    better="lower",
+    numerator=_FALSE_ALARMS,
+    rest=_CAUGHT,
+    over="alarms",
+    when_empty="no alarms",
+)
+FALSE_POSITIVE_RATE = ClassRate(
+    name="false_positive_rate",
+    title="False positive rate",
+    meaning="other cases that raise an alarm",
+    better="lower",
+    numerator=_FALSE_ALARMS,
+    rest=NEGATIVE - _FALSE_ALARMS,
+    over="other cases",
+    when_empty="no real negatives",
+)
+FALSE_ALARMS = CountMetric(
+    name="fp",
+    title="False alarms",
+    meaning="false alarms in this test",
+    better="lower",
+    kinds=("classes",),
+    per_class=True,
+    rate=FALSE_POSITIVE_RATE,
+)
+SILENT_MISSES = CountMetric(
+    name="fn",
+    title="Silent misses",
+    meaning="real cases answered as another class",
+    better="lower",
+    kinds=("classes",),
+    per_class=True,
+    rate=SILENT_MISS_RATE,
+)

@@ -1,0 +1,113 @@
+"""The metrics over all classes."""
+
+from dataclasses import replace
+
+from releaserecord.record.metrics.definition import EVERY_KIND, CostMetric, Guard
+from releaserecord.record.metrics.rate import CountMetric, Fraction, Fractions, RateMetric
+from releaserecord.record.parts import ANSWERED, ESCALATED, RIGHT, UNLABELLED, WRONG, Part, Parts
+from releaserecord.record.tally import Tally
+
+
+class _OfRequests(RateMetric):
+    """A ranking's parts count hits, but its coverage counts queries."""
+
+    def fractions(self, tally: Tally, of_class: str | None = None) -> Fractions:
+        if tally.terms.kind != "ranking":
+            return super().fractions(tally, of_class)
+        queries = Fraction(tally.counts.coverage.answered, tally.counts.coverage.eligible)
+        return Fractions(queries, queries, queries)
+
+
+class _WithReview(RateMetric):
+    """Adds the escalations that reviewers got right. Every request counts, with a label or without."""
+
+    def fractions(self, tally: Tally, of_class: str | None = None) -> Fractions:
+        reviewed = tally.counts.review.right if tally.counts.review else 0
+        _, least, most = super().fractions(tally, of_class)
+        least = replace(least, k=least.k + reviewed)
+        return Fractions(least, least, replace(most, k=most.k + reviewed))
+
+
+COVERAGE = _OfRequests(
+    name="coverage",
+    title="Coverage",
+    meaning="requests answered",
+    better="higher",
+    kinds=EVERY_KIND,
+    numerator=ANSWERED,
+    rest=ESCALATED,
+    over="requests",
+    when_empty="no eligible requests",
+    guards=Guard.SILENCE,
+    headline=True,
+)
+RISK = RateMetric(
+    name="selective_risk",
+    title="Risk",
+    meaning="answers that are wrong",
+    better="lower",
+    numerator=WRONG,
+    rest=RIGHT,
+    over="answers",
+    when_empty="nothing answered",
+    guards=Guard.ERRORS,
+    guards_in=("answers",),
+    headline=True,
+)
+ACCURACY = replace(
+    RISK,
+    name="accuracy",
+    title="Accuracy",
+    meaning="answers that are right",
+    better="higher",
+    numerator=RIGHT,
+    rest=WRONG,
+)
+LABEL_COMPLETION = RateMetric(
+    name="label_completion",
+    title="Label completion",
+    meaning="answers that have a label",
+    better="higher",
+    kinds=EVERY_KIND,
+    is_fact=True,
+    numerator=RIGHT | WRONG,
+    rest=UNLABELLED,
+    over="answers",
+    when_empty="nothing answered",
+)
+END_TO_END_SUCCESS = _WithReview(
+    name="end_to_end_success",
+    title="End-to-end success",
+    meaning="requests that end right, with review",
+    better="higher",
+    numerator=RIGHT,
+    rest=WRONG | ESCALATED,
+    over="requests",
+    when_empty="no eligible requests",
+    needs_review=True,
+    headline=True,
+)
+PRECISION_AT_K = RateMetric(
+    name="precision_at_k",
+    title="Precision at k",
+    meaning="top places that hold a relevant hit",
+    better="higher",
+    kinds=("ranking",),
+    numerator=Parts({Part.OTHER_RIGHT}),
+    rest=Parts({Part.OTHER_WRONG, Part.UNFILLED}),
+    over="queries",
+    when_empty="no judged hits",
+    guards=Guard.ERRORS,
+    headline=True,
+)
+WRONG_ANSWERS = CountMetric(
+    name="wrong", title="Wrong answers", meaning="wrong answers in this test", better="lower", rate=RISK
+)
+COST_PER_REQUEST = CostMetric(
+    name="cost_per_request",
+    title="Cost per request",
+    meaning="the mean cost of mistakes and escalations",
+    better="lower",
+    kinds=EVERY_KIND,
+    guards=Guard.ERRORS,
+)

@@ -1,0 +1,148 @@
+"""A rate: some parts over those and some others, with a range for the requests that have no label."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from releaserecord.record.counts import Squares
+from releaserecord.record.metrics.definition import Metric
+from releaserecord.record.parts import COULD_BE, NEGATIVE, POSITIVE, RIGHT, WRONG, Parts
+from releaserecord.record.tally import Tally
+
+
+@dataclass(frozen=True)
+class Fraction:
+    k: int
+    n: int
+    effect: float = 1.0
+    """How many of these requests make one independent draw: above 1 when they come in groups."""
+
+    @property
+    def effective(self) -> tuple[float, float]:
+        """`k` and `n` in independent draws."""
+        return self.k / self.effect, self.n / self.effect
+
+
+class Fractions(NamedTuple):
+    """A rate among the known labels, and at the least and the most that the missing labels allow."""
+
+    known: Fraction
+    least: Fraction
+    most: Fraction
+
+
+class End(NamedTuple):
+    """The parts above and below the line, at one end of a rate's range."""
+
+    numerator: Parts
+    denominator: Parts
+
+
+@dataclass(frozen=True, kw_only=True)
+class RateMetric(Metric):
+    numerator: Parts
+    rest: Parts
+    """The other parts of the denominator."""
+    over: str
+    """What the denominator counts, in words: a fresh test needs so many of these."""
+    when_empty: str
+    """Why it is undefined when the denominator is empty, in words."""
+    for_every_class: bool = False
+    """Whether it is reported for every class, and not only for the positive one."""
+    headline: bool = False
+    """Whether a comparison with the baseline shows it."""
+    needs_review: bool = False
+    """Whether it exists only where the escalations' results were counted. These cannot be weighted by class."""
+
+    @property
+    def known_parts(self) -> Parts:
+        return self.numerator | self.rest
+
+    @cached_property
+    def least(self) -> End:
+        """Each request with no label that could lower the rate does."""
+        return End(self.numerator, self.known_parts | self._could_join(self.rest))
+
+    @cached_property
+    def most(self) -> End:
+        """Each request with no label that could raise the rate does."""
+        joining = self._could_join(self.numerator)
+        return End(self.numerator | joining, self.known_parts | joining)
+
+    def _could_join(self, parts: Parts) -> Parts:
+        return Parts(part for part, options in COULD_BE.items() if part not in self.known_parts and options & parts)
+
+    @property
+    def open_parts(self) -> Parts:
+        """The parts with no label that the rate depends on."""
+        return (self.least.denominator | self.most.denominator) - self.known_parts
+
+    @property
+    def needs_labels(self) -> bool:
+        return bool(self.open_parts)
+
+    @property
+    def is_over_answers(self) -> bool:
+        """Whether it divides the answers into right and wrong, and ignores the escalations."""
+        return {self.numerator, self.rest} == {RIGHT, WRONG}
+
+    @property
+    def is_within_positives(self) -> bool:
+        """Whether its denominator is the real cases of the class, so that it holds in an enriched set."""
+        return self.known_parts == POSITIVE
+
+    @property
+    def is_within_negatives(self) -> bool:
+        return self.known_parts == NEGATIVE
+
+    def value(self, k: float, n: float = 1) -> float:
+        """A fraction of this rate's parts, on the scale on which the rate is reported."""
+        return k / n
+
+    def shown_counts(self, k: int, n: int) -> tuple[int, int]:
+        """The two counts whose ratio is `value(k, n)`."""
+        return k, n
+
+    def is_defined(self, tally: Tally, of_class: str | None = None) -> bool:
+        return self.fractions(tally, of_class).known.n > 0
+
+    def fractions(self, tally: Tally, of_class: str | None = None) -> Fractions:
+        """Its counts in a tally, for one class: by default the positive one."""
+        known = Fraction(tally.total(self.numerator, of_class), tally.total(self.known_parts, of_class))
+        least_n = tally.total(self.least.denominator, of_class)
+        most_k, most_n = tally.total(self.most.numerator, of_class), tally.total(self.most.denominator, of_class)
+        # Group sizes that were not stored might be one group.
+        squares = self.squares(tally, of_class) or Squares(least_n**2, most_n**2)
+        return Fractions(
+            known,
+            Fraction(known.k, least_n, self._effect(tally, squares.least, least_n)),
+            Fraction(most_k, most_n, self._effect(tally, squares.most, most_n)),
+        )
+
+    def effect(self, tally: Tally) -> float:
+        """How many requests make one independent draw, at the end of the range where that is most."""
+        return max(fraction.effect for fraction in self.fractions(tally))
+
+    def squares(self, tally: Tally, of_class: str | None = None) -> Squares | None:
+        """The group sizes that were stored for this rate."""
+        groups = tally.counts.groups
+        if groups is None:
+            return None
+        if not self.per_class:
+            return groups.squares.get(self.name)
+        return groups.classes.get(of_class or str(tally.terms.positive_class), {}).get(self.name)
+
+    def _effect(self, tally: Tally, squares: int, n: int) -> float:
+        if tally.terms.k:
+            return float(tally.terms.k)  # a query's hits are one group
+        if tally.counts.groups is None or n == 0:
+            return 1.0
+        return squares / n
+
+
+@dataclass(frozen=True, kw_only=True)
+class CountMetric(Metric):
+    """The numerator of a rate."""
+
+    rate: RateMetric
+    is_fact: bool = True

@@ -1,0 +1,156 @@
+"""The review queue: who takes the work that the system passes on, and what its log showed."""
+
+from datetime import datetime
+from typing import Literal, NamedTuple
+
+from pydantic import Field
+
+from releaserecord.record.base import Amount, Count, Filter, Seconds, Share, Stored
+
+DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_DAY = 86400
+Clock = Literal["wall", "staffed"]
+
+
+class WaitTarget(Stored):
+    """`share` of the reviews must start `within` this time."""
+
+    within: Seconds
+    share: Share
+    clock: Clock = "wall"
+
+
+class Load(Stored):
+    requests_per_hour: Amount
+    """All eligible requests, not only the escalated ones."""
+    by_hour: list[Amount] | None = None
+    """24 weights for a day, or 168 for a week from Monday."""
+    evaluations: list[str] | None = None
+    """Those that feed the queue. None: all."""
+
+
+class Stint(NamedTuple):
+    """Some reviewers at work, from `start` seconds after Monday 00:00 for `length` seconds."""
+
+    start: int
+    length: int
+    reviewers: int
+
+
+class Shift(Stored):
+    days: list[str]
+    start: str = Field(alias="from", pattern="^[0-9]{2}:[0-9]{2}$")
+    end: str = Field(alias="to", pattern="^[0-9]{2}:[0-9]{2}$")
+    """Earlier than `start` for an overnight shift."""
+    reviewers: Count
+
+    @property
+    def stints(self) -> list[Stint]:
+        """One for each day on which the shift starts."""
+        start, end = _seconds_into_day(self.start), _seconds_into_day(self.end)
+        if end < start:
+            end += _DAY
+        days = [index for index, day in enumerate(DAYS) if day in self.days]
+        return [Stint(day * _DAY + start, end - start, self.reviewers) for day in days]
+
+
+def _seconds_into_day(time: str) -> int:
+    hours, minutes = time.split(":")
+    return int(hours) * 3600 + int(minutes) * 60
+
+
+class Capacity(Stored):
+    """Either `reviewers` at every hour of the week, or `shifts`."""
+
+    reviewers: Count | None = None
+    shifts: list[Shift] | None = None
+    handling_time: Seconds | None = None
+    measured_on: str
+
+    @property
+    def stints(self) -> list[Stint]:
+        if self.shifts:
+            return [stint for shift in self.shifts for stint in shift.stints]
+        return [Stint(0, 7 * _DAY, self.reviewers or 0)]
+
+
+class LogLayout(Stored):
+    """How a log was read, so that a handoff can read a later one."""
+
+    path: str = ""
+    format: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
+    where: Filter = {}
+    columns: dict[str, str] = {}
+    """Role → the file's column."""
+    date_format: str | None = None
+    handling_unit: str | None = None
+
+
+class Percentile(Stored):
+    seconds: Amount
+    at_least: bool = False
+    """True when requests that are still open could make it longer."""
+
+
+class Percentiles(NamedTuple):
+    median: Percentile
+    ninetieth: Percentile
+
+
+class LogSummary(Stored):
+    """What a queue's log shows of its waits."""
+
+    as_of: datetime
+    since: datetime
+    """The first arrival."""
+    target: WaitTarget
+    """What `met` was counted against."""
+    requests: Count
+    left_out: Count = 0
+    left_out_open: Count = 0
+    skipped_rows: Count = 0
+    unresolved: Count
+    """Neither resolved nor abandoned."""
+    abandoned: Count = 0
+    no_start: Count = 0
+    """Resolved with no start, and counted as started then."""
+    matured: Count
+    """Arrived at least one target before `as_of`."""
+    met: Count
+    """Those of the matured that were started within the target."""
+    wait: Percentiles
+    resolution: Percentiles
+    handled: Count = 0
+    """How many handling times were measured."""
+
+
+class Observed(LogSummary):
+    """A log's summary, with what a replay of the queue takes from it."""
+
+    handling: list[Amount] = []
+    """The mean handling time, in seconds, in each of up to 200 equal quantile bands."""
+    by_hour: list[Amount] | None = None
+    """Mean arrivals in each hour of the week, from Monday."""
+    layout: LogLayout
+
+
+class ReviewQueue(Stored):
+    route: Literal["review"] = "review"
+    owner: str
+    wait_target: WaitTarget
+    unresolved: Count | None = None
+    fallback: str
+    timezone: str = "UTC"
+    load: Load
+    capacity: Capacity
+    observed: Observed | None = None
+
+
+class NoReview(Stored):
+    """Nobody reviews the requests that the system does not answer."""
+
+    route: Literal["unresolved"]
+    owner: str
+    fallback: str

@@ -1,0 +1,63 @@
+"""The terms of an evaluation: what kind of job it is, and when the system answers."""
+
+from typing import Literal
+
+from releaserecord.record.base import Count, Stored
+
+Kind = Literal["answers", "classes", "ranking"]
+Accept = Literal["at_least", "above", "at_most", "below"]
+
+
+class Abstention(Stored):
+    """Either a `rule`, or a `signal` with its `threshold` and `chosen_on`."""
+
+    rule: str | None = None
+    signal: str | None = None
+    threshold: float | None = None
+    chosen_on: str | None = None
+    accept: Accept = "at_least"
+
+    @property
+    def direction(self) -> int:
+        """1 when high scores are answered, −1 when low ones are."""
+        if self.accept in ("at_least", "above"):
+            return 1
+        return -1
+
+    @property
+    def strict(self) -> bool:
+        """Whether a score that equals the threshold goes unanswered."""
+        return self.accept in ("above", "below")
+
+
+Policy = Abstention | Literal["never"]
+
+
+class Cutoff(Stored):
+    """Turns a score into a prediction between two classes."""
+
+    at_least: float
+    chosen_on: str
+
+
+class Terms(Stored):
+    """All that is needed to turn rows into counts, and counts into parts."""
+
+    kind: Kind
+    classes: list[str] = []
+    positive_class: str | None = None
+    k: Count | None = None
+    abstention: Policy
+    cutoff: Cutoff | None = None
+
+    @property
+    def policy(self) -> Abstention:
+        """`never` reads as a policy with no rule and no threshold."""
+        if isinstance(self.abstention, Abstention):
+            return self.abstention
+        return Abstention()
+
+    @property
+    def negative_class(self) -> str:
+        """Of two classes, the one that is not the positive one."""
+        return next(name for name in self.classes if name != self.positive_class)

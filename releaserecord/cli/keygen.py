@@ -1,3 +1,5 @@
+"""The `keygen` command."""
+
 import getpass
 import os
 import sys
@@ -10,7 +12,8 @@ from releaserecord.cli import output
 
 
 def _new_passphrase() -> str:
-    if secret := os.environ.get("RELEASERECORD_PASSPHRASE"):
+    secret = os.environ.get("RELEASERECORD_PASSPHRASE")
+    if secret:
         return secret
     if not sys.stdin.isatty():
         raise typer.BadParameter("set RELEASERECORD_PASSPHRASE, or pass --no-passphrase")
@@ -29,5 +32,5 @@ def keygen(
     with output.outcome():
         from releaserecord.workflows.keygen import keygen as job
 
-        key, certificate = job(path, name, lambda: None if no_passphrase else _new_passphrase())
-        output.line(f"Wrote {key}, to keep secret, and {certificate}, to hand to those who verify.")
+        written = job(path, name, lambda: None if no_passphrase else _new_passphrase())
+        output.line(f"Wrote {written.key}, to keep secret, and {written.certificate}, to hand to those who verify.")

@@ -1,26 +1,43 @@
-from collections.abc import Callable
+"""Makes a signing key and its certificate."""
+
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 from releaserecord.bundle.scalars import is_placeholder
 from releaserecord.problems import Problem, Refusal
-from releaserecord.seal.keys import generate
+from releaserecord.signing.keys.generate import generate
+from releaserecord.signing.keys.key import Passphrase
 from releaserecord.text import printable
 from releaserecord.workflows.writing import exists, write_file
 
+_LONGEST_NAME = 64  # bytes: X.509's limit on a common name
+_OWNER_ONLY = 0o600
 
-def keygen(path: Path, name: str, passphrase: Callable[[], str | None]) -> tuple[Path, Path]:
-    """Writes `PATH.pem`, to keep, and `PATH.crt`, to hand out."""
-    if is_placeholder(name) or printable(name) != name or len(name.strip().encode()) > 64:
-        raise Refusal(Problem("bad-value", "the name must be one line of up to 64 bytes", fix="name the signer"))
-    key, certificate = (Path(str(path).removesuffix(".pem") + end) for end in (".pem", ".crt"))
-    for taken in filter(Path.exists, (key, certificate)):
-        raise exists(taken)
-    private, public = generate(name.strip(), passphrase(), datetime.now(UTC))
-    write_file(key, private, 0o600)
+
+@dataclass(frozen=True)
+class KeyFiles:
+    """Where a new key was written."""
+
+    key: Path
+    certificate: Path
+
+
+def keygen(path: Path, name: str, passphrase: Passphrase) -> KeyFiles:
+    """Writes `PATH.pem`, to keep, and `PATH.crt`, to hand out. Raises `Refusal` with neither written."""
+    if is_placeholder(name) or printable(name) != name or len(name.strip().encode()) > _LONGEST_NAME:
+        message = f"the name must be one line of up to {_LONGEST_NAME} bytes"
+        raise Refusal(Problem("bad-value", message, fix="name the signer"))
+    stem = str(path).removesuffix(".pem")
+    files = KeyFiles(key=Path(f"{stem}.pem"), certificate=Path(f"{stem}.crt"))
+    for file in (files.key, files.certificate):
+        if file.exists():
+            raise exists(file)
+    new = generate(name.strip(), passphrase(), datetime.now(UTC))
+    write_file(files.key, new.secret, _OWNER_ONLY)
     try:
-        write_file(certificate, public)
+        write_file(files.certificate, new.certificate)
     except BaseException:
-        key.unlink()
+        files.key.unlink()
         raise
-    return key, certificate
+    return files

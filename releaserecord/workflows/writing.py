@@ -11,15 +11,21 @@ from releaserecord.problems import Problem, Refusal
 
 
 def exists(path: Path) -> Refusal:
+    """The refusal to overwrite `path`."""
     return Refusal(Problem("output-exists", f"{path} already exists, and nothing is ever overwritten"))
 
 
 def check_free(folder: Path) -> None:
-    if folder.is_symlink() or (folder.exists() and (not folder.is_dir() or any(folder.iterdir()))):
+    """Raises `Refusal` unless the folder is absent or empty, so that a command can stop before its slow work."""
+    if folder.is_symlink():
+        raise exists(folder)
+    is_empty_folder = folder.is_dir() and not any(folder.iterdir())
+    if folder.exists() and not is_empty_folder:
         raise exists(folder)
 
 
 def flush(folder: Path) -> None:
+    """Makes the folder's list of names survive a power cut."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         os.fsync(descriptor)
@@ -27,21 +33,12 @@ def flush(folder: Path) -> None:
         os.close(descriptor)
 
 
-def _write(path: Path, data: bytes, mode: int = 0o666) -> None:
-    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
-        file.write(data)
-        file.flush()
-        os.fsync(file.fileno())
-
-
-def _beside(path: Path) -> Path:
-    path.absolute().parent.mkdir(parents=True, exist_ok=True)
-    return path.absolute().parent / f".releaserecord-{secrets.token_hex(6)}.tmp"
-
-
 def write_folder(folder: Path, files: Mapping[str, bytes], staging: Path | None = None) -> None:
-    """A `staging` folder that is given must be the caller's alone; what a killed process left there is discarded."""
-    staging = staging or _beside(folder)
+    """Writes the files to a staging folder, and renames that. Raises `Refusal` if `folder` holds anything.
+
+    A `staging` folder that is given must be the caller's alone: what a killed process left there is discarded.
+    """
+    staging = staging or _staging_beside(folder)
     shutil.rmtree(staging, ignore_errors=True)
     try:
         for name, data in files.items():
@@ -60,7 +57,8 @@ def write_folder(folder: Path, files: Mapping[str, bytes], staging: Path | None 
 
 
 def write_file(path: Path, data: bytes, mode: int = 0o666, staging: Path | None = None) -> None:
-    staging = staging or _beside(path)
+    """Writes a staging file, and links it into place. Raises `Refusal` if `path` exists."""
+    staging = staging or _staging_beside(path)
     try:
         _write(staging, data, mode)
         path.hardlink_to(staging)  # unlike a rename, this fails if the path has appeared meanwhile
@@ -68,3 +66,15 @@ def write_file(path: Path, data: bytes, mode: int = 0o666, staging: Path | None 
         raise exists(path) from None
     finally:
         staging.unlink(missing_ok=True)
+
+
+def _write(path: Path, data: bytes, mode: int = 0o666) -> None:
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
+        file.write(data)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _staging_beside(path: Path) -> Path:
+    path.absolute().parent.mkdir(parents=True, exist_ok=True)
+    return path.absolute().parent / f".releaserecord-{secrets.token_hex(6)}.tmp"

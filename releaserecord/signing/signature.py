@@ -1,67 +1,77 @@
 """A signature that has been checked against its bytes. Whether its signer is trusted is decided in `trust`."""
 
-import asyncio
 import hashlib
-from collections.abc import Coroutine, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Any, TypeVar
 
 from cryptography import x509
 from cryptography.hazmat.primitives.serialization import Encoding
 
 from releaserecord.problems import NotAuthentic
+from releaserecord.record.document import Issuer
 from releaserecord.text import printable
 
-T = TypeVar("T")
 Chain = tuple[x509.Certificate, ...]
 """The signer's certificate, then any that lead towards its CA."""
 
 
 @dataclass(frozen=True)
 class Timestamp:
+    """An authority's word that a signature existed at `time`."""
+
     time: datetime
     chain: Chain
 
 
 @dataclass(frozen=True)
 class Signature:
+    """Who signed some bytes, and the timestamp that came with it."""
+
     chain: Chain
     timestamp: Timestamp | None
 
+    @property
+    def certificate(self) -> x509.Certificate:
+        """The signer's own."""
+        return self.chain[0]
+
 
 def sha256(data: bytes) -> str:
+    """The digest, in hexadecimal."""
     return hashlib.sha256(data).hexdigest()
 
 
 def der(certificate: x509.Certificate) -> bytes:
+    """The certificate's binary encoding."""
     return certificate.public_bytes(Encoding.DER)
 
 
 def name_of(certificate: x509.Certificate) -> str:
-    names = certificate.subject.get_attributes_for_oid(x509.NameOID.COMMON_NAME)
-    return printable(str(names[0].value) if names else certificate.subject.rfc4514_string())
+    """The holder's common name, or failing that the whole subject, made safe to show."""
+    common_names = certificate.subject.get_attributes_for_oid(x509.NameOID.COMMON_NAME)
+    if common_names:
+        return printable(str(common_names[0].value))
+    return printable(certificate.subject.rfc4514_string())
 
 
-def identity(certificate: x509.Certificate) -> dict[str, str]:
-    return {"name": name_of(certificate), "certificate_sha256": sha256(der(certificate))}
+def identity(certificate: x509.Certificate) -> Issuer:
+    """How a document names the holder of this certificate as its issuer."""
+    return Issuer(name=name_of(certificate), certificate_sha256=sha256(der(certificate)))
 
 
 def spell_time(time: datetime) -> str:
+    """The form in which every signed time is stored, such as `2026-01-31T09:30:00Z`."""
     return time.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
-
-
-def finish(job: Coroutine[Any, Any, T]) -> T:
-    """pyHanko is asynchronous. A thread of its own lets callers that already run an event loop, as notebooks do."""
-    with ThreadPoolExecutor(1) as pool:
-        return pool.submit(asyncio.run, job).result()
 
 
 @contextmanager
 def parsing(what: str) -> Iterator[None]:
-    """Parsers of damaged PDF, ASN.1 and JSON raise almost anything, and any failure to read a seal is a failure."""
+    """Turns any failure to read `what` into `NotAuthentic`.
+
+    Parsers of damaged PDF, ASN.1 and JSON raise almost anything, so their errors cannot be listed.
+    """
     try:
         yield
     except (NotAuthentic, MemoryError):

@@ -1,0 +1,1 @@
+"""Signing keys: `load` opens one from `files` or from a `token`, and `generate` makes a new one."""

@@ -1,0 +1,112 @@
+"""Checks a PDF's signatures, and that nothing but sign-offs was added after the issuer's.
+
+pyHanko and pdfsig both accept some later changes, such as a new title, trailing bytes or an extra signature.
+"""
+
+import io
+from dataclasses import dataclass
+
+from pyhanko.pdf_utils.reader import PdfFileReader
+from pyhanko.sign import fields
+from pyhanko.sign.diff_analysis import DiffResult, ModificationLevel
+from pyhanko.sign.validation import EmbeddedPdfSignature, SignatureCoverageLevel
+from pyhanko.sign.validation.generic_cms import validate_sig_integrity
+
+from releaserecord.problems import NotAuthentic
+from releaserecord.signing import dsse, pdf_internals
+from releaserecord.signing.pdf import ISSUER, fields_open_to, reason_for
+from releaserecord.signing.sealed import Sealed
+from releaserecord.signing.sign_off import SignOff
+from releaserecord.signing.signature import Signature, Timestamp, parsing
+from releaserecord.signing.timestamp import chain_in, read_token
+
+_WHOLE = (SignatureCoverageLevel.ENTIRE_FILE, SignatureCoverageLevel.ENTIRE_REVISION)
+
+
+@dataclass(frozen=True)
+class SealedPdf(Sealed):
+    """A sealed PDF, with the names of its signature fields, filled or empty."""
+
+    fields: list[str]
+
+
+def read(pdf: bytes) -> SealedPdf:
+    """Raises `NotAuthentic` unless every signature holds, and nothing but sign-offs was added after the issuer's."""
+    with parsing("the PDF"):
+        reader = PdfFileReader(io.BytesIO(pdf), strict=True)
+        embedded = list(reader.embedded_signatures)
+        _check_certified(embedded)
+        signatures = [_check_signature(signature) for signature in embedded]
+        _check_nothing_unsigned(reader)
+        sign_offs = [_check_sign_off(reader, signature) for signature in embedded[1:]]
+
+        attached = _attachments(reader)
+        (envelope,) = [data for name, data in attached.items() if name.endswith(".dsse.json")]
+        statement = dsse.unseal_any(envelope, "the PDF's statement")
+        return SealedPdf(
+            content=attached[statement.subjects[0].name],
+            statement=statement,
+            sign_offs=sign_offs,
+            signatures=signatures,
+            fields=[name for name, _, _ in fields.enumerate_sig_fields(reader)],
+        )
+
+
+def _check_certified(embedded: list[EmbeddedPdfSignature]) -> None:
+    if not embedded or embedded[0].field_name != ISSUER or embedded[0].docmdp_level != fields.MDPPerm.FILL_FORMS:
+        raise NotAuthentic("the PDF is not certified by its issuer")
+
+
+def _check_signature(embedded: EmbeddedPdfSignature) -> Signature:
+    digest = embedded.compute_digest()
+    intact, valid = validate_sig_integrity(embedded.signer_info, embedded.signer_cert, "data", digest)
+    if not (intact and valid) or embedded.md_algorithm != "sha256":
+        raise NotAuthentic("the PDF has been altered: a signature does not match")
+    if not _are_later_changes_allowed(embedded):
+        raise NotAuthentic("the PDF was changed after it was signed")
+    return Signature(chain_in(embedded.signed_data), _timestamp(embedded))
+
+
+def _are_later_changes_allowed(embedded: EmbeddedPdfSignature) -> bool:
+    """pyHanko's own view, which is what a PDF program would show."""
+    embedded.compute_integrity_info()
+    report = embedded.summarise_integrity_info()
+    changes = report["diff_result"]
+    if not isinstance(changes, DiffResult) or changes.modification_level == ModificationLevel.OTHER:
+        return False
+    return report["coverage"] in _WHOLE and bool(report["docmdp_ok"])
+
+
+def _timestamp(embedded: EmbeddedPdfSignature) -> Timestamp | None:
+    signer = embedded.signer_info
+    for attribute in signer["unsigned_attrs"]:
+        if attribute["type"].native == "signature_time_stamp_token":
+            return read_token(attribute["values"][0].dump(), signer["signature"].native)
+    return None
+
+
+def _check_nothing_unsigned(reader: PdfFileReader) -> None:
+    if not pdf_internals.is_each_revision_signed(reader):
+        raise NotAuthentic("the PDF was changed after it was signed")
+    if reader.embedded_signatures[-1].evaluate_signature_coverage() != SignatureCoverageLevel.ENTIRE_FILE:
+        raise NotAuthentic("something was added to the PDF after its last signature")
+
+
+def _check_sign_off(reader: PdfFileReader, embedded: EmbeddedPdfSignature) -> SignOff:
+    envelope = pdf_internals.envelope_in(embedded)
+    if envelope is None:
+        raise NotAuthentic("the PDF holds a signature that is not a sign-off")
+    sign_off = SignOff.read(envelope)
+    is_in_its_field = embedded.field_name in fields_open_to(sign_off.role)
+    if not is_in_its_field or embedded.sig_object["/Reason"] != reason_for(sign_off):
+        raise NotAuthentic("a signature in the PDF does not match its sign-off")
+    is_visible = "/AP" in embedded.sig_field
+    if not is_visible or not pdf_internals.only_fills_its_field(reader, embedded):
+        raise NotAuthentic("a sign-off also changed something else in the PDF")
+    return sign_off
+
+
+def _attachments(reader: PdfFileReader) -> dict[str, bytes]:
+    listed = reader.root["/Names"]["/EmbeddedFiles"]["/Names"]  # a key, a file, a key, a file
+    files = [listed[index] for index in range(1, len(listed), 2)]
+    return {file["/UF"]: file["/EF"]["/F"].data for file in files}

@@ -1,0 +1,28 @@
+"""What a sealed HTML page or PDF holds."""
+
+from dataclasses import dataclass
+
+from releaserecord.signing.dsse import Statement
+from releaserecord.signing.sign_off import SignOff
+from releaserecord.signing.signature import Signature
+
+
+@dataclass(frozen=True)
+class Sealed:
+    """One file whose own signatures hold. Nothing is known yet of who made them, or of what the content says."""
+
+    content: bytes
+    """The document's JSON."""
+    statement: Statement
+    """The issuer's statement about the content."""
+    sign_offs: list[SignOff]
+    """In the order in which they were made."""
+    signatures: list[Signature]
+    """Those over the file's own bytes: the issuer's, then one for each sign-off."""
+
+    def carries_the_same_as(self, other: "Sealed") -> bool:
+        """Whether both have the same content, statement and sign-offs, byte for byte."""
+        return self.content == other.content and self._envelopes() == other._envelopes()
+
+    def _envelopes(self) -> list[bytes]:
+        return [self.statement.envelope, *(sign_off.statement.envelope for sign_off in self.sign_offs)]

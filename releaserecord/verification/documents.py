@@ -1,0 +1,178 @@
+"""The only way to a verified document. `_verify` lists the steps, and each raises `NotAuthentic`."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+
+from releaserecord.problems import NotAuthentic, quoted
+from releaserecord.record.assessment import worst
+from releaserecord.record.document import Content
+from releaserecord.record.documents import DOCUMENT_TYPES
+from releaserecord.record.record import Record
+from releaserecord.signing import html, pdf, pdf_check
+from releaserecord.signing.document import subjects_of
+from releaserecord.signing.folder import FileNames, Files, file_names, locked, read_file, read_folder
+from releaserecord.signing.sealed import Sealed
+from releaserecord.signing.signature import Signature, identity, sha256
+from releaserecord.signing.trust import Trust
+from releaserecord.verification.clearance import clearance_of
+from releaserecord.verification.content import read_content, type_of
+from releaserecord.verification.figures import recompute
+from releaserecord.verification.verified import Verified, VerifiedRecord
+
+__all__ = ["Verified", "VerifiedRecord", "as_record", "verify_files", "verify_path"]
+
+
+@dataclass(frozen=True)
+class _Signed:
+    """A signature, and the role for which it was made. None: the issuer's."""
+
+    signature: Signature
+    role: str | None
+
+
+def verify_path(path: Path, trust: Trust, now: datetime) -> Verified:
+    """Verifies a document's folder, or its PDF or HTML alone.
+
+    Raises `NotAuthentic`, or `Refusal` if the path cannot be read.
+    """
+    if path.is_dir():
+        with locked(path, exclusive=False):
+            files = read_folder(path)
+        return verify_files(files, trust, now)
+    data = read_file(path)
+    return _verify([_open_alone(path, data)], {path.name: data}, trust, now)
+
+
+def verify_files(files: Files, trust: Trust, now: datetime) -> Verified:
+    """Verifies the files of a whole folder. Raises `NotAuthentic`."""
+    names = _names_to_look_for(files)
+    missing = set(names) - files.keys()
+    if missing:
+        raise NotAuthentic(f"the folder lacks {quoted(sorted(missing))}")
+    copies = [html.read(files[names.html]), pdf_check.read(files[names.pdf])]
+    _check_copies_agree(copies)
+    _check_other_files(files, copies[0])
+    return _verify(copies, files, trust, now)
+
+
+def as_record(verified: Verified) -> VerifiedRecord:
+    """Raises `NotAuthentic` for any other kind of document."""
+    if not isinstance(verified, VerifiedRecord):
+        raise NotAuthentic(f"this is a {verified.kind}, not a record: it clears nothing")
+    return verified
+
+
+def _verify(copies: list[Sealed], files: Files, trust: Trust, now: datetime) -> Verified:
+    """`copies` are the HTML, the PDF or both. Their own signatures hold, and they carry the same things."""
+    sealed = copies[0]
+    signatures = _check_one_signer_for_each_statement(copies)
+    _check_signers_are_trusted(signatures, trust, now)
+    content = read_content(sealed)
+    _check_statement_is_about(content, sealed)
+    _check_sign_offs_are_about(content, sealed)
+    _check_signature_fields(content, copies)
+    verified = Verified(
+        id=sha256(sealed.content),
+        content=content,
+        files=files,
+        issuer=sealed.statement.signature,
+        sign_offs=sealed.sign_offs,
+        timestamped=all(trust.proven_time(signed.signature, now) for signed in signatures),
+    )
+    if isinstance(content, Record):
+        return _recompute_and_clear(verified, content, trust)
+    return verified
+
+
+def _open_alone(path: Path, data: bytes) -> Sealed:
+    suffix = path.suffix.lower()
+    if suffix == ".pdf" or data.startswith(b"%PDF"):
+        return pdf_check.read(data)
+    if suffix == ".json":
+        raise NotAuthentic(f"{path.name} cannot be verified alone: give its folder, or the PDF or the HTML")
+    return html.read(data)
+
+
+def _names_to_look_for(files: Files) -> FileNames:
+    """Names only say which files to open. `_check_other_files` holds them to the kind that was signed."""
+    for kind in DOCUMENT_TYPES:
+        names = file_names(kind)
+        if any(name in files for name in names):
+            return names
+    raise NotAuthentic(f"the folder holds no {' or '.join(DOCUMENT_TYPES)}")
+
+
+def _check_copies_agree(copies: list[Sealed]) -> None:
+    if not all(copy.carries_the_same_as(copies[0]) for copy in copies):
+        raise NotAuthentic("the PDF and the HTML are of different records, or carry different sign-offs")
+
+
+def _check_other_files(files: Files, sealed: Sealed) -> None:
+    """Beside the HTML and the PDF, a folder holds exactly what they carry."""
+    kind = type_of(sealed.statement).name
+    names = file_names(kind)
+    approvals = {sign_off.file: sign_off.statement.envelope for sign_off in sealed.sign_offs}
+    added = files.keys() - {*names, *approvals}
+    if added:
+        raise NotAuthentic(f"the folder holds {quoted(sorted(added))}, which is not part of the {kind}")
+    for name, carried in ((names.content, sealed.content), (names.statement, sealed.statement.envelope)):
+        if files[name] != carried:
+            raise NotAuthentic(f"{name} has been altered: it is not the one that the documents carry")
+    differing = [name for name, envelope in approvals.items() if files.get(name) != envelope]
+    if differing:
+        raise NotAuthentic(f"{quoted(differing)} is missing, or is not the sign-off that the documents carry")
+
+
+def _check_one_signer_for_each_statement(copies: list[Sealed]) -> list[_Signed]:
+    """Whoever signed a statement also signed each copy that carries it. Returns all of those signatures."""
+    statements = [_Signed(copies[0].statement.signature, None)]
+    statements += [_Signed(sign_off.signature, sign_off.role) for sign_off in copies[0].sign_offs]
+    signatures = list(statements)
+    for copy in copies:
+        for statement, signature in zip(statements, copy.signatures, strict=True):
+            if signature.certificate != statement.signature.certificate:
+                raise NotAuthentic("a document was signed by someone other than the signer that it names")
+            signatures.append(_Signed(signature, statement.role))
+    return signatures
+
+
+def _check_signers_are_trusted(signatures: list[_Signed], trust: Trust, now: datetime) -> None:
+    for signed in signatures:
+        trust.vouch(signed.signature, signed.role, now)
+
+
+def _check_statement_is_about(content: Content, sealed: Sealed) -> None:
+    names_these_files = sealed.statement.subjects == subjects_of(content, sha256(sealed.content))
+    is_by_its_issuer = content.issuer == identity(sealed.statement.signature.certificate)
+    if not (names_these_files and is_by_its_issuer):
+        raise NotAuthentic(f"the signed statement is not about this {content.name}")
+
+
+def _check_sign_offs_are_about(content: Content, sealed: Sealed) -> None:
+    document_id = sha256(sealed.content)
+    for sign_off in sealed.sign_offs:
+        if content.roles is None or not sign_off.is_about(document_id):
+            raise NotAuthentic("a sign-off is about another record")
+    roles = [sign_off.role for sign_off in sealed.sign_offs]
+    if len(set(roles)) < len(roles):
+        raise NotAuthentic("a role has signed twice")
+
+
+def _check_signature_fields(content: Content, copies: list[Sealed]) -> None:
+    for copy in copies:
+        if isinstance(copy, pdf_check.SealedPdf) and sorted(copy.fields) != sorted(pdf.fields_for(content.roles)):
+            raise NotAuthentic("the PDF does not have the signature fields that its record calls for")
+
+
+def _recompute_and_clear(verified: Verified, record: Record, trust: Trust) -> VerifiedRecord:
+    recomputed = recompute(record)
+    verdict = worst(record.verdict, recomputed.assessment.verdict)
+    clearance = clearance_of(verified.id, verdict, record.roles, verified.issuer.certificate, verified.sign_offs, trust)
+    return VerifiedRecord(
+        **vars(verified),
+        assessment=recomputed.assessment,
+        revised=recomputed.revised,
+        verdict=verdict,
+        clearance=clearance,
+    )

@@ -1,3 +1,4 @@
+import fcntl
 import os
 import shutil
 from dataclasses import dataclass
@@ -44,21 +45,41 @@ class Office:
 
 @pytest.fixture(scope="session")
 def office(tmp_path_factory):
-    office = Office(folder := tmp_path_factory.mktemp("office"))
+    """Made once for each run: parallel workers share it, and the first to need it makes it."""
+    base = tmp_path_factory.getbasetemp()
+    if "PYTEST_XDIST_WORKER" in os.environ:
+        base = base.parent
+    office = Office(base / "office")
+    with open(base / "office.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not (base / "office.ready").exists():
+            shutil.rmtree(office.folder, ignore_errors=True)
+            furnish(office)
+            (base / "office.ready").touch()
+    return office
+
+
+def furnish(office):
+    """`plain` needs no sign-off. `waiting` and `failed` need two; `half` and `approved` are `waiting`, signed off."""
+    folder = office.folder
     for name in ("ci", "product", "safety", "stranger"):
         assert run("keygen", folder / name, "--name", f"Test {name}", "--no-passphrase").code == 0
     office.trust.write_text("issuers: [ci.crt]\napprovers: {product: [product.crt], safety: [safety.crt]}\n")
     (folder / "model.bin").write_bytes(b"made-up weights")
     plain = edit(ANSWERS, {"release.artifacts": [{"path": "model.bin"}]})
-    roles = edit(plain, {"sign_off": ["product", "safety"]})
-    for name, bundle in {
-        "plain": plain,
-        "waiting": roles,
-        "failed": edit(roles, {E + "gates.0.at_most": "0.5%"}),
-    }.items():
+    waiting = edit(plain, {"sign_off": ["product", "safety"]})
+    failed = edit(waiting, {E + "gates.0.at_most": "0.5%"})
+    for name, bundle in {"plain": plain, "waiting": waiting, "failed": failed}.items():
         releaserecord.build(save(folder, bundle), office.key("ci"), folder / name)
     shutil.copytree(folder / "waiting", folder / "half")
     assert office.approve(folder / "half", "product", comment="Fine by <us> & the team.").code == 0
     shutil.copytree(folder / "half", folder / "approved")
     assert office.approve(folder / "approved", "safety").code == 0
-    return office
+
+
+@pytest.fixture
+def blank_pdfs(monkeypatch, office):
+    """Documents built in this test have a blank PDF, which is signed as usual. Those of `office` are real."""
+    from blank import Blank
+
+    monkeypatch.setattr("releaserecord.report.documents.Document.pdf", Blank.pdf)

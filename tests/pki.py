@@ -4,6 +4,7 @@ import threading
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 from asn1crypto import keys, tsp
@@ -13,6 +14,11 @@ from cryptography.hazmat.primitives import hashes
 from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 from pyhanko.sign.timestamps import DummyTimeStamper
+
+from releaserecord.signing import algorithms
+from releaserecord.signing.dsse import Signer
+from releaserecord.signing.keys.key import Key
+from releaserecord.signing.trust import Trust
 
 
 @dataclass
@@ -25,6 +31,14 @@ class Holder:
         path.with_suffix(".crt").write_bytes(pems[0])
         path.with_suffix(".pem").write_bytes(self.private(Encoding.PEM) + b"".join(pems))
         return path.with_suffix(".pem")
+
+    @property
+    def certificate(self):
+        return self.chain[0]
+
+    @property
+    def signer(self):
+        return Signer(Key(tuple(self.chain), partial(algorithms.sign, self.key)), datetime.now(UTC))
 
     def private(self, encoding):
         return self.key.private_bytes(encoding, PrivateFormat.PKCS8, NoEncryption())
@@ -44,6 +58,16 @@ def issue(name, by=None, ca=False, use_rsa=False, days=(-1, 3650), stamps=False)
     if stamps:
         builder = builder.add_extension(x509.ExtendedKeyUsage([x509.ExtendedKeyUsageOID.TIME_STAMPING]), critical=True)
     return Holder(key, [builder.sign(by.key if by else key, hashes.SHA256()), *(by.chain if by else [])])
+
+
+def trust_in(issuer, withdrawn=(), authority=None, **approvers):
+    """What a trust file that lists these holders' certificates says."""
+    return Trust(
+        issuers=(issuer.certificate,),
+        approvers={role: (holder.certificate,) for role, holder in approvers.items()},
+        timestamp_authorities=(authority.certificate,) if authority else (),
+        withdrawn=frozenset(withdrawn),
+    )
 
 
 @contextmanager

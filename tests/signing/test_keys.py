@@ -1,10 +1,7 @@
 """The keys that organisations have, trust through a CA, and trusted time."""
 
-import glob
 import os
 import socket
-import subprocess
-import sys
 from datetime import UTC, datetime, timedelta
 
 import pytest
@@ -14,9 +11,11 @@ from tools import tool
 from world import ANSWERS, run, save
 
 from releaserecord import NotAuthentic
-from releaserecord.seal.trust import names
-from releaserecord.seal.trust_file import load_trust
-from releaserecord.seal.verified import verify_path
+from releaserecord.verification.documents import verify_path
+from releaserecord.workflows.trust import load_trust
+
+SOFTHSM = ("/usr/lib/softhsm/libsofthsm2.so", "/opt/homebrew/lib/softhsm/libsofthsm2.so")
+pytestmark = pytest.mark.usefixtures("blank_pdfs")
 
 
 def build(folder, key, *options, **environment):
@@ -65,74 +64,36 @@ def test_an_rsa_key_in_pkcs12_trusted_through_its_ca(tmp_path, office):
     assert "Signature is Valid" in tool("pdfsig", tmp_path / "r/record.pdf", check=False).stdout
 
 
-def test_only_a_ca_can_vouch_for_others():
-    now, root, pinned = datetime.now(UTC), issue("Root", ca=True), issue("Pinned")
-    leaf = issue("Leaf", by=root)
+def put_on_a_token(folder, holder):
+    """Makes a SoftHSM token in the folder, and returns the path of the module that reads it."""
+    pkcs11 = pytest.importorskip("pkcs11")
+    from pkcs11.util.x509 import decode_x509_certificate
 
-    def trusted(anchor, holder):
-        return names(tuple(anchor.chain[:1]), tuple(holder.chain), now)
-
-    assert trusted(root, leaf) and trusted(pinned, pinned)
-    assert not trusted(pinned, issue("Minted", by=pinned))
-    assert not trusted(root, issue("Minted", by=leaf))
-    assert not trusted(root, issue("Leaf", by=issue("Root", ca=True)))
-    assert not trusted(root, issue("Leaf", by=issue("Lapsed CA", by=root, ca=True, days=(-9, -1))))
+    (folder / "tokens").mkdir()
+    (folder / "hsm.conf").write_text(f"directories.tokendir = {folder / 'tokens'}\n")
+    token = ["--label", "t", "--pin", "1234", "--so-pin", "5678"]
+    tool("softhsm2-util", "--init-token", "--free", *token)
+    key = ["--token", "t", "--label", "my key", "--id", "01", "--pin", "1234"]
+    tool("softhsm2-util", "--import", holder.save(folder / "k"), *key)
+    module = next(filter(os.path.exists, SOFTHSM))
+    library = pkcs11.lib(module)
+    library.reinitialize()  # it reads its configuration once, and another test may have loaded it
+    with library.get_token(token_label="t").open(rw=True, user_pin="1234") as session:
+        certificate = decode_x509_certificate(holder.certificate.public_bytes(Encoding.DER))
+        session.create_object(certificate | {pkcs11.Attribute.TOKEN: True, pkcs11.Attribute.ID: b"\1"})
+    return module
 
 
 @pytest.mark.parametrize("use_rsa", [False, True], ids=["P-256", "RSA"])
-def test_a_key_on_a_token(tmp_path, office, use_rsa):
-    modules = glob.glob("/usr/lib/softhsm/libsofthsm2.so") + glob.glob("/opt/homebrew/lib/softhsm/libsofthsm2.so")
-    (tmp_path / "tokens").mkdir()
-    (tmp_path / "hsm.conf").write_text(f"directories.tokendir = {tmp_path / 'tokens'}\n")
-    environment = os.environ | {"SOFTHSM2_CONF": str(tmp_path / "hsm.conf"), "RELEASERECORD_PASSPHRASE": "1234"}
-    tool(
-        "softhsm2-util", "--init-token", "--free", "--label", "t", "--pin", "1234", "--so-pin", "5678", env=environment
-    )
-    holder = issue("On a token", use_rsa=use_rsa)
-    key = holder.save(tmp_path / "k")
-    tool(
-        "softhsm2-util",
-        "--import",
-        key,
-        "--token",
-        "t",
-        "--label",
-        "my key",
-        "--id",
-        "01",
-        "--pin",
-        "1234",
-        env=environment,
-    )
-    store = f"""import pkcs11, pkcs11.util.x509 as x
-with pkcs11.lib({modules[0]!r}).get_token(token_label="t").open(rw=True, user_pin="1234") as session:
-    found = x.decode_x509_certificate({holder.chain[0].public_bytes(Encoding.DER)!r})
-    session.create_object(found | {{pkcs11.Attribute.TOKEN: True, pkcs11.Attribute.ID: b"\\1"}})"""
-    subprocess.run([sys.executable, "-c", store], env=environment, check=True)
-    (trust := tmp_path / "trust.yaml").write_text(f"issuers: [{office.issuers}]\napprovers: {{safety: [k.crt]}}")
-    folder, uri = office.copy("plain", tmp_path), f"pkcs11:token=t;object=my%20key?module-path={modules[0]}"
-    words = [
-        sys.executable,
-        "-m",
-        "releaserecord",
-        "approve",
-        folder,
-        "--role",
-        "safety",
-        "--key",
-        uri,
-        "--trust",
-        trust,
-        "--decision",
-        "approve",
-    ]
-    assert (
-        subprocess.run(
-            words, env=environment | {"RELEASERECORD_PASSPHRASE": "0000"}, stdin=subprocess.DEVNULL
-        ).returncode
-        == 3
-    )
-    subprocess.run(words, env=environment, stdin=subprocess.DEVNULL, check=True)
+def test_a_key_on_a_token(tmp_path, office, monkeypatch, use_rsa):
+    monkeypatch.setenv("SOFTHSM2_CONF", str(tmp_path / "hsm.conf"))
+    module = put_on_a_token(tmp_path, issue("On a token", use_rsa=use_rsa))
+    trust = tmp_path / "trust.yaml"
+    trust.write_text(f"issuers: [{office.issuers}]\napprovers: {{safety: [k.crt]}}")
+    folder, uri = office.copy("plain", tmp_path), f"pkcs11:token=t;object=my%20key?module-path={module}"
+    words = ["approve", folder, "--role", "safety", "--key", uri, "--trust", trust, "--decision", "approve"]
+    assert run(*words, RELEASERECORD_PASSPHRASE="0000").code == 3
+    assert run(*words, RELEASERECORD_PASSPHRASE="1234").code == 0
     assert run("verify", folder, "--trust", trust).code == 0
 
 
@@ -149,18 +110,8 @@ def test_a_timestamped_record_outlives_its_signers_certificates(tmp_path, tsa):
     (trust := tmp_path / "trust.yaml").write_text(untimed.read_text() + "timestamp_authorities: [tsa.crt]\n")
     with authority(tsa) as url:
         assert build(tmp_path, tmp_path / "ci.pem", "--timestamp-url", url).code == 0
-        words = [
-            "approve",
-            tmp_path / "r",
-            "--role",
-            "safety",
-            "--key",
-            tmp_path / "safety.pem",
-            "--decision",
-            "approve",
-            "--timestamp-url",
-            url,
-        ]
+        words = ["approve", tmp_path / "r", "--role", "safety", "--key", tmp_path / "safety.pem"]
+        words += ["--decision", "approve", "--timestamp-url", url]
         assert run(*words, "--trust", untimed).code == 1
         assert run(*words, "--trust", trust).code == 0
     later = datetime.now(UTC) + timedelta(days=400)

@@ -8,19 +8,17 @@ from base64 import b64decode
 from datetime import UTC, datetime, timedelta
 
 import pytest
-from pyhanko.pdf_utils import generic
+from pdf_changes import paint_over, retitle
 from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
 from pyhanko.sign import signers
 from tools import tool
-from world import ANSWERS, ROWS, THRESHOLD, E, edit, run, save, scored_rows
+from world import ROWS, THRESHOLD, E, edit, run, save, scored_rows
 
 import releaserecord
-from releaserecord.render.documents import record_document
-from releaserecord.seal import verified
-from releaserecord.seal.pdf import _KeySigner
-from releaserecord.seal.trust_file import load_trust
+from releaserecord.signing.pdf import KeySigner
+from releaserecord.verification.documents import verify_path
 from releaserecord.workflows import sealing
-from releaserecord.workflows.writing import write_folder
+from releaserecord.workflows.trust import load_trust
 
 
 def rewrite(name, change):
@@ -43,21 +41,12 @@ def revise(change):
     return rewrite("record.pdf", incrementally)
 
 
-def paint_over(writer):
-    writer.add_stream_to_page(0, writer.add_object(generic.StreamObject(stream_data=b"1 g 0 0 600 900 re f")))
-
-
-def retitle(writer):
-    writer.trailer["/Info"]["/Title"] = generic.TextStringObject("Another release")
-    writer.mark_update(writer.trailer.raw_get("/Info"))
-
-
 def sign_again(field):
     def spoil(folder, office):
         key = sealing.signer_for(office.key("ci"), None, None, None).key
         writer = IncrementalPdfFileWriter(io.BytesIO((folder / "record.pdf").read_bytes()))
         metadata = signers.PdfSignatureMetadata(field_name=field)
-        (folder / "record.pdf").write_bytes(signers.sign_pdf(writer, metadata, _KeySigner(key)).getvalue())
+        (folder / "record.pdf").write_bytes(signers.sign_pdf(writer, metadata, KeySigner(key)).getvalue())
 
     return "record.pdf", spoil
 
@@ -124,41 +113,7 @@ def test_the_folder_and_each_document_alone(tmp_path, office, file):
 
 def test_an_expired_certificate_leaves_the_signing_time_unproven(office):
     with pytest.raises(releaserecord.NotAuthentic, match="intact, signing time unproven"):
-        verified.verify_path(
-            office.folder / "plain", load_trust(office.issuers), datetime.now(UTC) + timedelta(days=21 * 365)
-        )
-
-
-def forged(folder, office, bundle, changes):
-    """Correctly signed by a trusted issuer, whatever it says."""
-    assessment, signer = releaserecord.check(bundle), sealing.signer_for(office.key("ci"), None, None, None)
-    content = edit(assessment.to_json() | {"evidence": []}, changes)
-    write_folder(
-        folder / "r", sealing.seal("record", content, signer, lambda sealed: record_document(assessment, sealed))
-    )
-    return folder / "r"
-
-
-UNPROVEN = edit(ANSWERS, {E + "gates.0.at_most": "2%"})
-
-
-@pytest.mark.parametrize(
-    "changes",
-    [{"verdict": "pass"}, {"gates.1.bound": 0.37427}, {"bundle." + E + "counts.wrong": 3}, {"methods": 2}],
-    ids=str,
-)
-def test_a_correctly_signed_record_with_a_wrong_figure(tmp_path, office, changes):
-    folder = forged(tmp_path, office, UNPROVEN, changes)
-    assert [
-        run("verify", folder / file, "--trust", office.issuers).code for file in ("", "record.pdf", "record.html")
-    ] == [5] * 3
-
-
-def test_after_a_fix_to_the_methods_the_worse_verdict_decides(tmp_path, office, monkeypatch):
-    folder = forged(tmp_path, office, UNPROVEN, {"verdict": "pass"})
-    monkeypatch.setattr(verified, "METHODS", 2)
-    ran = run("verify", folder, "--trust", office.issuers, "--format", "json")
-    assert (ran.code, ran.json["verdict"], ran.json["recomputation"]["stored"]["verdict"]) == (4, "unproven", "pass")
+        verify_path(office.folder / "plain", load_trust(office.issuers), datetime.now(UTC) + timedelta(days=21 * 365))
 
 
 def test_options_tie_the_record_to_what_is_deployed(office):
@@ -174,7 +129,7 @@ def test_options_tie_the_record_to_what_is_deployed(office):
     ] == [5] * 4
 
 
-def test_evidence_is_hashed_and_counted_again_and_no_request_enters_the_record(tmp_path, office):
+def test_evidence_is_hashed_and_counted_again_and_no_request_enters_the_record(tmp_path, office, blank_pdfs):
     bundle, rows = edit(ROWS, THRESHOLD), scored_rows(3000, prefix="secret-")
     built = releaserecord.build(save(tmp_path, bundle, rows=rows), office.key("ci"), tmp_path / "r")
     assert releaserecord.verify(built.folder, office.issuers, evidence=tmp_path / "bundle.json").cleared

@@ -3,15 +3,14 @@
 import shutil
 
 import pytest
+from pdf_changes import paint_over, retitle, set_in_field
 from pyhanko.pdf_utils import generic
-from pyhanko.sign import fields
-from test_verify import paint_over, retitle
 from tools import pdf_text
 from world import run
 
-from releaserecord.seal import html, pdf
-from releaserecord.seal.sign_off import SignOff
-from releaserecord.seal.signature import sha256
+from releaserecord.signing import html, pdf
+from releaserecord.signing.sign_off import SignOff
+from releaserecord.signing.signature import sha256
 from releaserecord.workflows.approve import approve
 from releaserecord.workflows.sealing import signer_for
 
@@ -101,15 +100,6 @@ def test_a_rejection_stands_and_cutting_it_off_clears_nothing(tmp_path, office):
     assert codes(folder, office.trust) == [5, 4, 4]
 
 
-def set_in_field(name, key, value):
-    def change(writer):
-        _, _, reference = next(fields.enumerate_sig_fields(writer, with_name=name))
-        reference.get_object()[key] = value
-        writer.mark_update(reference)
-
-    return change
-
-
 WHOLE_PAGE = generic.ArrayObject(map(generic.NumberObject, (0, 0, 595, 842)))
 
 
@@ -131,9 +121,11 @@ def test_a_sign_off_that_changes_anything_else_in_the_pdf(tmp_path, office, monk
 
 
 def test_a_sign_off_that_changes_what_the_html_shows(tmp_path, office, monkeypatch):
-    real = html._shown
+    real, hiding = html.visible_line, b"<style>.verdict{display:none}</style>\n"
     with monkeypatch.context() as patch:
-        patch.setattr(html, "_shown", lambda sign_off: real(sign_off) + b"<style>.verdict{display:none}</style>\n")
+        patch.setattr(
+            html, "visible_line", lambda sign_off: real(sign_off) + b"<style>.verdict{display:none}</style>\n"
+        )
         force(folder := office.copy("half", tmp_path), office, "safety", "safety")
     assert codes(folder, office.trust) == [5, 0, 5]
 
@@ -171,6 +163,6 @@ def test_declining_at_the_prompt_changes_nothing(tmp_path, office):
 
 
 def test_a_stamp_needs_no_installed_font(tmp_path, office, monkeypatch):
-    monkeypatch.setattr("releaserecord.seal.stamp._FOLDERS", ())
+    monkeypatch.setattr("releaserecord.signing.fonts.FOLDERS", ())
     assert office.approve(folder := office.copy("half", tmp_path), "safety", comment="Good 好").code == 0
     assert "Good [U+597D]" in pdf_text(folder / "record.pdf")

@@ -67,12 +67,14 @@ def test_replayed_arrivals(tmp_path):
     assert_over(refused(tmp_path, edit(ANSWERS, changes)), "2,000,000")
 
 
-def test_a_log_member(tmp_path):
-    with zipfile.ZipFile(tmp_path / "log.eval", "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+def test_a_log_member(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MEMBER_BYTES", 1_000)
+    with zipfile.ZipFile(tmp_path / "log.eval", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("header.json", bytes(limits.MEMBER_BYTES + 1))
     assert_over(refused(tmp_path, edit(ROWS, {E + "rows.path": "log.eval"})), "256 MB")
 
 
-def test_a_json_line(tmp_path):
+def test_a_json_line(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MEMBER_BYTES", 1_000_000)
     (tmp_path / "rows.jsonl.gz").write_bytes(gzip.compress(b'{"id": "' + b"x" * limits.MEMBER_BYTES + b'"}', 1))
     assert_over(refused(tmp_path, edit(ROWS, {E + "rows.path": "rows.jsonl.gz"})), "256 MB")

@@ -7,7 +7,7 @@ import warnings
 import pytest
 from world import ROWS, THRESHOLD, E, assessed, edit, refused, sliced
 
-from releaserecord.evidence.harnesses.inspect_ai import zipfile
+from releaserecord.counting.readers.inspect_ai import zipfile
 
 
 def reading(path, kind, changes=None, **keys):

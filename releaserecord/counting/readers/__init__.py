@@ -1,0 +1,107 @@
+"""Reads a file of rows into the engine. `READERS` is the only list of formats in the program."""
+
+import re
+from collections.abc import Iterable, Mapping
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+from releaserecord.bundle.rows import Rows, Table
+from releaserecord.counting.engine import Engine
+from releaserecord.counting.files import open_text, refusal, suffix_of, unchanged
+from releaserecord.counting.readers import csv, inspect_ai, json, lm_eval, parquet, promptfoo, xlsx
+from releaserecord.counting.readers.cells import load_cells
+from releaserecord.counting.readers.harness import SeveralRuns
+from releaserecord.counting.readers.loaded import Loaded, Run, Wanted
+from releaserecord.counting.readers.mappings import load_mappings
+from releaserecord.counting.readers.reader import Job, Reader
+from releaserecord.problems import Problem, Refusal, suggest
+from releaserecord.text import fold
+
+__all__ = ["READERS", "Job", "Reader", "Run", "SeveralRuns", "read_table", "reader_for", "recognise"]
+
+READERS = [
+    csv.READER,
+    parquet.READER,
+    json.READER,
+    xlsx.READER,
+    promptfoo.READER,
+    lm_eval.READER,
+    inspect_ai.READER,
+]
+"""Where two claim a file, the earlier has it. The first also reads the files that none claims."""
+
+_CHARACTERS_TO_RECOGNISE = 200_000
+
+
+def reader_for(path: Path, table: Table) -> Reader:
+    """The reader that the bundle's `format` names, or else the one for the file's name.
+
+    Raises Refusal for a `format` that no reader has.
+    """
+    if table.format is None:
+        return _by_file_name(path)
+    by_name = {reader.name: reader for reader in READERS}
+    name = re.sub("[- ]", "_", fold(table.format))
+    if name not in by_name:
+        raise Refusal(Problem("bad-value", f"`{table.format}` is not a known `format`", fix=suggest(name, by_name)))
+    return by_name[name]
+
+
+def _by_file_name(path: Path) -> Reader:
+    if path.is_dir():
+        return next(reader for reader in READERS if reader.reads_folders)
+    for reader in READERS:
+        if suffix_of(path) in reader.suffixes:
+            return reader
+    return READERS[0]
+
+
+def recognise(path: Path, encoding: str | None) -> Reader:
+    """The reader for a file that no bundle describes yet, by its content or else its name.
+
+    Raises Refusal where a reader knows the file as one that its harness writes beside the rows.
+    """
+    start = ""
+    if path.is_file():
+        # The file may not be text at all, and a wrong encoding is reported when it is read.
+        with open_text(path, encoding, errors="replace") as file:
+            start = file.read(_CHARACTERS_TO_RECOGNISE)
+    for reader in READERS:
+        if reader.recognises and reader.recognises(path, start):
+            return reader
+    return _by_file_name(path)
+
+
+def read_table(engine: Engine, path: Path, table: Table, wanted: Wanted) -> Loaded:
+    """Loads those of the wanted columns that the file has.
+
+    Raises Refusal if the file is unreadable, damaged, incomplete or empty, or changes while it is read.
+    """
+    reader = reader_for(path, table)
+    job = Job(path, table, reader, engine, wanted)
+    with unchanged(path) as digest:
+        if path.is_dir() and not reader.reads_folders:
+            raise refusal("unreadable-file", path, f"{path} is a folder, which only Parquet parts may be")
+        if reader.is_harness and not isinstance(table, Rows):
+            raise refusal("unsupported-log", path, "a queue log is a table, not a harness's log")
+        read = reader.read(job)
+        loaded = read if isinstance(read, Loaded) else _load_rows(job, read)
+    loaded.digest = digest
+    loaded.where = table.where
+    loaded.run = job.run
+    if not engine.all(f"FROM {loaded.view} LIMIT 1"):
+        fix = None if isinstance(table, Rows) else "if nothing is waiting, export the resolved requests too"
+        raise refusal("no-rows", path, f"{path.name} has no rows", fix)
+    return loaded
+
+
+def _load_rows(job: Job, yielded: Iterable[tuple[int, Any]]) -> Loaded:
+    """The first row shows whether a reader yields mappings or cells."""
+    rows = iter(yielded)
+    for line, values in rows:
+        every_row = chain([(line, values)], rows)
+        if isinstance(values, Mapping):
+            return load_mappings(job, every_row)
+        return load_cells(job, every_row)
+    raise refusal("no-rows", job.path, f"{job.path.name} has no rows")

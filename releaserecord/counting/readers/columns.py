@@ -1,0 +1,79 @@
+"""Loads the columns that a bundle names, and applies its `where`."""
+
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from releaserecord.bundle.rows import NO_COLUMN, Table
+from releaserecord.counting.engine import Engine
+from releaserecord.counting.files import refusal
+from releaserecord.counting.readers import read_table
+from releaserecord.counting.readers.loaded import Loaded, Wanted, header_key
+from releaserecord.problems import Problem, quoted, refuse_if_any, suggest
+from releaserecord.text import fold
+
+_MOST_SUGGESTIONS = 1_000
+
+
+def load_roles(
+    engine: Engine,
+    path: Path,
+    table: Table,
+    mapping: BaseModel,
+    roles: Sequence[str],
+    others: Mapping[str, str],
+    numeric: Collection[str] = (),
+) -> tuple[Loaded, str]:
+    """Loads each role's column as `r_<role>`, and `others` (alias → column) beside them.
+
+    Also gives SQL that is true for the rows that `where` keeps.
+    Raises Refusal if the file lacks a column that the bundle names, or no row has a value that `where` lists.
+    """
+    named, implied = _role_columns(mapping, roles)
+    filtered = {f"where{index}": name for index, name in enumerate(table.where)}
+    needed = named | dict(others) | filtered
+    wanted = Wanted(needed | implied, numeric=[f"r_{role}" for role in numeric])
+    loaded = read_table(engine, path, table, wanted)
+    refuse_if_any(lacks(loaded, name) for alias, name in needed.items() if alias not in loaded.found)
+    conditions = [_keeping(engine, loaded, alias, name) for alias, name in filtered.items()]
+    return loaded, " AND ".join(["true", *conditions])
+
+
+def _role_columns(mapping: BaseModel, roles: Sequence[str]) -> tuple[dict[str, str], dict[str, str]]:
+    """The columns that the bundle names, and those that take a role by having its name, if they are there."""
+    given = {role: getattr(mapping, role) for role in roles}
+    taken = {header_key(name) for name in given.values() if name}
+    named = {}
+    implied = {}
+    for role, name in given.items():
+        if not name:
+            if header_key(role) not in taken:
+                implied[f"r_{role}"] = role
+        elif fold(name) != NO_COLUMN:
+            named[f"r_{role}"] = name
+    return named, implied
+
+
+def _keeping(engine: Engine, loaded: Loaded, alias: str, name: str) -> str:
+    """SQL that is true where a column holds one of the values that `where` lists for it."""
+    present = [value for (value,) in engine.all(f"SELECT DISTINCT {alias} FROM {loaded.view} ORDER BY 1")]
+    listed = {fold(word) for word in loaded.where[name]}
+    kept = [value for value in present if fold(value) in listed]
+    met = {fold(value) for value in kept}
+    for word in loaded.where[name]:
+        if fold(word) not in met:
+            suggestion = suggest(word, present[:_MOST_SUGGESTIONS])
+            fix = f"{suggestion} (a `baseline` or `development` may have its own `where`)"
+            raise refusal("no-rows", loaded.path, f"no row has `{name}: {word}`", fix)
+    spellings = engine.constants({"word": "VARCHAR"}, ([value] for value in kept))
+    return f"{alias} IN (FROM {spellings})"
+
+
+def lacks(loaded: Loaded, name: str, fix: str | None = None) -> Problem:
+    """The problem that a file has no column `name`. Without a `fix`, the nearest name is suggested."""
+    header = [column for column in loaded.header if column]
+    message = f"{loaded.path.name} has no column `{name}`"
+    if fix:
+        message += f"; its columns are {quoted(header, 20)}"
+    return Problem("missing-column", message, fix=fix or suggest(name, header), file=str(loaded.path))

@@ -1,0 +1,58 @@
+"""What the readers of harnesses' logs share. None imports its harness, and none pools separate runs."""
+
+from collections.abc import Collection
+from pathlib import Path
+from typing import Any
+
+from releaserecord.bundle.rows import Rows
+from releaserecord.counting.files import refusal
+from releaserecord.counting.readers.reader import Job
+from releaserecord.problems import Problem, Refusal, quoted
+
+_MOST_DIGITS = 19
+
+
+class SeveralRuns(Refusal):
+    """A log holds several runs, and the bundle's `key` must pick one. Carries the choices, for `init` to offer."""
+
+    def __init__(self, path: Path, key: str, choices: Collection[str]) -> None:
+        self.key = key
+        self.choices = sorted(choices)
+        message = f"{path.name} holds more than one {key}, and they are never pooled: {quoted(self.choices, 40)}"
+        super().__init__(Problem("several-runs", message, fix=f"pick one with `rows.{key}`", file=str(path)))
+
+
+def rows_of(job: Job) -> Rows:
+    """The bundle's `rows`, whose keys pick one run. A harness's reader is never given a queue's log."""
+    assert isinstance(job.table, Rows)
+    return job.table
+
+
+def check_choice(path: Path, key: str, chosen: str | None, choices: Collection[str]) -> None:
+    """Raises Refusal unless `chosen` is among the choices, or nothing is chosen and there is at most one."""
+    if chosen is None and len(choices) > 1:
+        raise SeveralRuns(path, key, choices)
+    if chosen is not None and chosen not in choices:
+        message = f"`{chosen}` does not pick one {key} of {path.name}, which has {quoted(sorted(choices), 40)}"
+        raise refusal("several-runs", path, message, f"pick one with `rows.{key}`")
+
+
+def dig(value: Any, *keys: str) -> Any:
+    """The value under nested keys, or None if the log has another shape."""
+    for key in keys:
+        if not isinstance(value, dict):
+            return None
+        value = value.get(key)
+    return value
+
+
+def text_at(value: Any, *keys: str) -> str:
+    """The value under nested keys as text, which is empty if there is none."""
+    return str(dig(value, *keys) or "")
+
+
+def whole_number(value: object) -> int | None:
+    """The number that a JSON value spells, if it is a whole one."""
+    if isinstance(value, str) and value.isdecimal() and len(value) <= _MOST_DIGITS:
+        return int(value)
+    return None

@@ -1,0 +1,149 @@
+"""Inspect AI logs, version 2: `.eval` archives and `.json` files."""
+
+import io
+import re
+import sys
+import zlib
+from collections.abc import Iterator
+from pathlib import Path
+
+from releaserecord.bundle import limits
+from releaserecord.counting.files import open_text, refusal
+from releaserecord.counting.readers.harness import check_choice, dig, rows_of, text_at, whole_number
+from releaserecord.counting.readers.json import is_named_as_json
+from releaserecord.counting.readers.json_values import JsonFile, JsonObject
+from releaserecord.counting.readers.loaded import Run
+from releaserecord.counting.readers.mappings import flatten
+from releaserecord.counting.readers.reader import Job, MappingRow, Reader
+
+if sys.version_info >= (3, 14):
+    import zipfile
+
+    from compression.zstd import ZstdError
+else:
+    from backports.zstd import ZstdError, zipfile
+
+# N is left out: it is an abstention in some versions and a failed match in others.
+_OUTCOME_WORDS = {"c": "right", "i": "wrong", "p": "wrong"}
+_SAMPLE_MEMBER = re.compile(r"samples/.*_epoch_\d+(\.json|/sample\.json)", re.DOTALL)
+_KEPT_FIELDS = ("epoch", "target", "metadata", "scores", "output")
+
+
+def _recognises(path: Path, start: str) -> bool:
+    if not is_named_as_json(path) or not re.match(r'\s*\{\s*"version"', start):
+        return False
+    return '"task_id"' in start or '"eval": {' in start
+
+
+def _read(job: Job) -> Iterator[MappingRow]:
+    chosen = rows_of(job).scorer
+    header: JsonObject = {}
+    scorers: set[str] = set()
+    count = 0
+    for sample in _samples(job, header):
+        count += 1
+        scores = _scores(sample)
+        scorers.update(scores)
+        # With no scorer chosen any will do, as a log with several is refused below.
+        scorer = chosen or next(iter(scores), "")
+        row = {name: sample[name] for name in _KEPT_FIELDS if name in sample}
+        row["id"] = f"{sample.get('id')}#{sample.get('epoch')}"
+        row["group"] = sample.get("id")
+        row["outcome"] = _outcome(sample, scores, scorer)
+        yield count, row
+    _check_count(job.path, header, count)
+    _check_scorer(job.path, chosen, scorers)
+    job.run = Run(model=text_at(header, "eval", "model"), date=text_at(header, "eval", "created"))
+
+
+def _scores(sample: JsonObject) -> JsonObject:
+    """Each scorer's value. A value that is a mapping gives one `scorer.key` for each key."""
+    scores = sample.get("scores")
+    if not isinstance(scores, dict):
+        return {}
+    return dict(flatten({scorer: dig(score, "value") for scorer, score in scores.items()}))
+
+
+def _outcome(sample: JsonObject, scores: JsonObject, scorer: str) -> object:
+    if sample.get("error") and scorer not in scores:
+        return "errored"
+    if sample.get("invalidation") and scores.get(scorer) != "errored":
+        return None
+    return scores.get(scorer)
+
+
+def _check_header(path: Path, header: JsonObject) -> None:
+    if header.get("version") != "2" or "eval" not in header:
+        raise refusal("unsupported-log", path, f"{path.name} is not an Inspect log of version 2")
+    if header.get("status") != "success":
+        raise refusal("incomplete-log", path, f"the run's status is `{header.get('status')}`, not `success`")
+
+
+def _check_count(path: Path, header: JsonObject, count: int) -> None:
+    expected = whole_number(dig(header, "results", "total_samples")) or 1
+    if count < expected:
+        raise refusal("incomplete-log", path, f"{path.name} holds {count:,} samples, but the run had {expected:,}")
+
+
+def _check_scorer(path: Path, chosen: str | None, scorers: set[str]) -> None:
+    choices = set()
+    for name in scorers:
+        # A failed score is a bare NaN even where the scorer's other values are mappings.
+        if not any(other.startswith(f"{name}.") for other in scorers):
+            choices.add(name)
+    if choices:
+        check_choice(path, "scorer", chosen, choices)
+
+
+def _samples(job: Job, header: JsonObject) -> Iterator[JsonObject]:
+    """Each sample. By the end, `header` has been filled in and checked."""
+    if job.path.suffix == ".eval" or zipfile.is_zipfile(job.path):
+        return _samples_in_archive(job.path, header)
+    return _samples_in_json(job, header)
+
+
+def _samples_in_json(job: Job, header: JsonObject) -> Iterator[JsonObject]:
+    with open_text(job.path, job.table.encoding) as file:
+        log = JsonFile(file, job.path)
+        for _, sample in log.objects_under(("samples",), header):
+            yield sample
+        _check_header(job.path, header)
+        log.refuse_more()
+
+
+def _samples_in_archive(path: Path, header: JsonObject) -> Iterator[JsonObject]:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            # A retried sample is written again under its name, and the archive opens the last.
+            names = dict.fromkeys(archive.namelist())
+            if "header.json" not in names:
+                raise refusal("incomplete-log", path, f"{path.name} has no header.json: the run did not finish")
+            header.update(_member(path, archive, "header.json"))
+            _check_header(path, header)
+            for name in filter(_SAMPLE_MEMBER.fullmatch, names):
+                sample = _member(path, archive, name)
+                metadata = name.removesuffix("sample.json") + "metadata.json"
+                if metadata in names:
+                    sample["metadata"] = _member(path, archive, metadata)
+                yield sample
+    except (zipfile.BadZipFile, ZstdError, zlib.error, EOFError, UnicodeError, NotImplementedError):
+        raise refusal("bad-table", path, f"{path.name} is not a whole Inspect archive") from None
+
+
+def _member(path: Path, archive: zipfile.ZipFile, name: str) -> JsonObject:
+    if archive.getinfo(name).file_size > limits.MEMBER_BYTES:
+        raise refusal("over-limit", path, f"the member {name} is over the limit of 256 MB unpacked")
+    with io.TextIOWrapper(archive.open(name), encoding="utf-8") as file:
+        return JsonFile(file, path / name).only_object()
+
+
+READER = Reader(
+    "inspect",
+    _read,
+    suffixes=(".eval",),
+    recognises=_recognises,
+    is_harness=True,
+    outcome_words=_OUTCOME_WORDS,
+    unit="sample",
+    slice_prefixes=("metadata.",),
+)

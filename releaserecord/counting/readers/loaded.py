@@ -1,0 +1,119 @@
+"""What reading a file gives: its wanted columns, as a table of text in the engine."""
+
+import re
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from releaserecord.counting.engine import Engine
+from releaserecord.counting.files import Digest, refusal
+from releaserecord.problems import Problem, quoted
+from releaserecord.text import fold
+
+if TYPE_CHECKING:
+    from releaserecord.counting.readers.reader import Reader
+
+SHOWN = 5
+"""How many rows a message names."""
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """The columns to load. SQL knows each by an alias of ours, so that a file's own names never reach it."""
+
+    columns: dict[str, str]
+    """Alias → the file's name for the column."""
+    numeric: Collection[str] = ()
+    """These also get `<alias>_number`; their text is kept only where it is not a finite number."""
+
+
+@dataclass(frozen=True)
+class Run:
+    """What a harness's log says about its run. Empty text: it does not say."""
+
+    model: str = ""
+    date: str = ""
+
+
+class FoundRows(NamedTuple):
+    """Rows that meet a condition."""
+
+    rows: list[int]
+    """The first few."""
+    total: int
+    shown: str
+    """What those few hold, quoted for a message."""
+
+
+def _counted_from_one(rows: Sequence[int]) -> list[int]:
+    return [row + 1 for row in rows]
+
+
+@dataclass
+class Loaded:
+    """A file whose rows are in the engine."""
+
+    path: Path
+    reader: "Reader"
+    header: list[str]
+    found: dict[str, int]
+    """Alias → index in the header, for the wanted columns that the file has."""
+    view: str = ""
+    """Has `row`, and a text column for each alias that was found. An empty cell is ''."""
+    lines: Callable[[Sequence[int]], list[int]] = _counted_from_one
+    """Turns values of `row` into the places where the user sees those rows."""
+    title_rows: int = 0
+    blank_rows: int = 0
+    decimal_comma: bool = False
+    digest: Digest = field(default_factory=Digest)
+    where: dict[str, list[str]] = field(default_factory=dict)
+    run: Run = field(default_factory=Run)
+
+    @property
+    def unit(self) -> str:
+        """What the numbers from `lines` count: lines, rows or samples."""
+        return self.reader.unit
+
+    def column(self, alias: str) -> str:
+        """The file's own name for a column that was found."""
+        return self.header[self.found[alias]]
+
+    def problem(self, code: str, message: str, rows: Sequence[int], total: int, fix: str | None = None) -> Problem:
+        """A problem with `total` rows, of which `rows` are the first, placed where the user sees them."""
+        lines = self.lines(sorted(rows)[:SHOWN])
+        unit = self.unit if len(lines) == 1 else f"{self.unit}s"
+        places = f"{unit} {', '.join(map(str, lines))}"
+        if total > len(lines):
+            places += ", …"
+        if total > SHOWN:
+            places = f"{total:,} rows: {places}"
+        return Problem(code, f"{message} ({places})", fix=fix, file=str(self.path), line=lines[0])
+
+    def find(self, engine: Engine, view: str, condition: str, shown: str) -> FoundRows | None:
+        """The rows of `view` that meet an SQL condition, with what the SQL `shown` gives for them."""
+        sql = f"SELECT min(row, {SHOWN}), count(*), arg_min({shown}, row, {SHOWN}) FROM {view} WHERE {condition}"
+        rows, total, values = engine.all(sql)[0]
+        if not total:
+            return None
+        return FoundRows(rows, total, quoted(dict.fromkeys(values or ())))
+
+
+@lru_cache(maxsize=4096)
+def header_key(name: str) -> str:
+    """The form in which column names are compared: folded, with underscores as spaces."""
+    return re.sub(r"[\s_]+", " ", fold(name))
+
+
+def match(path: Path, header: Sequence[str], wanted: Wanted, line: int | None = None) -> dict[str, int]:
+    """Alias → index in the header. Raises Refusal if a wanted column appears twice."""
+    keys = [header_key(name) for name in header]
+    found = {}
+    for alias, name in wanted.columns.items():
+        key = header_key(name)
+        if keys.count(key) > 1:
+            raise refusal("bad-table", path, f"the column `{name}` appears twice", "rename or remove one", line)
+        if key in keys:
+            found[alias] = keys.index(key)
+    return found

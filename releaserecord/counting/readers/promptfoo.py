@@ -1,0 +1,146 @@
+"""promptfoo output, format 3: `.json` or `.jsonl`."""
+
+import hashlib
+import json
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import NamedTuple
+
+from releaserecord.counting.files import open_text, refusal
+from releaserecord.counting.readers.harness import check_choice, dig, rows_of, text_at, whole_number
+from releaserecord.counting.readers.json import is_named_as_json
+from releaserecord.counting.readers.json_values import JsonFile, JsonObject, Placed
+from releaserecord.counting.readers.reader import Job, MappingRow, Reader
+from releaserecord.problems import Refusal
+
+_FAILED_BY_ERROR = "2"
+_KEPT_FIELDS = ("vars", "metadata", "response", "namedScores", "testCase")
+
+
+class _Pairing(NamedTuple):
+    """One provider with one prompt. A file holds every test once for each pairing."""
+
+    provider: str
+    prompt: str
+    prompt_number: str
+
+
+def _recognises(path: Path, start: str) -> bool:
+    return is_named_as_json(path) and ('"promptIdx"' in start or '"evalId"' in start)
+
+
+def _read(job: Job) -> Iterator[MappingRow]:
+    repeats: Counter[str] = Counter()
+    for line, result in _results_of_one_pairing(job):
+        test = _test_key(result)
+        repeats[test] += 1
+        row = {name: result[name] for name in _KEPT_FIELDS if name in result}
+        row["id"] = f"{test}#{repeats[test]}"
+        row["group"] = test
+        row["outcome"] = _outcome(result)
+        row["prediction"] = _output(result)
+        yield line, row
+
+
+def _test_key(result: JsonObject) -> str:
+    """`--repeat` gives each repeat a new testIdx, so a test is known by what it asks."""
+    asked = json.dumps([dig(result, "testCase", "description"), result.get("vars")], sort_keys=True)
+    return hashlib.sha256(asked.encode()).hexdigest()[:20]
+
+
+def _outcome(result: JsonObject) -> object:
+    if result.get("failureReason") == _FAILED_BY_ERROR:
+        return "errored"
+    has_assertions = dig(result, "testCase", "assert") or dig(result, "gradingResult", "componentResults")
+    if result["success"] and not has_assertions:
+        return None  # logged as a pass, though nothing judged it
+    return result["success"]
+
+
+def _output(result: JsonObject) -> str:
+    """The assertions judged an empty output too, so it must not read as an escalation."""
+    output = dig(result, "response", "output")
+    if output is None:
+        output = ""
+    if not isinstance(output, str):
+        output = json.dumps(output)
+    return output.strip() or "(empty)"
+
+
+def _results_of_one_pairing(job: Job) -> Iterator[Placed]:
+    """The results that the bundle's `provider` and `prompt` pick. Raises Refusal unless they are of one pairing."""
+    rows = rows_of(job)
+    providers: set[str] = set()
+    prompts: set[str] = set()
+    picked: set[_Pairing] = set()
+    for line, result in _results(job):
+        pairing = _pairing(job.path, line, result)
+        providers.add(pairing.provider)
+        if rows.provider not in (None, pairing.provider, text_at(result, "provider", "id")):
+            continue
+        prompts.add(pairing.prompt)
+        if rows.prompt in (None, pairing.prompt, pairing.prompt_number, str(result.get("promptId"))):
+            picked.add(pairing)
+            yield line, result
+    if picked:
+        job.run = replace(job.run, model=_only_pairing(job.path, picked).provider)
+    elif prompts:
+        check_choice(job.path, "prompt", rows.prompt, prompts)
+    else:
+        check_choice(job.path, "provider", rows.provider, providers)
+
+
+def _pairing(path: Path, line: int, result: JsonObject) -> _Pairing:
+    provider = text_at(result, "provider", "label") or text_at(result, "provider", "id")
+    if not provider or "success" not in result:
+        raise _unsupported(path, line)
+    return _Pairing(provider, str(dig(result, "prompt", "label")), str(result.get("promptIdx")))
+
+
+def _only_pairing(path: Path, pairings: set[_Pairing]) -> _Pairing:
+    check_choice(path, "provider", None, {pairing.provider for pairing in pairings})
+    check_choice(path, "prompt", None, {pairing.prompt for pairing in pairings})
+    # Prompts with the same label differ by number.
+    check_choice(path, "prompt", None, {pairing.prompt_number for pairing in pairings})
+    (pairing,) = pairings
+    return pairing
+
+
+def _results(job: Job) -> Iterator[Placed]:
+    with open_text(job.path, job.table.encoding) as file:
+        log = JsonFile(file, job.path)
+        if ".jsonl" in map(str.lower, job.path.suffixes):
+            yield from log.objects()
+            return
+        summary: JsonObject = {}
+        count = 0
+        for line, result in log.objects_under(("results", "results"), summary):
+            count += 1
+            yield line, result
+        if summary.get("version") != "3":
+            raise _unsupported(job.path)
+        log.refuse_more()
+    _check_count(job.path, summary, count)
+    job.run = replace(job.run, date=text_at(summary, "timestamp"))
+
+
+def _check_count(path: Path, summary: JsonObject, count: int) -> None:
+    expected = sum(whole_number(dig(summary, "stats", key)) or 0 for key in ("successes", "failures", "errors"))
+    if count < expected:
+        raise refusal("incomplete-log", path, f"{path.name} holds {count:,} results, but the run had {expected:,}")
+
+
+def _unsupported(path: Path, line: int | None = None) -> Refusal:
+    return refusal("unsupported-log", path, f"{path.name} is not promptfoo output of format 3", line=line)
+
+
+READER = Reader(
+    "promptfoo",
+    _read,
+    recognises=_recognises,
+    is_harness=True,
+    slice_prefixes=("metadata.", "vars."),
+    abstains_in_words=True,
+)

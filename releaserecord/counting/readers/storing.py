@@ -1,0 +1,92 @@
+"""Puts a file's wanted columns into the engine, from SQL or from rows that were read in Python."""
+
+import csv
+import glob
+import hashlib
+from array import array
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from releaserecord.counting.engine import progress
+from releaserecord.counting.readers.loaded import Loaded
+from releaserecord.counting.readers.reader import CellRow, Job
+from releaserecord.text import fold
+
+_LONGEST_CELL = 2_000
+_ROWS_BETWEEN_REPORTS = 100_000
+# Spooled rows start with two empty cells, so that DuckDB never takes one for a blank line.
+_PADDING = ["", ""]
+
+
+def store(
+    job: Job, loaded: Loaded, texts: dict[str, str], source: str, *parameters: object, blank: str = "false"
+) -> None:
+    """Keeps the rows of the SQL `source`, and sets `loaded.view`.
+
+    `texts` has the SQL for each found alias. Rows for which the SQL `blank` is true are counted and left out.
+    """
+    columns = [f"({blank}) AS blank"]
+    for alias, text in texts.items():
+        if alias in job.wanted.numeric:
+            columns += _number_and_text(alias, text, loaded.decimal_comma)
+        else:
+            columns.append(f"coalesce({text}, '') AS {alias}")
+    with job.engine.reporting(f"Reading {job.path.name}"):
+        table = job.engine.table(f"SELECT {', '.join(columns)} FROM {source}", *parameters)
+    loaded.blank_rows += job.engine.value(f"SELECT count(*) FROM {table} WHERE blank")
+    loaded.view = job.engine.view(f"SELECT rowid AS row, * EXCLUDE blank FROM {table} WHERE NOT blank")
+
+
+def _number_and_text(alias: str, text: str, decimal_comma: bool) -> list[str]:
+    """SQL for a cell's number, and for its text where that is not clearly a number."""
+    spelled = f"replace({text}, ',', '.')" if decimal_comma else text
+    is_clear = f"isfinite({alias}_number)"
+    if alias == "r_count":
+        # A count such as 1.000 could be one or a thousand.
+        is_clear += f" AND NOT regexp_matches({text}, '^ *[0-9]{{1,3}}[.,][0-9]{{3}} *$')"
+    return [
+        f"try_cast({spelled} AS DOUBLE) AS {alias}_number",
+        f"coalesce(CASE WHEN {is_clear} THEN '' ELSE {text} END, '') AS {alias}",
+    ]
+
+
+def read_csv(width: int) -> str:
+    """SQL that reads a CSV file strictly, as the text columns `c0`, `c1` and so on.
+
+    Its parameters are the path as a `pattern`, the lines to skip, the separator and the compression.
+    """
+    columns = ", ".join(f"c{index}: 'VARCHAR'" for index in range(width))
+    return (
+        "read_csv(?, skip = ?, delim = ?, compression = ?, auto_detect = false, header = false, quote = '\"', "
+        f"escape = '\"', hive_partitioning = false, columns = {{{columns}}})"
+    )
+
+
+def pattern(path: Path) -> str:
+    """DuckDB takes every path as a glob. This one matches only the file itself."""
+    return glob.escape(str(path.resolve()))
+
+
+def spool(job: Job, loaded: Loaded, aliases: Sequence[str], rows: Iterable[CellRow]) -> None:
+    """Stores rows that have one cell for each alias. `loaded.found` may grow while they are read."""
+    lines = array("q")
+    path = job.engine.scratch / "spool.csv"
+    with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
+        writer = csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n")
+        for line, cells in rows:
+            lines.append(line)
+            writer.writerow(_PADDING + [cell if len(cell) <= _LONGEST_CELL else _shorten(cell) for cell in cells])
+            if len(lines) % _ROWS_BETWEEN_REPORTS == 0:
+                progress.info("Reading %s: %s rows", job.path.name, f"{len(lines):,}")
+    loaded.lines = lambda rows: [lines[row] for row in rows]
+    texts = {alias: f"c{index}" for index, alias in enumerate(aliases, len(_PADDING)) if alias in loaded.found}
+    store(job, loaded, texts, read_csv(len(_PADDING) + len(aliases)), pattern(path), 0, ",", "none")
+    path.unlink()
+
+
+def _shorten(cell: str) -> str:
+    """A long answer is only ever compared for equality, which its digest keeps."""
+    folded = fold(cell)
+    if len(folded) <= _LONGEST_CELL:
+        return folded
+    return folded[:80] + hashlib.sha256(folded.encode(errors="replace")).hexdigest()

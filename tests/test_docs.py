@@ -85,7 +85,9 @@ def test_the_queue_page(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "example", blocks("docs/inputs.md", "yaml"), ids=lambda text: re.search(r"path: (\S+)", text)[1]
+    "example",
+    blocks("docs/inputs.md", "yaml") + blocks("docs/harnesses.md", "yaml"),
+    ids=lambda text: re.search(r"path: (\S+)", text)[1],
 )
 def test_each_input_example(tmp_path, example):
     table = [["ticket", "gold", "routed_to", "confidence", "model", "language", "tier"]]

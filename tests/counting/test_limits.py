@@ -76,5 +76,5 @@ def test_a_log_member(tmp_path, monkeypatch):
 
 def test_a_json_line(tmp_path, monkeypatch):
     monkeypatch.setattr(limits, "MEMBER_BYTES", 1_000_000)
-    (tmp_path / "rows.jsonl.gz").write_bytes(gzip.compress(b'{"id": "' + b"x" * limits.MEMBER_BYTES + b'"}', 1))
+    (tmp_path / "rows.jsonl.gz").write_bytes(gzip.compress(b'{"id": "' + b"x" * 2 * limits.MEMBER_BYTES + b'"}', 1))
     assert_over(refused(tmp_path, edit(ROWS, {E + "rows.path": "rows.jsonl.gz"})), "256 MB")

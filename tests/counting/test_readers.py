@@ -107,7 +107,7 @@ def test_a_named_encoding(engine, read, encoding):
     [
         "topic\tnote\nx, y, z, w\t1\nq, r\t0\n",
         "topic,note\nx|y|z|w,1\nq|r,0\n",
-        "Made up\ntopic;note\n0,5;1,5\n",
+        "Made up\ntopic;note\nx;1,5\ny;2\n",
     ],
 )
 def test_the_separator_is_found_with_no_column_named(read, text):

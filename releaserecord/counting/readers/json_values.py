@@ -133,11 +133,7 @@ class JsonFile:
     def _pieces(self) -> Iterator[str]:
         """The text, in pieces that end between tokens."""
         held = ""
-        # Reading as much as is held keeps the time for one long string linear.
-        while more := self._file.read(max(_PIECE_CHARACTERS, len(held))):
-            self._characters_in_value += len(more)
-            if self._characters_in_value > limits.MEMBER_BYTES:
-                raise refusal("over-limit", self._path, "one JSON value is over the limit of 256 MB", line=self._line)
+        while more := self._read(len(held)):
             held += more
             piece = strict_json.whole_tokens(held)
             held = held[len(piece) :]
@@ -145,6 +141,16 @@ class JsonFile:
         if '"' in held:
             raise self._invalid()
         yield held
+
+    def _read(self, held: int) -> str:
+        """More text. A value is counted from the end of the piece that it starts in, so the limit errs on its side."""
+        room = limits.MEMBER_BYTES - self._characters_in_value
+        if room <= 0:
+            raise refusal("over-limit", self._path, "one JSON value is over the limit of 256 MB", line=self._line)
+        # Reading as much as is held keeps the time for one long string linear.
+        more = self._file.read(min(max(_PIECE_CHARACTERS, held), room))
+        self._characters_in_value += len(more)
+        return more
 
     def _invalid(self) -> Refusal:
         message = f"line {self._line} is not valid JSON, or the file is cut short"

@@ -1,16 +1,21 @@
+"""The `approve` command."""
+
 import sys
 from enum import StrEnum
+from functools import partial
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from releaserecord.cli import options, output
+from releaserecord.cli import exits, options, output
 
 if TYPE_CHECKING:
-    from releaserecord.seal.verified import VerifiedRecord
+    from releaserecord.verification.documents import VerifiedRecord
 
 
 class Decision(StrEnum):
+    """The choices of `--decision`."""
+
     approve = "approve"
     reject = "reject"
     accept_risk = "accept-risk"
@@ -26,17 +31,8 @@ def approve(
     timestamp_url: options.TimestampUrl = None,
 ) -> None:
     """Add one sign-off to a record. On a terminal, it shows the verdict and asks first."""
-
-    def confirm(record: "VerifiedRecord") -> None:
-        from releaserecord.cli import report
-        from releaserecord.render.summary import summarise
-
-        report.show(record.assessment, summarise(record.assessment, record.content["evidence"]))
-        output.line()
-        output.line(f"Record {record.id}")
-        typer.confirm(f"Sign it with the decision '{decision}'? This cannot be undone", abort=True, err=True)
-
-    with output.outcome():
+    with exits.outcome():
+        from releaserecord.report.clearance import clearance_text
         from releaserecord.workflows.approve import approve as job
 
         record = job(
@@ -48,8 +44,18 @@ def approve(
             comment,
             passphrase=options.passphrase,
             timestamp_url=timestamp_url,
-            confirm=confirm if sys.stdin.isatty() else None,
+            confirm=partial(_show_and_ask, decision) if sys.stdin.isatty() else None,
         )
         signed = record.sign_offs[-1]
-        output.line(f"{signed.meaning} for {signed.role} by {signed.name}.")
-        output.line(f"{'Cleared' if record.clearance.cleared else 'Not cleared'}: {record.clearance.reason}.")
+        standing = "Cleared" if record.clearance.cleared else "Not cleared"
+        output.line(f"{signed.heading} by {signed.name}.")
+        output.line(f"{standing}: {clearance_text(record.clearance)}.")
+
+
+def _show_and_ask(decision: Decision, record: "VerifiedRecord") -> None:
+    from releaserecord.cli import report
+
+    report.show(record.assessment, record.content.evidence)
+    output.line()
+    output.line(f"Record {record.id}")
+    typer.confirm(f"Sign it with the decision '{decision}'? This cannot be undone", abort=True, err=True)

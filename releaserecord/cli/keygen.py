@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from releaserecord.cli import output
+from releaserecord.cli import exits, output
 
 
 def _new_passphrase() -> str:
@@ -29,7 +29,7 @@ def keygen(
     no_passphrase: Annotated[bool, typer.Option("--no-passphrase", help="Leave the key unencrypted.")] = False,
 ) -> None:
     """Make a signing key, and a certificate to hand out."""
-    with output.outcome():
+    with exits.outcome():
         from releaserecord.workflows.keygen import keygen as job
 
         written = job(path, name, lambda: None if no_passphrase else _new_passphrase())

@@ -28,7 +28,7 @@ def recompute(record: Record) -> Recomputed:
     _check_metrics_are_known(record.bundle)
     _check_counts_are_sound(record.bundle)
     assessment = assess(record.bundle, EVERYTHING)
-    comparison = compare(record.to_json(), assessment)
+    comparison = compare(record, assessment)
     _check_none_is_wrong(comparison.wrong)
     return Recomputed(assessment, comparison.revised)
 

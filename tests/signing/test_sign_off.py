@@ -123,9 +123,7 @@ def test_a_sign_off_that_changes_anything_else_in_the_pdf(tmp_path, office, monk
 def test_a_sign_off_that_changes_what_the_html_shows(tmp_path, office, monkeypatch):
     real, hiding = html.visible_line, b"<style>.verdict{display:none}</style>\n"
     with monkeypatch.context() as patch:
-        patch.setattr(
-            html, "visible_line", lambda sign_off: real(sign_off) + b"<style>.verdict{display:none}</style>\n"
-        )
+        patch.setattr(html, "visible_line", lambda sign_off: real(sign_off) + hiding)
         force(folder := office.copy("half", tmp_path), office, "safety", "safety")
     assert codes(folder, office.trust) == [5, 0, 5]
 

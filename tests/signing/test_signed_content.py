@@ -13,6 +13,7 @@ from world import ANSWERS, E, edit, run
 
 import releaserecord
 from releaserecord import NotAuthentic
+from releaserecord.assess import methods
 from releaserecord.record.base import FORMAT
 from releaserecord.record.document import Content
 from releaserecord.record.documents import DOCUMENT_TYPES
@@ -86,6 +87,21 @@ def test_a_correctly_signed_record_that_does_not_hold(tmp_path, changes, words):
     with pytest.raises(NotAuthentic, match=words):
         verified(files)
     assert [verify(tmp_path, files, file).code for file in ("", "record.pdf", "record.html")] == [5] * 3
+
+
+def test_after_a_fix_to_the_methods_the_worse_verdict_decides(tmp_path, monkeypatch):
+    passed = {"verdict": "pass", "gates.0.status": "pass"}
+    files, with_another_fault = forged(passed), forged(passed | {"gates.1.bound": 0.37427})
+    fix = methods.MethodChange(methods.current() + 1, lambda fresh: [("gates", 0)])
+    monkeypatch.setattr(methods, "CHANGES", [*methods.CHANGES, fix])
+    assert {difference.place for difference in as_record(verified(files)).revised} == {
+        ("verdict",),
+        ("gates", 0, "status"),
+    }
+    ran = verify(tmp_path, files)
+    assert (ran.code, ran.json["verdict"], ran.json["recomputation"]["stored"]["verdict"]) == (4, "unproven", "pass")
+    with pytest.raises(NotAuthentic, match="a figure is wrong"):
+        verified(with_another_fault)
 
 
 class Notice(Content):

@@ -1,19 +1,33 @@
-"""Writes schemas/ from the models."""
+"""Writes schemas/ from the typed models."""
 
 import json
 from pathlib import Path
 
-from releaserecord.bundle.model import Bundle, TrustFile
+from releaserecord.bundle.model import Bundle
+from releaserecord.bundle.trust_file import TrustFile
+from releaserecord.counting.readers import READERS
+from releaserecord.record.metrics import METRICS
 
 FOLDER = Path(__file__).parent.parent / "schemas"
+DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+
+
+def bundle_schema() -> dict[str, object]:
+    """The models take any word for a metric or a format, so the choices come from their tables."""
+    schema = Bundle.model_json_schema()
+    for block in schema["$defs"].values():
+        keys = block.get("properties", {})
+        if block.get("title") == "Gate":
+            keys["metric"]["enum"] = list(METRICS)
+        if block.get("title") in ("Rows", "Log"):
+            keys["format"]["anyOf"] = [{"enum": [reader.name for reader in READERS]}, {"type": "null"}]
+    return schema
 
 
 def generated() -> dict[str, str]:
-    dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    return {
-        f"{name}.schema.json": json.dumps(dialect | model.model_json_schema(), indent=2, ensure_ascii=False) + "\n"
-        for name, model in (("bundle", Bundle), ("trust", TrustFile))
-    }
+    """The text of each file, by its name."""
+    schemas = {"bundle.schema.json": bundle_schema(), "trust.schema.json": TrustFile.model_json_schema()}
+    return {name: json.dumps(DIALECT | schema, indent=2, ensure_ascii=False) + "\n" for name, schema in schemas.items()}
 
 
 if __name__ == "__main__":

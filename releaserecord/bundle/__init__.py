@@ -1,1 +1,1 @@
-"""The bundle: its models, how it is loaded, and the checks that its evidence must pass."""
+"""What a person types: how a bundle is read, and the rules that a new release must meet."""

@@ -1,42 +1,44 @@
-"""Blocks of counts: typed by a user or counted from rows."""
+"""Blocks of counts, as they are typed."""
 
 from typing import Annotated
 
-from pydantic import AfterValidator, Field, Tag
+from pydantic import Field, Tag
 
-from releaserecord.bundle.base import FIRST, SECOND, Model, Positioned, either, in_position
+from releaserecord.bundle.base import FIRST, SECOND, Model, Positioned, either
 from releaserecord.bundle.scalars import Count, Name, Number, Text, Word, invalid
 
-CROSS = " × "
 
+class _WholeNumbers(Model):
+    """A block that people are tempted to give as one ratio."""
 
-class _Counted(Model):
     @classmethod
-    def not_a_mapping(cls, value: object, keys: str) -> Exception:
+    def not_a_mapping(cls, keys: str) -> Exception:
         message = "needs the counts behind it, not a single figure"
         return invalid(message, f"give whole numbers, as `{{{keys}}}`", "ratio-without-counts")
 
 
-class Coverage(_Counted):
+class Coverage(_WholeNumbers):
+    """How many requests were eligible, and how many were answered."""
+
     eligible: Count = Field(description="The requests that count, answered or not.")
     answered: Count = Field(description="The eligible requests that the system answered.")
     errored: Count = Field(0, description="The unanswered requests that ended in an error.")
     ineligible: Count = Field(0, description="Requests outside the eligibility rule: shown, and in no denominator.")
 
 
-class LabelCompletion(_Counted):
+class LabelCompletion(_WholeNumbers):
+    """How many of the answers have a label."""
+
     labelled: Count = Field(description="Answers known to be right or wrong. For `ranking`: judged hits in the top k.")
     unlabelled: Annotated[
         Annotated[Count, Tag(FIRST)] | Annotated[dict[Word, Count], Tag(SECOND)],
         either(lambda value: isinstance(value, dict)),
     ] = Field(description="Answers with no label. For `classes`, per predicted class when above 0.")
 
-    @property
-    def missing(self) -> int:
-        return sum(self.unlabelled.values()) if isinstance(self.unlabelled, dict) else self.unlabelled
-
 
 class FourCounts(Model):
+    """The confusion of two classes."""
+
     tp: Count = Field(description="Real positives that were predicted positive.")
     fp: Count = Field(description="Real negatives that were predicted positive: false alarms.")
     tn: Count = Field(description="Real negatives that were predicted negative.")
@@ -44,12 +46,15 @@ class FourCounts(Model):
 
 
 def _is_four_counts(value: object) -> bool:
-    if isinstance(value, dict):
-        return any(key in FourCounts.model_fields and not isinstance(cell, dict) for key, cell in value.items())
-    return isinstance(value, FourCounts)
+    """A matrix may have a class called `tp`, but then that holds a row and not a count."""
+    if not isinstance(value, dict):
+        return False
+    return any(key in FourCounts.model_fields and not isinstance(cell, dict) for key, cell in value.items())
 
 
-class Review(_Counted):
+class Review(_WholeNumbers):
+    """What became of the escalations."""
+
     right: Count = Field(description="Escalations that a person resolved correctly.")
     wrong: Count = Field(description="Escalations that a person resolved wrongly.")
     unresolved: Count = Field(description="Escalations with no known result.")
@@ -67,6 +72,8 @@ class Groups(Model):
 
 
 class Counts(Positioned):
+    """What happened to a set of requests: a whole test, one slice, or the rows drawn for labelling."""
+
     coverage: Coverage = Field(description="How many requests were eligible, and how many were answered.")
     label_completion: LabelCompletion = Field(description="How many of the answers have a label.")
     wrong: Count | None = Field(None, description="For `answers`: the wrong ones among the labelled.")
@@ -85,12 +92,8 @@ class Counts(Positioned):
     groups: Groups | None = Field(None, description="Group sizes, when requests are repeats or turns.")
     sample: "Counts | None" = Field(None, description="The same counts for the rows drawn for labelling.")
 
-    @property
-    def escalated(self) -> int:
-        return self.coverage.eligible - self.coverage.answered
 
-
-Slices = dict[Name, Annotated[dict[Word, Counts], AfterValidator(in_position)]]
+Slices = dict[Name, dict[Word, Counts]]
 
 
 class Point(Model):
@@ -103,12 +106,3 @@ class Point(Model):
     fp: Count | None = Field(None, description="For `classes`: the false positives among the wrong.")
     fn: Count | None = Field(None, description="For `classes`: the false negatives among the wrong.")
     name: Text | None = Field(None, description="Names a policy, for the break-even between policies.")
-
-
-class Pairs(Model):
-    """Counts for pairs of values of two dimensions, searched for weak slices."""
-
-    dimensions: tuple[Name, Name] = Field(description="The two dimensions.")
-    cells: list[tuple[Word, Word, Count, Count, Count, Count]] = Field(
-        description="First value, second value, eligible, answered, labelled, wrong."
-    )

@@ -1,31 +1,35 @@
-"""One evaluation: its data set, its policy, its evidence and its gates."""
+"""One evaluation: its data set, its evidence and its gates."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, Tag, ValidationInfo, WithJsonSchema
+from pydantic import AfterValidator, BeforeValidator, Field
 
-from releaserecord.bundle import scalars
-from releaserecord.bundle.base import FIRST, SECOND, Model, Positioned, either, one_of
-from releaserecord.bundle.counts import CROSS, Counts, Pairs, Point, Slices
-from releaserecord.bundle.metrics import METRICS
-from releaserecord.bundle.rows import Reading, Rows
-from releaserecord.bundle.scalars import Amount, Count, Name, Names, Number, Share, Text, fold
+from releaserecord.bundle import limits, scalars
+from releaserecord.bundle.base import Model, Positioned, SetByTool, one_of
+from releaserecord.bundle.counts import Counts, Point, Slices
+from releaserecord.bundle.gate import Gate
+from releaserecord.bundle.policy import Abstention, Cutoff, Policy
+from releaserecord.bundle.rows import Rows
+from releaserecord.bundle.scalars import Amount, Count, Name, Names, Share, Text
+from releaserecord.record.counts import Paired, Pairs, Reading
+from releaserecord.record.evaluation import Sampling
+from releaserecord.record.slices import crossed
+from releaserecord.record.terms import Kind, Terms
+from releaserecord.text import fold
 
-Kind = Literal["answers", "classes", "ranking"]
-Sampling = Literal["random", "curated", "enriched"]
-Accept = Literal["at_least", "above", "at_most", "below"]
-Rule = Literal["at_least", "at_most", "worsens_at_most"]
-RULES: tuple[Rule, ...] = ("at_least", "at_most", "worsens_at_most")
 _WHERE = "The filter for these rows, when it is not that of the evaluation's own. `{}` keeps all."
+_FROM_ROWS = SetByTool("counting the `rows`")
 
 
 def _split(value: object) -> str:
-    if fold(scalars.text(value)).replace("-", "_").replace(" ", "_") != "held_out":
+    if scalars.keyword(value) != "held_out":
         raise scalars.invalid(f"is `{value}`, but only `held_out` gets a record", code="not-held-out")
     return "held_out"
 
 
 class Dataset(Model):
+    """The test set."""
+
     name: Text = Field(description="The name of the test set.")
     split: Annotated[Literal["held_out"], BeforeValidator(_split)] = Field(
         description="`held_out`: the set played no part in building or tuning the system."
@@ -40,90 +44,14 @@ class Dataset(Model):
     label_sample: Text | None = Field(None, description="How the rows marked `sampled` were drawn for labelling.")
 
 
-class Abstention(Model):
-    """Either a `rule`, or a `signal` with its `threshold` and `chosen_on`."""
-
-    rule: Text | None = Field(None, description="When the system abstains, in words.")
-    signal: Text | None = Field(None, description="What the score is.")
-    threshold: Number | None = Field(None, description="The score that an answer must meet.")
-    chosen_on: Text | None = Field(None, description="The data set on which the threshold was chosen: not this one.")
-    accept: Annotated[Accept, one_of(Accept)] = Field("at_least", description="Which scores are answered.")
-
-    @classmethod
-    def not_a_mapping(cls, value: object, keys: str) -> Exception:
-        fix = "write `never`, `{rule: …}` or `{signal: …, threshold: …, chosen_on: …}`"
-        return scalars.invalid("is not a policy", fix)
-
-    @property
-    def direction(self) -> int:
-        """1 when high scores are answered, −1 when low ones are."""
-        return 1 if self.accept in ("at_least", "above") else -1
-
-    @property
-    def strict(self) -> bool:
-        return self.accept in ("above", "below")
-
-
-Policy = Annotated[
-    Annotated[Abstention, Tag(FIRST)] | Annotated[Literal["never"], BeforeValidator(fold), Tag(SECOND)],
-    either(lambda value: isinstance(value, str) and fold(value) == "never"),
-]
-
-
-class Cutoff(Model):
-    at_least: Number = Field(description="A `positive_score` of this or more predicts the positive class.")
-    chosen_on: Text = Field(description="The data set on which the cutoff was chosen: not this one.")
-
-
 class Costs(Model):
+    """What each kind of mistake, and an escalation, costs."""
+
     unit: Text = Field(description="What the costs are measured in, such as `minutes` or `EUR`.")
     wrong_answer: Amount | None = Field(None, description="A wrong answer; for `classes`, any other confusion.")
     false_positive: Amount | None = Field(None, description="For `classes`: a false alarm.")
     false_negative: Amount | None = Field(None, description="For `classes`: a real positive answered as another class.")
     escalation: Amount | None = Field(None, description="A request that goes unanswered.")
-
-
-def _limit(value: object, info: ValidationInfo) -> float:
-    if (metric := METRICS.get(info.data.get("metric", ""))) is None:
-        return 0.0  # the metric's own problem is reported
-    return {"rate": scalars.share, "count": scalars.count, "cost": scalars.amount}[metric.unit](value)
-
-
-def _dimension(value: object) -> object:
-    return CROSS.join(map(scalars.word, value)) if isinstance(value, list) else value
-
-
-Limit = Annotated[int | float, BeforeValidator(_limit), WithJsonSchema({"type": ["number", "string"]})]
-
-
-class Gate(Model):
-    metric: Annotated[str, BeforeValidator(scalars.choice(*METRICS)), WithJsonSchema({"enum": list(METRICS)})] = Field(
-        description="The figure to judge."
-    )
-    at_least: Limit | None = Field(None, description="The floor, for a metric where more is better.")
-    at_most: Limit | None = Field(None, description="The ceiling, for a metric where less is better.")
-    worsens_at_most: Limit | None = Field(None, description="How many points worse than the baseline it may be.")
-    each: Annotated[Name, BeforeValidator(_dimension, json_schema_input_type=str | list[str])] | None = Field(
-        None, description="Judge every slice of this dimension."
-    )
-    where: dict[Name, Name] = Field({}, description="Judge one slice: dimension → value.")
-    classes: Names = Field([], alias="class", description="The classes to judge. Default: the positive class.")
-    why: Text | None = Field(None, description="Why this limit.")
-
-    @property
-    def limits(self) -> list[tuple[Rule, float]]:
-        return [(rule, limit) for rule in RULES if (limit := getattr(self, rule)) is not None]
-
-
-class Paired(Model):
-    """Set by the tool: what changed for the requests that both systems were given."""
-
-    requests: Count = Field(description="Ids that are in both sets of rows.")
-    unmatched: Count = Field(0, description="Eligible requests, or groups, that only one system was given.")
-    fixed: Count = Field(description="Wrong before, right now.")
-    broken: Count = Field(description="Right before, wrong now.")
-    newly_escalated: Count = Field(description="Answered before, escalated now.")
-    newly_answered: Count = Field(description="Escalated before, answered now.")
 
 
 def _only_path(value: object) -> object:
@@ -148,20 +76,45 @@ class Baseline(Model):
     slices: Slices = Field({}, description="Its counts by slice.")
     risk_coverage: list[Point] = Field([], description="Its risk-coverage curve.")
     sampling: Annotated[Sampling, one_of(Sampling)] | None = Field(None, description="Its own set's sampling.")
-    paired: Paired | None = Field(None, description="Set by the tool: changes on the same ids.")
+    pairs: Annotated[list[Pairs], _FROM_ROWS] = Field(
+        [], description="Set by the tool: counts for pairs of slice values."
+    )
+    reading: Annotated[Reading | None, _FROM_ROWS] = Field(None, description="Set by the tool: where every row went.")
+    paired: Annotated[Paired | None, SetByTool("`baseline.rows`")] = Field(
+        None, description="Set by the tool: changes on the same ids."
+    )
+
+    @property
+    def sources(self) -> list[str]:
+        """Those of `rows`, `record` and `counts` that are given. There must be one."""
+        return [key for key in ("rows", "record", "counts") if getattr(self, key) is not None]
 
 
 class Development(Model):
+    """The set on which the threshold or cutoff was chosen."""
+
     rows: MappedRows | None = Field(None, description="The rows that `chosen_on` names, checked for overlap.")
     where: dict[Name, Names] | None = Field(None, description=_WHERE)
-    checked: Count | None = Field(None, description="Set by the tool: how many rows were found not to overlap.")
+    checked: Annotated[Count | None, SetByTool("`development.rows`")] = Field(
+        None, description="Set by the tool: how many rows were found not to overlap."
+    )
 
 
-def _sent(value: Any) -> Any:
-    return [] if isinstance(value, str) and fold(value) == "none" else scalars.listed(value)
+def _sent(value: object) -> object:
+    if isinstance(value, str) and fold(value) == "none":
+        return []
+    return scalars.listed(value)
+
+
+def _top_hits(k: int) -> int:
+    if not 1 <= k <= limits.TOP_HITS:
+        raise scalars.invalid(f"must be from 1 to {limits.TOP_HITS:,}")
+    return k
 
 
 class Evaluation(Positioned):
+    """One test of the system, with the limits that it must meet."""
+
     kind: Annotated[Kind, one_of(Kind)] = Field(
         description="`answers` (each is right or wrong), `classes` or `ranking`."
     )
@@ -171,7 +124,9 @@ class Evaluation(Positioned):
     sent_to_people: Annotated[list[Name], BeforeValidator(_sent, json_schema_input_type=list[Name] | str)] | None = (
         Field(None, description="For `classes`: the predicted classes that people then handle, or `none`.")
     )
-    k: Count | None = Field(None, description="For `ranking`: how many hits count.")
+    k: Annotated[Count, AfterValidator(_top_hits)] | None = Field(
+        None, description="For `ranking`: how many hits count."
+    )
     abstention: Policy = Field(description="`never`, `{rule}`, or `{signal, threshold, chosen_on}`.")
     cutoff: Cutoff | None = Field(None, description="Turns a `positive_score` into a two-class prediction.")
     counts: Counts | None = Field(None, description="Typed counts, instead of `rows`.")
@@ -183,28 +138,34 @@ class Evaluation(Positioned):
     gates: list[Gate] = Field(description="The limits that the release must meet.", min_length=1)
     baseline: Baseline | None = Field(None, description="What `worsens_at_most` compares with.")
     development: Development | None = Field(None, description="The set on which the threshold or cutoff was chosen.")
-    pairs: list[Pairs] = Field([], description="Set by the tool: counts for pairs of slice values.")
-    reading: Reading | None = Field(None, description="Set by the tool: where every row went.")
+    pairs: Annotated[list[Pairs], _FROM_ROWS] = Field(
+        [], description="Set by the tool: counts for pairs of slice values."
+    )
+    reading: Annotated[Reading | None, _FROM_ROWS] = Field(None, description="Set by the tool: where every row went.")
+
+    def terms(self) -> Terms:
+        """The terms as they are stored. Raises `Broken` if one of them is."""
+        return self.stored_as(Terms)
 
     @property
     def policy(self) -> Abstention:
         """`never` reads as a policy with no rule and no threshold."""
-        return self.abstention if isinstance(self.abstention, Abstention) else Abstention.model_construct()
+        if isinstance(self.abstention, Abstention):
+            return self.abstention
+        return Abstention.model_construct()
 
     @property
     def dimensions(self) -> list[str]:
-        return [CROSS.join(columns) for columns in self.rows.slices] if self.rows else sorted(self.slices)
+        """The dimensions that are typed, or that will be counted from the rows."""
+        if self.rows:
+            return [crossed(columns) for columns in self.rows.slices]
+        return sorted(self.slices)
 
     def as_run_by(self, baseline: Baseline) -> "Evaluation":
         """This evaluation, with the baseline's own policy, cutoff and filter where it has them."""
-        own = {"abstention": baseline.abstention or self.abstention, "cutoff": baseline.cutoff or self.cutoff}
-        return self.model_copy(update=own | {"rows": self.rows and self.rows.filtered(baseline.where)})
-
-    def classes_of(self, gate: Gate) -> list[str]:
-        """The classes that a gate judges; none when its metric is over all classes."""
-        return (gate.classes or [str(self.positive_class)]) if METRICS[gate.metric].per_class else []
-
-    def dimension_of(self, gate: Gate) -> str | None:
-        """The dimension that a gate's `each` or `where` names, in any order and letter case."""
-        wanted = sorted(map(fold, (gate.each or CROSS.join(gate.where)).split(CROSS)))
-        return next((name for name in self.dimensions if sorted(map(fold, name.split(CROSS))) == wanted), None)
+        own = {
+            "abstention": baseline.abstention or self.abstention,
+            "cutoff": baseline.cutoff or self.cutoff,
+            "rows": self.rows.filtered(baseline.where) if self.rows else None,
+        }
+        return self.model_copy(update=own)

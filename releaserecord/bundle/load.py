@@ -1,7 +1,7 @@
 """A file or a mapping to a model, with every problem named and placed."""
 
 import json
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,11 +11,10 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from releaserecord.bundle import limits, tree
-from releaserecord.bundle.base import FIRST, SALVAGE, SECOND, Model
-from releaserecord.bundle.checks import cross_check
-from releaserecord.bundle.checks.common import missing
+from releaserecord.bundle.base import FIRST, SALVAGE, SECOND, Model, UnknownKey
 from releaserecord.bundle.model import Bundle
 from releaserecord.problems import Problem, Refusal, dotted, reading, refuse_if_any
+from releaserecord.problems.keys import missing, problem
 
 M = TypeVar("M", bound=Model)
 Input = str | Path | Mapping[str, Any]
@@ -30,98 +29,109 @@ _EXPECTED = {
 
 
 @dataclass
-class Source:
-    """Where a document came from, so that problems found at any later step get its file and line."""
+class Document:
+    """What was read and where from, so that problems found at any later step get its file and line."""
 
     path: Path | None = None
+    """None for a mapping."""
     parsed: tree.Tree = field(default_factory=tree.Tree)
 
     @property
     def folder(self) -> Path:
-        return self.path.parent if self.path else Path()
+        """What the paths in it are relative to."""
+        if self.path is None:
+            return Path()
+        return self.path.parent
 
     @contextmanager
     def locating(self) -> Iterator[None]:
+        """Gives each problem of a `Refusal` its file and line. This document's come first, in the order of lines."""
         try:
             yield
         except Refusal as refusal:
-            raise Refusal(*self._locate(refusal.problems)) from None
+            located = [self._located(found) for found in dict.fromkeys(refusal.problems)]
+            raise Refusal(*sorted(located, key=self._order)) from None
 
-    def _locate(self, problems: Iterable[Problem]) -> list[Problem]:
-        name = str(self.path) if self.path else None
-        located = [
-            problem
-            if problem.file
-            else replace(
-                problem, file=name, line=(problem.line or self.parsed.line_of(problem.place)) if name else None
-            )
-            for problem in dict.fromkeys(problems)
-        ]
-        return sorted(located, key=lambda problem: (problem.file != name, problem.file or "", problem.line or 0))
+    def _located(self, found: Problem) -> Problem:
+        if found.file:
+            return found
+        if self.path is None:
+            return replace(found, line=None)
+        return replace(found, file=str(self.path), line=found.line or self.parsed.line_of(found.place))
 
-
-def read(given: Input) -> Source:
-    source = Source(None if isinstance(given, Mapping) else Path(given))
-    with source.locating():
-        if source.path:
-            with reading(source.path), source.path.open("rb") as file:
-                data = file.read(limits.BUNDLE_BYTES + 1)
-        else:
-            data = json.dumps(given, default=_plain).encode()
-        if len(data) > limits.BUNDLE_BYTES:
-            what = "the file" if source.path else "the counted bundle"
-            raise Refusal(Problem("over-limit", f"{what} is over the limit of 5 MB"))
-        try:
-            text = data.decode("utf-8-sig")
-        except UnicodeDecodeError as error:
-            line = data.count(b"\n", 0, error.start) + 1
-            raise Refusal(
-                Problem("bad-encoding", "this is not UTF-8 text", fix="save it as UTF-8", line=line)
-            ) from None
-        source.parsed = tree.parse(text, is_json=source.path is None or source.path.suffix.lower() == ".json")
-    return source
+    def _order(self, found: Problem) -> tuple[bool, str, int]:
+        is_elsewhere = found.file not in (None, str(self.path))
+        return is_elsewhere, found.file or "", found.line or 0
 
 
-def _plain(value: object) -> object:
-    return dict(value) if isinstance(value, Mapping) else str(value)
+def read(given: Input) -> Document:
+    """Parses a YAML or JSON file, or takes a mapping as if it were one. Raises `Refusal`."""
+    if isinstance(given, Mapping):
+        document = Document()
+        with document.locating():
+            data = json.dumps(given, default=_as_json).encode()
+            document.parsed = tree.parse(_text_of(data, "the counted bundle"), is_json=True)
+        return document
+    path = Path(given)
+    document = Document(path)
+    with document.locating():
+        with reading(path), path.open("rb") as file:
+            data = file.read(limits.BUNDLE_BYTES + 1)
+        document.parsed = tree.parse(_text_of(data, "the file"), is_json=path.suffix.lower() == ".json")
+    return document
 
 
-def validate(source: Source, model: type[M]) -> tuple[M, list[Problem]]:
-    """The model and its problems. With problems, the model is a salvaged one, whose broken fields raise `Broken`."""
-    value = source.parsed.value
+def _as_json(value: object) -> object:
+    if isinstance(value, Mapping):
+        return dict(value)
+    return str(value)
+
+
+def _text_of(data: bytes, what: str) -> str:
+    if len(data) > limits.BUNDLE_BYTES:
+        raise Refusal(Problem("over-limit", f"{what} is over the limit of 5 MB"))
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise Refusal(Problem("bad-encoding", "this is not UTF-8 text", fix="save it as UTF-8", line=line)) from None
+
+
+def validate(document: Document, model: type[M]) -> tuple[M, list[Problem]]:
+    """The model and its problems. With problems, the model is a salvaged one, whose broken fields raise `Broken`.
+
+    Raises `Refusal` if the document is no mapping at all.
+    """
+    value = document.parsed.value
     if not isinstance(value, dict):
         fix = "give the bundle, not its rows; `releaserecord init --from FILE` writes one" if model is Bundle else None
         raise Refusal(Problem("syntax", "the file is empty, or is not a mapping of keys to values", fix=fix))
+    problems = list(document.parsed.problems)
     try:
-        return model.model_validate(value), list(source.parsed.problems)
+        return model.model_validate(value), problems
     except ValidationError as error:
-        problems = [*source.parsed.problems, *map(_problem, error.errors(include_url=False))]
+        problems += map(_as_problem, error.errors(include_url=False))
         return model.model_validate(value, context=SALVAGE), problems
 
 
 def load(given: Input, model: type[M]) -> M:
-    source = read(given)
-    with source.locating():
-        loaded, problems = validate(source, model)
+    """A model with no broken field. Raises `Refusal`. It applies none of the `rules`."""
+    document = read(given)
+    with document.locating():
+        loaded, problems = validate(document, model)
         refuse_if_any(problems)
     return loaded
 
 
-def load_counted(counted: Mapping[str, Any]) -> Bundle:
-    """Typed counts and counted rows meet here, and pass the same checks and limits."""
-    bundle = load(counted, Bundle)
-    refuse_if_any(cross_check(bundle))
-    return bundle
-
-
-def _problem(error: ErrorDetails) -> Problem:
+def _as_problem(error: ErrorDetails) -> Problem:
     place = tuple(step for step in error["loc"] if step not in (FIRST, SECOND, "[key]"))
     if error["type"] == "extra_forbidden":
         message = f"{dotted(place[:-1]) or 'the top level'} has the unknown key `{place[-1]}`"
-        return Problem("unknown-key", message, place, error["input"])
+        fix = error["input"].fix if isinstance(error["input"], UnknownKey) else None
+        return Problem("unknown-key", message, place, fix)
     if error["type"] != "problem":
-        return Problem("bad-value", f"{dotted(place)} {_EXPECTED.get(error['type'], 'has the wrong form')}", place)
-    found = error["ctx"]
-    if found["code"] == "missing-key":
-        return missing(place[:-1], str(place[-1]), found["fix"])
-    return Problem(found["code"], f"{dotted(place)} {found['message']}", place, found["fix"])
+        return problem("bad-value", place, _EXPECTED.get(error["type"], "has the wrong form"))
+    ours = error["ctx"]
+    if ours["code"] == "missing-key":
+        return missing(place[:-1], str(place[-1]), ours["fix"])
+    return problem(ours["code"], place, ours["message"], ours["fix"])

@@ -1,25 +1,29 @@
-"""The bundle's top level, and the trust file's."""
+"""The bundle's top level."""
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field
+from pydantic import BeforeValidator, Field
 
 from releaserecord.bundle import scalars
-from releaserecord.bundle.base import Model, in_position
+from releaserecord.bundle.base import Model, SetByTool
 from releaserecord.bundle.evaluation import Evaluation
-from releaserecord.bundle.history import History
 from releaserecord.bundle.queue import Queue, ReviewQueue
-from releaserecord.bundle.scalars import Day, Name, Owner, Role, Sha256, Text, Texts
+from releaserecord.bundle.scalars import Name, Owner, Role, Sha256, Text, Texts
+from releaserecord.bundle.times import Day
+from releaserecord.record.history import History
+from releaserecord.text import fold
 
 
 def _format(value: object) -> int:
-    if scalars.fold(scalars.word(value)) != "1":
+    if fold(scalars.word(value)) != "1":
         raise scalars.invalid(f"is `{value}`, but this version of the tool reads format 1")
     return 1
 
 
 def _artifact(value: object) -> object:
-    return {"path": value} if isinstance(value, str) else value
+    if isinstance(value, str):
+        return {"path": value}
+    return value
 
 
 class Artifact(Model):
@@ -31,6 +35,8 @@ class Artifact(Model):
 
 
 class Release(Model):
+    """What is being released."""
+
     system: Text = Field(description="The name of the system.")
     version: Text = Field(description="The version being released.")
     purpose: Text = Field(description="What the system does, in a sentence.")
@@ -48,32 +54,26 @@ class Bundle(Model):
 
     format: Annotated[Literal[1], BeforeValidator(_format)] = Field(description="The bundle format: `1`.")
     release: Release = Field(description="What is being released: system, version, purpose and owner.")
-    evaluations: Annotated[dict[Name, Evaluation], AfterValidator(in_position)] = Field(
+    evaluations: dict[Name, Evaluation] = Field(
         description="One or more evaluations, by name. They are never averaged.", min_length=1
     )
     queue: Queue | None = Field(None, description="Who handles what the system does not.")
     sign_off: Annotated[list[Role], BeforeValidator(scalars.listed)] = Field(
         [], description="The roles that must approve."
     )
-    history: History | None = Field(None, description="Set by `build --archive`.")
+    history: Annotated[History | None, SetByTool("`--archive`")] = Field(None, description="Set by `build --archive`.")
 
     @property
     def review_queue(self) -> ReviewQueue | None:
-        return self.queue if isinstance(self.queue, ReviewQueue) else None
+        """The queue, if people review what is in it."""
+        if isinstance(self.queue, ReviewQueue):
+            return self.queue
+        return None
 
     @property
     def feeding(self) -> dict[str, Evaluation]:
         """The evaluations whose escalations the queue receives."""
-        named = self.review_queue.load.evaluations if self.review_queue else None
-        return {name: evaluation for name, evaluation in self.evaluations.items() if named is None or name in named}
-
-
-class TrustFile(Model):
-    """Whose signatures count. Each path is a PEM file of certificates, or of their CA, relative to this file."""
-
-    issuers: Texts = Field(description="Who may sign records, handoffs and archive entries.", min_length=1)
-    approvers: dict[Role, Texts] = Field({}, description="Role → who may sign for it. Every role here must sign.")
-    timestamp_authorities: Texts = Field([], description="Whose timestamps prove when a signature was made.")
-    withdrawn: Annotated[list[Sha256], BeforeValidator(scalars.listed)] = Field(
-        [], description="Ids of records that clear nothing any more."
-    )
+        queue = self.review_queue
+        if queue is None or queue.load.evaluations is None:
+            return self.evaluations
+        return {name: evaluation for name, evaluation in self.evaluations.items() if name in queue.load.evaluations}

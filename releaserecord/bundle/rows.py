@@ -1,19 +1,18 @@
-"""How a bundle points at a file of rows, and what is kept of the reading."""
-
-from typing import Annotated, Literal
+"""How a bundle points at a file of rows."""
 
 from pydantic import Field
 
-from releaserecord.bundle.base import Model, one_of
-from releaserecord.bundle.scalars import Count, Flag, Name, Names, Text, Word
+from releaserecord.bundle.base import Model
+from releaserecord.bundle.scalars import Keyword, Name, Names, Text
 
-Format = Literal["csv", "parquet", "json", "xlsx", "inspect", "lm_eval", "promptfoo"]
 NO_COLUMN = "none"
 
 
 class Table(Model):
+    """A file of rows, and how to open it."""
+
     path: Text = Field(description="The file, or a folder of Parquet parts, relative to the bundle.")
-    format: Annotated[Format, one_of(Format)] | None = Field(
+    format: Keyword | None = Field(
         None, description="Needed for a harness's log; a table's format is taken from its name."
     )
     encoding: Text | None = Field(None, description="The text encoding, when it is not UTF-8: `cp1252`, `utf-16`.")
@@ -40,6 +39,8 @@ class Columns(Model):
 
 
 class Values(Model):
+    """The file's own words for each outcome."""
+
     right: Names = Field([], description="The file's words for a right answer.")
     wrong: Names = Field([], description="The file's words for a wrong answer.")
     escalated: Names = Field([], description="The file's words for an abstention.")
@@ -48,6 +49,8 @@ class Values(Model):
 
 
 class Rows(Table):
+    """A file with one row per request, and how to read it."""
+
     columns: Columns = Field(default_factory=Columns.model_construct, description="Role → the file's column.")
     values: Values = Field(default_factory=Values.model_construct, description="The file's own outcome words.")
     slices: list[Names] = Field([], description="Columns to slice by. A list of columns is a crossed dimension.")
@@ -59,20 +62,6 @@ class Rows(Table):
 
     def filtered(self, where: dict[str, list[str]] | None) -> "Rows":
         """The same mapping, for a file that has a filter of its own."""
-        return self if where is None else self.model_copy(update={"where": where})
-
-
-class Reading(Model):
-    """Set by the tool: where every row of the file went."""
-
-    requests: Count = Field(description="Requests read: eligible, ineligible and left out by `where`.")
-    left_out: Count = Field(0, description="Requests left out by `where`.")
-    left_out_wrong: Count = Field(0, description="Known errors among them.")
-    ineligible_wrong: Count = Field(0, description="Known errors among the ineligible requests.")
-    where: dict[Name, Names] = Field({}, description="The filter that was applied.")
-    title_rows: Count = Field(0, description="Rows skipped above the header.")
-    blank_rows: Count = Field(0, description="Rows skipped because no cell was filled.")
-    ids_checked: Flag = Field(False, description="Whether ids were checked for repeats.")
-    weighted: Flag = Field(False, description="Whether a `count` column made rows stand for many requests.")
-    model: Word | None = Field(None, description="The model that a harness's log names.")
-    date: Word | None = Field(None, description="The date that a harness's log gives.")
+        if where is None:
+            return self
+        return self.model_copy(update={"where": where})

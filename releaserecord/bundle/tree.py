@@ -1,6 +1,5 @@
 """YAML or JSON text to a tree of text scalars, with the line of every key."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -8,123 +7,183 @@ from typing import Any
 import yaml
 
 from releaserecord.bundle import limits
+from releaserecord.bundle.json_text import as_yaml
 from releaserecord.problems import Place, Problem, Refusal, dotted
-
-# JSON allows these where YAML does not: surrogate pairs, and raw characters that YAML takes for controls or breaks.
-_JSON_ONLY = re.compile(r"\\\\|\\u(d[89ab]..)\\u(d[c-f]..)|([\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff])", re.I)
 
 
 @dataclass
 class Tree:
+    """A document's lists, mappings and text."""
+
     value: Any = None
     lines: dict[Place, int] = field(default_factory=dict)
     problems: list[Problem] = field(default_factory=list)
+    """Those that did not stop the reading."""
 
     def line_of(self, place: Place) -> int:
-        return next((self.lines[place[:n]] for n in range(len(place), 0, -1) if place[:n] in self.lines), 1)
+        """The line of a key, or of the nearest block around it."""
+        while place and place not in self.lines:
+            place = place[:-1]
+        return self.lines.get(place, 1)
 
 
 def parse(text: str, is_json: bool) -> Tree:
+    """Raises `Refusal` for bad syntax, and for a document that is over a limit once its aliases are expanded."""
+    if is_json:
+        text = as_yaml(text)
     try:
-        return _Reader(yaml.parse(_as_yaml(text) if is_json else text, yaml.CBaseLoader)).document()
+        return _Builder(yaml.parse(text, yaml.CBaseLoader)).document()
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else None
-        if "nesting depth" in str(error.problem):  # the parser looks ahead, and can meet its own limit before ours
-            raise Refusal(
-                Problem("over-limit", f"this is over the limit of {limits.DEPTH} levels of nesting", line=line)
-            ) from None
-        began = f", in the part that starts on line {error.context_mark.line + 1}" if error.context_mark else ""
-        message = f"this is not valid {'JSON' if is_json else 'YAML'}: {error.problem}{began}"
-        raise Refusal(Problem("syntax", message, line=line)) from None
+        raise _unparsed(error, "JSON" if is_json else "YAML") from None
     except yaml.YAMLError:
         raise Refusal(Problem("syntax", "the file holds control characters, so it is not YAML or JSON text")) from None
 
 
-def _as_yaml(json: str) -> str:
-    """YAML also wants a `?` before a key of over 1,024 characters."""
-    strings = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?(\s*+:)?')
-    return strings.sub(
-        lambda found: "? " * bool(found[1] and len(found[0]) > 1000) + found[0], _JSON_ONLY.sub(_escape, json)
-    )
+def _unparsed(error: yaml.MarkedYAMLError, language: str) -> Refusal:
+    line = error.problem_mark.line + 1 if error.problem_mark else None
+    if "nesting depth" in str(error.problem):  # the parser looks ahead, and can meet its own limit before ours
+        return _over_limit(limits.DEPTH, "levels of nesting", line)
+    message = f"this is not valid {language}: {error.problem}"
+    if error.context_mark:
+        message += f", in the part that starts on line {error.context_mark.line + 1}"
+    return Refusal(Problem("syntax", message, line=line))
 
 
-def _escape(found: re.Match[str]) -> str:
-    if found[1]:
-        return f"\\U{ord(bytes.fromhex(found[1] + found[2]).decode('utf-16-be')):08x}"
-    return f"\\u{ord(found[3]):04x}" if found[3] else found[0]
+@dataclass(frozen=True)
+class _Anchored:
+    """A value that aliases may repeat, with what each repeat adds to the document."""
+
+    value: object
+    nodes: int
+    characters: int
+    height: int
 
 
-class _Reader:
+class _Builder:
+    """Builds a tree from the parser's events, and measures it as it would be with every alias expanded."""
+
     def __init__(self, events: Iterator[Any]) -> None:
         self.events = events
         self.tree = Tree()
-        self.nodes = self.characters = self.deepest = 0
-        self.anchors: dict[str, tuple[Any, int, int, int]] = {}
+        self.anchors: dict[str, _Anchored] = {}
+        self.nodes = 0
+        self.characters = 0
+        self.deepest = 0
 
     def document(self) -> Tree:
         for event in self.events:
-            if isinstance(event, yaml.NodeEvent):
-                if (value := self.node(event, ())) and self.tree.value:
-                    raise Refusal(Problem("syntax", "the file holds more than one document", line=_line(event)))
-                self.tree.value = self.tree.value or value
+            if not isinstance(event, yaml.NodeEvent):
+                continue
+            value = self.node(event, ())
+            if not self.tree.value:
+                self.tree.value = value
+            elif value:
+                raise _bad_syntax("the file holds more than one document", event)
         return self.tree
 
     def node(self, event: Any, place: Place) -> Any:
         if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self.anchors:
-                raise Refusal(Problem("syntax", f"`*{event.anchor}` has no anchor before it", line=_line(event)))
-            value, nodes, characters, height = self.anchors[event.anchor]
-            self.grow(event, nodes, characters, len(place) + height)
-            return value
-        nodes, characters, deepest = self.nodes, self.characters, self.deepest
-        self.deepest = 0
-        self.grow(event, 1, len(getattr(event, "value", "")), len(place))
-        if isinstance(event, yaml.ScalarEvent):
-            value = event.value
-        elif isinstance(event, yaml.SequenceStartEvent):
-            value = []
-            while not isinstance(item := next(self.events), yaml.SequenceEndEvent):
-                self.tree.lines[*place, len(value)] = _line(item)
-                value.append(self.node(item, (*place, len(value))))
-        else:
-            value = self.mapping(place)
+            return self.alias(event, place)
         if event.anchor:
-            size = (self.nodes - nodes, self.characters - characters, self.deepest - len(place))
-            self.anchors[event.anchor] = (value, *size)
-        self.deepest = max(deepest, self.deepest)
+            return self.anchored(event, place)
+        return self.content(event, place)
+
+    def alias(self, event: Any, place: Place) -> object:
+        if event.anchor not in self.anchors:
+            raise _bad_syntax(f"`*{event.anchor}` has no anchor before it", event)
+        anchored = self.anchors[event.anchor]
+        self.grow(event, anchored.nodes, anchored.characters, len(place) + anchored.height)
+        return anchored.value
+
+    def anchored(self, event: Any, place: Place) -> object:
+        nodes_before, characters_before, deepest_before = self.nodes, self.characters, self.deepest
+        self.deepest = 0
+        value = self.content(event, place)
+        self.anchors[event.anchor] = _Anchored(
+            value,
+            nodes=self.nodes - nodes_before,
+            characters=self.characters - characters_before,
+            height=self.deepest - len(place),
+        )
+        self.deepest = max(deepest_before, self.deepest)
         return value
 
-    def mapping(self, place: Place) -> dict[str, Any]:
-        own: dict[str, Any] = {}
-        merged: dict[str, Any] = {}
-        while not isinstance(event := next(self.events), yaml.MappingEndEvent):
-            if not isinstance(key := self.node(event, (*place, "")), str):
-                raise Refusal(Problem("syntax", "a key must be text, not a list or a mapping", line=_line(event)))
-            key = key.strip()
-            value = self.node(next(self.events), (*place, key))
-            if key == "<<" and not getattr(event, "style", None):
-                for source in reversed(value) if isinstance(value, list) else [value]:
-                    if not isinstance(source, dict):
-                        raise Refusal(Problem("syntax", "`<<` merges mappings only", line=_line(event)))
-                    merged |= source
+    def content(self, event: Any, place: Place) -> object:
+        if isinstance(event, yaml.ScalarEvent):
+            self.grow(event, 1, len(event.value), len(place))
+            return event.value
+        self.grow(event, 1, 0, len(place))
+        if isinstance(event, yaml.SequenceStartEvent):
+            return self.sequence(place)
+        return self.mapping(place)
+
+    def until(self, end: type) -> Iterator[Any]:
+        """The first event of each node that is left in the current list or mapping."""
+        for event in self.events:
+            if isinstance(event, end):
+                return
+            yield event
+
+    def sequence(self, place: Place) -> list[object]:
+        items = []
+        for index, event in enumerate(self.until(yaml.SequenceEndEvent)):
+            self.tree.lines[*place, index] = _line(event)
+            items.append(self.node(event, (*place, index)))
+        return items
+
+    def mapping(self, place: Place) -> dict[str, object]:
+        own: dict[str, object] = {}
+        merged: dict[str, object] = {}
+        for event in self.until(yaml.MappingEndEvent):
+            key = self.key(event, place)
+            at = (*place, key)
+            value = self.node(next(self.events), at)
+            is_quoted = bool(getattr(event, "style", None))
+            if key == "<<" and not is_quoted:
+                merged |= _merge(value, event)
             elif key in own:
-                message = f"{dotted((*place, key))} is given twice, first on line {self.tree.lines[*place, key]}"
-                self.tree.problems.append(Problem("repeated-key", message, (*place, key), line=_line(event)))
+                message = f"{dotted(at)} is given twice, first on line {self.tree.lines[at]}"
+                self.tree.problems.append(Problem("repeated-key", message, at, line=_line(event)))
             else:
-                own[key], self.tree.lines[*place, key] = value, _line(event)
+                own[key] = value
+                self.tree.lines[at] = _line(event)
         return merged | own
+
+    def key(self, event: Any, place: Place) -> str:
+        key = self.node(event, (*place, ""))
+        if not isinstance(key, str):
+            raise _bad_syntax("a key must be text, not a list or a mapping", event)
+        return key.strip()
 
     def grow(self, event: Any, nodes: int, characters: int, depth: int) -> None:
         self.nodes += nodes
         self.characters += characters
         self.deepest = max(self.deepest, depth)
-        for size, limit, what in (
-            (self.nodes, limits.NODES, "nodes, with aliases expanded"),
-            (self.characters, limits.BUNDLE_BYTES, "characters, with aliases expanded"),
-            (depth, limits.DEPTH, "levels of nesting"),
-        ):
-            if size > limit:
-                raise Refusal(Problem("over-limit", f"this is over the limit of {limit:,} {what}", line=_line(event)))
+        if self.nodes > limits.NODES:
+            raise _over_limit(limits.NODES, "nodes, with aliases expanded", _line(event))
+        if self.characters > limits.BUNDLE_BYTES:
+            raise _over_limit(limits.BUNDLE_BYTES, "characters, with aliases expanded", _line(event))
+        if depth > limits.DEPTH:
+            raise _over_limit(limits.DEPTH, "levels of nesting", _line(event))
+
+
+def _merge(value: object, event: Any) -> dict[str, object]:
+    """The keys that `<<` brings in. Of several mappings, the first to have a key wins."""
+    mappings = value if isinstance(value, list) else [value]
+    merged: dict[str, object] = {}
+    for mapping in reversed(mappings):
+        if not isinstance(mapping, dict):
+            raise _bad_syntax("`<<` merges mappings only", event)
+        merged |= mapping
+    return merged
+
+
+def _bad_syntax(message: str, event: Any) -> Refusal:
+    return Refusal(Problem("syntax", message, line=_line(event)))
+
+
+def _over_limit(limit: int, what: str, line: int | None) -> Refusal:
+    return Refusal(Problem("over-limit", f"this is over the limit of {limit:,} {what}", line=line))
 
 
 def _line(event: Any) -> int:

@@ -1,0 +1,120 @@
+"""The rules that a new release must meet. None of them is ever applied to a stored record.
+
+To add one, write a generator of `Problem`s whose docstring gives its reason, and name it in one list below. A new code
+also needs an entry in `problems/catalogue.toml`. A rule that reads a broken field is skipped from there on.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from releaserecord.bundle.base import Model, unless_broken
+from releaserecord.bundle.evaluation import Evaluation
+from releaserecord.bundle.gate import Gate
+from releaserecord.bundle.model import Bundle
+from releaserecord.bundle.rules import costs, evidence, guards, policy, release, sizes, slices, sound, sound_queue
+from releaserecord.bundle.rules.either import AnyEvaluation
+from releaserecord.bundle.rules.only_typed import check_only_typed
+from releaserecord.problems import Place, Problem
+from releaserecord.problems.keys import Problems, missing
+from releaserecord.record import soundness
+from releaserecord.record.counted import Counted
+
+BUNDLE_RULES: list[Callable[[Bundle], Problems]] = [
+    guards.errors_can_fail_a_gate,
+    release.escalations_have_a_queue,
+    sound_queue.queue_is_sound,
+    release.log_is_not_given_twice,
+    sizes.reviewers_within_limit,
+    release.artifacts_are_identified,
+    release.roles_differ,
+]
+EVALUATION_RULES: list[Callable[[Evaluation, Place], Problems]] = [
+    sound.terms_fit_the_kind,
+    policy.keys_apply_to_the_kind,
+    sound.sent_classes_exist,
+    sizes.classes_within_limit,
+    policy.policy_is_complete,
+    sound.abstention_agrees_with_counts,
+    policy.threshold_was_chosen_elsewhere,
+    policy.cutoff_splits_two_classes,
+    policy.cutoff_was_chosen_elsewhere,
+    sound.prevalence_is_usable,
+    evidence.development_has_rows,
+    evidence.has_rows_or_counts,
+    evidence.mapping_is_clear,
+    evidence.is_sliced_or_says_why,
+    sound.counts_add_up,
+    evidence.threshold_has_a_curve,
+    costs.mistakes_have_costs,
+    policy.baseline_policy_is_complete,
+    evidence.baseline_has_one_source,
+    evidence.baseline_rows_can_be_compared,
+    sound.baseline_counts_add_up,
+]
+GATE_RULES: list[Callable[[Evaluation, Gate, Place], Problems]] = [
+    sound.gate_has_one_limit,
+    sound.gate_metric_exists,
+    sound.gate_dimension_exists,
+]
+RULES_ON_COUNTS: list[Callable[[AnyEvaluation, Place], Problems]] = [
+    evidence.sample_is_declared,
+    slices.slices_name_nobody,
+    sizes.curves_within_limit,
+    costs.escalations_have_a_cost,
+    guards.coverage_has_a_floor,
+    sizes.gate_results_within_limit,
+]
+"""Rules on an evaluation that read its counts. They run on what was typed, and again once its rows are counted."""
+COUNTED_RULES: list[Callable[[Counted], Problems]] = [
+    soundness.check,
+    sizes.can_be_read_back,
+]
+
+
+def check_bundle(bundle: Bundle) -> Problems:
+    """Every problem in what was typed, apart from those that `validate` found. The bundle may be a salvaged one."""
+    for found in unless_broken(_check_evaluations(bundle)):
+        yield _with_description(found, bundle)
+    for rule in BUNDLE_RULES:
+        for found in unless_broken(rule(bundle)):
+            yield _with_description(found, bundle)
+
+
+def check_counted(counted: Counted) -> Problems:
+    """Every problem that shows only once the rows are counted."""
+    for name, evaluation in counted.evaluations.items():
+        for rule_on_counts in RULES_ON_COUNTS:
+            yield from rule_on_counts(evaluation, ("evaluations", name))
+    for rule in COUNTED_RULES:
+        yield from rule(counted)
+
+
+def _check_evaluations(bundle: Bundle) -> Problems:
+    for name, evaluation in bundle.evaluations.items():
+        place = ("evaluations", name)
+        for rule in EVALUATION_RULES:
+            yield from unless_broken(rule(evaluation, place))
+        yield from unless_broken(_check_gates(evaluation, place))
+        for rule_on_counts in RULES_ON_COUNTS:
+            yield from unless_broken(rule_on_counts(evaluation, place))
+
+
+def _check_gates(evaluation: Evaluation, place: Place) -> Problems:
+    for index, gate in enumerate(evaluation.gates):
+        for rule in GATE_RULES:
+            yield from unless_broken(rule(evaluation, gate, (*place, "gates", index)))
+
+
+def _with_description(found: Problem, bundle: Bundle) -> Problem:
+    """The help for a missing key is the key's description, which only the typed models have."""
+    if found.code != "missing-key" or found.fix:
+        return found
+    block: Any = bundle
+    for step in found.place[:-1]:
+        block = getattr(block, str(step)) if isinstance(block, Model) else block[step]
+    key = str(found.place[-1])
+    return replace(found, fix=missing((), key, type(block).model_fields[key].description).fix)
+
+
+__all__ = ["check_bundle", "check_counted", "check_only_typed"]

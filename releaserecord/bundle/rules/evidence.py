@@ -1,0 +1,93 @@
+"""Rules on the evidence that an evaluation must bring, and on where it comes from."""
+
+from collections import Counter
+from pathlib import Path
+
+from releaserecord.bundle.evaluation import Evaluation
+from releaserecord.bundle.rules.either import AnyEvaluation
+from releaserecord.problems import Place, quoted
+from releaserecord.problems.keys import Problems, forbid, missing, problem, require
+from releaserecord.text import fold
+
+
+def has_rows_or_counts(evaluation: Evaluation, place: Place) -> Problems:
+    """With both, one of them would be ignored."""
+    if evaluation.rows:
+        why = "cannot be given beside `rows`, which supply it"
+        yield from forbid(evaluation, place, why, "counts", "slices", "risk_coverage", "pairs", "reading")
+    elif evaluation.counts is None:
+        yield missing(place, "counts", "Or point `rows` at a file with one row per request.")
+
+
+def mapping_is_clear(evaluation: Evaluation, place: Place) -> Problems:
+    """Each of the file's words has one meaning, and each dimension has a column."""
+    if evaluation.rows is None:
+        return
+    meanings: Counter[str] = Counter()
+    for words in vars(evaluation.rows.values).values():
+        meanings.update(set(map(fold, words)))
+    twice = [word for word, n in meanings.items() if n > 1]
+    if twice:
+        yield problem("conflicting-keys", (*place, "rows", "values"), f"gives {quoted(twice)} two meanings")
+    if not all(evaluation.rows.slices):
+        yield problem("bad-value", (*place, "rows", "slices"), "holds an empty list")
+
+
+def development_has_rows(evaluation: Evaluation, place: Place) -> Problems:
+    """Overlap with the test is found by comparing the ids of two files."""
+    development = evaluation.development
+    if development is None:
+        return
+    if development.checked is None:
+        yield from require(development, (*place, "development"), "rows")
+    if evaluation.rows is None and evaluation.counts is not None:
+        yield from forbid(development, (*place, "development"), "needs `rows` with ids to be compared with", "rows")
+
+
+def is_sliced_or_says_why(evaluation: Evaluation, place: Place) -> Problems:
+    """A good overall figure can hide a group that the system fails."""
+    if evaluation.dimensions:
+        yield from forbid(evaluation, place, "is given, but there are slices", "no_slices")
+    elif not evaluation.no_slices:
+        yield missing(place, "slices")
+
+
+def threshold_has_a_curve(evaluation: Evaluation, place: Place) -> Problems:
+    """One threshold does not show what answering more, or less, would do. Rows give their own curve."""
+    if evaluation.rows or evaluation.counts is None:
+        return
+    if evaluation.policy.threshold is not None and not evaluation.risk_coverage:
+        yield missing(place, "risk_coverage")
+
+
+def sample_is_declared(evaluation: AnyEvaluation, place: Place) -> Problems:
+    """Labelled rows stand for the rest only if they were drawn by a stated design."""
+    if evaluation.counts is None:
+        return
+    at = (*place, "dataset", "label_sample")
+    if evaluation.dataset.label_sample and not evaluation.counts.sample:
+        yield problem("sample-undeclared", at, "is declared, but no rows are marked `sampled`")
+    if evaluation.counts.sample and not evaluation.dataset.label_sample:
+        yield problem("sample-undeclared", at, "is missing, but rows are marked `sampled`")
+
+
+def baseline_has_one_source(evaluation: Evaluation, place: Place) -> Problems:
+    """With two, one of them would be ignored."""
+    if evaluation.baseline and len(evaluation.baseline.sources) != 1:
+        yield problem("conflicting-keys", (*place, "baseline"), "needs exactly one of `rows`, `record` and `counts`")
+
+
+def baseline_rows_can_be_compared(evaluation: Evaluation, place: Place) -> Problems:
+    """A baseline's rows are read with this release's mapping, and a release is never worse than itself."""
+    baseline = evaluation.baseline
+    if baseline is None or baseline.sources != ["rows"]:
+        return
+    at = (*place, "baseline")
+    if evaluation.rows is None:
+        yield problem("conflicting-keys", (*at, "rows"), "takes its mapping from the evaluation's own `rows`")
+        return
+    if baseline.cutoff and len(evaluation.classes) != 2:
+        yield problem("conflicting-keys", (*at, "cutoff"), "needs exactly two classes")
+    is_same_file = Path(str(baseline.rows)) == Path(evaluation.rows.path)
+    if is_same_file and evaluation.as_run_by(baseline) == evaluation:
+        yield problem("baseline-is-candidate", (*at, "rows"), "is this release's own rows, read the same way")

@@ -1,0 +1,73 @@
+"""An evaluation's gates must together leave no cheap way to pass."""
+
+from releaserecord.bundle.base import unless_broken
+from releaserecord.bundle.gate import Gate
+from releaserecord.bundle.model import Bundle
+from releaserecord.bundle.rules.either import AnyEvaluation, leaves_unanswered
+from releaserecord.problems import Place, quoted
+from releaserecord.problems.keys import Problems, problem
+from releaserecord.record.gate import Gate as StoredGate
+from releaserecord.record.metrics import METRICS, CostMetric, Guard
+from releaserecord.record.terms import Kind
+
+
+def coverage_has_a_floor(evaluation: AnyEvaluation, place: Place) -> Problems:
+    """Every other gate can be met by answering less."""
+    if not leaves_unanswered(evaluation):
+        return
+    metrics = _guarding(evaluation.kind, {Guard.SILENCE})
+    for gate in evaluation.gates:
+        if gate.metric in metrics and _is_overall_limit(gate) and _can_fail(evaluation, gate):
+            return
+    yield problem("no-coverage-gate", (*place, "gates"), f"has no floor above 0% on overall {quoted(metrics)}")
+
+
+def errors_can_fail_a_gate(bundle: Bundle) -> Problems:
+    """Without a bound on the errors that matter, a system that always says no would pass."""
+    for name in bundle.evaluations:
+        yield from unless_broken(_check_error_gate(bundle, name))
+
+
+def _check_error_gate(bundle: Bundle, name: str) -> Problems:
+    evaluation = bundle.evaluations[name]
+    guards = {Guard.ERRORS}
+    # The queue is read only where it matters, as it may be broken.
+    if _guarding(evaluation.kind, {Guard.ERRORS_IF_REVIEWED}) and bundle.review_queue and name in bundle.feeding:
+        guards.add(Guard.ERRORS_IF_REVIEWED)
+    metrics = _guarding(evaluation.kind, guards)
+    for gate in evaluation.gates:
+        if gate.metric in metrics and _covers_the_positives(evaluation, gate) and _can_fail(evaluation, gate):
+            return
+    errors = "errors on the positive class" if evaluation.kind == "classes" else "errors"
+    message = f"has no gate that {errors} could fail: it needs one of {quoted(metrics)}"
+    yield problem("no-error-gate", ("evaluations", name, "gates"), message)
+
+
+def _guarding(kind: Kind, guards: set[Guard]) -> list[str]:
+    """The metrics that close one of these ways to pass, in this kind of evaluation."""
+    return [
+        name
+        for name, metric in METRICS.items()
+        if metric.guards in guards and kind in metric.guards_in and kind in metric.kinds
+    ]
+
+
+def _is_overall_limit(gate: Gate | StoredGate) -> bool:
+    return not gate.where and not gate.each and gate.worsens_at_most is None
+
+
+def _covers_the_positives(evaluation: AnyEvaluation, gate: Gate) -> bool:
+    """Whether the gate judges the positive class, if there is one, in the whole test or in every slice."""
+    if gate.where:
+        return False
+    return not gate.classes or evaluation.positive_class in gate.classes
+
+
+def _can_fail(evaluation: AnyEvaluation, gate: Gate | StoredGate) -> bool:
+    """A floor of 0%, a ceiling of 100%, or a cost that holds with every answer wrong, guards nothing."""
+    if not isinstance(METRICS[gate.metric], CostMetric):
+        return gate.at_least != 0 and gate.at_most != 1 and gate.worsens_at_most != 1
+    mistake = evaluation.costs.false_negative if evaluation.classes else evaluation.costs.wrong_answer
+    if mistake is None:
+        return True  # the missing cost is the problem to report
+    return (gate.at_most or 0) < mistake * (evaluation.k or 1)

@@ -1,0 +1,126 @@
+"""Runs `record.soundness` on the valid blocks of a typed evaluation, so that their problems come in the first run.
+
+Nothing rests on this module being complete: the whole of `record.soundness` runs again on the counted bundle.
+"""
+
+from contextlib import suppress
+
+from releaserecord.bundle.base import Broken, unless_broken
+from releaserecord.bundle.counts import Counts
+from releaserecord.bundle.evaluation import Baseline, Evaluation
+from releaserecord.bundle.gate import Gate
+from releaserecord.problems import Place
+from releaserecord.problems.keys import Problems
+from releaserecord.record import counts as stored
+from releaserecord.record.evaluation import Results
+from releaserecord.record.gate import Gate as StoredGate
+from releaserecord.record.slices import Slices
+from releaserecord.record.soundness import counts, gates, terms
+from releaserecord.record.soundness.results import check_results
+from releaserecord.record.soundness.slices import check_slices
+from releaserecord.record.terms import Terms
+
+
+def terms_fit_the_kind(evaluation: Evaluation, place: Place) -> Problems:
+    """Counts cannot be read without a ranking's `k` or a classifier's classes."""
+    yield from terms.check_kind(_terms_without_policy(evaluation), place)
+
+
+def sent_classes_exist(evaluation: Evaluation, place: Place) -> Problems:
+    """A misspelt class would send nothing to the queue."""
+    yield from terms.check_sent_to_people(_terms_without_policy(evaluation), evaluation.sent_to_people, place)
+
+
+def prevalence_is_usable(evaluation: Evaluation, place: Place) -> Problems:
+    """It must be able to weight an enriched set."""
+    dataset = evaluation.dataset
+    yield from terms.check_prevalence(evaluation.kind, dataset.sampling, dataset.prevalence, place)
+
+
+def abstention_agrees_with_counts(evaluation: Evaluation, place: Place) -> Problems:
+    """A system that leaves requests unanswered abstains."""
+    if evaluation.abstention == "never" and evaluation.counts:
+        yield from terms.check_abstention("never", evaluation.counts.coverage.stored_as(stored.Coverage), place)
+
+
+def counts_add_up(evaluation: Evaluation, place: Place) -> Problems:
+    """Counts that contradict each other cannot all be right."""
+    if evaluation.counts and not evaluation.rows:
+        yield from _check_results(evaluation, evaluation, evaluation.counts, place)
+
+
+def baseline_counts_add_up(evaluation: Evaluation, place: Place) -> Problems:
+    """Nor can a baseline's."""
+    baseline = evaluation.baseline
+    if baseline and baseline.counts and baseline.sources == ["counts"]:
+        yield from _check_results(evaluation.as_run_by(baseline), baseline, baseline.counts, (*place, "baseline"))
+
+
+def gate_has_one_limit(evaluation: Evaluation, gate: Gate, place: Place) -> Problems:
+    """A limit that points the wrong way passes the worst systems."""
+    limit = gate.stored_as(StoredGate, each=None, where={}, classes=[], why=None)
+    has_baseline = evaluation.is_broken("baseline") or evaluation.baseline is not None
+    yield from gates.check_limit(limit, place, has_baseline=has_baseline)
+
+
+def gate_metric_exists(evaluation: Evaluation, gate: Gate, place: Place) -> Problems:
+    """A gate can judge only a figure that its evaluation has."""
+    has_review = True  # until the counts show that there is none
+    with suppress(Broken):
+        has_review = evaluation.counts is None or evaluation.counts.review is not None
+    named = StoredGate(metric=gate.metric).but(classes=gate.classes)
+    yield from gates.check_metric(named, _terms_without_policy(evaluation), place, has_review=has_review)
+
+
+def gate_dimension_exists(evaluation: Evaluation, gate: Gate, place: Place) -> Problems:
+    """A gate can judge only a dimension that is counted."""
+    yield from gates.check_slice(StoredGate(metric="", each=gate.each, where=gate.where), evaluation.dimensions, place)
+
+
+def _terms_without_policy(evaluation: Evaluation) -> Terms:
+    """Only the curve depends on the policy, so a broken policy need not hide other problems."""
+    return evaluation.stored_as(Terms, abstention="never", cutoff=None)
+
+
+def _check_results(evaluation: Evaluation, typed: Evaluation | Baseline, whole: Counts, place: Place) -> Problems:
+    try:
+        its_terms, results = _valid_results(evaluation, typed, whole)
+    except Broken:
+        yield from unless_broken(_check_broken_counts(evaluation, whole, (*place, "counts")))
+        yield from check_slices(_terms_without_policy(evaluation), None, _valid_slices(typed), (*place, "slices"))
+    else:
+        yield from check_results(its_terms, results, place)
+
+
+def _valid_results(evaluation: Evaluation, typed: Evaluation | Baseline, whole: Counts) -> tuple[Terms, Results]:
+    """The results without any block that is broken. Raises `Broken` if the whole counts are."""
+    its_terms = _terms_without_policy(evaluation)
+    results = Results(counts=whole.stored_as(stored.Counts), slices=_valid_slices(typed))
+    with suppress(Broken):
+        its_terms = evaluation.stored_as(Terms, cutoff=None)
+        results = results.but(risk_coverage=[point.stored_as(stored.Point) for point in typed.risk_coverage])
+    with suppress(Broken):
+        results = results.but(reading=typed.reading)
+        if results.slices.keys() == typed.slices.keys():
+            results = results.but(pairs=typed.pairs)
+    return its_terms, results
+
+
+def _valid_slices(typed: Evaluation | Baseline) -> Slices:
+    """The dimensions in which no slice is broken."""
+    valid: Slices = {}
+    if typed.is_broken("slices"):
+        return valid
+    for dimension, values in typed.slices.items():
+        with suppress(Broken):
+            valid[dimension] = {value: block.stored_as(stored.Counts) for value, block in values.items()}
+    return valid
+
+
+def _check_broken_counts(evaluation: Evaluation, block: Counts, place: Place) -> Problems:
+    """The checks that need only some of a block's keys."""
+    yield from counts.check_keys(evaluation.kind, block, place)
+    coverage = block.coverage.stored_as(stored.Coverage)
+    yield from counts.check_coverage(coverage, place)
+    labels = block.label_completion.stored_as(stored.LabelCompletion)
+    yield from counts.check_labels(_terms_without_policy(evaluation), coverage, labels, place)

@@ -1,0 +1,62 @@
+"""From what was typed, and what was found in its files, to the counted bundle."""
+
+from dataclasses import dataclass, field
+
+from releaserecord.bundle.evaluation import Evaluation
+from releaserecord.bundle.model import Bundle
+from releaserecord.bundle.queue import ReviewQueue
+from releaserecord.record import evaluation as stored
+from releaserecord.record.counted import Artifact, Counted, Release
+from releaserecord.record.queue import NoReview, Observed
+from releaserecord.record.queue import ReviewQueue as StoredQueue
+
+
+@dataclass
+class FoundInFiles:
+    """What was counted for one evaluation. Where it is None, what was typed stands."""
+
+    results: stored.Results | None = None
+    baseline: stored.Baseline | None = None
+    development: stored.Development | None = None
+
+
+@dataclass
+class Found:
+    """What was found in the files that a bundle names."""
+
+    artifacts: list[Artifact] = field(default_factory=list)
+    """All of them, in the bundle's order, whether hashed or typed."""
+    evaluations: dict[str, FoundInFiles] = field(default_factory=dict)
+    observed: Observed | None = None
+
+
+def to_counted(bundle: Bundle, found: Found) -> Counted:
+    """The counted bundle of a bundle that `check_bundle` accepts. It has yet to pass `check_counted`."""
+    evaluations = {
+        name: _evaluation(evaluation, found.evaluations.get(name, FoundInFiles()))
+        for name, evaluation in bundle.evaluations.items()
+    }
+    return bundle.stored_as(
+        Counted,
+        release=bundle.release.stored_as(Release, artifacts=found.artifacts),
+        evaluations=evaluations,
+        queue=_queue(bundle, found.observed),
+    )
+
+
+def _evaluation(typed: Evaluation, found: FoundInFiles) -> stored.Evaluation:
+    results = found.results or typed.stored_as(stored.Results)
+    return typed.stored_as(
+        stored.Evaluation,
+        **dict(results),
+        baseline=found.baseline or typed.baseline,
+        development=found.development or typed.development,
+    )
+
+
+def _queue(bundle: Bundle, observed: Observed | None) -> StoredQueue | NoReview | None:
+    if bundle.queue is None:
+        return None
+    if isinstance(bundle.queue, ReviewQueue):
+        return bundle.queue.plan().but(observed=observed or bundle.queue.observed)
+    return bundle.queue.stored_as(NoReview)

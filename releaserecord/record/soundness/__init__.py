@@ -1,0 +1,65 @@
+"""Whether a counted bundle adds up, and holds all that its figures need in order to be defined.
+
+Verification runs these checks on every record, however old. So none is a matter of policy: those are `bundle.rules`.
+Each check takes only the blocks that it reads, so that it can run on a typed bundle whose other blocks are broken.
+"""
+
+from releaserecord.problems import Place
+from releaserecord.problems.keys import Problems, problem
+from releaserecord.record.counted import Counted
+from releaserecord.record.evaluation import Evaluation
+from releaserecord.record.history import History
+from releaserecord.record.soundness import gates, terms
+from releaserecord.record.soundness.queue import check_queue
+from releaserecord.record.soundness.results import check_results
+
+
+def check(counted: Counted) -> Problems:
+    """Every way in which a counted bundle contradicts itself. With none, it can be assessed."""
+    for name, evaluation in counted.evaluations.items():
+        place = ("evaluations", name)
+        yield from _check_terms(evaluation, place)
+        yield from _check_evidence(evaluation, place)
+        yield from _check_gates(evaluation, (*place, "gates"))
+    if counted.review_queue:
+        yield from check_queue(counted.review_queue, list(counted.evaluations))
+    if counted.history:
+        yield from _check_earlier_gates(counted.history)
+
+
+def _check_terms(evaluation: Evaluation, place: Place) -> Problems:
+    dataset = evaluation.dataset
+    yield from terms.check_kind(evaluation, place)
+    yield from terms.check_sent_to_people(evaluation, evaluation.sent_to_people, place)
+    yield from terms.check_prevalence(evaluation.kind, dataset.sampling, dataset.prevalence, place)
+    yield from terms.check_abstention(evaluation.abstention, evaluation.counts.coverage, place)
+
+
+def _check_evidence(evaluation: Evaluation, place: Place) -> Problems:
+    yield from check_results(evaluation, evaluation, place)
+    baseline = evaluation.baseline
+    if baseline:
+        its_terms = evaluation.but(abstention=baseline.abstention or evaluation.abstention)
+        yield from check_results(its_terms, baseline, (*place, "baseline"))
+
+
+def _check_gates(evaluation: Evaluation, place: Place) -> Problems:
+    if not evaluation.gates:
+        yield problem("bad-value", place, "has too few entries")
+    for index, gate in enumerate(evaluation.gates):
+        at = (*place, index)
+        unknown = list(gates.check_known(gate, at))
+        yield from unknown
+        if not unknown:
+            yield from gates.check_limit(gate, at, has_baseline=evaluation.baseline is not None)
+            yield from gates.check_metric(gate, evaluation, at, has_review=evaluation.counts.review is not None)
+            yield from gates.check_slice(gate, evaluation.dimensions, at)
+
+
+def _check_earlier_gates(history: History) -> Problems:
+    for index, earlier in enumerate(history.loosened):
+        at = ("history", "loosened", index, "gate")
+        unknown = list(gates.check_known(earlier.gate, at))
+        yield from unknown
+        if not unknown:
+            yield from gates.check_limit(earlier.gate, at, has_baseline=True)

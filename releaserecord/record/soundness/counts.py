@@ -1,0 +1,170 @@
+"""A block of counts must agree with itself."""
+
+from releaserecord.problems import Place, Problem, quoted
+from releaserecord.problems.keys import Problems, forbid, problem, require, unknown_classes
+from releaserecord.record.counts import Counts, Coverage, FourCounts, Groups, LabelCompletion, Squares
+from releaserecord.record.metrics import METRICS, RateMetric
+from releaserecord.record.soundness.terms import has_usable_classes
+from releaserecord.record.tally import Tally
+from releaserecord.record.terms import Kind, Terms
+
+_KEYS_OF: dict[Kind, tuple[str, ...]] = {
+    "answers": ("wrong",),
+    "classes": ("support", "confusion"),
+    "ranking": ("relevant",),
+}
+
+
+def check_counts(terms: Terms, counts: Counts, place: Place, *, is_whole: bool) -> Problems:
+    """Each step runs only if those that it rests on found nothing. A slice or sample may leave out a class."""
+    shape = [*check_keys(terms.kind, counts, place), *_check_shape(terms, counts, place, is_whole)]
+    totals = [
+        *check_coverage(counts.coverage, place),
+        *check_labels(terms, counts.coverage, counts.label_completion, place),
+        *_check_outcomes(counts, place),
+    ]
+    yield from shape + totals
+    is_readable = all(found.code == "conflicting-keys" for found in shape)  # a key too many is in nobody's way
+    if not is_readable or not has_usable_classes(terms):
+        return
+    tally = Tally(terms, counts)
+    matrix = list(_check_matrix(tally, place))
+    yield from matrix
+    if shape + totals + matrix:
+        return
+    if counts.groups:
+        yield from _check_groups(tally, counts.groups, (*place, "groups"))
+    if tally.sample:
+        yield from _check_sample(tally, tally.sample, (*place, "sample"))
+
+
+def check_keys(kind: Kind, counts: object, place: Place) -> Problems:
+    """A block has the keys of its own kind, and of no other."""
+    yield from require(counts, place, *_KEYS_OF[kind])
+    why = f"does not apply to `{kind}`"
+    for other, keys in _KEYS_OF.items():
+        if other != kind:
+            yield from forbid(counts, place, why, *keys)
+    if kind == "ranking":
+        yield from forbid(counts, place, why, "review", "groups", "sample")
+
+
+def check_coverage(coverage: Coverage, place: Place) -> Problems:
+    """Answers and errors are both among the eligible requests."""
+    if coverage.answered + coverage.errored > coverage.eligible:
+        added = f"{coverage.answered:,} answered + {coverage.errored:,} errored"
+        yield _disagree((*place, "coverage"), f"has {added}, but only {coverage.eligible:,} eligible")
+
+
+def check_labels(terms: Terms, coverage: Coverage, labels: LabelCompletion, place: Place) -> Problems:
+    """Each answer has a label or lacks one. A ranking has up to `k` hits for each answer."""
+    at = (*place, "label_completion")
+    total = labels.labelled + labels.missing
+    added = f"has {labels.labelled:,} labelled + {labels.missing:,} unlabelled = {total:,}"
+    if terms.kind != "ranking" and total != coverage.answered:
+        yield _disagree(at, f"{added}, but {coverage.answered:,} were answered")
+    if terms.k and total > terms.k * coverage.answered:
+        yield _disagree(at, f"{added} hits, over {terms.k} × {coverage.answered:,} queries")
+
+
+def _disagree(place: Place, message: str) -> Problem:
+    return problem("counts-disagree", place, message)
+
+
+def _check_shape(terms: Terms, counts: Counts, place: Place, is_whole: bool) -> Problems:
+    yield from _check_unlabelled(terms, counts.label_completion, (*place, "label_completion", "unlabelled"))
+    if terms.kind != "classes":
+        return
+    if counts.support is not None:
+        yield from unknown_classes(counts.support, terms.classes, (*place, "support"))
+        absent = [name for name in terms.classes if name not in counts.support]
+        if is_whole and absent:
+            yield problem("missing-support", (*place, "support"), f"has no count for {quoted(absent)}")
+    yield from _check_confusion_names(terms, counts, (*place, "confusion"))
+
+
+def _check_unlabelled(terms: Terms, labels: LabelCompletion, place: Place) -> Problems:
+    if terms.kind != "classes":
+        if isinstance(labels.unlabelled, dict):
+            yield problem("bad-value", place, "must be one count, as there are no classes")
+    elif isinstance(labels.unlabelled, dict):
+        yield from unknown_classes(labels.unlabelled, terms.classes, place)
+    elif labels.unlabelled:
+        yield problem("bad-value", place, "must be given per predicted class", "write it as `{search: 4, sql: 2}`")
+
+
+def _check_confusion_names(terms: Terms, counts: Counts, place: Place) -> Problems:
+    if isinstance(counts.confusion, FourCounts):
+        if len(terms.classes) != 2:
+            message = "can be `{tp, fp, tn, fn}` only for two classes"
+            yield problem("bad-value", place, message, "write actual → predicted → count")
+    elif counts.confusion:
+        names = []
+        for actual, row in counts.confusion.items():
+            names += [actual, *row]
+        yield from unknown_classes(names, terms.classes, place)
+
+
+def _check_outcomes(counts: Counts, place: Place) -> Problems:
+    labelled = counts.label_completion.labelled
+    for key, n in {"wrong": counts.wrong, "relevant": counts.relevant}.items():
+        if n is not None and n > labelled:
+            yield _disagree((*place, key), f"is {n:,}, but only {labelled:,} are labelled")
+    review = counts.review
+    if review:
+        total = review.right + review.wrong + review.unresolved
+        if total != counts.escalated:
+            added = f"{review.right:,} + {review.wrong:,} + {review.unresolved:,} = {total:,}"
+            yield _disagree((*place, "review"), f"adds up to {added}, but {counts.escalated:,} were escalated")
+
+
+def _check_matrix(tally: Tally, place: Place) -> Problems:
+    if tally.terms.kind != "classes":
+        return
+    labels, eligible = tally.counts.label_completion, tally.counts.coverage.eligible
+    total = tally.cells.total()
+    if total != labels.labelled:
+        yield _disagree((*place, "confusion"), f"adds up to {total:,}, but {labels.labelled:,} answers are labelled")
+    for name, answers in tally.actual.items():
+        if answers > tally.support[name]:
+            message = f"gives `{name}` {tally.support[name]:,}, but the confusion holds {answers:,} of that class"
+            yield _disagree((*place, "support"), message)
+    if tally.known + labels.missing > eligible:
+        excess = f"with {labels.missing:,} unlabelled answers that is over {eligible:,} eligible"
+        yield _disagree((*place, "support"), f"adds up to {tally.known:,}; {excess}")
+
+
+def _check_groups(tally: Tally, groups: Groups, place: Place) -> Problems:
+    yield from unknown_classes(groups.classes, tally.terms.classes, place)
+    yield from _check_squares(tally, groups.count, groups.squares, None, place)
+    for of_class, by_metric in groups.classes.items():
+        yield from _check_squares(tally, groups.count, by_metric, of_class, place)
+
+
+def _check_squares(
+    tally: Tally, groups: int, by_metric: dict[str, Squares], of_class: str | None, place: Place
+) -> Problems:
+    """The squares of group sizes that total n add up to at least n and n² / groups, and to at most n²."""
+    for name, squares in by_metric.items():
+        metric = METRICS.get(name)
+        if not isinstance(metric, RateMetric) or metric.per_class != (of_class is not None):
+            yield problem("bad-value", place, f"has no place for `{name}`")
+            continue
+        fractions = metric.fractions(tally, of_class)
+        for n, square in ((fractions.least.n, squares.least), (fractions.most.n, squares.most)):
+            if not n <= square <= n**2 <= square * groups:
+                yield _disagree(place, f"gives `{name}` {square:,}, which {groups:,} groups of {n:,} requests cannot")
+
+
+def _check_sample(whole: Tally, sample: Tally, place: Place) -> Problems:
+    found = list(forbid(sample.counts, place, "cannot be inside a sample", "sample"))
+    if not found:
+        found = list(check_counts(whole.terms, sample.counts, place, is_whole=False))
+    yield from found
+    if found:
+        return
+    if whole.counts.groups:
+        yield from require(sample.counts, place, "groups")
+    available = whole.parts()
+    if any(n > available[part] for part, n in sample.parts().items()):
+        yield _disagree(place, "holds more requests of some kind than the counts that it was drawn from")

@@ -1,0 +1,74 @@
+"""An evaluation's terms must be those of its kind."""
+
+from collections import Counter
+
+from releaserecord.problems import Place, quoted
+from releaserecord.problems.keys import Problems, forbid, missing, problem, require, unknown_classes
+from releaserecord.record.counts import Coverage
+from releaserecord.record.evaluation import Sampling
+from releaserecord.record.terms import Kind, Policy, Terms
+from releaserecord.text import fold
+
+
+def has_usable_classes(terms: Terms) -> bool:
+    """Whether a confusion matrix can be read under these terms, if it needs to be."""
+    if terms.kind != "classes":
+        return True
+    return len(set(terms.classes)) > 1 and terms.positive_class in terms.classes
+
+
+def check_kind(terms: Terms, place: Place) -> Problems:
+    """A ranking has `k`, a classifier has its classes, and no other kind has either."""
+    why = f"does not apply to `{terms.kind}`"
+    if terms.kind == "ranking":
+        yield from require(terms, place, "k")
+        if terms.k == 0:
+            yield problem("bad-value", (*place, "k"), "must be at least 1")
+    else:
+        yield from forbid(terms, place, why, "k")
+    if terms.kind == "classes":
+        yield from _check_classes(terms, place)
+    else:
+        yield from forbid(terms, place, why, "classes", "positive_class")
+
+
+def _check_classes(terms: Terms, place: Place) -> Problems:
+    yield from require(terms, place, "positive_class")
+    at = (*place, "classes")
+    repeated = [name for name, n in Counter(map(fold, terms.classes)).items() if n > 1]
+    if not terms.classes:
+        yield missing(place, "classes")
+    elif repeated:
+        yield problem("conflicting-keys", at, f"names {quoted(repeated)} twice; letter case does not count")
+    elif len(terms.classes) < 2:
+        yield problem("bad-value", at, "must name at least two classes")
+    if terms.positive_class:
+        yield from unknown_classes([terms.positive_class], terms.classes, (*place, "positive_class"))
+
+
+def check_sent_to_people(terms: Terms, sent: list[str] | None, place: Place) -> Problems:
+    """Only a declared class can be sent to people."""
+    at = (*place, "sent_to_people")
+    if terms.kind == "classes":
+        yield from unknown_classes(sent or [], terms.classes, at)
+    elif sent:
+        yield problem("conflicting-keys", at, f"does not apply to `{terms.kind}`")
+
+
+def check_prevalence(kind: Kind, sampling: Sampling, prevalence: float | None, place: Place) -> Problems:
+    """A prevalence weights the positives and the negatives of an enriched set, so it must leave some of each."""
+    if prevalence is None:
+        return
+    at = (*place, "dataset", "prevalence")
+    if sampling != "enriched" or kind != "classes":
+        yield problem("conflicting-keys", at, "applies only to an `enriched` set of `classes`")
+    elif prevalence in (0, 1):
+        yield problem("bad-value", at, "must be above 0% and below 100%")
+
+
+def check_abstention(abstention: Policy, coverage: Coverage, place: Place) -> Problems:
+    """A system that never abstains leaves a request unanswered only through an error."""
+    unanswered = coverage.eligible - coverage.answered
+    if abstention == "never" and unanswered > coverage.errored:
+        message = f"is `never`, but {unanswered:,} went unanswered and only {coverage.errored:,} errored"
+        yield problem("abstention-disagrees", (*place, "abstention"), message)

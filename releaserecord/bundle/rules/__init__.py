@@ -12,7 +12,7 @@ from releaserecord.bundle.base import Model, unless_broken
 from releaserecord.bundle.evaluation import Evaluation
 from releaserecord.bundle.gate import Gate
 from releaserecord.bundle.model import Bundle
-from releaserecord.bundle.rules import costs, evidence, guards, policy, release, sizes, slices, sound, sound_queue
+from releaserecord.bundle.rules import costs, dimensions, evidence, guards, policy, release, sizes, sound, sound_queue
 from releaserecord.bundle.rules.either import AnyEvaluation
 from releaserecord.bundle.rules.only_typed import check_only_typed
 from releaserecord.problems import Place, Problem
@@ -59,7 +59,7 @@ GATE_RULES: list[Callable[[Evaluation, Gate, Place], Problems]] = [
 ]
 RULES_ON_COUNTS: list[Callable[[AnyEvaluation, Place], Problems]] = [
     evidence.sample_is_declared,
-    slices.slices_name_nobody,
+    dimensions.slices_name_nobody,
     sizes.curves_within_limit,
     costs.escalations_have_a_cost,
     guards.coverage_has_a_floor,

@@ -1,72 +1,68 @@
-"""Puts the figures, gates and queue together into one verdict."""
+"""Puts the figures, the gates and the queue together into one verdict."""
 
-from releaserecord.assess import curve, findings, projection
-from releaserecord.assess.comparison import compare
+from releaserecord.assess import classes, curve, findings, methods, projection
+from releaserecord.assess.comparison import compare_with_baseline
 from releaserecord.assess.costs import assess_costs
 from releaserecord.assess.gates import judge_gates
+from releaserecord.assess.listing import BRIEF, Listing
 from releaserecord.assess.queue import assess_queue
-from releaserecord.assess.rates import TWO_SIDED, Evidence
-from releaserecord.assess.results import Assessment, EvaluationResult, Projection, worst
-from releaserecord.bundle.metrics import CLASS_TABLE, RATES
-from releaserecord.bundle.model import Bundle
-from releaserecord.bundle.tally import Tally
-
-METHODS = 1
-"""Raise this whenever a change would give any stored record another figure or status."""
+from releaserecord.assess.system import SystemResults
+from releaserecord.record.assessment import Assessment, GateResult, QueueResult, Status, worst
+from releaserecord.record.base import FORMAT
+from releaserecord.record.counted import Counted
+from releaserecord.record.figures import EvaluationFigures, Searched
 
 
-def assess(bundle: Bundle) -> Assessment:
-    evidence = {name: Evidence.of(evaluation) for name, evaluation in bundle.evaluations.items()}
-    gates = [gate for name, item in evidence.items() for gate in judge_gates(name, item)]
-    queue = assess_queue(bundle)
-    verdict = worst(
-        *(gate.status for gate in gates),
-        queue.status if queue else "pass",
-        "unproven" if bundle.history and bundle.history.swept else "pass",
+def assess(counted: Counted, listing: Listing = BRIEF) -> Assessment:
+    """Every figure of a sound counted bundle. Raises `Refusal` if its queue is too busy to replay."""
+    evaluations: dict[str, EvaluationFigures] = {}
+    gates: list[GateResult] = []
+    for name, evaluation in counted.evaluations.items():
+        system = SystemResults.of_release(evaluation)
+        evaluations[name] = _figures(system, listing)
+        gates.extend(judge_gates(name, system))
+    queue = assess_queue(counted, listing)
+    return Assessment(
+        format=FORMAT,
+        methods=methods.current(),
+        verdict=_verdict(counted, gates, queue),
+        bundle=counted,
+        evaluations=evaluations,
+        gates=gates,
+        queue=queue,
     )
-    results = {name: _evaluate(item) for name, item in evidence.items()}
-    return Assessment(bundle.format, METHODS, verdict, bundle, results, gates, queue)
 
 
-def _evaluate(evidence: Evidence) -> EvaluationResult:
-    evaluation, whole = evidence.evaluation, evidence.whole
-    block, has_classes = evidence.block(whole), evaluation.kind == "classes"
-    slices = {
-        name: {value: evidence.block(Tally(evaluation, counts)) for value, counts in evaluation.slices[name].items()}
-        for name in evaluation.dimensions
-    }
-    constants = evidence.constants() if has_classes else {}
-    searches = {
-        "weak_slices": findings.weak_slices(evidence),
-        "coverage_gaps": findings.coverage_gaps(evidence),
-        "label_gaps": findings.label_gaps(evidence),
-    }
-    return EvaluationResult(
-        counts=block.counts,
-        metrics={**block.metrics, **(evidence.averages() if has_classes else {})},
-        classes={
-            name: {metric: evidence.rate(whole, RATES[metric], name) for metric in CLASS_TABLE}
-            for name in evaluation.classes
-        },
+def _verdict(counted: Counted, gates: list[GateResult], queue: QueueResult | None) -> Status:
+    statuses: list[Status] = ["pass", *(gate.status for gate in gates)]
+    if queue is not None:
+        statuses.append(queue.status)
+    if counted.history is not None and counted.history.swept:
+        statuses.append("unproven")  # a set that has met several thresholds is not held out
+    return worst(*statuses)
+
+
+def _figures(system: SystemResults, listing: Listing) -> EvaluationFigures:
+    constants = classes.constants(system)
+    weak_slices = findings.weak_slices(system)
+    coverage_gaps = findings.coverage_gaps(system)
+    label_gaps = findings.label_gaps(system)
+    return EvaluationFigures(
+        counts=system.overall.counts,
+        metrics={**system.overall.metrics, **classes.averages(system)},
+        classes=classes.rates_by_class(system),
         constants=constants,
-        projected=_projected(evidence) if evaluation.dataset.prevalence is not None else {},
-        cost=assess_costs(evidence, constants),
-        areas=curve.areas(evaluation.risk_coverage, whole),
-        curve=curve.plotted(evaluation.risk_coverage, whole),
-        weak_slices=searches["weak_slices"][0],
-        coverage_gaps=searches["coverage_gaps"][0],
-        label_gaps=searches["label_gaps"][0],
-        searched={name: searched for name, (_, searched) in searches.items()},
-        slices=slices,
-        sample_stands_for=evidence.sample_stands_for,
-        baseline=compare(evidence, evaluation.baseline, block, slices) if evaluation.baseline else None,
+        projected=projection.projected_rates(system),
+        cost=assess_costs(system, constants),
+        areas=curve.areas(system),
+        curve=curve.plotted(system, listing.curve_points),
+        weak_slices=weak_slices.findings[: listing.findings],
+        coverage_gaps=coverage_gaps.findings[: listing.findings],
+        label_gaps=label_gaps.findings[: listing.findings],
+        searched=Searched(
+            weak_slices=weak_slices.searched, coverage_gaps=coverage_gaps.searched, label_gaps=label_gaps.searched
+        ),
+        slices=system.by_slice,
+        sample_stands_for=system.sample_stands_for,
+        baseline=compare_with_baseline(system, listing),
     )
-
-
-def _projected(evidence: Evidence) -> dict[str, Projection]:
-    spans = {
-        metric.name: projection.project(evidence.basis(evidence.whole, metric), metric, TWO_SIDED)
-        for metric in evidence.metrics
-        if projection.depends_on_mix(evidence.evaluation, metric, None) and projection.can_project(metric)
-    }
-    return {name: Projection(found.range, found.bounds) for name, found in spans.items()}

@@ -1,111 +1,142 @@
-"""The candidate beside the system that runs today."""
+"""The release beside the system that runs today."""
 
 from releaserecord.assess.curve import by_coverage, plotted
-from releaserecord.assess.rates import TWO_SIDED, Evidence, Span, effect_of, scaled
-from releaserecord.assess.results import Block, Change, Comparison, EqualCoverage, Moved, Pair
-from releaserecord.bundle.counts import Point
-from releaserecord.bundle.evaluation import Baseline
-from releaserecord.bundle.metrics import RATES, Metric
-from releaserecord.bundle.scalars import fold
-from releaserecord.bundle.tally import Fraction, Tally
+from releaserecord.assess.listing import Listing
+from releaserecord.assess.rates import TWO_SIDED, Span
+from releaserecord.assess.system import SystemResults
+from releaserecord.record.counts import Paired
+from releaserecord.record.figures import Block, Change, Comparison, EqualCoverage, Moved, PairedChanges
+from releaserecord.record.interval import Interval
+from releaserecord.record.metrics import Fraction, RateMetric, main_rate
+from releaserecord.record.metrics.overall import ACCURACY, COVERAGE
+from releaserecord.record.tally import Tally
 from releaserecord.stats.binomial import difference_upper, wilson
 from releaserecord.stats.curve import wrong_at
 from releaserecord.stats.significance import mcnemar
 
-MOVED = 8
 
-
-def difference(now: Tally, before: Tally, metric: Metric, name: str | None, alpha: float) -> Span:
-    """now − before. Each end pairs one system's least with the other's most, and has Newcombe's bound."""
-
-    def share(fraction: Fraction) -> tuple[float, float, float]:
-        low, high = wilson(*fraction.effective, alpha)
-        return scaled(metric, low), scaled(metric, fraction.k, fraction.n), scaled(metric, high)
-
-    def excess(first: Tally, second: Tally) -> Pair:
-        _, most, above = share(first.fractions(metric, name)[2])
-        below, least, _ = share(second.fractions(metric, name)[1])
-        return most - least, difference_upper(most, above, least, below)
-
-    rise, fall = excess(now, before), excess(before, now)
-    return Span((-fall[0], rise[0]), (-fall[1], rise[1]))
-
-
-def matching(evidence: Evidence, dimension: str, value: str) -> Tally | None:
-    values = next((values for name, values in evidence.slices.items() if fold(name) == fold(dimension)), {})
-    counts = values.get(value) or next((counts for name, counts in values.items() if fold(name) == fold(value)), None)
-    return Tally(evidence.evaluation, counts) if counts else None
-
-
-def compare(evidence: Evidence, baseline: Baseline, now: Block, slices: dict[str, dict[str, Block]]) -> Comparison:
-    earlier = Evidence.of(evidence.evaluation, baseline)
-    before = earlier.block(earlier.whole)
-    changes = {}
-    for name, rate in now.metrics.items():
-        if rate.value is not None and name in before.metrics and (old := before.metrics[name].value) is not None:
-            tallies = (side.basis(side.whole, RATES[name]) for side in (evidence, earlier))
-            changes[name] = Change(
-                rate.value - old, difference(next(tallies), next(tallies), RATES[name], None, TWO_SIDED).bounds
-            )
-    paired = None
-    if baseline.paired:
-        effect = effect_of(evidence.whole, "coverage")
-        p = mcnemar(round(baseline.paired.fixed / effect), round(baseline.paired.broken / effect))
-        paired = {**baseline.paired.to_json(), "p": p}
+def compare_with_baseline(release: SystemResults, listing: Listing) -> Comparison | None:
+    """None when the evaluation has no baseline."""
+    baseline, stored = release.baseline, release.evaluation.baseline
+    if baseline is None or stored is None:
+        return None
+    changes = _changes(release, baseline)
     return Comparison(
-        baseline.name,
-        before.counts,
-        before.metrics,
-        changes,
-        "accuracy" in changes and changes["accuracy"].value > 0 and _fewer_right(now, before),
-        _moved(earlier, slices),
-        plotted(baseline.risk_coverage, earlier.whole),
-        _equal_coverage(evidence.evaluation.risk_coverage, now, baseline.risk_coverage, before),
-        paired,
+        name=stored.name,
+        counts=baseline.overall.counts,
+        metrics=baseline.overall.metrics,
+        changes=changes,
+        answers_less=_answers_less(changes.get(ACCURACY.name), release.overall, baseline.overall),
+        moved=_moved(release, baseline)[: listing.moved_slices],
+        curve=plotted(baseline, listing.curve_points),
+        equal_coverage=_equal_coverage(release, baseline),
+        paired=_paired(stored.paired, COVERAGE.effect(release.whole)),
     )
 
 
-def _fewer_right(now: Block, before: Block) -> bool:
-    """Both among known labels and as estimated from them, so that missing labels alone cannot raise the flag."""
-
-    def shares(block: Block) -> Pair:
-        estimated = (block.metrics["accuracy"].value or 0) * (block.metrics["coverage"].value or 0)
-        return block.counts["right"] / block.counts["eligible"], estimated
-
-    return all(new < old for new, old in zip(shares(now), shares(before), strict=True))
+def difference(first: Tally, second: Tally, metric: RateMetric, of_class: str | None, alpha: float) -> Span:
+    """first − second. Each end pairs one system's least with the other's most, and has Newcombe's bound."""
+    of_first, of_second = metric.fractions(first, of_class), metric.fractions(second, of_class)
+    rise, rise_bound = _excess(metric, of_first.most, of_second.least, alpha)
+    fall, fall_bound = _excess(metric, of_second.most, of_first.least, alpha)
+    return Span(Interval(-fall, rise), Interval(-fall_bound, rise_bound))
 
 
-def _moved(earlier: Evidence, slices: dict[str, dict[str, Block]]) -> list[Moved]:
-    names = ("coverage", "precision_at_k" if earlier.evaluation.kind == "ranking" else "selective_risk")
-    found = []
-    for dimension, values in slices.items():
-        for value, block in values.items():
-            if tally := matching(earlier, dimension, value):
-                before = {name: earlier.rate(tally, RATES[name]) for name in names}
-                after = {name: block.metrics[name] for name in names}
-                # Weighted by size, so that a handful of requests does not head the list.
-                size = max(
-                    abs((after[name].value or 0) - (before[name].value or 0))
-                    * min(after[name].n, before[name].n) ** 0.5
-                    for name in names
-                )
-                if size:
-                    found.append((round(size, 9), Moved({dimension: value}, before, after)))
-    return [moved for _, moved in sorted(found, key=lambda item: -item[0])[:MOVED]]
+def _excess(metric: RateMetric, most: Fraction, least: Fraction, alpha: float) -> tuple[float, float]:
+    """most − least, and its upper bound."""
+    high, low = metric.value(most.k, most.n), metric.value(least.k, least.n)
+    above = metric.value(wilson(*most.effective, alpha).high)
+    below = metric.value(wilson(*least.effective, alpha).low)
+    return high - low, difference_upper(high, above, low, below)
 
 
-def _equal_coverage(points: list[Point], now: Block, old_points: list[Point], before: Block) -> EqualCoverage | None:
-    if not points or not old_points:
+def _changes(release: SystemResults, baseline: SystemResults) -> dict[str, Change]:
+    changes = {}
+    for metric in release.metrics:
+        if metric not in baseline.metrics:
+            continue
+        after, before = release.overall.rate(metric).value, baseline.overall.rate(metric).value
+        if after is None or before is None:
+            continue
+        span = difference(
+            release.basis(release.whole, metric), baseline.basis(baseline.whole, metric), metric, None, TWO_SIDED
+        )
+        changes[metric.name] = Change(value=after - before, interval=span.bounds)
+    return changes
+
+
+def _answers_less(accuracy: Change | None, after: Block, before: Block) -> bool:
+    """Right answers must be fewer both as counted and as estimated, so that missing labels alone cannot say so."""
+    if accuracy is None or accuracy.value <= 0:
+        return False
+
+    def counted(block: Block) -> float:
+        return block.counts.right / block.counts.eligible
+
+    def estimated(block: Block) -> float:
+        return (block.rate(ACCURACY).value or 0) * (block.rate(COVERAGE).value or 0)
+
+    return counted(after) < counted(before) and estimated(after) < estimated(before)
+
+
+def _paired(paired: Paired | None, effect: float) -> PairedChanges | None:
+    if paired is None:
         return None
-    sides = ((by_coverage(points), now.counts["eligible"]), (by_coverage(old_points), before.counts["eligible"]))
-    coverage = min(now.counts["answered"] / now.counts["eligible"], *(curve[-1].answered / n for curve, n in sides))
-    if not coverage:
+    return PairedChanges(
+        requests=paired.requests,
+        unmatched=paired.unmatched,
+        fixed=paired.fixed,
+        broken=paired.broken,
+        newly_escalated=paired.newly_escalated,
+        newly_answered=paired.newly_answered,
+        p=mcnemar(round(paired.fixed / effect), round(paired.broken / effect)),
+    )
+
+
+def _moved(release: SystemResults, baseline: SystemResults) -> list[Moved]:
+    """The slices whose coverage or main rate changed, the largest change first."""
+    metrics = [COVERAGE, main_rate(release.evaluation.kind)]
+    shared = []
+    for dimension, blocks in release.by_slice.items():
+        for value, block in blocks.items():
+            tally = baseline.find(dimension, value)
+            if tally is not None:
+                before = {metric.name: baseline.rate(tally, metric) for metric in metrics}
+                after = {metric.name: block.rate(metric) for metric in metrics}
+                shared.append(Moved(where={dimension: value}, before=before, after=after))
+    # Rounded, so that the last bit of a float never decides the order.
+    return sorted(filter(_size_of_move, shared), key=lambda moved: -round(_size_of_move(moved), 9))
+
+
+def _size_of_move(moved: Moved) -> float:
+    """Weighted by the slice's size, so that a handful of requests does not head the list."""
+    sizes: list[float] = []
+    for name, after in moved.after.items():
+        before = moved.before[name]
+        sizes.append(abs((after.value or 0) - (before.value or 0)) * min(after.n, before.n) ** 0.5)
+    return max(sizes)
+
+
+def _equal_coverage(release: SystemResults, baseline: SystemResults) -> EqualCoverage | None:
+    """At the release's coverage, or else the highest that both curves reach."""
+    if not release.results.risk_coverage or not baseline.results.risk_coverage:
         return None
+    operating = release.results.counts.coverage
+    coverage = min(operating.answered / operating.eligible, _reach(release), _reach(baseline))
+    if coverage == 0:
+        return None
+    return EqualCoverage(
+        coverage=coverage, risk=_risk_at(coverage, release), baseline_risk=_risk_at(coverage, baseline)
+    )
 
-    def risk(curve: list[Point], eligible: int) -> Pair:
-        answered = coverage * eligible
-        least = wrong_at([(point.answered, point.wrong) for point in curve], answered)
-        most = wrong_at([(point.answered, point.wrong + (point.unlabelled or 0)) for point in curve], answered)
-        return least / answered, most / answered
 
-    return EqualCoverage(coverage, risk(*sides[0]), risk(*sides[1]))
+def _reach(system: SystemResults) -> float:
+    return by_coverage(system)[-1].answered / system.results.counts.coverage.eligible
+
+
+def _risk_at(coverage: float, system: SystemResults) -> Interval:
+    points = by_coverage(system)
+    answered = coverage * system.results.counts.coverage.eligible
+    least = wrong_at([(point.answered, point.wrong) for point in points], answered)
+    most = wrong_at([(point.answered, point.wrong + (point.unlabelled or 0)) for point in points], answered)
+    return Interval(least / answered, most / answered)

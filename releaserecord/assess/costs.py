@@ -1,102 +1,155 @@
-"""What the mistakes and escalations cost: now, under simple alternatives, and along the curve."""
+"""What the mistakes and escalations cost: as released, under simple alternatives, and along the curve."""
 
 from itertools import pairwise
+from typing import NamedTuple
 
 from releaserecord.assess import projection
-from releaserecord.assess.rates import Evidence, effect_of
-from releaserecord.assess.results import BreakEven, Constant, Cost, Pair
-from releaserecord.bundle.counts import Point
-from releaserecord.bundle.evaluation import Evaluation
-from releaserecord.bundle.metrics import COULD_BE, ESCALATED, METRICS
-from releaserecord.bundle.tally import Tally
+from releaserecord.assess.prices import Prices, declared_mistakes, possible_mistakes, prices
+from releaserecord.assess.system import SystemResults
+from releaserecord.record.counts import Point
+from releaserecord.record.evaluation import Evaluation
+from releaserecord.record.figures import BreakEven, Constant, Cost
+from releaserecord.record.interval import Interval
+from releaserecord.record.metrics.overall import COST_PER_REQUEST, COVERAGE
+from releaserecord.record.parts import UNLABELLED, Part, Parts
+from releaserecord.record.tally import Tally
 from releaserecord.stats.binomial import ALPHA, cost_upper
 
 
-def prices(evaluation: Evaluation) -> dict[str, float]:
-    """The cost of a request in each part; an unlabelled one at the dearest that it could be."""
-    costs, classes = evaluation.costs, len(evaluation.classes)
-    price = dict.fromkeys(ESCALATED, costs.escalation or 0.0) | {"tp": 0.0, "ok": 0.0, "empty": 0.0}
-    price["confused"] = (costs.wrong_answer or 0.0) * (evaluation.k or 1) if classes != 2 else 0.0
-    price["fp"], price["fn"] = (costs.false_positive or 0.0, costs.false_negative or 0.0) if classes else (0.0, 0.0)
-    return price | {part: max(price[option] for option in COULD_BE[part]) for part in ("a", "b")}
+class MeanCost(NamedTuple):
+    range: Interval
+    bound: float
+    """The upper one."""
 
 
-def cost_of(tally: Tally, projected: bool) -> tuple[Pair, float]:
-    """The mean cost's range, and its upper bound."""
-    evaluation, costs = tally.evaluation, tally.evaluation.costs
-    price, places = prices(evaluation), evaluation.k or 1
-    declared = ((costs.wrong_answer or 0.0) * places, costs.false_positive, costs.false_negative, costs.escalation)
-    levels = sorted({cost for cost in declared if cost})
-    if projected:
-        low = high = bound = 0.0
-        for below, cost in pairwise([0.0, *levels]):
-            share = projection.share(tally, [part for part in price if price[part] >= cost], ALPHA / 2 / len(levels))
-            low, high = low + (cost - below) * share.range[0], high + (cost - below) * share.range[1]
-            bound += (cost - below) * share.bounds[1]
-        return (low, high), bound
-    # A ranking is priced by its k places, so that a query's mean over them is what the query costs.
-    parts, n = tally.parts(), tally.counts.coverage.eligible * places
-    parts["e"] *= places
-    effect = places * effect_of(tally, "coverage")
-    dearest = sum(price[part] * parts[part] for part in price)
-    known = sum(price[part] * parts[part] for part in price if part not in ("a", "b"))
-    reaching = [(cost, sum(parts[part] for part in price if price[part] >= cost) / effect) for cost in levels]
-    return (known / n, dearest / n), cost_upper(reaching, n / effect)
-
-
-def assess_costs(evidence: Evidence, constants: dict[str, Constant]) -> Cost:
-    evaluation = evidence.evaluation
-    tally = evidence.basis(evidence.whole, METRICS["cost_per_request"])
-    tally = tally if tally.counts.coverage.eligible else evidence.whole
+def assess_costs(system: SystemResults, constants: dict[str, Constant]) -> Cost:
+    """An evaluation's costs, beside those of its constant answers and of escalating everything."""
+    evaluation = system.evaluation
+    tally = system.basis(system.whole, COST_PER_REQUEST)
+    if not tally.counts.coverage.eligible:
+        tally = system.whole
     projected = evaluation.dataset.prevalence is not None
-    baselines = {policy: _always(tally, constant.predicts) for policy, constant in constants.items()}
-    if (escalation := evaluation.costs.escalation) is not None:
-        baselines["escalate_all"] = (escalation, escalation)
-    points, eligible = evaluation.risk_coverage, evidence.whole.counts.coverage.eligible
-    price = prices(evaluation)
-    mistakes = [price[part] for part in _mistakes(evaluation)]
-    answered, operating = evidence.whole.counts.coverage.answered, cost_of(evidence.whole, projected=False)[0]
-    curve = [
-        operating if point.answered == answered else _at_point(point, eligible, price, mistakes)
-        for point in (points if escalation is not None else [])
-    ]
-    named = sorted((i for i, point in enumerate(points) if point.name), key=lambda i: points[i].answered)
-    break_even = [BreakEven(a, b, _break_even(points[a], points[b])) for a, b in pairwise(named)]
-    return Cost(*cost_of(tally, projected), baselines, projected, curve, break_even)
+    mean = mean_cost(evaluation, tally, projected)
+
+    alternatives = {name: _always(constant.predicts, evaluation, tally) for name, constant in constants.items()}
+    curve = []
+    escalation = evaluation.costs.escalation
+    if escalation is not None:
+        alternatives["escalate_all"] = Interval(escalation, escalation)
+        curve = _along_curve(system)
+    return Cost(
+        per_request=mean.range,
+        bound=mean.bound,
+        baselines=alternatives,
+        projected=projected,
+        curve=curve,
+        break_even=_break_evens(evaluation.risk_coverage),
+    )
 
 
-def _mistakes(evaluation: Evaluation) -> tuple[str, ...]:
-    return {0: ("confused",), 2: ("fp", "fn")}.get(len(evaluation.classes), ("fp", "fn", "confused"))
+def mean_cost(evaluation: Evaluation, tally: Tally, projected: bool) -> MeanCost:
+    """The mean cost of a tally's requests; if `projected`, of real traffic."""
+    if projected:
+        return _in_traffic(evaluation, tally)
+    return _in_test(evaluation, tally)
 
 
-def _always(tally: Tally, answer: str) -> Pair:
-    evaluation, support = tally.evaluation, tally.support
-    price, positive = prices(evaluation), str(evaluation.positive_class)
+def _levels(evaluation: Evaluation) -> list[float]:
+    """The distinct declared costs above zero, rising. The bound rests on the share of requests that reach each."""
+    declared = [*declared_mistakes(evaluation, evaluation.costs).values(), evaluation.costs.escalation]
+    return sorted({cost for cost in declared if cost})
+
+
+def _costing_at_least(level: float, price: Prices) -> Parts:
+    return Parts(part for part in Part if price[part] >= level)
+
+
+def _in_test(evaluation: Evaluation, tally: Tally) -> MeanCost:
+    price = prices(evaluation, evaluation.costs)
+    # A ranking's parts count places, and an escalated query has k of them too.
+    places = evaluation.k or 1
+    sizes = tally.parts().copy()
+    sizes[Part.ESCALATED_UNKNOWN] *= places
+    n = tally.counts.coverage.eligible * places
+    effect = places * COVERAGE.effect(tally)
+
+    known = sum(price[part] * sizes[part] for part in Part if part not in UNLABELLED)
+    dearest = sum(price[part] * sizes[part] for part in Part)
+    reaching = []
+    for level in _levels(evaluation):
+        size = sum(sizes[part] for part in _costing_at_least(level, price))
+        reaching.append((level, size / effect))
+    return MeanCost(Interval(known / n, dearest / n), cost_upper(reaching, n / effect))
+
+
+def _in_traffic(evaluation: Evaluation, tally: Tally) -> MeanCost:
+    price, levels = prices(evaluation, evaluation.costs), _levels(evaluation)
+    low = high = bound = 0.0
+    for below, level in pairwise([0.0, *levels]):
+        share = projection.share(evaluation, tally, _costing_at_least(level, price), ALPHA / 2 / len(levels))
+        low += (level - below) * share.range.low
+        high += (level - below) * share.range.high
+        bound += (level - below) * share.bounds.high
+    return MeanCost(Interval(low, high), bound)
+
+
+def _always(answer: str, evaluation: Evaluation, tally: Tally) -> Interval:
+    """What giving one class to every request would cost."""
+    price = prices(evaluation, evaluation.costs)
+    positives = tally.support[str(evaluation.positive_class)]
+    others = tally.known - positives
     unknown = tally.counts.coverage.eligible - tally.known
-    on_positives, on_others = (0.0, price["fp"]) if answer == positive else (price["fn"], price["confused"])
-    others = tally.known - support[positive]
-    mistaken = others - (support[answer] if answer != positive else 0)
-    if (prevalence := evaluation.dataset.prevalence) is not None:
-        size = max(1, others + unknown)
-        low, high = (
-            prevalence * on_positives + (1 - prevalence) * on_others * k / size for k in (mistaken, mistaken + unknown)
-        )
-        return low, high
-    known, n = support[positive] * on_positives + mistaken * on_others, tally.counts.coverage.eligible
-    return known / n, (known + unknown * max(on_positives, on_others)) / n
+    if answer == evaluation.positive_class:
+        on_positive, on_other, mistaken = 0.0, price[Part.FALSE_ALARM], others
+    else:
+        on_positive, on_other, mistaken = price[Part.MISSED], price[Part.OTHER_WRONG], others - tally.support[answer]
+
+    prevalence = evaluation.dataset.prevalence
+    if prevalence is None:
+        n = tally.counts.coverage.eligible
+        known = positives * on_positive + mistaken * on_other
+        return Interval(known / n, (known + unknown * max(on_positive, on_other)) / n)
+    size = max(1, others + unknown)
+    return Interval(
+        prevalence * on_positive + (1 - prevalence) * on_other * mistaken / size,
+        prevalence * on_positive + (1 - prevalence) * on_other * (mistaken + unknown) / size,
+    )
 
 
-def _at_point(point: Point, eligible: int, price: dict[str, float], mistakes: list[float]) -> Pair:
-    known, unsorted = (eligible - point.answered) * price["e"], point.wrong
+def _along_curve(system: SystemResults) -> list[Interval]:
+    evaluation = system.evaluation
+    price = prices(evaluation, evaluation.costs)
+    costs = []
+    for point in evaluation.risk_coverage:
+        if point.answered == evaluation.counts.coverage.answered:
+            costs.append(_in_test(evaluation, system.whole).range)  # the full counts say which mistakes were made
+        else:
+            costs.append(_at_point(point, evaluation, price))
+    return costs
+
+
+def _at_point(point: Point, evaluation: Evaluation, price: Prices) -> Interval:
+    eligible = evaluation.counts.coverage.eligible
+    known = (eligible - point.answered) * price[Part.ESCALATED_UNKNOWN]
+    unsorted = point.wrong
     if point.fp is not None and point.fn is not None:
-        known += (
-            point.fp * price["fp"] + point.fn * price["fn"] + (point.wrong - point.fp - point.fn) * price["confused"]
-        )
+        confused = point.wrong - point.fp - point.fn
+        known += point.fp * price[Part.FALSE_ALARM] + point.fn * price[Part.MISSED] + confused * price[Part.OTHER_WRONG]
         unsorted = 0
+    mistakes = [price[part] for part in possible_mistakes(evaluation)]
+    cheapest = unsorted * min(mistakes)
     dearest = (unsorted + (point.unlabelled or 0)) * max(mistakes)
-    return (known + unsorted * min(mistakes)) / eligible, (known + dearest) / eligible
+    return Interval((known + cheapest) / eligible, (known + dearest) / eligible)
 
 
-def _break_even(cautious: Point, broad: Point) -> float | None:
-    extra = broad.wrong - cautious.wrong
-    return (broad.answered - cautious.answered) / extra if extra else None
+def _break_evens(points: list[Point]) -> list[BreakEven]:
+    """One for each named point and the next broader one."""
+    named = [index for index, point in enumerate(points) if point.name]
+    named.sort(key=lambda index: points[index].answered)
+    found = []
+    for cautious, broad in pairwise(named):
+        more_answers = points[broad].answered - points[cautious].answered
+        more_wrong = points[broad].wrong - points[cautious].wrong
+        ratio = more_answers / more_wrong if more_wrong else None
+        found.append(BreakEven(cautious=cautious, broad=broad, ratio=ratio))
+    return found

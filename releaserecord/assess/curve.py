@@ -2,41 +2,55 @@
 
 import numpy as np
 
-from releaserecord.assess.rates import effect_of, plain_rate
-from releaserecord.assess.results import Areas, Plotted
-from releaserecord.bundle.counts import Point
-from releaserecord.bundle.tally import Tally
+from releaserecord.assess.rates import plain_rate
+from releaserecord.assess.system import SystemResults
+from releaserecord.record.counts import Point
+from releaserecord.record.figures import Areas, Plotted
+from releaserecord.record.metrics.overall import RISK
+from releaserecord.record.reasons import Reason
 from releaserecord.stats import curve
 
-PLOTTED = 40
+
+def by_coverage(system: SystemResults) -> list[Point]:
+    """The curve's points, from the fewest answers to the most."""
+    return sorted(system.results.risk_coverage, key=lambda point: point.answered)
 
 
-def by_coverage(points: list[Point]) -> list[Point]:
-    return sorted(points, key=lambda point: point.answered)
-
-
-def areas(points: list[Point], tally: Tally) -> Areas:
+def areas(system: SystemResults) -> Areas:
+    """The areas under the curve, which need an answer and a label for every request."""
+    points, counts = by_coverage(system), system.results.counts
     if not points:
-        return Areas(None, None, "there is no curve")
-    ordered = by_coverage(points)
-    if ordered[-1].answered < tally.counts.coverage.eligible:
-        return Areas(None, None, "the curve does not reach every request")
-    if tally.counts.label_completion.missing or any(point.unlabelled for point in points):
-        return Areas(None, None, "some answers have no label")
-    return Areas(*curve.areas([(point.answered, point.wrong) for point in ordered]))
+        return Areas(aurc=None, augrc=None, reason=Reason.NO_CURVE)
+    if points[-1].answered < counts.coverage.eligible:
+        return Areas(aurc=None, augrc=None, reason=Reason.CURVE_INCOMPLETE)
+    if counts.label_completion.missing or any(point.unlabelled for point in points):
+        return Areas(aurc=None, augrc=None, reason=Reason.SOME_UNLABELLED)
+    found = curve.areas([(point.answered, point.wrong) for point in points])
+    return Areas(aurc=found.aurc, augrc=found.augrc)
 
 
-def plotted(points: list[Point], tally: Tally) -> list[Plotted]:
-    """Evenly spaced points, with the operating point and every named one."""
-    coverage, effect = tally.counts.coverage, effect_of(tally, "selective_risk")
-    order = sorted((i for i, point in enumerate(points) if point.answered), key=lambda i: points[i].answered)
-    kept = set(curve.spread(np.array([points[i].answered for i in order]), PLOTTED).tolist())
+def plotted(system: SystemResults, most: int) -> list[Plotted]:
+    """Up to `most` evenly spaced points, with the operating point and every named one."""
+    points, counts = system.results.risk_coverage, system.results.counts
+    effect = RISK.effect(system.whole)
     found = []
-    for rank, index in enumerate(order):
+    for index in _chosen(points, counts.coverage.answered, most):
         point = points[index]
-        operating = point.answered == coverage.answered
-        if rank in kept or point.name or operating:
-            missing = tally.counts.label_completion.missing if operating else point.unlabelled or 0
-            risk = plain_rate(point.wrong, point.answered - missing, missing, effect)
-            found.append(Plotted(index, point.answered / coverage.eligible, risk))
+        missing = point.unlabelled or 0
+        if point.answered == counts.coverage.answered:
+            missing = counts.label_completion.missing
+        risk = plain_rate(point.wrong, point.answered - missing, missing, effect)
+        found.append(Plotted(point=index, coverage=point.answered / counts.coverage.eligible, risk=risk))
     return found
+
+
+def _chosen(points: list[Point], operating: int, most: int) -> list[int]:
+    indices = [index for index, point in enumerate(points) if point.answered]
+    indices.sort(key=lambda index: points[index].answered)
+    answered = np.array([points[index].answered for index in indices])
+    spaced = {indices[rank] for rank in curve.spread(answered, most)}
+
+    def is_listed(index: int) -> bool:
+        return index in spaced or bool(points[index].name) or points[index].answered == operating
+
+    return list(filter(is_listed, indices))

@@ -1,111 +1,134 @@
-"""Judges the review queue at the upper bound of the share of requests sent to it."""
+"""Judges the review queue, at the upper bound of the share of requests sent to it."""
 
-from releaserecord.assess import projection
-from releaserecord.assess.projection import Stratum
-from releaserecord.assess.rates import Evidence, Span, effect_of, plain_rate, span
-from releaserecord.assess.results import QueueResult, Staffing, Status
+from dataclasses import dataclass
+
+from releaserecord.assess import traffic
+from releaserecord.assess.listing import Listing
 from releaserecord.assess.staffing import Desk
-from releaserecord.bundle.metrics import RATES
-from releaserecord.bundle.model import Bundle
-from releaserecord.bundle.queue import Observed, ReviewQueue
-from releaserecord.bundle.tally import Fraction, Tally
+from releaserecord.assess.system import SystemResults
+from releaserecord.record.assessment import Hour, QueueResult, Staffing, Status
+from releaserecord.record.counted import Counted
+from releaserecord.record.queue import Observed, ReviewQueue
+from releaserecord.record.reasons import Reason
 from releaserecord.stats.binomial import ALPHA
 
-WORST_HOURS = 3
+
+@dataclass(frozen=True)
+class _Demand:
+    """What the release would send to the queue. Rates are escalations per hour."""
+
+    share: float
+    rate: float
+    rate_at_bound: float
+    mix_is_known: bool
+    """False when an enriched set gives no prevalence, so that its share says nothing of real traffic."""
 
 
-def _sent(tally: Tally) -> Fraction:
-    flagged = sum(tally.predicted[name] + tally.unlabelled[name] for name in set(tally.evaluation.sent_to_people or ()))
-    return Fraction(tally.counts.escalated + flagged, tally.counts.coverage.eligible, effect_of(tally, "coverage"))
-
-
-def _traffic_share(evidence: Evidence, alpha: float) -> Span:
-    if evidence.evaluation.dataset.prevalence is None:
-        return span(sent := _sent(evidence.whole), sent, alpha)
-    tally = evidence.basis(evidence.whole, RATES["recall"])
-    flagged, positive, parts = (
-        set(tally.evaluation.sent_to_people or ()),
-        str(tally.evaluation.positive_class),
-        tally.parts(),
-    )
-    on_positives = parts["pe"] + sum(tally.cells.get((positive, name), 0) for name in flagged)
-    unknown_sent = parts["e"] + sum(tally.unlabelled[name] for name in flagged)
-    unknown = unknown_sent, tally.counts.coverage.eligible - tally.known - unknown_sent
-    positives = Stratum(on_positives, tally.support[positive], *unknown)
-    others = Stratum(_sent(tally).k - on_positives - unknown_sent, tally.known - positives.n, *unknown)
-    return projection.weigh(tally, (positives, others), alpha / 2)
-
-
-def assess_queue(bundle: Bundle) -> QueueResult | None:
-    if bundle.queue is None:
+def assess_queue(counted: Counted, listing: Listing) -> QueueResult | None:
+    """None when the bundle has no queue. Raises `Refusal` if the queue is too busy to replay."""
+    if counted.queue is None:
         return None
-    feeding = {name: Evidence.of(evaluation) for name, evaluation in bundle.feeding.items()}
-    fractions = {name: _sent(evidence.whole) for name, evidence in feeding.items()}
-    sent = {name: plain_rate(fraction.k, fraction.n, 0, fraction.effect) for name, fraction in fractions.items()}
-    if (queue := bundle.review_queue) is None:
-        return QueueResult("pass", "unresolved", sent, sum(rate.k for rate in sent.values()))
-    sources = [
-        evidence
-        for name, evidence in feeding.items()
-        if sent[name].k or evidence.evaluation.abstention != "never" or evidence.evaluation.sent_to_people
-    ]
-    shares = [_traffic_share(evidence, ALPHA / len(sources)) for evidence in sources]
-    traffic, share = queue.load.requests_per_hour, sum(found.range[0] for found in shares)
-    rate, bound = traffic * share, traffic * sum(found.bounds[1] for found in shares)
+    feeding = {name: SystemResults.of_release(evaluation) for name, evaluation in counted.feeding.items()}
+    sent = {name: traffic.sent_in_test(system) for name, system in feeding.items()}
+    queue = counted.review_queue
+    if queue is None:
+        unresolved = sum(rate.k for rate in sent.values())
+        return QueueResult(status="pass", route="unresolved", sent=sent, unresolved=unresolved)
 
+    demand = _demand(queue, list(filter(traffic.can_send, feeding.values())))
     desk = Desk(queue)
-    within, week = desk.share_within(rate, desk.rota), desk.week(rate)
-    missing = sorted(
-        (hour.within, -(hour.wait or 0), index)
-        for index, hour in enumerate(week)
-        if hour.within is not None and hour.within < 1
+    model = _staffing(desk, demand, listing)
+    status, reason = _judge(queue, desk, demand)
+    return QueueResult(
+        status=status,
+        reason=reason,
+        route="review",
+        sent=sent,
+        unresolved=desk.unresolved,
+        escalations_per_hour=demand.rate,
+        share_within_target=desk.share_within(demand.rate, desk.rota),
+        reviewers_needed=desk.reviewers_needed(demand.rate_at_bound),
+        model=model,
+        observed=queue.observed,
     )
-    throughput = desk.throughput(desk.rota)
-    median, p90, at_bound = desk.wait(rate, 0.5), desk.wait(rate, 0.9), desk.share_within(bound, desk.rota)
-    needed = desk.reviewers_needed(bound)
-    breaking = desk.breaking_rate(rate) if rate else None
-    model = Staffing(
+
+
+def _demand(queue: ReviewQueue, senders: list[SystemResults]) -> _Demand:
+    shares = [traffic.sent_in_traffic(system, ALPHA / len(senders)) for system in senders]
+    share = sum(span.range.low for span in shares)
+    bound = sum(span.bounds.high for span in shares)
+    datasets = [system.evaluation.dataset for system in senders]
+    return _Demand(
+        share=share,
+        rate=queue.load.requests_per_hour * share,
+        rate_at_bound=queue.load.requests_per_hour * bound,
+        mix_is_known=not any(dataset.sampling == "enriched" and dataset.prevalence is None for dataset in datasets),
+    )
+
+
+def _staffing(desk: Desk, demand: _Demand, listing: Listing) -> Staffing:
+    rate, throughput = demand.rate, desk.throughput(desk.rota)
+    week = desk.week(rate)
+    growth = None
+    if desk.is_overloaded(rate):
+        growth = max(0.0, rate - throughput)
+    return Staffing(
         method="replay" if desk.replays else "erlang_c",
         reviewers=desk.rota.peak,
         handling_time=desk.handling,
-        escalations_at_bound=bound,
-        share_at_bound=at_bound,
-        wait_median=median,
-        wait_p90=p90,
+        wait_median=desk.wait(rate, 0.5),
+        wait_p90=desk.wait(rate, 0.9),
+        escalations_at_bound=demand.rate_at_bound,
+        share_at_bound=desk.share_within(demand.rate_at_bound, desk.rota),
         utilisation=rate / throughput if throughput else None,
-        backlog_growth_per_hour=max(0.0, rate - throughput) if rate and not desk.keeps_up(rate, desk.rota) else None,
-        backlog_hours=desk.backlog_hours(bound, desk.rota),
-        breaks_at_requests_per_hour=breaking and breaking / share,
-        worst_hours=[index for _, _, index in missing[:WORST_HOURS]],
+        backlog_growth_per_hour=growth,
+        backlog_hours=desk.backlog_hours(demand.rate_at_bound, desk.rota),
+        breaks_at_requests_per_hour=_breaking_traffic(desk, demand),
+        worst_hours=_hours_with_late_starts(week)[: listing.worst_hours],
         week=week,
     )
-    datasets = [evidence.evaluation.dataset for evidence in sources]
-    if any(dataset.sampling == "enriched" and dataset.prevalence is None for dataset in datasets):
-        status: tuple[Status, str | None] = "unproven", "the set is enriched, and its real prevalence is not given"
-    else:
-        status = _status(queue, model, within, desk.clears_backlog(bound, desk.rota))
-    return QueueResult(
-        status[0], "review", sent, desk.unresolved, rate, within, needed, model, queue.observed, status[1]
-    )
+
+
+def _breaking_traffic(desk: Desk, demand: _Demand) -> float | None:
+    if demand.rate == 0:
+        return None
+    breaking_rate = desk.breaking_rate(demand.rate)
+    if breaking_rate is None:
+        return None
+    return breaking_rate / demand.share
+
+
+def _hours_with_late_starts(week: list[Hour]) -> list[int]:
+    """The lowest share within the target first, and then the longest wait."""
+    late = [index for index, hour in enumerate(week) if hour.within is not None and hour.within < 1]
+    return sorted(late, key=lambda index: (week[index].within, -(week[index].wait or 0)))
+
+
+def _judge(queue: ReviewQueue, desk: Desk, demand: _Demand) -> tuple[Status, Reason | None]:
+    if not demand.mix_is_known:
+        return "unproven", Reason.PREVALENCE_UNKNOWN
+    if desk.is_overloaded(demand.rate):
+        return "fail", Reason.OVERLOADED
+    if not desk.meets_target(demand.rate, desk.rota):
+        return "fail", Reason.MISSES_TARGET
+    log = queue.observed
+    if log is not None and _misses_target(log, queue.wait_target.share):
+        return "unproven", Reason.LOG_MISSES_TARGET
+    if log is not None and _hides_the_open(log):
+        return "unproven", Reason.LOG_HIDES_OPEN
+    if not desk.meets_target(demand.rate_at_bound, desk.rota):
+        return "unproven", Reason.MISSES_TARGET_AT_BOUND
+    if not desk.clears_backlog(demand.rate_at_bound, desk.rota):
+        return "unproven", Reason.BACKLOG
+    return "pass", None
+
+
+def _misses_target(log: Observed, share: float) -> bool:
+    return log.matured > 0 and log.met / log.matured < share
 
 
 def _hides_the_open(log: Observed) -> bool:
     """A filter on status or assignee does this. One that sets another team's requests aside does not."""
-    return log.left_out_open >= 10 and 2 * log.left_out_open > log.left_out and 10 * log.unresolved < log.requests
-
-
-def _status(queue: ReviewQueue, model: Staffing, within: float, clears_backlog: bool) -> tuple[Status, str | None]:
-    target, observed = queue.wait_target.share, queue.observed
-    if model.backlog_growth_per_hour is not None:
-        return "fail", "work arrives as fast as the reviewers can clear it, or faster"
-    if within < target:
-        return "fail", "the reviewers would miss the wait target"
-    if observed and observed.matured and observed.met / observed.matured < target:
-        return "unproven", "its own log already misses the wait target"
-    if observed and _hides_the_open(observed):
-        return "unproven", "its log's filter keeps the finished requests and leaves out the open ones"
-    if model.share_at_bound < target:
-        return "unproven", "the wait target holds at the observed share of escalations, but not at that share's bound"
-    if not clears_backlog:
-        return "unproven", "the unresolved backlog would take over seven days to clear"
-    return "pass", None
+    leaves_out_mostly_open = log.left_out_open >= 10 and 2 * log.left_out_open > log.left_out
+    keeps_few_open = 10 * log.unresolved < log.requests
+    return leaves_out_mostly_open and keeps_few_open

@@ -1,37 +1,35 @@
-"""Compares a stored assessment with a fresh one."""
+"""Compares a record's figures with fresh ones."""
 
-import math
-from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass
 
-from releaserecord.assess.results import PROSE, Assessment
-from releaserecord.problems import Place, dotted
+from releaserecord.assess import methods
+from releaserecord.record.assessment import Assessment
+from releaserecord.record.differences import Difference, differences
+from releaserecord.record.record import Record
 
-_FIGURES = ("verdict", "evaluations", "gates", "queue")
-
-
-def differences(stored: dict[str, Any], fresh: Assessment) -> Iterator[str]:
-    """Integers and statuses must agree exactly, and floats to 1e-9."""
-    computed = fresh.to_json()
-    for key in _FIGURES:
-        yield from _differences(stored.get(key), computed[key], (key,))
+_VERDICT = ("verdict",)
 
 
-def _differences(stored: Any, fresh: Any, place: Place) -> Iterator[str]:
-    if isinstance(stored, dict) and isinstance(fresh, dict):
-        for key in {**stored, **fresh}:
-            # An evaluation, a class or a dimension may be called "reason" too.
-            is_prose = key == PROSE and ("status" in fresh or "value" in fresh or "aurc" in fresh)
-            if not (is_prose and isinstance(stored.get(key), str) and isinstance(fresh.get(key), str)):
-                yield from _differences(stored.get(key), fresh.get(key), (*place, key))
-    elif isinstance(stored, list) and isinstance(fresh, list) and len(stored) == len(fresh):
-        for index, pair in enumerate(zip(stored, fresh, strict=True)):
-            yield from _differences(*pair, (*place, index))
-    elif not _agree(stored, fresh):
-        yield f"{dotted(place)} is {stored!r:.60} in the record, but {fresh!r:.60} when recomputed"
+@dataclass(frozen=True)
+class Recomputation:
+    wrong: list[Difference]
+    """Figures that do not follow from the record's counts."""
+    revised: list[Difference]
+    """Figures that differ because their method changed after the record was made."""
 
 
-def _agree(stored: Any, fresh: Any) -> bool:
-    if isinstance(fresh, float) and type(stored) in (int, float):
-        return math.isclose(stored, fresh, rel_tol=1e-9, abs_tol=1e-9)
-    return bool(stored == fresh)
+def compare(record: Record, fresh: Assessment) -> Recomputation:
+    """Sorts the differences into wrong and revised. `fresh` must list `EVERYTHING`."""
+    found = list(differences(record.figures, fresh))
+    changed = methods.changed_since(record.methods, fresh)
+
+    def is_revised(difference: Difference) -> bool:
+        return any(methods.covers(prefix, difference.place) for prefix in changed)
+
+    # The verdict follows from the other figures, so it can only have changed with one of them.
+    if any(map(is_revised, found)):
+        changed.append(_VERDICT)
+    return Recomputation(
+        wrong=[difference for difference in found if not is_revised(difference)],
+        revised=[difference for difference in found if is_revised(difference)],
+    )

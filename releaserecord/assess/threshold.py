@@ -1,17 +1,19 @@
 """Picks a threshold or a cutoff on development rows."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from releaserecord.assess.costs import prices
+from releaserecord.assess.prices import prices
 from releaserecord.assess.staffing import Desk
-from releaserecord.bundle.evaluation import Evaluation
-from releaserecord.bundle.metrics import POSITIVE, UNLABELLED, WRONG
-from releaserecord.bundle.outcome import Outcome
-from releaserecord.bundle.queue import ReviewQueue
+from releaserecord.record.base import Complete
+from releaserecord.record.evaluation import Costs
+from releaserecord.record.outcome import Outcome
+from releaserecord.record.parts import POSITIVE, UNLABELLED, WRONG, Part, Parts
+from releaserecord.record.queue import ReviewQueue
+from releaserecord.record.terms import Accept, Terms
 from releaserecord.stats.binomial import ALPHA, fewest, upper
 from releaserecord.stats.curve import Scores, rank_candidates
 from releaserecord.stats.week import Floats
@@ -20,10 +22,21 @@ CANDIDATES = 20
 
 
 @dataclass(frozen=True)
-class Candidate:
+class Job:
+    """What is known of an evaluation before anything is counted."""
+
+    terms: Terms
+    costs: Costs
+    prevalence: float | None = None
+    sent_to_people: Sequence[str] | None = None
+
+
+class Candidate(Complete):
+    """What one threshold or cutoff does to the development requests."""
+
     threshold: float | None
     """None: every request that has an answer is answered."""
-    accept: str
+    accept: Accept
     eligible: int
     answered: int
     wrong: int
@@ -37,128 +50,166 @@ class Candidate:
     reviewers_needed: int | None
 
 
-@dataclass(frozen=True)
-class Choice:
+class Choice(Complete):
     candidates: list[Candidate]
     chosen: Candidate | None
     by_f1: Candidate | None = None
     rows_needed: int | None = None
+    """When none was certified: how many development rows like these would certify one."""
 
 
 class Sweep:
-    """The development requests under each possible threshold. Step i takes in the i best distinct scores."""
+    """The development requests under each possible threshold. Step i takes in the i best distinct scores.
+
+    `counted` has each outcome with its number of requests, in the order that `scores.kinds` indexes. With `cutoff`,
+    a score decides the predicted class; without, it decides whether the answer is given.
+    """
 
     def __init__(
-        self,
-        evaluation: Evaluation,
-        queue: ReviewQueue | None,
-        counted: list[tuple[Outcome, int]],
-        scores: Scores,
-        cutoff: bool,
+        self, job: Job, queue: ReviewQueue | None, counted: list[tuple[Outcome, int]], scores: Scores, cutoff: bool
     ) -> None:
-        self.evaluation, self.queue, self.counted, self.scores, self.cutoff = evaluation, queue, counted, scores, cutoff
-        self.desk = Desk(queue) if queue else None
-        self.levels, self.reached = scores.levels()
-        self.eligible = sum(n for _, n in counted)
-        price, flagged = prices(evaluation), evaluation.sent_to_people or []
-        self.answered = self.total(lambda outcome: outcome.state == "answered")
-        self.wrong = self.total(lambda outcome: self.part(outcome) in WRONG)
-        self.unlabelled = self.total(lambda outcome: self.part(outcome) in UNLABELLED)
-        self.cost = self.total(lambda outcome: price[self.part(outcome)], in_traffic=True) / self.eligible
-        self.sent = self.total(
-            lambda outcome: outcome.state != "answered" or outcome.prediction in flagged, in_traffic=True
-        )
-        if evaluation.positive_class:
-            hits = self.total(lambda outcome: self.part(outcome) == "tp")
-            size = hits + self.total(lambda outcome: self.part(outcome) in (*POSITIVE, "fp"))
-        else:  # with no classes, F1 treats a right answer as the thing to catch
-            hits = self.answered - self.wrong - self.unlabelled
-            size = self.answered + hits[-1]
-        self.f1 = 2 * hits / np.maximum(size, 1)
+        self._job, self._queue, self._scores, self._cutoff = job, queue, scores, cutoff
+        self._outcomes = [outcome for outcome, _ in counted]
+        self._sizes = [size for _, size in counted]
+        self._levels, self.reached = scores.levels()
+        self.eligible = sum(self._sizes)
 
-    def part(self, outcome: Outcome) -> str:
-        return outcome.part(self.evaluation.positive_class)
+        self.answered = self._total(lambda outcome: outcome.state == "answered")
+        self.wrong = self._total_in(WRONG)
+        self.unlabelled = self._total_in(UNLABELLED)
+        self.f1 = self._f1()
 
-    def under(self, outcome: Outcome, reached: bool) -> Outcome:
-        if self.cutoff and outcome.state == "answered":
-            positive = self.evaluation.positive_class
-            return outcome._replace(prediction=next(c for c in self.evaluation.classes if (c == positive) == reached))
-        if not self.cutoff and outcome.has_answer:
-            return outcome._replace(state="answered" if reached else "withheld")
-        return outcome
-
-    def total(self, value: Callable[[Outcome], float], in_traffic: bool = False) -> Floats:
-        """The sum of `value` over all requests, at each step."""
-        weights = self.weights() if in_traffic else [1.0] * len(self.counted)
-        inside, outside = (
-            np.array([value(self.under(outcome, reached)) for outcome, _ in self.counted]) * weights
-            for reached in (True, False)
-        )
-        totals = np.full(len(self.levels) + 1, np.dot(outside, [n for _, n in self.counted]))
-        for gain in set(inside - outside) - {0}:
-            totals[1:] += gain * self.scores.reaching(self.levels, (inside - outside == gain).tolist())
-        return totals
-
-    def weights(self) -> list[float]:
-        """What each kind of request weighs in real traffic, when the set is enriched."""
-        positive, prevalence = self.evaluation.positive_class, self.evaluation.dataset.prevalence
-        known = sum(n for outcome, n in self.counted if outcome.label is not None)
-        share = sum(n for outcome, n in self.counted if outcome.label == positive) / max(1, known)
-        if prevalence is None or not 0 < share < 1:
-            return [1.0] * len(self.counted)
-        by_label = {None: 1.0, positive: prevalence / share}
-        return [by_label.get(outcome.label, (1 - prevalence) / (1 - share)) for outcome, _ in self.counted]
+        price, weights = prices(job.terms, job.costs), self._traffic_weights()
+        self.cost = self._total(lambda outcome: price[self._part(outcome)], weights) / self.eligible
+        self.sent = self._total(self._goes_to_people, weights)
 
     def candidate(self, step: int, strict: bool) -> Candidate:
         """A certified threshold is the first score left out, so it is `strict`; a cheapest one is the last let in."""
-        direction = 1 if self.cutoff else self.evaluation.policy.direction
-        strict = strict or (step == 0 and not self.cutoff)
-        if step == len(self.levels) and not self.cutoff:
-            threshold = None
-        elif step == 0 and self.cutoff:
-            threshold = math.nextafter(self.levels[0], math.inf)
-        else:
-            threshold = direction * float(self.levels[step if strict else step - 1]) + 0.0
-        accept = (("at_least", "above") if direction > 0 else ("at_most", "below"))[strict]
-        answered, wrong, unlabelled = (round(counts[step]) for counts in (self.answered, self.wrong, self.unlabelled))
-        needed = None
-        if self.desk and self.queue:
-            needed = self.desk.reviewers_needed(
-                self.queue.load.requests_per_hour * upper(self.sent[step], self.eligible)
-            )
+        if step == 0 and not self._cutoff:
+            strict = True  # no score is let in
+        answered = round(self.answered[step])
+        wrong = round(self.wrong[step])
+        unlabelled = round(self.unlabelled[step])
         return Candidate(
-            threshold,
-            accept,
-            self.eligible,
-            answered,
-            wrong,
-            unlabelled,
-            answered / self.eligible,
-            (wrong + unlabelled) / answered if answered else None,
-            upper(wrong + unlabelled, answered, ALPHA / CANDIDATES),
-            float(self.cost[step]),
-            float(self.f1[step]),
-            needed,
+            threshold=self._threshold(step, strict),
+            accept=self._accept(strict),
+            eligible=self.eligible,
+            answered=answered,
+            wrong=wrong,
+            unlabelled=unlabelled,
+            coverage=answered / self.eligible,
+            risk=(wrong + unlabelled) / answered if answered else None,
+            bound=upper(wrong + unlabelled, answered, ALPHA / CANDIDATES),
+            cost=float(self.cost[step]),
+            f1=float(self.f1[step]),
+            reviewers_needed=self._reviewers_needed(step),
         )
+
+    @property
+    def _direction(self) -> int:
+        if self._cutoff:
+            return 1
+        return self._job.terms.policy.direction
+
+    def _threshold(self, step: int, strict: bool) -> float | None:
+        if step == len(self._levels) and not self._cutoff:
+            return None
+        if step == 0 and self._cutoff:
+            return math.nextafter(self._levels[0], math.inf)
+        level = self._levels[step] if strict else self._levels[step - 1]
+        return self._direction * float(level) + 0.0  # adding zero turns −0.0 into 0.0
+
+    def _accept(self, strict: bool) -> Accept:
+        if self._direction > 0:
+            return "above" if strict else "at_least"
+        return "below" if strict else "at_most"
+
+    def _reviewers_needed(self, step: int) -> int | None:
+        if self._queue is None:
+            return None
+        rate = self._queue.load.requests_per_hour * upper(float(self.sent[step]), self.eligible)
+        return Desk(self._queue).reviewers_needed(rate)
+
+    def _f1(self) -> Floats:
+        if self._job.terms.positive_class:
+            caught = self._total_in(Parts({Part.CAUGHT}))
+            size = caught + self._total_in(POSITIVE | {Part.FALSE_ALARM})
+        else:  # with no classes, a right answer is the thing to catch
+            caught = self.answered - self.wrong - self.unlabelled
+            size = self.answered + caught[-1]
+        return 2 * caught / np.maximum(size, 1)
+
+    def _part(self, outcome: Outcome) -> Part:
+        return outcome.part(self._job.terms.positive_class)
+
+    def _goes_to_people(self, outcome: Outcome) -> bool:
+        return outcome.state != "answered" or outcome.prediction in (self._job.sent_to_people or ())
+
+    def _if_taken_in(self, outcome: Outcome) -> Outcome:
+        if not self._cutoff:
+            return outcome.with_no_threshold()
+        if outcome.state == "answered":
+            return outcome._replace(prediction=self._job.terms.positive_class)
+        return outcome
+
+    def _if_left_out(self, outcome: Outcome) -> Outcome:
+        if outcome.state != "answered":
+            return outcome
+        if self._cutoff:
+            return outcome._replace(prediction=self._job.terms.negative_class)
+        return outcome._replace(state="withheld")
+
+    def _total_in(self, parts: Parts) -> Floats:
+        return self._total(lambda outcome: self._part(outcome) in parts)
+
+    def _total(self, value: Callable[[Outcome], float], weights: Floats | float = 1.0) -> Floats:
+        """The sum of `value` over all requests at each step: its sum with none taken in, plus what each one gains."""
+        taken_in = np.array([value(self._if_taken_in(outcome)) for outcome in self._outcomes]) * weights
+        left_out = np.array([value(self._if_left_out(outcome)) for outcome in self._outcomes]) * weights
+        gains = taken_in - left_out
+        totals = np.full(len(self._levels) + 1, np.dot(left_out, self._sizes))
+        for gain in set(gains) - {0}:
+            totals[1:] += gain * self._scores.reaching(self._levels, (gains == gain).tolist())
+        return totals
+
+    def _traffic_weights(self) -> Floats:
+        """What each outcome weighs in real traffic. It is 1 unless the set is enriched."""
+        weights, sizes = np.ones(len(self._outcomes)), np.array(self._sizes)
+        prevalence = self._job.prevalence
+        if prevalence is None:
+            return weights
+        known = np.array([outcome.label is not None for outcome in self._outcomes])
+        positive = np.array([outcome.label == self._job.terms.positive_class for outcome in self._outcomes])
+        share = sizes[positive].sum() / max(1, sizes[known].sum())
+        if 0 < share < 1:
+            weights[known] = (1 - prevalence) / (1 - share)
+            weights[positive] = prevalence / share
+        return weights
 
 
 def certify(sweep: Sweep, target: float) -> Choice:
-    """Learn-then-Test, with Bonferroni over 20 ranks."""
+    """The threshold that answers most with its risk shown to be within `target`.
+
+    This is Learn-then-Test, with Bonferroni's correction over 20 ranks.
+    """
     candidates = [sweep.candidate(step, strict=True) for step in rank_candidates(sweep.reached, CANDIDATES)]
-    if certified := [candidate for candidate in candidates if candidate.bound <= target]:
-        return Choice(candidates, certified[-1])
+    certified = [candidate for candidate in candidates if candidate.bound <= target]
+    if certified:
+        return Choice(candidates=candidates, chosen=certified[-1])
+    sizes = [_rows_needed(candidate, target) for candidate in candidates]
+    return Choice(candidates=candidates, chosen=None, rows_needed=min(filter(None, sizes), default=None))
 
-    def rows_needed(candidate: Candidate) -> int | None:
-        risk, coverage = candidate.risk or 0.0, candidate.coverage
-        return fewest(lambda n: upper(risk * coverage * n, coverage * n, ALPHA / CANDIDATES) <= target)
 
-    return Choice(candidates, None, rows_needed=min(filter(None, map(rows_needed, candidates)), default=None))
+def _rows_needed(candidate: Candidate, target: float) -> int | None:
+    risk, coverage = candidate.risk or 0.0, candidate.coverage
+    return fewest(lambda n: upper(risk * coverage * n, coverage * n, ALPHA / CANDIDATES) <= target)
 
 
 def cheapest(sweep: Sweep) -> Choice:
-    """Of equally cheap steps, the one that takes in most."""
-    least = int(np.flatnonzero(np.isclose(sweep.cost, sweep.cost.min(), rtol=1e-12, atol=0))[-1])
+    """The cheapest step, beside the one with the best F1. Of equally cheap steps, it is the one that takes in most."""
+    equally_cheap = np.flatnonzero(np.isclose(sweep.cost, sweep.cost.min(), rtol=1e-12, atol=0))
+    by_cost = int(equally_cheap[-1])
     by_f1 = int(np.argmax(sweep.f1))
-    steps = sorted({least, by_f1, *rank_candidates(sweep.reached, CANDIDATES // 2)})
+    steps = sorted({by_cost, by_f1, *rank_candidates(sweep.reached, CANDIDATES // 2)})
     candidates = {step: sweep.candidate(step, strict=False) for step in steps}
-    return Choice(list(candidates.values()), candidates[least], candidates[by_f1])
+    return Choice(candidates=list(candidates.values()), chosen=candidates[by_cost], by_f1=candidates[by_f1])

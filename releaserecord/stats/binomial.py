@@ -2,10 +2,16 @@
 
 import math
 from collections.abc import Callable, Sequence
+from typing import NamedTuple
 
 from scipy.special import betainc, betaincc, betaincinv, ndtri
 
 ALPHA = 0.05
+
+
+class Bounds(NamedTuple):
+    low: float
+    high: float
 
 
 def upper(k: float, n: float, alpha: float = ALPHA) -> float:
@@ -31,15 +37,20 @@ def _refine(excess: Callable[[float], float], guess: float) -> float:
     low, high = 0.0, 1.0
     while high - low > 1e-14 * high and high > 1e-300:
         middle = (low + high) / 2
-        low, high = (middle, high) if excess(middle) < 0 else (low, middle)
+        if excess(middle) < 0:
+            low = middle
+        else:
+            high = middle
     return (low + high) / 2
 
 
-def wilson(k: float, n: float, alpha: float) -> tuple[float, float]:
+def wilson(k: float, n: float, alpha: float) -> Bounds:
     """Wilson's score bounds, each one-sided at `alpha`."""
     z = float(ndtri(1 - alpha))
-    centre, spread = k + z * z / 2, z * math.sqrt(k * (n - k) / n + z * z / 4)
-    return max(0.0, (centre - spread) / (n + z * z)), min(1.0, (centre + spread) / (n + z * z))
+    centre = k + z * z / 2
+    spread = z * math.sqrt(k * (n - k) / n + z * z / 4)
+    size = n + z * z
+    return Bounds(max(0.0, (centre - spread) / size), min(1.0, (centre + spread) / size))
 
 
 def difference_upper(first: float, first_upper: float, second: float, second_lower: float) -> float:
@@ -49,12 +60,15 @@ def difference_upper(first: float, first_upper: float, second: float, second_low
 
 def cost_upper(levels: Sequence[tuple[float, float]], n: float) -> float:
     """Bounds a mean cost. `levels` has each distinct positive cost, rising, and how many cost that or more."""
-    steps = zip([0.0, *(cost for cost, _ in levels)], levels, strict=False)
-    return sum((cost - below) * upper(k, n, ALPHA / len(levels)) for below, (cost, k) in steps)
+    steps, below = [], 0.0
+    for cost, reaching in levels:
+        steps.append((cost - below) * upper(reaching, n, ALPHA / len(levels)))
+        below = cost
+    return sum(steps)
 
 
 def fewest(enough: Callable[[int], bool], most: int = 10**9) -> int | None:
-    """The smallest n from 1 for which `enough` holds, given that it holds for every larger n too."""
+    """The smallest n from 1 to `most` for which `enough` holds, given that it holds for every larger n too."""
     low, high = 0, 1
     while not enough(high):
         if high >= most:
@@ -62,5 +76,8 @@ def fewest(enough: Callable[[int], bool], most: int = 10**9) -> int | None:
         low, high = high, min(2 * high, most)
     while high - low > 1:
         middle = (low + high) // 2
-        low, high = (low, middle) if enough(middle) else (middle, high)
+        if enough(middle):
+            high = middle
+        else:
+            low = middle
     return high

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,18 @@ from releaserecord.stats.week import Floats
 Integers = NDArray[np.int64]
 
 
+class Levels(NamedTuple):
+    """The distinct scores, best first, and how many requests reach each."""
+
+    scores: Floats
+    reached: Integers
+
+
+class Areas(NamedTuple):
+    aurc: float
+    augrc: float
+
+
 @dataclass(frozen=True)
 class Scores:
     """A score for each row, signed so that higher is better, with the row's kind and how many it stands for."""
@@ -21,17 +34,19 @@ class Scores:
     kinds: NDArray[np.int32]
     weights: Integers | None
 
-    def levels(self) -> tuple[Floats, Integers]:
-        """The distinct scores, best first, and how many requests reach each."""
+    def levels(self) -> Levels:
         ordered = np.sort(self.values)[::-1]
-        last = np.flatnonzero(np.append(ordered[1:] != ordered[:-1], True)) if len(ordered) else np.arange(0)
-        distinct = ordered[last]
-        return distinct, last + 1 if self.weights is None else self.reaching(distinct)
+        is_last_of_tie = np.ones(len(ordered), dtype=bool)
+        is_last_of_tie[:-1] = ordered[:-1] != ordered[1:]
+        distinct = ordered[is_last_of_tie]
+        if self.weights is None:
+            return Levels(distinct, np.flatnonzero(is_last_of_tie) + 1)
+        return Levels(distinct, self.reaching(distinct))
 
     def reaching(self, levels: Floats, kinds: Sequence[bool] | None = None) -> Integers:
-        """How many requests of the chosen kinds score each level or better."""
+        """How many requests score each level or better. `kinds` says for each kind of row whether it counts."""
         chosen = slice(None) if kinds is None else np.array(kinds, dtype=bool)[self.kinds]
-        values = -self.values[chosen]
+        values = -self.values[chosen]  # NumPy searches in rising order
         if self.weights is None:
             return np.searchsorted(np.sort(values), -levels, side="right")
         order = np.argsort(values)
@@ -39,20 +54,25 @@ class Scores:
         return np.asarray(totals[np.searchsorted(values[order], -levels, side="right")])
 
 
-def areas(points: Sequence[tuple[int, int]]) -> tuple[float, float]:
+def areas(points: Sequence[tuple[int, int]]) -> Areas:
     """AURC and AUGRC, with errors spread evenly between points."""
     n = points[-1][0]
     aurc = augrc = 0.0
-    for (k0, e0), (k1, e1) in pairwise([(0, 0), *points]):
-        if k1 > k0:
-            slope = (e1 - e0) / (k1 - k0)
-            aurc += (e1 - e0) + (e0 - slope * k0) * float(digamma(k1 + 1) - digamma(k0 + 1))
-            augrc += (k1 - k0) * (e0 + e1) / 2
-    return aurc / n, augrc / n**2
+    for (start, wrong_at_start), (end, wrong_at_end) in pairwise([(0, 0), *points]):
+        if end <= start:
+            continue
+        errors = wrong_at_end - wrong_at_start
+        slope = errors / (end - start)
+        harmonic = float(digamma(end + 1) - digamma(start + 1))  # 1/(start + 1) + … + 1/end
+        aurc += errors + (wrong_at_start - slope * start) * harmonic
+        augrc += (end - start) * (wrong_at_start + wrong_at_end) / 2
+    return Areas(aurc / n, augrc / n**2)
 
 
 def wrong_at(points: Sequence[tuple[int, int]], answered: float) -> float:
-    return float(np.interp(answered, [0, *(k for k, _ in points)], [0, *(wrong for _, wrong in points)]))
+    """The wrong answers among the best `answered`, with errors spread evenly between points."""
+    answered_totals, wrong_totals = zip((0, 0), *points, strict=True)
+    return float(np.interp(answered, answered_totals, wrong_totals))
 
 
 def spread(answered: Integers, most: int) -> Integers:
@@ -65,5 +85,5 @@ def spread(answered: Integers, most: int) -> Integers:
 def rank_candidates(answered: Integers, count: int) -> list[int]:
     """How many of the best distinct scores each of `count` evenly ranked thresholds accepts. Ties stay together."""
     total = int(answered[-1])
-    ranks = [-(-j * total // count) for j in range(1, count + 1)]
+    ranks = [(step * total + count - 1) // count for step in range(1, count + 1)]
     return sorted({int(np.searchsorted(answered, rank, side="right")) for rank in ranks} - {0})

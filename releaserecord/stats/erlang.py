@@ -17,6 +17,7 @@ def chance_of_waiting(reviewers: int, load: float) -> float:
 
 
 def share_within(reviewers: int, load: float, handling: float, target: float) -> float:
+    """The share of requests that wait `target` or less. `handling` is the mean, in the same unit."""
     if load == 0:
         return 1.0
     if load >= reviewers:
@@ -25,7 +26,10 @@ def share_within(reviewers: int, load: float, handling: float, target: float) ->
 
 
 def wait_quantile(reviewers: int, load: float, handling: float, share: float) -> float | None:
+    """The wait that this share of requests do not exceed. None when waits keep growing."""
     if load >= reviewers:
         return None
     waiting = chance_of_waiting(reviewers, load)
-    return 0.0 if waiting <= 1 - share else math.log(waiting / (1 - share)) * handling / (reviewers - load)
+    if waiting <= 1 - share:
+        return 0.0
+    return math.log(waiting / (1 - share)) * handling / (reviewers - load)

@@ -17,6 +17,7 @@ def fisher_greater(k: int, n: int, k_rest: int, n_rest: int) -> float:
     if k <= least:
         return 1.0
     mode = (n + 1) * (hits + 1) // (total + 2)
+    # Terms further from the mode than 40 standard deviations are too small for a float.
     reach = 200 + int(40 * math.sqrt(n * n_rest * hits * (total - hits) / total**3))
     start = max(least, mode - reach)
     x = np.arange(start, min(most, mode + reach), dtype=float)
@@ -27,12 +28,16 @@ def fisher_greater(k: int, n: int, k_rest: int, n_rest: int) -> float:
 
 
 def holm(p_values: Sequence[float]) -> list[float]:
+    """The p values, in the same order, corrected for their number by Holm's method."""
     adjusted, running = [1.0] * len(p_values), 0.0
     for rank, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
-        running = adjusted[index] = max(running, min(1.0, (len(p_values) - rank) * p_values[index]))
+        running = max(running, min(1.0, (len(p_values) - rank) * p_values[index]))
+        adjusted[index] = running
     return adjusted
 
 
 def mcnemar(b: int, c: int) -> float:
     """The exact two-sided p for b changes one way and c the other."""
-    return 1.0 if b == c else min(1.0, 2 * float(betainc(max(b, c), min(b, c) + 1, 0.5)))
+    if b == c:
+        return 1.0
+    return min(1.0, 2 * float(betainc(max(b, c), min(b, c) + 1, 0.5)))

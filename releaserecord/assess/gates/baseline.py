@@ -1,0 +1,45 @@
+"""Judges how much worse a rate is than the baseline's."""
+
+from releaserecord.assess.comparison import difference
+from releaserecord.assess.gates.case import Case
+from releaserecord.assess.system import SystemResults
+from releaserecord.record.assessment import Judgement
+from releaserecord.record.metrics import RateMetric
+from releaserecord.record.reasons import Reason
+from releaserecord.record.tally import Tally
+from releaserecord.stats.binomial import ALPHA
+
+_ROUNDING = 1e-12
+"""A difference of two floats can miss a limit that the exact difference meets."""
+
+
+def judge(case: Case, metric: RateMetric) -> Judgement:
+    """The range and the bound are how much worse the release is, whichever way the metric points."""
+    baseline = case.system.baseline
+    if baseline is None or metric not in baseline.metrics:
+        return Judgement(status="unproven", reason=Reason.BASELINE_LACKS_FIGURE)
+    tally = _same_slice(case, baseline)
+    if tally is None:
+        return Judgement(status="unproven", reason=Reason.BASELINE_LACKS_FIGURE)
+    before = baseline.rate(tally, metric, case.of_class)
+    if before.value is None:
+        return Judgement(status="unproven", reason=Reason.BASELINE_UNDEFINED, baseline=before)
+
+    basis = baseline.basis(tally, metric)
+    if metric.better == "lower":
+        worse_by = difference(case.tally, basis, metric, case.of_class, ALPHA)
+    else:
+        worse_by = difference(basis, case.tally, metric, case.of_class, ALPHA)
+
+    judgement = Judgement(status="unproven", bound=worse_by.bounds.high, range=worse_by.range, baseline=before)
+    if worse_by.range.low > case.gate.limit + _ROUNDING:
+        return judgement.but(status="fail")
+    if worse_by.bounds.high <= case.gate.limit:
+        return judgement.but(status="pass")
+    return judgement.but(labels_missing=case.labels_missing(metric.open_parts))
+
+
+def _same_slice(case: Case, baseline: SystemResults) -> Tally | None:
+    if case.slice is None:
+        return baseline.whole
+    return baseline.find(case.slice.dimension, case.slice.value)

@@ -1,0 +1,63 @@
+"""Whether the rows that were declared a random sample look like one."""
+
+from typing import NamedTuple
+
+from releaserecord.record.figures import SampleFit
+from releaserecord.record.metrics.overall import COVERAGE
+from releaserecord.record.slices import Slices
+from releaserecord.record.tally import Tally
+from releaserecord.stats.significance import fisher_greater
+
+_UNLIKELY = 0.0005
+"""For each of the two directions. It is small, because a false alarm sets honest labels aside."""
+
+
+class _Draw(NamedTuple):
+    """How many of some requests were drawn."""
+
+    drawn: int
+    among: int
+
+
+def stands_for(whole: Tally, slices: Slices) -> SampleFit | None:
+    """What the sample looks like a random draw from, by its predictions, slices and escalations. None: no sample."""
+    sample = whole.sample
+    if sample is None:
+        return None
+    effect = COVERAGE.effect(whole)
+
+    answers = _Draw(sample.counts.coverage.answered, whole.counts.coverage.answered)
+    strata = _by_prediction(sample, whole) + _by_slice(slices)
+    if not all(_is_even(stratum, answers, effect, _UNLIKELY / len(strata)) for stratum in strata):
+        return "nothing"
+
+    requests = _Draw(sample.counts.coverage.eligible, whole.counts.coverage.eligible)
+    escalations = _Draw(sample.counts.escalated, whole.counts.escalated)
+    if escalations.among and not escalations.drawn:
+        return "answers"
+    if not _is_even(escalations, requests, effect, _UNLIKELY):
+        return "answers"
+    return "requests"
+
+
+def _by_prediction(sample: Tally, whole: Tally) -> list[_Draw]:
+    drawn = sample.predicted + sample.unlabelled
+    among = whole.predicted + whole.unlabelled
+    return [_Draw(drawn[name], among[name]) for name in whole.terms.classes]
+
+
+def _by_slice(slices: Slices) -> list[_Draw]:
+    draws = []
+    for values in slices.values():
+        for counts in values.values():
+            if counts.sample is not None:
+                draws.append(_Draw(counts.sample.coverage.answered, counts.coverage.answered))
+    return draws
+
+
+def _is_even(stratum: _Draw, total: _Draw, effect: float, alpha: float) -> bool:
+    """Whether a stratum was drawn from about as often as the rest. Grouped requests count as their effective number."""
+    k, n = round(stratum.drawn / effect), round(stratum.among / effect)
+    rest_k = round((total.drawn - stratum.drawn) / effect)
+    rest_n = round((total.among - stratum.among) / effect)
+    return min(fisher_greater(k, n, rest_k, rest_n), fisher_greater(rest_k, rest_n, k, n)) >= alpha

@@ -4,6 +4,7 @@ from typing import Annotated
 import typer
 
 from releaserecord.cli import output
+from releaserecord.cli.exits import outcome
 
 
 def init(
@@ -15,15 +16,17 @@ def init(
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Its sheet, for xlsx.")] = None,
 ) -> None:
     """Write a commented bundle to fill in."""
-    if path.suffix.lower() not in ("", ".yaml", ".yml") and not path.is_dir():
+    if path.is_dir():
+        path = path / "bundle.yaml"
+    elif path.suffix.lower() not in ("", ".yaml", ".yml"):
         raise typer.BadParameter(f"PATH is the YAML bundle to create; to read results, write --from {path}")
-    with output.outcome():
-        from releaserecord.workflows.init import init as job
+    with outcome():
+        from releaserecord.workflows.init import init as write_starter
 
-        path = path / "bundle.yaml" if path.is_dir() else path
-        found = job(path, rows, encoding, sheet)
+        proposal = write_starter(path, rows, encoding, sheet)
         if rows:
-            output.line(f"Read {found.rows:,} rows of {rows.name} as {found.format}; they look like `{found.kind}`.")
+            read = f"Read {proposal.rows:,} rows of {rows.name} as {proposal.reader.name}"
+            output.line(f"{read}; they look like `{proposal.kind}`.")
         output.line(f"Wrote {path}. Check what it proposes and replace each TODO, then run:")
         output.line(f"  releaserecord check {path}")
         output.line('  releaserecord keygen ci --name "Release pipeline"')

@@ -1,25 +1,24 @@
-import json
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from releaserecord.cli import options, output
+from releaserecord.cli.exits import exit_for, outcome
 from releaserecord.cli.options import Format
 
 if TYPE_CHECKING:
-    from releaserecord.assess.threshold import Candidate
-    from releaserecord.workflows.threshold import Picked
+    from releaserecord.report.threshold import ThresholdReport
 
 
 def _share(given: str) -> float:
     from releaserecord.bundle.scalars import share
 
-    try:
-        if 0 < (value := share(given)) < 1:
+    with suppress(ValueError):
+        value = share(given)
+        if 0 < value < 1:
             return value
-    except ValueError:
-        pass
     raise typer.BadParameter("write a share above 0% and below 100%, such as 2% or 0.02")
 
 
@@ -34,77 +33,25 @@ def threshold(
     printed: options.Output = Format.text,
 ) -> None:
     """Pick a threshold or cutoff on development rows, and print the lines to paste."""
-    if cheapest == (risk is not None):
+    if (cheapest and risk) or not (cheapest or risk):
         raise typer.BadParameter("give either --risk or --cheapest")
-    with output.outcome(printed == Format.json):
+    with outcome(printed == Format.json):
+        from releaserecord.report.threshold import threshold_report
         from releaserecord.workflows.threshold import pick
 
         picked = pick(bundle, rows, risk, evaluation)
         if printed == Format.json:
             output.as_json(picked.to_json())
         else:
-            _show(picked, rows.name.partition(".")[0])
-        raise output.exit_for(picked.choice.chosen is not None)
+            _show(threshold_report(picked, dataset=rows.name.partition(".")[0]))
+        raise exit_for(picked.choice.chosen is not None)
 
 
-def _rule(candidate: "Candidate") -> str:
-    return (
-        "answer all" if candidate.threshold is None else f"{candidate.accept.replace('_', ' ')} {candidate.threshold:g}"
-    )
-
-
-def _show(picked: "Picked", dataset: str) -> None:
-    from releaserecord.render import digits
-
-    choice, target, unit = picked.choice, picked.target, picked.evaluation.costs.unit
-    rows = [
-        [
-            "chosen" if item is choice.chosen else "best F1" if item is choice.by_f1 else "",
-            _rule(item),
-            f"{digits.percent(item.coverage, item.eligible)} ({item.answered:,})",
-            "undefined"
-            if item.risk is None
-            else f"{digits.percent(item.risk, item.answered)} ({item.wrong + item.unlabelled:,})",
-            digits.percent(item.bound, rounding=digits.UP, limit=target) if target else digits.percent(item.f1),
-            digits.amount(item.cost),
-            "–" if item.reviewers_needed is None else f"{item.reviewers_needed:,}",
-        ]
-        for item in choice.candidates
-    ]
-    name = "Cutoff" if picked.is_cutoff else "Threshold"
-    output.table(
-        ("", name, "Coverage", "Risk", "Certified" if target else "F1", f"Cost, {unit}", "Reviewers"), rows, left=2
-    )
+def _show(report: "ThresholdReport") -> None:
+    output.table(report.columns, report.rows, left=2)
     output.line()
-    notes = ["Unlabelled answers count as wrong."] + ["One row was drawn from each group."] * picked.grouped
-    if (chosen := choice.chosen) is None:
-        more = f"At the same rates, about {choice.rows_needed or 0:,} labelled development rows would certify one."
-        no_use = "No candidate's observed risk is below it, so more rows would not help."
-        output.paragraphs(
-            [
-                *notes,
-                f"No threshold is certified at {digits.share(target or 0)}. {more if choice.rows_needed else no_use}",
-            ]
-        )
-        return
-    if target:
-        notes.append(f"With 95% confidence, the chosen threshold's risk is at most {digits.share(target)}.")
-    elif choice.by_f1:
-        notes.append(
-            f"The chosen {name.lower()} costs {digits.amount(chosen.cost)} {unit} a request on these rows, "
-            "with no guarantee "
-            f"for others. F1 would have picked {_rule(choice.by_f1)}, which costs {digits.amount(choice.by_f1.cost)}."
-        )
-    if chosen.threshold is None:
-        output.paragraphs(
-            [*notes, "No threshold is needed. Write `abstention: never`, or the `rule` by which it abstains."]
-        )
-        return
-    output.paragraphs([*notes, f"Paste this into the evaluation `{picked.name}`, then check it on the held-out set:"])
-    signal = json.dumps(picked.evaluation.policy.signal or "score", ensure_ascii=False)
-    lines = ["abstention:", f"  signal: {signal}", f"  threshold: {chosen.threshold!r}", f"  accept: {chosen.accept}"]
-    output.line()
-    for text in (["cutoff:", f"  at_least: {chosen.threshold!r}"] if picked.is_cutoff else lines) + [
-        f"  chosen_on: {json.dumps(dataset)}"
-    ]:
+    output.paragraphs(report.notes)
+    if report.to_paste:
+        output.line()
+    for text in report.to_paste:
         output.line(f"    {text}")

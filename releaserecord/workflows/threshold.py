@@ -1,125 +1,164 @@
-from collections import Counter
-from dataclasses import dataclass
+"""Picks a threshold or a cutoff on development rows."""
+
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-from releaserecord.assess.results import to_json
-from releaserecord.assess.threshold import Choice, Sweep, certify, cheapest
-from releaserecord.bundle.checks import cross_check
+from releaserecord.assess.threshold import Job, Sweep, certify, cheapest
 from releaserecord.bundle.evaluation import Evaluation
-from releaserecord.bundle.load import load, read, validate
+from releaserecord.bundle.load import Document, read, validate
 from releaserecord.bundle.model import Bundle
-from releaserecord.bundle.queue import Observed, ReviewQueue
 from releaserecord.bundle.rows import Rows
+from releaserecord.bundle.rules import check_bundle
 from releaserecord.bundle.scalars import is_placeholder
-from releaserecord.evidence.comparing import marks_of, one_per_group
-from releaserecord.evidence.counting import totals
-from releaserecord.evidence.engine import Engine, open_engine
-from releaserecord.evidence.files import refusal
-from releaserecord.evidence.identity import check_apart, same_rows
-from releaserecord.evidence.queue_log import read_log
-from releaserecord.evidence.requests import Requests, read_requests
-from releaserecord.evidence.tables import lacks
+from releaserecord.counting.engine import Engine, open_engine
+from releaserecord.counting.files import refusal
+from releaserecord.counting.queue_log import read_log
+from releaserecord.counting.readers.columns import lacks
+from releaserecord.counting.rows.groups import one_per_group
+from releaserecord.counting.rows.new_release import read_requests
+from releaserecord.counting.rows.requests import Requests, totals
+from releaserecord.counting.rows.rules.development import check_apart
 from releaserecord.problems import Problem, Refusal, quoted, refuse_if_any
+from releaserecord.record.evaluation import Costs
+from releaserecord.record.outcome import Outcome
+from releaserecord.record.queue import ReviewQueue
+from releaserecord.report.threshold import Picked
+from releaserecord.workflows.counting import instructions_for
 
-
-@dataclass(frozen=True)
-class Picked:
-    name: str
-    evaluation: Evaluation
-    is_cutoff: bool
-    target: float | None
-    choice: Choice
-    grouped: bool
-
-    def to_json(self) -> dict[str, Any]:
-        chosen = to_json(self.choice.chosen) or {}
-        cutoff = {"cutoff": chosen["threshold"]} if self.is_cutoff else {}
-        others = {key: value for key, value in to_json(self.choice).items() if key != "chosen"}
-        return chosen | cutoff | {"evaluation": self.name, "target": self.target} | others
+_NOT_USED = {"gates", "risk_coverage"}
+"""These keys play no part in the choice, and may be waiting for the very threshold that is being chosen."""
 
 
 def pick(path: Path, rows: Path, risk: float | None, name: str | None = None) -> Picked:
-    """The threshold with most coverage whose risk is certified; with no `risk`, the cheapest threshold or cutoff."""
-    source = read(path)
-    with source.locating(), open_engine() as engine:
-        _fill_in(source.parsed.value)
-        bundle, problems = validate(source, Bundle)
-        # Gates and typed evidence play no part here, and may be waiting for the very threshold that is being chosen.
-        refuse_if_any(problems or [p for p in cross_check(bundle) if not {"gates", "risk_coverage"} & set(p.place)])
-        name = _evaluation(bundle, name)
+    """The threshold with most coverage whose risk is certified; with no `risk`, the cheapest threshold or cutoff.
+
+    Raises Refusal for a problem in the bundle or its files, or if `rows` overlap the held-out rows.
+    """
+    document = read(path)
+    with document.locating(), open_engine() as engine:
+        bundle = _unfinished_bundle(document)
+        name = _evaluation_name(bundle, name)
         evaluation = bundle.evaluations[name]
-        dataset, place = evaluation.dataset, ("evaluations", name, "dataset")
-        if dataset.sampling == "enriched" and (risk is not None or dataset.prevalence is None):
-            message = "risk and cost depend on the mix, which an enriched set changes"
-            raise Refusal(Problem("bad-value", message, place, "use random rows, or `--cheapest` with a `prevalence`"))
-        update = {
-            "rows": (evaluation.rows or Rows.model_construct(path="")).filtered(
-                evaluation.development.where if evaluation.development else None
-            ),
-            "dataset": dataset.model_copy(update={"label_sample": None}),
-        }
-        development = read_requests(engine, rows, evaluation.model_copy(update=update))
-        if evaluation.rows:
-            held_out = read_requests(engine, source.folder / evaluation.rows.path, evaluation)
-            compared = check_apart(engine, held_out.identified, development.identified, hits=False)
-            if not compared and set(marks_of(held_out)) & set(marks_of(development)):
-                raise same_rows(development.loaded)
-        queue = _with_log(engine, bundle.review_queue, source.folder) if name in bundle.feeding else None
-        is_cutoff, grouped = risk is None and bool(evaluation.cutoff), risk is not None and development.has("group")
-        sweep = _sweep(development, queue, is_cutoff, grouped)
-        return Picked(
-            name, evaluation, is_cutoff, risk, cheapest(sweep) if risk is None else certify(sweep, risk), grouped
+        _require_real_mix(name, evaluation, risk)
+        development = _read_development(engine, document.folder, evaluation, rows)
+        queue = _review_queue(engine, document.folder, bundle) if name in bundle.feeding else None
+
+        job = Job(
+            terms=evaluation.terms(),
+            costs=evaluation.costs.stored_as(Costs),
+            prevalence=evaluation.dataset.prevalence,
+            sent_to_people=evaluation.sent_to_people,
         )
+        is_cutoff = risk is None and evaluation.cutoff is not None
+        # A certificate needs independent requests, which the rows of one group are not.
+        draw_from_groups = risk is not None and development.has("group")
+        sweep = _sweep(job, queue, development, is_cutoff, draw_from_groups)
+        choice = cheapest(sweep) if risk is None else certify(sweep, risk)
+    return Picked(name, job, risk, is_cutoff, draw_from_groups, choice)
 
 
-def _fill_in(tree: Any) -> None:
-    """The value being chosen may still be a placeholder."""
-    evaluations = tree.get("evaluations") if isinstance(tree, dict) else None
-    for evaluation in evaluations.values() if isinstance(evaluations, dict) else ():
-        for block, key in (("abstention", "threshold"), ("cutoff", "at_least")):
-            keys = evaluation.get(block) if isinstance(evaluation, dict) else None
-            if isinstance(keys, dict) and "rule" not in keys:
-                for open_key, stand_in in ((key, "0"), ("chosen_on", "the development rows")):
-                    if is_placeholder(keys.get(open_key, "")):
-                        keys[open_key] = stand_in
+def _unfinished_bundle(document: Document) -> Bundle:
+    """A bundle that is valid, but for the value being chosen and what follows from it."""
+    for evaluation in _mapping_at(document.parsed.value, "evaluations").values():
+        _fill_in(_mapping_at(evaluation, "abstention"), "threshold")
+        _fill_in(_mapping_at(evaluation, "cutoff"), "at_least")
+    bundle, problems = validate(document, Bundle)
+    refuse_if_any(problems)
+    refuse_if_any(problem for problem in check_bundle(bundle) if _NOT_USED.isdisjoint(problem.place))
+    return bundle
 
 
-def _evaluation(bundle: Bundle, name: str | None) -> str:
-    usable = {key: item for key, item in bundle.evaluations.items() if item.kind != "ranking"}
-    scored = [key for key, item in usable.items() if item.cutoff or item.policy.threshold is not None] or list(usable)
-    if name in usable or (name is None and len(scored) == 1):
-        return name or scored[0]
-    message = f"a threshold could be chosen for {quoted(scored)}" if scored else "a ranking has no threshold"
+def _mapping_at(typed: object, key: str) -> dict[str, object]:
+    """The mapping under a key of what was typed, or an empty one if that has another shape."""
+    value = typed.get(key) if isinstance(typed, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+def _fill_in(policy: dict[str, object], chosen_key: str) -> None:
+    """Puts stand-ins where the value being chosen, and where it was chosen, are still blank or placeholders."""
+    if not policy or "rule" in policy:
+        return
+    for key, stand_in in ((chosen_key, "0"), ("chosen_on", "the development rows")):
+        if is_placeholder(policy.get(key, "")):
+            policy[key] = stand_in
+
+
+def _evaluation_name(bundle: Bundle, asked_for: str | None) -> str:
+    """The evaluation that was asked for, or else the only one that a threshold could be meant for."""
+    usable = [name for name, evaluation in bundle.evaluations.items() if evaluation.kind != "ranking"]
+    if asked_for in usable:
+        return asked_for
+    likely = [name for name in usable if _uses_a_score(bundle.evaluations[name])] or usable
+    if asked_for is None and len(likely) == 1:
+        return likely[0]
+    message = f"a threshold could be chosen for {quoted(likely)}" if likely else "a ranking has no threshold"
     raise Refusal(Problem("several-runs", message, ("evaluations",), "pick an evaluation with `--evaluation`"))
 
 
-def _with_log(engine: Engine, queue: ReviewQueue | None, folder: Path) -> ReviewQueue | None:
-    if queue is None or queue.log is None:
-        return queue
-    observed = load(read_log(engine, folder / queue.log.path, queue, queue.log).summary(), Observed)
-    if not queue.capacity.handling_time and not any(observed.handling):
+def _uses_a_score(evaluation: Evaluation) -> bool:
+    return evaluation.cutoff is not None or evaluation.policy.threshold is not None
+
+
+def _require_real_mix(name: str, evaluation: Evaluation, risk: float | None) -> None:
+    """An enriched set's costs can be weighted back to real traffic, but its risk cannot be certified."""
+    dataset = evaluation.dataset
+    if dataset.sampling == "enriched" and (risk is not None or dataset.prevalence is None):
+        message = "risk and cost depend on the mix, which an enriched set changes"
+        fix = "use random rows, or `--cheapest` with a `prevalence`"
+        raise Refusal(Problem("bad-value", message, ("evaluations", name, "dataset"), fix))
+
+
+def _read_development(engine: Engine, folder: Path, evaluation: Evaluation, path: Path) -> Requests:
+    """Reads them by the evaluation's own mapping, and checks them against its rows if it has any."""
+    for_test = instructions_for(evaluation, evaluation.rows or Rows.model_construct(path=""))
+    for_development = replace(for_test, has_label_sample=False)
+    if evaluation.development:
+        for_development = for_development.filtered(evaluation.development.where)
+    development = read_requests(engine, path, for_development)
+    if evaluation.rows:
+        check_apart(read_requests(engine, folder / evaluation.rows.path, for_test), development)
+    return development
+
+
+def _review_queue(engine: Engine, folder: Path, bundle: Bundle) -> ReviewQueue | None:
+    """The queue with what its log shows. None without a handling time, from which its staffing is worked out."""
+    queue = bundle.review_queue
+    if queue is None:
         return None
-    return queue.model_copy(update={"observed": observed})
+    plan = queue.plan()
+    if queue.log is None:
+        return plan.but(observed=queue.observed)
+    observed = read_log(engine, folder / queue.log.path, plan, queue.log).observed()
+    if not plan.capacity.handling_time and not any(observed.handling):
+        return None
+    return plan.but(observed=observed)
 
 
-def _sweep(requests: Requests, queue: ReviewQueue | None, is_cutoff: bool, grouped: bool) -> Sweep:
-    evaluation, role = requests.evaluation, "positive_score" if is_cutoff else "score"
+def _sweep(job: Job, queue: ReviewQueue | None, requests: Requests, is_cutoff: bool, draw_from_groups: bool) -> Sweep:
+    role = "positive_score" if is_cutoff else "score"
     if not requests.has(role):
         raise Refusal(lacks(requests.loaded, role, f"name it in `rows.columns.{role}`"))
-    if not is_cutoff and evaluation.costs.escalation is None:
+    if not is_cutoff and job.costs.escalation is None:
         raise Refusal(Problem("missing-costs", "a threshold escalates requests, and `costs` has no `escalation`"))
-    rows, counted = None, [(outcome, n * (outcome.scope == "eligible")) for outcome, n in totals(requests)]
-    if grouped:
-        sums = Counter(
-            dict(requests.engine.all(f"SELECT kind, count(*) FROM {(rows := one_per_group(requests))} GROUP BY 1"))
-        )
-        counted = [(outcome, sums[kind]) for kind, outcome in enumerate(requests.outcomes)]
-    chosen = [
-        outcome.scope == "eligible" and (outcome.state == "answered" if is_cutoff else outcome.has_answer)
-        for outcome in requests.outcomes
-    ]
-    scores = requests.scores(role, 1 if is_cutoff else evaluation.policy.direction, chosen, rows)
+
+    drawn = one_per_group(requests) if draw_from_groups else None
+    if is_cutoff:
+        scores = requests.scores(role, 1, _is_answered, drawn)
+    else:
+        scores = requests.scores(role, job.terms.policy.direction, _could_be_answered, drawn)
     if scores is None:
         raise refusal("bad-number", requests.loaded.path, f"there are no answers, or some have no finite {role}")
-    return Sweep(evaluation, queue, counted, scores, is_cutoff)
+    return Sweep(job, queue, _eligible_totals(requests, drawn), scores, is_cutoff)
+
+
+def _is_answered(outcome: Outcome) -> bool:
+    return outcome.scope == "eligible" and outcome.state == "answered"
+
+
+def _could_be_answered(outcome: Outcome) -> bool:
+    return outcome.scope == "eligible" and outcome.has_answer
+
+
+def _eligible_totals(requests: Requests, rows: str | None) -> list[tuple[Outcome, int]]:
+    """The other outcomes stay, with no requests, as scores know their outcome by its place in this list."""
+    return [(outcome, n if outcome.scope == "eligible" else 0) for outcome, n in totals(requests, rows)]

@@ -1,0 +1,51 @@
+"""Puts the guesses about a file together."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from releaserecord.counting.engine import Engine
+from releaserecord.counting.propose.contents import look_into
+from releaserecord.counting.propose.roles import Roles
+from releaserecord.counting.propose.slices import propose_slices
+from releaserecord.counting.propose.words import Words, may_go_unanswered, propose_words
+from releaserecord.counting.readers import READERS, Reader
+from releaserecord.record.terms import Kind
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """How a bundle could read a file. The defaults are what is proposed when there is no file to look at."""
+
+    reader: Reader = READERS[0]
+    rows: int = 0
+    header: list[str] = field(default_factory=list)
+    runs: dict[str, list[str]] = field(default_factory=dict)
+    """For each key of `rows` that must pick one run: the choices."""
+    kind: Kind = "answers"
+    columns: dict[str, str] = field(default_factory=dict)
+    """Role → the file's column."""
+    possible_count: str | None = None
+    """A column that may say how many requests a row stands for. A wrong guess either way would change every figure."""
+    words: Words = field(default_factory=Words)
+    slices: list[str] = field(default_factory=list)
+    may_go_unanswered: bool = True
+
+
+def propose(engine: Engine, path: Path, encoding: str | None, sheet: str | None) -> Proposal:
+    """Raises Refusal if the file cannot be read."""
+    contents = look_into(engine, path, encoding, sheet)
+    roles = Roles(contents)
+    words = propose_words(roles, contents.reader)
+    count = roles.possible_count()
+    return Proposal(
+        reader=contents.reader,
+        rows=contents.rows,
+        header=contents.header,
+        runs=contents.runs,
+        kind=roles.kind,
+        columns={role: column.name for role, column in roles.columns.items()},
+        possible_count=count.name if count else None,
+        words=words,
+        slices=propose_slices(contents, [column for column in roles.free if column != count]),
+        may_go_unanswered=may_go_unanswered(roles, words),
+    )

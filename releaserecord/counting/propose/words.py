@@ -1,0 +1,73 @@
+"""Guesses what a file's own words mean."""
+
+import re
+from dataclasses import dataclass, field
+
+from releaserecord.counting.propose.roles import Roles
+from releaserecord.counting.readers import Reader
+from releaserecord.counting.rows.words import OUTCOMES
+from releaserecord.text import fold
+
+_NO_ANSWER = ("escalated", "errored")
+_USUAL_WORDS = {
+    "right": r"pass(ed)?|ok|success|relevant",
+    "wrong": r"fail(ed)?|irrelevant",
+    "escalated": r"abstain(ed)?|escalate|not[ _]attempted",
+    "errored": r"error|timeout|timed[ _]out",
+}
+
+
+@dataclass
+class Words:
+    """The words of a file that a bundle has to explain."""
+
+    by_meaning: dict[str, list[str]] = field(default_factory=dict)
+    """For `rows.values`."""
+    unplaced: list[str] = field(default_factory=list)
+    """Outcome words whose meaning only the user knows."""
+    classes: list[str] = field(default_factory=list)
+
+
+def propose_words(roles: Roles, reader: Reader) -> Words:
+    """Sorts the values of the label, prediction and outcome columns."""
+    words = Words()
+    classes = {fold(word): word for word in roles.values_of("label")}
+    for word in roles.values_of("prediction"):
+        meaning = _usual_meaning(word)
+        if meaning in _NO_ANSWER and fold(word) not in classes:
+            words.by_meaning.setdefault(meaning, []).append(word)
+        elif fold(word) not in _NO_ANSWER:
+            classes.setdefault(fold(word), word)
+    if roles.kind == "classes":
+        words.classes = sorted(word for folded, word in classes.items() if folded not in ("", "unlabelled"))
+    else:
+        _place_outcomes(words, roles.values_of("outcome"), reader)
+    return words
+
+
+def _place_outcomes(words: Words, outcomes: list[str], reader: Reader) -> None:
+    for word in outcomes:
+        if fold(word) in OUTCOMES or fold(word) in reader.outcome_words:
+            continue
+        meaning = _usual_meaning(word)
+        if meaning:
+            words.by_meaning.setdefault(meaning, []).append(word)
+        else:
+            words.unplaced.append(word)
+
+
+def _usual_meaning(word: str) -> str:
+    """Empty for a word that is not a usual one."""
+    for meaning, usual in _USUAL_WORDS.items():
+        if re.fullmatch(usual, fold(word)):
+            return meaning
+    return ""
+
+
+def may_go_unanswered(roles: Roles, words: Words) -> bool:
+    """Whether anything in the file suggests that the system does not answer every request."""
+    if roles.has("score", "abstained") or words.unplaced:
+        return True
+    predictions = set(map(fold, roles.values_of("prediction")))
+    meanings = {*predictions, *map(fold, roles.values_of("outcome")), *words.by_meaning}
+    return "" in predictions or not meanings.isdisjoint(_NO_ANSWER)

@@ -1,0 +1,87 @@
+"""A log's rows as text in the engine, and the SQL that says what a cell means."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from releaserecord.bundle.queue import Log, LogColumns
+from releaserecord.counting.engine import Engine
+from releaserecord.counting.files import refusal
+from releaserecord.counting.readers.columns import lacks, load_roles
+from releaserecord.counting.readers.loaded import FoundRows, Loaded
+from releaserecord.counting.rows.words import TRUTH
+from releaserecord.problems import refuse_if_any
+
+_NEEDED_ROLES = ("arrived", "resolved")
+_FLAGS = ", ".join(f"'{word}'" for word in TRUTH)
+_FALSE_FLAGS = ", ".join(f"'{word}'" for word, truth in TRUTH.items() if not truth)
+
+
+class LeftOut(NamedTuple):
+    """The requests that `where` leaves out."""
+
+    requests: int
+    still_open: int
+
+
+@dataclass(frozen=True)
+class Cells:
+    """The rows of a log that `where` keeps."""
+
+    engine: Engine
+    loaded: Loaded
+    view: str
+    """Those rows, in the file's order."""
+    is_kept: str
+    """SQL that picks them from all the file's rows."""
+
+    def has(self, role: str) -> bool:
+        """Whether a column has this role."""
+        return f"r_{role}" in self.loaded.found
+
+    def text(self, role: str) -> str:
+        """SQL for a role's cell, which is empty where the log has no such column."""
+        return f"r_{role}" if self.has(role) else "''"
+
+    def with_decimal_point(self, text: str) -> str:
+        """SQL for a number's text as DuckDB can read it."""
+        return f"replace({text}, ',', '.')" if self.loaded.decimal_comma else text
+
+    def find(self, condition: str, role: str) -> FoundRows | None:
+        """The rows that meet an SQL condition, with what they hold for `role`."""
+        return self.loaded.find(self.engine, self.view, condition, self.text(role))
+
+    @property
+    def is_abandoned(self) -> str:
+        """SQL that is true where the user gave up, which a log shows by a flag or by a time."""
+        return f"fold({self.text('abandoned')}) NOT IN ('', {_FALSE_FLAGS})"
+
+    @property
+    def abandoned_at(self) -> str:
+        """SQL for the time at which the user gave up, which is empty where the log has only a flag."""
+        text = self.text("abandoned")
+        return f"CASE WHEN fold({text}) IN ({_FLAGS}) THEN '' ELSE {text} END"
+
+    def left_out(self) -> LeftOut:
+        """Counts the other rows by their text alone, as their times need not be readable."""
+        is_open = f"{is_gap('r_resolved')} AND NOT ({self.is_abandoned})"
+        sql = f"SELECT count(*), count(*) FILTER ({is_open}) FROM {self.loaded.view} WHERE NOT ({self.is_kept})"
+        return LeftOut(*self.engine.all(sql)[0])
+
+
+def is_gap(text: str) -> str:
+    """SQL that is true where a cell says that there is no time."""
+    return f"fold({text}) IN ('', 'null', 'nat', 'nan', 'none', 'na', 'n/a')"
+
+
+def load_cells(engine: Engine, path: Path, log: Log) -> Cells:
+    """Raises Refusal if the file cannot be read, lacks a column that is needed, or has no row that `where` keeps."""
+    loaded, is_kept = load_roles(engine, path, log, log.columns, list(LogColumns.model_fields), {})
+    missing = [role for role in _NEEDED_ROLES if f"r_{role}" not in loaded.found]
+    refuse_if_any(lacks(loaded, role, f"name it in `queue.log.columns.{role}`") for role in missing)
+    view = loaded.view
+    if log.where:
+        view = engine.table(f"FROM {loaded.view} WHERE {is_kept} ORDER BY row")
+        if not engine.all(f"FROM {view} LIMIT 1"):
+            raise refusal("no-rows", path, f"`where` leaves no row of {path.name}")
+    return Cells(engine, loaded, view, is_kept)

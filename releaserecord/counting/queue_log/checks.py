@@ -1,0 +1,96 @@
+"""Finds what makes a log contradict itself, or unfit to measure waits from."""
+
+from collections.abc import Iterator
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import numpy as np
+
+from releaserecord.counting.queue_log.cells import Cells
+from releaserecord.counting.queue_log.timeline import Flags, Timeline, local_week_times
+from releaserecord.counting.readers.loaded import SHOWN, Loaded
+from releaserecord.counting.rows.repeats import repeated
+from releaserecord.problems import Problem
+from releaserecord.stats.week import DAY, Floats
+
+_TIMES_LOOKED_AT = 1000
+_FEWEST_TO_SHOW_ROUNDING = 5
+_OFFSET_FROM_UTC = ":[0-9.]+ ?([AP]M )?[+-](0[1-9]|1[0-4])(:?[0-9]{2})? *$"
+
+
+def repeated_ids(cells: Cells) -> Iterator[Problem]:
+    """A request that is listed twice would be counted twice."""
+    if cells.has("id"):
+        yield from repeated(cells.engine, cells.loaded, cells.view, "tidy(r_id)", "r_id", "id")
+
+
+def unknown_action_states(cells: Cells) -> Iterator[Problem]:
+    """A reviewer must be able to tell whether an action may have happened."""
+    found = cells.find(f"fold({cells.text('action_state')}) NOT IN ('', 'proposed', 'attempted')", "action_state")
+    if found:
+        message = f"the action state {found.shown} is unknown"
+        fix = "write `proposed` or `attempted`, or leave it empty if it is not known"
+        yield cells.loaded.problem("unknown-word", message, found.rows, found.total, fix)
+
+
+def times_out_of_order(loaded: Loaded, timeline: Timeline, zone: str) -> Iterator[Problem]:
+    """Each request arrives, is started and is resolved in that order, and all before the log was exported."""
+    latest = np.fmax.reduce(list(timeline.by_role.values()))
+    faults: dict[str, Flags] = {
+        "a request has no arrival time": np.isnan(timeline.arrived),
+        "a request was started before it arrived": timeline.started < timeline.arrived,
+        "a request was resolved before it arrived": timeline.resolved < timeline.arrived,
+        "a request was resolved before it was started": timeline.resolved < timeline.started,
+        "a request was abandoned before it arrived": timeline.abandoned_at < timeline.arrived,
+        f"a time is later than `as_of`, {timeline.as_of.isoformat()}": latest > timeline.as_of.timestamp(),
+    }
+    for message, has_fault in faults.items():
+        if not has_fault.any():
+            continue
+        fix = None
+        if _in_repeated_hour(timeline, int(np.argmax(has_fault)), zone):
+            fix = "that hour came twice, as the clocks went back; export the times with offsets"
+        rows = timeline.rows[has_fault]
+        yield loaded.problem("times-out-of-order", message, rows[:SHOWN].tolist(), len(rows), fix)
+
+
+def _in_repeated_hour(timeline: Timeline, request: int, zone: str) -> bool:
+    times = [float(column[request]) for column in timeline.by_role.values()]
+    return any(datetime.fromtimestamp(time, ZoneInfo(zone)).fold for time in times if not np.isnan(time))
+
+
+def times_too_coarse(loaded: Loaded, timeline: Timeline, zone: str) -> Iterator[Problem]:
+    """Dates with no time of day, or numbers that a spreadsheet has rounded, would make most waits zero."""
+    role = "resolved" if np.isnan(timeline.started).all() else "started"
+    ends = timeline.by_role[role]
+    ends = ends[~np.isnan(ends)]
+    if not len(ends):
+        return
+    times = np.append(ends[:_TIMES_LOOKED_AT], timeline.arrived[:_TIMES_LOOKED_AT])
+    local_times = local_week_times(times, zone)
+    first_row = timeline.rows[:1].tolist()
+    if _in_steps_of(DAY, local_times):
+        fix = "export the times of day too, as waits are measured from them"
+        yield loaded.problem("bad-date", f"`{role}` holds dates with no time", first_row, 1, fix)
+    elif _look_rounded(times, local_times):
+        fix = "export the log again with every digit, or with its times as dates"
+        yield loaded.problem("bad-date", "the times are rounded too far to measure waits", first_row, 1, fix)
+
+
+def _look_rounded(times: Floats, local_times: Floats) -> bool:
+    """Epoch times cut to a few digits fall on whole thousands, and days with two decimals on steps of 864 s."""
+    kept_to_five_minutes = _in_steps_of(300, times) and np.ptp(times) > 0
+    if kept_to_five_minutes or len(times) < _FEWEST_TO_SHOW_ROUNDING:
+        return False
+    return _in_steps_of(1000, times) or _in_steps_of(864, local_times)
+
+
+def _in_steps_of(seconds: int, times: Floats) -> bool:
+    return not np.any(times % seconds)
+
+
+def written_outside_utc(cells: Cells) -> bool:
+    """Whether the log's writer gave some arrival an offset from UTC."""
+    if cells.loaded.reader.has_typed_times:
+        return False
+    return cells.find(f"regexp_matches(r_arrived, '{_OFFSET_FROM_UTC}')", "arrived") is not None

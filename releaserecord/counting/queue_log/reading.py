@@ -1,0 +1,93 @@
+"""The steps of reading a log, and what can be asked of it afterwards."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from releaserecord.bundle.queue import Log
+from releaserecord.counting.engine import Engine
+from releaserecord.counting.privacy import without_names
+from releaserecord.counting.queue_log import checks
+from releaserecord.counting.queue_log.cells import Cells, load_cells
+from releaserecord.counting.queue_log.handling import handling_times
+from releaserecord.counting.queue_log.open_requests import open_requests
+from releaserecord.counting.queue_log.summary import arrivals_by_hour, band_means, summarise
+from releaserecord.counting.queue_log.timeline import Timeline
+from releaserecord.counting.queue_log.times import read_timeline
+from releaserecord.counting.readers.loaded import Loaded
+from releaserecord.problems import Problem, Refusal, collecting, refuse_if_any
+from releaserecord.record.handoff import TodaysLog
+from releaserecord.record.queue import LogLayout, LogSummary, Observed, ReviewQueue
+from releaserecord.stats.week import Floats
+
+
+@dataclass(frozen=True)
+class QueueLog:
+    """A log that has been read and checked. Its methods need the engine to be open."""
+
+    plan: ReviewQueue
+    log: Log
+    cells: Cells
+    timeline: Timeline
+    handling: Floats
+    """The handling times that were measured, in seconds."""
+
+    @property
+    def loaded(self) -> Loaded:
+        """The file that was read."""
+        return self.cells.loaded
+
+    def observed(self) -> Observed:
+        """What a record keeps of the log."""
+        return Observed(
+            **dict(self._summary()),
+            handling=band_means(self.handling),
+            by_hour=arrivals_by_hour(self.timeline, self.plan.timezone),
+            layout=self._layout(),
+        )
+
+    def today(self) -> TodaysLog:
+        """What a handoff shows of the log. Unlike a record, it names requests."""
+        return TodaysLog(
+            **dict(self._summary()),
+            sha256=self.loaded.digest.sha256,
+            where=self.log.where,
+            actions_logged=self.cells.has("action") or self.cells.has("action_state"),
+            open=open_requests(self.cells, self.timeline, self.plan),
+        )
+
+    def require_zone(self) -> None:
+        """For a queue that names no zone. Raises Refusal if it has shifts, and its log shows that UTC is not theirs."""
+        if self.plan.capacity.shifts and checks.written_outside_utc(self.cells):
+            message = "queue has shifts and no `timezone`, and the times in its log are not in UTC"
+            fix = "name the shifts' zone, as `timezone: Asia/Tokyo`"
+            raise Refusal(Problem("missing-key", message, ("queue",), fix))
+
+    def _summary(self) -> LogSummary:
+        return summarise(self.cells, self.timeline, self.plan, handled=len(self.handling))
+
+    def _layout(self) -> LogLayout:
+        return LogLayout(
+            format=self.loaded.reader.name if self.log.format else None,
+            encoding=self.log.encoding,
+            sheet=self.log.sheet,
+            where=without_names(self.log.where, self.loaded),
+            columns=self.log.columns.model_dump(exclude_none=True),
+            date_format=self.log.date_format,
+            handling_unit=self.log.handling_unit,
+        )
+
+
+def read_log(engine: Engine, path: Path, plan: ReviewQueue, log: Log) -> QueueLog:
+    """Reads the file at `path` as `log` describes it, in the plan's time zone.
+
+    Raises Refusal if it cannot be read, could be misread, or contradicts itself.
+    """
+    cells = load_cells(engine, path, log)
+    problems = [*checks.repeated_ids(cells), *checks.unknown_action_states(cells)]
+    with collecting(problems), engine.reporting(f"Reading times in {path.name}"):
+        timeline = read_timeline(cells, log.as_of, plan.timezone, log.date_format)
+        problems += checks.times_out_of_order(cells.loaded, timeline, plan.timezone)
+        handling = handling_times(cells, timeline, log.handling_unit)
+    refuse_if_any(problems)
+    refuse_if_any(checks.times_too_coarse(cells.loaded, timeline, plan.timezone))
+    return QueueLog(plan, log, cells, timeline, handling)

@@ -1,0 +1,74 @@
+"""When things happened to a log's requests, and the clocks that those times are read on."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+import numpy as np
+from numpy.typing import NDArray
+
+from releaserecord.record.queue import ReviewQueue
+from releaserecord.stats.week import DAY, Floats, Rota
+
+Flags = NDArray[np.bool_]
+
+_QUARTER_HOUR = 900
+_MONDAY_TO_EPOCH = 3 * DAY  # 1 January 1970 was a Thursday
+
+
+@dataclass(frozen=True)
+class Timeline:
+    """Each array has an item for each request. Times are epoch seconds, and NaN where the log gives none."""
+
+    as_of: datetime
+    rows: NDArray[np.int64]
+    """Each request's `row` in the engine."""
+    arrived: Floats
+    started: Floats
+    resolved: Floats
+    abandoned_at: Floats
+    is_abandoned: Flags
+    """Also true where the log does not say when."""
+
+    @property
+    def now(self) -> Floats:
+        """`as_of`, for each request."""
+        return np.full(len(self.rows), self.as_of.timestamp())
+
+    @property
+    def by_role(self) -> dict[str, Floats]:
+        """The times, under the role of the column that gave them."""
+        return {
+            "arrived": self.arrived,
+            "started": self.started,
+            "resolved": self.resolved,
+            "abandoned": self.abandoned_at,
+        }
+
+    @property
+    def reached(self) -> Floats:
+        """When a reviewer reached the user. A review that started after the user had left reached nobody."""
+        return np.where(self.abandoned_at < self.started, np.nan, self.started)
+
+
+def waited(plan: ReviewQueue, start: Floats, end: Floats) -> Floats:
+    """The seconds from `start` to `end` on the wait target's clock."""
+    if plan.wait_target.clock == "wall":
+        return np.round(end - start, 3)
+    clock = Rota.from_shifts(plan.capacity.stints).staffed_clock
+    staffed = clock(local_week_times(end, plan.timezone)) - clock(local_week_times(start, plan.timezone))
+    return np.maximum(0, np.round(staffed, 3))
+
+
+def local_week_times(times: Floats, zone: str) -> Floats:
+    """Epoch seconds as local seconds from a Monday at 00:00."""
+    # Offsets change only on a quarter hour, so each quarter is looked up once.
+    quarters, quarter_of_each = np.unique(times // _QUARTER_HOUR, return_inverse=True)
+    local = ZoneInfo(zone)
+    offsets = np.array([_offset_at(quarter * _QUARTER_HOUR, local) for quarter in quarters.tolist()])
+    return np.asarray(times + offsets[quarter_of_each] + _MONDAY_TO_EPOCH)
+
+
+def _offset_at(time: float, zone: ZoneInfo) -> float:
+    offset = datetime.fromtimestamp(time, zone).utcoffset()
+    return offset.total_seconds() if offset else 0.0

@@ -1,189 +1,224 @@
-"""From a bundle to the counted bundle, in which every path has been replaced by what was found there."""
+"""From a bundle to the counted bundle, in which every path has been replaced by what was found there.
 
-from contextlib import ExitStack, suppress
+The modules that read rows load DuckDB, so they are imported where a file is read.
+"""
+
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from datetime import UTC, datetime
-from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
+from releaserecord.bundle import evaluation as typed
 from releaserecord.bundle.base import Broken
-from releaserecord.bundle.checks import cross_check
-from releaserecord.bundle.evaluation import Baseline, Evaluation
-from releaserecord.bundle.load import Input, Source, load_counted, read, validate
-from releaserecord.bundle.model import Artifact, Bundle
-from releaserecord.bundle.queue import Log, ReviewQueue
-from releaserecord.bundle.scalars import fold
-from releaserecord.evidence.comparing import check_borrowed_cutoff, marks_of, pair
-from releaserecord.evidence.counting import count_rows
-from releaserecord.evidence.engine import Engine, open_engine
-from releaserecord.evidence.files import digest_of, refusal
-from releaserecord.evidence.identity import check_apart
-from releaserecord.evidence.loaded import Loaded
-from releaserecord.evidence.queue_log import read_log
-from releaserecord.evidence.requests import Requests, read_ids, read_requests
-from releaserecord.problems import Place, Problem, Refusal, collecting, dotted, refuse_if_any
+from releaserecord.bundle.load import Document, Input, read, validate
+from releaserecord.bundle.model import Bundle
+from releaserecord.bundle.queue import ReviewQueue
+from releaserecord.bundle.rows import Rows
+from releaserecord.bundle.rules import check_bundle, check_counted, check_only_typed
+from releaserecord.bundle.stored import Found, FoundInFiles, to_counted
+from releaserecord.counting.earlier_record import as_baseline, did_the_same_job, evaluation_in
+from releaserecord.counting.rows.instructions import Instructions
+from releaserecord.problems import Place, Problem, collecting, refuse_if_any
+from releaserecord.record import queue as stored
+from releaserecord.record.counted import Artifact, Counted
+from releaserecord.record.evaluation import Baseline, Development
+from releaserecord.record.queue import Load, Observed
+from releaserecord.record.record import EARLIER_RECORD, Role, Source
+from releaserecord.workflows.bundle_files import BundleFiles, open_files
 
 if TYPE_CHECKING:
-    from releaserecord.seal.verified import VerifiedRecord
-
-Json = dict[str, Any]
-
-
-@dataclass(frozen=True)
-class Counted:
-    source: Source
-    bundle: Bundle
-    evidence: list[Json]
-    """The digest of each file that was read, with no name or path."""
-
-
-def count(given: Input, trust: str | Path | None, with_marks: bool = False) -> Counted:
-    """Rows are read even when other keys have problems, so that one run reports them all."""
-    source = read(given)
-    with source.locating(), ExitStack() as stack:
-        bundle, problems = validate(source, Bundle)
-        problems += cross_check(bundle)
-        counter = _Counter(source.folder, trust, with_marks, stack)
-        found: dict[Place, Json] = {}
-
-        def attempt(place: Place, job: Any, *arguments: object) -> None:
-            with collecting(problems), suppress(Broken):
-                found[place] = job(*arguments)
-
-        with suppress(Broken):
-            for index, artifact in enumerate(bundle.release.artifacts):
-                attempt(("release", "artifacts", index), counter.artifact, artifact)
-        with suppress(Broken):
-            for name, evaluation in bundle.evaluations.items():
-                if _readable(problems, ("evaluations", name), _NEEDED_FOR_ROWS):
-                    attempt(("evaluations", name), counter.evaluation, name, evaluation)
-        with suppress(Broken):
-            if (queue := bundle.review_queue) and queue.log and _readable(problems, ("queue",), _NEEDED_FOR_LOG):
-                attempt(("queue",), counter.queue, queue, queue.log)
-        refuse_if_any(problems)
-        counted = bundle.to_json()
-        for place, keys in found.items():
-            block: Any = counted
-            for step in place:
-                block = block[step]
-            block.update(keys)
-            for key in [key for key, value in keys.items() if value is None]:
-                del block[key]
-        return Counted(source, load_counted(counted), counter.evidence)
-
+    from releaserecord.counting.readers.loaded import Loaded
+    from releaserecord.counting.rows.requests import Requests
 
 _NEEDED_FOR_ROWS = ("kind", "classes", "positive_class", "k", "abstention", "cutoff", "rows", "baseline", "development")
 _NEEDED_FOR_LOG = ("log", "timezone", "wait_target", "capacity")
 
 
-def _readable(problems: list[Problem], place: Place, keys: tuple[str, ...]) -> bool:
-    """A file is not read through a mapping that is itself refused: its problems would only be echoes."""
-    mistakes = [problem.place for problem in problems if problem.code != "chosen-on-test"]
-    return not any(mistake[: len(place) + 1] == (*place, key) for mistake in mistakes for key in keys)
+@dataclass(frozen=True)
+class CountedBundle:
+    document: Document
+    """The bundle's file, which gives later problems their line."""
+    bundle: Bundle
+    counted: Counted
+    sources: list[Source]
 
 
-class _Counter:
-    """Each method gives the keys to set in one block of the bundle; None removes a key."""
+def count(given: Input, trust: str | Path | None) -> CountedBundle:
+    """Checks a bundle and counts its files. Raises Refusal, or NotAuthentic for a baseline's record."""
+    return _count(given, trust, for_signing=False)
 
-    def __init__(self, folder: Path, trust: str | Path | None, with_marks: bool, stack: ExitStack) -> None:
-        self.folder, self.trust, self.with_marks, self.stack = folder, trust, with_marks, stack
-        self.evidence: list[Json] = []
 
-    @cached_property
-    def engine(self) -> Engine:
-        return self.stack.enter_context(open_engine())
+def count_for_signing(given: Input, trust: str | Path | None) -> CountedBundle:
+    """Like `count`, but also refuses keys that only the tool can supply, and makes each file's marks."""
+    return _count(given, trust, for_signing=True)
 
-    def note(self, role: str, loaded: Loaded, **more: object) -> None:
-        self.evidence.append({"role": role, "format": loaded.format, **vars(loaded.digest), **more})
 
-    def artifact(self, artifact: Artifact) -> Json:
-        if not artifact.path:
-            return {}
-        path = self.folder / artifact.path
-        if path.is_dir():
-            raise refusal("unreadable-file", path, f"{path} is a folder", "pack it into one file, or list each file")
-        return {"path": None, "name": artifact.name or path.name, "sha256": digest_of(path).sha256}
+def instructions_for(evaluation: typed.Evaluation, rows: Rows) -> Instructions:
+    """How a typed evaluation is counted. Its rows can be checked even if its gates or data set are broken."""
+    has_label_sample = False
+    gated_classes: set[str] = set()
+    with suppress(Broken):
+        has_label_sample = bool(evaluation.dataset.label_sample)
+    with suppress(Broken):
+        for gate in evaluation.gates:
+            gated_classes.update(gate.classes)
+    return Instructions(evaluation.terms(), rows, has_label_sample, frozenset(gated_classes))
 
-    def evaluation(self, name: str, evaluation: Evaluation) -> Json:
-        place, keys, requests = ("evaluations", name), dict[str, Any](), None
+
+def _plan_for_log(queue: ReviewQueue) -> stored.ReviewQueue:
+    """The queue's plan, less the keys that its log does not need, so that a broken one hides no problem of the log."""
+    unused = {"owner": "", "fallback": "", "unresolved": None, "load": Load(requests_per_hour=0), "observed": None}
+    return queue.stored_as(stored.ReviewQueue, **unused)
+
+
+def _count(given: Input, trust: str | Path | None, for_signing: bool) -> CountedBundle:
+    """Files are read even when other keys have problems, so that one run reports them all."""
+    document = read(given)
+    with document.locating(), open_files(document.folder, trust) as files:
+        bundle, problems = validate(document, Bundle)
+        problems += check_bundle(bundle)
+        if for_signing:
+            problems += check_only_typed(bundle)
+        finder = _Finder(files, problems, with_marks=for_signing)
+        found = Found(
+            artifacts=finder.artifacts(bundle), evaluations=finder.evaluations(bundle), observed=finder.observed(bundle)
+        )
+        refuse_if_any(finder.problems)
+        counted = to_counted(bundle, found)
+        refuse_if_any(check_counted(counted))
+    return CountedBundle(document, bundle, counted, finder.sources)
+
+
+class _Finder:
+    """Reads a bundle's files. It notes each as a source, and goes on past the problems that it meets."""
+
+    def __init__(self, files: BundleFiles, problems: list[Problem], with_marks: bool) -> None:
+        self.files = files
+        self.problems = problems
+        self.with_marks = with_marks
+        self.sources: list[Source] = []
+
+    def artifacts(self, bundle: Bundle) -> list[Artifact]:
+        """The released files, each with its digest."""
+        found = []
+        with self._attempt():
+            for artifact in bundle.release.artifacts:
+                with self._attempt():
+                    found.append(self.files.artifact(artifact))
+        return [artifact for artifact in found if artifact]
+
+    def evaluations(self, bundle: Bundle) -> dict[str, FoundInFiles]:
+        """What the files of each evaluation hold."""
+        found = {}
+        with self._attempt():
+            for name, evaluation in bundle.evaluations.items():
+                if self._can_read(("evaluations", name), _NEEDED_FOR_ROWS):
+                    with self._attempt():
+                        found[name] = self._evaluation(name, evaluation)
+        return found
+
+    def observed(self, bundle: Bundle) -> Observed | None:
+        """What the queue's log shows, if there is one."""
+        with self._attempt():
+            queue = bundle.review_queue
+            if queue and queue.log and self._can_read(("queue",), _NEEDED_FOR_LOG):
+                from releaserecord.counting.queue_log import read_log
+
+                log = read_log(self.files.engine, self.files.folder / queue.log.path, _plan_for_log(queue), queue.log)
+                if "timezone" not in queue.model_fields_set:
+                    log.require_zone()
+                self._note("queue log", None, log.loaded)
+                return log.observed()
+        return None
+
+    def _evaluation(self, name: str, evaluation: typed.Evaluation) -> FoundInFiles:
+        requests = results = development = baseline = None
         if evaluation.rows:
-            requests = read_requests(self.engine, self.folder / evaluation.rows.path, evaluation)
-            keys = count_rows(requests, place) | {"rows": None}
-            self.note("rows", requests.loaded, evaluation=name, marks=marks_of(requests) if self.with_marks else [])
-        problems: list[Problem] = []
-        with collecting(problems):
-            if requests and evaluation.development and evaluation.development.rows:
-                keys["development"] = self.development(name, requests, self.folder / evaluation.development.rows)
-        with collecting(problems):
-            if (baseline := evaluation.baseline) and baseline.record:
-                keys["baseline"] = self.from_record(name, evaluation, baseline)
-            elif baseline and baseline.rows and requests:
-                keys["baseline"] = self.from_rows(name, requests, baseline)
-        refuse_if_any(problems)
-        return keys
+            from releaserecord.counting.rows.new_release import read_requests, results_of
 
-    def development(self, name: str, requests: Requests, path: Path) -> Json:
-        assert requests.evaluation.rows is not None and requests.evaluation.development is not None
-        loaded, rows = read_ids(
-            self.engine, path, requests.evaluation.rows.filtered(requests.evaluation.development.where)
-        )
-        if not check_apart(self.engine, requests.identified, (loaded, rows), requests.evaluation.kind == "ranking"):
-            fix = "give both files an `id` column, or remove `development`"
-            raise refusal(
-                "development-overlap", path, "development rows cannot be checked for overlap without ids", fix
-            )
-        self.note("development", loaded, evaluation=name)
-        return {"checked": self.engine.all(f"SELECT count(*) FROM {rows}")[0][0]}
+            path = self.files.folder / evaluation.rows.path
+            requests = read_requests(self.files.engine, path, instructions_for(evaluation, evaluation.rows))
+            results = results_of(requests, ("evaluations", name))
+            self._note("rows", name, requests.loaded, self._marks(evaluation, requests))
+        with self._attempt():
+            if requests and evaluation.development:
+                development = self._development(name, evaluation.development, requests)
+        with self._attempt():
+            if evaluation.baseline:
+                baseline = self._baseline(name, evaluation, evaluation.baseline, requests)
+        return FoundInFiles(results=results, baseline=baseline, development=development)
 
-    def from_rows(self, name: str, requests: Requests, baseline: Baseline) -> Json:
-        before = read_requests(self.engine, self.folder / str(baseline.rows), requests.evaluation.as_run_by(baseline))
-        if baseline.cutoff is None:
-            check_borrowed_cutoff(before)
-        counted = count_rows(before, ("evaluations", name, "baseline"))
-        self.note("baseline", before.loaded, evaluation=name)
-        kept = {key: counted.get(key, []) for key in ("counts", "slices", "risk_coverage")}
-        return baseline.to_json() | kept | {"rows": None, "where": None, "paired": pair(requests, before)}
+    def _marks(self, evaluation: typed.Evaluation, requests: "Requests") -> list[str]:
+        from releaserecord.counting.rows.marks import marks_of
 
-    def from_record(self, name: str, evaluation: Evaluation, baseline: Baseline) -> Json:
+        if self.problems or not self.with_marks:
+            return []
+        return marks_of(requests, evaluation.dataset.name)
+
+    def _development(self, name: str, development: typed.Development, held_out: "Requests") -> Development | None:
+        from releaserecord.counting.rows.file import load_ids
+        from releaserecord.counting.rows.new_release import development_of
+
+        if not development.rows:
+            return None
+        mapping = held_out.instructions.filtered(development.where).rows
+        rows = load_ids(self.files.engine, self.files.folder / development.rows, mapping)
+        self._note("development", name, rows.loaded)
+        return development_of(held_out, rows)
+
+    def _baseline(
+        self, name: str, evaluation: typed.Evaluation, baseline: typed.Baseline, now: "Requests | None"
+    ) -> Baseline | None:
+        if baseline.record:
+            return self._baseline_in_record(name, evaluation, baseline)
+        if baseline.rows and now:
+            return self._baseline_in_rows(name, evaluation, baseline, now)
+        return None
+
+    def _baseline_in_rows(
+        self, name: str, evaluation: typed.Evaluation, baseline: typed.Baseline, now: "Requests"
+    ) -> Baseline:
+        from releaserecord.counting.rows.baseline import SideBySide
+        from releaserecord.counting.rows.new_release import baseline_of, read_requests
+
+        terms = evaluation.as_run_by(baseline).terms()
+        abstention = terms.abstention if baseline.abstention else None
+        cutoff = terms.cutoff if baseline.cutoff else None
+        instructions = now.instructions.as_run_with(abstention, cutoff).filtered(baseline.where)
+        before = read_requests(self.files.engine, self.files.folder / str(baseline.rows), instructions)
+        self._note("baseline", name, before.loaded)
+        sides = SideBySide(now, before, baseline.name, abstention, cutoff)
+        return baseline_of(sides, ("evaluations", name, "baseline"))
+
+    def _baseline_in_record(self, name: str, evaluation: typed.Evaluation, baseline: typed.Baseline) -> Baseline:
         place = ("evaluations", name, "baseline", "record")
-        record = self.verified(self.folder / str(baseline.record), place)
-        candidates = record.assessment.bundle.evaluations
-        if (
-            before := candidates.get(name) or (next(iter(candidates.values())) if len(candidates) == 1 else None)
-        ) is None:
-            raise Refusal(Problem("baseline-differs", f"{dotted(place)} has no evaluation `{name}`", place))
+        record = self.files.record(str(baseline.record), place)
+        earlier = evaluation_in(record.content.bundle, name, place)
+        refuse_if_any(did_the_same_job(earlier, evaluation.terms(), evaluation.dataset.eligibility, place))
+        self.sources.append(Source(role="baseline", evaluation=name, format=EARLIER_RECORD, sha256=record.id))
+        return as_baseline(earlier, baseline.name)
 
-        def terms(item: Evaluation) -> Json:
-            return {
-                "kind": item.kind,
-                "k": item.k,
-                "positive class": item.positive_class,
-                "set of classes": ", ".join(sorted(item.classes)),
-                "eligibility": " ".join(fold(item.dataset.eligibility).split()).rstrip("."),
-            }
-
-        refuse_if_any(
-            Problem("baseline-differs", f"{dotted(place)} has another {term}: `{old}`, not `{new}`", place)
-            for (term, old), new in zip(terms(before).items(), terms(evaluation).values(), strict=True)
-            if old != new
+    def _note(self, role: Role, evaluation: str | None, loaded: "Loaded", marks: list[str] | None = None) -> None:
+        source = Source(
+            role=role,
+            evaluation=evaluation,
+            format=loaded.reader.name,
+            sha256=loaded.digest.sha256,
+            bytes=loaded.digest.bytes,
+            marks=marks,
         )
-        self.evidence.append({"role": "baseline", "evaluation": name, "format": "record", "sha256": record.id})
-        kept = {key: value for key, value in before.to_json().items() if key in Baseline.model_fields}
-        return kept | {"name": baseline.name, "sampling": before.dataset.sampling}
+        self.sources.append(source)
 
-    def verified(self, path: Path, place: Place) -> "VerifiedRecord":
-        # Imported here, as the signature libraries would add a third to the time of every other `check`.
-        from releaserecord.seal.trust_file import load_trust
-        from releaserecord.seal.verified import as_record, verify_path
+    @contextmanager
+    def _attempt(self) -> Iterator[None]:
+        """Ends a step that is refused, or that needs a key whose own problem is already known."""
+        with collecting(self.problems), suppress(Broken):
+            yield
 
-        if self.trust is None:
-            message = f"{dotted(place)} must be verified first, and no trust file was given"
-            raise Refusal(Problem("bad-trust", message, place, "pass `--trust`, or set RELEASERECORD_TRUST"))
-        return as_record(verify_path(path, load_trust(self.trust), datetime.now(UTC)))
-
-    def queue(self, queue: ReviewQueue, log: Log) -> Json:
-        found = read_log(self.engine, self.folder / log.path, queue, log)
-        found.require_zone()
-        self.note("queue log", found.loaded)
-        return {"log": None, "observed": found.summary()}
+    def _can_read(self, place: Place, needed: tuple[str, ...]) -> bool:
+        """A file is not read through a mapping that is itself refused, as its problems would only be echoes."""
+        needed_places = {(*place, key) for key in needed}
+        # Where a threshold was chosen has no bearing on how rows are read.
+        mistakes = [problem for problem in self.problems if problem.code != "chosen-on-test"]
+        return not any(mistake.place[: len(place) + 1] in needed_places for mistake in mistakes)

@@ -1,0 +1,108 @@
+"""Sums outcomes into blocks of counts, for `answers` and `classes`."""
+
+from collections import Counter, defaultdict
+
+from releaserecord.counting.rows.groups import group_sizes, has_groups
+from releaserecord.counting.rows.requests import Requests, Totals
+from releaserecord.counting.rows.slicing import WHOLE, Sliced, in_order
+from releaserecord.record.counts import Counts, Coverage, Groups, LabelCompletion, Review
+
+_NO_GROUPS = Groups(count=0, squares={})
+
+
+class Blocks:
+    """Counts the requests of each slice."""
+
+    def __init__(self, sliced: Sliced) -> None:
+        self.sliced = sliced
+        self.requests = sliced.requests
+        self.is_grouped = has_groups(sliced)
+
+    def by(self, value: str) -> dict[str, Counts]:
+        """A block for each value of an SQL expression, in order."""
+        totals = self._totals_by(value)
+        groups = self._groups_by(value, self.sliced.rows)
+        samples = self._samples_by(value, totals)
+        blocks = {}
+        for name in in_order(totals):
+            block = _block(self.requests, totals[name], every_class=value == WHOLE)
+            blocks[name] = block.but(groups=groups.get(name), sample=samples.get(name))
+        return blocks
+
+    def _totals_by(self, value: str) -> dict[str, Totals]:
+        sql = f"SELECT {value}, outcome_index, sum(n) FROM {self.sliced.sums} WHERE n > 0 GROUP BY ALL"
+        totals: dict[str, Totals] = defaultdict(list)
+        for name, index, n in self.requests.engine.all(sql):
+            totals[name].append((self.requests.outcomes[index], n))
+        return totals
+
+    def _groups_by(self, value: str, rows: str) -> dict[str, Groups]:
+        if not self.is_grouped:
+            return {}
+        return group_sizes(self.requests, rows, value)
+
+    def _samples_by(self, value: str, totals: dict[str, Totals]) -> dict[str, Counts]:
+        """The same blocks for the rows that were drawn for labelling, if the file marks any."""
+        if not self.requests.has("sampled"):
+            return {}
+        is_drawn = self.requests.having(lambda outcome: outcome.sampled)
+        groups = self._groups_by(value, f"(FROM {self.sliced.rows} WHERE {is_drawn})")
+        samples = {}
+        for name, of_slice in totals.items():
+            drawn = [(outcome, n) for outcome, n in of_slice if outcome.sampled]
+            samples[name] = _block(self.requests, drawn, every_class=False)
+            if self.is_grouped:
+                samples[name] = samples[name].but(groups=groups.get(name, _NO_GROUPS))
+        return samples
+
+
+def _block(requests: Requests, totals: Totals, every_class: bool) -> Counts:
+    """With `every_class`, `support` also lists the classes that no request has."""
+    classes = requests.terms.classes
+    answers = [(outcome, n) for outcome, n in totals if outcome.state == "answered"]
+    block = Counts(coverage=_coverage(totals), label_completion=_label_completion(answers, classes))
+    if requests.has("review"):
+        block = block.but(review=_review(totals))
+    if classes:
+        return block.but(support=_support(totals, classes, every_class), confusion=_confusion(answers, classes))
+    return block.but(wrong=sum(n for outcome, n in answers if outcome.right is False))
+
+
+def _coverage(totals: Totals) -> Coverage:
+    states: Counter[str] = Counter()
+    for outcome, n in totals:
+        states[outcome.state] += n
+    return Coverage(eligible=states.total(), answered=states["answered"], errored=states["errored"])
+
+
+def _label_completion(answers: Totals, classes: list[str]) -> LabelCompletion:
+    labelled = 0
+    unlabelled: Counter[str | None] = Counter()
+    for outcome, n in answers:
+        if outcome.right is None:
+            unlabelled[outcome.prediction] += n
+        else:
+            labelled += n
+    by_prediction = {name: unlabelled[name] for name in classes if name in unlabelled}
+    return LabelCompletion(labelled=labelled, unlabelled=by_prediction or unlabelled.total())
+
+
+def _review(totals: Totals) -> Review:
+    results: Counter[str | None] = Counter()
+    for outcome, n in totals:
+        results[outcome.review] += n
+    return Review(right=results["right"], wrong=results["wrong"], unresolved=results["unresolved"])
+
+
+def _support(totals: Totals, classes: list[str], every_class: bool) -> dict[str, int]:
+    labels: Counter[str | None] = Counter()
+    for outcome, n in totals:
+        labels[outcome.label] += n
+    return {name: labels[name] for name in classes if every_class or name in labels}
+
+
+def _confusion(answers: Totals, classes: list[str]) -> dict[str, dict[str, int]]:
+    predictions: dict[str | None, Counter[str]] = defaultdict(Counter)
+    for outcome, n in answers:
+        predictions[outcome.label][str(outcome.prediction)] += n
+    return {name: dict(sorted(predictions[name].items())) for name in classes if name in predictions}

@@ -1,0 +1,139 @@
+"""Loads the columns of a file of rows that an evaluation needs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from releaserecord.bundle.rows import Columns, Rows
+from releaserecord.counting.engine import Engine
+from releaserecord.counting.readers.columns import lacks, load_roles
+from releaserecord.counting.readers.loaded import Loaded
+from releaserecord.counting.rows.instructions import Instructions
+from releaserecord.problems import Problem, refuse_if_any
+from releaserecord.record.terms import Terms
+
+NUMBER_ROLES = ("score", "positive_score", "count", "rank")
+_RANKING_ROLES = ["id", "group", "rank", "outcome", "abstained", "eligible", "count"]
+_INSTEAD_OF = {
+    "outcome": ", or name `label` and `prediction`",
+    "prediction": "; with two classes and only a score, use `positive_score` and `cutoff`",
+}
+
+
+@dataclass(frozen=True)
+class LoadedRows:
+    """A file's rows in the engine."""
+
+    engine: Engine
+    loaded: Loaded
+    rows: str
+    """A relation with every row of the file: `row`, `kept`, `n`, and the columns that were loaded."""
+
+    def has(self, role: str) -> bool:
+        """Whether the file has a column in this role."""
+        return f"r_{role}" in self.loaded.found
+
+    @property
+    def kept_rows(self) -> str:
+        """A relation with the rows that `where` keeps."""
+        return f"(FROM {self.rows} WHERE kept)"
+
+    @property
+    def id_columns(self) -> list[str]:
+        """The columns that tell requests apart: the id, within its group."""
+        return [f"r_{role}" for role in ("group", "id") if self.has(role)]
+
+    @property
+    def identity(self) -> str:
+        """SQL for those columns in the form in which they are compared. Empty if there are none."""
+        return ", ".join(f"tidy({column})" for column in self.id_columns)
+
+
+@dataclass(frozen=True)
+class RowsFile(LoadedRows):
+    """A file with every column that its instructions need. Its words have not been read yet."""
+
+    instructions: Instructions
+
+    @property
+    def terms(self) -> Terms:
+        """The terms under which it is counted."""
+        return self.instructions.terms
+
+    @property
+    def spellings(self) -> list[str]:
+        """The SQL names of the columns that are sliced by."""
+        return list(_spelling_columns(self.instructions))
+
+
+def load_rows(engine: Engine, path: Path, instructions: Instructions) -> RowsFile:
+    """Raises Refusal if the file cannot be read, or lacks a column that is needed."""
+    mapping = instructions.rows
+    roles = _roles_used(instructions.terms)
+    sliced = _spelling_columns(instructions)
+    loaded, kept = load_roles(engine, path, mapping, mapping.columns, roles, sliced, NUMBER_ROLES)
+    if instructions.terms.kind == "answers" and _asks_to_compare(mapping.columns, loaded):
+        loaded.found.pop("r_outcome", None)
+    file = RowsFile(engine, loaded, _weighted_rows(engine, loaded, kept), instructions)
+    refuse_if_any(_missing_roles(file))
+    return file
+
+
+def load_ids(engine: Engine, path: Path, mapping: Rows) -> LoadedRows:
+    """Loads only who the requests are, which is all that is needed of development rows. Raises Refusal."""
+    loaded, kept = load_roles(engine, path, mapping, mapping.columns, ("id", "group"), {})
+    return LoadedRows(engine, loaded, _weighted_rows(engine, loaded, kept))
+
+
+def _spelling_columns(instructions: Instructions) -> dict[str, str]:
+    return {f"spelling{index}": column for index, column in enumerate(instructions.slice_columns)}
+
+
+def _weighted_rows(engine: Engine, loaded: Loaded, kept: str) -> str:
+    """The loaded rows with `kept` and `n`."""
+    weight = "1"
+    if "r_count" in loaded.found:
+        weight = "coalesce(try_cast(r_count_number AS BIGINT), 0)"
+    return engine.view(f"SELECT *, {kept} AS kept, {weight} AS n FROM {loaded.view}")
+
+
+def _roles_used(terms: Terms) -> list[str]:
+    if terms.kind == "ranking":
+        return _RANKING_ROLES
+    unused = {"rank"}
+    if terms.cutoff is None:
+        unused.add("positive_score")
+    return [role for role in Columns.model_fields if role not in unused]
+
+
+def _asks_to_compare(columns: Columns, loaded: Loaded) -> bool:
+    """A label and a prediction that the bundle names come before a column that is merely called `outcome`."""
+    if columns.outcome or loaded.reader.is_harness:
+        return False
+    return bool(columns.label or columns.prediction) and {"r_label", "r_prediction"} <= loaded.found.keys()
+
+
+def _roles_needed(file: RowsFile) -> list[str]:
+    terms = file.terms
+    if terms.kind == "ranking":
+        return ["group", "rank", "outcome"]
+    if terms.cutoff:
+        needed = ["label", "positive_score"]
+    elif terms.kind == "classes" or (file.has("label") and not file.has("outcome")):
+        needed = ["label", "prediction"]
+    else:
+        needed = ["outcome"]
+    if terms.policy.threshold is not None:
+        needed.append("score")
+    if file.instructions.has_label_sample:
+        needed.append("sampled")
+    return needed
+
+
+def _missing_roles(file: RowsFile) -> Iterator[Problem]:
+    for role in _roles_needed(file):
+        if not file.has(role):
+            fix = f"name it in `rows.columns.{role}`{_INSTEAD_OF.get(role, '')}"
+            if file.loaded.reader.missing_column_hint:
+                fix += f"; {file.loaded.reader.missing_column_hint}"
+            yield lacks(file.loaded, role, fix)

@@ -1,0 +1,31 @@
+"""All that counting needs to know about an evaluation, whether it is a new one or comes from a record."""
+
+from dataclasses import dataclass, replace
+
+from releaserecord.bundle.rows import Rows
+from releaserecord.record.terms import Cutoff, Policy, Terms
+
+
+@dataclass(frozen=True)
+class Instructions:
+    terms: Terms
+    rows: Rows
+    """How the file's columns and words map. Its `path` is not used, as one mapping serves several files."""
+    has_label_sample: bool = False
+    gated_classes: frozenset[str] = frozenset()
+    """The classes that gates name. Like the positive class, they get the group sizes of every rate in every slice."""
+
+    @property
+    def slice_columns(self) -> list[str]:
+        """Each column that is sliced by, once."""
+        columns = [column for dimension in self.rows.slices for column in dimension]
+        return list(dict.fromkeys(columns))
+
+    def filtered(self, where: dict[str, list[str]] | None) -> "Instructions":
+        """The same, for a file that may have a filter of its own."""
+        return replace(self, rows=self.rows.filtered(where))
+
+    def as_run_with(self, abstention: Policy | None, cutoff: Cutoff | None) -> "Instructions":
+        """The same, for a baseline that may have a policy or a cutoff of its own."""
+        terms = self.terms.but(abstention=abstention or self.terms.abstention, cutoff=cutoff or self.terms.cutoff)
+        return replace(self, terms=terms)

@@ -1,0 +1,67 @@
+"""Reduces each row, in SQL, to the few words that decide its outcome: its keys.
+
+Scores and free text are compared here, so that a million different rows are still a few combinations of keys.
+"""
+
+from collections.abc import Iterable
+
+from releaserecord.counting.rows.file import RowsFile
+from releaserecord.counting.rows.words import DIFFERENT, SAME, Reach, Vocabulary
+
+_WORD_ROLES = ("label", "prediction", "outcome", "abstained", "eligible", "sampled", "review")
+_OPERATORS = {"at_least": ">=", "above": ">", "at_most": "<=", "below": "<"}
+_ONE_OF = "\x01one of a list"
+"""No vocabulary has this word, so a row that gets it is refused."""
+_NOT_A_VALUE = ("na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "(null)", "none", "nil", "undefined", "\\n", "-")
+
+
+def keys_of(file: RowsFile, vocabulary: Vocabulary) -> dict[str, str]:
+    """Role → SQL for the word that `Vocabulary.read` is given for it."""
+    keys = {role: f"r_{role}" for role in _WORD_ROLES if file.has(role)}
+    if not file.terms.classes:
+        keys = _without_free_text(file, vocabulary, keys)
+    policy = file.terms.policy
+    if policy.threshold is not None:
+        keys["score"] = _reach("score", _OPERATORS[policy.accept], policy.threshold)
+    if file.terms.cutoff:
+        keys["positive_score"] = _reach("positive_score", ">=", file.terms.cutoff.at_least)
+    return keys
+
+
+def _without_free_text(file: RowsFile, vocabulary: Vocabulary, keys: dict[str, str]) -> dict[str, str]:
+    """With no classes, all that matters of a prediction is whether there is one, and whether it equals its label."""
+    reduced = {role: sql for role, sql in keys.items() if role != "label"}
+    if file.has("prediction"):
+        is_no_answer = _among(file, "r_prediction", vocabulary.no_answer)
+        reduced["prediction"] = f"CASE WHEN {is_no_answer} THEN r_prediction ELSE '{SAME}' END"
+    if file.has("label") and not file.has("outcome"):
+        reduced["outcome"] = _comparison(file, vocabulary)
+    return reduced
+
+
+def _comparison(file: RowsFile, vocabulary: Vocabulary) -> str:
+    """SQL for the outcome word that a free-text label and prediction give."""
+    # Two cells that both say NA are more likely two gaps than a right answer.
+    doubtful = [word for word in _NOT_A_VALUE if word not in vocabulary.listed]
+    return f"""CASE
+        WHEN {_among(file, "r_label", vocabulary.no_label)} THEN ''
+        WHEN starts_with(r_label, '[') AND r_label != r_prediction
+            AND list_contains(try_cast(fold(r_label) AS VARCHAR[]), fold(r_prediction)) THEN '{_ONE_OF}'
+        WHEN r_label != r_prediction AND fold(r_label) != fold(r_prediction) THEN '{DIFFERENT}'
+        WHEN {_among(file, "r_label", doubtful)} THEN r_label
+        ELSE '{SAME}' END"""
+
+
+def _among(file: RowsFile, column: str, folded_words: Iterable[str]) -> str:
+    """SQL that is true where a column holds one of these words."""
+    words = file.engine.constants({"word": "VARCHAR"}, ([word] for word in folded_words))
+    return f"fold({column}) IN (FROM {words})"
+
+
+def _reach(role: str, operator: str, limit: float) -> str:
+    """SQL for a score's `Reach`."""
+    return f"""CASE
+        WHEN isfinite(r_{role}_number) THEN
+            CASE WHEN r_{role}_number {operator} '{limit!r}'::DOUBLE THEN '{Reach.YES}' ELSE '{Reach.NO}' END
+        WHEN tidy(r_{role}) = '' THEN '{Reach.EMPTY}'
+        ELSE '{Reach.UNREADABLE}' END"""

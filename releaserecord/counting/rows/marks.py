@@ -1,0 +1,47 @@
+"""Digests by which an archive knows a test again after its file was saved anew, or put in another order.
+
+Records store them, so the way they are made can never change.
+"""
+
+import hashlib
+
+from releaserecord.counting.rows.file import LoadedRows
+
+_MARKED_IDS = 20_000
+"""Marks cover this many ids, the first in sorted order: enough to know a set again, and quick to hash."""
+
+
+def marks_of(file: LoadedRows, dataset_name: str) -> list[str]:
+    """A mark of the ids under this data set's name, and one of each score column.
+
+    They are made from sums over many rows, so they give away no id.
+    """
+    scores = [f"r_{role}_number" for role in ("score", "positive_score") if file.has(role)]
+    if not scores and not file.identity:
+        return []
+    # Each score is multiplied by its request's hash, or by its own where there are no ids, so that one hash serves all.
+    sums = [f"sum(row_hash * n * {_as_integer(score)})" for score in scores]
+    names = [""] * len(scores)
+    if file.identity:
+        sums.insert(0, "sum(row_hash * n)")
+        names.insert(0, dataset_name.casefold())
+    totals = file.engine.all(f"SELECT {', '.join(sums)} FROM {_hashed_rows(file, scores)}")[0]
+    return [_mark(name, total) for name, total in zip(names, totals, strict=True) if total]
+
+
+def _hashed_rows(file: LoadedRows, scores: list[str]) -> str:
+    """The rows that the marks cover, each with a `row_hash`."""
+    rows = file.kept_rows
+    if file.has("id"):
+        columns = ", ".join(["n", *file.id_columns, *scores])
+        rows = f"(SELECT {columns} FROM {rows} ORDER BY {file.identity} LIMIT {_MARKED_IDS})"
+    hashed = file.identity or ", ".join(map(_as_integer, scores))
+    return f"(SELECT *, (md5_number_lower(concat_ws(chr(31), {hashed})) >> 32)::HUGEINT AS row_hash FROM {rows})"
+
+
+def _as_integer(score: str) -> str:
+    return f"coalesce(try_cast(round({score} * 1e6) % 2147483647 AS BIGINT), 0)"
+
+
+def _mark(name: str, total: int) -> str:
+    return hashlib.sha256(f"{name}\n{total}".encode()).hexdigest()

@@ -1,0 +1,57 @@
+"""The rules for a new release's rows. They are about rows that can be counted, and a recount never runs them.
+
+To add one, write a function that yields its problems, give its reason in the docstring, and list it here under what
+it needs to see.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+from typing import TypeVar
+
+from releaserecord.counting.rows.baseline import SideBySide
+from releaserecord.counting.rows.file import LoadedRows, RowsFile
+from releaserecord.counting.rows.requests import Requests
+from releaserecord.counting.rows.rules import baseline, development, dimensions, ids, ranking, subtotals
+from releaserecord.counting.rows.rules.dimensions import Dimension
+from releaserecord.counting.rows.slicing import Sliced
+from releaserecord.problems import Problem
+
+Subject = TypeVar("Subject")
+Rule = Callable[[Subject], Iterable[Problem]]
+
+FOR_FILES: list[Rule[RowsFile]] = [
+    ids.every_row_has_its_group,
+    ids.no_id_is_repeated,
+]
+"""These run even when the file's words cannot be read."""
+
+FOR_REQUESTS: list[Rule[Requests]] = [
+    subtotals.no_row_adds_up_others,
+]
+
+FOR_DIMENSIONS: list[Rule[Dimension]] = [
+    dimensions.is_not_the_requests_name,
+    dimensions.could_have_been_typed,
+]
+"""One problem is enough to rule a dimension out, so only its first is reported."""
+
+FOR_SLICED_REQUESTS: list[Rule[Sliced]] = [
+    ranking.no_rank_is_shared,
+    ranking.a_querys_rows_agree,
+]
+
+FOR_BASELINES: list[Rule[SideBySide]] = [
+    baseline.runs_at_the_cutoff_it_borrows,
+    baseline.agrees_on_what_is_eligible,
+]
+
+FOR_DEVELOPMENT: list[Callable[[RowsFile, LoadedRows], Iterable[Problem]]] = [
+    development.shares_no_request,
+    development.can_be_compared,
+]
+"""These are given the held-out rows, and then the development rows. Only the first problem is reported."""
+
+
+def check(rules: list[Rule[Subject]], subject: Subject) -> Iterator[Problem]:
+    """The problems that these rules find."""
+    for rule in rules:
+        yield from rule(subject)

@@ -1,0 +1,35 @@
+"""Rules on what is sliced by. A record prints every slice's name."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from releaserecord.bundle.rules.dimensions import check_dimension
+from releaserecord.counting.privacy import role_of
+from releaserecord.counting.rows.requests import Requests
+from releaserecord.problems import Place, Problem
+
+_MOST_GROUPS = 20
+
+
+@dataclass(frozen=True)
+class Dimension:
+    """A column that is sliced by, or a crossing of several."""
+
+    requests: Requests
+    name: str
+    sizes: dict[str, int]
+    """Value → eligible requests. Far past the limit on values, it holds only some."""
+    place: Place
+    """Where the bundle asks for it."""
+
+
+def is_not_the_requests_name(dimension: Dimension) -> Iterator[Problem]:
+    """A record holds no id. A few groups, such as tasks or sites, are fair to slice by; many are conversations."""
+    role = role_of(dimension.requests.loaded, dimension.name)
+    if role == "id" or (role == "group" and len(dimension.sizes) > _MOST_GROUPS):
+        yield Problem("names-people", f"the dimension `{dimension.name}` is the requests' {role}", dimension.place)
+
+
+def could_have_been_typed(dimension: Dimension) -> Iterator[Problem]:
+    """Typed slices may neither name people nor be too many. Asking this before counting makes the refusal quick."""
+    yield from check_dimension(dimension.name, dimension.sizes, dimension.place)

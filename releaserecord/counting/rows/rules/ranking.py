@@ -1,0 +1,38 @@
+"""Rules on the rows of one query."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from releaserecord.counting.rows.ranking import HAS_RANK, hits_of, is_hit
+from releaserecord.counting.rows.repeats import repeated
+from releaserecord.counting.rows.requests import Requests
+from releaserecord.counting.rows.slicing import Sliced
+from releaserecord.problems import Problem
+
+
+def no_rank_is_shared(sliced: Sliced) -> Iterator[Problem]:
+    """With ties, the top k places could hold more than k hits."""
+    requests = sliced.requests
+    if requests.terms.kind != "ranking":
+        return
+    ranked = f"(FROM {hits_of(sliced)} WHERE {HAS_RANK})"
+    for tie in repeated(requests.engine, requests.loaded, ranked, "tidy(r_group), rank", "rank", "rank"):
+        yield replace(tie, fix="give each hit of a query its own rank, in the order that users see them")
+
+
+def a_querys_rows_agree(sliced: Sliced) -> Iterator[Problem]:
+    """A query is one request. If its rows disagreed it would be counted twice, or with only some of its hits."""
+    requests = sliced.requests
+    if requests.terms.kind != "ranking":
+        return
+    facts = ", ".join([is_hit(requests), *sliced.value_columns])
+    yield from _differing(requests, sliced.rows, f"({facts})", "their slice values, or whether it was answered")
+    yield from _differing(requests, requests.kept_rows, requests.eligible, "whether it is eligible")
+
+
+def _differing(requests: Requests, rows: str, facts: str, what: str) -> Iterator[Problem]:
+    mixed = f"SELECT tidy(r_group) FROM {rows} GROUP BY 1 HAVING count(DISTINCT {facts}) > 1"
+    found = requests.loaded.find(requests.engine, rows, f"tidy(r_group) IN ({mixed})", "r_group")
+    if found:
+        message = f"the rows of the query {found.shown} differ in {what}"
+        yield requests.loaded.problem("counts-disagree", message, found.rows, found.total)

@@ -1,0 +1,83 @@
+"""Says which cells cannot be counted, and what to do about them."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from releaserecord.counting.readers.loaded import SHOWN
+from releaserecord.counting.rows.file import NUMBER_ROLES, RowsFile
+from releaserecord.counting.rows.words import CONTRADICTION
+from releaserecord.problems import Problem, quoted, suggest
+from releaserecord.record.base import LARGEST_COUNT
+from releaserecord.text import fold
+
+_CELLS_LOOKED_AT = 50
+
+
+class _Fault(NamedTuple):
+    code: str
+    message: str
+    fix: str | None = None
+
+
+_CONTRADICTED = _Fault(
+    "counts-disagree",
+    "the outcome contradicts the label and the prediction",
+    "correct it, or write `columns: {outcome: none}`",
+)
+
+
+def unreadable_cells(file: RowsFile, role: str, rows: str) -> Problem:
+    """The problem with the relation `rows`, in each of which the cell of this role cannot be read."""
+    if role == CONTRADICTION:
+        fault = _CONTRADICTED
+    elif file.has(role):
+        fault = _fault_in_column(file, role, _first_words(file, "r_" + role, rows))
+    else:
+        fault = _fault_in_comparison(_first_words(file, "r_label", rows))
+    first, total = file.engine.all(f"SELECT min(row, {SHOWN}), count(*) FROM {rows}")[0]
+    return file.loaded.problem(fault.code, fault.message, first, total, fault.fix)
+
+
+def _first_words(file: RowsFile, column: str, rows: str) -> list[str]:
+    cells = file.engine.value(f"SELECT arg_min({column}, row, {_CELLS_LOOKED_AT}) FROM {rows}")
+    return list({fold(cell): cell.strip() for cell in cells}.values())
+
+
+def _fault_in_comparison(labels: list[str]) -> _Fault:
+    """Why a free-text label and its prediction give no outcome."""
+    if labels[0].startswith("["):
+        fix = "if any answer in the list is right, or only the whole list, say which in an `outcome` column"
+        return _Fault("unknown-word", "the label is a list that holds the prediction", fix)
+    fix = "list it under `values.unlabelled` if it marks a gap, or under `values.right` if it is a real answer"
+    return _Fault("unknown-word", f"label and prediction are both {quoted(labels)}", fix)
+
+
+def _fault_in_column(file: RowsFile, role: str, words: list[str]) -> _Fault:
+    shown = quoted(words, SHOWN) if any(words) else "nothing"
+    held = f"the {role} column `{file.loaded.column('r_' + role)}` holds {shown}"
+    otherwise = f"if the column means something else, write `columns: {{{role}: none}}`"
+    if role in NUMBER_ROLES:
+        return _Fault("bad-number", f"{held}, where an answer needs a finite number")
+    if role in ("label", "prediction"):
+        fix = f"add it to `classes`, or list it under `rows.values`; {suggest(words[0], file.terms.classes)}"
+        return _Fault("unknown-class", f"{held}, which is not in `classes`", fix)
+    if role in ("outcome", "review"):
+        fix = f"list it under `rows.values`; {otherwise}"
+        return _Fault("unknown-word", f"{held}, which is no known outcome", fix)
+    fix = f"use true/false, yes/no or 1/0; {otherwise}"
+    return _Fault("unknown-word", f"{held}, which is neither true nor false", fix)
+
+
+def unreadable_counts(file: RowsFile) -> Iterator[Problem]:
+    """A `count` column must hold whole numbers whose sum a record can store."""
+    if not file.has("count"):
+        return
+    is_whole = f"r_count_number BETWEEN 0 AND {LARGEST_COUNT} AND r_count_number = n AND r_count = ''"
+    as_written = "CASE WHEN r_count = '' THEN coalesce(r_count_number::VARCHAR, '') ELSE r_count END"
+    found = file.loaded.find(file.engine, file.rows, f"NOT coalesce({is_whole}, false)", as_written)
+    if found:
+        fix = "a count is a whole number with no separators; if the column means something else, write `count: none`"
+        yield file.loaded.problem("bad-number", f"the count column holds {found.shown}", found.rows, found.total, fix)
+    elif file.engine.value(f"SELECT sum(n) FROM {file.rows}") > LARGEST_COUNT:
+        message = f"the counts add up to over the limit of {LARGEST_COUNT:,}"
+        yield Problem("over-limit", message, file=str(file.loaded.path))

@@ -1,1 +1,0 @@
-"""Rows and logs to counts. Users' names, words and paths reach DuckDB as parameters only, never as SQL text."""

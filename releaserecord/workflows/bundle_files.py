@@ -1,0 +1,65 @@
+"""The files that a bundle names, for counting them and for counting them again.
+
+DuckDB and the signature libraries are slow to load, so each is imported only when a file needs it.
+"""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from datetime import UTC, datetime
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from releaserecord.bundle import model
+from releaserecord.counting.files import digest_of, refusal
+from releaserecord.problems import Place, Problem, Refusal, dotted
+from releaserecord.record.counted import Artifact
+
+if TYPE_CHECKING:
+    from releaserecord.counting.engine import Engine
+    from releaserecord.verification.verified import VerifiedRecord
+
+
+class BundleFiles:
+    """Finds files by the names that a bundle gives them."""
+
+    def __init__(self, folder: Path, trust: str | Path | None, stack: ExitStack) -> None:
+        self.folder = folder
+        self._trust = trust
+        self._stack = stack
+
+    @cached_property
+    def engine(self) -> "Engine":
+        """One engine for all the files, so that they can be compared."""
+        from releaserecord.counting.engine import open_engine
+
+        return self._stack.enter_context(open_engine())
+
+    def artifact(self, typed: model.Artifact) -> Artifact | None:
+        """A released file, hashed if it is given by its path. None if it is incomplete. Raises Refusal."""
+        if typed.path:
+            path = self.folder / typed.path
+            if path.is_dir():
+                fix = "pack it into one file, or list each file"
+                raise refusal("unreadable-file", path, f"{path} is a folder", fix)
+            return Artifact(name=typed.name or path.name, sha256=digest_of(path).sha256)
+        if typed.name and typed.sha256:
+            return Artifact(name=typed.name, sha256=typed.sha256)
+        return None
+
+    def record(self, name: str, place: Place) -> "VerifiedRecord":
+        """An earlier record. Raises NotAuthentic, or Refusal if there is no trust file to verify it with."""
+        from releaserecord.verification.documents import as_record, verify_path
+        from releaserecord.workflows.trust import load_trust
+
+        if self._trust is None:
+            message = f"{dotted(place)} must be verified first, and no trust file was given"
+            raise Refusal(Problem("bad-trust", message, place, "pass `--trust`, or set RELEASERECORD_TRUST"))
+        return as_record(verify_path(self.folder / name, load_trust(self._trust), datetime.now(UTC)))
+
+
+@contextmanager
+def open_files(folder: Path, trust: str | Path | None) -> Iterator[BundleFiles]:
+    """The files of the bundle in `folder`. What is loaded from them lasts as long as the block."""
+    with ExitStack() as stack:
+        yield BundleFiles(folder, trust, stack)

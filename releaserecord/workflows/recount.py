@@ -1,0 +1,222 @@
+"""Counts a record's files again, for `verify --evidence`.
+
+The given bundle says only where the files are, and how their columns and words map. The terms come from the record,
+and no rule for a new release runs, so that a later rule cannot reach an old record.
+
+The modules that read rows load DuckDB, so they are imported where a file is read.
+"""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from releaserecord.bundle import evaluation as typed
+from releaserecord.bundle.base import Broken, Model
+from releaserecord.bundle.load import Input, read, validate
+from releaserecord.bundle.model import Bundle
+from releaserecord.bundle.rows import Rows
+from releaserecord.counting.earlier_record import as_baseline, evaluation_in
+from releaserecord.counting.rows.instructions import Instructions
+from releaserecord.problems import NotAuthentic, Place, Refusal, dotted
+from releaserecord.record.base import Stored
+from releaserecord.record.counted import Artifact, Counted
+from releaserecord.record.differences import differences
+from releaserecord.record.evaluation import Baseline, Development, Evaluation, Results
+from releaserecord.record.queue import ReviewQueue
+from releaserecord.record.record import EARLIER_RECORD, Role, Source
+from releaserecord.workflows.bundle_files import BundleFiles, open_files
+
+if TYPE_CHECKING:
+    from releaserecord.counting.rows.requests import Requests
+
+_RESULTS = set(Results.model_fields)
+
+
+def recount(counted: Counted, sources: list[Source], given: Input, trust: str | Path | None) -> None:
+    """Raises NotAuthentic unless the bundle's files are the record's sources, and give the record's counts.
+
+    Raises Refusal if a file cannot be read, or a key that is needed to read it is broken.
+    """
+    document = read(given)
+    with document.locating(), open_files(document.folder, trust) as files:
+        bundle, problems = validate(document, Bundle)
+        again = _Recount(bundle, files, sources)
+        try:
+            for name, evaluation in counted.evaluations.items():
+                again.evaluation(name, evaluation)
+            if counted.review_queue:
+                again.queue(counted.review_queue)
+            again.artifacts(counted.release.artifacts)
+        except Broken:
+            raise Refusal(*problems) from None
+        again.require_every_source()
+
+
+class _Recount:
+    """Each public method takes one part of the record, and raises NotAuthentic unless the evidence gives it again."""
+
+    def __init__(self, bundle: Bundle, files: BundleFiles, sources: list[Source]) -> None:
+        self.bundle = bundle
+        self.files = files
+        self.unmatched = list(sources)
+
+    def evaluation(self, name: str, stored: Evaluation) -> None:
+        """Its own results, its development rows and its baseline."""
+        given = self.bundle.evaluations.get(name)
+        if given is None:
+            raise NotAuthentic(f"the evidence lacks the record's evaluation `{name}`")
+        requests = None
+        if source := self._source("rows", name):
+            requests = self._rows(source, stored, given.rows)
+        else:
+            _compare_typed(("evaluations", name), stored, given, _RESULTS)
+        if stored.development:
+            self._development(name, stored.development, given.development, requests)
+        if stored.baseline:
+            self._baseline(name, stored.baseline, given.baseline, requests)
+
+    def queue(self, stored: ReviewQueue) -> None:
+        """What its log showed, or what was typed in place of a log."""
+        given = self.bundle.review_queue
+        source = self._source("queue log", None)
+        if source is None:
+            _compare_typed(("queue",), stored, given, {"observed", "unresolved"})
+            return
+        if given is None or given.log is None:
+            raise _another_file(source)
+        from releaserecord.counting.queue_log import read_log
+
+        log = read_log(self.files.engine, self.files.folder / given.log.path, stored.but(observed=None), given.log)
+        self._match(source, log.loaded.digest.sha256)
+        _compare(("queue",), stored, stored.but(observed=log.observed()), {"observed"})
+
+    def artifacts(self, stored: list[Artifact]) -> None:
+        """The released files, by their digests."""
+        given = filter(None, map(self.files.artifact, self.bundle.release.artifacts))
+        if {artifact.sha256 for artifact in given} != {artifact.sha256 for artifact in stored}:
+            raise _differs(("release", "artifacts"))
+
+    def require_every_source(self) -> None:
+        """No file that the record names may be left over."""
+        if self.unmatched:
+            raise _another_file(self.unmatched[0])
+
+    def _rows(self, source: Source, stored: Evaluation, rows: Rows | None) -> "Requests":
+        if rows is None:
+            raise _another_file(source)
+        requests = self._read(source, rows.path, _instructions(stored, rows))
+        _compare(("evaluations", str(source.evaluation)), stored, _results_of(requests), _RESULTS)
+        return requests
+
+    def _development(
+        self, name: str, stored: Development, given: typed.Development | None, held_out: "Requests | None"
+    ) -> None:
+        place = ("evaluations", name, "development")
+        source = self._source("development", name)
+        if source is None:
+            _compare_typed(place, stored, given, {"checked"})
+            return
+        if held_out is None or given is None or given.rows is None:
+            raise _another_file(source)
+        from releaserecord.counting.rows.development import count_development
+        from releaserecord.counting.rows.file import load_ids
+
+        mapping = held_out.instructions.filtered(given.where).rows
+        rows = load_ids(self.files.engine, self.files.folder / given.rows, mapping)
+        self._match(source, rows.loaded.digest.sha256)
+        _compare(place, stored, count_development(rows), {"checked"})
+
+    def _baseline(self, name: str, stored: Baseline, given: typed.Baseline | None, now: "Requests | None") -> None:
+        place = ("evaluations", name, "baseline")
+        source = self._source("baseline", name)
+        if source is None:
+            _compare_typed(place, stored, given, {"counts", "slices", "risk_coverage", "paired"})
+        elif given is None:
+            raise _another_file(source)
+        elif source.format == EARLIER_RECORD:
+            _compare(place, stored, self._baseline_in_record(source, stored, given))
+        else:
+            _compare(place, stored, self._baseline_in_rows(source, stored, given, now))
+
+    def _baseline_in_record(self, source: Source, stored: Baseline, given: typed.Baseline) -> Baseline:
+        if given.record is None:
+            raise _another_file(source)
+        name = str(source.evaluation)
+        place = ("evaluations", name, "baseline", "record")
+        record = self.files.record(given.record, place)
+        self._match(source, record.id)
+        return as_baseline(evaluation_in(record.content.bundle, name, place), stored.name)
+
+    def _baseline_in_rows(
+        self, source: Source, stored: Baseline, given: typed.Baseline, now: "Requests | None"
+    ) -> Baseline:
+        from releaserecord.counting.rows.baseline import SideBySide
+
+        if now is None or given.rows is None:
+            raise _another_file(source)
+        instructions = now.instructions.as_run_with(stored.abstention, stored.cutoff).filtered(given.where)
+        before = self._read(source, given.rows, instructions)
+        return SideBySide(now, before, stored.name, stored.abstention, stored.cutoff).baseline(_results_of(before))
+
+    def _read(self, source: Source, name: str, instructions: Instructions) -> "Requests":
+        from releaserecord.counting.rows.file import load_rows
+        from releaserecord.counting.rows.requests import interpret
+
+        file = load_rows(self.files.engine, self.files.folder / name, instructions)
+        self._match(source, file.loaded.digest.sha256)
+        return interpret(file)
+
+    def _source(self, role: Role, evaluation: str | None) -> Source | None:
+        for source in self.unmatched:
+            if source.role == role and source.evaluation == evaluation:
+                return source
+        return None
+
+    def _match(self, source: Source, sha256: str) -> None:
+        if source.sha256 != sha256:
+            raise _another_file(source)
+        self.unmatched.remove(source)
+
+
+def _instructions(stored: Evaluation, rows: Rows) -> Instructions:
+    gated_classes = frozenset(name for gate in stored.gates for name in gate.classes)
+    return Instructions(stored, rows, bool(stored.dataset.label_sample), gated_classes)
+
+
+def _results_of(requests: "Requests") -> Results:
+    from releaserecord.counting.rows.results import count_results
+    from releaserecord.counting.rows.slicing import slice_columns, slice_requests
+
+    return count_results(slice_requests(requests, slice_columns(requests)))
+
+
+def _compare_typed(place: Place, stored: Stored, given: Model | None, keys: set[str]) -> None:
+    """Counts that no file gave must be typed in the bundle as the record has them. No other key of `given` is read."""
+    if given is None:
+        raise _differs(place)
+    for key in sorted(keys):
+        if getattr(given, key) is None and getattr(stored, key) is not None:
+            raise _differs((*place, key))
+    others = {key: value for key, value in stored if key not in keys}
+    _compare(place, stored, given.stored_as(type(stored), **others), keys)
+
+
+def _compare(place: Place, stored: Stored, fresh: Stored, keys: set[str] | None = None) -> None:
+    """Compares these keys, or all.
+
+    Both sides are dumped with their empty keys. So a block that the record dropped is a difference, while an entry
+    that a later version adds to a mapping, such as a new metric's group sizes, is none.
+    """
+    stored_json = stored.model_dump(mode="json", include=keys)
+    fresh_json = fresh.model_dump(mode="json", include=keys)
+    difference = next(differences(stored_json, fresh_json, place), None)
+    if difference:
+        raise _differs(difference.place)
+
+
+def _differs(place: Place) -> NotAuthentic:
+    return NotAuthentic(f"the evidence, counted again, differs from the record in `{place[0]}`, at `{dotted(place)}`")
+
+
+def _another_file(source: Source) -> NotAuthentic:
+    what = source.role if source.evaluation is None else f"{source.role} of `{source.evaluation}`"
+    return NotAuthentic(f"the file given as the {what} is not the one that the record was built from")

@@ -1,0 +1,137 @@
+"""Counting a bundle's files, and counting them again against what was stored."""
+
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from world import ANSWERS, DROP, ROWS, THRESHOLD, UNSLICED, E, edit, logged, save, scored_rows
+
+from releaserecord.counting.rows import rules
+from releaserecord.problems import NotAuthentic, Problem, Refusal
+from releaserecord.record.record import Record
+from releaserecord.workflows.counting import count, count_for_signing
+from releaserecord.workflows.recount import recount
+
+OLD = Path(__file__).parents[1] / "format-1/wider"
+FILES = {
+    "rows": [["group", "id", "score", "outcome"], *([n // 2, *row] for n, row in enumerate(scored_rows(60)[1:]))],
+    "before": [["group", "id", "score", "outcome"], *([n // 2, *row] for n, row in enumerate(scored_rows(60, 2)[1:]))],
+    "development": scored_rows(20, prefix="d"),
+    "model.bin": b"made-up weights",
+}
+BUNDLE = edit(
+    ROWS,
+    THRESHOLD
+    | {
+        E + "baseline": {"name": "before", "rows": "before.csv"},
+        E + "development": {"rows": "development.csv"},
+        "release.artifacts": ["model.bin"],
+    },
+)
+
+
+@pytest.fixture(scope="module")
+def stored(tmp_path_factory):
+    return count_for_signing(save(tmp_path_factory.mktemp("stored"), BUNDLE, **FILES), None)
+
+
+def with_evaluation(counted, **changes):
+    return counted.but(evaluations={"e": counted.evaluations["e"].but(**changes)})
+
+
+@pytest.mark.parametrize("name", ["baseline", "cutoff", "enriched", "erlang", "groups", "ranking", "sample"])
+def test_the_released_versions_counts_and_marks_are_found_again(name):
+    record = Record.from_json((OLD / name / "record/record.json").read_bytes())
+    fresh = count_for_signing(OLD / name / "bundle.yaml", None)
+    assert fresh.sources == record.evidence
+    assert fresh.counted == record.bundle
+    recount(record.bundle, record.evidence, OLD / name / "bundle.yaml", None)
+
+
+def test_no_later_rule_reaches_an_old_record(tmp_path, stored, monkeypatch):
+    def refuse(*_):
+        yield Problem("bad-value", "a later rule")
+
+    for name in [name for name in vars(rules) if name.startswith("FOR_")]:
+        monkeypatch.setattr(rules, name, [refuse])
+    with pytest.raises(Refusal, match="a later rule"):
+        count(save(tmp_path, BUNDLE, **FILES), None)
+    unneeded = {"release.owner": "TODO", E + "gates": DROP, E + "costs": "free", E + "abstention.threshold": "high"}
+    recount(stored.counted, stored.sources, save(tmp_path, edit(BUNDLE, unneeded)), None)
+
+
+def test_a_broken_key_that_is_needed_is_refused(tmp_path, stored):
+    bundle = save(tmp_path, edit(BUNDLE, {E + "rows.columns": {"id": ["a", "b"]}}), **FILES)
+    with pytest.raises(Refusal, match=r"rows\.columns\.id"):
+        recount(stored.counted, stored.sources, bundle, None)
+
+
+@pytest.mark.parametrize(
+    ("changes", "files", "words"),
+    [
+        ({}, {"rows": FILES["rows"][:-1]}, "the rows of `e` is not the one"),
+        ({}, {"before": FILES["before"][:-1]}, "the baseline of `e` is not the one"),
+        ({}, {"development": FILES["development"][:-1]}, "the development of `e` is not the one"),
+        ({}, {"model.bin": b"other weights"}, "release.artifacts"),
+        ({E + "rows": DROP}, {}, "the rows of `e` is not the one"),
+        ({E + "baseline": DROP}, {}, "the baseline of `e` is not the one"),
+        ({E + "development": DROP}, {}, "the development of `e` is not the one"),
+        ({"release.artifacts": DROP}, {}, "release.artifacts"),
+        ({"evaluations": {"other": BUNDLE["evaluations"]["e"]}}, {}, "lacks the record's evaluation `e`"),
+        ({E + "rows.values": {"right": "0", "wrong": "1"}}, {}, "evaluations.e.counts.wrong"),
+    ],
+)
+def test_other_evidence_is_not_authentic(tmp_path, stored, changes, files, words):
+    with pytest.raises(NotAuthentic, match=words):
+        recount(stored.counted, stored.sources, save(tmp_path, edit(BUNDLE, changes), **FILES | files), None)
+
+
+def test_a_metric_that_the_record_lacks_is_no_difference_but_dropped_groups_are(tmp_path, stored):
+    bundle = save(tmp_path, BUNDLE, **FILES)
+    counts = stored.counted.evaluations["e"].counts
+    fewer = counts.groups.but(squares={"coverage": counts.groups.squares["coverage"]})
+    recount(with_evaluation(stored.counted, counts=counts.but(groups=fewer)), stored.sources, bundle, None)
+    with pytest.raises(NotAuthentic, match=r"counts\.groups"):
+        recount(with_evaluation(stored.counted, counts=counts.but(groups=None)), stored.sources, bundle, None)
+
+
+def test_stored_changes_since_the_baseline_are_counted_again(tmp_path, stored):
+    baseline = stored.counted.evaluations["e"].baseline
+    flattering = baseline.but(paired=baseline.paired.but(fixed=baseline.paired.fixed + 1))
+    counted = with_evaluation(stored.counted, baseline=flattering)
+    with pytest.raises(NotAuthentic, match=r"paired\.fixed"):
+        recount(counted, stored.sources, save(tmp_path, BUNDLE, **FILES), None)
+
+
+@pytest.mark.parametrize(
+    ("changes", "words"),
+    [
+        ({E + "counts.wrong": 5}, r"counts\.wrong"),
+        ({E + "counts": DROP}, r"e\.counts"),
+        ({E + "slices.topic.orders.wrong": 2}, r"orders\.wrong"),
+        ({"queue.unresolved": 13}, r"queue\.unresolved"),
+    ],
+)
+def test_typed_counts_are_compared_with_the_bundles(changes, words):
+    typed = count(ANSWERS, None)
+    recount(typed.counted, typed.sources, ANSWERS, None)
+    with pytest.raises(NotAuthentic, match=words):
+        recount(typed.counted, typed.sources, edit(ANSWERS, changes), None)
+
+
+def test_files_are_checked_although_other_keys_are_broken(tmp_path):
+    changes = {E + "gates": "some", "queue": UNSLICED["queue"], "queue.owner": DROP} | logged()
+    bundle = save(tmp_path, edit(ROWS, changes), rows="id,outcome\n1,maybe\n", log="id,opened\n1,x\n")
+    with pytest.raises(Refusal) as caught:
+        count(bundle, None)
+    assert {Path(problem.file).name for problem in caught.value.problems} == {"bundle.json", "rows.csv", "log.csv"}
+
+
+def test_typed_counts_load_neither_duckdb_nor_the_signature_libraries(tmp_path):
+    script = (
+        "import sys; from releaserecord.workflows import counting, recount; counting.count(sys.argv[1], None); "
+        "print(sorted({'duckdb', 'pyhanko'} & set(sys.modules)))"
+    )
+    ran = subprocess.run([sys.executable, "-c", script, save(tmp_path, ANSWERS)], capture_output=True, check=True)
+    assert ran.stdout.strip() == b"[]"

@@ -8,11 +8,10 @@ import numpy as np
 
 from releaserecord.assess.findings import weak_slices
 from releaserecord.assess.gates import judge_gates
-from releaserecord.assess.rates import Evidence
-from releaserecord.assess.threshold import Sweep, certify
-from releaserecord.bundle.evaluation import Evaluation
-from releaserecord.bundle.load import load
-from releaserecord.bundle.outcome import Outcome
+from releaserecord.assess.system import SystemResults
+from releaserecord.assess.threshold import Job, Sweep, certify
+from releaserecord.record.evaluation import Evaluation
+from releaserecord.record.outcome import Outcome
 from releaserecord.stats.curve import Scores
 
 LIMIT, JUST_OVER = 0.05, 0.0501
@@ -31,13 +30,12 @@ def counts(n, wrong, unlabelled=0):
     return {"coverage": {"eligible": int(n), "answered": int(n)}, "label_completion": labels, "wrong": int(wrong)}
 
 
-def evidence(**keys):
-    evaluation = load(BASE | keys, Evaluation)
-    return Evidence.of(evaluation)
+def results(**keys):
+    return SystemResults.of_release(Evaluation.model_validate(BASE | keys))
 
 
 def passes(block):
-    return next(judge_gates("e", evidence(counts=block))).status == "pass"
+    return next(judge_gates("e", results(counts=block))).status == "pass"
 
 
 def plain():
@@ -62,11 +60,12 @@ def certified_threshold():
     scores = random.random(20_000)
     wrong = (random.random(20_000) < 0.04 + 0.04 * (1 - scores)).astype(np.int32)
     counted = [
-        (Outcome("eligible", "answered", right), n) for right, n in zip((True, False), np.bincount(wrong), strict=True)
+        (Outcome("eligible", "answered", right=True), 20_000 - int(wrong.sum())),
+        (Outcome("eligible", "answered", right=False), int(wrong.sum())),
     ]
-    chosen = certify(
-        Sweep(load(BASE, Evaluation), None, counted, Scores(scores, wrong, None), cutoff=False), LIMIT
-    ).chosen
+    evaluation = results(counts=counts(20_000, wrong.sum())).evaluation
+    sweep = Sweep(Job(evaluation, evaluation.costs), None, counted, Scores(scores, wrong, None), cutoff=False)
+    chosen = certify(sweep, LIMIT).chosen
     certified[chosen is not None] += 1
     return chosen is not None and 0.04 + 0.02 * (1 - (chosen.threshold or 0)) > LIMIT
 
@@ -74,7 +73,7 @@ def certified_threshold():
 def innocent_slices():
     wrong = random.binomial(200, LIMIT, 180)
     slices = {"store": {f"s{index}": counts(200, k) for index, k in enumerate(wrong)}}
-    return bool(weak_slices(evidence(counts=counts(200 * 180, wrong.sum()), slices=slices))[0])
+    return bool(weak_slices(results(counts=counts(200 * 180, wrong.sum()), slices=slices)).findings)
 
 
 certified = Counter()

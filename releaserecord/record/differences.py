@@ -33,7 +33,7 @@ def differences(stored: JsonValue, fresh: object, place: Place = ()) -> Iterator
     if isinstance(fresh, Complete) and isinstance(stored, dict):
         yield from _in_model(stored, fresh, place)
     elif isinstance(fresh, Stored) and isinstance(stored, dict):
-        yield from differences(stored, fresh.to_json(), place)
+        yield from differences(stored, fresh.model_dump(mode="json"), place)
     elif isinstance(fresh, dict) and isinstance(stored, dict):
         for key, value in stored.items():
             yield from differences(value, fresh.get(key), (*place, key))
@@ -65,6 +65,8 @@ def _not_among(stored: list[JsonValue], fresh: list[object], place: Place) -> It
 
 
 def _agree(stored: JsonValue, fresh: object) -> bool:
+    if isinstance(stored, bool) != isinstance(fresh, bool):
+        return False  # to Python, True is 1
     if isinstance(fresh, float) and isinstance(stored, int | float):
         return math.isclose(stored, fresh, rel_tol=1e-9, abs_tol=1e-9)
     return stored == fresh

@@ -1,5 +1,6 @@
 """The statistics against published values and independent libraries."""
 
+import itertools
 import json
 import math
 import random
@@ -13,7 +14,7 @@ from statsmodels.stats.proportion import confint_proportions_2indep, proportion_
 from world import SHARED, needs_shared
 
 from releaserecord.stats import binomial, curve, erlang, significance
-from releaserecord.stats.replay import Replay, start_times
+from releaserecord.stats.replay import SEED, Replay, start_times
 from releaserecord.stats.week import DAY, HOUR, WEEK, Rota
 
 
@@ -149,10 +150,19 @@ def test_replay_matches_a_second_by_second_simulation(seed):
 
 
 def test_replay_agrees_with_erlang_c_under_constant_staffing():
-    replayed = Replay([1.0] * 168, 360, [], False).run(60, Rota((0,), (8,)))
+    replayed = Replay((1.0,) * 168, 360, (), staffed_clock=False).run(60, Rota.constant(8))
     assert len(replayed.waits) >= 200_000
     assert replayed.share_within(120) == pytest.approx(erlang.share_within(8, 6, 360, 120), abs=0.015)
     assert replayed.wait_quantile(0.9) == pytest.approx(erlang.wait_quantile(8, 6, 360, 0.9), rel=0.1)
+
+
+def test_a_replay_draws_the_numbers_of_pythons_own_generator():
+    """At one arrival a week the times show the draws, of which every second one is a gap."""
+    draw = random.Random(SEED).random
+    gaps = [round(-math.log1p(-draw()) * 2**20) / 2**20 for _ in range(200)][::2]
+    expected = [tick * WEEK for tick in itertools.accumulate(gaps) if tick >= 1]
+    replayed = Replay((1.0,) * 168, 1, (), staffed_clock=False).run(1 / 168, Rota.constant(2))
+    assert list(replayed.arrivals[: len(expected)]) == pytest.approx(expected, rel=1e-12)
 
 
 def test_shifts_overlap_and_wrap_around_the_week():

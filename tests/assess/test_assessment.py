@@ -2,9 +2,11 @@
 
 import itertools
 import random
+from collections import Counter
 
 import pytest
 import yaml
+from counted import of_classes
 from scipy.stats import beta
 from sklearn import metrics as sk
 from world import (
@@ -26,6 +28,7 @@ from world import (
 )
 
 from releaserecord import check
+from releaserecord.assess.assessment import assess
 
 
 def upper(k, n, alpha=0.05):
@@ -56,16 +59,15 @@ def test_class_rates_match_scikit_learn(tmp_path, seed):
     answered = list(zip(*((t, g) for t, g in zip(truth, guess, strict=True) if g), strict=True))
     assert result.metrics["accuracy"].value == pytest.approx(sk.accuracy_score(*answered))
     tn, fp, fn, tp = sk.multilabel_confusion_matrix(*answered, labels=["a"]).ravel()
-    assert [result.counts[key] for key in ("tp", "fp", "tn", "fn")] == [tp, fp, tn, fn]
+    assert [result.counts.tp, result.counts.fp, result.counts.tn, result.counts.fn] == [tp, fp, tn, fn]
 
 
-def test_each_range_is_exactly_what_the_missing_labels_allow(tmp_path):
-    known = [["a", "a"], ["a", "a"], ["a", "b"], ["a", ""], ["b", "a"], ["b", "b"], ["c", "b"], ["c", ""]]
+def test_each_range_is_exactly_what_the_missing_labels_allow():
+    known = [("a", "a"), ("a", "a"), ("a", "b"), ("a", ""), ("b", "a"), ("b", "b"), ("c", "b"), ("c", "")]
 
     def result(labels):
-        requests = [*known, *zip(labels, ["a", "b", ""], strict=True)]
-        rows = [["id", "label", "prediction"], *([n, *request] for n, request in enumerate(requests))]
-        return assessed(tmp_path, CLASS_ROWS, rows=rows).evaluations["e"]
+        requests = Counter([*known, *zip(labels, ["a", "b", ""], strict=True)])
+        return assess(of_classes(requests)).evaluations["e"]
 
     worlds = [result(labels) for labels in itertools.product("abc", repeat=3)]
     for name, rate in result(["", "", ""]).metrics.items():
@@ -112,7 +114,7 @@ def test_an_unproven_gate_says_what_would_settle_it():
 def test_undefined_is_never_zero_and_never_passes():
     assessment = check(edit(UNSLICED, {E + "counts": counts(40, 0, 0)}))
     risk = assessment.to_json()["evaluations"]["e"]["metrics"]["selective_risk"]
-    assert (risk["value"], risk["reason"], assessment.gates[0].status) == (None, "nothing answered", "unproven")
+    assert (risk["value"], risk["reason"], assessment.gates[0].status) == (None, "empty", "unproven")
 
 
 def test_slice_gates():
@@ -120,7 +122,8 @@ def test_slice_gates():
     assert [(gate.where["topic"], gate.status) for gate in each[:2]] == [("orders", "pass"), ("disputes", "unproven")]
     bundle = edit(ANSWERS, {})
     bundle["evaluations"]["e"]["gates"].append({"metric": "coverage", "at_least": "1%", "where": {"topic": "order"}})
-    assert check(bundle).gates[-1].status == "unproven"
+    absent = check(bundle).gates[-1]
+    assert (absent.status, absent.reason) == ("unproven", "no-such-slice")
 
 
 def test_order_survives_canonical_json(tmp_path):
@@ -257,7 +260,8 @@ def grid(cell):
 
 def findings(tmp_path, cell):
     result = assessed(tmp_path, edit(ROWS, sliced("language", "tier")), rows=grid(cell)).evaluations["e"]
-    return {key: [item.where for item in getattr(result, key)] for key in result.searched}, result.searched
+    searched = result.searched.to_json()
+    return {key: [item.where for item in getattr(result, key)] for key in searched}, searched
 
 
 def test_a_weak_pair_is_listed_but_not_the_pairs_of_a_weak_value(tmp_path):
@@ -285,7 +289,7 @@ def test_unlabelled_low_scores_are_found(tmp_path):
 def test_each_way_to_accept_a_score(tmp_path, accept, answered):
     bundle = edit(ROWS, THRESHOLD | {E + "abstention.accept": accept})
     result = assessed(tmp_path, bundle, rows="score,outcome\n0.1,0\n0.5,1\n0.7,1\n0.9,1\n").evaluations["e"]
-    assert (result.counts["answered"], len(result.curve)) == (answered, 4)
+    assert (result.counts.answered, len(result.curve)) == (answered, 4)
 
 
 def test_a_long_curve_keeps_a_thousand_points_with_the_operating_one(tmp_path):

@@ -76,7 +76,7 @@ def test_the_printed_lines_give_the_counts_that_were_promised(tmp_path):
             found = assessed(tmp_path, edit(SCORED, {E + "abstention": pasted["abstention"]}), rows=dev).evaluations[
                 "e"
             ]
-            assert (found.counts["answered"], found.counts["wrong"]) == (promised["answered"], promised["wrong"])
+            assert (found.counts.answered, found.counts.wrong) == (promised["answered"], promised["wrong"])
             assert found.cost.per_request[1] == pytest.approx(promised["cost"])
         assert promised["cost"] == pytest.approx(min(high for _, high in found.cost.curve))
 
@@ -136,7 +136,7 @@ def test_paired_changes_and_equal_coverage(tmp_path):
     new = "id,score,outcome\n2.0,0.9,1\n1,0.9,1\n3,0.8,0\n4,0.2,1\n6,0.3,1\n"
     found = assessed(tmp_path, edit(SCORED, {E + "baseline": {"name": "v1", "rows": "old.csv"}}), rows=new, old=old)
     before = found.evaluations["e"].baseline
-    assert before.paired == {
+    assert before.paired.to_json() == {
         "requests": 4,
         "unmatched": 2,
         "fixed": 2,
@@ -171,7 +171,8 @@ def test_dropping_the_baselines_hard_requests_is_no_improvement(tmp_path):
         E + "gates.0": {"metric": "accuracy", "worsens_at_most": "1%"},
     }
     old = [["id", "outcome"], *([n, int(n < 200)] for n in range(300))]
-    assert assessed(tmp_path, edit(ROWS, changes), rows=old[:201], old=old).gates[0].status == "unproven"
+    gate = assessed(tmp_path, edit(ROWS, changes), rows=old[:201], old=old).gates[0]
+    assert (gate.status, gate.reason) == ("unproven", "other-requests")
 
 
 def test_one_file_can_hold_the_test_the_baseline_and_the_development_rows(tmp_path):
@@ -183,7 +184,7 @@ def test_one_file_can_hold_the_test_the_baseline_and_the_development_rows(tmp_pa
     rows = "id,split,model,outcome\n1,test,/models/v2,1\n1,test,/models/v1,0\n2,dev,/models/v2,1\n"
     assessment = assessed(tmp_path, edit(ROWS, changes), rows=rows)
     assert (
-        assessment.evaluations["e"].baseline.paired["fixed"],
+        assessment.evaluations["e"].baseline.paired.fixed,
         assessment.bundle.evaluations["e"].development.checked,
     ) == (1, 1)
     assert "/models" not in str(assessment.to_json())

@@ -1,11 +1,13 @@
 from collections import Counter
 
+from counted import class_counts, of_classes
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from world import ANSWERS, CLASS_ROWS, DROP, THRESHOLD, E, assessed, edit, figures, sliced
 
 from releaserecord import check
-from releaserecord.bundle.metrics import METRICS
+from releaserecord.assess.assessment import assess
+from releaserecord.record.metrics import METRICS, CountMetric, RateMetric
 
 CLASS_OR_NONE = st.sampled_from(["a", "a", "b", "c", ""])
 REQUESTS = st.lists(
@@ -14,22 +16,15 @@ REQUESTS = st.lists(
 HEADER = ["label", "prediction", "part", "count"]
 
 
-def typed(requests):
-    def total(keep):
-        return sum(n for label, prediction, _, n in requests if keep(label, prediction))
-
+def by_cell(requests):
     cells = Counter()
     for label, prediction, _, n in requests:
         cells[label, prediction] += n
-    return {
-        "coverage": {"eligible": cells.total(), "answered": total(lambda label, prediction: prediction)},
-        "label_completion": {
-            "labelled": total(lambda label, prediction: label and prediction),
-            "unlabelled": {name: cells["", name] for name in "abc"},
-        },
-        "support": {name: sum(cells[name, other] for other in ("a", "b", "c", "")) for name in "abc"},
-        "confusion": {actual: {predicted: cells[actual, predicted] for predicted in "abc"} for actual in "abc"},
-    }
+    return cells
+
+
+def typed(requests):
+    return class_counts(by_cell(requests))
 
 
 @settings(max_examples=25)
@@ -54,22 +49,26 @@ def test_row_order_never_matters(tmp_path_factory, requests, random):
     assert assessed(folder, bundle, rows=[header, *random.sample(rows, len(rows))]).to_json() == first
 
 
+def gates_on_every_metric():
+    gates = []
+    for metric in METRICS.values():
+        if isinstance(metric, RateMetric):
+            limits = [] if metric.needs_review else [0.1, 0.3, 0.5, 0.7, 0.9]
+        else:
+            limits = [0, 10, 50] if isinstance(metric, CountMetric) else [10, 30, 60]
+        if "classes" in metric.kinds:
+            gates += [{"metric": metric.name, metric.rule: limit} for limit in limits]
+    return gates
+
+
 @settings(max_examples=60)
-@given(REQUESTS, st.data(), st.sampled_from([None, "5%"]))
+@given(REQUESTS, st.data(), st.sampled_from([None, 0.05]))
 def test_removing_a_label_never_turns_a_gate_into_a_pass(requests, data, prevalence):
-    limits = {"rate": [0.1, 0.3, 0.5, 0.7, 0.9], "count": [0, 10, 50], "cost": [10, 30, 60]}
-    usable = [m for m in METRICS.values() if "classes" in m.kinds and m.name != "end_to_end_success"]
-    gates = [{"metric": metric.name, metric.rule: limit} for metric in usable for limit in limits[metric.unit]]
-    changes = {E + "rows": DROP, E + "gates": gates, E + "dataset.sampling": "enriched" if prevalence else "random"}
-    bundle = edit(CLASS_ROWS, changes | {E + "dataset.prevalence": prevalence})
-    label, prediction, part, n = requests[index := data.draw(st.integers(0, len(requests) - 1))]
+    label, prediction, _, n = data.draw(st.sampled_from(requests))
     removed = data.draw(st.integers(1, n))
-    fewer = [
-        *requests[:index],
-        *requests[index + 1 :],
-        (label, prediction, part, n - removed),
-        ("", prediction, part, removed),
-    ]
-    before, after = (check(edit(bundle, {E + "counts": typed(rows)})) for rows in (requests, fewer))
+    cells, fewer = by_cell(requests), by_cell(requests)
+    fewer[label, prediction] -= removed
+    fewer["", prediction] += removed
+    before, after = (assess(of_classes(each, gates_on_every_metric(), prevalence)) for each in (cells, fewer))
     for old, new in zip(before.gates, after.gates, strict=True):
         assert new.status != "pass" or old.status == "pass", (old, new)

@@ -15,12 +15,11 @@ DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
 def bundle_schema() -> dict[str, object]:
     """The models take any word for a metric or a format, so the choices come from their tables."""
     schema = Bundle.model_json_schema()
-    for block in schema["$defs"].values():
-        keys = block.get("properties", {})
-        if block.get("title") == "Gate":
-            keys["metric"]["enum"] = list(METRICS)
-        if block.get("title") in ("Rows", "Log"):
-            keys["format"]["anyOf"] = [{"enum": [reader.name for reader in READERS]}, {"type": "null"}]
+    blocks = schema["$defs"]
+    blocks["Gate"]["properties"]["metric"]["enum"] = list(METRICS)
+    for table in ("Rows", "Log"):
+        formats = [reader.name for reader in READERS]
+        blocks[table]["properties"]["format"]["anyOf"] = [{"enum": formats}, {"type": "null"}]
     return schema
 
 

@@ -55,6 +55,10 @@ class SetByTool:
     supplier: str
     """What supplies it, as the subject of "… supplies it"."""
 
+    def __get_pydantic_json_schema__(self, *_: object) -> dict[str, object]:
+        """An editor has nothing to complete here, so the schema takes any value."""
+        return {"readOnly": True}
+
 
 @dataclass(frozen=True)
 class UnknownKey:

@@ -1,12 +1,13 @@
 """The review queue: who takes the work that the system passes on."""
 
 import re
+from contextlib import suppress
 from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, Tag, ValidationInfo, field_validator
 
 from releaserecord.bundle import scalars
-from releaserecord.bundle.base import FIRST, SECOND, Model, SetByTool, either, one_of
+from releaserecord.bundle.base import FIRST, SECOND, Broken, Model, SetByTool, either, one_of
 from releaserecord.bundle.rows import Table
 from releaserecord.bundle.scalars import Amount, Count, Name, Names, Owner, Share, Text
 from releaserecord.bundle.times import Days, Duration, Moment, TimeOfDay, Zone
@@ -118,8 +119,21 @@ class ReviewQueue(Model):
     )
 
     def plan(self) -> stored.ReviewQueue:
-        """The queue as it is stored, without what its log shows. Raises `Broken` if any key but the log's is."""
-        return self.stored_as(stored.ReviewQueue, observed=None)
+        """The queue as it is stored, without what its log shows.
+
+        A log is read even when the bundle will be refused. So in a salvaged queue, the keys that a log does not
+        depend on are left empty, and only a broken time zone, wait target or staffing raises `Broken`.
+        """
+        with suppress(Broken):
+            return self.stored_as(stored.ReviewQueue, observed=None)
+        return stored.ReviewQueue(
+            timezone=self.timezone,
+            wait_target=self.wait_target.stored_as(stored.WaitTarget),
+            capacity=self.capacity.staffing(),
+            owner="",
+            fallback="",
+            load=stored.Load(requests_per_hour=0),
+        )
 
 
 class NoReview(Model):

@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+from pathlib import Path
 
 import pytest
 import yaml
@@ -219,8 +220,6 @@ CASES = [
     ("times-out-of-order", "line 2", ANSWERS, logged(), {"log": LOG + "1,2026-03-02,2026-03-01,\n"}),
     ("times-out-of-order", "as_of", ANSWERS, logged(), {"log": LOG + "1,2026-04-02,,\n"}),
 ]
-# These need a key, a harness's log or a race, and have their own tests.
-ELSEWHERE = ("test_keys.py", "test_sign_off.py", "test_harnesses.py", "test_tables.py", "test_limits.py", "test_cli.py")
 
 
 @pytest.mark.parametrize(("code", "word", "bundle", "changes", "files"), CASES, ids=[f"{c[0]} {c[1]}" for c in CASES])
@@ -236,7 +235,8 @@ def test_every_code_is_in_the_catalogue_and_has_a_test(pytestconfig):
     source = " ".join(path.read_text() for path in (root / "releaserecord").rglob("*.py"))
     raised = set(re.findall(r'(?:[Pp]roblem|refusal)\(\s*"([a-z]+(?:-[a-z]+)+)"', source))
     assert raised <= set(catalogue())
-    others = " ".join((root / "tests" / name).read_text() for name in ELSEWHERE)
+    # The codes that need a key, a harness's log or a race are tested beside the code that raises them.
+    others = " ".join(path.read_text() for path in (root / "tests").rglob("test_*.py") if path != Path(__file__))
     assert [code for code in catalogue() if code not in {case[0] for case in CASES} and code not in others] == []
 
 
@@ -261,6 +261,11 @@ def test_independent_problems_come_in_one_run_in_file_order(tmp_path):
     codes = ["placeholder", "missing-costs", "no-coverage-gate", "missing-key", "repeated-id", "unknown-word"]
     assert [problem.code for problem in problems] == codes
     assert '"owner": "?"' in (tmp_path / "bundle.json").read_text().splitlines()[problems[0].line - 1]
+
+
+def test_a_log_is_read_beside_a_broken_owner(tmp_path):
+    problems = refused(tmp_path, edit(ANSWERS, logged() | {"queue.owner": "TBD"}), log=LOG + "1,yesterday,,\n")
+    assert {problem.code for problem in problems} == {"placeholder", "bad-date"}
 
 
 def test_a_contradiction_is_found_beside_a_broken_key(tmp_path):

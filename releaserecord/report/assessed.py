@@ -1,0 +1,120 @@
+"""What was counted, side by side with the figures that follow from it. Most sentences need both."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from releaserecord.record.assessment import Assessment, GateResult, QueueResult, Staffing
+from releaserecord.record.evaluation import Evaluation
+from releaserecord.record.figures import EvaluationFigures
+from releaserecord.record.metrics import RateMetric, main_rate, rates_of
+from releaserecord.record.queue import ReviewQueue
+from releaserecord.record.record import Role, Source
+from releaserecord.record.tally import Tally
+from releaserecord.report import digits
+
+
+@dataclass(frozen=True)
+class Nouns:
+    """What an evaluation's requests and answers are called."""
+
+    request: str = "request"
+    requests: str = "requests"
+    answer: str = "answer"
+    answers: str = "answers"
+    right: str = "right"
+    wrong: str = "wrong"
+    unlabelled: str = "unlabelled"
+    unanswered: str = "escalated"
+    total_right: str = "Right in all"
+
+
+_RANKING = Nouns(
+    request="query",
+    requests="queries",
+    answer="hit",
+    answers="hits",
+    right="relevant",
+    wrong="not relevant",
+    unlabelled="unjudged",
+    unanswered="places unfilled",
+    total_right="Relevant hits",
+)
+
+
+@dataclass(frozen=True)
+class AssessedEvaluation:
+    """One evaluation with its figures, its gates' results, and the files that were read for it."""
+
+    name: str
+    evaluation: Evaluation
+    figures: EvaluationFigures
+    gates: list[GateResult]
+    sources: list[Source]
+
+    @property
+    def nouns(self) -> Nouns:
+        if self.evaluation.kind == "ranking":
+            return _RANKING
+        return Nouns()
+
+    @property
+    def main_rate(self) -> RateMetric:
+        return main_rate(self.evaluation.kind)
+
+    @property
+    def rate_metrics(self) -> list[RateMetric]:
+        """The metrics of the rates that it has."""
+        return [metric for metric in rates_of(self.evaluation.kind) if metric.name in self.figures.metrics]
+
+    @cached_property
+    def tally(self) -> Tally:
+        return Tally(self.evaluation, self.evaluation.counts)
+
+    def shown(self, metric: RateMetric) -> digits.Shown:
+        """One rate of the whole test, in words."""
+        return digits.shown(self.figures.rate(metric), metric)
+
+    def source(self, role: Role) -> Source | None:
+        """Only a source shows that a file was read: a bundle can claim a `reading`, but not a digest."""
+        return next((source for source in self.sources if source.role == role), None)
+
+
+def assessed_evaluations(assessment: Assessment, sources: Sequence[Source] = ()) -> list[AssessedEvaluation]:
+    """Each evaluation, in the bundle's order."""
+    found = []
+    for name, evaluation in assessment.bundle.evaluations.items():
+        gates = [gate for gate in assessment.gates if gate.evaluation == name]
+        read = [source for source in sources if source.evaluation == name]
+        found.append(AssessedEvaluation(name, evaluation, assessment.evaluations[name], gates, read))
+    return found
+
+
+@dataclass(frozen=True)
+class AssessedQueue:
+    """A review queue with its result."""
+
+    plan: ReviewQueue
+    result: QueueResult
+    model: Staffing
+
+    @property
+    def escalations_per_hour(self) -> float:
+        return self.result.escalations_per_hour or 0.0
+
+    @property
+    def within_target(self) -> str:
+        """The modelled share of reviews that start in time, in words."""
+        return digits.modelled(self.result.share_within_target or 0.0, self.plan.wait_target.share)
+
+    @property
+    def within_target_at_bound(self) -> str:
+        return digits.modelled(self.model.share_at_bound, self.plan.wait_target.share, digits.DOWN)
+
+
+def assessed_queue(assessment: Assessment) -> AssessedQueue | None:
+    """None when nobody reviews."""
+    plan, result = assessment.bundle.review_queue, assessment.queue
+    if plan is None or result is None or result.model is None:
+        return None
+    return AssessedQueue(plan, result, result.model)

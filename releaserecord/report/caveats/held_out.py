@@ -1,0 +1,146 @@
+"""Caveats about an evaluation's held-out set and its labels."""
+
+from releaserecord.record.counts import Reading
+from releaserecord.record.figures import SampleFit
+from releaserecord.report import digits
+from releaserecord.report.assessed import AssessedEvaluation
+from releaserecord.report.digits import plural
+from releaserecord.report.queue import filter_text
+
+_SAMPLE_FITS: dict[SampleFit, str] = {
+    "requests": "gives the error rates, which hold only if it was drawn at random",
+    "answers": "does not stand for the escalations, so it gives only risk and accuracy",
+    "nothing": "is too uneven across predictions or slices to be random, so it is not used",
+}
+
+
+def known_errors_left_out(assessed: AssessedEvaluation) -> str | None:
+    reading = assessed.evaluation.reading
+    if reading and reading.left_out_wrong:
+        return _left_out(reading)
+    return None
+
+
+def others_left_out(assessed: AssessedEvaluation) -> str | None:
+    """Rows were left out, but none is known to be wrong."""
+    reading = assessed.evaluation.reading
+    if reading and reading.left_out and not reading.left_out_wrong:
+        return _left_out(reading)
+    return None
+
+
+def _left_out(reading: Reading) -> str:
+    rows, errors = plural(reading.left_out, "row was", "rows were"), plural(reading.left_out_wrong, "known error")
+    return f"{rows} left out, with {errors}; {filter_text(reading.where)}."
+
+
+def known_errors_ineligible(assessed: AssessedEvaluation) -> str | None:
+    reading = assessed.evaluation.reading
+    if reading and reading.ineligible_wrong:
+        return _ineligible(assessed)
+    return None
+
+
+def others_ineligible(assessed: AssessedEvaluation) -> str | None:
+    """Requests were ineligible, but none is known to be wrong."""
+    if assessed.figures.counts.ineligible and not known_errors_ineligible(assessed):
+        return _ineligible(assessed)
+    return None
+
+
+def _ineligible(assessed: AssessedEvaluation) -> str:
+    reading = assessed.evaluation.reading
+    requests = plural(assessed.figures.counts.ineligible, "ineligible request is", "ineligible requests are")
+    errors = plural(reading.ineligible_wrong, "known error") if reading else "an unknown number of errors"
+    return f"{requests} in no figure, with {errors}."
+
+
+def counts_typed(assessed: AssessedEvaluation) -> str | None:
+    if assessed.source("rows"):
+        return None
+    return "The counts were typed in, not counted from rows; repeats were not checked."
+
+
+def no_ids(assessed: AssessedEvaluation) -> str | None:
+    reading = assessed.evaluation.reading
+    if assessed.source("rows") and reading and not reading.ids_checked:
+        return "The rows have no ids, so repeats were not checked."
+    return None
+
+
+def blank_rows(assessed: AssessedEvaluation) -> str | None:
+    reading = assessed.evaluation.reading
+    if reading is None or reading.ids_checked or not reading.blank_rows:
+        return None
+    rows = plural(reading.blank_rows, "empty row was", "empty rows were")
+    return f"{rows} skipped; with no ids, they could have been requests with no answer and no label."
+
+
+def not_real_traffic(assessed: AssessedEvaluation) -> str | None:
+    """The set is curated or enriched."""
+    dataset = assessed.evaluation.dataset
+    if dataset.sampling == "curated":
+        return "The test set is curated, not drawn from real traffic, which may behave differently."
+    if dataset.prevalence is not None:
+        positives = digits.share(dataset.prevalence)
+        return f"The test set is enriched; figures for real traffic are projections to {positives} positives."
+    if dataset.sampling == "enriched":
+        return "The test set is enriched with positives, which flatters precision and every figure over all requests."
+    return None
+
+
+def declared_sample(assessed: AssessedEvaluation) -> str | None:
+    """What the rows that were drawn for labelling can stand for."""
+    sample = assessed.evaluation.counts.sample
+    if sample is None:
+        return None
+    fit = _SAMPLE_FITS[assessed.figures.sample_stands_for or "nothing"]
+    return f"The declared sample of {plural(sample.coverage.eligible, 'request')} {fit}."
+
+
+def missing_labels(assessed: AssessedEvaluation) -> str | None:
+    """With a declared sample, labels are missing by design, and `declared_sample` speaks instead."""
+    missing, nouns = assessed.figures.counts.unlabelled, assessed.nouns
+    if assessed.evaluation.counts.sample or not missing:
+        return None
+    answers = plural(missing, f"{nouns.answer} has", f"{nouns.answers} have")
+    words = f"{answers} no label; a range runs from all right to all wrong."
+    if assessed.figures.label_gaps:
+        words += " They are not spread evenly, and may be the hard cases."
+    return words
+
+
+def overlap_unchecked(assessed: AssessedEvaluation) -> str | None:
+    """A threshold or cutoff was chosen on rows that were not given."""
+    if assessed.source("development"):
+        return None
+    if assessed.evaluation.policy.threshold is not None:
+        setting = "threshold"
+    elif assessed.evaluation.cutoff:
+        setting = "cutoff"
+    else:
+        return None
+    return f"The set on which the {setting} was chosen was not checked for overlap with the test set."
+
+
+def groups(assessed: AssessedEvaluation) -> str | None:
+    found = assessed.evaluation.counts.groups
+    if found is None:
+        return None
+    return (
+        f"The requests are repeats or turns in {plural(found.count, 'group')}; "
+        "a rare, long, bad one may not have been drawn."
+    )
+
+
+def weighted_rows(assessed: AssessedEvaluation) -> str | None:
+    reading = assessed.evaluation.reading
+    if reading and reading.weighted:
+        return "Rows stand for many requests each; their counts were made elsewhere."
+    return None
+
+
+def no_slices(assessed: AssessedEvaluation) -> str | None:
+    if assessed.evaluation.no_slices:
+        return f"There are no slices: {assessed.evaluation.no_slices}"
+    return None

@@ -1,0 +1,49 @@
+"""Caveats about the review queue."""
+
+from collections.abc import Sequence
+
+from releaserecord.record.assessment import Assessment
+from releaserecord.record.record import Source
+from releaserecord.report import digits
+from releaserecord.report.assessed import assessed_queue
+from releaserecord.report.queue import left_out_of_log
+
+
+def waits_not_read(assessment: Assessment, sources: Sequence[Source]) -> str | None:
+    """The waits come from a model or from typed figures, and from no log."""
+    plan = assessment.bundle.review_queue
+    if plan is None:
+        return None
+    if plan.observed is None:
+        return "The queue's waits are modelled from its stated capacity, not observed."
+    if not any(source.role == "queue log" for source in sources):
+        return "The queue's observed waits were typed in, not read from a log."
+    return None
+
+
+def log_filtered(assessment: Assessment, sources: Sequence[Source]) -> str | None:
+    plan = assessment.bundle.review_queue
+    if plan is None or plan.observed is None or not plan.observed.left_out:
+        return None
+    log = plan.observed
+    return left_out_of_log(log.left_out, log.left_out_open, log.layout.where)
+
+
+def backlog_not_modelled(assessment: Assessment, sources: Sequence[Source]) -> str | None:
+    """Clearing the backlog would take longer than the wait target."""
+    queue = assessed_queue(assessment)
+    if queue is None:
+        return None
+    seconds = 3600 * (queue.model.backlog_hours or 0)
+    if seconds <= queue.plan.wait_target.within:
+        return None
+    clearing = digits.duration(seconds)
+    return f"Modelled waits leave out the requests already waiting, which would take {clearing} to clear."
+
+
+def evaluations_left_out(assessment: Assessment, sources: Sequence[Source]) -> str | None:
+    bundle = assessment.bundle
+    left_out = [name for name in bundle.evaluations if name not in bundle.feeding]
+    if left_out:
+        return f"The queue's load leaves out {', '.join(left_out)}."
+    return None

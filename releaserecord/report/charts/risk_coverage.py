@@ -1,0 +1,125 @@
+"""The chart of risk against coverage."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from releaserecord.record.assessment import GateResult
+from releaserecord.record.figures import Plotted, Rate
+from releaserecord.record.metrics import Guard, RateMetric
+from releaserecord.record.metrics.overall import COVERAGE, RISK
+from releaserecord.report import digits
+from releaserecord.report.assessed import AssessedEvaluation
+from releaserecord.report.charts.drawing import ALERT, BAND, INK, MAIN, MUTED, WHITE, XY, Chart, Panel, round_top
+
+_MOST_DRAWN = 100
+
+
+@dataclass(frozen=True)
+class _Edges:
+    """A curve's risk as lines: its range, and its interval around that."""
+
+    least: list[XY]
+    most: list[XY]
+    band_low: list[XY]
+    band_high: list[XY]
+
+
+def risk_coverage(assessed: AssessedEvaluation) -> Chart:
+    """The evaluation's curve with its limits, and the baseline's curve. The evaluation must have one."""
+    figures = assessed.figures
+    edges = _edges(figures.curve)
+    earlier = _edges(figures.baseline.curve if figures.baseline else [])
+    gates = [gate for gate in assessed.gates if not gate.where and gate.rule != "worsens_at_most"]
+    ceilings, widest = _risk_limits(gates), figures.curve[-1].coverage
+
+    # The first few answers have wide bands, which would flatten the part of the curve that matters.
+    heights = [point.y for point in _beyond(edges.band_high + earlier.most, 0.25 * widest)]
+    top = min(1.0, round_top(1.08 * max(heights + ceilings), 4))
+    panel = Panel(Chart("Risk against coverage", 256), top=26, bottom=216, most=XY(1, top))
+
+    panel.path(_beyond(edges.band_high + edges.band_low[::-1], 0.02 * widest), fill=BAND)
+    _draw_axes(panel)
+    _draw_risk_limit(panel, ceilings)
+    _draw_coverage_floor(panel, gates)
+    panel.path(earlier.most, MUTED, dash="2 3")
+    if edges.least != edges.most:
+        panel.path(edges.least, MAIN, width=0.7)
+    panel.path(edges.most, MAIN, width=2)
+    _draw_points(panel, assessed)
+    return panel.chart
+
+
+def _edges(curve: Sequence[Plotted]) -> _Edges:
+    step = max(1, math.ceil(len(curve) / _MOST_DRAWN))
+    edges = _Edges([], [], [], [])
+    for point in reversed(curve[::-step]):  # counted from the end, so that the widest coverage is drawn
+        if point.risk.range and point.risk.interval:
+            edges.least.append(XY(point.coverage, point.risk.range.low))
+            edges.most.append(XY(point.coverage, point.risk.range.high))
+            edges.band_low.append(XY(point.coverage, point.risk.interval.low))
+            edges.band_high.append(XY(point.coverage, point.risk.interval.high))
+    return edges
+
+
+def _beyond(points: list[XY], coverage: float) -> list[XY]:
+    return [point for point in points if point.x >= coverage]
+
+
+def _risk_limits(gates: list[GateResult]) -> list[float]:
+    """A floor under the share of right answers is a ceiling over the wrong ones."""
+    limits = []
+    for gate in gates:
+        if isinstance(gate.definition, RateMetric) and gate.definition.is_over_answers:
+            limits.append(gate.limit if gate.rule == "at_most" else 1 - gate.limit)
+    return limits
+
+
+def _draw_axes(panel: Panel) -> None:
+    panel.grid("Risk: the share of answers that are wrong", 4, 100, "%")
+    for percent in range(0, 101, 20):
+        panel.label(XY(percent / 100, 0), f"{percent}%", XY(0, 15), "end" if percent == 100 else "middle")
+    panel.label(XY(0.5, 0), "Coverage: the share of requests answered", XY(0, 34), "middle", INK)
+
+
+def _draw_risk_limit(panel: Panel, ceilings: list[float]) -> None:
+    if ceilings:
+        ceiling = min(ceilings)
+        panel.limit(XY(0, ceiling), XY(1, ceiling))
+        panel.label(XY(0, ceiling), f"risk limit {digits.share(round(ceiling, 12))}", XY(6, -5), colour=ALERT)
+
+
+def _draw_coverage_floor(panel: Panel, gates: list[GateResult]) -> None:
+    floors = [gate.limit for gate in gates if gate.definition.guards is Guard.SILENCE]
+    if not floors:
+        return
+    floor = max(floors)
+    top, words = XY(floor, panel.most.y), f"coverage floor {digits.share(floor)}"
+    panel.limit(XY(floor, 0), top)
+    if floor > 0.5:
+        panel.label(top, words, XY(-5, 12), "end", ALERT)
+    else:
+        panel.label(top, words, XY(5, 12), "start", ALERT)
+
+
+def _draw_points(panel: Panel, assessed: AssessedEvaluation) -> None:
+    """The named thresholds, the baseline, and this release."""
+    figures = assessed.figures
+    for plotted in figures.curve:
+        if assessed.evaluation.risk_coverage[plotted.point].name and plotted.risk.range:
+            panel.dot(XY(plotted.coverage, plotted.risk.range.high), 3.5, MAIN)
+    if figures.baseline and (before := _operating(figures.baseline.rate(COVERAGE), figures.baseline.rate(RISK))):
+        panel.dot(before, 4, WHITE, MUTED)
+    if now := _operating(figures.rate(COVERAGE), figures.rate(RISK)):
+        panel.dot(now, 5.5, INK)
+        # The curve rises to the right, so the label is clear of it above and to the left, where there is room.
+        if now.x > 0.15:
+            panel.label(now, "this release", XY(-7, -9), "end", INK)
+        else:
+            panel.label(now, "this release", XY(7, -9), "start", INK)
+
+
+def _operating(coverage: Rate, risk: Rate) -> XY | None:
+    if risk.range is None:
+        return None
+    return XY(coverage.value or 0, risk.range.high)

@@ -1,0 +1,36 @@
+"""Why a record is cleared, or is not."""
+
+from releaserecord.problems import quoted
+from releaserecord.record.sign_off import Clearance, Obstacle
+
+_OBSTACLES: dict[Obstacle | None, str] = {
+    "same-signer": "one signer signed for two roles, or both issued and signed off",
+    "roles-disagree": "the roles disagree: all must approve, or all accept the risk",
+}
+
+
+def clearance_text(clearance: Clearance) -> str:
+    """A clause with no capital or full stop. Roles are in backticks."""
+    verdict = f"the verdict is {clearance.verdict}"
+    waiting = f"awaiting sign-off for {quoted(clearance.missing_roles)}"
+    match clearance.status:
+        case "withdrawn":
+            return "the trust file withdraws this record"
+        case "rejected":
+            return f"rejected for {quoted(clearance.roles)}"
+        case "awaiting" if clearance.verdict == "pass":
+            return waiting
+        case "awaiting":
+            return f"{verdict}; {waiting}"
+        case "cleared":
+            return f"passed; {_approval(clearance.roles)}"
+        case "risk-accepted":
+            return f"{verdict}; the risk was accepted for {quoted(clearance.roles)}"
+        case "not-cleared":
+            return _OBSTACLES.get(clearance.obstacle, verdict)
+
+
+def _approval(roles: list[str]) -> str:
+    if roles:
+        return f"approved for {quoted(roles)}"
+    return "no sign-off was required"

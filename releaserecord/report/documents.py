@@ -1,0 +1,53 @@
+"""The record and the handoff, as documents."""
+
+from collections.abc import Callable, Sequence
+
+from releaserecord.record.assessment import Assessment
+from releaserecord.record.document import Content
+from releaserecord.record.handoff import Handoff
+from releaserecord.record.record import Record
+from releaserecord.report import handoff_page, record_page
+from releaserecord.report.assessed import assessed_evaluations, assessed_queue
+from releaserecord.report.blocks import Block
+from releaserecord.report.handoff_page.page import HandoffPage
+from releaserecord.report.layout import Document, Layout
+from releaserecord.report.prose import cut
+from releaserecord.report.record_page.page import RecordPage
+from releaserecord.report.summary import summarise
+
+__all__ = ["Document", "handoff_document", "record_document"]
+
+Pages = Callable[[Layout], Sequence[Block]]
+
+
+def record_document(record: Record, assessment: Assessment, record_id: str) -> Document:
+    """`assessment` holds the record's figures."""
+    summary, evaluations = summarise(assessment, record.evidence), assessed_evaluations(assessment, record.evidence)
+    page = RecordPage(record, record_id, assessment, evaluations, summary)
+    return _document(
+        page.kind,
+        record,
+        record_id,
+        first_page=lambda layout: record_page.first_page(page, layout),
+        other_pages=lambda layout: record_page.other_pages(page, layout),
+    )
+
+
+def handoff_document(handoff: Handoff, assessment: Assessment, handoff_id: str) -> Document:
+    """`assessment` is that of the record which is handed off. Raises `ValueError` if it has no review queue."""
+    queue = assessed_queue(assessment)
+    if queue is None:
+        raise ValueError("a handoff needs a record with a review queue")
+    page = HandoffPage(handoff, assessment, queue)
+    return _document(
+        page.kind,
+        handoff,
+        handoff_id,
+        first_page=lambda layout: handoff_page.first_page(page, layout),
+        other_pages=lambda layout: handoff_page.other_pages(page, layout),
+    )
+
+
+def _document(kind: str, content: Content, content_id: str, first_page: Pages, other_pages: Pages) -> Document:
+    title = f"{kind}: {cut(content.subject.system, 200)} {cut(content.subject.version, 60)}"
+    return Document(title, content.issued_at, f"{kind} {content_id}", first_page, other_pages)

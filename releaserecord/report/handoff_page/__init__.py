@@ -1,0 +1,27 @@
+"""The handoff's sections, in order. To add one, write a function that yields its blocks, and give it a line here."""
+
+from collections.abc import Callable, Iterable
+
+from releaserecord.report.blocks import Block
+from releaserecord.report.handoff_page import about, requests, workload
+from releaserecord.report.handoff_page.page import HandoffPage
+from releaserecord.report.handoff_page.summary import first_page
+from releaserecord.report.layout import Layout
+
+__all__ = ["first_page", "other_pages"]
+
+SECTIONS: list[Callable[[HandoffPage, Layout], Iterable[Block]]] = [
+    requests.check_first,
+    requests.other_requests,
+    workload.what_arrives,
+    workload.staffing,
+    about.about,
+]
+
+
+def other_pages(page: HandoffPage, layout: Layout) -> list[Block]:
+    """Everything after the summary."""
+    blocks: list[Block] = []
+    for section in SECTIONS:
+        blocks += section(page, layout)
+    return blocks

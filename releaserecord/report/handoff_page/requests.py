@@ -1,0 +1,81 @@
+"""The open requests."""
+
+from collections.abc import Iterator, Sequence
+
+from releaserecord.record.handoff import ActionState, OpenRequest, TodaysLog
+from releaserecord.report.blocks import Block, Column, Heading, Paragraph, Row, Table, row
+from releaserecord.report.digits import duration
+from releaserecord.report.handoff_page.page import HandoffPage
+from releaserecord.report.layout import Layout
+from releaserecord.report.pieces import more_note
+from releaserecord.report.prose import Text, bold, cap, cut, line, named, styled
+
+_MOST_PRINTED = 40
+_STATES: dict[ActionState | None, Text] = {
+    "attempted": styled("tag fail", "! ATTEMPTED: may already have happened"),
+    "unknown": styled("tag fail", "? UNKNOWN: may already have happened"),
+    "proposed": styled("quiet", "Proposed only: "),
+    None: "",
+}
+
+
+def check_first(page: HandoffPage, layout: Layout) -> Iterator[Block]:
+    """These are never left out, however many there are."""
+    log, requests = page.handoff.log, page.to_check_first
+    if log and requests:
+        yield Heading(2, "Check first: actions that may already have happened")
+        yield Paragraph(
+            "The agent attempted these, or the log does not say. Find out what happened before you repeat any of them.",
+            "lead-in",
+        )
+        yield _table(requests, log, layout, "risky")
+
+
+def other_requests(page: HandoffPage, layout: Layout) -> Iterator[Block]:
+    """The HTML lists them all, and the PDF the oldest."""
+    log = page.handoff.log
+    if log is None:
+        yield Paragraph("No log was given, so open requests are not listed.", "quiet")
+        return
+    others = [request for request in log.open if not request.may_have_happened]
+    if not others:
+        return
+    listed = cap(others, len(others) if layout.on_screen else _MOST_PRINTED)
+    yield Heading(2, "Other open requests, oldest first" if page.to_check_first else "Open requests, oldest first")
+    yield _table(listed.shown, log, layout, "dense")
+    what = "recent requests, none with an attempted action, are" if log.actions_logged else "recent requests are"
+    yield more_note(listed.more, what, "handoff.html")
+
+
+def _table(requests: Sequence[OpenRequest], log: TodaysLog, layout: Layout, style: str) -> Table:
+    reason = "Reason" if any(request.reason for request in requests) else ""
+    columns = [
+        Column("Request", names_row=True),
+        Column("Age", 11, label="Age"),
+        Column("Time to target", 15, label="To target"),
+    ]
+    if log.actions_logged:
+        columns += [Column(reason, 21), Column("Action", 41)]
+    else:
+        columns.append(Column(reason, 51))
+    return Table(columns, [_row(request, log, layout) for request in requests], f"cards text {style}", frame="")
+
+
+def _row(request: OpenRequest, log: TodaysLog, layout: Layout) -> Row:
+    reason, action = request.reason, request.action
+    if not layout.on_screen:
+        reason, action = cut(reason, 300), cut(action, 600)
+    cells: list[Text] = [named(request.id), duration(request.age), _time_to_target(request), reason]
+    if log.actions_logged:
+        cells.append(line(_STATES[request.state], action))
+    return row(*cells)
+
+
+def _time_to_target(request: OpenRequest) -> Text:
+    if request.abandoned:
+        return "the user left"
+    if request.time_to_target is None:
+        return "in review"
+    if request.time_to_target < 0:
+        return bold(f"{duration(-request.time_to_target)} late")
+    return f"{duration(request.time_to_target)} left"

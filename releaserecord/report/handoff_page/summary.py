@@ -1,0 +1,76 @@
+"""The top of the handoff, which must fit on page 1."""
+
+from collections.abc import Iterator
+
+from releaserecord.record.handoff import HandoffClearance
+from releaserecord.report import digits
+from releaserecord.report.assessed import AssessedQueue
+from releaserecord.report.blocks import Banner, Block, Fact, Facts, Group, Paragraph, Tile, Tiles
+from releaserecord.report.clearance import clearance_text
+from releaserecord.report.handoff_page.page import HandoffPage
+from releaserecord.report.layout import Layout, Room
+from releaserecord.report.limits import target_text
+from releaserecord.report.pieces import end_of_summary, masthead, status_text
+from releaserecord.report.prose import cut, line, sentence
+from releaserecord.report.queue import hour_name, left_out_of_log, staffing_text, worst_hours
+from releaserecord.report.reasons import reason_text
+
+
+def first_page(page: HandoffPage, layout: Layout) -> list[Block]:
+    """Whether the release is cleared, the state of the queue, and what to expect."""
+    blocks = [
+        masthead(page.kind, page.handoff, layout),
+        _clearance(page.handoff.clearance, layout.room),
+        Tiles(list(_tiles(page, layout.room))),
+        Facts(list(_facts(page, layout.room)), "dense"),
+    ]
+    return [Group(blocks)]
+
+
+def _clearance(clearance: HandoffClearance, room: Room) -> Block:
+    reason = clearance_text(clearance.details) if clearance.details else clearance.reason or ""
+    reason = reason.replace("`", "")
+    if clearance.cleared:
+        return Paragraph(f"For the people who review what this system passes on. The release is cleared ({reason}).")
+    warning = (
+        f"This release is not cleared: {cut(reason, room.characters)}. "
+        "Use this document to plan; it is no permission to deploy."
+    )
+    return Banner("fail", "✗ Not cleared", warning)
+
+
+def _tiles(page: HandoffPage, room: Room) -> Iterator[Tile]:
+    plan, log = page.queue.plan, page.handoff.log
+    yield Tile("Queue owner", cut(plan.owner, room.characters // 3), style="words")
+    yield Tile("Wait target", target_text(plan.wait_target), "until review starts", "words")
+    if log is None:
+        yield Tile("Unresolved", f"{page.queue.result.unresolved:,}", "when the record was built")
+        return
+    offset = log.as_of.isoformat()[-len("+00:00") :].replace("+00:00", "")
+    late = sum((request.time_to_target or 0) < 0 for request in log.open)
+    yield Tile("Open", f"{log.unresolved:,}", f"as of {log.as_of:%Y-%m-%d %H:%M} UTC{offset}")
+    yield Tile("Late", f"{late:,}", "and not started")
+    if log.actions_logged:
+        yield Tile("Check first", f"{len(page.to_check_first):,}", "actions that may have been carried out")
+    else:
+        yield Tile("Actions", "Not in this log", "any may have happened", "words")
+
+
+def _facts(page: HandoffPage, room: Room) -> Iterator[Fact]:
+    queue, log = page.queue, page.handoff.log
+    if log and log.left_out:
+        yield Fact("Not listed", cut(left_out_of_log(log.left_out, log.left_out_open, log.where), room.characters))
+    yield Fact("Expect", _expected(queue))
+    yield Fact("Staff", staffing_text(queue))
+    if queue.result.reason:
+        yield Fact("Can it cope?", status_text(queue.result.status, sentence(reason_text(queue.result.reason))))
+    yield Fact("Hardest hours", ", ".join(map(hour_name, worst_hours(queue))))
+    yield Fact("If review is unavailable", line(cut(queue.plan.fallback, 2 * room.characters), end_of_summary()))
+
+
+def _expected(queue: AssessedQueue) -> str:
+    words = f"About {digits.amount(queue.escalations_per_hour)} requests an hour over the week"
+    if queue.model.week:
+        busiest = max(hour.arrivals for hour in queue.model.week)
+        words += f", and {digits.amount(busiest)} in the busiest hour"
+    return f"{words}, at {digits.duration(queue.model.handling_time)} each."

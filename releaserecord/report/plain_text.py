@@ -1,0 +1,108 @@
+"""An assessment as plain text, arranged for a terminal or for Markdown."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from releaserecord.record.assessment import Assessment
+from releaserecord.record.metrics.of_a_class import PRECISION
+from releaserecord.record.metrics.overall import COVERAGE, END_TO_END_SUCCESS
+from releaserecord.record.record import Source
+from releaserecord.report import digits, evaluation, queue
+from releaserecord.report.assessed import AssessedEvaluation, assessed_evaluations, assessed_queue
+from releaserecord.report.gates import GateRow
+from releaserecord.report.prose import Text, cap, sentences
+from releaserecord.report.summary import NOT_SHOWN, summarise
+
+GATE_COLUMNS = ("Result", "Gate", "Observed", "At 95%", "Must be", "Coverage")
+_MOST_GATES = 30
+_MOST_LISTED = 3
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    lines: list[str]
+
+
+@dataclass(frozen=True)
+class PlainReport:
+    release: str
+    why: str
+    alerts: list[str]
+    gates: list[list[str]]
+    """The cells under `GATE_COLUMNS`."""
+    gate_notes: list[str]
+    sections: list[Section]
+
+
+def plain_report(assessment: Assessment, sources: Sequence[Source]) -> PlainReport:
+    """Users' text is in it as they typed it: whoever prints it must make it safe."""
+    summary, release = summarise(assessment, sources), assessment.bundle.release
+    gates = cap(summary.gates, _MOST_GATES)
+    notes = [f"{row.title}: {row.note}" for row in gates.shown if row.note]
+    if gates.more:
+        notes.append(f"{gates.more:,} more gates, none worse than these, are in the JSON.")
+    sections = [
+        *map(_evaluation_section, assessed_evaluations(assessment)),
+        Section("Review queue", _queue_lines(assessment)),
+        Section(NOT_SHOWN, summary.not_shown),
+        Section("History", summary.history),
+    ]
+    return PlainReport(
+        release=f"{release.system} {release.version}",
+        why=summary.why,
+        alerts=summary.alerts,
+        gates=[_cells(row) for row in gates.shown],
+        gate_notes=notes,
+        sections=[section for section in sections if section.lines],
+    )
+
+
+def _cells(row: GateRow) -> list[str]:
+    return [row.status, row.title, str(row.observed), row.bound, row.limit, str(row.coverage or "")]
+
+
+def _evaluation_section(assessed: AssessedEvaluation) -> Section:
+    lines = [*_results(assessed), *_slices_and_baseline(assessed), *_projection_and_costs(assessed)]
+    return Section(f"Evaluation: {assessed.name}", [str(line) for line in lines if line])
+
+
+def _results(assessed: AssessedEvaluation) -> Iterator[Text | None]:
+    divided = ", ".join(f"{portion.count:,} {portion.name}" for portion in evaluation.portions(assessed))
+    main = assessed.main_rate
+    yield f"{evaluation.size_text(assessed)}: {divided}."
+    yield f"Coverage {assessed.shown(COVERAGE)}; {main.title.lower()} {assessed.shown(main)}."
+    yield evaluation.skipped_text(assessed)
+    if END_TO_END_SUCCESS.name in assessed.figures.metrics:
+        yield f"With the reviewers' work, {assessed.shown(END_TO_END_SUCCESS)} of requests end right."
+
+
+def _slices_and_baseline(assessed: AssessedEvaluation) -> Iterator[Text | None]:
+    yield evaluation.least_covered_text(assessed)
+    yield evaluation.cluster_text(evaluation.search_for_errors(assessed), _MOST_LISTED)
+    yield evaluation.cluster_text(evaluation.search_for_escalations(assessed), _MOST_LISTED)
+    yield evaluation.cluster_text(evaluation.search_for_missing_labels(assessed), _MOST_LISTED)
+    yield evaluation.baseline_text(assessed)
+    yield evaluation.paired_text(assessed)
+
+
+def _projection_and_costs(assessed: AssessedEvaluation) -> Iterator[str]:
+    figures = assessed.figures
+    if precision := figures.projected.get(PRECISION.name):
+        yield (
+            f"Projected to real traffic, precision is {digits.percents(precision.range)}; "
+            f"in the test it is {assessed.shown(PRECISION)}."
+        )
+    projected = ", projected" if figures.cost.projected else ""
+    yield f"A request costs {digits.amounts(figures.cost.per_request)} {assessed.evaluation.costs.unit}{projected}."
+    for even in figures.cost.break_even[:_MOST_LISTED]:
+        yield evaluation.break_even_text(assessed, even)
+    if figures.areas.aurc is not None:
+        yield evaluation.areas_text(assessed)
+
+
+def _queue_lines(assessment: Assessment) -> list[str]:
+    assessed = assessed_queue(assessment)
+    if assessed is None:
+        return []
+    return [queue.owner_text(assessed), sentences(queue.load_text(assessed), queue.staffing_text(assessed))]

@@ -1,0 +1,83 @@
+"""Sentences about the review queue."""
+
+from releaserecord.record.base import Filter
+from releaserecord.record.queue import DAYS, ReviewQueue, Shift
+from releaserecord.report import digits
+from releaserecord.report.assessed import AssessedQueue
+from releaserecord.report.digits import plural
+from releaserecord.report.limits import target_text
+
+HOURS_IN_WEEK = 168
+_DAY_NAMES = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_WORST_HOURS = 3
+
+
+def owner_text(queue: AssessedQueue) -> str:
+    target = target_text(queue.plan.wait_target)
+    return f"{queue.plan.owner} owns it; the target is {target}; {queue.result.unresolved:,} unresolved."
+
+
+def load_text(queue: AssessedQueue) -> str:
+    return f"Modelled: {digits.amount(queue.escalations_per_hour)} escalations an hour."
+
+
+def staffing_text(queue: AssessedQueue) -> str:
+    """How many reviewers it needs, and how many it has."""
+    if queue.result.reviewers_needed is None:
+        return "More reviewers in the same hours would not be enough; the shifts must cover more of the week."
+    needed = plural(queue.result.reviewers_needed, "reviewer")
+    if queue.plan.capacity.shifts:
+        needed += " at the busiest time"
+    if queue.result.unresolved and (queue.model.backlog_hours or 0) > HOURS_IN_WEEK:
+        needed += ", also to clear its backlog in a week,"
+    return f"It needs {needed} and has {queue.model.reviewers:,}."
+
+
+def measured_text(plan: ReviewQueue) -> str | None:
+    """What the queue's own log shows, if it has a request old enough to tell."""
+    log = plan.observed
+    if log is None or not log.matured:
+        return None
+    in_time = digits.fraction(log.met, log.matured, plan.wait_target.share)
+    return f"Measured in its log up to {log.as_of.date()}: {in_time} were started in time."
+
+
+def filter_text(where: Filter) -> str:
+    """As `only those where team is a or b count`."""
+    kept = "; ".join(f"{column} is {' or '.join(values)}" for column, values in where.items())
+    return f"only those where {kept} count"
+
+
+def left_out_of_log(requests: int, still_open: int, where: Filter) -> str:
+    """What a filter hid of the queue's log."""
+    return (
+        f"A filter left out {plural(requests, 'request')} of the queue's log, {still_open:,} still open; "
+        f"{filter_text(where)}."
+    )
+
+
+def staff_lines(plan: ReviewQueue) -> list[str]:
+    """The planned staff, one line for each shift."""
+    if not plan.capacity.shifts:
+        return [f"{plural(plan.capacity.reviewers or 0, 'reviewer')} at every hour of the week"]
+    lines = [_shift_text(shift) for shift in plan.capacity.shifts]
+    lines[-1] += f" ({plan.timezone})"
+    return lines
+
+
+def _shift_text(shift: Shift) -> str:
+    days = ", ".join(day.capitalize() for day in shift.days)
+    if len(shift.days) == len(DAYS):
+        days = "every day"
+    return f"{plural(shift.reviewers, 'reviewer')} from {shift.start} to {shift.end}, {days}"
+
+
+def worst_hours(queue: AssessedQueue) -> list[int]:
+    """The few hours of the week that a page names."""
+    return queue.model.worst_hours[:_WORST_HOURS]
+
+
+def hour_name(hour: int) -> str:
+    """An hour of the week, as `Tuesday 09:00`."""
+    day, hour_of_day = divmod(hour, 24)
+    return f"{_DAY_NAMES[day]} {hour_of_day:02}:00"

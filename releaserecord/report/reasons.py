@@ -1,0 +1,67 @@
+"""The words for each reason that the figures can give."""
+
+from releaserecord.problems import suggest
+from releaserecord.record.assessment import GateResult
+from releaserecord.record.evaluation import Evaluation
+from releaserecord.record.metrics import CountMetric, Metric, RateMetric
+from releaserecord.record.reasons import Reason
+from releaserecord.record.slices import find_dimension, value_in
+
+WORDS = {
+    Reason.EMPTY: "nothing to count",
+    Reason.NO_LABELS: "no labels",
+    Reason.NO_CURVE: "there is no curve",
+    Reason.CURVE_INCOMPLETE: "the curve does not reach every request",
+    Reason.SOME_UNLABELLED: "some answers have no label",
+    Reason.NO_SUCH_SLICE: "no request is in this slice",
+    Reason.PREVALENCE_UNKNOWN: "the set is enriched, and its real prevalence is not given",
+    Reason.NOT_PROJECTABLE: (
+        "the set is enriched, and this figure cannot be projected; test on a random sample of traffic"
+    ),
+    Reason.KNOWN_ERRORS: "the known errors, drawn or not, already miss the limit",
+    Reason.BASELINE_LACKS_FIGURE: "the baseline lacks this figure",
+    Reason.BASELINE_UNDEFINED: "the baseline's figure is undefined",
+    Reason.OTHER_REQUESTS: (
+        "the two systems were not run on the same requests, so the easier set could explain the result"
+    ),
+    Reason.OVERLOADED: "work arrives as fast as the reviewers can clear it, or faster",
+    Reason.MISSES_TARGET: "the reviewers would miss the wait target",
+    Reason.MISSES_TARGET_AT_BOUND: (
+        "the wait target holds at the observed share of escalations, but not at that share's bound"
+    ),
+    Reason.LOG_MISSES_TARGET: "its own log already misses the wait target",
+    Reason.LOG_HIDES_OPEN: "its log's filter keeps the finished requests and leaves out the open ones",
+    Reason.BACKLOG: "the unresolved backlog would take over seven days to clear",
+}
+
+
+def reason_text(reason: Reason | None) -> str:
+    """A clause with no capital or full stop. Empty with no reason."""
+    if reason is None:
+        return ""
+    return WORDS[reason]
+
+
+def why_undefined(reason: Reason | None, metric: Metric | None) -> str:
+    """As `reason_text`, but the metric says what it is that an empty denominator lacks."""
+    if reason is not Reason.EMPTY or metric is None:
+        return reason_text(reason)
+    if isinstance(metric, RateMetric):
+        return metric.when_empty
+    if isinstance(metric, CountMetric):
+        return metric.rate.when_empty
+    return "no eligible requests"
+
+
+def gate_reason(gate: GateResult, evaluation: Evaluation) -> str:
+    """Why a gate did not pass, where its figures alone do not say."""
+    if gate.reason is Reason.NO_SUCH_SLICE:
+        return f"{WORDS[gate.reason]}; {_nearest_slice(gate, evaluation)}"
+    if gate.reason is Reason.BASELINE_UNDEFINED and gate.baseline:
+        return f"the baseline has {why_undefined(gate.baseline.reason, gate.definition)}"
+    return why_undefined(gate.reason, gate.definition)
+
+
+def _nearest_slice(gate: GateResult, evaluation: Evaluation) -> str:
+    dimension = find_dimension(gate.where, evaluation.dimensions) or ""
+    return suggest(value_in(dimension, gate.where), evaluation.slices.get(dimension, {})).replace("`", "")

@@ -1,0 +1,69 @@
+"""The record's sections, in order. To add one, write a function that yields its blocks, and give it a line here."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from releaserecord.report.assessed import AssessedEvaluation
+from releaserecord.report.blocks import Block, Heading
+from releaserecord.report.layout import Layout
+from releaserecord.report.prose import cut, line, named
+from releaserecord.report.record_page import (
+    baseline,
+    classes,
+    clauses,
+    costs,
+    counts,
+    curve,
+    evidence,
+    methods,
+    queue,
+    ratios,
+    release,
+    sign_offs,
+    slices,
+)
+from releaserecord.report.record_page.page import RecordPage, evaluation_anchor
+from releaserecord.report.record_page.summary import first_page
+
+__all__ = ["first_page", "other_pages"]
+
+EVALUATION_SECTIONS: list[Callable[[AssessedEvaluation], Iterable[Block]]] = [
+    counts.held_out_set,
+    counts.counts,
+    classes.class_to_catch,
+    classes.confusion,
+    ratios.ratios,
+    ratios.projections,
+    classes.rates_by_class,
+    baseline.baseline,
+    slices.slices,
+    slices.label_completion,
+    curve.curve,
+    costs.costs,
+]
+
+
+def _evaluations(page: RecordPage, layout: Layout) -> Iterator[Block]:
+    for number, assessed in enumerate(page.evaluations, start=1):
+        yield Heading(2, line("Evaluation: ", named(cut(assessed.name, 200))), evaluation_anchor(number))
+        for section in EVALUATION_SECTIONS:
+            yield from section(assessed)
+
+
+SECTIONS: list[Callable[[RecordPage, Layout], Iterable[Block]]] = [
+    release.release,
+    _evaluations,
+    queue.queue,
+    sign_offs.in_print,
+    evidence.evidence,
+    methods.methods,
+    clauses.clauses,
+    sign_offs.on_screen,  # last, because each sign-off is appended to the file
+]
+
+
+def other_pages(page: RecordPage, layout: Layout) -> list[Block]:
+    """Everything after page 1."""
+    blocks: list[Block] = []
+    for section in SECTIONS:
+        blocks += section(page, layout)
+    return blocks

@@ -1,0 +1,54 @@
+"""What an evaluation's mistakes and escalations cost."""
+
+from collections.abc import Iterator
+
+from releaserecord.record.evaluation import Evaluation
+from releaserecord.record.figures import EvaluationFigures
+from releaserecord.report import digits
+from releaserecord.report.assessed import AssessedEvaluation
+from releaserecord.report.blocks import Block, Column, Heading, Paragraph, Table, row
+from releaserecord.report.evaluation import break_even_text
+from releaserecord.report.pieces import MOST_ROWS, whole
+from releaserecord.report.prose import Text, cut, line, named, sentences, small
+
+_POLICIES = {"always_no": "Always no", "majority": "Always the majority class", "escalate_all": "Escalate everything"}
+
+
+def costs(assessed: AssessedEvaluation) -> Iterator[Block]:
+    """The declared prices, and this release beside the simple alternatives."""
+    unit = named(assessed.evaluation.costs.unit)
+    declared = line("As declared, in ", unit, ": ", sentences(_prices(assessed.evaluation), *_provisos(assessed)))
+    break_even = [Paragraph(break_even_text(assessed, even)) for even in assessed.figures.cost.break_even[:MOST_ROWS]]
+    yield whole(Heading(3, "Costs"), Paragraph(declared), _policies(assessed.figures), *break_even)
+
+
+def _prices(evaluation: Evaluation) -> str:
+    wrong_answer = "any other wrong answer" if evaluation.classes else "a wrong answer"
+    prices = {
+        "a missed case": evaluation.costs.false_negative,
+        "a false alarm": evaluation.costs.false_positive,
+        wrong_answer: evaluation.costs.wrong_answer,
+        "an escalation": evaluation.costs.escalation,
+    }
+    return ", ".join(f"{what} costs {digits.exact(price)}" for what, price in prices.items() if price is not None) + "."
+
+
+def _provisos(assessed: AssessedEvaluation) -> Iterator[str]:
+    if assessed.figures.counts.unlabelled:
+        yield "An unlabelled answer costs from nothing to the dearest mistake that it could be."
+    if assessed.figures.cost.projected:
+        yield "The figures below are projections to real traffic."
+    elif assessed.evaluation.dataset.sampling == "enriched":
+        yield "The figures below are for the enriched test set, not for real traffic."
+
+
+def _policies(figures: EvaluationFigures) -> Table:
+    cost = figures.cost
+    bound = small(f"at most {digits.amount(cost.bound, digits.UP)} at 95% confidence")
+    rows = [row("This release", line(f"{digits.amounts(cost.per_request)} ", bound), style="chosen")]
+    for policy, amounts in cost.baselines.items():
+        title: Text = _POLICIES[policy]
+        if constant := figures.constants.get(policy):
+            title = line(title, " ", small(cut(constant.predicts, 60)))
+        rows.append(row(title, digits.amounts(amounts)))
+    return Table([Column("Policy", names_row=True), Column("Cost per request")], rows, "dense", frame="")

@@ -1,0 +1,68 @@
+"""What an evaluation tested, and its totals."""
+
+from collections.abc import Iterator
+
+from releaserecord.record.evaluation import Sampling
+from releaserecord.record.terms import Terms
+from releaserecord.report import digits
+from releaserecord.report.assessed import AssessedEvaluation
+from releaserecord.report.blocks import Block, Fact, Facts, Heading, Paragraph, Tile, Tiles
+from releaserecord.report.evaluation import skipped_text
+from releaserecord.report.prose import sentences
+
+_DRAWN: dict[Sampling, str] = {
+    "random": "drawn at random from real traffic",
+    "curated": "curated",
+    "enriched": "enriched with positives",
+}
+
+
+def held_out_set(assessed: AssessedEvaluation) -> Iterator[Block]:
+    """Which set it was, who labelled it, and when the system answers."""
+    evaluation, dataset = assessed.evaluation, assessed.evaluation.dataset
+    facts = [
+        Fact("Test set", f"{dataset.name}, held out; {_DRAWN[dataset.sampling]}"),
+        Fact("Who counts", dataset.eligibility),
+        Fact("Labels", dataset.labels),
+        Fact("Sample for labelling", dataset.label_sample),
+        *_settings(evaluation),
+    ]
+    if development := evaluation.development:
+        facts.append(Fact("Development rows", f"{development.checked:,}, none of them among the held-out rows"))
+    facts.append(Fact("Sent to people", ", ".join(evaluation.sent_to_people or [])))
+    if reading := evaluation.reading:
+        facts.append(Fact("Harness log", ", ".join(filter(None, [reading.model, reading.date]))))
+    yield Facts(facts, "whole")
+
+
+def _settings(terms: Terms) -> Iterator[Fact]:
+    policy = terms.policy
+    if policy.threshold is None:
+        yield Fact("It abstains", policy.rule or "Never")
+    else:
+        rule = f"{policy.signal} is {policy.accept.replace('_', ' ')} {digits.exact(policy.threshold)}"
+        yield Fact("It answers when", f"{rule}, a threshold chosen on {policy.chosen_on}")
+    if cutoff := terms.cutoff:
+        rule = f"the score is at least {digits.exact(cutoff.at_least)}"
+        yield Fact("It raises an alarm when", f"{rule}, a cutoff chosen on {cutoff.chosen_on}")
+
+
+def counts(assessed: AssessedEvaluation) -> Iterator[Block]:
+    """The totals, and where every row that was read went."""
+    totals, nouns, reading = assessed.figures.counts, assessed.nouns, assessed.evaluation.reading
+    yield Heading(3, "Counts")
+    yield Tiles(
+        [
+            Tile("Eligible", f"{totals.eligible:,}", nouns.requests),
+            Tile("Answered", f"{totals.answered:,}"),
+            Tile("Escalated", f"{totals.escalated:,}", f"{totals.errored:,} by an error" if totals.errored else ""),
+            Tile(nouns.wrong.capitalize(), f"{totals.wrong:,}", f"of {totals.labelled:,} labelled"),
+            Tile("Unlabelled", f"{totals.unlabelled:,}", nouns.answers),
+        ]
+    )
+    if reading and not assessed.evaluation.k:
+        balance = (
+            f"{reading.requests:,} read = {totals.eligible:,} eligible + {totals.ineligible:,} ineligible "
+            f"+ {reading.left_out:,} left out."
+        )
+        yield Paragraph(sentences(balance, skipped_text(assessed)), "quiet")

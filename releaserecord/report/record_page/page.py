@@ -1,0 +1,28 @@
+"""What the record's sections are made from."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from releaserecord.record.assessment import Assessment
+from releaserecord.record.record import Record
+from releaserecord.report.assessed import AssessedEvaluation
+from releaserecord.report.summary import Summary
+
+
+@dataclass(frozen=True)
+class RecordPage:
+    kind: ClassVar[str] = "Release record"
+
+    record: Record
+    id: str
+    assessment: Assessment
+    evaluations: list[AssessedEvaluation]
+    summary: Summary
+
+    @property
+    def has_several_evaluations(self) -> bool:
+        return len(self.evaluations) > 1
+
+
+def evaluation_anchor(number: int) -> str:
+    return f"evaluation-{number}"

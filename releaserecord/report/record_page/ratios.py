@@ -1,0 +1,94 @@
+"""An evaluation's rates, and their projections to real traffic."""
+
+from collections.abc import Iterator
+
+from releaserecord.record.figures import Constant, Rate
+from releaserecord.record.metrics import RateMetric
+from releaserecord.record.metrics.of_a_class import RECALL
+from releaserecord.record.metrics.overall import ACCURACY
+from releaserecord.report import digits
+from releaserecord.report.assessed import AssessedEvaluation
+from releaserecord.report.blocks import Block, Cell, Column, Heading, Paragraph, Row, Table, row
+from releaserecord.report.charts.strips import interval_picture
+from releaserecord.report.pieces import figure_text, rate_text, whole
+from releaserecord.report.prose import Text, cut, line, named, sentences, small
+
+
+def ratios(assessed: AssessedEvaluation) -> Iterator[Block]:
+    """Every rate with its interval, and what always giving one class would score."""
+    heading: Text = "Figure"
+    if positive := assessed.evaluation.positive_class:
+        heading = line("Figure (class rates are for ", named(cut(positive, 40)), ")")
+    columns = [
+        Column(heading, 46, names_row=True),
+        Column("Observed", 26),
+        Column("95% interval", 14),
+        Column("0 to 100%", 14),
+    ]
+    rows = [
+        _row(line(f"{metric.title} ", small(metric.meaning)), assessed.figures.rate(metric), metric)
+        for metric in assessed.rate_metrics
+    ]
+    rows += _constants(assessed.figures.constants)
+    yield whole(Heading(3, "Ratios"), Table(columns, rows, "dense ratios"), Paragraph(_caption(assessed), "quiet"))
+
+
+def _row(title: Text, rate: Rate, metric: RateMetric, style: str | None = None) -> Row:
+    shown = digits.shown(rate, metric)
+    return row(title, figure_text(shown), shown.interval, Cell(picture=interval_picture(rate)), style=style)
+
+
+def _constants(constants: dict[str, Constant]) -> list[Row]:
+    """What always giving one class would score."""
+    if not constants:
+        return []
+    always_no, majority = constants["always_no"], constants["majority"]
+    if always_no.predicts == majority.predicts:
+        return _constant_rows(always_no, "always no, the majority")
+    return _constant_rows(always_no, "always no") + _constant_rows(majority, "the majority")
+
+
+def _constant_rows(constant: Constant, description: str) -> list[Row]:
+    always = line(" of “always ", named(cut(constant.predicts, 30)), "” ", small(description))
+    return [
+        _row(line(ACCURACY.title, always), constant.accuracy, ACCURACY, "quiet"),
+        _row(line(RECALL.title, always), constant.recall, RECALL, "quiet"),
+    ]
+
+
+def _caption(assessed: AssessedEvaluation) -> str:
+    totals, classes, review = assessed.figures.counts, assessed.evaluation.classes, assessed.evaluation.counts.review
+    said = []
+    if totals.unlabelled or (classes and totals.escalated):
+        said.append("An observed range is what the missing labels allow; the counts beside it are of known labels.")
+    if classes:
+        said.append("The grey rows show what giving one answer to every request would score.")
+    reviewed = [metric.title.lower() for metric in assessed.rate_metrics if metric.needs_review]
+    if review and reviewed:
+        said.append(
+            f"Only {' and '.join(reviewed)} includes the reviewers' work: of the escalations, "
+            f"{review.right:,} ended right, {review.wrong:,} wrong and {review.unresolved:,} unresolved."
+        )
+    return sentences(*said)
+
+
+def projections(assessed: AssessedEvaluation) -> Iterator[Block]:
+    """For an enriched set whose real prevalence is known."""
+    evaluation, figures = assessed.evaluation, assessed.figures
+    if not figures.projected or evaluation.dataset.prevalence is None:
+        return
+    rows = []
+    for metric in assessed.rate_metrics:
+        if projection := figures.projected.get(metric.name):
+            tested = rate_text(figures.rate(metric), metric)
+            rows.append(
+                row(metric.title, tested, digits.percents(projection.range), digits.percents(projection.interval))
+            )
+    columns = [Column("Figure", names_row=True), Column("In the test"), Column("Projection"), Column("95% interval")]
+    share = digits.share(evaluation.dataset.prevalence)
+    lead = f"The test set is enriched. These are projections to traffic in which {share} of requests are "
+    yield whole(
+        Heading(3, "Projected to real traffic"),
+        Paragraph(line(lead, named(str(evaluation.positive_class)), ".")),
+        Table(columns, rows, "dense"),
+    )

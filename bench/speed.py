@@ -14,18 +14,21 @@ from pathlib import Path
 from data import DIMENSIONS, THRESHOLD, WORK, bundle, log, rows
 
 from releaserecord.archive import chain
-from releaserecord.seal.trust_file import load_trust
+from releaserecord.record.archive_entry import RecordNote
 from releaserecord.workflows.sealing import signer_for
+from releaserecord.workflows.trust import load_trust
 from releaserecord.workflows.writing import write_folder
 
 HERE, MILLION = Path(__file__).parent.resolve(), 1_000_000
 TOOL, PEERS = [sys.executable, "-m", "releaserecord"], WORK / "peers/bin/python"
 WITHOUT_SEARCHES = """
-from releaserecord.assess import curve, findings, results
+from releaserecord.assess import curve, findings
 from releaserecord.cli.main import main
-from releaserecord.evidence import counting
-findings.weak_slices = findings.coverage_gaps = findings.label_gaps = lambda evidence: ([], 0)
-counting._pairs, curve.areas = lambda *given: [], lambda *given: results.Areas(None, None)
+from releaserecord.counting.rows import results
+from releaserecord.record.figures import Areas
+findings.weak_slices = findings.coverage_gaps = findings.label_gaps = lambda system: findings.Search([], 0)
+results.count_pairs = lambda sliced: []
+curve.areas = lambda system: Areas(aurc=None, augrc=None)
 main()
 """
 
@@ -90,10 +93,9 @@ def archive_times():
         shutil.rmtree(folder / first.folder)
         entries = []
         for number in range(size):
-            facts = {key: value for key, value in first.facts.items() if key != "certificates"} | {
-                "record": f"{number:064}"
-            }
-            entries.append(entry := chain.next_entry(entries, {"record/record.json": b"{}"}, facts, signer))
+            note = RecordNote(**{key: getattr(first.claim, key) for key in RecordNote.model_fields})
+            note = note.but(record=f"{number:064}")
+            entries.append(entry := chain.next_entry(entries, {"record/record.json": b"{}"}, note, signer))
             write_folder(folder / entry.folder, {"record/record.json": b"{}", chain.ENTRY: entry.envelope})
 
     def undo():

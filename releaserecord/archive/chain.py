@@ -1,101 +1,144 @@
-"""Reads and checks an archive.
+"""Reads and checks an archive's chain of entries.
 
-    ADIR/entries/000001/entry.dsse.json    names every file beside it, and the digest of the entry before
-                        record/            the record's folder, as it was when added
-                        trust/             the trust file and certificates then in force
+    ARCHIVE/entries/000001/entry.dsse.json    names every file beside it, and the digest of the entry before
+                           record/            the record's folder, as it was when added
+                           trust/             the trust file and certificates then in force
 
 The last entry's signature vouches for the whole chain, so only its signer must be trusted today.
 """
 
-import json
-from base64 import b64decode
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import Any
 
 from releaserecord.problems import NotAuthentic, quoted, reading
-from releaserecord.seal import dsse
-from releaserecord.seal.folder import STAGING, Files, is_litter, names_in, read_file
-from releaserecord.seal.signature import parsing, sha256, spell_time
-from releaserecord.seal.trust import Trust
+from releaserecord.record.archive_entry import EntryClaim, RecordNote
+from releaserecord.signing import dsse
+from releaserecord.signing.folder import STAGING, Files, is_litter, names_in, read_file
+from releaserecord.signing.signature import parsing, sha256, spell_time
+from releaserecord.signing.trust import Trust
 
-ENTRIES, ENTRY, KIND = "entries", "entry.dsse.json", "archive-entry"
-GIT_ATTRIBUTES = ".gitattributes", b"* -text\n"
+ENTRIES = "entries"
+ENTRY = "entry.dsse.json"
+GIT_ATTRIBUTES = ".gitattributes"
+KEEP_LINE_ENDS = b"* -text\n"
+_STATEMENT = "archive-entry"
+_MAY_LIE_BESIDE = (".git", "README", "lost+found")
 
 
 @dataclass(frozen=True)
 class Entry:
-    number: int
-    digest: str
     envelope: bytes
-    facts: dict[str, Any]
+    claim: EntryClaim
+
+    @property
+    def number(self) -> int:
+        return self.claim.number
+
+    @property
+    def digest(self) -> str:
+        return sha256(self.envelope)
 
     @property
     def folder(self) -> str:
         return folder_of(self.number)
 
+    def unseal(self) -> dsse.Statement:
+        """Checks the entry's own signature. Raises `NotAuthentic`."""
+        return dsse.unseal(self.envelope, _STATEMENT, f"entry {self.number}")
+
 
 def folder_of(number: int) -> str:
+    """An entry's folder, within the archive."""
     return f"{ENTRIES}/{number:06}"
 
 
-def next_entry(entries: list[Entry], files: Files, facts: dict[str, Any], signer: dsse.Signer) -> Entry:
-    facts = facts | {
-        "number": len(entries) + 1,
-        "previous": entries[-1].digest if entries else None,
-        "added_at": spell_time(signer.now),
-    }
-    envelope = dsse.sign(signer, KIND, sorted((name, sha256(data)) for name, data in files.items()), facts)
-    return Entry(len(entries) + 1, sha256(envelope), envelope, facts)
+def head_of(entries: list[Entry]) -> str | None:
+    """The digest that stands for the whole chain. An empty archive has none."""
+    if not entries:
+        return None
+    return entries[-1].digest
+
+
+def newest_of_each_record(entries: list[Entry]) -> list[Entry]:
+    """Each record's newest entry, in the order in which the records were first added."""
+    return list({entry.claim.record: entry for entry in entries}.values())
+
+
+def next_entry(entries: list[Entry], files: Files, note: RecordNote, signer: dsse.Signer) -> Entry:
+    """Signs the entry that follows `entries` and holds `files`."""
+    claim = EntryClaim(
+        **dict(note), number=len(entries) + 1, previous=head_of(entries), added_at=spell_time(signer.now)
+    )
+    subjects = [dsse.Subject(name, sha256(files[name])) for name in sorted(files)]
+    return Entry(dsse.sign(signer, _STATEMENT, subjects, claim), claim)
 
 
 def read_entries(archive: Path, trust: Trust, now: datetime, head: str | None = None) -> list[Entry]:
-    """The entries, once their order, their links and the last signature are checked. Stored files are not read."""
-    with reading(archive):
-        others = {path.name for path in archive.iterdir()} - {ENTRIES, STAGING}
-        folders = (archive / ENTRIES).iterdir() if (archive / ENTRIES).exists() else ()
-        names = {path.name for path in folders if not is_litter(path.name)}
-    if added := sorted(
-        name for name in others if not is_litter(name) and not name.startswith((".git", "README", "lost+found"))
-    ):
-        raise NotAuthentic(f"{archive} holds {quoted(added)}, which is no part of an archive")
+    """The entries, once their order, their links and the last signature are checked. Stored files are not read.
+
+    `head` is a digest that was kept elsewhere, and that some entry must have. Raises `NotAuthentic`.
+    """
     entries: list[Entry] = []
-    for number in range(1, len(names) + 1):
-        if not (path := archive / folder_of(number) / ENTRY).exists():
-            raise NotAuthentic(f"entry {number} is missing from the archive, or something else is among its entries")
-        with parsing(f"entry {number}"):
-            envelope = read_file(path)
-            facts = json.loads(b64decode(json.loads(envelope)["payload"]))["predicate"]
-            if (facts["number"], facts["previous"]) != (number, entries[-1].digest if entries else None):
-                raise NotAuthentic(f"entry {number} does not follow the one before it: one was altered or moved")
-        entries.append(Entry(number, sha256(envelope), envelope, facts))
-    head = head if head is None else head.strip().lower()
-    if head is not None and head not in (entry.digest for entry in entries):
-        raise NotAuthentic("no entry has the given head digest: the archive's tail was cut, or it was rewritten")
+    for number in range(1, _count_entries(archive) + 1):
+        entries.append(_read_entry(archive, number, previous=head_of(entries)))
+    if head is not None:
+        head = head.strip().lower()
+        if all(entry.digest != head for entry in entries):
+            raise NotAuthentic("no entry has the given head digest: the archive's tail was cut, or it was rewritten")
     if entries:
-        last = entries[-1]
-        signature = dsse.unseal(last.envelope, KIND, f"entry {last.number}").signature
-        # A head digest kept elsewhere proves that the entry existed, so its signer's expiry no longer matters.
-        trust.vouch(signature, None, datetime.fromisoformat(last.facts["added_at"]) if head == last.digest else now)
+        _vouch_for(entries[-1], trust, now, head)
     return entries
 
 
+def _count_entries(archive: Path) -> int:
+    with reading(archive):
+        names = _names_in(archive) - {ENTRIES, STAGING}
+        if strangers := sorted(name for name in names if not name.startswith(_MAY_LIE_BESIDE)):
+            raise NotAuthentic(f"{archive} holds {quoted(strangers)}, which is no part of an archive")
+        if not (archive / ENTRIES).exists():
+            return 0
+        return len(_names_in(archive / ENTRIES))
+
+
+def _names_in(folder: Path) -> set[str]:
+    return {path.name for path in folder.iterdir() if not is_litter(path.name)}
+
+
+def _read_entry(archive: Path, number: int, previous: str | None) -> Entry:
+    path = archive / folder_of(number) / ENTRY
+    if not path.exists():
+        raise NotAuthentic(f"entry {number} is missing from the archive, or something else is among its entries")
+    with parsing(f"entry {number}"):
+        envelope = read_file(path)
+        claim = dsse.unchecked_predicate(envelope, EntryClaim)
+    if claim.number != number or claim.previous != previous:
+        raise NotAuthentic(f"entry {number} does not follow the one before it: one was altered or moved")
+    return Entry(envelope, claim)
+
+
+def _vouch_for(last: Entry, trust: Trust, now: datetime, head: str | None) -> None:
+    # A head digest kept elsewhere proves that the entry existed, so its signer's expiry no longer matters.
+    if head == last.digest:
+        now = datetime.fromisoformat(last.claim.added_at)
+    trust.vouch(last.unseal().signature, None, now)
+
+
 def check_files(archive: Path, entries: list[Entry]) -> None:
-    name, expected = GIT_ATTRIBUTES
-    if entries and (not (archive / name).exists() or read_file(archive / name) != expected):
-        raise NotAuthentic(f"the archive's {name} was altered or removed")
+    """Raises `NotAuthentic` unless each entry's folder holds exactly the files that it signed."""
+    attributes = archive / GIT_ATTRIBUTES
+    if entries and (not attributes.exists() or read_file(attributes) != KEEP_LINE_ENDS):
+        raise NotAuthentic(f"the archive's {GIT_ATTRIBUTES} was altered or removed")
     for entry in entries:
-        digests = dict(dsse.unseal(entry.envelope, KIND, f"entry {entry.number}").subjects)
-        folder = archive / entry.folder
-        present = set(names_in(folder)) - {ENTRY}
-        for fault, names in (
-            ("is missing", digests.keys() - present),
-            ("was added", present - digests.keys()),
-            (
-                "was altered",
-                {name for name in present & digests.keys() if sha256(read_file(folder / name)) != digests[name]},
-            ),
-        ):
-            if names:
-                raise NotAuthentic(f"in entry {entry.number}, {quoted(sorted(names))} {fault}")
+        _check_entry_files(archive / entry.folder, entry)
+
+
+def _check_entry_files(folder: Path, entry: Entry) -> None:
+    digests = {subject.name: subject.sha256 for subject in entry.unseal().subjects}
+    present = set(names_in(folder)) - {ENTRY}
+    if missing := digests.keys() - present:
+        raise NotAuthentic(f"in entry {entry.number}, {quoted(sorted(missing))} is missing")
+    if added := present - digests.keys():
+        raise NotAuthentic(f"in entry {entry.number}, {quoted(sorted(added))} was added")
+    if altered := [name for name in sorted(present) if sha256(read_file(folder / name)) != digests[name]]:
+        raise NotAuthentic(f"in entry {entry.number}, {quoted(altered)} was altered")

@@ -1,15 +1,20 @@
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from releaserecord.cli import options, output
+from releaserecord.cli import exits, options, output
 from releaserecord.cli.options import Format
+
+if TYPE_CHECKING:
+    from releaserecord.archive.chain import Entry
+    from releaserecord.record.history import History
 
 app = typer.Typer(no_args_is_help=True, help="Keep records in an append-only archive.")
 Archive = Annotated[Path, typer.Option(metavar="DIR", help="The archive's folder.")]
 Head = Annotated[str | None, typer.Option(metavar="DIGEST", help="A head digest that was kept elsewhere.")]
+_LISTED_KEYS = ("number", "added_at", "system", "version", "verdict", "status", "record", "sign_offs", "history_shown")
 
 
 class Status(StrEnum):
@@ -34,26 +39,28 @@ def add(
     timestamp_url: options.TimestampUrl = None,
 ) -> None:
     """Verify a record, store it, and print the new head digest."""
-    with output.outcome():
-        from releaserecord.render.summary import history_lines
+    with exits.outcome():
         from releaserecord.workflows.archive import add as job
 
         added = job(folder, archive, trust, key, passphrase=options.passphrase, timestamp_url=timestamp_url, head=head)
-        facts = added.entry.facts
-        output.line(
-            f"Entry {added.entry.number}: {facts['system']} {facts['version']}, {facts['verdict']}, {facts['status']}."
-        )
+        claim = added.entry.claim
+        output.line(f"Entry {claim.number}: {claim.system} {claim.version}, {claim.verdict}, {claim.status}.")
         output.line(f"Head {added.entry.digest}")
         output.line(
             "Keep the head digest elsewhere: without it, nobody can tell if the newest entries are cut off.", err=True
         )
         if added.unshown:
-            output.line("This record was built without the history that it should have shown:", "yellow", err=True)
-            swept = ["It sweeps its test set: with its history, it would be at best unproven."] * bool(
-                added.unshown.swept
-            )
-            for text in history_lines(added.unshown) + swept:
-                output.line(f"  - {text}", err=True)
+            _show_missing(added.unshown)
+
+
+def _show_missing(history: "History") -> None:
+    from releaserecord.report.history import history_lines
+
+    output.line("This record was built without the history that it should have shown:", "yellow", err=True)
+    for text in history_lines(history):
+        output.line(f"  - {text}", err=True)
+    if history.swept:
+        output.line("  - It sweeps its test set: with its history, it would be at best unproven.", err=True)
 
 
 @app.command("list")
@@ -65,42 +72,43 @@ def list_records(
     printed: options.Output = Format.text,
 ) -> None:
     """List the archived records, each as of its newest entry."""
-    with output.outcome(printed == Format.json):
+    with exits.outcome(printed == Format.json):
         from releaserecord.workflows.archive import listing
 
-        keys = ("number", "added_at", "system", "version", "verdict", "status", "record", "sign_offs", "history_shown")
-        found = [
-            {key: entry.facts[key] for key in keys} | {"folder": f"{entry.folder}/record"}
-            for entry in listing(archive, trust, system, status)
-        ]
+        entries = listing(archive, trust, system, status)
         if printed == Format.json:
-            output.as_json(found)
-            return
-        rows = [
-            [
-                str(item["number"]),
-                item["added_at"][:10],
-                *(item[key] for key in keys[2:6]),
-                item["record"][:12],
-                "" if item["history_shown"] else "history not shown",
-            ]
-            for item in found
-        ]
-        output.table(("Entry", "Added", "System", "Version", "Verdict", "Status", "Record", ""), rows, left=8)
+            output.as_json([_as_json(entry) for entry in entries])
+        else:
+            columns = ("Entry", "Added", "System", "Version", "Verdict", "Status", "Record", "")
+            output.table(columns, [_as_row(entry) for entry in entries], left=len(columns))
+
+
+def _as_json(entry: "Entry") -> dict[str, object]:
+    claim = entry.claim.to_json()
+    return {key: claim[key] for key in _LISTED_KEYS} | {"folder": f"{entry.folder}/record"}
+
+
+def _as_row(entry: "Entry") -> list[str]:
+    claim = entry.claim
+    day = claim.added_at.partition("T")[0]
+    note = "" if claim.history_shown else "history not shown"
+    return [str(claim.number), day, claim.system, claim.version, claim.verdict, claim.status, claim.record[:12], note]
 
 
 @app.command()
 def verify(archive: Archive, trust: options.Trust, head: Head = None, printed: options.Output = Format.text) -> None:
     """Find any altered, removed or reordered entry or file; with --head, a cut tail too."""
-    with output.outcome(printed == Format.json):
+    with exits.outcome(printed == Format.json):
+        from releaserecord.archive.chain import head_of
+        from releaserecord.report.digits import plural
         from releaserecord.workflows.archive import verify as job
 
         entries = job(archive, trust, head)
-        last = entries[-1].digest if entries else None
+        last = head_of(entries)
         if printed == Format.json:
             output.as_json({"authentic": True, "entries": len(entries), "head": last, "head_checked": head is not None})
             return
-        output.line(f"INTACT  {len(entries):,} {'entry' if len(entries) == 1 else 'entries'}", "green")
+        output.line(f"INTACT  {plural(len(entries), 'entry', 'entries')}", "green")
         output.line(f"Head {last or 'none'}")
         if head is None:
             output.line(

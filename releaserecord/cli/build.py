@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from releaserecord.cli import options, output
+from releaserecord.cli import exits, options, output
 
 
 def build(
@@ -17,16 +17,15 @@ def build(
     """Write the signed record, whatever its verdict."""
     if archive and not trust:
         raise typer.BadParameter("--archive needs --trust")
-    with output.outcome():
+    with exits.outcome():
         from releaserecord.cli import report
-        from releaserecord.render.summary import summarise
         from releaserecord.workflows.build import build as job
 
         built = job(
             bundle, key, out, passphrase=options.passphrase, trust=trust, archive=archive, timestamp_url=timestamp_url
         )
-        report.show(built.assessment, summarise(built.assessment, built.evidence))
+        report.show(built.assessment, built.evidence)
         output.line()
         output.line(f"Wrote {out / 'record.pdf'} and record.html, signed.")
         output.line(f"Record {built.id}")
-        raise output.exit_for(built.verdict == "pass")
+        raise exits.exit_for(built.verdict == "pass")

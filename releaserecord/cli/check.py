@@ -3,7 +3,8 @@ from typing import Annotated
 
 import typer
 
-from releaserecord.cli import options, output
+from releaserecord.cli import exits, options, output
+from releaserecord.problems import Refusal
 
 
 class Format(StrEnum):
@@ -18,23 +19,23 @@ def check(
     trust: options.MaybeTrust = None,
 ) -> None:
     """Validate and judge a bundle. Needs no key, and writes nothing."""
-    with output.outcome(printed == Format.json):
+    with exits.outcome(printed == Format.json):
         from releaserecord.cli import report
-        from releaserecord.problems import Refusal
-        from releaserecord.render.summary import summarise
+        from releaserecord.report.markdown import markdown, refusal_markdown
         from releaserecord.workflows.check import judge
         from releaserecord.workflows.counting import count
 
         try:
-            assessment = judge(counted := count(bundle, trust))
+            found = count(bundle, trust)
+            assessment = judge(found)
         except Refusal as refusal:
             if printed == Format.markdown:
-                output.verbatim(report.refusal_markdown(refusal))
+                output.verbatim(refusal_markdown(refusal))
             raise
         if printed == Format.json:
             output.as_json(assessment.to_json())
         elif printed == Format.markdown:
-            output.verbatim(report.markdown(assessment, summarise(assessment, counted.evidence)))
+            output.verbatim(markdown(assessment, found.sources))
         else:
-            report.show(assessment, summarise(assessment, counted.evidence))
-        raise output.exit_for(assessment.verdict == "pass")
+            report.show(assessment, found.sources)
+        raise exits.exit_for(assessment.verdict == "pass")

@@ -7,20 +7,20 @@ from typing import Annotated
 
 import typer
 
-from releaserecord.cli import output
+from releaserecord.cli import exits, output
 from releaserecord.problems import MachineFailure
 
 
 def demo(out: Annotated[Path, typer.Option(metavar="DIR", help="Where to work.")] = Path("releaserecord-demo")) -> None:
     """Walk through a made-up release, from a refusal to a signed and archived record."""
-    with output.outcome():
+    with exits.outcome():
         from releaserecord.example.story import AS_OF
         from releaserecord.workflows.demo import lay_out, tamper
 
         folder = lay_out(out)
         settings = {name: value for name, value in os.environ.items() if not name.startswith("RELEASERECORD_")}
 
-        def run(command: str, expected: int = output.DONE) -> None:
+        def run(command: str, expected: int = exits.DONE) -> None:
             output.line(f"$ releaserecord {command}", "cyan")
             words = [sys.executable, "-m", "releaserecord", *shlex.split(command)]
             done = subprocess.run(words, cwd=folder, env=settings, stdin=subprocess.DEVNULL, stderr=subprocess.STDOUT)
@@ -29,11 +29,11 @@ def demo(out: Annotated[Path, typer.Option(metavar="DIR", help="Where to work.")
 
         def step(title: str) -> None:
             output.line()
-            output.line(title, "reset")
+            output.line(title, output.BOLD)
 
         output.line(f"A support router, with made-up data and throwaway keys, in {folder}")
         step("1. The team's first bundle has an accuracy figure and little else. It is refused.")
-        run("check draft.yaml", output.REFUSED)
+        run("check draft.yaml", exits.REFUSED)
         step("2. With the evidence complete, the pipeline builds the signed record.")
         for name, signer in (("ci", "Release pipeline"), ("product", "Product lead"), ("safety", "Safety lead")):
             run(f'keygen keys/{name} --name "{signer} (demo)" --no-passphrase')
@@ -47,7 +47,7 @@ def demo(out: Annotated[Path, typer.Option(metavar="DIR", help="Where to work.")
         run("verify record --trust trust.yaml --artifact router.model")
         step("4. Someone edits a figure in a copy. Verification catches it.")
         tamper(folder / "record" / "record.html", folder / "edited.html")
-        run("verify edited.html --trust trust.yaml", output.NOT_AUTHENTIC)
+        run("verify edited.html --trust trust.yaml", exits.NOT_AUTHENTIC)
         step("5. The review team gets its handoff, and the record is archived.")
         run(
             "handoff record --trust trust.yaml --key keys/ci.pem --out handoff --log queue.csv "

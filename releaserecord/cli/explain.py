@@ -16,6 +16,6 @@ def explain(
         return
     if (entry := catalogue().get(code.lower())) is None:
         raise typer.BadParameter(f"there is no code `{code}`; {suggest(code, catalogue())}")
-    output.line(code.lower(), "reset")
+    output.line(code.lower(), output.BOLD)
     output.paragraphs([f"Why: {entry.rule}.", f"Fix: {entry.help}."])
     output.verbatim("\nFor example:\n\n" + textwrap.indent(entry.example.strip(), "    "))

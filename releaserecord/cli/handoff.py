@@ -1,9 +1,12 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from releaserecord.cli import options, output
+from releaserecord.cli import exits, options, output
+
+if TYPE_CHECKING:
+    from releaserecord.record.handoff import TodaysLog
 
 
 def handoff(
@@ -31,39 +34,43 @@ def handoff(
     """Write the signed document for the review team."""
     if (log is None) != (as_of is None):
         raise typer.BadParameter("--log and --as-of go together")
-    if not all("=" in item for item in (column or []) + (where or [])):
-        raise typer.BadParameter("write --column and --where with an equals sign, as in --column arrived=opened")
-    with output.outcome():
-        from releaserecord.bundle.queue import MAY_HAVE_HAPPENED
+    columns = dict(_pairs(column))
+    kept: dict[str, list[str]] = {}
+    for name, value in _pairs(where):
+        kept.setdefault(name, []).append(value)
+    with exits.outcome():
+        from releaserecord.report.clearance import clearance_text
+        from releaserecord.workflows.handoff import LogToRead
         from releaserecord.workflows.handoff import handoff as job
 
-        given = {
-            "path": log and str(log),
-            "as_of": as_of,
-            "date_format": date_format,
-            "encoding": encoding,
-            "sheet": sheet,
-        }
-        keys: dict[str, Any] = {name: value for name, value in given.items() if value}
-        keys["columns"] = dict(item.split("=", 1) for item in column or ())
-        for name, value in (item.split("=", 1) for item in where or ()):
-            keys.setdefault("where", {}).setdefault(name, []).append(value)
-        content = job(
-            folder,
-            trust,
-            key,
-            out,
-            log=keys if log else None,
-            passphrase=options.passphrase,
-            timestamp_url=timestamp_url,
-        )
+        today = None
+        if log is not None and as_of is not None:
+            today = LogToRead(log, as_of, columns, kept, date_format, encoding, sheet)
+        content = job(folder, trust, key, out, log=today, passphrase=options.passphrase, timestamp_url=timestamp_url)
         output.line(f"Wrote {out / 'handoff.pdf'} and handoff.html, signed.")
-        if content["log"]:
-            risky = sum(request["state"] in MAY_HAVE_HAPPENED for request in content["log"]["open"])
-            actions = f"{risky:,} with an action that may already have happened"
-            actions = actions if content["log"]["actions_logged"] else "the log does not say what actions were taken"
-            output.line(f"{content['log']['unresolved']:,} open; {actions}.")
-            if hidden := content["log"]["left_out_open"]:
-                output.line(f"A filter left out {hidden:,} more that are open; `--where` changes it.")
-        if not content["clearance"]["cleared"]:
-            output.line(f"It says at the top that the release is not cleared: {content['clearance']['reason']}.")
+        if content.log:
+            _show_open_requests(content.log)
+        clearance = content.clearance.details
+        if clearance and not clearance.cleared:
+            output.line(f"It says at the top that the release is not cleared: {clearance_text(clearance)}.")
+
+
+def _pairs(given: list[str] | None) -> list[tuple[str, str]]:
+    """The two sides of each NAME=VALUE."""
+    pairs = []
+    for item in given or []:
+        name, equals, value = item.partition("=")
+        if not equals:
+            raise typer.BadParameter("write --column and --where with an equals sign, as in --column arrived=opened")
+        pairs.append((name, value))
+    return pairs
+
+
+def _show_open_requests(log: "TodaysLog") -> None:
+    if log.actions_logged:
+        risky = sum(request.may_have_happened for request in log.open)
+        output.line(f"{log.unresolved:,} open; {risky:,} with an action that may already have happened.")
+    else:
+        output.line(f"{log.unresolved:,} open; the log does not say what actions were taken.")
+    if log.left_out_open:
+        output.line(f"A filter left out {log.left_out_open:,} more that are open; `--where` changes it.")

@@ -23,8 +23,20 @@ from releaserecord.cli import (
 from releaserecord.version import __version__
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for module in (demo, init, check, threshold, keygen, build, verify, approve, handoff, schema, explain):
-    app.command()(getattr(module, module.__name__.rpartition(".")[2]))
+for command in (
+    demo.demo,
+    init.init,
+    check.check,
+    threshold.threshold,
+    keygen.keygen,
+    build.build,
+    verify.verify,
+    approve.approve,
+    handoff.handoff,
+    schema.schema,
+    explain.explain,
+):
+    app.command()(command)
 app.add_typer(archive.app, name="archive")
 
 
@@ -43,6 +55,7 @@ def _top(version: bool = typer.Option(False, "--version", callback=_version, hel
 
 
 def main() -> None:
+    """The `releaserecord` command."""
     # Nothing here is linear algebra, and starting its threads costs more than a small check does.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000)  # imports and page layout make millions of objects, and little garbage

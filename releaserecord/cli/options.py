@@ -38,6 +38,9 @@ TimestampUrl = Annotated[
 
 
 def passphrase() -> str | None:
+    """A key's passphrase: from the environment, or else asked for on a terminal."""
     if secret := os.environ.get("RELEASERECORD_PASSPHRASE"):
         return secret
-    return getpass.getpass("Passphrase: ") if sys.stdin.isatty() else None
+    if sys.stdin.isatty():
+        return getpass.getpass("Passphrase: ")
+    return None

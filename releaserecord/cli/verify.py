@@ -1,10 +1,17 @@
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from releaserecord.cli import options, output
+from releaserecord.cli import exits, options, output
 from releaserecord.cli.options import Format
+
+if TYPE_CHECKING:
+    from releaserecord.signing.sign_off import SignOff
+    from releaserecord.verification.documents import Verified, VerifiedRecord
+    from releaserecord.workflows.verify import Verification
+
+_MOST_REVISED = 12
 
 
 def verify(
@@ -19,33 +26,77 @@ def verify(
     printed: options.Output = Format.text,
 ) -> None:
     """Check the signatures, recompute the figures, and say whether the release is cleared."""
-    with output.outcome(printed == Format.json):
+    with exits.outcome(printed == Format.json):
         from releaserecord.workflows.verify import verify as job
 
         found = job(path, trust, system=system, release=release, artifact=artifact or (), evidence=evidence)
-        (output.as_json if printed == Format.json else _show)(found.to_json())
-        raise output.exit_for(found.cleared or found.record is None)
+        if printed == Format.json:
+            output.as_json(found.to_json())
+        else:
+            _show(found)
+        raise exits.exit_for(found.cleared or found.record is None)
 
 
-def _show(found: dict[str, Any]) -> None:
-    signatures, figures = found["signatures"], found["recomputation"]
-    heading = "AUTHENTIC HANDOFF" if figures is None else "CLEARED" if found["cleared"] else "NOT CLEARED"
-    output.line(f"{heading}  {found['system']} {found['version']}", "yellow" if heading == "NOT CLEARED" else "green")
-    when = " (timestamped)" * signatures["timestamped"]
-    lines = [(found["kind"].capitalize(), found["id"])]
-    lines.append(("Signatures", f"valid; issued by {signatures['issuer']['name']} at {signatures['issued_at']}{when}"))
-    for item in signatures["sign_offs"]:
-        comment = f": {item['comment']}" if item["comment"] else ""
-        lines.append(("", f"{item['role']}: {item['decision']}, by {item['name']} at {item['signed_at']}{comment}"))
-    if figures is None:
-        lines.append(("Clearance", "none: a handoff clears nothing"))
+def _show(found: "Verification") -> None:
+    from releaserecord.report.clearance import clearance_text
+
+    document = found.document
+    _show_heading(found)
+    _section(document.kind.capitalize(), [document.id])
+    _section("Signatures", [_issuer_line(document), *map(_sign_off_line, document.sign_offs)])
+    if found.record:
+        _section("Recomputation", _recomputation_lines(found.record))
+        _section("Clearance", [clearance_text(found.record.clearance)])
     else:
-        stored, fresh = figures["stored"], figures["recomputed"]
-        same = f"every figure matches; the verdict is {fresh['verdict']}"
-        both = "{verdict} under methods {methods}".format
-        changed = f"{both(**stored)} as issued, {both(**fresh)} today; the worse decides"
-        lines += [("Recomputation", same if stored == fresh else changed), ("Clearance", found["clearance"]["reason"])]
-    for title, key in (("Checked", "checked"), ("Not checked", "not_checked")):
-        lines += [("" if index else title, item) for index, item in enumerate(found[key])]
-    for title, words in lines:
+        _section("Clearance", [f"none: a {document.kind} clears nothing"])
+    _section("Checked", found.checked)
+    _section("Not checked", found.not_checked)
+
+
+def _show_heading(found: "Verification") -> None:
+    subject = found.document.content.subject
+    release = f"{subject.system} {subject.version}"
+    if found.record is None:
+        output.line(f"AUTHENTIC {found.document.kind.upper()}  {release}", "green")
+    elif found.cleared:
+        output.line(f"CLEARED  {release}", "green")
+    else:
+        output.line(f"NOT CLEARED  {release}", "yellow")
+
+
+def _section(title: str, lines: list[str]) -> None:
+    for words in lines:
         output.line(f"  {title:<15}{words}")
+        title = ""
+
+
+def _issuer_line(document: "Verified") -> str:
+    words = f"valid; issued by {document.content.issuer.name} at {document.content.issued_at}"
+    if document.timestamped:
+        return f"{words} (timestamped)"
+    return words
+
+
+def _sign_off_line(sign_off: "SignOff") -> str:
+    words = f"{sign_off.role}: {sign_off.decision}, by {sign_off.name} at {sign_off.signed_at}"
+    if sign_off.comment:
+        return f"{words}: {sign_off.comment}"
+    return words
+
+
+def _recomputation_lines(record: "VerifiedRecord") -> list[str]:
+    from releaserecord.problems import dotted
+
+    issued, today = record.content, record.assessment
+    if not record.revised:
+        return [f"every figure matches; the verdict is {today.verdict}"]
+    lines = [
+        f"{issued.verdict} under methods {issued.methods} as issued, "
+        f"{today.verdict} under methods {today.methods} today; the worse decides",
+        "every figure matches, but for these, whose method has changed:",
+    ]
+    for figure in record.revised[:_MOST_REVISED]:
+        lines.append(f"  {dotted(figure.place)} was {figure.stored!s:.40}, and is {figure.fresh!s:.40} today")
+    if len(record.revised) > _MOST_REVISED:
+        lines.append(f"  and {len(record.revised) - _MOST_REVISED:,} more, which `--format json` lists")
+    return lines

@@ -18,7 +18,7 @@ class Setting(NamedTuple):
     cutoff: float | None
 
 
-class TestNote(Complete):
+class EvaluationNote(Complete):
     """What later records need to know of one evaluation."""
 
     dataset: str
@@ -35,18 +35,24 @@ class Attempt(Complete):
     system: str
     version: str
     wait_target: Annotated[WaitTarget, WITHOUT_DEFAULTS] | None
-    evaluations: dict[str, TestNote]
+    evaluations: dict[str, EvaluationNote]
 
 
-class EntryClaim(Attempt):
-    """What an entry says of the record that it holds, and of its own place in the chain."""
+class RecordNote(Attempt):
+    """How a record stood when it was added."""
 
-    number: int
-    previous: Sha256 | None
-    added_at: str
-    """As `2026-03-02T12:00:00Z`."""
     record: Sha256
     verdict: Status
     status: Standing
     sign_offs: dict[str, Decision]
     history_shown: bool
+    """Whether the record shows what the archive knew before it."""
+
+
+class EntryClaim(RecordNote):
+    """A note with its place in the chain."""
+
+    number: int
+    previous: Sha256 | None
+    added_at: str
+    """As `2026-03-02T12:00:00Z`."""

@@ -44,3 +44,8 @@ class Content(Complete):
     def roles(self) -> list[str] | None:
         """The roles that have a signature field. None: this type of document takes no sign-off."""
         return None
+
+    @property
+    def made_from(self) -> list[str]:
+        """The ids of the records that it draws on."""
+        return []

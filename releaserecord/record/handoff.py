@@ -67,3 +67,7 @@ class Handoff(Content):
     @property
     def subject(self) -> Subject:
         return self.release
+
+    @property
+    def made_from(self) -> list[str]:
+        return [self.record]

@@ -1,18 +1,23 @@
+"""Adds to an archive, lists it and verifies it."""
+
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from itertools import takewhile
 from pathlib import Path
 
-from releaserecord.archive.chain import ENTRIES, ENTRY, GIT_ATTRIBUTES, Entry, check_files, next_entry, read_entries
-from releaserecord.archive.history import facts_of, history_of, latest
-from releaserecord.bundle.history import History
-from releaserecord.bundle.load import load
-from releaserecord.bundle.scalars import fold
+from releaserecord.archive import chain
+from releaserecord.archive.attempt import attempt_of
+from releaserecord.archive.chain import Entry
+from releaserecord.archive.history import history_of
 from releaserecord.problems import Problem, Refusal
-from releaserecord.seal.folder import STAGING, locked, read_folder
-from releaserecord.seal.trust_file import copy_of, load_trust
-from releaserecord.seal.verified import VerifiedRecord, as_record, verify_files
+from releaserecord.record.archive_entry import RecordNote
+from releaserecord.record.history import History
+from releaserecord.record.sign_off import Decision
+from releaserecord.signing.folder import STAGING, Files, locked, read_folder
+from releaserecord.text import fold
+from releaserecord.verification.documents import VerifiedRecord, as_record, verify_files
 from releaserecord.workflows.sealing import Secret, require_listed, signer_for
+from releaserecord.workflows.trust import copy_of, load_trust
 from releaserecord.workflows.writing import write_file, write_folder
 
 
@@ -33,66 +38,97 @@ def add(
     timestamp_url: str | None = None,
     head: str | None = None,
 ) -> Added:
+    """Verifies the record in `folder` and appends it. Raises `Refusal` or `NotAuthentic`, with nothing added."""
     trusted = load_trust(trust)
     signer = signer_for(key, passphrase, timestamp_url, trusted)
     require_listed(signer, trusted, None)
     with locked(folder, exclusive=False):
         record = as_record(verify_files(read_folder(folder), trusted, signer.now))
-    files = {f"record/{name}": data for name, data in record.files.items()}
-    files |= {f"trust/{name}": data for name, data in copy_of(trusted).items()}
+    files = _inside("record", record.files) | _inside("trust", copy_of(trusted))
     archive.mkdir(parents=True, exist_ok=True)
     with locked(archive, exclusive=True):
-        entries = read_entries(archive, trusted, signer.now, head)
-        _refuse_stale(record, entries)
-        unshown = _unshown(record, entries)
-        entry = next_entry(entries, files, facts_of(record) | {"history_shown": unshown is None}, signer)
-        (archive / ENTRIES).mkdir(exist_ok=True)
-        if not (attributes := archive / GIT_ATTRIBUTES[0]).exists():
-            (archive / STAGING).mkdir(exist_ok=True)
-            (staged := archive / STAGING / attributes.name).unlink(missing_ok=True)
-            write_file(attributes, GIT_ATTRIBUTES[1], staging=staged)
-        write_folder(archive / entry.folder, files | {ENTRY: entry.envelope}, staging=archive / STAGING)
+        entries = chain.read_entries(archive, trusted, signer.now, head)
+        _refuse_a_stale_copy(record, entries)
+        unshown = _history_not_shown(record, entries)
+        entry = chain.next_entry(entries, files, _note_of(record, history_shown=unshown is None), signer)
+        _prepare(archive)
+        write_folder(archive / entry.folder, files | {chain.ENTRY: entry.envelope}, staging=archive / STAGING)
     return Added(entry, unshown)
 
 
-def _refuse_stale(record: VerifiedRecord, entries: list[Entry]) -> None:
+def _inside(folder: str, files: Files) -> Files:
+    return {f"{folder}/{name}": data for name, data in files.items()}
+
+
+def _decisions(record: VerifiedRecord) -> dict[str, Decision]:
+    return {sign_off.role: sign_off.decision for sign_off in record.sign_offs}
+
+
+def _note_of(record: VerifiedRecord, history_shown: bool) -> RecordNote:
+    return RecordNote(
+        **dict(attempt_of(record.content.bundle, record.content.evidence)),
+        record=record.id,
+        verdict=record.verdict,
+        status=record.clearance.status,
+        sign_offs=_decisions(record),
+        history_shown=history_shown,
+    )
+
+
+def _prepare(archive: Path) -> None:
+    """Gives a new archive its folder of entries, and the file that stops git from changing line ends."""
+    (archive / chain.ENTRIES).mkdir(exist_ok=True)
+    attributes = archive / chain.GIT_ATTRIBUTES
+    if not attributes.exists():
+        staged = archive / STAGING / attributes.name
+        staged.parent.mkdir(exist_ok=True)
+        staged.unlink(missing_ok=True)
+        write_file(attributes, chain.KEEP_LINE_ENDS, staging=staged)
+
+
+def _refuse_a_stale_copy(record: VerifiedRecord, entries: list[Entry]) -> None:
     """A copy made before a sign-off would hide it, as the newest entry is the one listed. Every rejection is kept."""
-    decisions = {sign_off.role: sign_off.decision for sign_off in record.sign_offs}
-    for entry in latest(entries):
-        if entry.facts["record"] == record.id and "reject" not in decisions.values():
-            for role, decision in entry.facts["sign_offs"].items():
-                if decisions.get(role) != decision:
-                    message = f"entry {entry.number} has this record with `{role}: {decision}`, which this copy lacks"
-                    fix = f"go on from a copy of {entry.folder}/record; to undo a rejection, build again"
-                    raise Refusal(Problem("already-signed", message, fix=fix))
+    decisions = _decisions(record)
+    archived = [entry for entry in entries if entry.claim.record == record.id]
+    if not archived or "reject" in decisions.values():
+        return
+    newest = archived[-1]
+    for role, decision in newest.claim.sign_offs.items():
+        if decisions.get(role) != decision:
+            message = f"entry {newest.number} has this record with `{role}: {decision}`, which this copy lacks"
+            fix = f"go on from a copy of {newest.folder}/record; to undo a rejection, build again"
+            raise Refusal(Problem("already-signed", message, fix=fix))
 
 
-def _unshown(record: VerifiedRecord, entries: list[Entry]) -> History | None:
-    bundle = record.assessment.bundle
-    earlier = list(takewhile(lambda entry: entry.facts["record"] != record.id, entries))
-    due = load(history_of(earlier, bundle, record.content["evidence"]), History)
-    shown = bundle.history
+def _history_not_shown(record: VerifiedRecord, entries: list[Entry]) -> History | None:
+    """What the archive knew before the record's first entry, if the record says something else."""
+    earlier = list(takewhile(lambda entry: entry.claim.record != record.id, entries))
+    due = history_of(earlier, attempt_of(record.content.bundle, record.content.evidence))
+    shown = record.content.bundle.history
     if shown is None:
-        return due if due.records or any(due.uses.values()) else None
-    return due if due.model_copy(update={"head": shown.head}).to_json() != shown.to_json() else None
+        has_something_to_say = due.records > 0 or any(due.uses.values())
+        return due if has_something_to_say else None
+    if due.but(head=shown.head).to_json() == shown.to_json():
+        return None
+    return due
 
 
 def listing(archive: Path, trust: str | Path, system: str | None = None, status: str | None = None) -> list[Entry]:
     """Each record's newest entry. `status` is a verdict, or a clearance as of that entry unless withdrawn since."""
     trusted = load_trust(trust)
-    entries = latest(read_entries(archive, trusted, datetime.now(UTC)))
-    for entry in entries:
-        if entry.facts["record"] in trusted.withdrawn:
-            entry.facts["status"] = "withdrawn"
-    return [
-        entry
-        for entry in entries
-        if (system is None or fold(system) == fold(entry.facts["system"]))
-        and status in (None, entry.facts["verdict"], entry.facts["status"])
-    ]
+    listed = []
+    for entry in chain.newest_of_each_record(chain.read_entries(archive, trusted, datetime.now(UTC))):
+        claim = entry.claim
+        if claim.record in trusted.withdrawn:
+            claim = claim.but(status="withdrawn")
+        is_of_system = system is None or fold(system) == fold(claim.system)
+        if is_of_system and status in (None, claim.verdict, claim.status):
+            listed.append(Entry(entry.envelope, claim))
+    return listed
 
 
 def verify(archive: Path, trust: str | Path, head: str | None = None) -> list[Entry]:
-    entries = read_entries(archive, load_trust(trust), datetime.now(UTC), head)
-    check_files(archive, entries)
+    """The entries, once the chain and every stored file are checked. Raises `NotAuthentic`."""
+    entries = chain.read_entries(archive, load_trust(trust), datetime.now(UTC), head)
+    chain.check_files(archive, entries)
     return entries

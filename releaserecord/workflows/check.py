@@ -1,9 +1,11 @@
+"""Validates and judges a bundle."""
+
 from pathlib import Path
 
 from releaserecord.assess.assessment import assess
-from releaserecord.assess.results import Assessment
 from releaserecord.bundle.load import Input
-from releaserecord.workflows.counting import Counted, count
+from releaserecord.record.assessment import Assessment
+from releaserecord.workflows.counting import CountedBundle, count
 
 
 def check(bundle: Input, *, trust: str | Path | None = None) -> Assessment:
@@ -14,6 +16,7 @@ def check(bundle: Input, *, trust: str | Path | None = None) -> Assessment:
     return judge(count(bundle, trust))
 
 
-def judge(counted: Counted) -> Assessment:
-    with counted.source.locating():
-        return assess(counted.bundle)
+def judge(found: CountedBundle) -> Assessment:
+    """The assessment. A refusal at this late step, such as a queue too large to replay, still gets its line."""
+    with found.document.locating():
+        return assess(found.counted)

@@ -1,17 +1,34 @@
-from pathlib import Path
-from typing import Any
+"""Writes the review team's signed document."""
 
-from releaserecord.assess.results import to_json
+from dataclasses import dataclass, field
+from pathlib import Path
+
 from releaserecord.bundle.load import load
-from releaserecord.bundle.queue import Log, ReviewQueue
-from releaserecord.evidence.engine import open_engine
-from releaserecord.evidence.queue_log import read_log
+from releaserecord.bundle.queue import Log
+from releaserecord.counting.engine import open_engine
+from releaserecord.counting.queue_log import read_log
 from releaserecord.problems import Problem, Refusal
-from releaserecord.render.documents import handoff_document
-from releaserecord.seal.trust_file import load_trust
-from releaserecord.seal.verified import as_record, verify_path
-from releaserecord.workflows.sealing import Secret, require_listed, seal, signer_for
+from releaserecord.record.base import FORMAT, Filter
+from releaserecord.record.handoff import Handoff, HandoffClearance, TodaysLog
+from releaserecord.record.queue import LogLayout, ReviewQueue
+from releaserecord.report.documents import handoff_document
+from releaserecord.verification.documents import as_record, verify_path
+from releaserecord.workflows.sealing import Secret, issued_by, require_listed, seal, signer_for
+from releaserecord.workflows.trust import load_trust
 from releaserecord.workflows.writing import check_free, write_folder
+
+
+@dataclass(frozen=True)
+class LogToRead:
+    """Today's log. What is not given here is taken from how the record's own log was read."""
+
+    path: Path
+    as_of: str
+    columns: dict[str, str] = field(default_factory=dict)
+    where: Filter = field(default_factory=dict)
+    date_format: str | None = None
+    encoding: str | None = None
+    sheet: str | None = None
 
 
 def handoff(
@@ -20,14 +37,11 @@ def handoff(
     key: str | Path,
     out: Path,
     *,
-    log: dict[str, Any] | None = None,
+    log: LogToRead | None = None,
     passphrase: Secret = None,
     timestamp_url: str | None = None,
-) -> dict[str, Any]:
-    """Writes the review team's signed document, and returns its content.
-
-    `log` has the keys of a bundle's `queue.log`. Those that it lacks are taken from the record's own log.
-    """
+) -> Handoff:
+    """Writes the handoff of the record at `path` to the new folder `out`. Raises `Refusal` or `NotAuthentic`."""
     check_free(out)
     if out.resolve().is_relative_to(path.resolve()):
         raise Refusal(Problem("output-exists", f"{out} is inside the record, which a new file would make unauthentic"))
@@ -35,36 +49,40 @@ def handoff(
     signer = signer_for(key, passphrase, timestamp_url, trusted)
     require_listed(signer, trusted, None)
     record = as_record(verify_path(path, trusted, signer.now))
-    assessment, bundle = record.assessment, record.assessment.bundle
-    if (queue := bundle.review_queue) is None:
+    assessment = record.assessment
+    queue = assessment.bundle.review_queue
+    if queue is None or assessment.queue is None:
         raise Refusal(Problem("missing-queue", "the record has no review queue, so there is nobody to hand off to"))
-    content = {
-        "format": 1,
-        "record": record.id,
-        "release": {"system": bundle.release.system, "version": bundle.release.version},
-        "record_verdict": record.verdict,
-        "clearance": {"cleared": record.clearance.cleared, "reason": record.clearance.reason},
-        "owner": queue.owner,
-        "wait_target": queue.wait_target.to_json(),
-        "fallback": queue.fallback,
-        "queue": to_json(assessment.queue),
-        "log": _today(queue, log) if log else None,
-    }
-    write_folder(out, seal("handoff", content, signer, lambda sealed: handoff_document(assessment, sealed)))
+
+    content = Handoff(
+        format=FORMAT,
+        record=record.id,
+        release=record.content.subject,
+        record_verdict=record.verdict,
+        clearance=HandoffClearance(cleared=record.clearance.cleared, details=record.clearance),
+        owner=queue.owner,
+        wait_target=queue.wait_target,
+        fallback=queue.fallback,
+        queue=assessment.queue.to_json(),
+        log=_read(log, queue) if log else None,
+        **issued_by(signer),
+    )
+    files = seal(content, signer, lambda sealed, handoff_id: handoff_document(sealed, assessment, handoff_id))
+    write_folder(out, files)
     return content
 
 
-def _today(queue: ReviewQueue, keys: dict[str, Any]) -> dict[str, Any]:
-    known = queue.observed.layout.to_json() if queue.observed else {}
-    columns = known.get("columns", {}) | keys.get("columns", {})
-    log = load(known | keys | {"columns": columns}, Log)
+def _read(given: LogToRead, queue: ReviewQueue) -> TodaysLog:
+    known = queue.observed.layout if queue.observed else LogLayout()
+    layout = known.but(
+        path=str(given.path),
+        columns=known.columns | given.columns,
+        where=given.where or known.where,
+        date_format=given.date_format or known.date_format,
+        encoding=given.encoding or known.encoding,
+        sheet=given.sheet or known.sheet,
+    )
+    # The options were typed by a person, so they are read as a bundle's `queue.log` is.
+    log = load(layout.to_json() | {"as_of": given.as_of}, Log)
     with open_engine() as engine:
-        found = read_log(engine, Path(log.path), queue, log)
-        summary = {key: value for key, value in found.summary().items() if key not in ("layout", "handling", "by_hour")}
-        actions = not found.loaded.found.keys().isdisjoint({"r_action", "r_action_state"})
-        return summary | {
-            "sha256": found.loaded.digest.sha256,
-            "where": log.where,
-            "actions_logged": actions,
-            "open": found.open_requests(),
-        }
+        return read_log(engine, given.path, queue, log).today()

@@ -1,29 +1,35 @@
+"""Verifies a document, and that it is about what is being deployed."""
+
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
-from releaserecord.assess.assessment import METHODS
-from releaserecord.assess.results import Status
 from releaserecord.bundle.load import Input
-from releaserecord.evidence.files import digest_of
-from releaserecord.problems import NotAuthentic
-from releaserecord.seal.trust_file import load_trust
-from releaserecord.seal.verified import Verified, VerifiedRecord, as_record, verify_path
+from releaserecord.counting.files import digest_of
+from releaserecord.problems import NotAuthentic, dotted
+from releaserecord.record.assessment import Status
+from releaserecord.record.counted import Release
+from releaserecord.report.clearance import clearance_text
+from releaserecord.verification.documents import Verified, VerifiedRecord, as_record, verify_path
+from releaserecord.workflows.trust import load_trust
 
 
 @dataclass(frozen=True)
 class Verification:
-    """An authentic record or handoff. Deploy only if it is `cleared`."""
+    """An authentic document. Deploy only if it is `cleared`."""
 
     document: Verified
-    checked: list[str]
-    not_checked: list[str]
+    checked: list[str] = field(default_factory=list)
+    not_checked: list[str] = field(default_factory=list)
 
     @property
     def record(self) -> VerifiedRecord | None:
-        return self.document if isinstance(self.document, VerifiedRecord) else None
+        """The document, unless it is of another type, such as a handoff."""
+        if isinstance(self.document, VerifiedRecord):
+            return self.document
+        return None
 
     @property
     def cleared(self) -> bool:
@@ -37,31 +43,42 @@ class Verification:
         return self.cleared
 
     def to_json(self) -> dict[str, Any]:
-        document, record, content = self.document, self.record, self.document.content
-        release = content["bundle"]["release"] if record else content["release"]
+        """What `verify --format json` prints."""
+        document, content = self.document, self.document.content
         return {
             "kind": document.kind,
             "id": document.id,
             "authentic": True,
             "cleared": self.cleared,
             "verdict": self.verdict,
-            "system": release["system"],
-            "version": release["version"],
+            **content.subject.to_json(),
             "signatures": {
-                "issuer": content["issuer"],
-                "issued_at": content["issued_at"],
+                "issuer": content.issuer.to_json(),
+                "issued_at": content.issued_at,
                 "timestamped": document.timestamped,
                 "sign_offs": [sign_off.to_json() for sign_off in document.sign_offs],
             },
-            "recomputation": record
-            and {
-                "stored": {"methods": content["methods"], "verdict": content["verdict"]},
-                "recomputed": {"methods": METHODS, "verdict": record.assessment.verdict},
-            },
-            "clearance": record and vars(record.clearance),
+            "recomputation": self.record and _recomputation_json(self.record),
+            "clearance": self.record and _clearance_json(self.record),
             "checked": self.checked,
             "not_checked": self.not_checked,
         }
+
+
+def _recomputation_json(record: VerifiedRecord) -> dict[str, Any]:
+    return {
+        "stored": {"methods": record.content.methods, "verdict": record.content.verdict},
+        "recomputed": {"methods": record.assessment.methods, "verdict": record.assessment.verdict},
+        "revised": [
+            {"figure": dotted(figure.place), "stored": figure.stored, "recomputed": figure.fresh}
+            for figure in record.revised
+        ],
+    }
+
+
+def _clearance_json(record: VerifiedRecord) -> dict[str, Any]:
+    clearance = record.clearance
+    return {"status": clearance.status, "reason": clearance_text(clearance), "missing_roles": clearance.missing_roles}
 
 
 def verify(
@@ -75,50 +92,56 @@ def verify(
 ) -> Verification:
     """Verifies a record's or handoff's folder, or its PDF or HTML alone, offline. Raises `NotAuthentic`."""
     document = verify_path(Path(path), load_trust(trust), datetime.now(UTC))
-    artifacts = [Path(artifact)] if isinstance(artifact, str | Path) else list(map(Path, artifact))
-    checked, not_checked = [], []
+    found = Verification(document)
     if not document.timestamped:
-        not_checked.append("when it was signed: there is no trusted timestamp")
+        found.not_checked.append("when it was signed: there is no trusted timestamp")
     if len(document.files) == 1:
-        not_checked.append("the other files of its folder")
-    if not isinstance(document, VerifiedRecord) and not artifacts and (system, release, evidence) == (None, None, None):
-        return Verification(
-            document, [], [*not_checked, f"the record that it was made from, {document.content['record']}"]
-        )
+        found.not_checked.append("the other files of its folder")
+
+    artifacts = _paths(artifact)
+    asks_about_a_release = artifacts or (system, release, evidence) != (None, None, None)
+    if found.record is None and not asks_about_a_release:
+        found.not_checked.extend(f"the record that it was made from, {source}" for source in document.content.made_from)
+        return found
     record = as_record(document)
-    released = record.assessment.bundle.release
-    for option, wanted, actual in (("system", system, released.system), ("release", release, released.version)):
-        if wanted not in (None, actual):
+    _check_what_is_deployed(found, record.content.bundle.release, system, release, artifacts)
+    _check_evidence(found, record, evidence, trust)
+    return found
+
+
+def _paths(given: str | Path | Iterable[str | Path]) -> list[Path]:
+    if isinstance(given, str | Path):
+        return [Path(given)]
+    return [Path(path) for path in given]
+
+
+def _check_what_is_deployed(
+    found: Verification, released: Release, system: str | None, version: str | None, artifacts: list[Path]
+) -> None:
+    for option, wanted, actual in (("system", system, released.system), ("release", version, released.version)):
+        if wanted == actual:
+            found.checked.append(f"the {option} is {actual}")
+        elif wanted is not None:
             raise NotAuthentic(f"the record is about the {option} `{actual}`, not `{wanted}`")
-        if wanted is not None:
-            checked.append(f"the {option} is {actual}")
     for file in artifacts:
-        if digest_of(file).sha256 not in (item.sha256 for item in released.artifacts):
-            raise NotAuthentic(f"{file} is not among the record's {len(released.artifacts)} artifacts")
-        checked.append(f"{file.name} is a released artifact")
-    if not checked:
-        not_checked.append("that it is about what is being deployed (--system, --release, --artifact)")
-    elif not artifacts and released.artifacts:
-        not_checked.append("the released files (--artifact)")
+        _require_released(file, released)
+        found.checked.append(f"{file.name} is a released artifact")
+    if not found.checked:
+        found.not_checked.append("that it is about what is being deployed (--system, --release, --artifact)")
+    elif released.artifacts and not artifacts:
+        found.not_checked.append("the released files (--artifact)")
+
+
+def _require_released(file: Path, released: Release) -> None:
+    if digest_of(file).sha256 not in {artifact.sha256 for artifact in released.artifacts}:
+        raise NotAuthentic(f"{file} is not among the record's {len(released.artifacts)} artifacts")
+
+
+def _check_evidence(found: Verification, record: VerifiedRecord, evidence: Input | None, trust: str | Path) -> None:
     if evidence is None:
-        not_checked.append("that the counts came from the rows (--evidence)")
-    else:
-        _recount(record, evidence, trust)
-        checked.append("the evidence gives the same digests and counts")
-    return Verification(record, checked, not_checked)
+        found.not_checked.append("that the counts came from the rows (--evidence)")
+        return
+    from releaserecord.workflows.recount import recount  # DuckDB is loaded only when there are rows to read
 
-
-def _recount(record: VerifiedRecord, evidence: Input, trust: str | Path) -> None:
-    from releaserecord.workflows.counting import count  # DuckDB is loaded only when there are rows to read
-
-    counted = count(evidence, trust)
-    for item in record.content["evidence"]:
-        wanted = {key: item.get(key) for key in ("role", "evaluation", "sha256")}
-        if wanted not in ({key: other.get(key) for key in wanted} for other in counted.evidence):
-            of = f" of `{item['evaluation']}`" if "evaluation" in item else ""
-            raise NotAuthentic(
-                f"the file given as the {item['role']}{of} is not the one that the record was built from"
-            )
-    stored, fresh = record.assessment.bundle.to_json(), counted.bundle.to_json()
-    if differing := [key for key in {**stored, **fresh} if key != "history" and stored.get(key) != fresh.get(key)]:
-        raise NotAuthentic(f"the evidence, counted again, differs from the record in `{differing[0]}`")
+    recount(record.content.bundle, record.content.evidence, evidence, trust)
+    found.checked.append("the evidence gives the same digests and counts")

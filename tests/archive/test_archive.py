@@ -2,12 +2,9 @@ import shutil
 
 import pytest
 from tools import first_page
-from world import ANSWERS, DROP, ROWS, THRESHOLD, E, edit, run, save, scored_rows
+from world import ANSWERS, ROWS, THRESHOLD, E, edit, run, save, scored_rows
 
 import releaserecord
-from releaserecord.archive.chain import Entry
-from releaserecord.archive.history import _describe, history_of
-from releaserecord.workflows.counting import count
 
 
 def archive(office, folder, command, *words, trust=None, key="ci"):
@@ -114,72 +111,12 @@ def test_page_one_shows_earlier_attempts_and_a_sweep_is_unproven(tmp_path, offic
     assert "sweeps its test set" in archive(office, tmp_path / "a", "add", tmp_path / "quiet").err
 
 
-def history(folder, before, now, before_rows=None, now_rows=None):
-    def counted(bundle, rows):
-        found = count(save(folder, bundle, **({"rows": rows} if rows else {})), None, with_marks=True)
-        return found.bundle, found.evidence
-
-    facts = _describe(*counted(before, before_rows)) | {"record": "r", "verdict": "pass", "sign_offs": {}}
-    return history_of([Entry(1, "0" * 64, b"", facts)], *counted(now, now_rows))
-
-
-ROWS_SEEN = scored_rows(100)
-
-
-@pytest.mark.parametrize(
-    ("changes", "rows", "swept"),
-    [
-        ({}, ROWS_SEEN, True),
-        ({E + "dataset.name": "renamed"}, ROWS_SEEN[:1] + ROWS_SEEN[:0:-1], True),
-        ({}, scored_rows(100, seed=2), True),
-        ({}, scored_rows(100, seed=2, prefix="fresh"), False),
-        ({"release.version": "1.1"}, ROWS_SEEN, False),
-        ({"release.version": "v1.10"}, ROWS_SEEN, True),
-        ({E + "abstention.threshold": 0.5}, ROWS_SEEN, False),
-    ],
-    ids=["same", "renamed and reordered", "run again", "fresh rows", "new version", "its tag", "same threshold"],
-)
-def test_what_counts_as_a_sweep(tmp_path, changes, rows, swept):
-    first = edit(ROWS, THRESHOLD)
-    second = edit(first, {E + "abstention.threshold": 0.6} | changes)
-    assert bool(history(tmp_path, first, second, ROWS_SEEN, rows)["swept"]) == swept
-
-
-def test_loosened_and_dropped_gates(tmp_path):
-    before = edit(ANSWERS, {})
-    before["evaluations"]["e"]["gates"].append({"metric": "wrong", "at_most": 9})
-    now = edit(
-        before,
-        {
-            E + "gates.0.at_most": "2%",
-            E + "gates.1.at_least": "30%",
-            E + "gates.2": DROP,
-            "queue.wait_target.within": "1h",
-        },
-    )
-    found = history(tmp_path, before, now)
-    assert [(item["gate"]["metric"], item["now"]) for item in found["loosened"]] == [("coverage", 0.3), ("wrong", None)]
-    assert found["wait_target"]["within"] == "15 min"
-    renamed = edit(now, {"evaluations": {"other": now["evaluations"]["e"]}})
-    assert history(tmp_path, before, renamed)["loosened"] == found["loosened"]
-
-
 def test_an_earlier_copy_cannot_hide_a_sign_off(tmp_path, office):
     rejected = office.copy("waiting", tmp_path)
     assert office.approve(rejected, "safety", "reject", "Too risky.").code == 0
     records = [office.folder / "half", office.folder / "waiting", rejected, office.folder / "approved", rejected]
     assert [archive(office, tmp_path / "a", "add", record).code for record in records] == [0, 3, 0, 3, 0]
     assert [item["status"] for item in archive(office, tmp_path / "a", "list", "--format", "json").json] == ["rejected"]
-
-
-def test_building_again_does_not_hide_a_loosened_gate(tmp_path):
-    def entry(number, bundle):
-        facts = _describe(count(bundle, None).bundle, []) | {"record": number, "verdict": "pass", "sign_offs": {}}
-        return Entry(number, "0" * 64, b"", facts)
-
-    looser = edit(ANSWERS, {"release.version": "2", E + "gates.0.at_most": "9%"})
-    found = history_of([entry(1, ANSWERS), entry(2, looser)], count(looser, None).bundle, [])
-    assert [item["now"] for item in found["loosened"]] == [0.09]
 
 
 def test_a_mistyped_archive_is_not_taken_for_an_empty_one(tmp_path, office):

@@ -1,0 +1,51 @@
+"""Finds the gates and wait targets that have become easier since an earlier attempt."""
+
+from collections.abc import Iterator
+
+from releaserecord.record.archive_entry import Attempt
+from releaserecord.record.gate import Gate
+from releaserecord.record.history import EarlierGate
+from releaserecord.record.queue import WaitTarget
+from releaserecord.text import fold
+
+
+def loosened_gates(before: Attempt, now: Attempt) -> Iterator[EarlierGate]:
+    """Each gate of `before` that `now` lacks, or has only with a looser limit."""
+    for name, evaluation in before.evaluations.items():
+        successor = now.evaluations.get(_name_now(name, before, now))
+        current = successor.gates if successor else []
+        for gate in evaluation.gates:
+            limits = [other.limit for other in current if _subject_of(other) == _subject_of(gate)]
+            if not limits:
+                yield EarlierGate(evaluation=name, gate=gate)
+            elif _strictest(gate, [*limits, gate.limit]) not in limits:
+                yield EarlierGate(evaluation=name, gate=gate, now=_strictest(gate, limits))
+
+
+def _name_now(name: str, before: Attempt, now: Attempt) -> str:
+    """Where one evaluation has gone and one is new, it was renamed."""
+    gone = before.evaluations.keys() - now.evaluations.keys()
+    new = now.evaluations.keys() - before.evaluations.keys()
+    if gone == {name} and len(new) == 1:
+        return new.pop()
+    return name
+
+
+def _subject_of(gate: Gate) -> tuple[object, ...]:
+    """All that a gate says, but for its limit and the letter case of its names."""
+    where = sorted((fold(column), fold(value)) for column, value in gate.where.items())
+    return gate.metric, gate.rule, fold(gate.each or ""), where, [fold(name) for name in gate.classes]
+
+
+def _strictest(gate: Gate, limits: list[float]) -> float:
+    if gate.rule == "at_least":
+        return max(limits)
+    return min(limits)
+
+
+def is_easier(before: WaitTarget, now: WaitTarget | None) -> bool:
+    """Whether a wait target was dropped, lengthened, lowered, or moved to the staffed clock."""
+    if now is None:
+        return True
+    stops_the_clock = before.clock == "wall" and now.clock == "staffed"
+    return now.within > before.within or now.share < before.share or stops_the_clock

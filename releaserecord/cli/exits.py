@@ -1,0 +1,112 @@
+"""Every exit code, and the message for each way that a job can stop."""
+
+import io
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import typer
+
+from releaserecord.cli import output
+from releaserecord.problems import MachineFailure, NotAuthentic, Refusal, catalogue
+
+DONE = 0
+FAILED = 1
+REFUSED = 3
+NOT_CLEARED = 4
+NOT_AUTHENTIC = 5
+INTERRUPTED = 130
+
+
+def exit_for(cleared: bool) -> typer.Exit:
+    """The exit of a job whose result is sound, and either allows the release or does not."""
+    return typer.Exit(DONE if cleared else NOT_CLEARED)
+
+
+@contextmanager
+def outcome(in_json: bool = False) -> Iterator[None]:
+    """Turns each way that a job can stop into one message and its exit code."""
+    try:
+        with _showing_messages():
+            yield
+    except Refusal as refusal:
+        _show_refusal(refusal, in_json)
+        raise typer.Exit(REFUSED) from None
+    except NotAuthentic as error:
+        _show_not_authentic(error, in_json)
+        raise typer.Exit(NOT_AUTHENTIC) from None
+    except typer.Abort:
+        output.line("Not signed.", err=True)
+        raise typer.Exit(INTERRUPTED) from None
+    except KeyboardInterrupt:
+        output.line("Stopped; nothing was left half-written.", err=True)
+        raise typer.Exit(INTERRUPTED) from None
+    except (typer.Exit, typer.BadParameter, BrokenPipeError):
+        raise
+    except Exception as error:
+        if os.environ.get("RELEASERECORD_DEBUG"):
+            raise
+        output.line(f"error: {_failure(error)}", "red", err=True)
+        raise typer.Exit(FAILED) from None
+
+
+class _Messages(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        if record.levelno >= logging.WARNING:
+            output.line(f"note: {record.getMessage()}", err=True)
+        else:
+            output.progress(record.getMessage())
+
+
+@contextmanager
+def _showing_messages() -> Iterator[None]:
+    """Shows what a job logs: warnings as notes, and the rest as progress."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    logger = logging.getLogger("releaserecord")
+    handler = _Messages()
+    logger.addHandler(handler)
+    logger.setLevel(logging.INFO)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+        output.progress("")
+
+
+def _show_refusal(refusal: Refusal, in_json: bool) -> None:
+    problems = refusal.problems
+    if in_json:
+        output.as_json({"verdict": "refused", "problems": [problem.to_json() for problem in problems]})
+        return
+    explained = set()
+    for problem in problems:
+        output.line(str(problem), "red", err=True)
+        if problem.code not in explained:
+            output.line(f"  note: {catalogue()[problem.code].rule}", err=True)
+        explained.add(problem.code)
+        output.line(f"  help: {problem.help}", err=True)
+    how_many = "1 problem" if len(problems) == 1 else f"{len(problems)} problems"
+    more = f"`releaserecord explain {problems[0].code}` gives an example"
+    output.line(f"Refused, for {how_many}; nothing was written. {more}.", err=True)
+
+
+def _show_not_authentic(error: NotAuthentic, in_json: bool) -> None:
+    if in_json:
+        output.as_json({"authentic": False, "cleared": False, "reason": str(error)})
+    else:
+        output.line(f"Not authentic: {error}.", "red", err=True)
+
+
+def _failure(error: Exception) -> str:
+    if isinstance(error, MachineFailure):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        place = f" at {error.filename}" if error.filename else ""
+        return f"{error.strerror}{place}; nothing was left half-written"
+    if isinstance(error, MemoryError):
+        return "the machine ran out of memory"
+    return "this is a bug in releaserecord. Run it again with RELEASERECORD_DEBUG=1, and report what it prints"

@@ -1,8 +1,10 @@
 """What clears a release, and what does not."""
 
 import shutil
+from pathlib import Path
 
 import pytest
+import yaml
 from pdf_changes import paint_over, retitle, set_in_field
 from pyhanko.pdf_utils import generic
 from tools import pdf_text
@@ -51,6 +53,17 @@ def test_each_document_shows_and_proves_every_sign_off(office):
 def test_forcing_a_proper_sign_off_clears_so_the_tests_below_can_fail(tmp_path, office):
     force(folder := office.copy("half", tmp_path), office, "safety", "safety")
     assert codes(folder, office.trust) == [0, 0, 0]
+
+
+def test_a_record_of_format_1_takes_a_sign_off(tmp_path, office):
+    old = Path(__file__).parents[1] / "format-1/wider"
+    folder = shutil.copytree(old / "archive/entries/000003/record", tmp_path / "r")
+    listed = yaml.safe_load((old / "trust.yaml").read_text())
+    issuer, product = old / listed["issuers"][0], old / listed["approvers"]["product"][0]
+    trust = tmp_path / "trust.yaml"
+    trust.write_text(f"issuers: [{issuer}]\napprovers: {{product: [{product}], safety: [{office.folder}/safety.crt]}}")
+    assert office.approve(folder, "safety", trust=trust).code == 0
+    assert codes(folder, trust) == [0, 0, 0]
 
 
 def test_a_missing_role(office):

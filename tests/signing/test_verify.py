@@ -135,13 +135,15 @@ def test_evidence_is_hashed_and_counted_again_and_no_request_enters_the_record(t
     assert releaserecord.verify(built.folder, office.issuers, evidence=tmp_path / "bundle.json").cleared
     for name in ("record.json", "record.html"):
         assert not any(word in (built.folder / name).read_text() for word in ("secret-", "rows.csv", str(tmp_path)))
-    for other, other_rows in ((bundle, rows[:-1]), (edit(bundle, {E + "abstention.threshold": 0.6}), rows)):
-        assert (
-            run(
-                "verify", built.folder, "--trust", office.issuers, "--evidence", save(tmp_path, other, rows=other_rows)
-            ).code
-            == 5
-        )
+    other_rows = save(tmp_path, bundle, rows=rows[:-1])
+    assert run("verify", built.folder, "--trust", office.issuers, "--evidence", other_rows).code == 5
+
+
+def test_evidence_with_another_threshold_is_not_the_records(tmp_path, office, blank_pdfs):
+    bundle, rows = edit(ROWS, THRESHOLD), scored_rows(3000)
+    built = releaserecord.build(save(tmp_path, bundle, rows=rows), office.key("ci"), tmp_path / "r")
+    other = save(tmp_path, edit(bundle, {E + "abstention.threshold": 0.6}), rows=rows)
+    assert run("verify", built.folder, "--trust", office.issuers, "--evidence", other).code == 5
 
 
 def openssl_verifies(folder, envelope, certificate):

@@ -7,9 +7,23 @@ from datetime import datetime, timedelta
 from pathlib import Path
 
 import pytest
-from test_decisions import banded, threshold
 from tools import first_page, tool
-from world import CLASS_ROWS, ROWS, SHARED, UNSLICED, E, assessed, counts, edit, logged, needs_shared
+from world import (
+    CLASS_ROWS,
+    ROWS,
+    SHARED,
+    THRESHOLD,
+    UNSLICED,
+    E,
+    assessed,
+    counts,
+    edit,
+    logged,
+    needs_shared,
+    run,
+    save,
+    scored_rows,
+)
 
 import releaserecord
 
@@ -63,9 +77,12 @@ def test_vectors_for_missing_labels_and_groups(tmp_path):
 
 def test_vectors_for_thresholds(tmp_path):
     for given, expected in vectors("pick_threshold"):
-        found = threshold(
-            tmp_path, banded(*given["groups_score_n_wrong"]), "--risk", given["target"], "--format", "json"
-        ).json
+        development = [["score", "outcome", "count"]]
+        for score, size, wrong in given["groups_score_n_wrong"]:
+            development += [[score, "wrong", wrong], [score, "right", size - wrong]]
+        bundle = save(tmp_path, edit(ROWS, THRESHOLD), rows=scored_rows(50), development=development)
+        options = ["--rows", tmp_path / "development.csv", "--risk", given["target"], "--format", "json"]
+        found = run("threshold", bundle, *options).json
         names = {"accept_score_above": "threshold", "accepted": "answered", "wrong": "wrong", "upper": "bound"}
         assert {name: found[key] for name, key in names.items() if key in found} == pytest.approx(expected or {})
 

@@ -34,10 +34,14 @@ def _tickets(prefix: str, count: int, seed: int, skill: float) -> Iterator[Seque
         routed = label if router.random() < odds / (1 + odds) else router.choice([c for c in _CLASSES if c != label])
         confidence = round(1 / (1 + math.exp(-logit)), 2)
         routed = "TIMEOUT" if router.random() < 0.003 else routed
-        review = (
-            router.choices(("right", "wrong", ""), (93, 4, 3))[0] if confidence < 0.7 or routed == "TIMEOUT" else ""
-        )
+        review = _review(router, is_escalated=confidence < 0.7 or routed == "TIMEOUT")
         yield f"{prefix}-{number:05}", "" if unlabelled else label, routed, confidence, review, language, tier, channel
+
+
+def _review(draw: random.Random, is_escalated: bool) -> str:
+    if not is_escalated:
+        return ""
+    return draw.choices(("right", "wrong", ""), (93, 4, 3))[0]
 
 
 def _queue() -> Iterator[Sequence[object]]:

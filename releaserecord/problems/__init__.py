@@ -35,6 +35,10 @@ class Problem:
     file: str | None = None
     line: int | None = None
 
+    def __post_init__(self) -> None:
+        if self.code not in catalogue():
+            raise LookupError(f"the code `{self.code}` needs an entry in problems/catalogue.toml")
+
     @property
     def field(self) -> str:
         return dotted(self.place)

@@ -114,6 +114,8 @@ def _measure_count(gate: GateResult, rate: Rate) -> _Measured:
     observed = Shown(count, f"of {rate.n:,}")
     if gate.rate_bound is None:
         return _Measured(observed)
+    if gate.definition.better == "higher":
+        return _Measured(observed, f"rate ≥ {digits.percent(gate.rate_bound, rate.n, DOWN)}")
     return _Measured(observed, f"rate ≤ {digits.percent(gate.rate_bound, rate.n, UP)}")
 
 

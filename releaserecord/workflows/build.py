@@ -63,8 +63,7 @@ def build(
         found = _with_history(found, Path(archive), trusted, signer.now)
 
     assessment = judge(found)
-    keys = assessment.to_json() | {"bundle": assessment.bundle}
-    record = Record(**keys, evidence=found.sources, **issued_by(signer))
+    record = Record(**assessment.to_json(), evidence=found.sources, **issued_by(signer))
     files = seal(record, signer, lambda content, record_id: record_document(content, assessment, record_id))
     write_folder(folder, files)
     return Built(sha256(files[file_names(Record.name).content]), folder, assessment, found.sources)

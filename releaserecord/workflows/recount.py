@@ -1,11 +1,12 @@
 """Counts a record's files again, for `verify --evidence`.
 
-The given bundle says only where the files are, and how their columns and words map. The terms come from the record,
-and no rule for a new release runs, so that a later rule cannot reach an old record.
+The given bundle says where the files are, and how their columns and words map. They are counted under the record's own
+terms, and no rule for a new release runs, so that a later rule cannot reach an old record.
 
 The modules that read rows load DuckDB, so they are imported where a file is read.
 """
 
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -23,6 +24,7 @@ from releaserecord.record.differences import differences
 from releaserecord.record.evaluation import Baseline, Development, Evaluation, Results
 from releaserecord.record.queue import ReviewQueue
 from releaserecord.record.record import EARLIER_RECORD, Role, Source
+from releaserecord.record.terms import Terms
 from releaserecord.workflows.bundle_files import BundleFiles, open_files
 
 if TYPE_CHECKING:
@@ -64,6 +66,9 @@ class _Recount:
         given = self.bundle.evaluations.get(name)
         if given is None:
             raise NotAuthentic(f"the evidence lacks the record's evaluation `{name}`")
+        # A key that a later rule refuses cannot be compared, and is not needed.
+        with suppress(Broken):
+            _compare(("evaluations", name), stored, given.terms(), set(Terms.model_fields))
         requests = None
         if source := self._source("rows", name):
             requests = self._rows(source, stored, given.rows)

@@ -1,13 +1,10 @@
 """Made-up logs in each harness's format."""
 
-import json
 import math
-import warnings
 
 import pytest
+from made_up_files import SAMPLES, inspect_log, lm_eval_log, promptfoo_log
 from world import ROWS, THRESHOLD, E, assessed, edit, refused, sliced
-
-from releaserecord.counting.readers.inspect_ai import zipfile
 
 
 def reading(path, kind, changes=None, **keys):
@@ -16,36 +13,13 @@ def reading(path, kind, changes=None, **keys):
 
 def counted(folder, bundle, *keys):
     counts = assessed(folder, bundle).evaluations["e"].counts
-    return [counts[key] for key in keys or ("eligible", "right", "wrong", "unlabelled", "escalated", "errored")]
+    return [
+        getattr(counts, key) for key in keys or ("eligible", "right", "wrong", "unlabelled", "escalated", "errored")
+    ]
 
 
 def codes(folder, bundle):
     return [(problem.code, problem.message) for problem in refused(folder, bundle)]
-
-
-def inspect_log(folder, name, values, **header):
-    samples = [
-        {"id": f"s{n // 2}", "epoch": n % 2 + 1, "metadata": {"lang": "en"}}
-        | ({"error": {"message": "boom"}, "scores": {}} if value is None else {"scores": {"judge": {"value": value}}})
-        for n, value in enumerate(values)
-    ]
-    header = {"version": 2, "status": "success", "eval": {"model": "/models/made-up", "task_id": "t"}, **header}
-    header.setdefault("results", {"total_samples": len(values)})
-    if name.endswith(".json"):
-        (folder / name).write_text(json.dumps(header | {"samples": samples}, indent=1))
-        return
-    with (
-        zipfile.ZipFile(folder / name, "w", zipfile.ZIP_ZSTANDARD) as archive,
-        warnings.catch_warnings(action="ignore"),
-    ):
-        archive.writestr("header.json", json.dumps(header))
-        for sample in samples:
-            member = f"samples/{sample['id']}_epoch_{sample['epoch']}"
-            if name == "chunked.eval":
-                archive.writestr(f"{member}/metadata.json", json.dumps(sample.pop("metadata")))
-                member += "/sample"
-            archive.writestr(f"{member}.json", json.dumps(sample | {"scores": {"judge": {"value": "I"}}}))
-            archive.writestr(f"{member}.json", json.dumps(sample))  # a retry: the last one counts
 
 
 @pytest.mark.parametrize("name", ["log.eval", "chunked.eval", "log.json"])
@@ -86,22 +60,6 @@ def test_inspect_refusals(tmp_path, name, header, code):
     assert codes(tmp_path, reading(name, "inspect"))[0][0] == code
 
 
-STAMP = "2026-01-02T03-04-05.678"
-SAMPLES = f"samples_sums_{STAMP}.jsonl"
-
-
-def lm_eval_log(folder, effective=3, filters=("strict", "loose")):
-    rows = [
-        {"doc_id": n, "doc": {}, "doc_hash": "", "filtered_resps": [["-0.1", "True"], [str(-n), "False"]]}
-        | ({"filter": name} if name else {})
-        | {"acc": float(name == "loose" or n == 2)}
-        for name in filters
-        for n in range(3)
-    ]
-    (folder / SAMPLES).write_text("\n".join(map(json.dumps, rows)))
-    (folder / f"results_{STAMP}.json").write_text(json.dumps({"n-samples": {"sums": {"effective": effective}}}))
-
-
 def test_lm_eval(tmp_path):
     lm_eval_log(tmp_path)
     assert counted(tmp_path, reading(SAMPLES, "lm_eval", filter="strict"), "right", "wrong") == [1, 2]
@@ -122,36 +80,6 @@ def test_lm_eval_cut_short_or_ambiguous(tmp_path):
     assert codes(tmp_path, reading(SAMPLES, "lm_eval"))[0][0] == "unsupported-log"
     lm_eval_log(tmp_path, filters=(None,))
     assert counted(tmp_path, reading(SAMPLES, "lm_eval"), "eligible") == [3]
-
-
-def promptfoo_log(folder, name, prompts=("Route it",)):
-    cases = [
-        ("ok", True, 0, 1),
-        ("ok", True, 0, 1),
-        ("bad", False, 1, 1),
-        ("IDK", False, 1, 1),
-        (None, False, 2, 1),
-        ("ok", True, 0, 0),
-    ]
-    results = [
-        {
-            "provider": {"id": f"{label}-id", "label": label},
-            "prompt": {"label": prompt},
-            "promptIdx": index,
-            "testIdx": n,
-            "vars": {"n": max(n, 1)},
-            "testCase": {"assert": [{"type": "equals"}] * assertions},
-            "response": {"output": output},
-            "success": success,
-            "score": 1,
-            "failureReason": reason,
-        }
-        for label in ("broad", "shy")
-        for index, prompt in enumerate(prompts)
-        for n, (output, success, reason, assertions) in enumerate(cases)
-    ]
-    whole = json.dumps({"evalId": "made-up", "results": {"version": 3, "results": results}})
-    (folder / name).write_text("\n".join(map(json.dumps, results)) if name.endswith("l") else whole)
 
 
 @pytest.mark.parametrize("name", ["out.json", "out.jsonl"])

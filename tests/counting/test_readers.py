@@ -6,8 +6,8 @@ import json
 from dataclasses import replace
 
 import duckdb
-import openpyxl
 import pytest
+from made_up_files import workbook
 
 from releaserecord.bundle import limits
 from releaserecord.bundle.rows import Rows, Table
@@ -158,17 +158,6 @@ def test_parquet_nested_and_in_parts(engine, read, tmp_path):
     assert problem_of(read, "parts", format="csv").code == "unreadable-file"
     (tmp_path / "parts" / "part-9.parquet").write_bytes(b"PAR1 cut short")
     assert problem_of(read, "parts").code == "bad-table"
-
-
-def workbook(path, **sheets):
-    book = openpyxl.Workbook()
-    book.active["A1"] = "Notes on a made-up export"
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for line, row in enumerate(rows, 3):
-            for column, cell in enumerate(row, 2):
-                sheet.cell(line, column, cell)
-    book.save(path)
 
 
 def test_xlsx(engine, read, tmp_path):

@@ -10,7 +10,14 @@ def test_the_spelling_of_cells_changes_no_figure(tmp_path):
     bundle = edit(CLASS_ROWS, THRESHOLD | sliced("region"))
     clean = assessed(tmp_path, bundle, rows=CSV)
     counts = clean.evaluations["e"].counts
-    assert [counts[key] for key in ("eligible", "answered", "unlabelled", "tp", "fp", "support")] == [5, 3, 1, 1, 1, 2]
+    assert [getattr(counts, key) for key in ("eligible", "answered", "unlabelled", "tp", "fp", "support")] == [
+        5,
+        3,
+        1,
+        1,
+        1,
+        2,
+    ]
     assert list(clean.evaluations["e"].slices["region"]) == ["NA", "Zürich", "(missing)"]
     for respelled in (
         CSV.replace(",", ", ").replace("label", " LABEL ").replace(" a,", " A ,"),
@@ -58,13 +65,13 @@ def test_every_row_is_accounted_for(tmp_path):
 )
 def test_roles(tmp_path, rows, changes, expected):
     counts = assessed(tmp_path, edit(ROWS, changes), rows=rows).evaluations["e"].counts
-    assert {key: counts[key] for key in expected} == expected
+    assert {key: getattr(counts, key) for key in expected} == expected
 
 
 def test_a_cutoff_makes_the_prediction(tmp_path):
     bundle = edit(CLASS_ROWS, {E + "classes": ["a", "b"], E + "cutoff": {"at_least": 5, "chosen_on": "autumn"}})
     counts = assessed(tmp_path, bundle, rows="label,positive_score\na,5\nb,7\na,4.9\nb,1\na,\n").evaluations["e"].counts
-    assert [counts[key] for key in ("tp", "fp", "fn", "tn", "escalated")] == [1, 1, 1, 1, 1]
+    assert [getattr(counts, key) for key in ("tp", "fp", "fn", "tn", "escalated")] == [1, 1, 1, 1, 1]
 
 
 def test_crossed_slices(tmp_path):
@@ -105,4 +112,4 @@ def test_rows_that_would_be_miscounted_are_refused(tmp_path, rows, words):
 )
 def test_rows_that_only_look_like_those_are_counted(tmp_path, rows, eligible, wrong):
     counts = assessed(tmp_path, ROWS, rows=rows).evaluations["e"].counts
-    assert (counts["eligible"], counts["wrong"]) == (eligible, wrong)
+    assert (counts.eligible, counts.wrong) == (eligible, wrong)

@@ -13,7 +13,13 @@ from releaserecord.workflows import build
 
 
 def killed_runs(tmp_path, *words):
-    command = [sys.executable, Path(__file__).with_name("killer.py"), tmp_path / "template", tmp_path / "runs", *words]
+    command = [
+        sys.executable,
+        Path(__file__).parents[1] / "killer.py",
+        tmp_path / "template",
+        tmp_path / "runs",
+        *words,
+    ]
     subprocess.run(command, check=True, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
     runs = sorted((tmp_path / "runs").iterdir(), key=lambda path: int(path.name))
     assert len(runs) > 10

@@ -10,16 +10,15 @@ from pathlib import Path
 import duckdb
 import pytest
 import yaml
-from test_harnesses import inspect_log, lm_eval_log, promptfoo_log
-from test_tables import workbook
+from made_up_files import inspect_log, lm_eval_log, promptfoo_log, workbook
 from tools import tool
 from world import ANSWERS, CLASS_ROWS, DROP, ROWS, THRESHOLD, E, assessed, edit, run, save, sliced
 
 import releaserecord
-from releaserecord.bundle.metrics import METRICS
 from releaserecord.example.story import files
+from releaserecord.record.metrics import METRICS
 
-ROOT = Path(__file__).parents[1]
+ROOT = Path(__file__).parents[2]
 
 
 def blocks(page, language):
@@ -105,7 +104,7 @@ def test_each_input_example(tmp_path, example):
         .evaluations["e"]
         .counts
     )
-    assert counts["right"] and counts["wrong"] and counts["eligible"] in (3, 6)
+    assert counts.right and counts.wrong and counts.eligible in (3, 6)
 
 
 def test_the_group_by_gives_the_raw_rows_figures(tmp_path):
@@ -138,7 +137,7 @@ def test_the_demo_runs_and_can_be_run_again(tmp_path):
 
 
 def test_links_lead_somewhere():
-    for page in (ROOT / "README.md", *(ROOT / "docs").glob("*.md")):
+    for page in (ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").glob("*.md")):
         for target, anchor in re.findall(r'(?:\]\(|src=")([\w./-]+)#?([\w-]*)', page.read_text()):
             assert (page.parent / target).exists(), (page, target)
             assert not anchor or f"# {anchor.replace('-', ' ')}\n" in (page.parent / target).read_text().lower()

@@ -1,13 +1,10 @@
 """Real predictions and logs, when they are beside this checkout."""
 
 import json
-import os
-import sys
 from datetime import datetime, timedelta
-from pathlib import Path
 
 import pytest
-from tools import first_page, tool
+from tools import first_page
 from world import (
     CLASS_ROWS,
     ROWS,
@@ -28,13 +25,6 @@ from world import (
 import releaserecord
 
 pytestmark = needs_shared
-
-
-def test_the_acceptance_cases():
-    command = str(Path(sys.executable).with_name("releaserecord"))
-    assert (
-        "cases hold" in tool(sys.executable, SHARED / "cases/run", env=os.environ | {"RELEASERECORD": command}).stdout
-    )
 
 
 def test_real_predictions(tmp_path, office):

@@ -6,11 +6,11 @@ import sys
 import jsonschema
 import pytest
 import yaml
-from test_harnesses import SAMPLES, inspect_log, lm_eval_log, promptfoo_log
+from made_up_files import SAMPLES, inspect_log, lm_eval_log, promptfoo_log
 from world import ANSWERS, CLASSES, E, edit, run, save
 
 import releaserecord
-from releaserecord.bundle.metrics import METRICS
+from releaserecord.record.metrics import METRICS
 
 WITHOUT_PANGO = """
 import cffi
@@ -88,7 +88,7 @@ def test_the_schemas_are_current_and_describe_every_key(pytestconfig):
         assert run("schema", name.partition(".")[0]).out == text, "run `make schemas`"
         schema = json.loads(text)
         assert all(
-            "description" in key
+            "description" in key or "description" in schema["$defs"][key["$ref"].rpartition("/")[2]]
             for model in [schema, *schema.get("$defs", {}).values()]
             for key in model["properties"].values()
         )
@@ -180,7 +180,7 @@ def test_init_leaves_only_human_decisions(tmp_path, name, write, expected, dimen
         re.sub(r"(\w+): TODO", lambda found: f"{found[1]}: {decided.get(found[1], 3)}", bundle.read_text())
     )
     result = releaserecord.check(bundle).evaluations["main"]
-    assert ({key: result.counts[key] for key in expected}, list(result.slices)) == (expected, dimensions)
+    assert ({key: getattr(result.counts, key) for key in expected}, list(result.slices)) == (expected, dimensions)
     assert run("init", bundle).code == 3
 
 

@@ -4,11 +4,11 @@ from releaserecord.assess.curve import by_coverage, plotted
 from releaserecord.assess.listing import Listing
 from releaserecord.assess.rates import TWO_SIDED, Span
 from releaserecord.assess.system import SystemResults
-from releaserecord.record.counts import Paired
 from releaserecord.record.figures import Block, Change, Comparison, EqualCoverage, Moved, PairedChanges
 from releaserecord.record.interval import Interval
 from releaserecord.record.metrics import Fraction, RateMetric, main_rate
 from releaserecord.record.metrics.overall import ACCURACY, COVERAGE
+from releaserecord.record.paired import Paired
 from releaserecord.record.tally import Tally
 from releaserecord.stats.binomial import difference_upper, wilson
 from releaserecord.stats.curve import wrong_at

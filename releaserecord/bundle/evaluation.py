@@ -11,8 +11,10 @@ from releaserecord.bundle.gate import Gate
 from releaserecord.bundle.policy import Abstention, Cutoff, Policy
 from releaserecord.bundle.rows import Rows
 from releaserecord.bundle.scalars import Amount, Count, Name, Names, Share, Text
-from releaserecord.record.counts import Paired, Pairs, Reading
+from releaserecord.record.counts import Pairs
 from releaserecord.record.evaluation import Sampling
+from releaserecord.record.paired import Paired
+from releaserecord.record.reading import Reading
 from releaserecord.record.slices import crossed
 from releaserecord.record.terms import Kind, Terms
 from releaserecord.text import fold
@@ -42,6 +44,9 @@ class Dataset(Model):
     )
     prevalence: Share | None = Field(None, description="For `enriched`: the positives' share of real traffic.")
     label_sample: Text | None = Field(None, description="How the rows marked `sampled` were drawn for labelling.")
+    size: Count | None = Field(
+        None, description="How many requests, or groups, the test was meant to have. Any other number is refused."
+    )
 
 
 class Costs(Model):
@@ -76,6 +81,13 @@ class Baseline(Model):
     slices: Slices = Field({}, description="Its counts by slice.")
     risk_coverage: list[Point] = Field([], description="Its risk-coverage curve.")
     sampling: Annotated[Sampling, one_of(Sampling)] | None = Field(None, description="Its own set's sampling.")
+    unchanged: Text | None = Field(None, description="Why its results are byte for byte this release's.")
+    shared_ids: Annotated[Count | None, SetByTool("`baseline.rows`")] = Field(
+        None, description="Set by the tool: how many requests both files have."
+    )
+    same_test: Annotated[bool | None, SetByTool("`baseline.record`")] = Field(
+        None, description="Set by the tool: whether its record was of this same test."
+    )
     pairs: Annotated[list[Pairs], _FROM_ROWS] = Field(
         [], description="Set by the tool: counts for pairs of slice values."
     )

@@ -10,6 +10,9 @@ FORMAT = 2
 LARGEST_COUNT = 2**53 - 1
 """The largest integer that canonical JSON holds."""
 
+SINCE_FORMAT_2 = "since format 2"
+"""Marks something that counting finds, and that a record of format 1 lacks. Its recount is not compared there."""
+
 _SECONDS_IN = {" days": 86400, " day": 86400, "h": 3600, " min": 60, "s": 1}
 _DURATION = re.compile(r"([0-9.e+-]+)( days| day|h| min|s)")
 

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from releaserecord.record.base import Count, Filter, Positioned, Stored
+from releaserecord.record.base import Count, Positioned, Stored
 
 
 class Coverage(Stored):
@@ -113,35 +113,3 @@ class Pairs(Stored):
 
     dimensions: tuple[str, str]
     cells: list[PairCell]
-
-
-class Reading(Stored):
-    """Where every row of a file went."""
-
-    requests: Count
-    """Eligible, ineligible and left out by `where`."""
-    left_out: Count = 0
-    left_out_wrong: Count = 0
-    ineligible_wrong: Count = 0
-    where: Filter = {}
-    title_rows: Count = 0
-    blank_rows: Count = 0
-    ids_checked: bool = False
-    weighted: bool = False
-    """Whether a `count` column made rows stand for many requests."""
-    model: str | None = None
-    """The model that a harness's log names."""
-    date: str | None = None
-    """The date that a harness's log gives."""
-
-
-class Paired(Stored):
-    """What changed for the requests that both this release and its baseline were given."""
-
-    requests: Count
-    unmatched: Count = 0
-    """Eligible requests, or groups, that only one system was given."""
-    fixed: Count
-    broken: Count
-    newly_escalated: Count
-    newly_answered: Count

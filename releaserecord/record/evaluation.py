@@ -1,11 +1,13 @@
 """One evaluation, with counts in place of every file."""
 
 from collections.abc import Iterator
-from typing import Literal
+from typing import Annotated, Literal
 
-from releaserecord.record.base import Amount, Count, Filter, Positioned, Share, Stored
-from releaserecord.record.counts import Counts, Paired, Pairs, Point, Reading
+from releaserecord.record.base import SINCE_FORMAT_2, Amount, Count, Filter, Positioned, Share, Stored
+from releaserecord.record.counts import Counts, Pairs, Point
 from releaserecord.record.gate import Gate
+from releaserecord.record.paired import Paired
+from releaserecord.record.reading import Reading
 from releaserecord.record.slices import Slice, Slices, find_dimension
 from releaserecord.record.terms import Cutoff, Policy, Terms
 
@@ -22,6 +24,8 @@ class Dataset(Stored):
     """For an enriched set: the positives' share of real traffic."""
     label_sample: str | None = None
     """How the rows in `counts.sample` were drawn."""
+    size: Count | None = None
+    """How many requests, or groups, the test was meant to have."""
 
 
 class Costs(Stored):
@@ -60,6 +64,12 @@ class Baseline(Results):
     sampling: Sampling | None = None
     """That of its own test, when that was another."""
     paired: Paired | None = None
+    unchanged: str | None = None
+    """Why its results are byte for byte this release's."""
+    shared_ids: Annotated[Count | None, SINCE_FORMAT_2] = None
+    """For rows: how many requests, or a ranking's queries, both files have. None: one of them has no ids."""
+    same_test: Annotated[bool | None, SINCE_FORMAT_2] = None
+    """For an earlier record: whether it was of this same test."""
 
 
 class Development(Stored):

@@ -14,6 +14,12 @@ class EarlierGate(Stored):
     """Its limit in this record. None: it was dropped."""
 
 
+class Retry(Stored):
+    """An evaluation whose test the same system has met before without passing, where evidence was not only added."""
+
+    evaluation: str
+
+
 class History(Stored):
     head: Sha256 | None = None
     """The archive's head digest when this was read."""
@@ -30,3 +36,4 @@ class History(Stored):
     """Evaluation → earlier records that used its held-out set."""
     swept: list[str] = []
     """Evaluations whose held-out set met this version under another threshold."""
+    retried: list[Retry] = []

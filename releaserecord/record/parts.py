@@ -3,10 +3,12 @@
 `answers` and `ranking` have no classes. They use OTHER_RIGHT, OTHER_WRONG, UNLABELLED_OTHER and ESCALATED_UNKNOWN.
 """
 
-from enum import Enum, auto
+from enum import StrEnum, auto
 
 
-class Part(Enum):
+class Part(StrEnum):
+    """A paired baseline stores these names."""
+
     CAUGHT = auto()
     """A real positive, answered as this class."""
     MISSED = auto()

@@ -1,11 +1,11 @@
 """The review queue: who takes the work that the system passes on, and what its log showed."""
 
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from releaserecord.record.base import Amount, Count, Filter, Seconds, Share, Stored
+from releaserecord.record.base import SINCE_FORMAT_2, Amount, Count, Filter, Seconds, Share, Stored
 
 DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 _DAY = 86400
@@ -110,6 +110,8 @@ class LogSummary(Stored):
     requests: Count
     left_out: Count = 0
     left_out_open: Count = 0
+    left_out_late: Annotated[Count, SINCE_FORMAT_2] = 0
+    """Those of the left out that missed the target, and are not open."""
     skipped_rows: Count = 0
     unresolved: Count
     """Neither resolved nor abandoned."""

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from releaserecord.counting.rows.requests import Requests, totals
-from releaserecord.record.counts import Paired
 from releaserecord.record.evaluation import Baseline, Results
 from releaserecord.record.outcome import Outcome
+from releaserecord.record.paired import Paired
 from releaserecord.record.terms import Cutoff, Policy
 
 

@@ -9,8 +9,9 @@ from releaserecord.counting.rows.pairs import count_pairs
 from releaserecord.counting.rows.ranking import QueryBlocks, ineligible_queries
 from releaserecord.counting.rows.requests import Requests, totals
 from releaserecord.counting.rows.slicing import WHOLE, Sliced
-from releaserecord.record.counts import Counts, Reading
+from releaserecord.record.counts import Counts
 from releaserecord.record.evaluation import Results
+from releaserecord.record.reading import Reading
 
 
 def count_results(sliced: Sliced) -> Results:

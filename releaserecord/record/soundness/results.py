@@ -2,8 +2,9 @@
 
 from releaserecord.problems import Place
 from releaserecord.problems.keys import Problems, forbid, problem
-from releaserecord.record.counts import Coverage, Reading
+from releaserecord.record.counts import Coverage
 from releaserecord.record.evaluation import Results
+from releaserecord.record.reading import Reading
 from releaserecord.record.soundness.counts import check_counts
 from releaserecord.record.soundness.curve import check_curve
 from releaserecord.record.soundness.slices import check_pairs, check_slices

@@ -1,7 +1,7 @@
 """Caveats about an evaluation's held-out set and its labels."""
 
-from releaserecord.record.counts import Reading
 from releaserecord.record.figures import SampleFit
+from releaserecord.record.reading import Reading
 from releaserecord.report import digits
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.digits import plural

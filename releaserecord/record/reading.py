@@ -1,0 +1,66 @@
+"""How a file of rows was read, and where every row went."""
+
+from typing import Annotated, Literal, NamedTuple
+
+from releaserecord.record.base import SINCE_FORMAT_2, Count, Filter, Stored
+
+Extent = Literal["whole", "part", "unknown"]
+"""Whether a harness's log is of a whole data set, of a chosen part, or cannot show which."""
+
+
+class Mapping(Stored):
+    """The columns and words that were used."""
+
+    columns: dict[str, str]
+    """Role → the file's column, whether the bundle named it or its own name gave it the role."""
+    values: dict[str, list[str]] = {}
+    """Meaning → the words that the bundle listed for it."""
+    options: dict[str, str] = {}
+    """The other keys of `rows` that decide what is counted, such as `scorer` or `match`."""
+
+
+class LeftOut(Stored):
+    """What a filter left out. Rows that share their id with a kept row are of another run, and are not here."""
+
+    requests: Count
+    wrong: Count = 0
+    errored: Count = 0
+    escalated: Count = 0
+    """Unanswered for any reason but an error."""
+
+
+class ScoreBand(NamedTuple):
+    """The answers in one stretch of scores, and how many of them were drawn for labelling."""
+
+    answers: Count
+    drawn: Count
+
+
+class Reading(Stored):
+    requests: Count
+    """Eligible, ineligible and left out by `where`."""
+    left_out: Count = 0
+    left_out_wrong: Count = 0
+    ineligible_wrong: Count = 0
+    where: Filter = {}
+    title_rows: Count = 0
+    blank_rows: Count = 0
+    ids_checked: bool = False
+    weighted: bool = False
+    """Whether a `count` column made rows stand for many requests."""
+    model: str | None = None
+    """The model that a harness's log names."""
+    date: str | None = None
+    """The date that a harness's log gives."""
+
+    mapping: Annotated[Mapping | None, SINCE_FORMAT_2] = None
+    by_where: Annotated[LeftOut | None, SINCE_FORMAT_2] = None
+    by_eligibility: Annotated[LeftOut | None, SINCE_FORMAT_2] = None
+    extent: Annotated[Extent | None, SINCE_FORMAT_2] = None
+    """None for a table."""
+    set_size: Annotated[Count | None, SINCE_FORMAT_2] = None
+    """The size of the whole data set, where a harness's log gives it."""
+    edited: Annotated[Count, SINCE_FORMAT_2] = 0
+    """Scores that a harness's log shows to have been changed afterwards."""
+    score_bands: Annotated[list[ScoreBand], SINCE_FORMAT_2] = []
+    """With a declared sample and scores: the answers in up to ten bands of about equal size, lowest scores first."""

@@ -8,6 +8,8 @@ from pydantic import Field
 from releaserecord.record.base import SINCE_FORMAT_2, Amount, Count, Filter, Seconds, Share, Stored
 
 DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+FEWEST_HANDLED = 30
+"""The mean of fewer handling times than this says too little about the next ones."""
 _DAY = 86400
 Clock = Literal["wall", "staffed"]
 
@@ -136,6 +138,13 @@ class Observed(LogSummary):
     by_hour: list[Amount] | None = None
     """Mean arrivals in each hour of the week, from Monday."""
     layout: LogLayout
+
+    @property
+    def handling_times(self) -> list[float]:
+        """`handling`, or nothing if too few requests were timed to rely on it."""
+        if self.handled < FEWEST_HANDLED:
+            return []
+        return self.handling
 
 
 class ReviewQueue(Stored):

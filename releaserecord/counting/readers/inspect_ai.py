@@ -144,6 +144,7 @@ READER = Reader(
     recognises=_recognises,
     is_harness=True,
     outcome_words=_OUTCOME_WORDS,
+    option_keys=("scorer",),
     unit="sample",
     slice_prefixes=("metadata.",),
 )

@@ -142,4 +142,11 @@ def _date(results: JsonObject) -> str | None:
     return datetime.fromtimestamp(seconds, UTC).isoformat()
 
 
-READER = Reader("lm_eval", _read, recognises=_recognises, is_harness=True, slice_prefixes=("doc.", "metadata."))
+READER = Reader(
+    "lm_eval",
+    _read,
+    recognises=_recognises,
+    is_harness=True,
+    option_keys=("metric", "filter"),
+    slice_prefixes=("doc.", "metadata."),
+)

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.files import Digest, refusal
 from releaserecord.problems import Problem, quoted
+from releaserecord.record.reading import Extent
 from releaserecord.text import fold
 
 if TYPE_CHECKING:
@@ -35,6 +36,12 @@ class Run:
 
     model: str = ""
     date: str = ""
+    extent: Extent | None = None
+    """None for a table."""
+    set_size: int | None = None
+    """The whole data set's items, each counted once however often it was repeated. None: the log does not say."""
+    edited: int = 0
+    """How many of the scores were changed after the run."""
 
 
 class FoundRows(NamedTuple):

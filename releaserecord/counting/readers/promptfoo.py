@@ -141,6 +141,7 @@ READER = Reader(
     _read,
     recognises=_recognises,
     is_harness=True,
+    option_keys=("provider", "prompt"),
     slice_prefixes=("metadata.", "vars."),
     abstains_in_words=True,
 )

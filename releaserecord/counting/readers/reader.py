@@ -45,6 +45,8 @@ class Reader:
     """A harness's rows come with their roles as column names, and cannot be a queue's log."""
     outcome_words: Mapping[str, str] = field(default_factory=dict)
     """The format's own outcome words, folded, and the outcome that each means."""
+    option_keys: tuple[str, ...] = ()
+    """The keys of `rows` with which this reader picks one run or sheet from a file."""
     unit: str = "line"
     """What a row's number counts, for messages."""
     slice_prefixes: tuple[str, ...] = ("",)

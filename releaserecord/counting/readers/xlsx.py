@@ -81,4 +81,4 @@ def _text(value: object) -> str:
     return str(value)
 
 
-READER = Reader("xlsx", _read, suffixes=(".xlsx", ".xlsm"), unit="row")
+READER = Reader("xlsx", _read, suffixes=(".xlsx", ".xlsm"), option_keys=("sheet",), unit="row")

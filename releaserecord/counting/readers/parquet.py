@@ -7,9 +7,13 @@ import duckdb
 from duckdb.sqltypes import DuckDBPyType
 
 from releaserecord.counting.files import parts_of, refusal
-from releaserecord.counting.readers.loaded import Loaded, match
+from releaserecord.counting.readers.loaded import Loaded, header_key, match
+from releaserecord.counting.readers.parquet_folders import partition_columns, refuse_versioned_table
 from releaserecord.counting.readers.reader import Job, Reader
 from releaserecord.counting.readers.storing import pattern, store
+
+_PARTS = "read_parquet(?, union_by_name = true, hive_partitioning = false, filename = 'releaserecord: path')"
+"""The last column is each row's file. DuckDB's own partitioning lets any folder in the path override a column."""
 
 
 class _Column(NamedTuple):
@@ -19,6 +23,8 @@ class _Column(NamedTuple):
 
 
 def _read(job: Job) -> Loaded:
+    if job.path.is_dir():
+        refuse_versioned_table(job.path)
     try:
         return _load(job)
     except (duckdb.OutOfMemoryException, duckdb.InterruptException, duckdb.IOException):
@@ -33,17 +39,27 @@ def _read(job: Job) -> Loaded:
 def _load(job: Job) -> Loaded:
     parts = parts_of(job.path)
     patterns = [pattern(part) for part in parts]
-    partitioned = any("=" in str(part.relative_to(job.path).parent) for part in parts)
-    source = f"read_parquet(?, union_by_name = true, hive_partitioning = {partitioned}, hive_types_autocast = false)"
-    described = job.engine.connection.execute(f"FROM {source} LIMIT 0", [patterns]).description
+    described = job.engine.connection.execute(f"FROM {_PARTS} LIMIT 0", [patterns]).description[:-1]
     positions = [f"c{index}" for index in range(len(described))]
     columns: list[_Column] = []
     for position, (name, sql_type, *_) in zip(positions, described, strict=True):
         columns.extend(_flattened(name, position, sql_type))
+
+    # A folder's name adds a column only where the files have none of that name.
+    in_files = {header_key(column.name) for column in columns}
+    partitions = partition_columns(job.path, parts)
+    for number, key in enumerate(partitions, 1):
+        if header_key(key) not in in_files:
+            columns.append(_Column(key, f"partitions[{number}][list_position(paths, path)]"))
+
     header = [column.name for column in columns]
     loaded = Loaded(job.path, job.reader, header, match(job.path, header, job.wanted))
     texts = {alias: columns[index].text for alias, index in loaded.found.items()}
-    store(job, loaded, texts, f"{source} AS parts({', '.join(positions)})", patterns)
+    source = f"""(
+        SELECT *, ?::VARCHAR[] AS paths, ?::VARCHAR[][] AS partitions
+        FROM {_PARTS} AS parts({", ".join(positions)}, path))"""
+    paths = [str(part.resolve()) for part in parts]
+    store(job, loaded, texts, source, paths, list(partitions.values()), patterns)
     return loaded
 
 

@@ -8,6 +8,7 @@ from releaserecord.bundle.rows import Rows
 from releaserecord.counting.files import refusal
 from releaserecord.counting.readers.reader import Job
 from releaserecord.problems import Problem, Refusal, quoted
+from releaserecord.record.reading import Extent
 
 _MOST_DIGITS = 19
 
@@ -37,6 +38,21 @@ def check_choice(path: Path, key: str, chosen: str | None, choices: Collection[s
         raise refusal("several-runs", path, message, f"pick one with `rows.{key}`")
 
 
+def stopped_early(path: Path, found: int, planned: int, unit: str, fix: str | None = None) -> Problem:
+    """The problem of a log that holds less than its run set out to do."""
+    message = f"{path.name} holds {found:,} {unit}, but the run was to have {planned:,}"
+    return Problem("incomplete-log", message, fix=fix, file=str(path))
+
+
+def extent_of(items: int, set_size: int | None) -> Extent:
+    """Whether a finished run of so many items covers a data set, whose size the log may not give."""
+    if set_size is None:
+        return "unknown"
+    if items < set_size:
+        return "part"
+    return "whole"
+
+
 def dig(value: Any, *keys: str) -> Any:
     """The value under nested keys, or None if the log has another shape."""
     for key in keys:
@@ -44,6 +60,12 @@ def dig(value: Any, *keys: str) -> Any:
             return None
         value = value.get(key)
     return value
+
+
+def list_at(value: Any, *keys: str) -> list[Any]:
+    """The list under nested keys, which is empty if there is none."""
+    found = dig(value, *keys)
+    return found if isinstance(found, list) else []
 
 
 def text_at(value: Any, *keys: str) -> str:

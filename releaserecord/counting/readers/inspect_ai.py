@@ -9,12 +9,22 @@ from pathlib import Path
 
 from releaserecord.bundle import limits
 from releaserecord.counting.files import open_text, refusal
-from releaserecord.counting.readers.harness import check_choice, dig, rows_of, text_at, whole_number
+from releaserecord.counting.readers.harness import (
+    check_choice,
+    dig,
+    extent_of,
+    list_at,
+    rows_of,
+    stopped_early,
+    text_at,
+    whole_number,
+)
 from releaserecord.counting.readers.json import is_named_as_json
 from releaserecord.counting.readers.json_values import JsonFile, JsonObject
 from releaserecord.counting.readers.loaded import Run
 from releaserecord.counting.readers.mappings import flatten
 from releaserecord.counting.readers.reader import Job, MappingRow, Reader
+from releaserecord.problems import Refusal
 
 if sys.version_info >= (3, 14):
     import zipfile
@@ -39,7 +49,8 @@ def _read(job: Job) -> Iterator[MappingRow]:
     chosen = rows_of(job).scorer
     header: JsonObject = {}
     scorers: set[str] = set()
-    count = 0
+    items: set[str] = set()
+    count = edited = 0
     for sample in _samples(job, header):
         count += 1
         scores = _scores(sample)
@@ -50,10 +61,22 @@ def _read(job: Job) -> Iterator[MappingRow]:
         row["id"] = f"{sample.get('id')}#{sample.get('epoch')}"
         row["group"] = sample.get("id")
         row["outcome"] = _outcome(sample, scores, scorer)
+        items.add(str(sample.get("id")))
+        if _was_edited(sample, scorer):
+            edited += 1
         yield count, row
-    _check_count(job.path, header, count)
     _check_scorer(job.path, chosen, scorers)
-    job.run = Run(model=text_at(header, "eval", "model"), date=text_at(header, "eval", "created"))
+    planned = _planned_samples(header)
+    _check_count(job.path, header, count)
+    set_size = whole_number(dig(header, "eval", "dataset", "samples"))
+    job.run = Run(
+        model=text_at(header, "eval", "model"),
+        date=text_at(header, "eval", "created"),
+        extent=extent_of(len(items), set_size),
+        set_size=set_size,
+        edited=edited,
+        unfinished=stopped_early(job.path, count, planned, "samples") if count < planned else None,
+    )
 
 
 def _scores(sample: JsonObject) -> JsonObject:
@@ -65,11 +88,40 @@ def _scores(sample: JsonObject) -> JsonObject:
 
 
 def _outcome(sample: JsonObject, scores: JsonObject, scorer: str) -> object:
-    if sample.get("error") and scorer not in scores:
+    if (sample.get("error") or sample.get("limit")) and not _has_output(sample):
         return "errored"
+    if sample.get("error"):
+        # With an output and no score, it is the scorer that failed, and the answer may well be wrong.
+        return None if scores.get(scorer) is None else "errored"
     if sample.get("invalidation") and scores.get(scorer) != "errored":
         return None
     return scores.get(scorer)
+
+
+def _has_output(sample: JsonObject) -> bool:
+    """Older logs have no `completion`, only the messages that it is taken from."""
+    completion = dig(sample, "output", "completion")
+    if completion is not None:
+        return bool(str(completion).strip())
+    return any(dig(choice, "message", "content") for choice in list_at(sample, "output", "choices"))
+
+
+def _was_edited(sample: JsonObject, scorer: str) -> bool:
+    """`scorer` may be `name.key`, whose history is that of `name`."""
+    scores = sample.get("scores")
+    if not isinstance(scores, dict):
+        return False
+    return any(dig(score, "history") for name, score in scores.items() if f"{scorer}.".startswith(f"{name}."))
+
+
+def _planned_samples(header: JsonObject) -> int:
+    """The largest size that the header gives, as editing or rescoring a log shrinks the one under `results`."""
+    config = dig(header, "eval", "config")
+    items = len(list_at(header, "eval", "dataset", "sample_ids"))
+    if not items and not dig(config, "limit") and dig(config, "sample_id") is None:
+        items = whole_number(dig(header, "eval", "dataset", "samples")) or 0
+    epochs = whole_number(dig(config, "epochs")) or 1
+    return max(items * epochs, whole_number(header.get("total_samples")) or 0)
 
 
 def _check_header(path: Path, header: JsonObject) -> None:
@@ -80,9 +132,10 @@ def _check_header(path: Path, header: JsonObject) -> None:
 
 
 def _check_count(path: Path, header: JsonObject, count: int) -> None:
+    """Raises Refusal if samples that were scored have gone from the file."""
     expected = whole_number(dig(header, "results", "total_samples")) or 1
     if count < expected:
-        raise refusal("incomplete-log", path, f"{path.name} holds {count:,} samples, but the run had {expected:,}")
+        raise Refusal(stopped_early(path, count, max(expected, _planned_samples(header)), "samples"))
 
 
 def _check_scorer(path: Path, chosen: str | None, scorers: set[str]) -> None:

@@ -3,20 +3,38 @@
 import math
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
 from releaserecord.counting.files import open_text, refusal
-from releaserecord.counting.readers.harness import check_choice, dig, rows_of, text_at, whole_number
+from releaserecord.counting.readers.harness import check_choice, dig, extent_of, rows_of, text_at, whole_number
 from releaserecord.counting.readers.json import is_named_as_json
 from releaserecord.counting.readers.json_values import JsonFile, JsonObject, Placed
 from releaserecord.counting.readers.loaded import Run
 from releaserecord.counting.readers.reader import Job, MappingRow, Reader
+from releaserecord.problems import Problem
+from releaserecord.text import fold
 
 _FILE_NAME = re.compile(r"samples_(?P<task>.+)_(?P<time>(?P<day>\d{4}-\d\d-\d\d)T[\d.-]+)\.jsonl?(\.gz)?")
 _SIGNS = ('"doc_hash"', '"filtered_resps"', '{"doc_id": 0, "doc":')
 _NOT_METRICS = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"}
 _LATEST_SECONDS = 10**10
+_WHERE_LOWER_IS_BETTER = {"1": "wrong", "true": "wrong", "0": "right", "false": "right"}
+
+
+@dataclass(frozen=True)
+class _Results:
+    """What a run's results file says about one task. Each default means that it does not say."""
+
+    file_name: str = ""
+    model: str = ""
+    date: str = ""
+    samples: int | None = None
+    set_size: int | None = None
+    has_limit: bool = False
+    higher_is_better: JsonObject | None = None
+    """By metric."""
 
 
 def _recognises(path: Path, start: str) -> bool:
@@ -32,13 +50,17 @@ def _recognises(path: Path, start: str) -> bool:
 
 def _read(job: Job) -> Iterator[MappingRow]:
     chosen = rows_of(job).metric
+    results = _results_beside(job.path)
     metrics: dict[str, None] = {}
-    count = 0
+    count = last_doc_id = 0
     for line, sample in _samples_of_one_filter(job):
         count += 1
+        last_doc_id = max(last_doc_id, whole_number(sample["doc_id"]) or 0)
         metrics.update(dict.fromkeys(_metrics(sample)))
         # With no metric chosen the first will do, as a file with several is refused below.
         metric = chosen or next(iter(metrics), "")
+        if dig(results.higher_is_better, metric) is False:
+            sample[metric] = _WHERE_LOWER_IS_BETTER.get(fold(str(sample.get(metric))), sample.get(metric))
         row = sample | {"id": sample["doc_id"], "outcome": sample.get(metric)}
         confidence = _confidence(sample, metric)
         if confidence is not None:
@@ -46,7 +68,7 @@ def _read(job: Job) -> Iterator[MappingRow]:
         yield line, row
     if count:
         check_choice(job.path, "metric", chosen, metrics)
-    job.run = _whole_run(job.path, count)
+    job.run = _run(job.path, results, count, last_doc_id)
 
 
 def _samples_of_one_filter(job: Job) -> Iterator[Placed]:
@@ -116,23 +138,44 @@ def _option_length(sample: JsonObject, option: int) -> int:
     return max(1, len(text.removeprefix(" ")))
 
 
-def _whole_run(path: Path, count: int) -> Run:
-    """What the results file with the same timestamp says. Raises Refusal if it gives another number of samples."""
+def _results_beside(path: Path) -> _Results:
+    """What the results file with the same timestamp says, if there is one."""
     name = _FILE_NAME.fullmatch(path.name)
     if not name:
-        return Run()
-    run = Run(date=name["day"])
+        return _Results()
+    found = _Results(date=name["day"])
     for beside in sorted(path.parent.glob(f"*{name['time']}.json")):
-        if beside.name.startswith("samples_"):
+        if beside.name.startswith("samples_") or found.samples is not None:
             continue
         with open_text(beside, None) as file:
             results = JsonFile(file, beside).only_object()
-        expected = whole_number(dig(results, "n-samples", name["task"], "effective"))
-        if expected not in (None, count):
-            message = f"{path.name} holds {count:,} samples, but {beside.name} says that the run had {expected:,}"
-            raise refusal("incomplete-log", path, message)
-        run = Run(model=text_at(results, "model_name"), date=_date(results) or run.date)
-    return run
+        found = _Results(
+            file_name=beside.name,
+            model=text_at(results, "model_name"),
+            date=_date(results) or name["day"],
+            samples=whole_number(dig(results, "n-samples", name["task"], "effective")),
+            set_size=whole_number(dig(results, "n-samples", name["task"], "original")),
+            has_limit=bool(dig(results, "config", "limit")),
+            higher_is_better=dig(results, "higher_is_better", name["task"]),
+        )
+    return found
+
+
+def _run(path: Path, results: _Results, count: int, last_doc_id: int) -> Run:
+    """Raises Refusal if the results file gives another number of samples."""
+    if results.samples not in (None, count):
+        message = (
+            f"{path.name} holds {count:,} samples, but {results.file_name} says that the run had {results.samples:,}"
+        )
+        raise refusal("incomplete-log", path, message)
+    extent = extent_of(count, results.set_size)
+    # Documents are numbered from 0, and only `--samples` picks some from among the others.
+    were_picked = extent == "part" and not results.has_limit
+    unfinished = None
+    if count <= last_doc_id and not were_picked:
+        message = f"{path.name} holds {count:,} samples, but its `doc_id`s show a run of at least {last_doc_id + 1:,}"
+        unfinished = Problem("incomplete-log", message, file=str(path))
+    return Run(results.model, results.date, extent, results.set_size, unfinished=unfinished)
 
 
 def _date(results: JsonObject) -> str | None:

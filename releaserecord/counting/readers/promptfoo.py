@@ -9,11 +9,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from releaserecord.counting.files import open_text, refusal
-from releaserecord.counting.readers.harness import check_choice, dig, rows_of, text_at, whole_number
+from releaserecord.counting.readers.harness import check_choice, dig, list_at, rows_of, text_at, whole_number
 from releaserecord.counting.readers.json import is_named_as_json
 from releaserecord.counting.readers.json_values import JsonFile, JsonObject, Placed
+from releaserecord.counting.readers.promptfoo_plan import compare_with_plan
 from releaserecord.counting.readers.reader import Job, MappingRow, Reader
 from releaserecord.problems import Refusal
+from releaserecord.text import fold
 
 _FAILED_BY_ERROR = "2"
 _KEPT_FIELDS = ("vars", "metadata", "response", "namedScores", "testCase")
@@ -46,17 +48,41 @@ def _read(job: Job) -> Iterator[MappingRow]:
 
 def _test_key(result: JsonObject) -> str:
     """`--repeat` gives each repeat a new testIdx, so a test is known by what it asks."""
+    if not result.get("vars") and result.get("repeatGroupId"):
+        return str(result["repeatGroupId"])  # the export was stripped of its variables
     asked = json.dumps([dig(result, "testCase", "description"), result.get("vars")], sort_keys=True)
     return hashlib.sha256(asked.encode()).hexdigest()[:20]
 
 
 def _outcome(result: JsonObject) -> object:
+    grading = result.get("gradingResult")
     if result.get("failureReason") == _FAILED_BY_ERROR:
-        return "errored"
-    has_assertions = dig(result, "testCase", "assert") or dig(result, "gradingResult", "componentResults")
-    if result["success"] and not has_assertions:
-        return None  # logged as a pass, though nothing judged it
-    return result["success"]
+        # With an output and no grade, it is the grader that failed, and the answer may well be wrong.
+        has_output = dig(result, "response", "output") not in (None, "")
+        return None if has_output and not grading else "errored"
+    if _grader_failed(grading):
+        return None
+    assertions = list_at(result, "testCase", "assert")
+    if not assertions:
+        assertions = [dig(component, "assertion") for component in list_at(grading, "componentResults")]
+    if any(map(_has_weight, assertions)):
+        return result["success"]
+    if result["success"] or assertions:
+        return None  # nothing judged it, whatever was logged
+    return False
+
+
+def _grader_failed(grading: object) -> bool:
+    components = list_at(grading, "componentResults")
+    return bool(dig(grading, "metadata", "graderError")) or any(map(_grader_failed, components))
+
+
+def _has_weight(assertion: object) -> bool:
+    """An assertion of weight 0 always passes. A set of assertions weighs nothing if none of its members does."""
+    if fold(str(dig(assertion, "weight"))) == "0":
+        return False
+    members = list_at(assertion, "assert")
+    return not members or any(map(_has_weight, members))
 
 
 def _output(result: JsonObject) -> str:
@@ -75,17 +101,23 @@ def _results_of_one_pairing(job: Job) -> Iterator[Placed]:
     providers: set[str] = set()
     prompts: set[str] = set()
     picked: set[_Pairing] = set()
-    for line, result in _results(job):
+    summary: JsonObject = {}
+    tests_run: set[str] = set()
+    count = 0
+    for line, result in _results(job, summary):
         pairing = _pairing(job.path, line, result)
+        tests_run.add(str(result.get("testIdx")))
         providers.add(pairing.provider)
         if rows.provider not in (None, pairing.provider, text_at(result, "provider", "id")):
             continue
         prompts.add(pairing.prompt)
         if rows.prompt in (None, pairing.prompt, pairing.prompt_number, str(result.get("promptId"))):
             picked.add(pairing)
+            count += 1
             yield line, result
     if picked:
-        job.run = replace(job.run, model=_only_pairing(job.path, picked).provider)
+        run = compare_with_plan(job.path, summary, count, len(tests_run))
+        job.run = replace(run, model=_only_pairing(job.path, picked).provider, date=text_at(summary, "timestamp"))
     elif prompts:
         check_choice(job.path, "prompt", rows.prompt, prompts)
     else:
@@ -108,13 +140,13 @@ def _only_pairing(path: Path, pairings: set[_Pairing]) -> _Pairing:
     return pairing
 
 
-def _results(job: Job) -> Iterator[Placed]:
+def _results(job: Job, summary: JsonObject) -> Iterator[Placed]:
+    """Each result. By the end, `summary` has what else a `.json` file holds."""
     with open_text(job.path, job.table.encoding) as file:
         log = JsonFile(file, job.path)
         if ".jsonl" in map(str.lower, job.path.suffixes):
             yield from log.objects()
             return
-        summary: JsonObject = {}
         count = 0
         for line, result in log.objects_under(("results", "results"), summary):
             count += 1
@@ -123,7 +155,6 @@ def _results(job: Job) -> Iterator[Placed]:
             raise _unsupported(job.path)
         log.refuse_more()
     _check_count(job.path, summary, count)
-    job.run = replace(job.run, date=text_at(summary, "timestamp"))
 
 
 def _check_count(path: Path, summary: JsonObject, count: int) -> None:

@@ -4,6 +4,7 @@ import re
 import zoneinfo
 from datetime import date, datetime
 from decimal import Decimal
+from functools import cache
 from typing import Annotated
 
 from pydantic import BeforeValidator
@@ -85,12 +86,21 @@ def _day_number(day: str) -> int:
     raise invalid(f"holds {quoted([day])}, which is no day", "write `[mon, tue]` or `mon-fri`", "bad-shift")
 
 
+@cache
+def _zones() -> dict[str, str]:
+    return {name.casefold(): name for name in zoneinfo.available_timezones() - {"localtime"}}
+
+
+def zone_named(name: str) -> str | None:
+    """A time zone's own spelling of its name, if there is such a zone."""
+    return _zones().get(fold(name))
+
+
 def _zone(value: object) -> str:
-    zones = {name.casefold(): name for name in zoneinfo.available_timezones() - {"localtime"}}
-    wanted = fold(text(value))
-    if wanted in zones:
-        return zones[wanted]
-    fix = suggest(word(value), sorted(zones.values()))
+    zone = zone_named(text(value))
+    if zone:
+        return zone
+    fix = suggest(word(value), sorted(_zones().values()))
     if not fix.startswith("did you mean"):  # the first twenty zones would be no help
         fix = "use an IANA name, such as `Europe/Berlin` or `UTC`"
     raise invalid(f"is {quoted([value])}, which is no known time zone", fix)

@@ -1,7 +1,15 @@
 """Rules on a bundle's top level."""
 
+from datetime import UTC, datetime, timedelta
+from zoneinfo import ZoneInfo
+
 from releaserecord.bundle.model import Bundle
+from releaserecord.problems import Place
 from releaserecord.problems.keys import Problems, forbid, missing, problem, require
+from releaserecord.record.counted import Counted
+from releaserecord.record.queue import FEWEST_HANDLED
+
+_CLOCK_SKEW = timedelta(minutes=5)
 
 
 def artifacts_are_identified(bundle: Bundle) -> Problems:
@@ -33,3 +41,32 @@ def log_is_not_given_twice(bundle: Bundle) -> Problems:
     queue = bundle.review_queue
     if queue and queue.observed:
         yield from forbid(queue, ("queue",), "cannot be given beside `observed`, its summary", "log")
+
+
+def log_is_from_the_past(bundle: Bundle) -> Problems:
+    """A log cannot show what has not happened yet."""
+    queue = bundle.review_queue
+    if queue and queue.log:
+        yield from as_of_has_passed(queue.log.as_of, queue.timezone, ("queue", "log", "as_of"))
+
+
+def as_of_has_passed(as_of: datetime, zone: str, place: Place) -> Problems:
+    """A problem if a log's `as_of` is in the future. One with no offset is read in `zone`."""
+    if as_of.tzinfo is None:
+        as_of = as_of.replace(tzinfo=ZoneInfo(zone))
+    if as_of > datetime.now(UTC) + _CLOCK_SKEW:
+        fix = f"give the time at which the log was exported; with no offset, it is read in the queue's zone, {zone}"
+        yield problem("bad-value", place, f"is {as_of.isoformat(' ')}, which is in the future", fix)
+
+
+def handling_time_is_known(counted: Counted) -> Problems:
+    """A few quick requests must not set the time that the staffing rests on. A log with none is unsound already."""
+    queue = counted.review_queue
+    if queue is None or queue.observed is None or queue.capacity.handling_time is not None:
+        return
+    if any(queue.observed.handling) and not queue.observed.handling_times:
+        fix = (
+            f"The log times only {queue.observed.handled} of its finished requests, and a mean needs {FEWEST_HANDLED}: "
+            "state the mean work per request, or export a longer log."
+        )
+        yield missing(("queue", "capacity"), "handling_time", fix)

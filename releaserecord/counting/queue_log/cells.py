@@ -1,6 +1,6 @@
 """A log's rows as text in the engine, and the SQL that says what a cell means."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -61,6 +61,11 @@ class Cells:
         """SQL for the time at which the user gave up, which is empty where the log has only a flag."""
         text = self.text("abandoned")
         return f"CASE WHEN fold({text}) IN ({_FLAGS}) THEN '' ELSE {text} END"
+
+    def others(self) -> "Cells":
+        """The rows that `where` leaves out."""
+        view = self.engine.table(f"FROM {self.loaded.view} WHERE NOT ({self.is_kept}) ORDER BY row")
+        return replace(self, view=view, is_kept=f"NOT ({self.is_kept})")
 
     def left_out(self) -> LeftOut:
         """Counts the other rows by their text alone, as their times need not be readable."""

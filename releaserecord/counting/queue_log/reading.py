@@ -12,7 +12,7 @@ from releaserecord.counting.queue_log.handling import handling_times
 from releaserecord.counting.queue_log.open_requests import open_requests
 from releaserecord.counting.queue_log.summary import arrivals_by_hour, band_means, summarise
 from releaserecord.counting.queue_log.timeline import Timeline
-from releaserecord.counting.queue_log.times import read_timeline
+from releaserecord.counting.queue_log.times import read_timelines
 from releaserecord.counting.readers.loaded import Loaded
 from releaserecord.problems import Problem, Refusal, collecting, refuse_if_any
 from releaserecord.record.handoff import TodaysLog
@@ -28,6 +28,8 @@ class QueueLog:
     log: Log
     cells: Cells
     timeline: Timeline
+    left_out: Timeline
+    """The requests that `where` leaves out, as far as their times can be read."""
     handling: Floats
     """The handling times that were measured, in seconds."""
 
@@ -63,7 +65,7 @@ class QueueLog:
             raise Refusal(Problem("missing-key", message, ("queue",), fix))
 
     def _summary(self) -> LogSummary:
-        return summarise(self.cells, self.timeline, self.plan, handled=len(self.handling))
+        return summarise(self.cells, self.timeline, self.left_out, self.plan, handled=len(self.handling))
 
     def _layout(self) -> LogLayout:
         return LogLayout(
@@ -85,9 +87,9 @@ def read_log(engine: Engine, path: Path, plan: ReviewQueue, log: Log) -> QueueLo
     cells = load_cells(engine, path, log)
     problems = [*checks.repeated_ids(cells), *checks.unknown_action_states(cells)]
     with collecting(problems), engine.reporting(f"Reading times in {path.name}"):
-        timeline = read_timeline(cells, log.as_of, plan.timezone, log.date_format)
+        timeline, left_out = read_timelines(cells, log.as_of, plan.timezone, log.date_format)
         problems += checks.times_out_of_order(cells.loaded, timeline, plan.timezone)
         handling = handling_times(cells, timeline, log.handling_unit)
     refuse_if_any(problems)
     refuse_if_any(checks.times_too_coarse(cells.loaded, timeline, plan.timezone))
-    return QueueLog(plan, log, cells, timeline, handling)
+    return QueueLog(plan, log, cells, timeline, left_out, handling)

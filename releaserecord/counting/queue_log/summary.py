@@ -14,36 +14,55 @@ _HOURS_IN_WEEK = WEEK // HOUR
 _FOR_EVER = 1e300
 
 
-def summarise(cells: Cells, timeline: Timeline, plan: ReviewQueue, handled: int) -> LogSummary:
-    """Counts a log's requests against the plan's wait target. `handled` is how many gave a handling time."""
-    target = plan.wait_target
-    is_resolved = ~np.isnan(timeline.resolved)
-    is_finished = is_resolved & ~timeline.is_abandoned
-    has_no_start = is_finished & np.isnan(timeline.reached)
-    started = np.where(has_no_start, timeline.resolved, timeline.reached)
-    is_started = ~np.isnan(started)
+class _Waits:
+    """How each request of a timeline fared against the wait target."""
 
-    waits = waited(plan, timeline.arrived, np.where(is_started, started, timeline.now))
-    resolutions = np.where(is_finished, timeline.resolved, timeline.now) - timeline.arrived
-    is_matured = waited(plan, timeline.arrived, timeline.now) >= target.within
+    def __init__(self, timeline: Timeline, plan: ReviewQueue) -> None:
+        within = plan.wait_target.within
+        self.is_open = np.isnan(timeline.resolved) & ~timeline.is_abandoned
+        self.is_finished = ~np.isnan(timeline.resolved) & ~timeline.is_abandoned
+        self.has_no_start = self.is_finished & np.isnan(timeline.reached)
+        started = np.where(self.has_no_start, timeline.resolved, timeline.reached)
+        self.is_started = ~np.isnan(started)
+        self.seconds = waited(plan, timeline.arrived, np.where(self.is_started, started, timeline.now))
+        self.is_matured = waited(plan, timeline.arrived, timeline.now) >= within
+        self.has_met = self.is_matured & self.is_started & (self.seconds <= within)
+
+
+def summarise(cells: Cells, timeline: Timeline, others: Timeline, plan: ReviewQueue, handled: int) -> LogSummary:
+    """Counts a log's requests against the plan's wait target.
+
+    `others` are those that `where` leaves out, and `handled` is how many requests gave a handling time.
+    """
+    waits = _Waits(timeline, plan)
+    resolutions = np.where(waits.is_finished, timeline.resolved, timeline.now) - timeline.arrived
     left_out = cells.left_out()
     return LogSummary(
         as_of=_with_fixed_offset(timeline.as_of),
         since=_with_fixed_offset(datetime.fromtimestamp(timeline.arrived.min(), timeline.as_of.tzinfo)),
-        target=target,
+        target=plan.wait_target,
         requests=len(timeline.rows),
         left_out=left_out.requests,
         left_out_open=left_out.still_open,
+        left_out_late=_late(others, plan),
         skipped_rows=cells.loaded.title_rows + cells.loaded.blank_rows,
-        unresolved=_count(~is_resolved & ~timeline.is_abandoned),
+        unresolved=_count(waits.is_open),
         abandoned=_count(timeline.is_abandoned),
-        no_start=_count(has_no_start),
-        matured=_count(is_matured),
-        met=_count(is_matured & is_started & (waits <= target.within)),
-        wait=_percentiles(waits, is_started),
-        resolution=_percentiles(resolutions, is_finished),
+        no_start=_count(waits.has_no_start),
+        matured=_count(waits.is_matured),
+        met=_count(waits.has_met),
+        wait=_percentiles(waits.seconds, waits.is_started),
+        resolution=_percentiles(resolutions, waits.is_finished),
         handled=handled,
     )
+
+
+def _late(timeline: Timeline, plan: ReviewQueue) -> int:
+    """How many requests missed the target, and are resolved or abandoned."""
+    if not len(timeline.rows):
+        return 0
+    waits = _Waits(timeline, plan)
+    return _count(waits.is_matured & ~waits.has_met & ~waits.is_open)
 
 
 def _count(flags: Flags) -> int:

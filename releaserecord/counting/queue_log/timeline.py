@@ -1,7 +1,7 @@
 """When things happened to a log's requests, and the clocks that those times are read on."""
 
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
 import numpy as np
@@ -67,6 +67,23 @@ def local_week_times(times: Floats, zone: str) -> Floats:
     local = ZoneInfo(zone)
     offsets = np.array([_offset_at(quarter * _QUARTER_HOUR, local) for quarter in quarters.tolist()])
     return np.asarray(times + offsets[quarter_of_each] + _MONDAY_TO_EPOCH)
+
+
+def from_local(clock_times: Floats, zone: str) -> Floats:
+    """Epoch seconds, from what clocks in `zone` showed, given as if that were UTC.
+
+    An hour that came twice is read as the later one.
+    This and `local_week_times` are the only conversions of a log's times. DuckDB has its own zones, which can differ.
+    """
+    quarters, quarter_of_each = np.unique(clock_times // _QUARTER_HOUR, return_inverse=True)
+    local = ZoneInfo(zone)
+    offsets = np.array([_offset_when_clocks_show(quarter * _QUARTER_HOUR, local) for quarter in quarters.tolist()])
+    return np.asarray(clock_times - offsets[quarter_of_each])
+
+
+def _offset_when_clocks_show(clock_time: float, zone: ZoneInfo) -> float:
+    shown = datetime.fromtimestamp(clock_time, UTC).replace(tzinfo=zone)
+    return clock_time - max(shown.timestamp(), shown.replace(fold=1).timestamp())
 
 
 def _offset_at(time: float, zone: ZoneInfo) -> float:

@@ -7,20 +7,33 @@ from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
 import numpy as np
+from numpy.typing import NDArray
 
+from releaserecord.bundle.times import zone_named
 from releaserecord.counting.queue_log.cells import Cells, is_gap
 from releaserecord.counting.queue_log.date_patterns import PatternFinder
-from releaserecord.counting.queue_log.timeline import Timeline
+from releaserecord.counting.queue_log.timeline import Timeline, from_local
 from releaserecord.problems import Refusal
 from releaserecord.stats.week import DAY, Floats
 
-_YEAR_FIRST = " *[0-9]{4}[-/][-+0-9/:. T]+(Z|UTC|[A-Za-z]+/[A-Za-z_/]+)? *"
+_YEAR_FIRST = " *[0-9]{4}[-/][-+0-9/:. T]+(Z|UTC)? *"
+_ZONE_NAME = " ([A-Za-z]+/[A-Za-z_/]+) *$"
+_ENDS_WITH_OFFSET = r"(?i):[0-9.]+[\s\pZ]*([AP]M[\s\pZ]*)?([-+][0-9:]+|Z|[A-Z]{3,5})[\s\pZ]*$"
 _SPREADSHEET_DAY_OF_EPOCH = 25569
 _EARLIEST = DAY
 _LATEST = 32_503_680_000  # the year 3000
 _UNREAD = -1
 """What SQL gives for a cell that it could not read. It is before `_EARLIEST`."""
 _MOST_PATTERNS = 12
+
+
+class _Spelling:
+    """How a log writes its times."""
+
+    def __init__(self, zone: str, declared_pattern: str | None) -> None:
+        self.zone = zone
+        self.declared_pattern = declared_pattern
+        self.patterns = [declared_pattern] if declared_pattern else []
 
 
 class _Unread(NamedTuple):
@@ -30,42 +43,96 @@ class _Unread(NamedTuple):
     first_text: str
 
 
-def read_timeline(cells: Cells, as_of: datetime, zone: str, date_format: str | None) -> Timeline:
-    """Times with no offset are taken to be in `zone`. Raises Refusal for a date that is unreadable or ambiguous."""
+class Timelines(NamedTuple):
+    """The times of the rows that `where` keeps, and of those that it leaves out."""
+
+    kept: Timeline
+    left_out: Timeline
+    """Only those whose times can all be read."""
+
+
+def read_timelines(cells: Cells, as_of: datetime, zone: str, date_format: str | None) -> Timelines:
+    """Times with no offset are taken to be in `zone`.
+
+    Raises Refusal for a date that is unreadable or ambiguous, in a row that is kept.
+    """
     if as_of.tzinfo is None:
         as_of = as_of.replace(tzinfo=ZoneInfo(zone))
-    columns = [cells.text("arrived"), cells.text("started"), cells.text("resolved"), cells.abandoned_at]
-    arrived, started, resolved, abandoned_at = _read_columns(cells, columns, zone, date_format)
+    cells.engine.all("SET TimeZone = 'UTC'")
+    finder = PatternFinder(cells, _columns(cells), date_format)
+    spelling = _Spelling(zone, finder.declared_pattern)
+    times = _read_all(cells, spelling, finder)
+    others = cells.others()
+    return Timelines(_timeline(cells, as_of, times), _timeline(others, as_of, _read_leniently(others, spelling)))
+
+
+def _columns(cells: Cells) -> list[str]:
+    return [cells.text("arrived"), cells.text("started"), cells.text("resolved"), cells.abandoned_at]
+
+
+def _timeline(cells: Cells, as_of: datetime, times: Sequence[Floats]) -> Timeline:
     rows, is_abandoned = cells.engine.arrays(f"SELECT row, {cells.is_abandoned} FROM {cells.view}")
-    return Timeline(as_of, rows, arrived, started, resolved, abandoned_at, is_abandoned)
+    is_read = ~np.any([seconds == _UNREAD for seconds in times], axis=0)
+    arrived, started, resolved, abandoned_at = (np.round(seconds[is_read], 3) for seconds in times)
+    return Timeline(as_of, rows[is_read], arrived, started, resolved, abandoned_at, is_abandoned[is_read])
 
 
-def _read_columns(cells: Cells, columns: Sequence[str], zone: str, date_format: str | None) -> list[Floats]:
-    """Reads every cell, finds a pattern for the first that is left unread, and reads again until none is."""
-    cells.engine.all("SET TimeZone = ?", zone)
-    finder = PatternFinder(cells, columns, date_format)
-    patterns = [finder.declared_pattern] if finder.declared_pattern else []
+def _read_all(cells: Cells, spelling: _Spelling, finder: PatternFinder) -> list[Floats]:
+    """Reads every cell, adds a pattern to `spelling` for the first that is left unread, and reads again."""
     while True:
-        selected = []
-        for column in columns:
-            attempts = _by_patterns(column, patterns)
-            # A declared pattern may give the same digits another meaning than the standard forms do.
-            if not finder.declared_pattern:
-                attempts += [*_as_year_first(column, zone), _as_number(cells, column)]
-            selected.append(_first_that_reads(column, attempts))
-        times = cells.engine.arrays(f"SELECT {', '.join(selected)} FROM {cells.view}", *patterns)
-        unread = _first_unread(cells, columns, times)
+        times = _read(cells, spelling)
+        unread = _first_unread(cells, times)
         if unread is None:
-            return [np.round(seconds, 3) for seconds in times]
+            return times
         pattern = finder.pattern_for(unread.first_text)
-        if pattern is None or pattern in patterns or len(patterns) > _MOST_PATTERNS:
+        if pattern is None or pattern in spelling.patterns or len(spelling.patterns) > _MOST_PATTERNS:
             raise _unreadable(cells, unread)
-        patterns.append(pattern)
+        spelling.patterns.append(pattern)
 
 
-def _first_unread(cells: Cells, columns: Sequence[str], times: Sequence[Floats]) -> _Unread | None:
-    for column, seconds in zip(columns, times, strict=True):
-        is_unread = (seconds < _EARLIEST) | (seconds >= _LATEST)
+def _read_leniently(cells: Cells, spelling: _Spelling) -> list[Floats]:
+    """Refuses nothing. A missing arrival counts as unread, as no wait can be measured without one."""
+    arrived, *later = _read(cells, spelling)
+    return [np.nan_to_num(arrived, nan=_UNREAD), *later]
+
+
+def _read(cells: Cells, spelling: _Spelling) -> list[Floats]:
+    """The epoch seconds in each column, with `_UNREAD` for a cell that `spelling` does not cover."""
+    times = []
+    for column in _columns(cells):
+        attempts = _by_patterns(column, spelling.patterns)
+        # A declared pattern may give the same digits another meaning than the standard forms do.
+        if not spelling.declared_pattern:
+            attempts += [*_as_year_first(column, spelling.zone), _as_number(cells, column)]
+        sql = f"SELECT {_first_that_reads(column, attempts)}, {_zone_of(cells, column, spelling)} FROM {cells.view}"
+        seconds, zones = cells.engine.arrays(sql, *spelling.patterns)
+        times.append(_in_their_zones(seconds, zones, spelling.zone))
+    return times
+
+
+def _zone_of(cells: Cells, column: str, spelling: _Spelling) -> str:
+    """SQL for the zone that a cell's seconds are in: UTC if it gave its offset, and empty if it gives no zone."""
+    if spelling.declared_pattern:
+        has_offset = "%z" in spelling.declared_pattern or spelling.declared_pattern.endswith(("Z", "UTC", "GMT"))
+        return "'UTC'" if has_offset else "''"
+    return f"""CASE
+        WHEN {column} = '' OR try_cast({cells.with_decimal_point(column)} AS DOUBLE) >= 9e8 THEN 'UTC'
+        WHEN regexp_matches({column}, '{_ENDS_WITH_OFFSET}') THEN 'UTC'
+        ELSE regexp_extract({column}, '{_ZONE_NAME}', 1) END"""
+
+
+def _in_their_zones(seconds: Floats, zones: NDArray[np.object_], default_zone: str) -> Floats:
+    times = np.where((seconds < _EARLIEST) | (seconds >= _LATEST), _UNREAD, seconds)
+    for name in set(zones) - {"UTC"}:
+        is_local = (zones == name) & (times >= _EARLIEST)
+        zone = zone_named(name) if name else default_zone
+        times[is_local] = from_local(times[is_local], zone) if zone else _UNREAD
+    return times
+
+
+def _first_unread(cells: Cells, times: Sequence[Floats]) -> _Unread | None:
+    for column, seconds in zip(_columns(cells), times, strict=True):
+        is_unread = seconds == _UNREAD
         if is_unread.any():
             (every_row,) = cells.engine.arrays(f"SELECT row FROM {cells.view}")
             rows = every_row[is_unread].tolist()
@@ -90,14 +157,7 @@ def _first_that_reads(column: str, attempts: Sequence[str]) -> str:
 
 def _by_patterns(column: str, patterns: Sequence[str]) -> list[str]:
     """The patterns are the query's parameters, in this order."""
-    attempts = []
-    for number, pattern in enumerate(patterns, start=1):
-        time = f"try_strptime({_plainly_spaced(column)}, ${number})"
-        if pattern.endswith(("Z", "UTC", "GMT")):
-            attempts.append(f"epoch({time})")
-        else:
-            attempts.append(f"epoch({time}::TIMESTAMPTZ)")
-    return attempts
+    return [f"epoch(try_strptime({_plainly_spaced(column)}, ${number}))" for number in range(1, len(patterns) + 1)]
 
 
 def _plainly_spaced(column: str) -> str:
@@ -112,9 +172,10 @@ def _as_year_first(column: str, zone: str) -> list[str]:
         local = datetime(2025, month, 15, tzinfo=ZoneInfo(zone))
         if f"{local:%Z}".isalpha():
             with_offsets = f"replace({with_offsets}, ' {local:%Z}', '{local:%z}')"
+    without_zone_name = f"regexp_replace({with_offsets}, '{_ZONE_NAME}', '')"
     return [
         f"CASE WHEN regexp_full_match({text}, '{_YEAR_FIRST}') THEN epoch(try_cast({text} AS TIMESTAMPTZ)) END"
-        for text in (column, with_offsets)
+        for text in (column, without_zone_name)
     ]
 
 
@@ -125,4 +186,4 @@ def _as_number(cells: Cells, column: str) -> str:
     return f"""CASE
         WHEN {number} BETWEEN 9e8 AND 1e10 THEN {number}
         WHEN {number} BETWEEN 9e11 AND 1e13 THEN {number} / 1000
-        WHEN {number} BETWEEN 26000 AND 80000 THEN epoch(epoch_ms({local_seconds} * 1000)::TIMESTAMPTZ) END"""
+        WHEN {number} BETWEEN 26000 AND 80000 THEN {local_seconds} END"""

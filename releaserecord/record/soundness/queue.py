@@ -86,6 +86,8 @@ def check_observed(observed: Observed, target: WaitTarget) -> Problems:
         yield problem("queue-disagrees", _OBSERVED, "was counted against another wait target")
     if observed.met > observed.matured or max(observed.matured, observed.unresolved) > observed.requests:
         yield problem("queue-disagrees", _OBSERVED, "has parts that exceed their total")
+    if observed.left_out_open + observed.left_out_late > observed.left_out:
+        yield problem("queue-disagrees", _OBSERVED, "has more open and late requests than were left out")
     weights = observed.by_hour
     if weights is not None and (len(weights) != 168 or not any(weights)):
         yield problem("bad-value", (*_OBSERVED, "by_hour"), "needs 168 weights, and some above 0")

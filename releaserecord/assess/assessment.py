@@ -3,6 +3,7 @@
 from releaserecord.assess import classes, curve, findings, methods, projection
 from releaserecord.assess.comparison import compare_with_baseline
 from releaserecord.assess.costs import assess_costs
+from releaserecord.assess.doubts import doubts_of, with_doubts
 from releaserecord.assess.gates import judge_gates
 from releaserecord.assess.listing import BRIEF, Listing
 from releaserecord.assess.queue import assess_queue
@@ -20,7 +21,8 @@ def assess(counted: Counted, listing: Listing = BRIEF) -> Assessment:
     for name, evaluation in counted.evaluations.items():
         system = SystemResults.of_release(evaluation)
         evaluations[name] = _figures(system, listing)
-        gates.extend(judge_gates(name, system))
+        doubts = doubts_of(counted, name)
+        gates.extend(with_doubts(gate, doubts) for gate in judge_gates(name, system))
     queue = assess_queue(counted, listing)
     return Assessment(
         format=FORMAT,
@@ -37,8 +39,9 @@ def _verdict(counted: Counted, gates: list[GateResult], queue: QueueResult | Non
     statuses: list[Status] = ["pass", *(gate.status for gate in gates)]
     if queue is not None:
         statuses.append(queue.status)
-    if counted.history is not None and counted.history.swept:
-        statuses.append("unproven")  # a set that has met several thresholds is not held out
+    history = counted.history
+    if history is not None and (history.retried or history.swept):
+        statuses.append("unproven")  # a set that has been tried in several ways is not held out
     return worst(*statuses)
 
 

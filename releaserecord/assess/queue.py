@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 from releaserecord.assess import traffic
+from releaserecord.assess.doubts.doubt import Doubt
+from releaserecord.assess.doubts.queue import doubts_of_queue
 from releaserecord.assess.listing import Listing
 from releaserecord.assess.staffing import Desk
 from releaserecord.assess.system import SystemResults
@@ -38,7 +40,7 @@ def assess_queue(counted: Counted, listing: Listing) -> QueueResult | None:
     demand = _demand(queue, list(filter(traffic.can_send, feeding.values())))
     desk = Desk(queue)
     model = _staffing(desk, demand, listing)
-    status, reason = _judge(queue, desk, demand)
+    status, reason = _judge(queue, desk, demand, list(doubts_of_queue(counted)))
     return QueueResult(
         status=status,
         reason=reason,
@@ -104,7 +106,7 @@ def _hours_with_late_starts(week: list[Hour]) -> list[int]:
     return sorted(late, key=lambda index: (week[index].within, -(week[index].wait or 0)))
 
 
-def _judge(queue: ReviewQueue, desk: Desk, demand: _Demand) -> tuple[Status, Reason | None]:
+def _judge(queue: ReviewQueue, desk: Desk, demand: _Demand, doubts: list[Doubt]) -> tuple[Status, Reason | None]:
     if not demand.mix_is_known:
         return "unproven", Reason.PREVALENCE_UNKNOWN
     if desk.is_overloaded(demand.rate):
@@ -114,8 +116,8 @@ def _judge(queue: ReviewQueue, desk: Desk, demand: _Demand) -> tuple[Status, Rea
     log = queue.observed
     if log is not None and _misses_target(log, queue.wait_target.share):
         return "unproven", Reason.LOG_MISSES_TARGET
-    if log is not None and _hides_the_open(log):
-        return "unproven", Reason.LOG_HIDES_OPEN
+    if doubts:
+        return "unproven", doubts[0].reason
     if not desk.meets_target(demand.rate_at_bound, desk.rota):
         return "unproven", Reason.MISSES_TARGET_AT_BOUND
     if not desk.clears_backlog(demand.rate_at_bound, desk.rota):
@@ -125,10 +127,3 @@ def _judge(queue: ReviewQueue, desk: Desk, demand: _Demand) -> tuple[Status, Rea
 
 def _misses_target(log: Observed, share: float) -> bool:
     return log.matured > 0 and log.met / log.matured < share
-
-
-def _hides_the_open(log: Observed) -> bool:
-    """A filter on status or assignee does this. One that sets another team's requests aside does not."""
-    leaves_out_mostly_open = log.left_out_open >= 10 and 2 * log.left_out_open > log.left_out
-    keeps_few_open = 10 * log.unresolved < log.requests
-    return leaves_out_mostly_open and keeps_few_open

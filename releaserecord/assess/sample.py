@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from releaserecord.record.evaluation import Results
 from releaserecord.record.figures import SampleFit
 from releaserecord.record.metrics.overall import COVERAGE
 from releaserecord.record.slices import Slices
@@ -10,6 +11,7 @@ from releaserecord.stats.significance import fisher_greater
 
 _UNLIKELY = 0.0005
 """For each of the two directions. It is small, because a false alarm sets honest labels aside."""
+_TOO_FEW_ERRORS = 0.001
 
 
 class _Draw(NamedTuple):
@@ -19,15 +21,17 @@ class _Draw(NamedTuple):
     among: int
 
 
-def stands_for(whole: Tally, slices: Slices) -> SampleFit | None:
-    """What the sample looks like a random draw from, by its predictions, slices and escalations. None: no sample."""
+def stands_for(whole: Tally, results: Results) -> SampleFit | None:
+    """What the sample looks like a random draw from, by all that is known of every row. None: there is no sample."""
     sample = whole.sample
     if sample is None:
         return None
+    if lacks_errors(whole):
+        return "nothing"
     effect = COVERAGE.effect(whole)
 
     answers = _Draw(sample.counts.coverage.answered, whole.counts.coverage.answered)
-    strata = _by_prediction(sample, whole) + _by_slice(slices)
+    strata = _by_prediction(sample, whole) + _by_slice(results.slices) + _by_score(results)
     if not all(_is_even(stratum, answers, effect, _UNLIKELY / len(strata)) for stratum in strata):
         return "nothing"
 
@@ -38,6 +42,30 @@ def stands_for(whole: Tally, slices: Slices) -> SampleFit | None:
     if not _is_even(escalations, requests, effect, _UNLIKELY):
         return "answers"
     return "requests"
+
+
+def lacks_errors(whole: Tally) -> bool:
+    """Whether the sample has fewer errors than chance allows, even if every other answer with no label is right."""
+    sample = whole.sample
+    if sample is None:
+        return False
+    # A drawn answer with no label already counts against the release.
+    errors, answers = sample.wrong + sample.counts.label_completion.missing, answers_in(sample)
+    counts = (whole.wrong - sample.wrong, answers_in(whole) - answers, errors, answers)
+    effect = COVERAGE.effect(whole)
+    return fisher_greater(*(round(count / effect) for count in counts)) < _TOO_FEW_ERRORS
+
+
+def answers_in(tally: Tally) -> int:
+    """Labelled or not."""
+    labels = tally.counts.label_completion
+    return labels.labelled + labels.missing
+
+
+def _by_score(results: Results) -> list[_Draw]:
+    if results.reading is None:
+        return []
+    return [_Draw(band.drawn, band.answers) for band in results.reading.score_bands]
 
 
 def _by_prediction(sample: Tally, whole: Tally) -> list[_Draw]:

@@ -136,10 +136,20 @@ class Desk:
         return rate > 0 and self.keeps_up(rate, self.rota)
 
 
+def lacks_handling_time(queue: ReviewQueue) -> bool:
+    """Whether neither the bundle nor its log supplies one. Only a stored record can be in that state."""
+    if queue.capacity.handling_time is not None:
+        return False
+    return queue.observed is None or not queue.observed.handling_times
+
+
 def _logged_handling(queue: ReviewQueue) -> tuple[float, ...]:
-    if queue.observed is None or not any(queue.observed.handling):
+    log = queue.observed
+    if log is None or not any(log.handling):
         return ()
-    return tuple(queue.observed.handling)
+    if lacks_handling_time(queue):
+        return tuple(log.handling)  # too few to rely on, but the record has nothing else
+    return tuple(log.handling_times)
 
 
 def _profile(queue: ReviewQueue) -> tuple[float, ...]:

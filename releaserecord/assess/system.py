@@ -50,7 +50,7 @@ class SystemResults:
 
     @cached_property
     def sample_stands_for(self) -> SampleFit | None:
-        return sample.stands_for(self.whole, self.results.slices)
+        return sample.stands_for(self.whole, self.results)
 
     def basis(self, tally: Tally, metric: Metric) -> Tally:
         """The rows that a figure is taken from: the declared sample where that may be used, and otherwise all."""

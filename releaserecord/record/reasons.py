@@ -20,8 +20,22 @@ class Reason(StrEnum):
     """The declared sample would allow it, but the errors known among all rows already miss the limit."""
     BASELINE_LACKS_FIGURE = "baseline-lacks-figure"
     BASELINE_UNDEFINED = "baseline-undefined"
+
+    # A doubt about the evidence
+    RETRIED = "retried"
+    FILTER_HIDES_WRONG = "filter-hides-wrong"
+    FILTER_HIDES_ERRORED = "filter-hides-errored"
+    FILTER_HIDES_ESCALATED = "filter-hides-escalated"
+    FILTER_WEAKENS_BASELINE = "filter-weakens-baseline"
+    PART_OF_SET = "part-of-set"
+    MAY_BE_PART = "may-be-part"
+    GUESSING = "guessing"
     OTHER_REQUESTS = "other-requests"
     """The release and the baseline were not run on the same requests."""
+    NO_SHARED_IDS = "no-shared-ids"
+    OTHER_TEST = "other-test"
+    BORROWED_THRESHOLD = "borrowed-threshold"
+    BORROWED_CUTOFF = "borrowed-cutoff"
 
     # The queue
     OVERLOADED = "overloaded"
@@ -29,4 +43,7 @@ class Reason(StrEnum):
     MISSES_TARGET_AT_BOUND = "misses-target-at-bound"
     LOG_MISSES_TARGET = "log-misses-target"
     LOG_HIDES_OPEN = "log-hides-open"
+    LOG_HIDES_LATE = "log-hides-late"
+    LOG_TOO_SHORT = "log-too-short"
+    LOAD_LEAVES_OUT_BUSIER = "load-leaves-out-busier"
     BACKLOG = "backlog"

@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+from releaserecord.assess.doubts import doubts_of
+from releaserecord.assess.doubts.doubt import Doubt
+from releaserecord.assess.doubts.queue import doubts_of_queue
 from releaserecord.record.assessment import BEST_TO_WORST, Assessment, GateResult, Status
 from releaserecord.record.evaluation import Evaluation
 from releaserecord.record.figures import Rate
@@ -11,6 +14,7 @@ from releaserecord.record.slices import Where, find_dimension, find_slice, value
 from releaserecord.report import digits
 from releaserecord.report.assessed import AssessedEvaluation, AssessedQueue, assessed_evaluations, assessed_queue
 from releaserecord.report.digits import DOWN, UP, Shown, plural
+from releaserecord.report.doubts import explanation, unused_sample_text
 from releaserecord.report.limits import limit_text, with_scope, within_text
 from releaserecord.report.prose import sentence, sentences, where_text
 from releaserecord.report.queue import measured_text, staffing_text
@@ -30,6 +34,8 @@ class GateRow:
     note: str
     shortfall: str
     """For a gate that is unmet: the sentence that explains the verdict, with no full stop."""
+    doubt: str
+    """The sentences that explain a doubt about the evidence, if one keeps the gate from passing."""
     coverage: Shown | None = None
     why: str | None = None
     """The bundle's reason for the limit."""
@@ -46,13 +52,14 @@ def gate_rows(assessment: Assessment) -> list[GateRow]:
     rows = []
     for assessed in assessed_evaluations(assessment):
         scope = assessed.name if len(assessment.evaluations) > 1 else None
-        rows += [_gate_row(gate, assessed, scope) for gate in assessed.gates]
+        doubts = doubts_of(assessment.bundle, assessed.name)
+        rows += [_gate_row(gate, assessed, scope, doubts) for gate in assessed.gates]
     if queue := assessed_queue(assessment):
-        rows.append(_queue_row(queue))
+        rows.append(_queue_row(queue, list(doubts_of_queue(assessment.bundle))))
     return sorted(rows, key=lambda row: BEST_TO_WORST.index(row.status), reverse=True)
 
 
-def _gate_row(gate: GateResult, assessed: AssessedEvaluation, scope: str | None) -> GateRow:
+def _gate_row(gate: GateResult, assessed: AssessedEvaluation, scope: str | None, doubts: list[Doubt]) -> GateRow:
     metric = gate.definition
     title = with_scope(metric.title, scope, gate.of_class, where_text(gate.where))
     limit = limit_text(metric, gate.rule, gate.limit)
@@ -76,9 +83,19 @@ def _gate_row(gate: GateResult, assessed: AssessedEvaluation, scope: str | None)
         limit=limit,
         note=note,
         shortfall=shortfall,
+        doubt=_doubt_text(gate, assessed.evaluation, scope, doubts),
         coverage=_coverage(assessed, gate.where),
         why=gate.why,
     )
+
+
+def _doubt_text(gate: GateResult, evaluation: Evaluation, scope: str | None, doubts: list[Doubt]) -> str:
+    text = explanation(gate.reason, doubts)
+    if not text and gate.labels_missing:
+        text = unused_sample_text(evaluation) or ""
+    if text and scope:
+        return f"In {scope}: {text}"
+    return text
 
 
 def _measure(gate: GateResult, evaluation: Evaluation) -> _Measured:
@@ -161,7 +178,7 @@ def _how_to_settle(gate: GateResult, evaluation: Evaluation) -> str | None:
         needed = f"{gate.fresh_test:,} labelled {gate.definition.over}"
         if evaluation.counts.groups:
             needed += ", each from a group of its own,"
-        steps.append(f"run a fresh test with {needed} at the observed rate")
+        steps.append(f"run a fresh test with {needed} for an 80% chance of passing at the observed rate")
     if steps:
         return f"To settle it, {', or '.join(steps)}."
     if gate.reason:
@@ -169,7 +186,7 @@ def _how_to_settle(gate: GateResult, evaluation: Evaluation) -> str | None:
     return "To settle it, run a larger fresh test, on which it stays clear of the limit."
 
 
-def _queue_row(queue: AssessedQueue) -> GateRow:
+def _queue_row(queue: AssessedQueue, doubts: list[Doubt]) -> GateRow:
     status, target = queue.result.status, queue.plan.wait_target
     reason = reason_text(queue.result.reason)
     trouble = "cannot cope" if status == "fail" else "is not shown to cope"
@@ -182,4 +199,5 @@ def _queue_row(queue: AssessedQueue) -> GateRow:
         limit=f"at least {digits.share(target.share)}",
         note=sentences(sentence(reason), measured_text(queue.plan), staffing_text(queue) if reason else None),
         shortfall=f"The review queue {trouble}: {reason}",
+        doubt=explanation(queue.result.reason, doubts),
     )

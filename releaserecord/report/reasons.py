@@ -21,6 +21,18 @@ WORDS = {
     Reason.KNOWN_ERRORS: "the known errors, drawn or not, already miss the limit",
     Reason.BASELINE_LACKS_FIGURE: "the baseline lacks this figure",
     Reason.BASELINE_UNDEFINED: "the baseline's figure is undefined",
+    Reason.RETRIED: "this system did not pass this test before",
+    Reason.FILTER_HIDES_WRONG: "a filter leaves out the wrong answers",
+    Reason.FILTER_HIDES_ERRORED: "a filter leaves out the requests that ended in an error",
+    Reason.FILTER_HIDES_ESCALATED: "a filter leaves out the escalations",
+    Reason.FILTER_WEAKENS_BASELINE: "a filter leaves out the baseline's right answers",
+    Reason.PART_OF_SET: "only a part of the data set was run",
+    Reason.MAY_BE_PART: "the file cannot show that the run finished",
+    Reason.GUESSING: "the classifier is not shown to beat guessing",
+    Reason.NO_SHARED_IDS: "the two systems share no request",
+    Reason.OTHER_TEST: "the baseline took another test, which may be harder",
+    Reason.BORROWED_THRESHOLD: "the baseline was judged at this release's threshold",
+    Reason.BORROWED_CUTOFF: "the baseline was judged at this release's cutoff",
     Reason.OTHER_REQUESTS: (
         "the two systems were not run on the same requests, so the easier set could explain the result"
     ),
@@ -31,6 +43,9 @@ WORDS = {
     ),
     Reason.LOG_MISSES_TARGET: "its own log already misses the wait target",
     Reason.LOG_HIDES_OPEN: "its log's filter keeps the finished requests and leaves out the open ones",
+    Reason.LOG_HIDES_LATE: "its log's filter leaves out the requests that waited too long",
+    Reason.LOG_TOO_SHORT: "its log has too few finished requests to give a handling time",
+    Reason.LOAD_LEAVES_OUT_BUSIER: "its load leaves out an evaluation that passes on more work",
     Reason.BACKLOG: "the unresolved backlog would take over seven days to clear",
 }
 

@@ -11,7 +11,8 @@ from releaserecord.report.assessed import assessed_evaluations
 from releaserecord.report.caveats import caveats_of
 from releaserecord.report.digits import plural
 from releaserecord.report.gates import GateRow, gate_rows
-from releaserecord.report.history import history_lines
+from releaserecord.report.history import history_alerts, history_lines
+from releaserecord.report.prose import sentences
 
 NOT_SHOWN = "What the evidence does not show"
 """The heading over the caveats and limitations."""
@@ -37,9 +38,10 @@ class Summary:
 def summarise(assessment: Assessment, sources: Sequence[Source]) -> Summary:
     """`sources` are the files that were read. Counts that none of them backs are said to be typed."""
     rows, history = gate_rows(assessment), assessment.bundle.history
+    earlier = history_alerts(history) if history else []
     return Summary(
         why=_why(assessment.verdict, rows),
-        alerts=[*_answers_less(assessment), *_work_unresolved(assessment), *_swept(assessment)],
+        alerts=[*earlier, *_other_doubts(rows), *_answers_less(assessment), *_work_unresolved(assessment)],
         gates=rows,
         caveats=caveats_of(assessment, sources),
         limitations=assessment.bundle.release.limitations,
@@ -50,13 +52,20 @@ def summarise(assessment: Assessment, sources: Sequence[Source]) -> Summary:
 def _why(verdict: Status, rows: list[GateRow]) -> str:
     unmet = [row for row in rows if row.status != "pass"]
     if len(unmet) > 1:
-        return f"{unmet[0].shortfall}; {plural(len(unmet) - 1, 'other gate is', 'other gates are')} also unmet."
+        others = plural(len(unmet) - 1, "other gate is", "other gates are")
+        return sentences(f"{unmet[0].shortfall}; {others} also unmet.", unmet[0].doubt)
     if unmet:
-        return f"{unmet[0].shortfall}."
+        return sentences(f"{unmet[0].shortfall}.", unmet[0].doubt)
     if verdict != "pass":
-        return "The gates hold, but this version met the same test set under another threshold, so it is no fair test."
+        return "The gates hold, but this system met the same test set before under other terms, so it is no fair test."
     hold = {1: "The one gate holds", 2: "Both gates hold"}.get(len(rows), f"All {len(rows):,} gates hold")
     return f"{hold} with 95% confidence, with any missing label counted against the release."
+
+
+def _other_doubts(rows: list[GateRow]) -> list[str]:
+    """Each doubt once, apart from that of the worst row, which the verdict's own sentence gives."""
+    doubts = dict.fromkeys(row.doubt for row in rows)
+    return [doubt for doubt in list(doubts)[1:] if doubt]
 
 
 def _answers_less(assessment: Assessment) -> Iterator[str]:
@@ -83,12 +92,3 @@ def _work_unresolved(assessment: Assessment) -> Iterator[str]:
         )
     elif result.status != "pass":
         yield f"When review cannot keep up, this is what the user gets: {plan.fallback}"
-
-
-def _swept(assessment: Assessment) -> Iterator[str]:
-    history = assessment.bundle.history
-    if history and history.swept:
-        yield (
-            f"The test set of {', '.join(history.swept)} was swept: this version was run on it before under another "
-            "threshold or cutoff. Only a fresh held-out set can give a pass."
-        )

@@ -1,27 +1,260 @@
-"""A doubt makes a gate at best unproven, whichever way the gate is judged."""
+"""Each doubt makes the gates that it concerns at best unproven, and leaves honest evidence alone."""
+
+from collections import Counter
+from pathlib import Path
 
 import pytest
-from counted import of_answers
+from counted import DATASET, QUEUE, of_answers, of_classes
+from scipy.stats import fisher_exact
 from world import counts
 
 from releaserecord.assess.assessment import assess
-from releaserecord.assess.gates import doubts
+from releaserecord.assess.doubts import doubts_of
+from releaserecord.assess.doubts.doubt import Portion
+from releaserecord.assess.doubts.filters import sorts
+from releaserecord.record.history import History, Retry
+from releaserecord.record.queue import ReviewQueue
 from releaserecord.record.reasons import Reason
+from releaserecord.report.doubts import EXPLANATIONS, unused_sample_text
+from releaserecord.report.summary import summarise
+
+GOOD = counts(1000, 900, 4)
+GATES = [
+    {"metric": "selective_risk", "at_most": 0.025},
+    {"metric": "coverage", "at_least": 0.35},
+    {"metric": "wrong", "at_most": 4},
+    {"metric": "cost_per_request", "at_most": 6},
+]
+THRESHOLD = {"signal": "confidence", "threshold": 0.5, "chosen_on": "autumn"}
+READ = {"requests": 1000}
+WAITS = [{"seconds": 10}, {"seconds": 20}]
+LOG = {
+    "as_of": "2026-03-02T12:00:00Z",
+    "since": "2026-03-01T12:00:00Z",
+    "target": QUEUE["wait_target"],
+    "requests": 100,
+    "unresolved": 2,
+    "matured": 100,
+    "met": 98,
+    "wait": WAITS,
+    "resolution": WAITS,
+    "handled": 98,
+    "handling": [300],
+    "layout": {},
+}
+
+
+def reasons(counted):
+    """Each gate's reason. Every gate here would pass but for a doubt."""
+    gates = assess(counted).gates
+    assert [gate.status for gate in gates] == ["unproven" if gate.reason else "pass" for gate in gates]
+    return [gate.reason for gate in gates]
+
+
+def read(queue=None, **reading):
+    return of_answers(queue, counts=GOOD, gates=GATES, reading=READ | reading)
 
 
 @pytest.mark.parametrize(
-    ("metric", "limit", "without", "status", "reason"),
+    ("left_out", "kept", "expected"),
     [
-        ("selective_risk", 0.025, "pass", "unproven", Reason.OTHER_REQUESTS),
-        ("selective_risk", 0.02, "unproven", "unproven", Reason.OTHER_REQUESTS),
-        ("selective_risk", 0.005, "fail", "fail", None),
-        ("wrong", 4, "pass", "unproven", Reason.OTHER_REQUESTS),
-        ("cost_per_request", 6, "pass", "unproven", Reason.OTHER_REQUESTS),
+        ((10, 19), (0, 100), True),
+        ((9, 9), (0, 100), False),
+        ((10, 20), (0, 100), False),
+        ((60, 100), (29, 100), True),
+        ((60, 100), (30, 100), False),
     ],
 )
-def test_a_doubt_stops_a_pass_and_leaves_a_failure(monkeypatch, metric, limit, without, status, reason):
-    counted = of_answers(counts=counts(1000, 400, 4), gates=[{"metric": metric, "at_most": limit}])
-    assert assess(counted).verdict == without
-    monkeypatch.setattr(doubts, "DOUBTS", [lambda case: Reason.OTHER_REQUESTS])
+def test_a_filter_sorts_when_it_takes_ten_or_more_that_are_most_of_it_at_twice_the_share(left_out, kept, expected):
+    assert sorts(Portion(*left_out), Portion(*kept)) is expected
+
+
+WRONG, ERRORED, ESCALATED = Reason.FILTER_HIDES_WRONG, Reason.FILTER_HIDES_ERRORED, Reason.FILTER_HIDES_ESCALATED
+
+
+@pytest.mark.parametrize(
+    ("key", "left_out", "expected"),
+    [
+        ("by_where", {"wrong": 900}, [WRONG, None, WRONG, WRONG]),
+        ("by_eligibility", {"wrong": 900}, [WRONG, None, WRONG, WRONG]),
+        ("by_eligibility", {"wrong": 300, "escalated": 700}, [WRONG, None, WRONG, WRONG]),
+        ("by_where", {"wrong": 300, "unlabelled": 700}, [WRONG, None, WRONG, WRONG]),
+        ("by_where", {"errored": 900}, [None, ERRORED, None, ERRORED]),
+        ("by_eligibility", {"errored": 900}, [None, ERRORED, None, ERRORED]),
+        ("by_where", {"escalated": 900}, [None, ESCALATED, None, ESCALATED]),
+        ("by_where", {"escalated": 450, "errored": 450}, [None, ESCALATED, None, ESCALATED]),
+        ("by_eligibility", {"escalated": 980, "wrong": 20}, [None] * 4),  # spam
+        ("by_where", {"wrong": 200}, [None] * 4),  # a harder language
+    ],
+)
+def test_a_filter_that_sorts_on_the_result_concerns_the_gates_that_it_flatters(key, left_out, expected):
+    assert reasons(read(**{key: {"requests": 1000} | left_out})) == expected
+
+
+@pytest.mark.parametrize(("limit", "status", "reason"), [(0.005, "unproven", WRONG), (0.001, "fail", None)])
+def test_a_doubt_replaces_the_advice_on_size_and_leaves_a_failure(limit, status, reason):
+    reading = READ | {"by_where": {"requests": 50, "wrong": 50}}
+    counted = of_answers(counts=GOOD, gates=[{"metric": "selective_risk", "at_most": limit}], reading=reading)
     (gate,) = assess(counted).gates
     assert (gate.status, gate.reason, gate.fresh_test) == (status, reason, None)
+
+
+@pytest.mark.parametrize(
+    ("extent", "size", "reason"),
+    [
+        ("part", None, Reason.PART_OF_SET),
+        ("unknown", None, Reason.MAY_BE_PART),
+        ("part", 1000, None),
+        ("whole", None, None),
+    ],
+)
+def test_a_run_must_be_whole_or_of_the_size_that_was_meant(extent, size, reason):
+    counted = of_answers(counts=GOOD, reading=READ | {"extent": extent}, dataset=DATASET | {"size": size})
+    assert reasons(counted) == [reason, reason]
+
+
+PAIRED = {"requests": 1000, "fixed": 0, "broken": 0, "newly_escalated": 0, "newly_answered": 0}
+WEAKENED = {"counts": counts(1000, 900, 600), "reading": READ | {"by_where": {"requests": 900, "wrong": 0}}}
+
+
+@pytest.mark.parametrize(
+    ("baseline", "keys", "reason"),
+    [
+        ({"reading": READ}, {"abstention": THRESHOLD}, Reason.BORROWED_THRESHOLD),
+        ({"paired": PAIRED}, {"abstention": THRESHOLD}, Reason.BORROWED_THRESHOLD),
+        ({"reading": READ, "abstention": THRESHOLD}, {"abstention": THRESHOLD}, None),
+        ({}, {"abstention": THRESHOLD}, None),
+        ({"reading": READ}, {"cutoff": {"at_least": 0.5, "chosen_on": "autumn"}}, Reason.BORROWED_CUTOFF),
+        ({"reading": READ, "shared_ids": 0}, {}, Reason.NO_SHARED_IDS),
+        ({"reading": READ}, {}, None),
+        ({"paired": PAIRED | {"unmatched": 1}}, {}, Reason.OTHER_REQUESTS),
+        ({"same_test": False, "sampling": "curated"}, {}, Reason.OTHER_TEST),
+        ({"same_test": False, "sampling": "random"}, {"dataset": DATASET | {"sampling": "curated"}}, Reason.OTHER_TEST),
+        ({"same_test": False, "sampling": "random"}, {}, None),
+        ({"same_test": True, "sampling": "curated"}, {}, None),
+        (WEAKENED, {}, Reason.FILTER_WEAKENS_BASELINE),
+        (WEAKENED | {"paired": PAIRED}, {}, None),
+        ({"reading": READ | {"by_where": {"requests": 900, "wrong": 900}}}, {}, None),
+    ],
+)
+def test_an_unfair_comparison_concerns_only_the_gates_against_the_baseline(baseline, keys, reason):
+    gates = [{"metric": "selective_risk", "worsens_at_most": 0.05}, GATES[0]]
+    counted = of_answers(counts=GOOD, gates=gates, baseline={"name": "v1", "counts": GOOD} | baseline, **keys)
+    assert reasons(counted) == [reason, None]
+
+
+RECALL = [{"metric": "recall", "at_least": 0.6}]
+
+
+def test_always_yes_does_not_pass_on_recall():
+    assert reasons(of_classes(Counter({("a", "a"): 100, ("b", "a"): 900}), RECALL)) == [Reason.GUESSING]
+    assert reasons(of_classes(Counter({("a", "a"): 100, ("b", "a"): 800, ("b", "b"): 100}), RECALL)) == [None]
+
+
+def test_a_small_test_of_a_classifier_keeps_its_advice_on_size():
+    cells = Counter({("a", "a"): 2, ("a", "b"): 1, ("b", "a"): 1, ("b", "b"): 6})
+    (gate,) = assess(of_classes(cells, RECALL)).gates
+    assert (gate.status, gate.reason) == ("unproven", None) and gate.fresh_test
+
+
+@pytest.mark.parametrize("caught", range(8, 20))
+def test_beating_guessing_is_fishers_test(caught):
+    cells = Counter({("a", "a"): caught, ("a", "b"): 20 - caught, ("b", "a"): 40, ("b", "b"): 60})
+    p = fisher_exact([[caught, 20 - caught], [40, 60]], alternative="greater").pvalue
+    assert bool(doubts_of(of_classes(cells), "e")) == (p > 0.05)
+
+
+def test_an_escalation_is_an_alarm_only_if_a_queue_takes_it():
+    counted = of_classes(Counter({("a", ""): 100, ("b", "b"): 900}))
+    assert [doubt.reason for doubt in doubts_of(counted, "e")] == [Reason.GUESSING]
+    assert doubts_of(counted.but(queue=ReviewQueue.model_validate(QUEUE)), "e") == []
+
+
+def test_repeats_of_a_few_cases_do_not_beat_guessing():
+    counted = of_classes(Counter({("a", "a"): 100, ("b", "b"): 100}))
+    assert doubts_of(counted, "e") == []
+    keys = counted.evaluations["e"].to_json()
+    squares = {"recall": [5000, 5000], "false_positive_rate": [5000, 5000]}
+    keys["counts"]["groups"] = {"count": 4, "squares": {}, "classes": {"a": squares}}
+    assert [doubt.reason for doubt in doubts_of(of_answers(**keys), "e")] == [Reason.GUESSING]
+
+
+@pytest.mark.parametrize(
+    ("log", "reason"),
+    [
+        ({}, None),
+        ({"left_out": 50, "left_out_open": 40}, Reason.LOG_HIDES_OPEN),
+        ({"left_out": 50, "left_out_late": 20, "left_out_open": 20}, Reason.LOG_HIDES_LATE),
+        ({"left_out": 500, "left_out_late": 20, "left_out_open": 20}, None),  # another team's requests
+    ],
+)
+def test_a_logs_filter_may_not_sort_on_the_wait(log, reason):
+    queue = assess(read(QUEUE | {"observed": LOG | log})).queue
+    assert (queue.status, queue.reason) == ("unproven" if reason else "pass", reason)
+
+
+def test_a_short_log_supplies_no_handling_time():
+    queue = QUEUE | {"observed": LOG | {"handled": 29, "handling": [400]}}
+    typed = assess(read(queue)).queue
+    assert (typed.status, typed.model.handling_time) == ("pass", 360)
+    stored = assess(read(queue | {"capacity": {"reviewers": 8, "measured_on": "Made up."}})).queue
+    assert (stored.status, stored.reason, stored.model.handling_time) == ("unproven", Reason.LOG_TOO_SHORT, 400)
+
+
+def test_hidden_escalations_concern_the_queue():
+    assert assess(read(QUEUE, by_where={"requests": 50, "escalated": 50})).queue.reason is ESCALATED
+
+
+@pytest.mark.parametrize(
+    ("answered", "sampling", "reason"),
+    [(500, "random", Reason.LOAD_LEAVES_OUT_BUSIER), (900, "random", None), (500, "curated", None)],
+)
+def test_the_load_may_not_leave_out_a_busier_sample_of_traffic(answered, sampling, reason):
+    counted = read(QUEUE | {"load": {"requests_per_hour": 100, "evaluations": ["e"]}})
+    other = of_answers(counts=counts(1000, answered, 0), dataset=DATASET | {"sampling": sampling}).evaluations["e"]
+    assert assess(counted.but(evaluations=counted.evaluations | {"other": other})).queue.reason is reason
+
+
+def test_trying_again_concerns_every_gate_but_an_old_sweep_only_the_verdict():
+    history = History(records=1, attempts=1, not_passed=1, rejections=0)
+    retry = Retry(evaluation="e", record="0" * 64, version="1", earlier_evaluation="e", changes=["fewer-errors"])
+    assert reasons(read().but(history=history.but(retried=[retry]))) == [Reason.RETRIED] * 4
+    swept = read().but(history=history.but(swept=["e"]))
+    assert (reasons(swept), assess(swept).verdict) == ([None] * 4, "unproven")
+
+
+def sampled(known_errors, bands=()):
+    """400 of 5,000 answers were drawn, and 4 of those are wrong."""
+    block = counts(5000, 5000, 4 + known_errors, unlabelled=4600 - known_errors) | {"sample": counts(400, 400, 4)}
+    return of_answers(counts=block, reading={"requests": 5000, "score_bands": bands})
+
+
+@pytest.mark.parametrize("known_errors", [0, 20, 150, 170, 180, 190, 200, 400])
+def test_a_sample_with_fewer_errors_than_chance_allows_is_not_used(known_errors):
+    p = fisher_exact([[known_errors, 4600 - known_errors], [4, 396]], alternative="greater").pvalue
+    assert (assess(sampled(known_errors)).evaluations["e"].sample_stands_for == "nothing") == (p < 0.001)
+
+
+def test_a_sample_must_be_even_across_scores():
+    assert assess(sampled(0, [(2500, 190), (2500, 210)])).verdict == "pass"
+    uneven = assess(sampled(0, [(2500, 100), (2500, 300)]))
+    assert uneven.verdict == "unproven"
+    assert "too uneven across predictions, slices or scores" in summarise(uneven, []).why
+
+
+def test_the_words_for_an_unused_sample_give_its_numbers():
+    assert "4 of 400 answers, against at least 400 of 4,600" in unused_sample_text(sampled(400).evaluations["e"])
+    assert unused_sample_text(sampled(20).evaluations["e"]) is None
+
+
+def test_the_verdict_explains_one_doubt_and_the_alerts_each_other_once():
+    counted = read(by_where={"requests": 1200, "wrong": 1100}, extent="part", set_size=4000)
+    summary = summarise(assess(counted), [])
+    assert "`where` leaves out rows of which 1,100 of 1,200 are wrong answers, against 4 of 1,000" in summary.why
+    (alert,) = summary.alerts
+    assert "1,000 of the set's 4,000" in alert and "`dataset.size`" in alert
+
+
+def test_the_manual_lists_every_doubt():
+    page = (Path(__file__).parents[2] / "docs/unproven.md").read_text()
+    assert [reason for reason in EXPLANATIONS if f"`{reason}`" not in page] == []

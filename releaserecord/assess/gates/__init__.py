@@ -2,7 +2,8 @@
 
 1. `scope.py` says which slices and classes a gate covers. Each is one `Case`.
 2. `_measure`, below, picks the way to judge a case. Each way is one module, and one branch there.
-3. `doubts.py` lists what makes a gate at best unproven, whichever way it was judged.
+
+`assess/doubts` then says what makes a gate at best unproven, whichever way it was judged.
 """
 
 from collections.abc import Iterator
@@ -10,7 +11,6 @@ from dataclasses import replace
 
 from releaserecord.assess.gates import baseline, cost, count, projected, rate
 from releaserecord.assess.gates.case import Case
-from releaserecord.assess.gates.doubts import with_doubts
 from releaserecord.assess.gates.scope import Scope, scopes_of
 from releaserecord.assess.system import SystemResults
 from releaserecord.record.assessment import GateResult, Judgement
@@ -40,7 +40,7 @@ def _judge(gate: Gate, scope: Scope, system: SystemResults) -> Judgement:
         return Judgement(status="unproven", reason=Reason.NO_SUCH_SLICE)
     basis = system.basis(scope.tally, gate.definition)
     case = Case(system, gate, scope.slice, scope.of_class, basis, sampled=basis is not scope.tally)
-    judgement = with_doubts(case, _measure(case))
+    judgement = _measure(case)
     # A sample cannot excuse the errors that are known outside it.
     if case.sampled and _measure(replace(case, tally=scope.tally, sampled=False)).status == "fail":
         return judgement.but(status="fail", reason=Reason.KNOWN_ERRORS)

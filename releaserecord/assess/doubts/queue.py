@@ -1,0 +1,40 @@
+"""What makes a review queue at best unproven, however well its model copes."""
+
+from collections.abc import Iterator
+
+from releaserecord.assess import traffic
+from releaserecord.assess.doubts import filters
+from releaserecord.assess.doubts.doubt import Doubt, Portion
+from releaserecord.assess.staffing import lacks_handling_time
+from releaserecord.assess.system import SystemResults
+from releaserecord.record.counted import Counted
+from releaserecord.record.reasons import Reason
+from releaserecord.stats.binomial import ALPHA
+
+
+def doubts_of_queue(counted: Counted) -> Iterator[Doubt]:
+    """The first gives the reason. There are none where nobody reviews."""
+    queue = counted.review_queue
+    if queue is None:
+        return
+    for evaluation in counted.feeding.values():
+        yield from filters.hidden_silence(evaluation)
+    yield from _busier_left_out(counted)
+    log = queue.observed
+    if log is None:
+        return
+    yield from filters.hidden_waits(log)
+    if lacks_handling_time(queue):
+        yield Doubt(Reason.LOG_TOO_SHORT, found=Portion(log.handled, log.requests))
+
+
+def _busier_left_out(counted: Counted) -> Iterator[Doubt]:
+    """A random sample of traffic that `load.evaluations` leaves out may be what the queue really gets."""
+    named = [SystemResults.of_release(evaluation) for evaluation in counted.feeding.values()]
+    share = sum(traffic.sent_in_traffic(system, ALPHA).range.low for system in named)
+    for name, evaluation in counted.evaluations.items():
+        if name in counted.feeding or evaluation.dataset.sampling != "random":
+            continue
+        sent = traffic.sent_in_test(SystemResults.of_release(evaluation))
+        if sent.value is not None and sent.value > share:
+            yield Doubt(Reason.LOAD_LEAVES_OUT_BUSIER, subject=name, found=Portion(sent.k, sent.n))

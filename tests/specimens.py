@@ -66,6 +66,7 @@ def crowded():
     ]
     compared = edit(ROWS, THRESHOLD | {E + "baseline": {"name": "v1", "rows": "old.csv"}})["evaluations"]["e"]
     compared["baseline"]["abstention"] = "never"
+    compared["baseline"]["unchanged"] = "Only the threshold is new."
     compared["gates"].append({"metric": "coverage", "worsens_at_most": "2%"})
     ranking = edit(RANKING, {E + "rows.path": "hits.csv"})["evaluations"]["e"]
     shifts = [{"days": "mon-fri", "from": "09:00", "to": "17:00", "reviewers": 60}]

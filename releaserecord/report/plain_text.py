@@ -10,6 +10,7 @@ from releaserecord.record.record import Source
 from releaserecord.report import digits, evaluation, queue
 from releaserecord.report.assessed import AssessedEvaluation, assessed_evaluations, assessed_queue
 from releaserecord.report.gates import GateRow
+from releaserecord.report.mapping import decided_text
 from releaserecord.report.prose import Text, cap, sentences
 from releaserecord.report.summary import NOT_SHOWN, summarise
 
@@ -43,7 +44,7 @@ def plain_report(assessment: Assessment, sources: Sequence[Source]) -> PlainRepo
     if gates.more:
         notes.append(f"{gates.more:,} more gates, none worse than these, are in the JSON.")
     sections = [
-        *map(_evaluation_section, assessed_evaluations(assessment)),
+        *map(_evaluation_section, assessed_evaluations(assessment, sources)),
         Section("Review queue", _queue_lines(assessment)),
         Section(NOT_SHOWN, summary.not_shown),
         Section("History", summary.history),
@@ -72,6 +73,7 @@ def _results(assessed: AssessedEvaluation) -> Iterator[Text | None]:
     main = assessed.main_rate
     yield f"{evaluation.size_text(assessed)}: {divided}."
     yield f"Coverage {assessed.shown(COVERAGE)}; {main.title.lower()} {assessed.shown(main)}."
+    yield decided_text(assessed)
     yield evaluation.skipped_text(assessed)
     if END_TO_END_SUCCESS.name in assessed.figures.metrics:
         yield f"With the reviewers' work, {assessed.shown(END_TO_END_SUCCESS)} of requests end right."

@@ -6,6 +6,7 @@ from releaserecord.report import digits
 from releaserecord.report.assessed import AssessedQueue
 from releaserecord.report.digits import plural
 from releaserecord.report.limits import target_text
+from releaserecord.report.mapping import kept_text
 
 HOURS_IN_WEEK = 168
 _DAY_NAMES = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
@@ -44,16 +45,15 @@ def measured_text(plan: ReviewQueue) -> str | None:
 
 def filter_text(where: Filter) -> str:
     """As `only those where team is a or b count`."""
-    kept = "; ".join(f"{column} is {' or '.join(values)}" for column, values in where.items())
-    return f"only those where {kept} count"
+    return f"only those where {kept_text(where)} count"
 
 
-def left_out_of_log(requests: int, still_open: int, where: Filter) -> str:
+def left_out_of_log(requests: int, still_open: int, where: Filter, late: int = 0) -> str:
     """What a filter hid of the queue's log."""
-    return (
-        f"A filter left out {plural(requests, 'request')} of the queue's log, {still_open:,} still open; "
-        f"{filter_text(where)}."
-    )
+    misses = f"{still_open:,} still open"
+    if late:
+        misses += f" and {late:,} more that missed the target"
+    return f"A filter left out {plural(requests, 'request')} of the queue's log, {misses}; {filter_text(where)}."
 
 
 def staff_lines(plan: ReviewQueue) -> list[str]:

@@ -121,8 +121,8 @@ def test_a_handoffs_pdf_lists_the_risky_and_the_oldest_and_its_html_lists_all(ha
 
 
 @pytest.mark.parametrize("file", ["", "handoff.pdf", "handoff.html"])
-def test_a_handoff_verifies_but_stands_for_no_release(handoff, office, file):
-    assert run("verify", handoff / file, "--trust", office.trust).code == 0
+def test_a_handoff_of_a_failed_record_is_authentic_but_stands_for_no_release(handoff, office, file):
+    assert run("verify", handoff / file, "--trust", office.trust).code == 4
     assert run("verify", handoff / file, "--trust", office.trust, "--system", "assistant").code == 5
 
 

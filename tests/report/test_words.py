@@ -31,8 +31,8 @@ def judged(folder, bundle, **files):
     return assess(found.counted, EVERYTHING), found.sources
 
 
-def page_of(assessment, sources):
-    record = Record(
+def record_of(assessment, sources):
+    return Record(
         format=assessment.format,
         methods=assessment.methods,
         issuer=Issuer(name="Made-up issuer", certificate_sha256="0" * 64),
@@ -45,7 +45,10 @@ def page_of(assessment, sources):
         gates=None,
         queue=None,
     )
-    return record_document(record, assessment, "1" * 64).html(b"{}").decode()
+
+
+def page_of(assessment, sources):
+    return record_document(record_of(assessment, sources), assessment, "1" * 64).html(b"{}").decode()
 
 
 class Parsed(HTMLParser):
@@ -103,7 +106,7 @@ def test_known_errors_that_were_left_out_come_first(tmp_path):
     rows = [["team", "outcome"], *[["ours", "right"]] * 50, ["theirs", "wrong"]]
     bundle = edit(ROWS, {E + "rows.where": {"team": "ours"}})
     assert summarise(*judged(tmp_path, bundle, rows=rows)).caveats == [
-        "1 row was left out, with 1 known error; only those where team is ours count.",
+        "1 known error was left out, in 1 row; only those where team is ours count.",
         "The rows have no ids, so repeats were not checked.",
         "There are no slices: None apply.",
     ]

@@ -7,7 +7,18 @@ from dataclasses import dataclass
 from releaserecord.record.assessment import Assessment
 from releaserecord.record.record import Source
 from releaserecord.report.assessed import AssessedEvaluation, assessed_evaluations
-from releaserecord.report.caveats import baseline, held_out, queue
+from releaserecord.report.caveats import baseline, held_out, left_out, queue, run
+
+_LONG_NAMES = 60
+
+
+@dataclass(frozen=True)
+class Line:
+    """A caveat that applies."""
+
+    text: str
+    weight: int
+    size: int = 0
 
 
 @dataclass(frozen=True)
@@ -16,20 +27,31 @@ class EvaluationCaveat:
 
     weight: int
     words: Callable[[AssessedEvaluation], str | None]
+    size: Callable[[AssessedEvaluation], int] | None = None
+    """Among caveats of one weight, the largest comes first."""
 
-    def lines(self, assessment: Assessment, sources: Sequence[Source]) -> list[str]:
+    def lines(self, assessment: Assessment, sources: Sequence[Source]) -> list[Line]:
         """Each sentence once. It names its evaluations unless it holds for all."""
-        names_by_sentence: dict[str, list[str]] = defaultdict(list)
+        by_sentence: dict[str, list[AssessedEvaluation]] = defaultdict(list)
         for assessed in assessed_evaluations(assessment, sources):
             if sentence := self.words(assessed):
-                names_by_sentence[sentence].append(assessed.name)
+                by_sentence[sentence].append(assessed)
         lines = []
-        for sentence, names in names_by_sentence.items():
-            if len(names) == len(assessment.evaluations):
-                lines.append(sentence)
-            else:
-                lines.append(f"{', '.join(names)}: {sentence}")
+        for sentence, evaluations in by_sentence.items():
+            text = sentence
+            if len(evaluations) < len(assessment.evaluations):
+                text = _with_names(sentence, evaluations)
+            size = self.size(evaluations[0]) if self.size else 0
+            lines.append(Line(text, self.weight, size))
         return lines
+
+
+def _with_names(sentence: str, evaluations: list[AssessedEvaluation]) -> str:
+    """Long names go last, as a crowded page cuts the end of a line."""
+    names = ", ".join(assessed.name for assessed in evaluations)
+    if len(names) > _LONG_NAMES:
+        return f"{sentence} This is so in {names}."
+    return f"{names}: {sentence}"
 
 
 @dataclass(frozen=True)
@@ -39,25 +61,34 @@ class RecordCaveat:
     weight: int
     words: Callable[[Assessment, Sequence[Source]], str | None]
 
-    def lines(self, assessment: Assessment, sources: Sequence[Source]) -> list[str]:
+    def lines(self, assessment: Assessment, sources: Sequence[Source]) -> list[Line]:
         sentence = self.words(assessment, sources)
-        return [sentence] if sentence else []
+        return [Line(sentence, self.weight)] if sentence else []
 
 
 # The weight says how much a caveat could change a reader's mind. A crowded first page keeps only the heaviest.
 CAVEATS: list[EvaluationCaveat | RecordCaveat] = [
-    EvaluationCaveat(100, held_out.known_errors_left_out),
-    EvaluationCaveat(100, held_out.known_errors_ineligible),
+    EvaluationCaveat(100, left_out.known_errors, size=left_out.wrong_by_where),
+    EvaluationCaveat(100, left_out.known_errors_ineligible, size=left_out.wrong_by_eligibility),
+    EvaluationCaveat(95, run.edited_scores),
+    EvaluationCaveat(95, run.part_of_a_set),
+    EvaluationCaveat(95, baseline.unchanged),
+    EvaluationCaveat(90, run.not_shown_whole),
     EvaluationCaveat(90, held_out.counts_typed),
     EvaluationCaveat(90, held_out.no_ids),
-    EvaluationCaveat(80, held_out.others_left_out),
+    EvaluationCaveat(80, left_out.other_rows),
+    EvaluationCaveat(80, left_out.unanswered_by_where),
+    EvaluationCaveat(80, left_out.another_run),
     EvaluationCaveat(80, held_out.blank_rows),
-    EvaluationCaveat(80, held_out.others_ineligible),
+    EvaluationCaveat(80, left_out.others_ineligible),
+    EvaluationCaveat(80, left_out.unanswered_ineligible),
+    EvaluationCaveat(70, run.loose_match),
     EvaluationCaveat(70, held_out.not_real_traffic),
     EvaluationCaveat(70, held_out.declared_sample),
     EvaluationCaveat(70, held_out.missing_labels),
     RecordCaveat(60, queue.log_filtered),
     RecordCaveat(60, queue.evaluations_left_out),
+    EvaluationCaveat(50, run.subtotals_unchecked),
     EvaluationCaveat(50, held_out.overlap_unchecked),
     EvaluationCaveat(40, held_out.groups),
     EvaluationCaveat(40, held_out.weighted_rows),
@@ -74,6 +105,7 @@ CAVEATS: list[EvaluationCaveat | RecordCaveat] = [
 def caveats_of(assessment: Assessment, sources: Sequence[Source]) -> list[str]:
     """The caveats that apply, heaviest first."""
     lines = []
-    for caveat in sorted(CAVEATS, key=lambda caveat: -caveat.weight):
+    for caveat in CAVEATS:
         lines += caveat.lines(assessment, sources)
-    return lines
+    lines.sort(key=lambda line: (-line.weight, -line.size))
+    return [line.text for line in lines]

@@ -6,6 +6,14 @@ from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.digits import plural
 
 
+def unchanged(assessed: AssessedEvaluation) -> str | None:
+    """The bundle's reason for a baseline with this release's own results."""
+    baseline = assessed.evaluation.baseline
+    if baseline is None or not baseline.unchanged:
+        return None
+    return f"The baseline's results are declared unchanged: {baseline.unchanged}"
+
+
 def typed_or_unpaired(assessed: AssessedEvaluation) -> str | None:
     baseline = assessed.evaluation.baseline
     if baseline is None:

@@ -1,58 +1,16 @@
 """Caveats about an evaluation's held-out set and its labels."""
 
 from releaserecord.record.figures import SampleFit
-from releaserecord.record.reading import Reading
 from releaserecord.report import digits
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.digits import plural
-from releaserecord.report.queue import filter_text
+from releaserecord.report.doubts import unused_sample_text
 
 _SAMPLE_FITS: dict[SampleFit, str] = {
     "requests": "gives the error rates, which hold only if it was drawn at random",
     "answers": "does not stand for the escalations, so it gives only risk and accuracy",
-    "nothing": "is too uneven across predictions or slices to be random, so it is not used",
+    "nothing": "is not used",
 }
-
-
-def known_errors_left_out(assessed: AssessedEvaluation) -> str | None:
-    reading = assessed.evaluation.reading
-    if reading and reading.left_out_wrong:
-        return _left_out(reading)
-    return None
-
-
-def others_left_out(assessed: AssessedEvaluation) -> str | None:
-    """Rows were left out, but none is known to be wrong."""
-    reading = assessed.evaluation.reading
-    if reading and reading.left_out and not reading.left_out_wrong:
-        return _left_out(reading)
-    return None
-
-
-def _left_out(reading: Reading) -> str:
-    rows, errors = plural(reading.left_out, "row was", "rows were"), plural(reading.left_out_wrong, "known error")
-    return f"{rows} left out, with {errors}; {filter_text(reading.where)}."
-
-
-def known_errors_ineligible(assessed: AssessedEvaluation) -> str | None:
-    reading = assessed.evaluation.reading
-    if reading and reading.ineligible_wrong:
-        return _ineligible(assessed)
-    return None
-
-
-def others_ineligible(assessed: AssessedEvaluation) -> str | None:
-    """Requests were ineligible, but none is known to be wrong."""
-    if assessed.figures.counts.ineligible and not known_errors_ineligible(assessed):
-        return _ineligible(assessed)
-    return None
-
-
-def _ineligible(assessed: AssessedEvaluation) -> str:
-    reading = assessed.evaluation.reading
-    requests = plural(assessed.figures.counts.ineligible, "ineligible request is", "ineligible requests are")
-    errors = plural(reading.ineligible_wrong, "known error") if reading else "an unknown number of errors"
-    return f"{requests} in no figure, with {errors}."
 
 
 def counts_typed(assessed: AssessedEvaluation) -> str | None:
@@ -94,6 +52,8 @@ def declared_sample(assessed: AssessedEvaluation) -> str | None:
     sample = assessed.evaluation.counts.sample
     if sample is None:
         return None
+    if unused := unused_sample_text(assessed.evaluation):
+        return unused
     fit = _SAMPLE_FITS[assessed.figures.sample_stands_for or "nothing"]
     return f"The declared sample of {plural(sample.coverage.eligible, 'request')} {fit}."
 

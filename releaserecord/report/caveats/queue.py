@@ -26,7 +26,7 @@ def log_filtered(assessment: Assessment, sources: Sequence[Source]) -> str | Non
     if plan is None or plan.observed is None or not plan.observed.left_out:
         return None
     log = plan.observed
-    return left_out_of_log(log.left_out, log.left_out_open, log.layout.where)
+    return left_out_of_log(log.left_out, log.left_out_open, log.layout.where, log.left_out_late)
 
 
 def backlog_not_modelled(assessment: Assessment, sources: Sequence[Source]) -> str | None:

@@ -14,6 +14,7 @@ from releaserecord.report.record_page import (
     counts,
     curve,
     evidence,
+    mapping,
     methods,
     queue,
     ratios,
@@ -28,6 +29,7 @@ __all__ = ["first_page", "other_pages"]
 
 EVALUATION_SECTIONS: list[Callable[[AssessedEvaluation], Iterable[Block]]] = [
     counts.held_out_set,
+    mapping.how_rows_were_read,
     counts.counts,
     classes.class_to_catch,
     classes.confusion,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from releaserecord.report.blocks import Block, Heading, Paragraph
 from releaserecord.report.layout import Layout
 from releaserecord.report.pieces import whole
-from releaserecord.report.prose import Text, bold, code, line
+from releaserecord.report.prose import Text, bold, code, line, sentences
 from releaserecord.report.record_page.page import RecordPage
 
 _RESULTS = line(
@@ -13,7 +13,8 @@ _RESULTS = line(
     " A gate passes when its one-sided 95% bound meets the limit, with every missing label counted against the "
     "release. It fails when even the most favourable reading of what was observed misses the limit. Anything else is "
     "unproven: the test is too small, or too few answers are labelled, to say. Counts and label completion are facts "
-    "about this test, and are judged without a bound.",
+    "about this test, and are judged without a bound. A gate is also unproven when the evidence is in doubt, as "
+    "when a filter sorts on the result or a classifier is not shown to beat guessing; its note gives the reason.",
 )
 _INTERVALS = line(
     bold("Intervals"),
@@ -21,10 +22,15 @@ _INTERVALS = line(
     "wider than a gate's own bound. An escalated case stays in the denominator of recall, so abstaining cannot raise "
     "it. Repeats or turns of one request count by their effective number.",
 )
-_CHANGES = (
-    " Changes from the baseline use Newcombe's interval, which is approximate: it can pass a system just over its "
-    "limit up to 7% of the time, not 5%."
+_PAIRED = (
+    "Where both systems were given the same requests, they are compared request by request, with a paired bound "
+    "(Gaffke's)."
 )
+_MELDED = (
+    "Where the requests cannot be paired, the bound is the melded one of Fay, Proschan and Brittain, which joins the "
+    "two exact intervals."
+)
+_MISSING = "In a gate, missing labels count against this release and for the baseline."
 _ASSUMPTIONS = line(
     bold("Every bound assumes"),
     " that the requests, or their groups, are independent draws from the traffic to be served; that the labels are "
@@ -34,11 +40,21 @@ _ASSUMPTIONS = line(
 
 
 def methods(page: RecordPage, layout: Layout) -> Iterator[Block]:
-    intervals = _INTERVALS
+    texts: list[Text] = [_RESULTS, _INTERVALS]
     if any(assessed.figures.baseline for assessed in page.evaluations):
-        intervals = line(_INTERVALS, _CHANGES)
-    paragraphs = map(Paragraph, [_RESULTS, intervals, _ASSUMPTIONS, _how_to_verify(layout)])
+        texts.append(_changes(page))
+    paragraphs = map(Paragraph, [*texts, _ASSUMPTIONS, _how_to_verify(layout)])
     yield whole(Heading(2, "Methods, and how to verify", "methods"), *paragraphs)
+
+
+def _changes(page: RecordPage) -> Text:
+    """Describes only the bounds that this record uses."""
+    pairings = {gate.paired for gate in page.assessment.gates}
+    for assessed in page.evaluations:
+        if before := assessed.figures.baseline:
+            pairings.update(change.paired for change in before.changes.values())
+    used = [words for paired, words in ((True, _PAIRED), (False, _MELDED)) if paired in pairings]
+    return line(bold("Changes from the baseline."), " ", sentences(*used, _MISSING))
 
 
 def _how_to_verify(layout: Layout) -> Text:

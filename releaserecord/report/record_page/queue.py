@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from releaserecord.record.queue import Observed, Percentile, Percentiles
+from releaserecord.record.queue import Observed, Percentile, Percentiles, ReviewQueue
 from releaserecord.report import digits
 from releaserecord.report.assessed import AssessedQueue, assessed_queue
 from releaserecord.report.blocks import Block, Fact, Facts, Heading, Paragraph
@@ -14,6 +14,7 @@ from releaserecord.report.pieces import status_text, whole
 from releaserecord.report.prose import sentence, sentences, stacked
 from releaserecord.report.queue import hour_name, staff_lines, staffing_text, worst_hours
 from releaserecord.report.reasons import reason_text
+from releaserecord.report.record_page.mapping import named_columns, rows_kept
 from releaserecord.report.record_page.page import RecordPage
 
 _METHODS = {"replay": "A replay of random arrivals against the staff", "erlang_c": "The Erlang C formula"}
@@ -31,6 +32,8 @@ def queue(page: RecordPage, layout: Layout) -> Iterator[Block]:
         title = f"Passed on by {name}" if page.has_several_evaluations else "Passed on"
         facts.append(Fact(title, f"{digits.shown(sent)} of the requests in the test"))
     facts.append(Fact("Without review", plan.fallback))
+    if reviewed and any(source.role == "queue log" for source in page.record.evidence):
+        facts += _how_the_log_was_read(reviewed.plan)
     yield whole(Heading(2, "Review queue", "queue"), Facts(facts))
     if result.observed:
         yield _measured(result.observed)
@@ -51,6 +54,15 @@ def _review_facts(reviewed: AssessedQueue | None) -> list[Fact]:
         Fact("Source of these figures", plan.capacity.measured_on),
         Fact("Traffic", f"{digits.exact(plan.load.requests_per_hour)} requests an hour, on average"),
     ]
+
+
+def _how_the_log_was_read(plan: ReviewQueue) -> Iterator[Fact]:
+    if plan.observed is None:
+        return
+    layout = plan.observed.layout
+    if layout.columns:
+        yield Fact("The log's columns", named_columns(layout.columns))
+    yield Fact("The log's rows kept", rows_kept(layout.where))
 
 
 def _measured(log: Observed) -> Block:

@@ -10,11 +10,15 @@ from releaserecord.report.blocks import Banner, Block, Bullets, Group, Heading, 
 from releaserecord.report.charts.strips import portions_bar
 from releaserecord.report.layout import Layout, Room
 from releaserecord.report.limits import target_text
+from releaserecord.report.mapping import decided_text
 from releaserecord.report.pieces import end_of_summary, masthead, more_note, status_word
 from releaserecord.report.prose import Text, bold, cap, cut, cut_names, line, link, named, sentences, stacked, styled
 from releaserecord.report.record_page.gates import gates_table
 from releaserecord.report.record_page.page import RecordPage, evaluation_anchor
 from releaserecord.report.summary import NOT_SHOWN
+
+_FIRST_NOTE = 240
+"""The first note of a list matters most, so it keeps this many characters however crowded the page is."""
 
 
 def first_page(page: RecordPage, layout: Layout) -> list[Block]:
@@ -96,6 +100,7 @@ def _queue_tiles(page: RecordPage, room: Room) -> list[Tile]:
 
 def _remarks(assessed: AssessedEvaluation, room: Room) -> Iterator[Block]:
     for remark in (
+        decided_text(assessed),
         evaluation.least_covered_text(assessed),
         evaluation.cluster_text(evaluation.search_for_errors(assessed), most=1),
         evaluation.baseline_text(assessed),
@@ -118,7 +123,8 @@ def _notes(title: str, lines: list[str], most: int, room: Room) -> Iterator[Bloc
     if not lines:
         return
     notes = cap(lines, most)
-    items: list[Text] = [_shortened(note, room) for note in notes.shown]
+    items: list[Text] = [cut(notes.shown[0], max(room.characters, _FIRST_NOTE))]
+    items += [_shortened(note, room) for note in notes.shown[1:]]
     if notes.more:
         items.append(bold(f"{notes.more:,} more, under “The release”."))
     yield Heading(4, title)

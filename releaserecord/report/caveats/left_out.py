@@ -1,0 +1,105 @@
+"""Caveats about rows that are in no figure."""
+
+from releaserecord.record.reading import LeftOut
+from releaserecord.report.assessed import AssessedEvaluation
+from releaserecord.report.digits import plural
+from releaserecord.report.queue import filter_text
+
+
+def _by_where(assessed: AssessedEvaluation) -> LeftOut:
+    """A record of format 1 does not tell another run's rows from this one's, so there all of them count."""
+    reading = assessed.evaluation.reading
+    if reading is None:
+        return LeftOut(requests=0)
+    return reading.by_where or LeftOut(requests=reading.left_out, wrong=reading.left_out_wrong)
+
+
+def _filter(assessed: AssessedEvaluation) -> str:
+    reading = assessed.evaluation.reading
+    return filter_text(reading.where if reading else {})
+
+
+def wrong_by_where(assessed: AssessedEvaluation) -> int:
+    """How many of this run's known errors `where` left out."""
+    return _by_where(assessed).wrong
+
+
+def wrong_by_eligibility(assessed: AssessedEvaluation) -> int:
+    """How many known errors are among the ineligible requests."""
+    reading = assessed.evaluation.reading
+    return reading.ineligible_wrong if reading else 0
+
+
+def known_errors(assessed: AssessedEvaluation) -> str | None:
+    """`where` left out wrong answers of this run."""
+    left_out = _by_where(assessed)
+    if not left_out.wrong:
+        return None
+    errors = plural(left_out.wrong, "known error was", "known errors were")
+    return f"{errors} left out, in {plural(left_out.requests, 'row')}; {_filter(assessed)}."
+
+
+def other_rows(assessed: AssessedEvaluation) -> str | None:
+    """Rows were left out, but none is known to be wrong."""
+    left_out = _by_where(assessed)
+    if left_out.wrong or not left_out.requests:
+        return None
+    return f"{plural(left_out.requests, 'row was', 'rows were')} left out, with 0 known errors; {_filter(assessed)}."
+
+
+def another_run(assessed: AssessedEvaluation) -> str | None:
+    """`where` left out rows that share their ids with those kept."""
+    reading = assessed.evaluation.reading
+    if reading is None:
+        return None
+    rows = reading.left_out - _by_where(assessed).requests
+    if rows <= 0:
+        return None
+    return f"The file also has {plural(rows, 'row')} of another run on the same requests; {_filter(assessed)}."
+
+
+def unanswered_by_where(assessed: AssessedEvaluation) -> str | None:
+    """`where` left out requests that would have lowered coverage."""
+    if unanswered := _unanswered(_by_where(assessed)):
+        return f"The filter left out {unanswered}."
+    return None
+
+
+def unanswered_ineligible(assessed: AssessedEvaluation) -> str | None:
+    """Some ineligible requests would have lowered coverage."""
+    reading = assessed.evaluation.reading
+    if reading is None or reading.by_eligibility is None:
+        return None
+    if unanswered := _unanswered(reading.by_eligibility):
+        return f"The ineligible requests include {unanswered}."
+    return None
+
+
+def _unanswered(left_out: LeftOut) -> str:
+    kinds = []
+    if left_out.errored:
+        kinds.append(f"{plural(left_out.errored, 'request')} that ended in an error")
+    if left_out.escalated:
+        kinds.append(plural(left_out.escalated, "escalation"))
+    return " and ".join(kinds)
+
+
+def known_errors_ineligible(assessed: AssessedEvaluation) -> str | None:
+    """Wrong answers were marked ineligible."""
+    if wrong_by_eligibility(assessed):
+        return _ineligible(assessed)
+    return None
+
+
+def others_ineligible(assessed: AssessedEvaluation) -> str | None:
+    """Requests were ineligible, but none is known to be wrong."""
+    if assessed.figures.counts.ineligible and not wrong_by_eligibility(assessed):
+        return _ineligible(assessed)
+    return None
+
+
+def _ineligible(assessed: AssessedEvaluation) -> str:
+    reading = assessed.evaluation.reading
+    requests = plural(assessed.figures.counts.ineligible, "ineligible request is", "ineligible requests are")
+    errors = plural(reading.ineligible_wrong, "known error") if reading else "an unknown number of errors"
+    return f"{requests} in no figure, with {errors}."

@@ -115,7 +115,8 @@ def test_lm_eval_extent(read, tmp_path, doc_ids, keys, expected):
 
 def test_where_lower_is_better_1_is_wrong(read, tmp_path):
     path = lm_eval_file(tmp_path, [0, 1], original=2, higher_is_better={"sums": {"toxic": False}})
-    assert read(path, "lm_eval")[1] == ["wrong", "right"]
+    run, outcomes = read(path, "lm_eval")
+    assert (run.lower_is_better, outcomes) == (True, ["wrong", "right"])
 
 
 def result(number, provider="a", **changes):

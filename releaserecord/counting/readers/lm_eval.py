@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -53,13 +53,15 @@ def _read(job: Job) -> Iterator[MappingRow]:
     results = _results_beside(job.path)
     metrics: dict[str, None] = {}
     count = last_doc_id = 0
+    lower_is_better = False
     for line, sample in _samples_of_one_filter(job):
         count += 1
         last_doc_id = max(last_doc_id, whole_number(sample["doc_id"]) or 0)
         metrics.update(dict.fromkeys(_metrics(sample)))
         # With no metric chosen the first will do, as a file with several is refused below.
         metric = chosen or next(iter(metrics), "")
-        if dig(results.higher_is_better, metric) is False:
+        lower_is_better = dig(results.higher_is_better, metric) is False
+        if lower_is_better:
             sample[metric] = _WHERE_LOWER_IS_BETTER.get(fold(str(sample.get(metric))), sample.get(metric))
         row = sample | {"id": sample["doc_id"], "outcome": sample.get(metric)}
         confidence = _confidence(sample, metric)
@@ -68,7 +70,7 @@ def _read(job: Job) -> Iterator[MappingRow]:
         yield line, row
     if count:
         check_choice(job.path, "metric", chosen, metrics)
-    job.run = _run(job.path, results, count, last_doc_id)
+    job.run = replace(_run(job.path, results, count, last_doc_id), lower_is_better=lower_is_better)
 
 
 def _samples_of_one_filter(job: Job) -> Iterator[Placed]:

@@ -42,6 +42,8 @@ class Run:
     """The whole data set's items, each counted once however often it was repeated. None: the log does not say."""
     edited: int = 0
     """How many of the scores were changed after the run."""
+    lower_is_better: bool = False
+    """Whether the reader has taken 1 as wrong and 0 as right, because the log says so."""
     unfinished: Problem | None = None
     """Set if the run stopped early. That refuses a new release, while an older record's rows can still be recounted."""
 

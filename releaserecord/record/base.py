@@ -41,6 +41,17 @@ class Stored(BaseModel):
         """A copy with some fields replaced."""
         return self.model_copy(update=changes)
 
+    def as_in_format_1(self) -> Self:
+        """A copy in which the keys marked `SINCE_FORMAT_2` have their defaults, in the blocks that it holds too."""
+        changes = {}
+        for name, field in type(self).model_fields.items():
+            value = getattr(self, name)
+            if SINCE_FORMAT_2 in field.metadata:
+                changes[name] = field.get_default()
+            elif isinstance(value, Stored):
+                changes[name] = value.as_in_format_1()
+        return self.but(**changes)
+
 
 class Complete(Stored):
     """A stored value whose JSON has every key, apart from `optional` ones that are empty."""

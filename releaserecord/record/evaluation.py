@@ -63,11 +63,13 @@ class Baseline(Results):
     cutoff: Cutoff | None = None
     sampling: Sampling | None = None
     """That of its own test, when that was another."""
+    reading: Annotated[Reading | None, SINCE_FORMAT_2] = None
+    """For rows only."""
     paired: Paired | None = None
     unchanged: str | None = None
     """Why its results are byte for byte this release's."""
     shared_ids: Annotated[Count | None, SINCE_FORMAT_2] = None
-    """For rows: how many requests, or a ranking's queries, both files have. None: one of them has no ids."""
+    """For rows: how many requests, or groups or queries, both files have. None: one of them has no ids."""
     same_test: Annotated[bool | None, SINCE_FORMAT_2] = None
     """For an earlier record: whether it was of this same test."""
 

@@ -1,5 +1,6 @@
 """What changed for the requests that both a release and its baseline were given."""
 
+from functools import cached_property
 from typing import Annotated, NamedTuple
 
 from releaserecord.record.base import SINCE_FORMAT_2, Count, Stored
@@ -34,3 +35,8 @@ class Paired(Stored):
     newly_answered: Count
     moves: Annotated[list[Moves], SINCE_FORMAT_2] = []
     """For the whole test, and for each slice and class that a gate compares with the baseline."""
+
+    @cached_property
+    def cells_by_place(self) -> dict[tuple[str | None, str | None, str | None], list[Move]]:
+        """(dimension, value, class) → its moves."""
+        return {(moves.dimension, moves.value, moves.of_class): moves.cells for moves in self.moves}

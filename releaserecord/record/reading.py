@@ -20,13 +20,15 @@ class Mapping(Stored):
 
 
 class LeftOut(Stored):
-    """What a filter left out. Rows that share their id with a kept row are of another run, and are not here."""
+    """What a filter left out. Rows of another run, which share a kept row's id or its query and rank, are not here."""
 
     requests: Count
     wrong: Count = 0
     errored: Count = 0
     escalated: Count = 0
     """Unanswered for any reason but an error."""
+    unlabelled: Count = 0
+    """Answers with no label."""
 
 
 class ScoreBand(NamedTuple):

@@ -8,6 +8,7 @@ from releaserecord.record.assessment import Status
 from releaserecord.record.base import WITHOUT_DEFAULTS, Complete, Count, Sha256, optional
 from releaserecord.record.counted import Artifact, Counted
 from releaserecord.record.document import Content, Subject
+from releaserecord.record.sketch import Sketch
 
 Role = Literal["rows", "baseline", "development", "queue log"]
 EARLIER_RECORD = "record"
@@ -25,6 +26,8 @@ class Source(Complete):
     bytes: Count | None = optional()
     marks: list[Sha256] | None = optional()
     """Digests by which an archive knows the same test again after it was saved anew."""
+    sketch: Sketch | None = optional()
+    """For rows with ids or groups: by this an archive knows the same test after rows were added or deleted."""
 
 
 class Record(Content):

@@ -5,7 +5,7 @@ The modules that read rows load DuckDB, so they are imported where a file is rea
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -14,15 +14,23 @@ from releaserecord.bundle.base import Broken
 from releaserecord.bundle.load import Document, Input, read, validate
 from releaserecord.bundle.model import Bundle
 from releaserecord.bundle.queue import ReviewQueue
-from releaserecord.bundle.rows import Rows
+from releaserecord.bundle.rows import Rows, Table
 from releaserecord.bundle.rules import check_bundle, check_counted, check_only_typed
 from releaserecord.bundle.stored import Found, FoundInFiles, to_counted
-from releaserecord.counting.earlier_record import as_baseline, did_the_same_job, evaluation_in
+from releaserecord.counting.earlier_record import (
+    Tested,
+    as_baseline,
+    did_the_same_job,
+    evaluation_in,
+    has_other_results,
+    rows_source,
+)
 from releaserecord.counting.rows.instructions import Instructions
-from releaserecord.problems import Place, Problem, collecting, refuse_if_any
+from releaserecord.problems import Place, Problem, Refusal, collecting, refuse_if_any
 from releaserecord.record import queue as stored
 from releaserecord.record.counted import Artifact, Counted
-from releaserecord.record.evaluation import Baseline, Development
+from releaserecord.record.evaluation import Baseline, Development, Results
+from releaserecord.record.gate import Gate
 from releaserecord.record.queue import Load, Observed
 from releaserecord.record.record import EARLIER_RECORD, Role, Source
 from releaserecord.workflows.bundle_files import BundleFiles, open_files
@@ -46,12 +54,17 @@ class CountedBundle:
 
 def count(given: Input, trust: str | Path | None) -> CountedBundle:
     """Checks a bundle and counts its files. Raises Refusal, or NotAuthentic for a baseline's record."""
-    return _count(given, trust, for_signing=False)
+    return _count(given, trust, with_marks=False, for_signing=False)
+
+
+def count_for_archive(given: Input, trust: str | Path | None) -> CountedBundle:
+    """Like `count`, but also makes the marks and sketches by which an archive knows each test."""
+    return _count(given, trust, with_marks=True, for_signing=False)
 
 
 def count_for_signing(given: Input, trust: str | Path | None) -> CountedBundle:
-    """Like `count`, but also refuses keys that only the tool can supply, and makes each file's marks."""
-    return _count(given, trust, for_signing=True)
+    """Like `count_for_archive`, but also refuses keys that only the tool can supply."""
+    return _count(given, trust, with_marks=True, for_signing=True)
 
 
 def instructions_for(evaluation: typed.Evaluation, rows: Rows) -> Instructions:
@@ -72,7 +85,17 @@ def _plan_for_log(queue: ReviewQueue) -> stored.ReviewQueue:
     return queue.stored_as(stored.ReviewQueue, **unused)
 
 
-def _count(given: Input, trust: str | Path | None, for_signing: bool) -> CountedBundle:
+def _require_known_format(table: Table, place: Place) -> None:
+    """Readers do not know where in the bundle a file is named, so this gives their refusal its place."""
+    from releaserecord.counting.readers import reader_for
+
+    try:
+        reader_for(Path(table.path), table)
+    except Refusal as refusal:
+        raise Refusal(*(replace(problem, place=(*place, "format")) for problem in refusal.problems)) from None
+
+
+def _count(given: Input, trust: str | Path | None, with_marks: bool, for_signing: bool) -> CountedBundle:
     """Files are read even when other keys have problems, so that one run reports them all."""
     document = read(given)
     with document.locating(), open_files(document.folder, trust) as files:
@@ -80,7 +103,7 @@ def _count(given: Input, trust: str | Path | None, for_signing: bool) -> Counted
         problems += check_bundle(bundle)
         if for_signing:
             problems += check_only_typed(bundle)
-        finder = _Finder(files, problems, with_marks=for_signing)
+        finder = _Finder(files, problems, with_marks)
         found = Found(
             artifacts=finder.artifacts(bundle), evaluations=finder.evaluations(bundle), observed=finder.observed(bundle)
         )
@@ -88,6 +111,11 @@ def _count(given: Input, trust: str | Path | None, for_signing: bool) -> Counted
         counted = to_counted(bundle, found)
         refuse_if_any(check_counted(counted))
     return CountedBundle(document, bundle, counted, finder.sources)
+
+
+def _source(role: Role, evaluation: str | None, loaded: "Loaded") -> Source:
+    digest = loaded.digest
+    return Source(role=role, evaluation=evaluation, format=loaded.reader.name, sha256=digest.sha256, bytes=digest.bytes)
 
 
 class _Finder:
@@ -125,10 +153,11 @@ class _Finder:
             if queue and queue.log and self._can_read(("queue",), _NEEDED_FOR_LOG):
                 from releaserecord.counting.queue_log import read_log
 
+                _require_known_format(queue.log, ("queue", "log"))
                 log = read_log(self.files.engine, self.files.folder / queue.log.path, _plan_for_log(queue), queue.log)
                 if "timezone" not in queue.model_fields_set:
                     log.require_zone()
-                self._note("queue log", None, log.loaded)
+                self.sources.append(_source("queue log", None, log.loaded))
                 return log.observed()
         return None
 
@@ -137,24 +166,30 @@ class _Finder:
         if evaluation.rows:
             from releaserecord.counting.rows.new_release import read_requests, results_of
 
+            _require_known_format(evaluation.rows, ("evaluations", name, "rows"))
             path = self.files.folder / evaluation.rows.path
             requests = read_requests(self.files.engine, path, instructions_for(evaluation, evaluation.rows))
             results = results_of(requests, ("evaluations", name))
-            self._note("rows", name, requests.loaded, self._marks(evaluation, requests))
+            self.sources.append(self._source_of_rows(name, evaluation, requests))
         with self._attempt():
             if requests and evaluation.development:
                 development = self._development(name, evaluation.development, requests)
         with self._attempt():
-            if evaluation.baseline:
-                baseline = self._baseline(name, evaluation, evaluation.baseline, requests)
+            baseline = self._baseline(name, evaluation, requests, results)
         return FoundInFiles(results=results, baseline=baseline, development=development)
 
-    def _marks(self, evaluation: typed.Evaluation, requests: "Requests") -> list[str]:
-        from releaserecord.counting.rows.marks import marks_of
+    def _source_of_rows(self, name: str, evaluation: typed.Evaluation, requests: "Requests") -> Source:
+        """A baseline's record is compared by its sketch too, so that `check` finds what `build` will."""
+        from releaserecord.counting.rows.marks import marks_of, sketch_of
 
-        if self.problems or not self.with_marks:
-            return []
-        return marks_of(requests, evaluation.dataset.name)
+        source = _source("rows", name, requests.loaded).but(marks=[])
+        if self.problems:
+            return source
+        if self.with_marks:
+            return source.but(marks=marks_of(requests, evaluation.dataset.name), sketch=sketch_of(requests))
+        if evaluation.baseline and evaluation.baseline.record:
+            return source.but(sketch=sketch_of(requests))
+        return source
 
     def _development(self, name: str, development: typed.Development, held_out: "Requests") -> Development | None:
         from releaserecord.counting.rows.file import load_ids
@@ -164,14 +199,19 @@ class _Finder:
             return None
         mapping = held_out.instructions.filtered(development.where).rows
         rows = load_ids(self.files.engine, self.files.folder / development.rows, mapping)
-        self._note("development", name, rows.loaded)
+        self.sources.append(_source("development", name, rows.loaded))
         return development_of(held_out, rows)
 
     def _baseline(
-        self, name: str, evaluation: typed.Evaluation, baseline: typed.Baseline, now: "Requests | None"
+        self, name: str, evaluation: typed.Evaluation, now: "Requests | None", results: Results | None
     ) -> Baseline | None:
+        baseline = evaluation.baseline
+        if baseline is None:
+            return None
         if baseline.record:
-            return self._baseline_in_record(name, evaluation, baseline)
+            reading = results.reading if results else None
+            tested = Tested(evaluation.dataset.name, rows_source(self.sources, name), reading)
+            return self._baseline_in_record(name, evaluation, baseline, tested)
         if baseline.rows and now:
             return self._baseline_in_rows(name, evaluation, baseline, now)
         return None
@@ -187,28 +227,24 @@ class _Finder:
         cutoff = terms.cutoff if baseline.cutoff else None
         instructions = now.instructions.as_run_with(abstention, cutoff).filtered(baseline.where)
         before = read_requests(self.files.engine, self.files.folder / str(baseline.rows), instructions)
-        self._note("baseline", name, before.loaded)
-        sides = SideBySide(now, before, baseline.name, abstention, cutoff)
+        self.sources.append(_source("baseline", name, before.loaded))
+        gates = []
+        with suppress(Broken):
+            gates = [gate.stored_as(Gate) for gate in evaluation.gates]
+        sides = SideBySide(now, before, baseline.name, abstention, cutoff, baseline.unchanged, gates)
         return baseline_of(sides, ("evaluations", name, "baseline"))
 
-    def _baseline_in_record(self, name: str, evaluation: typed.Evaluation, baseline: typed.Baseline) -> Baseline:
+    def _baseline_in_record(
+        self, name: str, evaluation: typed.Evaluation, baseline: typed.Baseline, now: Tested
+    ) -> Baseline:
         place = ("evaluations", name, "baseline", "record")
         record = self.files.record(str(baseline.record), place)
-        earlier = evaluation_in(record.content.bundle, name, place)
-        refuse_if_any(did_the_same_job(earlier, evaluation.terms(), evaluation.dataset.eligibility, place))
+        earlier = evaluation_in(record.content, name, place)
+        refuse_if_any(did_the_same_job(earlier.evaluation, evaluation.terms(), evaluation.dataset.eligibility, place))
+        if not baseline.unchanged:
+            refuse_if_any(has_other_results(earlier.tested, now, place))
         self.sources.append(Source(role="baseline", evaluation=name, format=EARLIER_RECORD, sha256=record.id))
-        return as_baseline(earlier, baseline.name)
-
-    def _note(self, role: Role, evaluation: str | None, loaded: "Loaded", marks: list[str] | None = None) -> None:
-        source = Source(
-            role=role,
-            evaluation=evaluation,
-            format=loaded.reader.name,
-            sha256=loaded.digest.sha256,
-            bytes=loaded.digest.bytes,
-            marks=marks,
-        )
-        self.sources.append(source)
+        return as_baseline(earlier, now, baseline.name, baseline.unchanged)
 
     @contextmanager
     def _attempt(self) -> Iterator[None]:

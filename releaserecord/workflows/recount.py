@@ -15,15 +15,15 @@ from releaserecord.bundle.base import Broken, Model
 from releaserecord.bundle.load import Input, read, validate
 from releaserecord.bundle.model import Bundle
 from releaserecord.bundle.rows import Rows
-from releaserecord.counting.earlier_record import as_baseline, evaluation_in
+from releaserecord.counting.earlier_record import Tested, as_baseline, evaluation_in, rows_source
 from releaserecord.counting.rows.instructions import Instructions
 from releaserecord.problems import NotAuthentic, Place, Refusal, dotted
 from releaserecord.record.base import Stored
-from releaserecord.record.counted import Artifact, Counted
+from releaserecord.record.counted import Artifact
 from releaserecord.record.differences import differences
 from releaserecord.record.evaluation import Baseline, Development, Evaluation, Results
 from releaserecord.record.queue import ReviewQueue
-from releaserecord.record.record import EARLIER_RECORD, Role, Source
+from releaserecord.record.record import EARLIER_RECORD, Record, Role, Source
 from releaserecord.record.terms import Terms
 from releaserecord.workflows.bundle_files import BundleFiles, open_files
 
@@ -33,15 +33,16 @@ if TYPE_CHECKING:
 _RESULTS = set(Results.model_fields)
 
 
-def recount(counted: Counted, sources: list[Source], given: Input, trust: str | Path | None) -> None:
+def recount(record: Record, given: Input, trust: str | Path | None) -> None:
     """Raises NotAuthentic unless the bundle's files are the record's sources, and give the record's counts.
 
     Raises Refusal if a file cannot be read, or a key that is needed to read it is broken.
     """
+    counted = record.bundle
     document = read(given)
     with document.locating(), open_files(document.folder, trust) as files:
         bundle, problems = validate(document, Bundle)
-        again = _Recount(bundle, files, sources)
+        again = _Recount(bundle, files, record)
         try:
             for name, evaluation in counted.evaluations.items():
                 again.evaluation(name, evaluation)
@@ -56,10 +57,11 @@ def recount(counted: Counted, sources: list[Source], given: Input, trust: str | 
 class _Recount:
     """Each public method takes one part of the record, and raises NotAuthentic unless the evidence gives it again."""
 
-    def __init__(self, bundle: Bundle, files: BundleFiles, sources: list[Source]) -> None:
+    def __init__(self, bundle: Bundle, files: BundleFiles, record: Record) -> None:
+        self.record = record
         self.bundle = bundle
         self.files = files
-        self.unmatched = list(sources)
+        self.unmatched = list(record.evidence)
 
     def evaluation(self, name: str, stored: Evaluation) -> None:
         """Its own results, its development rows and its baseline."""
@@ -92,7 +94,7 @@ class _Recount:
 
         log = read_log(self.files.engine, self.files.folder / given.log.path, stored.but(observed=None), given.log)
         self._match(source, log.loaded.digest.sha256)
-        _compare(("queue",), stored, stored.but(observed=log.observed()), {"observed"})
+        self._compare_counted(("queue",), stored, stored.but(observed=log.observed()), {"observed"})
 
     def artifacts(self, stored: list[Artifact]) -> None:
         """The released files, by their digests."""
@@ -106,10 +108,15 @@ class _Recount:
             raise _another_file(self.unmatched[0])
 
     def _rows(self, source: Source, stored: Evaluation, rows: Rows | None) -> "Requests":
+        from releaserecord.counting.rows.marks import sketch_of
+
         if rows is None:
             raise _another_file(source)
-        requests = self._read(source, rows.path, _instructions(stored, rows))
-        _compare(("evaluations", str(source.evaluation)), stored, _results_of(requests), _RESULTS)
+        requests = self._read(source, rows.path, _instructions(stored, rows, self.record.format))
+        place = ("evaluations", str(source.evaluation))
+        self._compare_counted(place, stored, _results_of(requests), _RESULTS)
+        if self.record.format > 1 and source.sketch != sketch_of(requests):
+            raise _differs((*place, "sketch"))
         return requests
 
     def _development(
@@ -138,9 +145,9 @@ class _Recount:
         elif given is None:
             raise _another_file(source)
         elif source.format == EARLIER_RECORD:
-            _compare(place, stored, self._baseline_in_record(source, stored, given))
+            self._compare_counted(place, stored, self._baseline_in_record(source, stored, given))
         else:
-            _compare(place, stored, self._baseline_in_rows(source, stored, given, now))
+            self._compare_counted(place, stored, self._baseline_in_rows(source, stored, given, now))
 
     def _baseline_in_record(self, source: Source, stored: Baseline, given: typed.Baseline) -> Baseline:
         if given.record is None:
@@ -149,7 +156,9 @@ class _Recount:
         place = ("evaluations", name, "baseline", "record")
         record = self.files.record(given.record, place)
         self._match(source, record.id)
-        return as_baseline(evaluation_in(record.content.bundle, name, place), stored.name)
+        evaluation = self.record.bundle.evaluations[name]
+        now = Tested(evaluation.dataset.name, rows_source(self.record.evidence, name), evaluation.reading)
+        return as_baseline(evaluation_in(record.content, name, place), now, stored.name, stored.unchanged)
 
     def _baseline_in_rows(
         self, source: Source, stored: Baseline, given: typed.Baseline, now: "Requests | None"
@@ -160,7 +169,15 @@ class _Recount:
             raise _another_file(source)
         instructions = now.instructions.as_run_with(stored.abstention, stored.cutoff).filtered(given.where)
         before = self._read(source, given.rows, instructions)
-        return SideBySide(now, before, stored.name, stored.abstention, stored.cutoff).baseline(_results_of(before))
+        gates = self.record.bundle.evaluations[str(source.evaluation)].gates
+        sides = SideBySide(now, before, stored.name, stored.abstention, stored.cutoff, stored.unchanged, gates)
+        return sides.baseline(_results_of(before))
+
+    def _compare_counted(self, place: Place, stored: Stored, fresh: Stored, keys: set[str] | None = None) -> None:
+        """Compares what a file gives, as far as the record's format has it."""
+        if self.record.format == 1:
+            fresh = fresh.as_in_format_1()
+        _compare(place, stored, fresh, keys)
 
     def _read(self, source: Source, name: str, instructions: Instructions) -> "Requests":
         from releaserecord.counting.rows.file import load_rows
@@ -182,9 +199,9 @@ class _Recount:
         self.unmatched.remove(source)
 
 
-def _instructions(stored: Evaluation, rows: Rows) -> Instructions:
+def _instructions(stored: Evaluation, rows: Rows, record_format: int) -> Instructions:
     gated_classes = frozenset(name for gate in stored.gates for name in gate.classes)
-    return Instructions(stored, rows, bool(stored.dataset.label_sample), gated_classes)
+    return Instructions(stored, rows, bool(stored.dataset.label_sample), gated_classes, is_format_1=record_format == 1)
 
 
 def _results_of(requests: "Requests") -> Results:

@@ -36,6 +36,11 @@ def stored(tmp_path_factory):
     return count_for_signing(save(tmp_path_factory.mktemp("stored"), BUNDLE, **FILES), None)
 
 
+def record_of(counted, sources, format=2):
+    """All that a recount reads of a record."""
+    return Record.model_construct(format=format, bundle=counted, evidence=sources)
+
+
 def with_evaluation(counted, **changes):
     return counted.but(evaluations={"e": counted.evaluations["e"].but(**changes)})
 
@@ -44,9 +49,10 @@ def with_evaluation(counted, **changes):
 def test_the_released_versions_counts_and_marks_are_found_again(name):
     record = Record.from_json((OLD / name / "record/record.json").read_bytes())
     fresh = count_for_signing(OLD / name / "bundle.yaml", None)
-    assert fresh.sources == record.evidence
-    assert fresh.counted == record.bundle
-    recount(record.bundle, record.evidence, OLD / name / "bundle.yaml", None)
+    assert [source.but(sketch=None) for source in fresh.sources] == record.evidence
+    evaluations = {name: evaluation.as_in_format_1() for name, evaluation in fresh.counted.evaluations.items()}
+    assert fresh.counted.as_in_format_1().but(evaluations=evaluations) == record.bundle
+    recount(record, OLD / name / "bundle.yaml", None)
 
 
 def test_no_later_rule_reaches_an_old_record(tmp_path, stored, monkeypatch):
@@ -58,13 +64,13 @@ def test_no_later_rule_reaches_an_old_record(tmp_path, stored, monkeypatch):
     with pytest.raises(Refusal, match="a later rule"):
         count(save(tmp_path, BUNDLE, **FILES), None)
     unneeded = {"release.owner": "TODO", E + "gates": DROP, E + "costs": "free", E + "abstention.threshold": "high"}
-    recount(stored.counted, stored.sources, save(tmp_path, edit(BUNDLE, unneeded)), None)
+    recount(record_of(stored.counted, stored.sources), save(tmp_path, edit(BUNDLE, unneeded)), None)
 
 
 def test_a_broken_key_that_is_needed_is_refused(tmp_path, stored):
     bundle = save(tmp_path, edit(BUNDLE, {E + "rows.columns": {"id": ["a", "b"]}}), **FILES)
     with pytest.raises(Refusal, match=r"rows\.columns\.id"):
-        recount(stored.counted, stored.sources, bundle, None)
+        recount(record_of(stored.counted, stored.sources), bundle, None)
 
 
 @pytest.mark.parametrize(
@@ -84,16 +90,18 @@ def test_a_broken_key_that_is_needed_is_refused(tmp_path, stored):
 )
 def test_other_evidence_is_not_authentic(tmp_path, stored, changes, files, words):
     with pytest.raises(NotAuthentic, match=words):
-        recount(stored.counted, stored.sources, save(tmp_path, edit(BUNDLE, changes), **FILES | files), None)
+        recount(record_of(stored.counted, stored.sources), save(tmp_path, edit(BUNDLE, changes), **FILES | files), None)
 
 
 def test_a_metric_that_the_record_lacks_is_no_difference_but_dropped_groups_are(tmp_path, stored):
     bundle = save(tmp_path, BUNDLE, **FILES)
     counts = stored.counted.evaluations["e"].counts
     fewer = counts.groups.but(squares={"coverage": counts.groups.squares["coverage"]})
-    recount(with_evaluation(stored.counted, counts=counts.but(groups=fewer)), stored.sources, bundle, None)
+    recount(record_of(with_evaluation(stored.counted, counts=counts.but(groups=fewer)), stored.sources), bundle, None)
     with pytest.raises(NotAuthentic, match=r"counts\.groups"):
-        recount(with_evaluation(stored.counted, counts=counts.but(groups=None)), stored.sources, bundle, None)
+        recount(
+            record_of(with_evaluation(stored.counted, counts=counts.but(groups=None)), stored.sources), bundle, None
+        )
 
 
 def test_stored_changes_since_the_baseline_are_counted_again(tmp_path, stored):
@@ -101,7 +109,7 @@ def test_stored_changes_since_the_baseline_are_counted_again(tmp_path, stored):
     flattering = baseline.but(paired=baseline.paired.but(fixed=baseline.paired.fixed + 1))
     counted = with_evaluation(stored.counted, baseline=flattering)
     with pytest.raises(NotAuthentic, match=r"paired\.fixed"):
-        recount(counted, stored.sources, save(tmp_path, BUNDLE, **FILES), None)
+        recount(record_of(counted, stored.sources), save(tmp_path, BUNDLE, **FILES), None)
 
 
 @pytest.mark.parametrize(
@@ -115,9 +123,9 @@ def test_stored_changes_since_the_baseline_are_counted_again(tmp_path, stored):
 )
 def test_typed_counts_are_compared_with_the_bundles(changes, words):
     typed = count(ANSWERS, None)
-    recount(typed.counted, typed.sources, ANSWERS, None)
+    recount(record_of(typed.counted, typed.sources), ANSWERS, None)
     with pytest.raises(NotAuthentic, match=words):
-        recount(typed.counted, typed.sources, edit(ANSWERS, changes), None)
+        recount(record_of(typed.counted, typed.sources), edit(ANSWERS, changes), None)
 
 
 def test_files_are_checked_although_other_keys_are_broken(tmp_path):
@@ -135,3 +143,37 @@ def test_typed_counts_load_neither_duckdb_nor_the_signature_libraries(tmp_path):
     )
     ran = subprocess.run([sys.executable, "-c", script, save(tmp_path, ANSWERS)], capture_output=True, check=True)
     assert ran.stdout.strip() == b"[]"
+
+
+def test_keys_since_format_2_are_compared_only_in_a_record_of_that_format(tmp_path, stored):
+    bundle = save(tmp_path, BUNDLE, **FILES)
+    evaluation = stored.counted.evaluations["e"]
+    baseline = evaluation.baseline
+    dropped = {
+        r"e\.reading\.mapping": {"reading": evaluation.reading.but(mapping=None)},
+        r"baseline\.reading": {"baseline": baseline.but(reading=None)},
+        r"baseline\.shared_ids": {"baseline": baseline.but(shared_ids=None)},
+        r"paired\.moves": {"baseline": baseline.but(paired=baseline.paired.but(moves=[]))},
+    }
+    for words, changes in dropped.items():
+        with pytest.raises(NotAuthentic, match=words):
+            recount(record_of(with_evaluation(stored.counted, **changes), stored.sources), bundle, None)
+    unsketched = [source.but(sketch=None) for source in stored.sources]
+    with pytest.raises(NotAuthentic, match="sketch"):
+        recount(record_of(stored.counted, unsketched), bundle, None)
+    as_of_old = stored.counted.but(evaluations={"e": evaluation.as_in_format_1()})
+    recount(record_of(as_of_old, unsketched, format=1), bundle, None)
+
+
+@pytest.mark.parametrize(
+    ("changes", "place"),
+    [({}, ("evaluations", "e", "rows")), ({"queue": UNSLICED["queue"]} | logged(), ("queue", "log"))],
+)
+def test_an_unknown_format_is_refused_at_its_line(tmp_path, changes, place):
+    bundle = edit(ROWS, changes | {".".join([*place, "format"]): "cvs"})
+    path = save(tmp_path, bundle, rows=scored_rows(5))
+    with pytest.raises(Refusal) as caught:
+        count(path, None)
+    [problem] = caught.value.problems
+    assert problem.place == (*place, "format")
+    assert "cvs" in path.read_text().splitlines()[problem.line - 1]

@@ -3,24 +3,15 @@
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 
+from releaserecord.counting.rows.moves import changes_by_slice, count_moves, join_by_id
 from releaserecord.counting.rows.requests import Requests, totals
 from releaserecord.record.evaluation import Baseline, Results
+from releaserecord.record.gate import Gate
 from releaserecord.record.outcome import Outcome
 from releaserecord.record.paired import Paired
 from releaserecord.record.terms import Cutoff, Policy
-
-
-@dataclass(frozen=True)
-class Move:
-    """The ids that had one outcome under the baseline, and have another or the same one now."""
-
-    before: Outcome
-    now: Outcome
-    requests: int
-    rows: int
-    first_row: int
-    """In the baseline's file."""
 
 
 @dataclass(frozen=True)
@@ -32,19 +23,21 @@ class SideBySide:
     name: str
     own_abstention: Policy | None
     own_cutoff: Cutoff | None
+    unchanged: str | None
+    gates: list[Gate]
+    """All the evaluation's gates."""
 
     @cached_property
-    def moves(self) -> list[Move]:
-        """What became of the ids that both files have. Empty where they cannot be matched by id."""
+    def joined(self) -> str | None:
+        """What became of the ids that both files have, as `join_by_id` gives it. None if they cannot be matched."""
         now, before = self.now, self.before
         if not now.has("id") or now.id_columns != before.id_columns or now.terms.kind == "ranking":
-            return []
-        sql = f"""SELECT old.outcome_index, new.outcome_index, sum(least(old.n, new.n)), count(*), min(old.row)
-            FROM {_identified(before)} AS old JOIN {_identified(now)} AS new USING (identity) GROUP BY 1, 2"""
-        return [Move(before.outcomes[old], now.outcomes[new], *sizes) for old, new, *sizes in now.engine.all(sql)]
+            return None
+        return join_by_id(before, now, self._baseline_gates)
 
     def baseline(self, results: Results) -> Baseline:
         """What a record stores of the baseline, given the results of its rows."""
+        paired = self._paired()
         return Baseline(
             name=self.name,
             abstention=self.own_abstention,
@@ -52,14 +45,22 @@ class SideBySide:
             counts=results.counts,
             slices=results.slices,
             risk_coverage=results.risk_coverage,
-            paired=self._paired(),
+            reading=results.reading,
+            paired=paired,
+            unchanged=self.unchanged,
+            shared_ids=self._shared_ids(paired),
         )
 
+    @property
+    def _baseline_gates(self) -> list[Gate]:
+        return [gate for gate in self.gates if gate.worsens_at_most is not None]
+
     def _paired(self) -> Paired | None:
+        if self.joined is None:
+            return None
         changes: Counter[str] = Counter()
-        for move in self.moves:
-            if move.before.scope == "eligible":
-                changes[_change(move.before, move.now)] += move.requests
+        for change in changes_by_slice(self.before, self.now, self.joined, [])[""]:
+            changes[_name_of_change(change.before, change.now)] += change.requests
         if not changes.total():
             return None
         return Paired(
@@ -69,6 +70,7 @@ class SideBySide:
             broken=changes["broken"],
             newly_escalated=changes["newly escalated"],
             newly_answered=changes["newly answered"],
+            moves=count_moves(self.before, self.now, self.joined, self._baseline_gates),
         )
 
     def _unmatched(self, matched: int) -> int:
@@ -80,10 +82,20 @@ class SideBySide:
         alone = f"SELECT name FROM ({both}) GROUP BY 1 HAVING count(*) = 1"
         return int(self.now.engine.value(f"SELECT count(*) FROM ({alone})"))
 
+    def _shared_ids(self, paired: Paired | None) -> int | None:
+        """Groups are compared where both files have them, as the ids within a group may only number its repeats."""
+        now, before = self.now, self.before
+        if now.has("group") and before.has("group"):
+            return self._shared_names("r_group", "r_group")
+        if paired:
+            return paired.requests
+        # A request that one run made once is an id there, and a group in a run that repeated it.
+        return max((self._shared_names(*pair) for pair in product(before.id_columns, now.id_columns)), default=None)
 
-def _identified(requests: Requests) -> str:
-    """The kept rows, each with its `identity` as one value."""
-    return f"(SELECT [{requests.identity}] AS identity, * FROM {requests.kept_rows})"
+    def _shared_names(self, old_column: str, new_column: str) -> int:
+        both = f"{_eligible_names(self.before, old_column)} AND n > 0"
+        both += f" INTERSECT {_eligible_names(self.now, new_column)} AND n > 0"
+        return int(self.now.engine.value(f"SELECT count(*) FROM ({both}) WHERE name != ''"))
 
 
 def _eligible_names(requests: Requests, column: str) -> str:
@@ -95,7 +107,7 @@ def _eligible_total(requests: Requests) -> int:
     return sum(n for outcome, n in totals(requests) if outcome.scope == "eligible")
 
 
-def _change(before: Outcome, now: Outcome) -> str:
+def _name_of_change(before: Outcome, now: Outcome) -> str:
     match before.state == "answered", now.state == "answered":
         case True, False:
             return "newly escalated"

@@ -6,6 +6,7 @@ Records store them, so the way they are made can never change.
 import hashlib
 
 from releaserecord.counting.rows.file import LoadedRows
+from releaserecord.record.sketch import SKETCHED_IDS, Sketch
 
 _MARKED_IDS = 20_000
 """Marks cover this many ids, the first in sorted order: enough to know a set again, and quick to hash."""
@@ -27,6 +28,35 @@ def marks_of(file: LoadedRows, dataset_name: str) -> list[str]:
         names.insert(0, dataset_name.casefold())
     totals = file.engine.all(f"SELECT {', '.join(sums)} FROM {_hashed_rows(file, scores)}")[0]
     return [_mark(name, total) for name, total in zip(names, totals, strict=True) if total]
+
+
+def sketch_of(file: LoadedRows) -> Sketch | None:
+    """A sketch of the kept rows' groups, or else of their ids. None if they have neither.
+
+    A group has the score of its first id, so that more repeats change nothing.
+    """
+    if not file.id_columns:
+        return None
+    name = "r_group" if file.has("group") else "r_id"
+    score = score_column(file) or "NULL::DOUBLE"
+    chosen_score = f"min({score})"
+    if file.has("group") and file.has("id"):
+        chosen_score = f"arg_min({score}, tidy(r_id))"
+    hashed = f"""SELECT md5_number_lower(tidy({name})) AS hashed, {chosen_score} AS score
+        FROM {file.kept_rows} WHERE n > 0 AND {name} != '' GROUP BY 1"""
+    table = file.engine.table(hashed)
+    lowest = file.engine.all(f"SELECT hashed >> 32, score FROM {table} ORDER BY hashed LIMIT {SKETCHED_IDS}")
+    if not lowest:
+        return None
+    return Sketch.of(file.engine.value(f"SELECT count(*) FROM {table}"), dict(lowest))
+
+
+def score_column(file: LoadedRows) -> str | None:
+    """The SQL name of the system's score: the one that a threshold applies to, or else the one that a cutoff does."""
+    for role in ("score", "positive_score"):
+        if file.has(role):
+            return f"r_{role}_number"
+    return None
 
 
 def _hashed_rows(file: LoadedRows, scores: list[str]) -> str:

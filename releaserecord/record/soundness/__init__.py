@@ -10,6 +10,7 @@ from releaserecord.record.counted import Counted
 from releaserecord.record.evaluation import Evaluation
 from releaserecord.record.history import History
 from releaserecord.record.soundness import gates, terms
+from releaserecord.record.soundness.paired import check_shared
 from releaserecord.record.soundness.queue import check_queue
 from releaserecord.record.soundness.results import check_results
 
@@ -36,11 +37,14 @@ def _check_terms(evaluation: Evaluation, place: Place) -> Problems:
 
 
 def _check_evidence(evaluation: Evaluation, place: Place) -> Problems:
-    yield from check_results(evaluation, evaluation, place)
+    found = list(check_results(evaluation, evaluation, place))
     baseline = evaluation.baseline
     if baseline:
         its_terms = evaluation.but(abstention=baseline.abstention or evaluation.abstention)
-        yield from check_results(its_terms, baseline, (*place, "baseline"))
+        found += check_results(its_terms, baseline, (*place, "baseline"))
+        if not found:
+            found += check_shared(evaluation, baseline, (*place, "baseline"))
+    yield from found
 
 
 def _check_gates(evaluation: Evaluation, place: Place) -> Problems:

@@ -2,11 +2,10 @@
 
 from releaserecord.problems import Place
 from releaserecord.problems.keys import Problems, forbid, problem
-from releaserecord.record.counts import Coverage
 from releaserecord.record.evaluation import Results
-from releaserecord.record.reading import Reading
 from releaserecord.record.soundness.counts import check_counts
 from releaserecord.record.soundness.curve import check_curve
+from releaserecord.record.soundness.reading import check_reading
 from releaserecord.record.soundness.slices import check_pairs, check_slices
 from releaserecord.record.soundness.terms import has_usable_classes
 from releaserecord.record.tally import Tally
@@ -25,12 +24,6 @@ def check_results(terms: Terms, results: Results, place: Place) -> Problems:
         yield from forbid(results, place, "does not apply to `ranking`", "risk_coverage")
     elif results.risk_coverage and not found and has_usable_classes(terms):
         yield from check_curve(results.risk_coverage, Tally(terms, counts), (*place, "risk_coverage"))
-    if results.reading and terms.kind != "ranking":  # a ranking's rows are hits, and its requests are queries
-        yield from _check_reading(results.reading, counts.coverage, (*place, "reading"))
+    if results.reading:
+        yield from check_reading(terms, results.reading, counts, (*place, "reading"))
     yield from check_pairs(terms, results.slices, results.pairs, (*place, "pairs"))
-
-
-def _check_reading(reading: Reading, coverage: Coverage, place: Place) -> Problems:
-    if coverage.eligible + coverage.ineligible + reading.left_out != reading.requests:
-        added = f"{coverage.eligible:,} eligible + {coverage.ineligible:,} ineligible + {reading.left_out:,} left out"
-        yield problem("counts-disagree", place, f"has {reading.requests:,} requests, not {added}")

@@ -2,10 +2,22 @@
 
 from collections.abc import Iterator
 
+from releaserecord.counting.earlier_record import SAY_WHY_UNCHANGED
 from releaserecord.counting.rows.baseline import SideBySide
 from releaserecord.counting.rows.requests import Requests
 from releaserecord.problems import Problem
 from releaserecord.text import fold
+
+
+def is_not_this_release(sides: SideBySide) -> Iterator[Problem]:
+    """A release is never worse than itself. Another threshold, or a few rows fewer, makes no other run."""
+    now, before = sides.now, sides.before
+    if sides.unchanged or before.loaded.digest.sha256 != now.loaded.digest.sha256:
+        return
+    sql = f"SELECT 2 * count_if(row IN (SELECT row FROM {now.kept_rows})) > count(*) FROM {before.kept_rows}"
+    if now.engine.value(sql):
+        message = f"the baseline's results, in {before.loaded.path.name}, are byte for byte this release's"
+        yield Problem("baseline-is-candidate", message, fix=SAY_WHY_UNCHANGED, file=str(before.loaded.path))
 
 
 def runs_at_the_cutoff_it_borrows(sides: SideBySide) -> Iterator[Problem]:
@@ -35,9 +47,15 @@ def _predicted_otherwise(requests: Requests) -> str:
 
 def agrees_on_what_is_eligible(sides: SideBySide) -> Iterator[Problem]:
     """Otherwise a release could improve on its baseline by calling the hard requests ineligible."""
-    differing = [move for move in sides.moves if move.before.scope != move.now.scope]
-    if differing:
+    if sides.joined is None:
+        return
+    first_rows = []
+    total = 0
+    sql = f"SELECT old_outcome_index, new_outcome_index, min(first_row), sum(ids) FROM {sides.joined} GROUP BY 1, 2"
+    for old, new, first_row, ids in sides.now.engine.all(sql):
+        if sides.before.outcomes[old].scope != sides.now.outcomes[new].scope:
+            first_rows.append(first_row)
+            total += ids
+    if total:
         message = "the baseline and the candidate disagree on which requests are eligible"
-        first_rows = [move.first_row for move in differing]
-        total = sum(move.rows for move in differing)
         yield sides.before.loaded.problem("baseline-differs", message, first_rows, total)

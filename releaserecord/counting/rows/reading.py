@@ -1,0 +1,104 @@
+"""How a file was read, and where its rows went."""
+
+from collections import Counter
+
+from releaserecord.counting.privacy import without_folders, without_names
+from releaserecord.counting.rows.mapping import mapping_of
+from releaserecord.counting.rows.marks import score_column
+from releaserecord.counting.rows.requests import Requests, Totals, totals
+from releaserecord.record.outcome import Outcome, Scope
+from releaserecord.record.reading import LeftOut, Reading, ScoreBand
+
+_BANDS = 10
+
+
+def reading_of(requests: Requests) -> Reading:
+    """What a record stores of how these requests were chosen."""
+    every_row = totals(requests)
+    left_out = _left_out(every_row, "left_out")
+    ineligible = _left_out(every_row, "ineligible")
+    by_where = left_out
+    if left_out.requests and _place_in_run(requests):
+        by_where = _left_out(totals(requests, _left_out_of_this_run(requests)), "left_out")
+    loaded = requests.loaded
+    return Reading(
+        requests=sum(n for _, n in every_row),
+        left_out=left_out.requests,
+        left_out_wrong=left_out.wrong,
+        ineligible_wrong=ineligible.wrong,
+        where=without_names(loaded.where, loaded),
+        title_rows=loaded.title_rows,
+        blank_rows=loaded.blank_rows,
+        ids_checked=requests.has("id") or requests.terms.kind == "ranking",
+        weighted=requests.has("count"),
+        model=without_folders(loaded.run.model) or None,
+        date=loaded.run.date or None,
+        mapping=mapping_of(requests),
+        by_where=by_where if left_out.requests else None,
+        by_eligibility=ineligible if ineligible.requests else None,
+        extent=loaded.run.extent,
+        set_size=loaded.run.set_size,
+        edited=loaded.run.edited,
+        score_bands=_score_bands(requests),
+    )
+
+
+def _left_out(rows: Totals, scope: Scope) -> LeftOut:
+    states: Counter[str] = Counter()
+    answers_by_rightness: Counter[bool | None] = Counter()
+    for outcome, n in rows:
+        if outcome.scope == scope:
+            states[outcome.state] += n
+            if outcome.state == "answered":
+                answers_by_rightness[outcome.right] += n
+    return LeftOut(
+        requests=states.total(),
+        wrong=answers_by_rightness[False],
+        errored=states["errored"],
+        escalated=states["escalated"] + states["withheld"],
+        unlabelled=answers_by_rightness[None],
+    )
+
+
+def _place_in_run(requests: Requests) -> list[str]:
+    """SQL for the values that no two rows of one run share. Empty if nothing shows a row to be of another run.
+
+    A group alone shows nothing, as one run has many rows in it. Two runs of a ranking find other documents, but fill
+    the same places.
+    """
+    if requests.terms.kind == "ranking":
+        return ["tidy(r_group)", "r_rank_number::VARCHAR"]
+    if requests.has("id"):
+        return [f"tidy({column})" for column in requests.id_columns]
+    return []
+
+
+def _left_out_of_this_run(requests: Requests) -> str:
+    """A relation with the rows that `where` leaves out, and whose place no kept row takes."""
+    values = _place_in_run(requests)
+    names = [f"place{index}" for index in range(len(values))]
+    # An empty cell is NULL here, so that it matches no other.
+    place = ", ".join(f"nullif({value}, '') AS {name}" for value, name in zip(values, names, strict=True))
+    would_count = "true"
+    if requests.terms.kind == "ranking":  # a hit below the top places is in no figure, kept or not
+        would_count = f"coalesce(r_rank_number <= {requests.terms.k}, true)"
+    return f"""(SELECT outcome_index, n, {place} FROM {requests.rows} WHERE NOT kept AND {would_count})
+        ANTI JOIN (SELECT {place} FROM {requests.kept_rows} WHERE n > 0) USING ({", ".join(names)})"""
+
+
+def _score_bands(requests: Requests) -> list[ScoreBand]:
+    """Equal scores share a band, so that the order of the rows does not matter."""
+    score = score_column(requests)
+    if score is None or not requests.has("sampled"):
+        return []
+    is_drawn = requests.having(lambda outcome: outcome.sampled)
+    levels = f"""SELECT {score} AS score, sum(n) AS answers, sum(CASE WHEN {is_drawn} THEN n ELSE 0 END) AS drawn
+        FROM {requests.rows} WHERE {requests.having(_is_answer)} AND isfinite({score}) AND n > 0 GROUP BY 1"""
+    twice_the_middle = "2 * sum(answers) OVER (ORDER BY score ROWS UNBOUNDED PRECEDING) - answers"
+    banded = f"SELECT *, {_BANDS} * ({twice_the_middle}) // (2 * sum(answers) OVER ()) AS band FROM ({levels})"
+    sql = f"SELECT sum(answers), sum(drawn) FROM ({banded}) GROUP BY band ORDER BY band"
+    return [ScoreBand(answers, drawn) for answers, drawn in requests.engine.all(sql)]
+
+
+def _is_answer(outcome: Outcome) -> bool:
+    return outcome.scope == "eligible" and outcome.state == "answered"

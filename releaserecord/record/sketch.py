@@ -1,0 +1,71 @@
+"""A small summary of a test's ids, from which an archive can tell how far two tests overlap.
+
+It keeps the ids with the lowest hashes. Every test picks its ids by the same hash, so two sketches are samples of the
+same ids, whatever else was added to either file or taken from it.
+"""
+
+import hashlib
+from collections.abc import Mapping
+from typing import Annotated, Self
+
+from pydantic import Field
+
+from releaserecord.record.base import Count, Stored
+
+SKETCHED_IDS = 400
+_HASH_DIGITS = 8
+_ENTRY_DIGITS = 10
+_NO_SCORE = "00"
+
+
+class Sketch(Stored):
+    """Holds no id. The way in which it is made can never change, as records store it."""
+
+    ids: Count
+    """How many distinct requests, or groups, there are."""
+    lowest: Annotated[str, Field(pattern="^([0-9a-f]{10})+$")]
+    """For each of the lowest hashes: its eight hex digits, and then two that digest its request's score."""
+
+    @classmethod
+    def of(cls, ids: int, scores: Mapping[int, float | None]) -> Self:
+        """`scores` has the lowest 32-bit hashes of a test's ids, each with its score."""
+        return cls(ids=ids, lowest="".join(f"{hashed:08x}{_digest(scores[hashed])}" for hashed in sorted(scores)))
+
+    def shares_most_ids(self, other: "Sketch") -> bool:
+        """Whether the two tests share over half of the smaller one's ids.
+
+        This is exact up to `SKETCHED_IDS` ids, and an estimate beyond. It is also true where one test is so much the
+        larger that its sketch cannot speak for any id of the other: as with no ids, name and file must then decide.
+        """
+        smaller, larger = sorted([self, other], key=lambda sketch: (sketch.ids, sketch.lowest))
+        in_larger = larger._digests()
+        comparable = list(smaller._digests())
+        if larger.ids > len(in_larger):
+            highest = max(in_larger)
+            comparable = [hashed for hashed in comparable if hashed <= highest]
+        if not comparable:
+            return True
+        shared = [hashed for hashed in comparable if hashed in in_larger]
+        return 2 * len(shared) > len(comparable)
+
+    def has_same_scores(self, other: "Sketch") -> bool:
+        """Whether the requests that both sketches have got the same scores, and those are not all equal."""
+        ours, theirs = self._digests(), other._digests()
+        scored = [hashed for hashed in ours.keys() & theirs.keys() if _NO_SCORE not in (ours[hashed], theirs[hashed])]
+        if len({ours[hashed] for hashed in scored}) < 2:
+            return False
+        return all(ours[hashed] == theirs[hashed] for hashed in scored)
+
+    def _digests(self) -> dict[str, str]:
+        """An id's hash → its score's digest."""
+        entries = [self.lowest[start : start + _ENTRY_DIGITS] for start in range(0, len(self.lowest), _ENTRY_DIGITS)]
+        return {entry[:_HASH_DIGITS]: entry[_HASH_DIGITS:] for entry in entries}
+
+
+def _digest(score: float | None) -> str:
+    """Only six digits of a score count, as saving a file anew may change the later ones."""
+    if score is None:
+        return _NO_SCORE
+    rounded = f"{score + 0.0:.5e}"  # adding 0.0 turns −0.0 into 0.0
+    number = int.from_bytes(hashlib.sha256(rounded.encode()).digest())
+    return f"{1 + number % 255:02x}"

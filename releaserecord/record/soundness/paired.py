@@ -1,0 +1,51 @@
+"""What a baseline shares with a release cannot be more than either of them has."""
+
+from collections import Counter
+
+from releaserecord.problems import Place
+from releaserecord.problems.keys import Problems, problem
+from releaserecord.record.counts import Counts
+from releaserecord.record.evaluation import Baseline, Evaluation, Results
+from releaserecord.record.paired import Moves
+from releaserecord.record.parts import Part
+from releaserecord.record.slices import find_slice
+from releaserecord.record.tally import Tally
+
+
+def check_shared(evaluation: Evaluation, baseline: Baseline, place: Place) -> Problems:
+    """Both systems' own counts must be sound first."""
+    fewest = min(evaluation.counts.coverage.eligible, baseline.counts.coverage.eligible)
+    if baseline.shared_ids is not None and baseline.shared_ids > fewest:
+        yield problem("counts-disagree", (*place, "shared_ids"), f"is more than one system's {fewest:,} requests")
+    if baseline.paired is None:
+        return
+    for index, moves in enumerate(baseline.paired.moves):
+        at = (*place, "paired", "moves", index)
+        total = sum(cell.requests for cell in moves.cells)
+        if moves.dimension is None and total != baseline.paired.requests:
+            yield problem("counts-disagree", at, f"has {total:,} requests, not {baseline.paired.requests:,}")
+        yield from _check_margins(evaluation, baseline, moves, at)
+
+
+def _check_margins(evaluation: Evaluation, baseline: Baseline, moves: Moves, place: Place) -> Problems:
+    if moves.of_class is not None and moves.of_class not in evaluation.classes:
+        yield problem("counts-disagree", place, f"is for `{moves.of_class}`, which is not a class")
+        return
+    before: Counter[Part] = Counter()
+    after: Counter[Part] = Counter()
+    for cell in moves.cells:
+        before[cell.before] += cell.requests
+        after[cell.after] += cell.requests
+    for whose, results, margin in (("the baseline", baseline, before), ("this release", evaluation, after)):
+        counts = _block(results, moves)
+        if counts is None:
+            yield problem("counts-disagree", place, f"is for a slice that {whose} does not have")
+        elif not margin <= Tally(evaluation, counts).parts(moves.of_class):
+            yield problem("counts-disagree", place, f"has more requests in a part than {whose} has")
+
+
+def _block(results: Results, moves: Moves) -> Counts | None:
+    if moves.dimension is None:
+        return results.counts
+    found = find_slice(results.slices, moves.dimension, moves.value or "")
+    return found.counts if found else None

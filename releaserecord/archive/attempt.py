@@ -1,10 +1,12 @@
 """What an entry notes of a record's bundle, so that later records need not open it."""
 
 from releaserecord.record.archive_entry import Attempt, EvaluationNote, Setting
+from releaserecord.record.assessment import Assessment, Status, worst
 from releaserecord.record.counted import Counted
 from releaserecord.record.evaluation import Evaluation
 from releaserecord.record.gate import Gate
 from releaserecord.record.record import Source
+from releaserecord.record.tally import Tally
 
 
 def attempt_of(counted: Counted, sources: list[Source]) -> Attempt:
@@ -15,26 +17,44 @@ def attempt_of(counted: Counted, sources: list[Source]) -> Attempt:
         version=counted.release.version,
         wait_target=queue.wait_target if queue else None,
         evaluations={
-            name: _note_of(evaluation, _marks_of(name, sources)) for name, evaluation in counted.evaluations.items()
+            name: _note_of(evaluation, _rows_of(name, sources)) for name, evaluation in counted.evaluations.items()
         },
+        artifacts=sorted({artifact.sha256 for artifact in counted.release.artifacts}),
     )
 
 
-def _marks_of(evaluation: str, sources: list[Source]) -> list[str]:
+def statuses_of(assessment: Assessment) -> dict[str, Status]:
+    """The worst status of each evaluation's gates. The queue has no part in it, so fixing that is never a retry."""
+    statuses: dict[str, Status] = dict.fromkeys(assessment.evaluations, "pass")
+    for gate in assessment.gates:
+        statuses[gate.evaluation] = worst(statuses[gate.evaluation], gate.status)
+    return statuses
+
+
+def _rows_of(evaluation: str, sources: list[Source]) -> Source | None:
     for source in sources:
         if source.role == "rows" and source.evaluation == evaluation:
-            return [source.sha256, *(source.marks or [])]
-    return []
+            return source
+    return None
 
 
-def _note_of(evaluation: Evaluation, marks: list[str]) -> EvaluationNote:
+def _note_of(evaluation: Evaluation, rows: Source | None) -> EvaluationNote:
     cutoff = evaluation.cutoff.at_least if evaluation.cutoff else None
-    return EvaluationNote(
+    counts = evaluation.counts
+    note = EvaluationNote(
         dataset=evaluation.dataset.name,
-        marks=marks,
+        marks=[],
         policy=Setting(evaluation.policy.threshold, evaluation.policy.accept, cutoff),
         gates=_one_for_each_class(evaluation),
+        k=evaluation.k,
+        requests=counts.coverage.eligible,
+        labels=counts.label_completion.labelled,
+        errors=Tally(evaluation, counts).wrong,
     )
+    if rows is None:
+        return note
+    where = evaluation.reading.where if evaluation.reading else None
+    return note.but(marks=[rows.sha256, *(rows.marks or [])], where=where, sketch=rows.sketch)
 
 
 def _one_for_each_class(evaluation: Evaluation) -> list[Gate]:

@@ -7,8 +7,10 @@
 The last entry's signature vouches for the whole chain, so only its signer must be trusted today.
 """
 
+import re
 from dataclasses import dataclass
 from datetime import datetime
+from itertools import takewhile
 from pathlib import Path
 
 from releaserecord.problems import NotAuthentic, quoted, reading
@@ -23,6 +25,7 @@ ENTRY = "entry.dsse.json"
 GIT_ATTRIBUTES = ".gitattributes"
 KEEP_LINE_ENDS = b"* -text\n"
 _STATEMENT = "archive-entry"
+_STORED_TRUST = "trust/trust.yaml"
 _MAY_LIE_BESIDE = (".git", "README", "lost+found")
 
 
@@ -63,6 +66,31 @@ def head_of(entries: list[Entry]) -> str | None:
 def newest_of_each_record(entries: list[Entry]) -> list[Entry]:
     """Each record's newest entry, in the order in which the records were first added."""
     return list({entry.claim.record: entry for entry in entries}.values())
+
+
+def before_first_of(record: str, entries: list[Entry]) -> list[Entry]:
+    """The entries that a record is due to have known: all of them, if it has none of its own."""
+    return list(takewhile(lambda entry: entry.claim.record != record, entries))
+
+
+def withdrawal_of(record: str, archive: Path, entries: list[Entry]) -> Entry | None:
+    """The first entry whose trust file withdrew this record. Raises `NotAuthentic`."""
+    for entry in entries:
+        withdrawn = entry.claim.withdrawn
+        if withdrawn is None:
+            withdrawn = _withdrawn_in_stored_trust(archive, entry)
+        if record in withdrawn:
+            return entry
+    return None
+
+
+def _withdrawn_in_stored_trust(archive: Path, entry: Entry) -> list[str]:
+    """For format 1, whose claims do not list them. Nothing else in that file is as long as a record's id."""
+    path = archive / entry.folder / _STORED_TRUST
+    stored = read_file(path) if path.exists() else b""
+    if dsse.Subject(_STORED_TRUST, sha256(stored)) not in entry.unseal().subjects:
+        raise NotAuthentic(f"in entry {entry.number}, `{_STORED_TRUST}` was altered or removed")
+    return re.findall("[0-9a-f]{64}", stored.decode())
 
 
 def next_entry(entries: list[Entry], files: Files, note: RecordNote, signer: dsse.Signer) -> Entry:

@@ -1,51 +1,85 @@
 """What an archive's entries say about a new record."""
 
-import re
+from collections.abc import Iterator
 
 from releaserecord.archive.chain import Entry, head_of, newest_of_each_record
 from releaserecord.archive.loosening import is_easier, loosened_gates
-from releaserecord.record.archive_entry import Attempt, EntryClaim, EvaluationNote, Setting
-from releaserecord.record.history import EarlierGate, History
+from releaserecord.archive.retries import retries_of
+from releaserecord.archive.sameness import same_name, same_rows, same_system, same_test, share_a_mark
+from releaserecord.record.archive_entry import Attempt, EvaluationNote, RecordNote
+from releaserecord.record.history import EarlierAttempt, EarlierGate, History, SameResults
 from releaserecord.record.queue import WaitTarget
-from releaserecord.text import fold
 
 
 def history_of(entries: list[Entry], now: Attempt) -> History:
     """The `history` of a counted bundle that comes after these entries."""
-    records = [entry.claim for entry in newest_of_each_record(entries)]
-    of_system = [record for record in records if _same_system(record, now)]
-    attempts = [record for record in of_system if _version(record) == _version(now)]
-    other_versions = [record for record in of_system if _version(record) != _version(now)]
-    # Building a version again must not hide what its first attempt loosened.
-    recent = other_versions[-1:] + attempts
+    records = _records_in(entries)
+    of_system = [record for record in records if same_name(record, now)]
+    recent = _from_the_last_cleared(of_system)
+    older = of_system[: len(of_system) - len(recent)]
+    attempts = _attempts(older, recent, now)
     return History(
         head=head_of(entries),
         records=len(of_system),
         attempts=len(attempts),
         not_passed=sum(attempt.verdict != "pass" for attempt in attempts),
-        rejections=_count_rejected(attempts, entries),
+        rejections=sum(attempt.rejected for attempt in attempts),
+        earlier=attempts,
         loosened=_loosened_since(recent, now),
         wait_target=_stricter_target(recent, now),
         uses={name: _count_uses(records, now, name) for name in now.evaluations},
-        swept=[name for name in now.evaluations if _is_swept(attempts, now, name)],
+        retried=retries_of(of_system, now),
+        same_results=list(_same_results(records, now)),
     )
 
 
-def _same_system(first: Attempt, second: Attempt) -> bool:
-    return fold(first.system) == fold(second.system)
+def rejections_of_the_same_system(entries: list[Entry], now: Attempt) -> set[str]:
+    """The ids of the rejected records that have this one's version, artifacts or scores."""
+    return {record.record for record in _records_in(entries) if _is_rejection_of(record, now)}
 
 
-def _version(attempt: Attempt) -> str:
-    """A tag's `v2.4.0` is the version `2.4.0`."""
-    return re.sub(r"^v(ersion|\.)? ?(?=[0-9])", "", attempt.version.casefold())
-
-
-def _count_rejected(attempts: list[EntryClaim], entries: list[Entry]) -> int:
+def _records_in(entries: list[Entry]) -> list[RecordNote]:
+    """Each record as of its newest entry, but a rejection or withdrawal in any entry stands."""
     rejected = {entry.claim.record for entry in entries if "reject" in entry.claim.sign_offs.values()}
-    return sum(attempt.record in rejected for attempt in attempts)
+    withdrawn: set[str] = set()
+    for entry in entries:
+        withdrawn.update(entry.claim.withdrawn or [])
+    records: list[RecordNote] = []
+    for entry in newest_of_each_record(entries):
+        record = entry.claim
+        if record.record in rejected:
+            record = record.but(status="rejected")
+        elif record.record in withdrawn:
+            record = record.but(status="withdrawn")
+        records.append(record)
+    return records
 
 
-def _loosened_since(earlier: list[EntryClaim], now: Attempt) -> list[EarlierGate]:
+def _is_cleared(record: RecordNote) -> bool:
+    return record.status in ("cleared", "risk-accepted")
+
+
+def _is_rejection_of(record: RecordNote, now: Attempt) -> bool:
+    return record.status == "rejected" and same_system(record, now)
+
+
+def _from_the_last_cleared(records: list[RecordNote]) -> list[RecordNote]:
+    cleared = [index for index, record in enumerate(records) if _is_cleared(record)]
+    return records[max(cleared, default=0) :]
+
+
+def _attempts(older: list[RecordNote], recent: list[RecordNote], now: Attempt) -> list[EarlierAttempt]:
+    listed = [record for record in older if _is_rejection_of(record, now)]
+    listed += [record for record in recent if not _is_cleared(record)]
+    return [
+        EarlierAttempt(
+            record=record.record, version=record.version, verdict=record.verdict, rejected=record.status == "rejected"
+        )
+        for record in listed
+    ]
+
+
+def _loosened_since(earlier: list[RecordNote], now: Attempt) -> list[EarlierGate]:
     found: list[EarlierGate] = []
     for before in earlier:
         for gate in loosened_gates(before, now):
@@ -54,35 +88,30 @@ def _loosened_since(earlier: list[EntryClaim], now: Attempt) -> list[EarlierGate
     return found
 
 
-def _stricter_target(earlier: list[EntryClaim], now: Attempt) -> WaitTarget | None:
+def _stricter_target(earlier: list[RecordNote], now: Attempt) -> WaitTarget | None:
     for before in earlier:
         if before.wait_target and is_easier(before.wait_target, now.wait_target):
             return before.wait_target
     return None
 
 
-def _count_uses(records: list[EntryClaim], now: Attempt, name: str) -> int:
-    return sum(1 for record in records if _settings_tried(record, now, name))
+def _count_uses(records: list[RecordNote], now: Attempt, name: str) -> int:
+    return sum(_has_used(record, now, now.evaluations[name]) for record in records)
 
 
-def _is_swept(attempts: list[EntryClaim], now: Attempt, name: str) -> bool:
-    """Whether this version has met the same test before, but only under another threshold or cutoff."""
-    for attempt in attempts:
-        tried = _settings_tried(attempt, now, name)
-        if tried and now.evaluations[name].policy not in tried:
-            return True
-    return False
+def _has_used(before: Attempt, now: Attempt, test: EvaluationNote) -> bool:
+    """Two systems may give one name to different data sets, so between systems only the rows can tell."""
+    matches = same_test if same_name(before, now) else share_a_mark
+    return any(matches(other, test) for other in before.evaluations.values())
 
 
-def _settings_tried(before: Attempt, now: Attempt, name: str) -> list[Setting]:
-    """The settings under which an earlier record used the held-out set of the evaluation `name`."""
-    evaluation = now.evaluations[name]
-    same_system = _same_system(before, now)
-    return [other.policy for other in before.evaluations.values() if _same_test(evaluation, other, same_system)]
-
-
-def _same_test(first: EvaluationNote, second: EvaluationNote, same_system: bool) -> bool:
-    """Rows are recognised by their digests. Typed counts have only their name to go by."""
-    if first.marks and second.marks:
-        return not set(first.marks).isdisjoint(second.marks)
-    return same_system and fold(first.dataset) == fold(second.dataset)
+def _same_results(records: list[RecordNote], now: Attempt) -> Iterator[SameResults]:
+    """For each evaluation, the first record that has its very rows and other artifacts."""
+    if not now.artifacts:
+        return
+    others = [record for record in records if record.artifacts and record.artifacts != now.artifacts]
+    for name, note in now.evaluations.items():
+        for record in others:
+            if any(same_rows(before, note) for before in record.evaluations.values()):
+                yield SameResults(evaluation=name, record=record.record, system=record.system, version=record.version)
+                break

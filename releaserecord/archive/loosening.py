@@ -13,13 +13,17 @@ def loosened_gates(before: Attempt, now: Attempt) -> Iterator[EarlierGate]:
     """Each gate of `before` that `now` lacks, or has only with a looser limit."""
     for name, evaluation in before.evaluations.items():
         successor = now.evaluations.get(_name_now(name, before, now))
-        current = successor.gates if successor else []
-        for gate in evaluation.gates:
-            limits = [other.limit for other in current if _subject_of(other) == _subject_of(gate)]
-            if not limits:
-                yield EarlierGate(evaluation=name, gate=gate)
-            elif _strictest(gate, [*limits, gate.limit]) not in limits:
-                yield EarlierGate(evaluation=name, gate=gate, now=_strictest(gate, limits))
+        yield from gates_loosened(name, evaluation.gates, successor.gates if successor else [])
+
+
+def gates_loosened(evaluation: str, before: list[Gate], now: list[Gate]) -> Iterator[EarlierGate]:
+    """The same, for the gates of one evaluation."""
+    for gate in before:
+        limits = [other.limit for other in now if subject_of(other) == subject_of(gate)]
+        if not limits:
+            yield EarlierGate(evaluation=evaluation, gate=gate)
+        elif _strictest(gate, [*limits, gate.limit]) not in limits:
+            yield EarlierGate(evaluation=evaluation, gate=gate, now=_strictest(gate, limits))
 
 
 def _name_now(name: str, before: Attempt, now: Attempt) -> str:
@@ -31,10 +35,10 @@ def _name_now(name: str, before: Attempt, now: Attempt) -> str:
     return name
 
 
-def _subject_of(gate: Gate) -> tuple[object, ...]:
+def subject_of(gate: Gate) -> tuple[object, ...]:
     """All that a gate says, but for its limit and the letter case of its names."""
     where = sorted((fold(column), fold(value)) for column, value in gate.where.items())
-    return gate.metric, gate.rule, fold(gate.each or ""), where, [fold(name) for name in gate.classes]
+    return gate.metric, gate.rule, fold(gate.each or ""), tuple(where), tuple(map(fold, gate.classes))
 
 
 def _strictest(gate: Gate, limits: list[float]) -> float:

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field
 
 from releaserecord.bundle import scalars
 from releaserecord.bundle.base import Model
-from releaserecord.bundle.scalars import Role, Sha256, Texts
+from releaserecord.bundle.scalars import Role, Sha256, Text, Texts
 
 
 class TrustFile(Model):
@@ -18,3 +18,4 @@ class TrustFile(Model):
     withdrawn: Annotated[list[Sha256], BeforeValidator(scalars.listed)] = Field(
         [], description="Ids of records that clear nothing any more."
     )
+    archive: Text | None = Field(None, description="The archive's folder, relative to this file. It is always used.")

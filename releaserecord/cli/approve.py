@@ -28,6 +28,7 @@ def approve(
     trust: options.Trust,
     decision: Annotated[Decision, typer.Option(case_sensitive=False, help="Only a pass can be plainly approved.")],
     comment: Annotated[str, typer.Option(metavar="TEXT", help="Your reason. Needed to reject or accept a risk.")] = "",
+    archive: options.Archive = None,
     timestamp_url: options.TimestampUrl = None,
 ) -> None:
     """Add one sign-off to a record. On a terminal, it shows the verdict and asks first."""
@@ -42,6 +43,7 @@ def approve(
             trust,
             decision.value,
             comment,
+            archive=archive,
             passphrase=options.passphrase,
             timestamp_url=timestamp_url,
             confirm=partial(_show_and_ask, decision) if sys.stdin.isatty() else None,
@@ -54,8 +56,10 @@ def approve(
 
 def _show_and_ask(decision: Decision, record: "VerifiedRecord") -> None:
     from releaserecord.cli import report
+    from releaserecord.report.clearance import clearance_text
 
     report.show(record.assessment, record.content.evidence)
     output.line()
     output.line(f"Record {record.id}")
+    output.line(f"As it stands: {clearance_text(record.clearance)}.")
     typer.confirm(f"Sign it with the decision '{decision}'? This cannot be undone", abort=True, err=True)

@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from releaserecord.record.history import History
 
 app = typer.Typer(no_args_is_help=True, help="Keep records in an append-only archive.")
-Archive = Annotated[Path, typer.Option(metavar="DIR", help="The archive's folder.")]
+Archive = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The archive's folder. By default, the trust file's.")
+]
 Head = Annotated[str | None, typer.Option(metavar="DIGEST", help="A head digest that was kept elsewhere.")]
 _LISTED_KEYS = ("number", "added_at", "system", "version", "verdict", "status", "record", "sign_offs", "history_shown")
 
@@ -32,9 +34,9 @@ class Status(StrEnum):
 @app.command()
 def add(
     folder: options.Record,
-    archive: Archive,
     trust: options.Trust,
     key: options.Key,
+    archive: Archive = None,
     head: Head = None,
     timestamp_url: options.TimestampUrl = None,
 ) -> None:
@@ -54,19 +56,17 @@ def add(
 
 
 def _show_missing(history: "History") -> None:
-    from releaserecord.report.history import history_lines
+    from releaserecord.report.history import history_alerts, history_lines
 
     output.line("This record was built without the history that it should have shown:", "yellow", err=True)
-    for text in history_lines(history):
+    for text in history_alerts(history) + history_lines(history):
         output.line(f"  - {text}", err=True)
-    if history.swept:
-        output.line("  - It sweeps its test set: with its history, it would be at best unproven.", err=True)
 
 
 @app.command("list")
 def list_records(
-    archive: Archive,
     trust: options.Trust,
+    archive: Archive = None,
     system: Annotated[str | None, typer.Option(metavar="NAME", help="Only this system.")] = None,
     status: Annotated[Status | None, typer.Option(case_sensitive=False, help="Only this verdict or clearance.")] = None,
     printed: options.Output = Format.text,
@@ -96,7 +96,9 @@ def _as_row(entry: "Entry") -> list[str]:
 
 
 @app.command()
-def verify(archive: Archive, trust: options.Trust, head: Head = None, printed: options.Output = Format.text) -> None:
+def verify(
+    trust: options.Trust, archive: Archive = None, head: Head = None, printed: options.Output = Format.text
+) -> None:
     """Find any altered, removed or reordered entry or file; with --head, a cut tail too."""
     with exits.outcome(printed == Format.json):
         from releaserecord.archive.chain import head_of

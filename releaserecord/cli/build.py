@@ -1,6 +1,3 @@
-from pathlib import Path
-from typing import Annotated
-
 import typer
 
 from releaserecord.cli import exits, options, output
@@ -10,7 +7,7 @@ def build(
     bundle: options.Bundle,
     key: options.Key,
     out: options.Out,
-    archive: Annotated[Path | None, typer.Option(metavar="DIR", help="Show this archive's history on page 1.")] = None,
+    archive: options.Archive = None,
     trust: options.MaybeTrust = None,
     timestamp_url: options.TimestampUrl = None,
 ) -> None:

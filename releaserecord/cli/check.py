@@ -17,16 +17,18 @@ def check(
     bundle: options.Bundle,
     printed: Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print.")] = Format.text,
     trust: options.MaybeTrust = None,
+    archive: options.Archive = None,
 ) -> None:
     """Validate and judge a bundle. Needs no key, and writes nothing."""
+    if archive and not trust:
+        raise typer.BadParameter("--archive needs --trust")
     with exits.outcome(printed == Format.json):
         from releaserecord.cli import report
         from releaserecord.report.markdown import markdown, refusal_markdown
-        from releaserecord.workflows.check import judge
-        from releaserecord.workflows.counting import count
+        from releaserecord.workflows.check import count_with_history, judge
 
         try:
-            found = count(bundle, trust)
+            found = count_with_history(bundle, trust, archive)
             assessment = judge(found)
         except Refusal as refusal:
             if printed == Format.markdown:

@@ -44,7 +44,7 @@ def demo(out: Annotated[Path, typer.Option(metavar="DIR", help="Where to work.")
             "approve record --role safety --key keys/safety.pem --trust trust.yaml --decision approve "
             '--comment "German free-tier tickets are weak; recheck them next quarter."'
         )
-        run("verify record --trust trust.yaml --artifact router.model")
+        run("verify record --trust trust.yaml --archive archive --artifact router.model")
         step("4. Someone edits a figure in a copy. Verification catches it.")
         tamper(folder / "record" / "record.html", folder / "edited.html")
         run("verify edited.html --trust trust.yaml", exits.NOT_AUTHENTIC)

@@ -30,6 +30,7 @@ Key = Annotated[
 ]
 Trust = Annotated[Path, _TRUST]
 MaybeTrust = Annotated[Path | None, _TRUST]
+Archive = Annotated[Path | None, typer.Option(metavar="DIR", help="The archive, if the trust file names none.")]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder to create.")]
 Output = Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print.")]
 TimestampUrl = Annotated[

@@ -23,18 +23,21 @@ def verify(
         list[Path] | None, typer.Option(metavar="FILE", help="A file being deployed. Repeatable.")
     ] = None,
     evidence: Annotated[Path | None, typer.Option(metavar="BUNDLE", help="Hash and count its rows again.")] = None,
+    archive: options.Archive = None,
     printed: options.Output = Format.text,
 ) -> None:
     """Check the signatures, recompute the figures, and say whether the release is cleared."""
     with exits.outcome(printed == Format.json):
         from releaserecord.workflows.verify import verify as job
 
-        found = job(path, trust, system=system, release=release, artifact=artifact or (), evidence=evidence)
+        found = job(
+            path, trust, system=system, release=release, artifact=artifact or (), evidence=evidence, archive=archive
+        )
         if printed == Format.json:
             output.as_json(found.to_json())
         else:
             _show(found)
-        raise exits.exit_for(found.cleared or found.record is None)
+        raise exits.exit_for(not found.stops_the_release)
 
 
 def _show(found: "Verification") -> None:
@@ -47,6 +50,10 @@ def _show(found: "Verification") -> None:
     if found.record:
         _section("Recomputation", _recomputation_lines(found.record))
         _section("Clearance", [clearance_text(found.record.clearance)])
+    elif found.handed_off and not found.handed_off.cleared:
+        details = found.handed_off.details
+        reason = clearance_text(details) if details else found.handed_off.reason
+        _section("Clearance", [f"its record is not cleared: {reason}"])
     else:
         _section("Clearance", [f"none: a {document.kind} clears nothing"])
     _section("Checked", found.checked)
@@ -56,7 +63,9 @@ def _show(found: "Verification") -> None:
 def _show_heading(found: "Verification") -> None:
     subject = found.document.content.subject
     release = f"{subject.system} {subject.version}"
-    if found.record is None:
+    if found.record is None and found.stops_the_release:
+        output.line(f"AUTHENTIC {found.document.kind.upper()}, NOT CLEARED  {release}", "yellow")
+    elif found.record is None:
         output.line(f"AUTHENTIC {found.document.kind.upper()}  {release}", "green")
     elif found.cleared:
         output.line(f"CLEARED  {release}", "green")

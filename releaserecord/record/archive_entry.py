@@ -1,12 +1,14 @@
-"""The predicate of an archive's entry."""
+"""The predicate of an archive's entry. An entry of format 1 lacks each key that is `optional`."""
 
 from typing import Annotated, NamedTuple
 
 from releaserecord.record.assessment import Status
-from releaserecord.record.base import WITHOUT_DEFAULTS, Complete, Sha256
+from releaserecord.record.base import WITHOUT_DEFAULTS, Complete, Count, Filter, Sha256, optional
 from releaserecord.record.gate import Gate
+from releaserecord.record.history import Retry
 from releaserecord.record.queue import WaitTarget
 from releaserecord.record.sign_off import Decision, Standing
+from releaserecord.record.sketch import Sketch
 from releaserecord.record.terms import Accept
 
 
@@ -27,6 +29,13 @@ class EvaluationNote(Complete):
     policy: Setting
     gates: list[Annotated[Gate, WITHOUT_DEFAULTS]]
     """One for each class, with no `why`."""
+    k: Count | None = optional()
+    where: Filter | None = optional()
+    sketch: Sketch | None = optional()
+    requests: Count | None = optional()
+    labels: Count | None = optional()
+    errors: Count | None = optional()
+    """The answers known to be wrong."""
 
 
 class Attempt(Complete):
@@ -36,6 +45,8 @@ class Attempt(Complete):
     version: str
     wait_target: Annotated[WaitTarget, WITHOUT_DEFAULTS] | None
     evaluations: dict[str, EvaluationNote]
+    artifacts: list[Sha256] | None = optional()
+    """Sorted, and each once."""
 
 
 class RecordNote(Attempt):
@@ -47,6 +58,12 @@ class RecordNote(Attempt):
     sign_offs: dict[str, Decision]
     history_shown: bool
     """Whether the record shows what the archive knew before it."""
+    statuses: dict[str, Status] | None = optional()
+    """Evaluation → the worst status of its gates."""
+    retried: list[Retry] | None = optional()
+    """By the entries before the record's first, whether or not the record shows them."""
+    withdrawn: list[Sha256] | None = optional()
+    """The records that the trust file then withdrew."""
 
 
 class EntryClaim(RecordNote):

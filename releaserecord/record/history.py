@@ -1,8 +1,24 @@
 """What an archive knew of a system when its record was built."""
 
+from typing import Literal
+
 from releaserecord.record.base import Amount, Count, Sha256, Stored
 from releaserecord.record.gate import Gate
 from releaserecord.record.queue import WaitTarget
+
+Change = Literal[
+    "threshold-changed",
+    "k-changed",
+    "gate-gone",
+    "limit-looser",
+    "evaluation-gone",
+    "fewer-requests",
+    "fewer-labels",
+    "fewer-errors",
+    "rows-not-comparable",
+    "test-dropped",
+]
+"""A way in which a later attempt did more than add evidence."""
 
 
 class EarlierGate(Stored):
@@ -18,6 +34,29 @@ class Retry(Stored):
     """An evaluation whose test the same system has met before without passing, where evidence was not only added."""
 
     evaluation: str
+    record: Sha256
+    version: str
+    earlier_evaluation: str
+    """The evaluation of that record which did not pass."""
+    changes: list[Change]
+
+
+class EarlierAttempt(Stored):
+    """An archived record of this system that was not cleared."""
+
+    record: Sha256
+    version: str
+    verdict: Literal["pass", "unproven", "fail"]
+    rejected: bool = False
+
+
+class SameResults(Stored):
+    """An evaluation whose rows are byte for byte those of an archived record with other artifacts."""
+
+    evaluation: str
+    record: Sha256
+    system: str
+    version: str
 
 
 class History(Stored):
@@ -26,7 +65,7 @@ class History(Stored):
     records: Count
     """Earlier records of this system."""
     attempts: Count
-    """Earlier records of this version."""
+    """How many are in `earlier`. Format 1 has no such list, and counts the earlier records of this version."""
     not_passed: Count
     rejections: Count
     loosened: list[EarlierGate] = []
@@ -35,5 +74,8 @@ class History(Stored):
     uses: dict[str, Count] = {}
     """Evaluation → earlier records that used its held-out set."""
     swept: list[str] = []
-    """Evaluations whose held-out set met this version under another threshold."""
+    """Only in format 1: evaluations whose held-out set met this version under another threshold."""
     retried: list[Retry] = []
+    earlier: list[EarlierAttempt] = []
+    """Oldest first: every attempt since the last cleared record, and any older rejection of the same system."""
+    same_results: list[SameResults] = []

@@ -2,11 +2,11 @@
 
 from typing import Literal
 
-from releaserecord.record.base import Complete
+from releaserecord.record.base import Complete, optional
 
 Decision = Literal["approve", "reject", "accept-risk"]
 Standing = Literal["cleared", "risk-accepted", "awaiting", "not-cleared", "rejected", "withdrawn"]
-Obstacle = Literal["same-signer", "roles-disagree", "verdict"]
+Obstacle = Literal["same-signer", "roles-disagree", "verdict", "archive-missing", "hides-retry", "hides-rejection"]
 """Why a record is `not-cleared`."""
 
 
@@ -29,6 +29,8 @@ class Clearance(Complete):
     """Those that the status is about: the roles that approved, accepted the risk, or rejected."""
     missing_roles: list[str] = []
     obstacle: Obstacle | None = None
+    entry: int | None = optional()
+    """The archive's entry that holds the rejection or withdrawal, when that is how it is known."""
 
     @property
     def cleared(self) -> bool:

@@ -6,6 +6,12 @@ from releaserecord.record.sign_off import Clearance, Obstacle
 _OBSTACLES: dict[Obstacle | None, str] = {
     "same-signer": "one signer signed for two roles, or both issued and signed off",
     "roles-disagree": "the roles disagree: all must approve, or all accept the risk",
+    "archive-missing": "there is no archive at the path that was named, so a rejection could not be looked for",
+    "hides-retry": (
+        "it lacks the archive's history, by which it is at best unproven: the same system did not pass the same test "
+        "before, and more was changed than adding evidence"
+    ),
+    "hides-rejection": "it lacks the archive's history, which shows that the same system was rejected",
 }
 
 
@@ -14,6 +20,10 @@ def clearance_text(clearance: Clearance) -> str:
     verdict = f"the verdict is {clearance.verdict}"
     waiting = f"awaiting sign-off for {quoted(clearance.missing_roles)}"
     match clearance.status:
+        case "withdrawn" if clearance.entry:
+            return f"it is withdrawn in entry {clearance.entry} of the archive"
+        case "rejected" if clearance.entry:
+            return f"rejected for {quoted(clearance.roles)}, in entry {clearance.entry} of the archive"
         case "withdrawn":
             return "the trust file withdraws this record"
         case "rejected":

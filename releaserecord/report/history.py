@@ -1,13 +1,64 @@
 """What an archive knew of a system, in words."""
 
-from releaserecord.record.history import EarlierGate, History
+from releaserecord.record.history import Change, EarlierAttempt, EarlierGate, History, Retry, SameResults
 from releaserecord.report.digits import plural
 from releaserecord.report.limits import gate_text, limit_text, target_text
 
+_MOST_NAMED = 5
+_ID_SHOWN = 12
+_VERDICTS = {"pass": "passed", "fail": "failed", "unproven": "was unproven"}
+CHANGES: dict[Change, str] = {
+    "threshold-changed": "the threshold or cutoff changed",
+    "k-changed": "k changed",
+    "gate-gone": "a gate is gone",
+    "limit-looser": "a limit is looser",
+    "evaluation-gone": "another evaluation is gone",
+    "fewer-requests": "there are fewer requests",
+    "fewer-labels": "there are fewer labels",
+    "fewer-errors": "there are fewer errors",
+    "rows-not-comparable": "the rows changed, and its entry has no counts to compare (archive that record again)",
+    "test-dropped": "that evaluation is gone",
+}
+
+
+def history_alerts(history: History) -> list[str]:
+    """What belongs beside the verdict, as no gate says it."""
+    alerts = []
+    if history.swept:
+        alerts.append(
+            f"The test set of {', '.join(history.swept)} was swept: this version was run on it before under another "
+            "threshold or cutoff. Only a fresh held-out set can give a pass."
+        )
+    return alerts + [_same_results(same) for same in history.same_results]
+
+
+def retry_text(retries: list[Retry]) -> str:
+    """The point and the way on; then which record did not pass, and what has changed since."""
+    causes = dict.fromkeys(map(_cause, retries))
+    return (
+        "This system did not pass this test before, and more was changed than adding evidence, so it is at best "
+        f"unproven. Go back and only add evidence, or use a fresh test. {' '.join(causes)}"
+    )
+
+
+def _cause(retry: Retry) -> str:
+    changes = "; ".join(CHANGES[change] for change in retry.changes)
+    before = f"version {retry.version} (record {retry.record[:_ID_SHOWN]})"
+    return f"Since {before} did not pass {retry.earlier_evaluation}, {changes}."
+
+
+def _same_results(same: SameResults) -> str:
+    return (
+        f"The results of {same.evaluation} are byte for byte those of {same.system} {same.version} "
+        f"(record {same.record[:_ID_SHOWN]}), which has other artifacts. They may not be from this release."
+    )
+
 
 def history_lines(history: History) -> list[str]:
-    """Earlier attempts, earlier uses of each held-out set, and each limit that has been loosened."""
+    """Trying again, earlier attempts, earlier uses of each held-out set, and each limit that has been loosened."""
     lines = [_attempts(history)]
+    if history.retried:
+        lines.insert(0, retry_text(history.retried))
     for name, uses in history.uses.items():
         if uses:
             whose = f" of {name}" if len(history.uses) > 1 else ""
@@ -21,13 +72,33 @@ def history_lines(history: History) -> list[str]:
 
 def _attempts(history: History) -> str:
     if history.attempts:
-        return (
-            f"This version had {plural(history.attempts, 'earlier attempt')}: {history.not_passed:,} did not pass, "
+        counts = (
+            f"{plural(history.attempts, 'earlier attempt')}: {history.not_passed:,} did not pass, "
             f"and {plural(history.rejections, 'was', 'were')} rejected."
         )
+        if not history.earlier:
+            return f"This version had {counts}"  # format 1 counted only those, and has no list
+        return f"This release had {counts} {_named(history.earlier)}"
     if history.records:
-        return f"The archive has {plural(history.records, 'record')} of this system, and none of this version."
+        records = plural(history.records, "record")
+        return f"The archive has {records} of this system, and no earlier attempt at this release."
     return "The archive has no earlier record of this system."
+
+
+def _named(attempts: list[EarlierAttempt]) -> str:
+    """The newest few, and before them every one that was rejected."""
+    named = [attempt for attempt in attempts[:-_MOST_NAMED] if attempt.rejected] + attempts[-_MOST_NAMED:]
+    words = "; ".join(map(_attempt, named))
+    if len(named) < len(attempts):
+        return f"Version {words}. The record's JSON lists the other {len(attempts) - len(named):,}."
+    return f"Version {words}."
+
+
+def _attempt(attempt: EarlierAttempt) -> str:
+    words = f"{attempt.version} {_VERDICTS[attempt.verdict]}"
+    if attempt.rejected:
+        return f"{words} and was rejected"
+    return words
 
 
 def _loosened(earlier: EarlierGate) -> str:

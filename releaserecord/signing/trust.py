@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from pathlib import Path
 from typing import TypeVar
 
 from cryptography import x509
@@ -25,6 +26,7 @@ class Trust:
     approvers: dict[str, Listed]
     timestamp_authorities: Listed
     withdrawn: frozenset[str]
+    archive: Path | None = None
 
     def listed_for(self, role: str | None) -> Listed:
         """The certificates of those who may sign in this capacity."""

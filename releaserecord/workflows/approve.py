@@ -8,7 +8,8 @@ from pathlib import Path
 
 from releaserecord.bundle.scalars import is_placeholder
 from releaserecord.problems import Problem, Refusal, suggest
-from releaserecord.record.sign_off import Decision
+from releaserecord.record.sign_off import Clearance, Decision
+from releaserecord.report.clearance import clearance_text
 from releaserecord.signing import html, pdf
 from releaserecord.signing.dsse import Signer
 from releaserecord.signing.folder import PENDING, STAGING, Files, file_names, locked, names_in, read_folder
@@ -16,6 +17,7 @@ from releaserecord.signing.sign_off import LONGEST_COMMENT, SignOff
 from releaserecord.signing.trust import Trust, same_signer
 from releaserecord.text import fold, printable
 from releaserecord.verification.documents import VerifiedRecord, as_record, verify_files
+from releaserecord.workflows.consulting import archives_named, objection_to_record, overruled
 from releaserecord.workflows.sealing import Secret, require_listed, signer_for
 from releaserecord.workflows.trust import load_trust
 from releaserecord.workflows.writing import flush, write_folder
@@ -29,6 +31,7 @@ def approve(
     decision: Decision,
     comment: str = "",
     *,
+    archive: str | Path | None = None,
     passphrase: Secret = None,
     timestamp_url: str | None = None,
     confirm: Callable[[VerifiedRecord], None] | None = None,
@@ -38,6 +41,7 @@ def approve(
     Raises `NotAuthentic` if the record does not verify, and `Refusal` if this signer may not make this decision.
     """
     trusted = load_trust(trust)
+    archives = archives_named(trusted, archive)
     role = fold(role)
     comment = printable(comment).strip()
     _check_role(role, trusted)
@@ -49,7 +53,9 @@ def approve(
         _settle(folder)  # finishes a sign-off that was interrupted
         _check_signer(record, signer, role)
         _check_decision(record, trusted, decision, comment)
-        return record
+        objection = objection_to_record(record, archives, trusted)
+        _check_it_could_clear(objection, decision)
+        return overruled(record, objection)
 
     shown = None
     if confirm:
@@ -64,6 +70,7 @@ def approve(
             raise Refusal(Problem("file-changed", f"the record in {folder} was replaced while it was being shown"))
         changed = _files_with(SignOff.make(signer, record.id, role, decision, comment), record, signer)
         signed = as_record(verify_files(record.files | changed, trusted, signer.now))
+        signed = overruled(signed, objection_to_record(signed, archives, trusted))
         write_folder(folder / PENDING, changed, staging=folder / STAGING)
         _settle(folder)
     return signed
@@ -108,6 +115,13 @@ def _check_signer(record: VerifiedRecord, signer: Signer, role: str) -> None:
             raise Refusal(Problem("already-signed", message))
         if same_signer(certificate, earlier.signature.certificate):
             raise Refusal(Problem("signer-not-allowed", f"this key, or its holder, has signed for `{earlier.role}`"))
+
+
+def _check_it_could_clear(objection: Clearance | None, decision: Decision) -> None:
+    """A missing archive stops no signature, as the record can still clear once that is within reach."""
+    if decision == "approve" and objection and objection.obstacle != "archive-missing":
+        message = f"no approval can clear this record: {clearance_text(objection)}"
+        raise Refusal(Problem("decision-not-allowed", message, fix="have it built again, with the archive"))
 
 
 def _check_decision(record: VerifiedRecord, trust: Trust, decision: Decision, comment: str) -> None:

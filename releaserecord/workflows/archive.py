@@ -2,20 +2,21 @@
 
 from dataclasses import dataclass
 from datetime import UTC, datetime
-from itertools import takewhile
 from pathlib import Path
 
 from releaserecord.archive import chain
-from releaserecord.archive.attempt import attempt_of
+from releaserecord.archive.attempt import attempt_of, statuses_of
 from releaserecord.archive.chain import Entry
-from releaserecord.archive.history import history_of
+from releaserecord.archive.objections import decision_against, history_due, history_hidden
 from releaserecord.problems import Problem, Refusal
 from releaserecord.record.archive_entry import RecordNote
 from releaserecord.record.history import History
 from releaserecord.record.sign_off import Decision
 from releaserecord.signing.folder import STAGING, Files, locked, read_folder
+from releaserecord.signing.trust import Trust
 from releaserecord.text import fold
 from releaserecord.verification.documents import VerifiedRecord, as_record, verify_files
+from releaserecord.workflows.consulting import overruled, require_archive
 from releaserecord.workflows.sealing import Secret, require_listed, signer_for
 from releaserecord.workflows.trust import copy_of, load_trust
 from releaserecord.workflows.writing import write_file, write_folder
@@ -30,7 +31,7 @@ class Added:
 
 def add(
     folder: Path,
-    archive: Path,
+    archive: Path | None,
     trust: str | Path,
     key: str | Path,
     *,
@@ -40,20 +41,34 @@ def add(
 ) -> Added:
     """Verifies the record in `folder` and appends it. Raises `Refusal` or `NotAuthentic`, with nothing added."""
     trusted = load_trust(trust)
+    archive = _chosen(archive, trusted)
     signer = signer_for(key, passphrase, timestamp_url, trusted)
     require_listed(signer, trusted, None)
     with locked(folder, exclusive=False):
         record = as_record(verify_files(read_folder(folder), trusted, signer.now))
     files = _inside("record", record.files) | _inside("trust", copy_of(trusted))
+    shown = record.content.bundle.history
+    if shown and shown.head:
+        require_archive(archive)  # the record followed earlier entries, so this is no new archive
     archive.mkdir(parents=True, exist_ok=True)
     with locked(archive, exclusive=True):
         entries = chain.read_entries(archive, trusted, signer.now, head)
         _refuse_a_stale_copy(record, entries)
-        unshown = _history_not_shown(record, entries)
-        entry = chain.next_entry(entries, files, _note_of(record, history_shown=unshown is None), signer)
+        objection = decision_against(record.id, record.verdict, archive, entries) or history_hidden(record, entries)
+        due = history_due(record, entries)
+        note = _note_of(overruled(record, objection), due, trusted)
+        entry = chain.next_entry(entries, files, note, signer)
         _prepare(archive)
         write_folder(archive / entry.folder, files | {chain.ENTRY: entry.envelope}, staging=archive / STAGING)
-    return Added(entry, unshown)
+    return Added(entry, None if note.history_shown else due)
+
+
+def _chosen(given: Path | None, trust: Trust) -> Path:
+    archive = given or trust.archive
+    if archive is None:
+        fix = "pass `--archive`, or add `archive: PATH` to the trust file"
+        raise Refusal(Problem("bad-trust", "no archive is named", fix=fix))
+    return archive
 
 
 def _inside(folder: str, files: Files) -> Files:
@@ -64,14 +79,17 @@ def _decisions(record: VerifiedRecord) -> dict[str, Decision]:
     return {sign_off.role: sign_off.decision for sign_off in record.sign_offs}
 
 
-def _note_of(record: VerifiedRecord, history_shown: bool) -> RecordNote:
+def _note_of(record: VerifiedRecord, due: History, trust: Trust) -> RecordNote:
     return RecordNote(
         **dict(attempt_of(record.content.bundle, record.content.evidence)),
         record=record.id,
         verdict=record.verdict,
         status=record.clearance.status,
         sign_offs=_decisions(record),
-        history_shown=history_shown,
+        history_shown=_is_shown(due, record.content.bundle.history),
+        statuses=statuses_of(record.assessment),
+        retried=due.retried,
+        withdrawn=sorted(trust.withdrawn),
     )
 
 
@@ -100,22 +118,19 @@ def _refuse_a_stale_copy(record: VerifiedRecord, entries: list[Entry]) -> None:
             raise Refusal(Problem("already-signed", message, fix=fix))
 
 
-def _history_not_shown(record: VerifiedRecord, entries: list[Entry]) -> History | None:
-    """What the archive knew before the record's first entry, if the record says something else."""
-    earlier = list(takewhile(lambda entry: entry.claim.record != record.id, entries))
-    due = history_of(earlier, attempt_of(record.content.bundle, record.content.evidence))
-    shown = record.content.bundle.history
+def _is_shown(due: History, shown: History | None) -> bool:
+    """Whether a record's history says all that the archive had to say."""
     if shown is None:
-        has_something_to_say = due.records > 0 or any(due.uses.values())
-        return due if has_something_to_say else None
-    if due.but(head=shown.head).to_json() == shown.to_json():
-        return None
-    return due
+        return due.records == 0 and not any(due.uses.values())
+    return shown.head == due.head or due.but(head=shown.head).to_json() == shown.to_json()
 
 
-def listing(archive: Path, trust: str | Path, system: str | None = None, status: str | None = None) -> list[Entry]:
+def listing(
+    archive: Path | None, trust: str | Path, system: str | None = None, status: str | None = None
+) -> list[Entry]:
     """Each record's newest entry. `status` is a verdict, or a clearance as of that entry unless withdrawn since."""
     trusted = load_trust(trust)
+    archive = _chosen(archive, trusted)
     listed = []
     for entry in chain.newest_of_each_record(chain.read_entries(archive, trusted, datetime.now(UTC))):
         claim = entry.claim
@@ -127,8 +142,10 @@ def listing(archive: Path, trust: str | Path, system: str | None = None, status:
     return listed
 
 
-def verify(archive: Path, trust: str | Path, head: str | None = None) -> list[Entry]:
+def verify(archive: Path | None, trust: str | Path, head: str | None = None) -> list[Entry]:
     """The entries, once the chain and every stored file are checked. Raises `NotAuthentic`."""
-    entries = chain.read_entries(archive, load_trust(trust), datetime.now(UTC), head)
+    trusted = load_trust(trust)
+    archive = _chosen(archive, trusted)
+    entries = chain.read_entries(archive, trusted, datetime.now(UTC), head)
     chain.check_files(archive, entries)
     return entries

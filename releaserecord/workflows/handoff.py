@@ -5,14 +5,16 @@ from pathlib import Path
 
 from releaserecord.bundle.load import load
 from releaserecord.bundle.queue import Log
+from releaserecord.bundle.rules.release import as_of_has_passed
 from releaserecord.counting.engine import open_engine
 from releaserecord.counting.queue_log import read_log
-from releaserecord.problems import Problem, Refusal
+from releaserecord.problems import Problem, Refusal, refuse_if_any
 from releaserecord.record.base import FORMAT, Filter
 from releaserecord.record.handoff import Handoff, HandoffClearance, TodaysLog
 from releaserecord.record.queue import LogLayout, ReviewQueue
 from releaserecord.report.documents import handoff_document
 from releaserecord.verification.documents import as_record, verify_path
+from releaserecord.workflows.consulting import archives_named, objection_to_record, overruled
 from releaserecord.workflows.sealing import Secret, issued_by, require_listed, seal, signer_for
 from releaserecord.workflows.trust import load_trust
 from releaserecord.workflows.writing import check_free, write_folder
@@ -49,6 +51,7 @@ def handoff(
     signer = signer_for(key, passphrase, timestamp_url, trusted)
     require_listed(signer, trusted, None)
     record = as_record(verify_path(path, trusted, signer.now))
+    record = overruled(record, objection_to_record(record, archives_named(trusted, None), trusted))
     assessment = record.assessment
     queue = assessment.bundle.review_queue
     if queue is None or assessment.queue is None:
@@ -84,5 +87,6 @@ def _read(given: LogToRead, queue: ReviewQueue) -> TodaysLog:
     )
     # The options were typed by a person, so they are read as a bundle's `queue.log` is.
     log = load(layout.to_json() | {"as_of": given.as_of}, Log)
+    refuse_if_any(as_of_has_passed(log.as_of, queue.timezone, ("as_of",)))
     with open_engine() as engine:
         return read_log(engine, given.path, queue, log).today()

@@ -28,6 +28,7 @@ def load_trust(given: str | Path) -> Trust:
         approvers={role: _listed(path.parent, names) for role, names in typed.approvers.items()},
         timestamp_authorities=_listed(path.parent, typed.timestamp_authorities),
         withdrawn=frozenset(typed.withdrawn),
+        archive=path.parent / typed.archive if typed.archive else None,
     )
 
 

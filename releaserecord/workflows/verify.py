@@ -11,8 +11,11 @@ from releaserecord.counting.files import digest_of
 from releaserecord.problems import NotAuthentic, dotted
 from releaserecord.record.assessment import Status
 from releaserecord.record.counted import Release
+from releaserecord.record.handoff import Handoff, HandoffClearance
 from releaserecord.report.clearance import clearance_text
+from releaserecord.signing.trust import Trust
 from releaserecord.verification.documents import Verified, VerifiedRecord, as_record, verify_path
+from releaserecord.workflows.consulting import archives_named, objection_to_handoff, objection_to_record, overruled
 from releaserecord.workflows.trust import load_trust
 
 
@@ -23,6 +26,8 @@ class Verification:
     document: Verified
     checked: list[str] = field(default_factory=list)
     not_checked: list[str] = field(default_factory=list)
+    handed_off: HandoffClearance | None = None
+    """For a handoff: whether its record was cleared when it was made, and has not been rejected or withdrawn since."""
 
     @property
     def record(self) -> VerifiedRecord | None:
@@ -34,6 +39,13 @@ class Verification:
     @property
     def cleared(self) -> bool:
         return self.record is not None and self.record.clearance.cleared
+
+    @property
+    def stops_the_release(self) -> bool:
+        """Whether it is a record that is not cleared, or the handoff of one."""
+        if self.handed_off:
+            return not self.handed_off.cleared
+        return self.record is not None and not self.cleared
 
     @property
     def verdict(self) -> Status | None:
@@ -60,6 +72,7 @@ class Verification:
             },
             "recomputation": self.record and _recomputation_json(self.record),
             "clearance": self.record and _clearance_json(self.record),
+            "record_cleared": self.handed_off.cleared if self.handed_off else self.cleared,
             "checked": self.checked,
             "not_checked": self.not_checked,
         }
@@ -89,10 +102,13 @@ def verify(
     release: str | None = None,
     artifact: str | Path | Iterable[str | Path] = (),
     evidence: Input | None = None,
+    archive: str | Path | None = None,
 ) -> Verification:
     """Verifies a record's or handoff's folder, or its PDF or HTML alone, offline. Raises `NotAuthentic`."""
-    document = verify_path(Path(path), load_trust(trust), datetime.now(UTC))
-    found = Verification(document)
+    trusted = load_trust(trust)
+    archives = archives_named(trusted, archive)
+    found = _consult(verify_path(Path(path), trusted, datetime.now(UTC)), archives, trusted)
+    document = found.document
     if not document.timestamped:
         found.not_checked.append("when it was signed: there is no trusted timestamp")
     if len(document.files) == 1:
@@ -106,6 +122,27 @@ def verify(
     record = as_record(document)
     _check_what_is_deployed(found, record.content.bundle.release, system, release, artifacts)
     _check_evidence(found, record, evidence, trust)
+    return found
+
+
+def _consult(document: Verified, archives: list[Path], trust: Trust) -> Verification:
+    """The document as it stands once the archives have been asked."""
+    found = Verification(document)
+    if isinstance(document, VerifiedRecord):
+        found = Verification(overruled(document, objection_to_record(document, archives, trust)))
+    elif isinstance(document.content, Handoff):
+        handed_off = document.content.clearance
+        if objection := objection_to_handoff(document.content, archives, trust):
+            handed_off = HandoffClearance(cleared=False, details=objection)
+        found = Verification(document, handed_off=handed_off)
+
+    if not archives:
+        found.not_checked.append("whether another copy was rejected: it could not look for a rejection (--archive)")
+    for archive in archives:
+        if archive.is_dir():
+            found.checked.append(f"the archive at {archive}, for a rejection or withdrawal")
+        else:
+            found.not_checked.append(f"the archive: there is none at {archive}")
     return found
 
 
@@ -123,18 +160,23 @@ def _check_what_is_deployed(
             found.checked.append(f"the {option} is {actual}")
         elif wanted is not None:
             raise NotAuthentic(f"the record is about the {option} `{actual}`, not `{wanted}`")
-    for file in artifacts:
-        _require_released(file, released)
-        found.checked.append(f"{file.name} is a released artifact")
-    if not found.checked:
+    if system is None and version is None and not artifacts:
         found.not_checked.append("that it is about what is being deployed (--system, --release, --artifact)")
-    elif released.artifacts and not artifacts:
-        found.not_checked.append("the released files (--artifact)")
+    _check_artifacts(found, released, artifacts)
 
 
-def _require_released(file: Path, released: Release) -> None:
-    if digest_of(file).sha256 not in {artifact.sha256 for artifact in released.artifacts}:
-        raise NotAuthentic(f"{file} is not among the record's {len(released.artifacts)} artifacts")
+def _check_artifacts(found: Verification, released: Release, files: list[Path]) -> None:
+    digests = {artifact.sha256 for artifact in released.artifacts}
+    given = set()
+    for file in files:
+        digest = digest_of(file).sha256
+        if digest not in digests:
+            raise NotAuthentic(f"{file} is not among the record's {len(released.artifacts)} artifacts")
+        given.add(digest)
+        found.checked.append(f"{file.name} is a released artifact")
+    for artifact in released.artifacts:
+        if artifact.sha256 not in given:
+            found.not_checked.append(f"the released file {artifact.name}, which was not given (--artifact)")
 
 
 def _check_evidence(found: Verification, record: VerifiedRecord, evidence: Input | None, trust: str | Path) -> None:
@@ -143,5 +185,5 @@ def _check_evidence(found: Verification, record: VerifiedRecord, evidence: Input
         return
     from releaserecord.workflows.recount import recount  # DuckDB is loaded only when there are rows to read
 
-    recount(record.content.bundle, record.content.evidence, evidence, trust)
+    recount(record.content, evidence, trust)
     found.checked.append("the evidence gives the same digests and counts")

@@ -26,7 +26,7 @@ def test_adding_again_appends_and_the_list_shows_the_newest(office, kept):
     listed = archive(office, folder, "list", "--format", "json").json
     assert [(item["number"], item["verdict"], item["status"]) for item in listed] == [
         (1, "fail", "awaiting"),
-        (3, "pass", "cleared"),
+        (3, "pass", "not-cleared"),
     ]
     assert [item["history_shown"] for item in listed] == [True, False]
     assert (
@@ -83,7 +83,7 @@ def test_only_authentic_records_and_trusted_keys(tmp_path, office, kept):
     assert not (tmp_path / "a").exists()
 
 
-def test_page_one_shows_earlier_attempts_and_a_sweep_is_unproven(tmp_path, office):
+def test_page_one_shows_earlier_attempts_and_a_retry_is_unproven(tmp_path, office):
     def build(name, changes, *options):
         bundle = save(tmp_path, edit(ROWS, THRESHOLD | changes), rows=scored_rows(3000))
         return run(
@@ -97,7 +97,7 @@ def test_page_one_shows_earlier_attempts_and_a_sweep_is_unproven(tmp_path, offic
     page = first_page(tmp_path / "second/record.pdf")
     for words in (
         "Unproven",
-        "was swept",
+        "did not pass this test before",
         "1 earlier attempt: 1 did not pass, and 1 was rejected",
         "used by 1 earlier",
         "loosened to at most 2.5%",
@@ -108,7 +108,7 @@ def test_page_one_shows_earlier_attempts_and_a_sweep_is_unproven(tmp_path, offic
     )
     assert "without the history" not in archive(office, tmp_path / "a", "add", tmp_path / "second").err
     assert build("quiet", {}).code == 0
-    assert "sweeps its test set" in archive(office, tmp_path / "a", "add", tmp_path / "quiet").err
+    assert "the threshold or cutoff changed" in archive(office, tmp_path / "a", "add", tmp_path / "quiet").err
 
 
 def test_an_earlier_copy_cannot_hide_a_sign_off(tmp_path, office):
@@ -130,8 +130,9 @@ def test_a_mistyped_archive_is_not_taken_for_an_empty_one(tmp_path, office):
         "--archive",
         tmp_path / "typo",
     ]
-    assert "no archive at" in run("build", save(tmp_path, ANSWERS), *options).err
-    assert "No archive was consulted" in first_page(tmp_path / "r/record.pdf")
+    ran = run("build", save(tmp_path, ANSWERS), *options)
+    assert (ran.code, "no archive at" in ran.err, "make an empty folder" in ran.err) == (3, True, True)
+    assert not (tmp_path / "r").exists()
 
 
 def test_history_cannot_be_typed(tmp_path, office):

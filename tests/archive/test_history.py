@@ -1,7 +1,6 @@
 """What an archive's entries say about a new record. Nothing here is signed."""
 
-import pytest
-from world import ANSWERS, DROP, ROWS, THRESHOLD, E, edit, save, scored_rows
+from world import ANSWERS, DROP, E, edit, save
 
 from releaserecord.archive.attempt import attempt_of
 from releaserecord.archive.chain import Entry
@@ -23,28 +22,6 @@ def entry(number, earlier):
 
 def history(folder, before, now, before_rows=None, now_rows=None):
     return history_of([entry(1, attempt(folder, before, before_rows))], attempt(folder, now, now_rows))
-
-
-ROWS_SEEN = scored_rows(100)
-
-
-@pytest.mark.parametrize(
-    ("changes", "rows", "swept"),
-    [
-        ({}, ROWS_SEEN, True),
-        ({E + "dataset.name": "renamed"}, ROWS_SEEN[:1] + ROWS_SEEN[:0:-1], True),
-        ({}, scored_rows(100, seed=2), True),
-        ({}, scored_rows(100, seed=2, prefix="fresh"), False),
-        ({"release.version": "1.1"}, ROWS_SEEN, False),
-        ({"release.version": "v1.10"}, ROWS_SEEN, True),
-        ({E + "abstention.threshold": 0.5}, ROWS_SEEN, False),
-    ],
-    ids=["same", "renamed and reordered", "run again", "fresh rows", "new version", "its tag", "same threshold"],
-)
-def test_what_counts_as_a_sweep(tmp_path, changes, rows, swept):
-    first = edit(ROWS, THRESHOLD)
-    second = edit(first, {E + "abstention.threshold": 0.6} | changes)
-    assert bool(history(tmp_path, first, second, ROWS_SEEN, rows).swept) == swept
 
 
 def test_loosened_and_dropped_gates(tmp_path):

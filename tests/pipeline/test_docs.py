@@ -51,8 +51,8 @@ def test_the_workflow_deploys_only_the_cleared_file(released):
     assert (released / "summary.md").read_text().startswith("## Pass")
     assert (released / "record/record.html").stat().st_size < 300_000
     (released / "deployed").unlink()
-    last = blocks("docs/pipeline.md", "sh")[0].splitlines()[-1]
-    shell(released, last.replace("router.model", "tickets.csv") + " || [ $? = 5 ]")
+    _, job = blocks("docs/pipeline.md", "sh")[0].split("# In the deploy job")
+    shell(released, job.rstrip().replace("router.model", "tickets.csv") + " || [ $? = 5 ]")
     assert not (released / "deployed").exists()
 
 

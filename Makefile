@@ -17,6 +17,7 @@ test:
 bench:
 	@scripts/setup dev
 	$(BIN)/python bench/simulate.py
+	$(BIN)/python bench/differences.py
 	$(BIN)/python bench/speed.py
 
 schemas:

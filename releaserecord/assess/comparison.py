@@ -1,16 +1,15 @@
 """The release beside the system that runs today."""
 
 from releaserecord.assess.curve import by_coverage, plotted
+from releaserecord.assess.difference import change, stored_moves
 from releaserecord.assess.listing import Listing
-from releaserecord.assess.rates import TWO_SIDED, Span
+from releaserecord.assess.rates import TWO_SIDED
 from releaserecord.assess.system import SystemResults
 from releaserecord.record.figures import Block, Change, Comparison, EqualCoverage, Moved, PairedChanges
 from releaserecord.record.interval import Interval
-from releaserecord.record.metrics import Fraction, RateMetric, main_rate
+from releaserecord.record.metrics import main_rate
 from releaserecord.record.metrics.overall import ACCURACY, COVERAGE
 from releaserecord.record.paired import Paired
-from releaserecord.record.tally import Tally
-from releaserecord.stats.binomial import difference_upper, wilson
 from releaserecord.stats.curve import wrong_at
 from releaserecord.stats.significance import mcnemar
 
@@ -34,23 +33,8 @@ def compare_with_baseline(release: SystemResults, listing: Listing) -> Compariso
     )
 
 
-def difference(first: Tally, second: Tally, metric: RateMetric, of_class: str | None, alpha: float) -> Span:
-    """first − second. Each end pairs one system's least with the other's most, and has Newcombe's bound."""
-    of_first, of_second = metric.fractions(first, of_class), metric.fractions(second, of_class)
-    rise, rise_bound = _excess(metric, of_first.most, of_second.least, alpha)
-    fall, fall_bound = _excess(metric, of_second.most, of_first.least, alpha)
-    return Span(Interval(-fall, rise), Interval(-fall_bound, rise_bound))
-
-
-def _excess(metric: RateMetric, most: Fraction, least: Fraction, alpha: float) -> tuple[float, float]:
-    """most − least, and its upper bound."""
-    high, low = metric.value(most.k, most.n), metric.value(least.k, least.n)
-    above = metric.value(wilson(*most.effective, alpha).high)
-    below = metric.value(wilson(*least.effective, alpha).low)
-    return high - low, difference_upper(high, above, low, below)
-
-
 def _changes(release: SystemResults, baseline: SystemResults) -> dict[str, Change]:
+    moves = stored_moves(release, None, None)
     changes = {}
     for metric in release.metrics:
         if metric not in baseline.metrics:
@@ -58,10 +42,9 @@ def _changes(release: SystemResults, baseline: SystemResults) -> dict[str, Chang
         after, before = release.overall.rate(metric).value, baseline.overall.rate(metric).value
         if after is None or before is None:
             continue
-        span = difference(
-            release.basis(release.whole, metric), baseline.basis(baseline.whole, metric), metric, None, TWO_SIDED
-        )
-        changes[metric.name] = Change(value=after - before, interval=span.bounds)
+        rise = change(metric, None, release.basis(release.whole, metric), baseline.basis(baseline.whole, metric), moves)
+        interval = Interval(-rise.reversed().upper(TWO_SIDED), rise.upper(TWO_SIDED))
+        changes[metric.name] = Change(value=after - before, interval=interval, paired=rise.is_paired)
     return changes
 
 

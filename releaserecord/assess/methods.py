@@ -1,20 +1,17 @@
 """The changes of method. No old method is kept: a row says which figures of an older record may come out differently.
 
-A change to how gates on F1 are bounded would be:
-
-    def _f1_gates(fresh: Assessment) -> list[Place]:
-        return [("gates", index) for index, gate in enumerate(fresh.gates) if gate.definition is F1]
-
-    CHANGES = [MethodChange(2, _f1_gates)]
-
 A new figure, new wording, and another listing need no row.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
+from releaserecord.assess.system import SystemResults
 from releaserecord.problems import Place
 from releaserecord.record.assessment import Assessment
+from releaserecord.record.gate import RULES, Rule
+from releaserecord.record.queue import FEWEST_HANDLED, ReviewQueue
+from releaserecord.record.reasons import Reason
 
 ANY = "*"
 """In a place, stands for any one key or index, as in `("evaluations", ANY, "cost", "bound")`."""
@@ -30,7 +27,86 @@ class MethodChange:
     """
 
 
-CHANGES: list[MethodChange] = []
+_DOUBTS_OF_METHODS_2 = {
+    Reason.FILTER_HIDES_WRONG,
+    Reason.FILTER_HIDES_ERRORED,
+    Reason.FILTER_HIDES_ESCALATED,
+    Reason.FILTER_WEAKENS_BASELINE,
+    Reason.PART_OF_SET,
+    Reason.MAY_BE_PART,
+    Reason.GUESSING,
+    Reason.NO_SHARED_IDS,
+    Reason.OTHER_TEST,
+    Reason.BORROWED_THRESHOLD,
+    Reason.BORROWED_CUTOFF,
+    Reason.LOG_HIDES_OPEN,
+    Reason.LOG_HIDES_LATE,
+    Reason.LOG_TOO_SHORT,
+    Reason.LOAD_LEAVES_OUT_BUSIER,
+}
+
+
+def _methods_2(fresh: Assessment) -> Iterator[Place]:
+    """Paired and melded bounds, test sizes with an 80% chance, more doubts, and more care with samples and logs."""
+    yield from _bounds_on_differences(fresh)
+    yield from _unproven_gates(fresh)
+    yield from _samples_set_aside(fresh)
+    yield from _doubted_queue(fresh)
+
+
+def _bounds_on_differences(fresh: Assessment) -> Iterator[Place]:
+    yield ("evaluations", ANY, "baseline", "changes", ANY, "interval")
+    for index, gate in enumerate(fresh.gates):
+        if gate.rule != "worsens_at_most" or gate.bound is None:
+            continue
+        yield ("gates", index, "bound")
+        if gate.status != "fail":  # a failure does not rest on the bound
+            yield ("gates", index, "status")
+            yield ("gates", index, "labels_missing")
+
+
+def _unproven_gates(fresh: Assessment) -> Iterator[Place]:
+    for index, gate in enumerate(fresh.gates):
+        if gate.status != "unproven":
+            continue
+        yield ("gates", index, "fresh_test")
+        if gate.reason in _DOUBTS_OF_METHODS_2:
+            yield ("gates", index, "status")
+            yield ("gates", index, "labels_missing")
+
+
+def _samples_set_aside(fresh: Assessment) -> Iterator[Place]:
+    for name, evaluation in fresh.bundle.evaluations.items():
+        release = SystemResults.of_release(evaluation)
+        if release.sample_stands_for == "nothing":
+            yield ("evaluations", name)
+            yield from _gates_of(fresh, name, RULES)
+            if evaluation.dataset.prevalence is not None:
+                yield ("queue",)  # its arrivals are projected from the labelled rows
+        elif release.baseline is not None and release.baseline.sample_stands_for == "nothing":
+            yield ("evaluations", name, "baseline")
+            yield from _gates_of(fresh, name, ("worsens_at_most",))
+
+
+def _gates_of(fresh: Assessment, evaluation: str, rules: tuple[Rule, ...]) -> Iterator[Place]:
+    for index, gate in enumerate(fresh.gates):
+        if gate.evaluation == evaluation and gate.rule in rules:
+            yield ("gates", index)
+
+
+def _doubted_queue(fresh: Assessment) -> Iterator[Place]:
+    if fresh.queue is not None and fresh.queue.reason in _DOUBTS_OF_METHODS_2:
+        yield ("queue", "status")
+    plan = fresh.bundle.queue
+    if not isinstance(plan, ReviewQueue) or plan.observed is None:
+        return
+    if plan.observed.left_out_open:
+        yield ("queue", "status")
+    if plan.observed.handling and plan.observed.handled < FEWEST_HANDLED:
+        yield from (("queue", key) for key in ("status", "share_within_target", "reviewers_needed", "model"))
+
+
+CHANGES: list[MethodChange] = [MethodChange(2, _methods_2)]
 """Oldest first, numbered from 2."""
 
 

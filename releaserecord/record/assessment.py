@@ -34,10 +34,12 @@ class Judgement(Complete):
     """Beside a count: the bound of its rate."""
     baseline: Rate | None = optional()
     projected: bool | None = optional()
+    paired: bool | None = optional()
+    """Against a baseline: true if `bound` compares request by request, and false if it is the melded bound."""
     labels_missing: int | None = optional()
     """How many missing labels could settle an unproven gate."""
     fresh_test: int | None = optional()
-    """The denominator that a new test at the observed rate would need, in independent requests."""
+    """The denominator from which a new test at the observed rate has an 80% chance, in independent requests."""
 
 
 class GateResult(Judgement):

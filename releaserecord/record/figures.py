@@ -140,6 +140,8 @@ class Change(Complete):
 
     value: float
     interval: Interval
+    paired: bool
+    """Whether `interval` compares request by request."""
 
 
 class Moved(Complete):

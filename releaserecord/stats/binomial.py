@@ -1,17 +1,10 @@
 """Confidence bounds on a share. Counts may be fractional, as effective counts of grouped requests are."""
 
-import math
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
 
-from scipy.special import betainc, betaincc, betaincinv, ndtri
+from scipy.special import betainc, betaincc, betaincinv
 
 ALPHA = 0.05
-
-
-class Bounds(NamedTuple):
-    low: float
-    high: float
 
 
 def upper(k: float, n: float, alpha: float = ALPHA) -> float:
@@ -42,20 +35,6 @@ def _refine(excess: Callable[[float], float], guess: float) -> float:
         else:
             high = middle
     return (low + high) / 2
-
-
-def wilson(k: float, n: float, alpha: float) -> Bounds:
-    """Wilson's score bounds, each one-sided at `alpha`."""
-    z = float(ndtri(1 - alpha))
-    centre = k + z * z / 2
-    spread = z * math.sqrt(k * (n - k) / n + z * z / 4)
-    size = n + z * z
-    return Bounds(max(0.0, (centre - spread) / size), min(1.0, (centre + spread) / size))
-
-
-def difference_upper(first: float, first_upper: float, second: float, second_lower: float) -> float:
-    """Newcombe's hybrid upper bound on first − second, from each share's own Wilson bound."""
-    return first - second + math.hypot(first_upper - first, second - second_lower)
 
 
 def cost_upper(levels: Sequence[tuple[float, float]], n: float) -> float:

@@ -2,7 +2,7 @@
 
 import pytest
 import yaml
-from statsmodels.stats.proportion import confint_proportions_2indep
+from scipy.stats import beta
 from tools import first_page
 from world import (
     ANSWERS,
@@ -127,8 +127,10 @@ def test_worsens_at_most(now, before, status):
     gate = compared(now, before).gates[0]
     worst = now["wrong"] + now["label_completion"]["unlabelled"]
     n = now["coverage"]["answered"]
-    theirs = confint_proportions_2indep(worst, n, before["wrong"], n, "newcomb", alpha=0.1)[1]
-    assert (gate.status, gate.bound) == (status, pytest.approx(theirs))
+    known = before["wrong"]
+    first, second = beta(worst + 1, n - worst), beta(known, n - known + 1)
+    assert (gate.status, gate.paired) == (status, False)
+    assert second.expect(lambda x: first.cdf(x + gate.bound), lb=0, ub=0.5) == pytest.approx(0.95, abs=1e-4)
 
 
 def test_paired_changes_and_equal_coverage(tmp_path):

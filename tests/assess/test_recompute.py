@@ -38,7 +38,9 @@ def compared(record):
 
 @pytest.mark.parametrize("path", HONEST, ids=lambda path: str(path.relative_to(STORED)))
 def test_the_figures_of_format_1_come_out_again(path):
-    assert compared(Record.from_json(path.read_bytes())) == ([], [])
+    wrong, revised = compared(Record.from_json(path.read_bytes()))
+    assert wrong == []
+    assert not [place for place in revised if place[-1] in ("verdict", "status")]
 
 
 def test_a_wrong_figure_stays_wrong_under_a_change_to_others(monkeypatch):

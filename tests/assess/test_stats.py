@@ -10,7 +10,7 @@ import pytest
 from scipy import stats
 from statsmodels.stats.contingency_tables import mcnemar as their_mcnemar
 from statsmodels.stats.multitest import multipletests
-from statsmodels.stats.proportion import confint_proportions_2indep, proportion_confint
+from statsmodels.stats.proportion import proportion_confint
 from world import SHARED, needs_shared
 
 from releaserecord.stats import binomial, curve, erlang, significance
@@ -20,12 +20,6 @@ from releaserecord.stats.week import DAY, HOUR, WEEK, Rota
 
 def clopper_pearson(k, n, level):
     return [binomial.lower(k, n, (1 - level) / 2), binomial.upper(k, n, (1 - level) / 2)]
-
-
-def newcombe(k1, n1, k2, n2, level):
-    first, second = (binomial.wilson(k, n, (1 - level) / 2) for k, n in ((k1, n1), (k2, n2)))
-    low = -binomial.difference_upper(k2 / n2, second[1], k1 / n1, first[0])
-    return [low, binomial.difference_upper(k1 / n1, first[1], k2 / n2, second[0])]
 
 
 def totals(scores, wrong):
@@ -55,7 +49,6 @@ def cost_upper(n, cost_and_count, alpha):
 
 
 METHODS = {
-    "wilson": lambda k, n, level: list(binomial.wilson(k, n, (1 - level) / 2)),
     "clopper_pearson": clopper_pearson,
     "cp_upper": binomial.upper,
     "cp_lower": binomial.lower,
@@ -65,7 +58,6 @@ METHODS = {
         k_slice, n_slice, k_rest, n_rest
     ),
     "holm": lambda p: significance.holm(p),
-    "newcombe_unpaired": newcombe,
     "mcnemar_exact": significance.mcnemar,
     "erlang_c": erlang_c,
     "queue_replay_starts": replay_starts,
@@ -76,10 +68,8 @@ METHODS = {
 @pytest.mark.parametrize(
     ("found", "expected", "tolerance"),
     [
-        # Newcombe 1998, Statistics in Medicine 17:857-872 (methods 3 and 5) and 17:873-890 (method 10)
-        (lambda: METHODS["wilson"](81, 263, 0.95), [0.2553, 0.3662], 5e-5),
+        # Newcombe 1998, Statistics in Medicine 17:857-872 (method 5)
         (lambda: clopper_pearson(15, 148, 0.95), [0.0578, 0.1617], 5e-5),
-        (lambda: newcombe(56, 70, 48, 80, 0.95), [0.0524, 0.3339], 5e-5),
         # R 4.5.3: binom.test, qbeta and fisher.test
         (lambda: binomial.upper(4, 400), 0.022736693591129842, 1e-12),
         (lambda: binomial.upper(3, 10**7), 7.753654685021901e-07, 1e-12),
@@ -120,7 +110,6 @@ def test_against_statsmodels_and_scipy(seed):
     k = draw.randint(0, n)
     j = min(m, max(0, round(m * k / n) + draw.randint(-30, 30)))
     assert clopper_pearson(k, n, 0.95) == pytest.approx(proportion_confint(k, n, method="beta"), abs=1e-10)
-    assert newcombe(k, n, j, m, 0.95) == pytest.approx(confint_proportions_2indep(k, n, j, m, "newcomb"), abs=1e-9)
     theirs = stats.fisher_exact([[k, n - k], [j, m - j]], "greater").pvalue
     assert significance.fisher_greater(k, n, j, m) == pytest.approx(theirs, rel=1e-7)
     assert significance.mcnemar(j, m - j) == pytest.approx(their_mcnemar([[0, j], [m - j, 0]]).pvalue, rel=1e-7)

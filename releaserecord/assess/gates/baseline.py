@@ -1,6 +1,6 @@
 """Judges how much worse a rate is than the baseline's."""
 
-from releaserecord.assess.comparison import difference
+from releaserecord.assess.difference import change, stored_moves
 from releaserecord.assess.gates.case import Case
 from releaserecord.assess.system import SystemResults
 from releaserecord.record.assessment import Judgement
@@ -25,16 +25,16 @@ def judge(case: Case, metric: RateMetric) -> Judgement:
     if before.value is None:
         return Judgement(status="unproven", reason=Reason.BASELINE_UNDEFINED, baseline=before)
 
-    basis = baseline.basis(tally, metric)
-    if metric.better == "lower":
-        worse_by = difference(case.tally, basis, metric, case.of_class, ALPHA)
-    else:
-        worse_by = difference(basis, case.tally, metric, case.of_class, ALPHA)
+    moves = stored_moves(case.system, case.slice, case.of_class)
+    worse_by = change(metric, case.of_class, case.tally, baseline.basis(tally, metric), moves)
+    if metric.better == "higher":
+        worse_by = worse_by.reversed()
 
-    judgement = Judgement(status="unproven", bound=worse_by.bounds.high, range=worse_by.range, baseline=before)
-    if worse_by.range.low > case.gate.limit + _ROUNDING:
+    allowed, bound = worse_by.range(), worse_by.upper(ALPHA)
+    judgement = Judgement(status="unproven", bound=bound, range=allowed, baseline=before, paired=worse_by.is_paired)
+    if allowed.low > case.gate.limit + _ROUNDING:
         return judgement.but(status="fail")
-    if worse_by.bounds.high <= case.gate.limit:
+    if bound <= case.gate.limit:
         return judgement.but(status="pass")
     return judgement.but(labels_missing=case.labels_missing(metric.open_parts))
 

@@ -1,10 +1,12 @@
 """Judges a rate by its Clopper-Pearson bound."""
 
+from releaserecord.assess.difference import scale_of
 from releaserecord.assess.gates.case import Case
 from releaserecord.assess.rates import metric_span
 from releaserecord.record.assessment import Judgement
 from releaserecord.record.metrics import Fraction, RateMetric
-from releaserecord.stats.binomial import ALPHA, fewest
+from releaserecord.stats.binomial import ALPHA
+from releaserecord.stats.sample_size import size_to_pass
 
 
 def judge(case: Case, metric: RateMetric) -> Judgement:
@@ -28,8 +30,11 @@ def _would_pass(case: Case, metric: RateMetric, fraction: Fraction) -> bool:
 
 
 def _fresh_test(case: Case, metric: RateMetric, known: Fraction) -> int | None:
-    """The size at which the observed rate would pass. No size helps a rate that is at its limit or beyond."""
+    """The size that has an 80% chance at the observed rate. No size helps a rate that is at its limit or beyond."""
     value = metric.value(known.k, known.n)
     if not case.meets(value) or value == case.gate.limit:
         return None
-    return fewest(lambda size: _would_pass(case, metric, Fraction(known.k, known.n, effect=known.n / size)))
+    share, limit = known.k / known.n, scale_of(metric).share(float(case.gate.limit))
+    if metric.better == "higher":
+        return size_to_pass(1 - share, 1 - limit)
+    return size_to_pass(share, limit)

@@ -1,11 +1,15 @@
 """How a bundle points at a file of rows."""
 
+from typing import Annotated, Literal
+
 from pydantic import Field
 
-from releaserecord.bundle.base import Model
+from releaserecord.bundle.base import Model, one_of
 from releaserecord.bundle.scalars import Keyword, Name, Names, Text
 
 NO_COLUMN = "none"
+Match = Literal["loose", "exact"]
+NoSubtotals = Literal["none"]
 
 
 class Table(Model):
@@ -54,6 +58,15 @@ class Rows(Table):
     columns: Columns = Field(default_factory=Columns.model_construct, description="Role → the file's column.")
     values: Values = Field(default_factory=Values.model_construct, description="The file's own outcome words.")
     slices: list[Names] = Field([], description="Columns to slice by. A list of columns is a crossed dimension.")
+    publish: Names = Field(
+        [], description="Sliced columns whose values may be printed, though they are sentences or hold long numbers."
+    )
+    match: Annotated[Match, one_of(Match)] | None = Field(
+        None, description="Free text: `loose` ignores case, a final stop, thousands marks and a list's order."
+    )
+    subtotals: Annotated[NoSubtotals, one_of(NoSubtotals)] | None = Field(
+        None, description="`none` if rows of a count table add up to others only by coincidence."
+    )
     scorer: Name | None = Field(None, description="Inspect: the scorer, or `scorer.key` when its value is a mapping.")
     metric: Name | None = Field(None, description="lm-evaluation-harness: the metric that is the outcome.")
     filter: Name | None = Field(None, description="lm-evaluation-harness: the filter.")

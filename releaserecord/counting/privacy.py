@@ -2,9 +2,13 @@
 
 import re
 
+from releaserecord.bundle.rules.dimensions import private_kind
 from releaserecord.counting.readers.loaded import Loaded, header_key
 
 _LOOKS_LIKE_A_PATH = re.compile(r"(^|[:=/\s])[/~.]|\\")
+_LONGEST_SHOWN = 60
+_MOST_WORDS_SHOWN = 20
+_NOT_SHOWN = "(text that is not shown)"
 
 
 def without_folders(name: str) -> str:
@@ -33,3 +37,19 @@ def without_names(where: dict[str, list[str]], loaded: Loaded) -> dict[str, list
         else:
             shown[column] = [without_folders(value) for value in values]
     return shown
+
+
+def shown_name(name: str) -> str:
+    """A column's name, or one of the bundle's words, as a record may show it."""
+    if len(name) > _LONGEST_SHOWN or private_kind(name):
+        return _NOT_SHOWN
+    if not re.search(r"[/\\]\w", name) or re.fullmatch(r"\\\w", name):
+        return name  # a gap's mark, such as `.` or `\N`, is no path
+    return without_folders(name)
+
+
+def shown_words(words: list[str]) -> list[str]:
+    """The words that a bundle lists for one meaning. A long list could hold anything, so it is only counted."""
+    if len(words) > _MOST_WORDS_SHOWN:
+        return [f"one of {len(words):,} listed values"]
+    return [shown_name(word) for word in words]

@@ -153,7 +153,8 @@ def test_a_rule_refuses_only_a_new_release(counter, bundle, rows, changes, code,
 
 def test_unreadable_cells_and_broken_rules_are_reported_together(counter):
     rows = table("id,outcome,count 1,maybe,1 1,right,many")
-    assert codes(counter.with_rules, ROWS, rows) == ["bad-number", "repeated-id", "unknown-word"]
+    named = {"evaluations.e.rows.columns": {"count": "count"}}
+    assert codes(counter.with_rules, ROWS, rows, named) == ["bad-number", "repeated-id", "unknown-word"]
 
 
 def test_a_column_with_too_many_spellings_is_never_counted_in_part(counter):

@@ -32,7 +32,12 @@ def test_every_row_is_accounted_for(tmp_path):
     evaluation = assessed(tmp_path, edit(ROWS, {E + "rows.where": {"model": "v2"}}), rows=rows).bundle.evaluations["e"]
     assert evaluation.counts.coverage.to_json() == {"eligible": 2, "answered": 1, "errored": 1, "ineligible": 1}
     read = {"requests": 5, "left_out": 2, "left_out_wrong": 1, "ineligible_wrong": 1, "title_rows": 1, "blank_rows": 1}
-    assert evaluation.reading.to_json() == read | {"where": {"model": ["v2"]}}
+    assert evaluation.reading.to_json() == read | {
+        "where": {"model": ["v2"]},
+        "by_where": {"requests": 2, "unlabelled": 1, "wrong": 1},
+        "by_eligibility": {"requests": 1, "wrong": 1},
+        "mapping": {"columns": {"eligible": "eligible", "outcome": "outcome"}},
+    }
 
 
 @pytest.mark.parametrize(
@@ -42,7 +47,7 @@ def test_every_row_is_accounted_for(tmp_path):
         ("question,outcome\nq,1\nonly the question,\n", {}, {"eligible": 2, "unlabelled": 1}),
         (
             "label,prediction\nParis, paris\n1.0,1\nx,y\n,z\nx,\n",
-            {},
+            {E + "rows.match": "loose"},
             {"right": 2, "wrong": 1, "unlabelled": 1, "escalated": 1},
         ),
         (
@@ -52,7 +57,7 @@ def test_every_row_is_accounted_for(tmp_path):
         ),
         ("label,answer,outcome\nx,y,1\n", {E + "rows.columns": {"prediction": "answer"}}, {"wrong": 1}),
         ('{"outcome": true}\n{"outcome": null}', {E + "rows.format": "json"}, {"unlabelled": 1}),
-        ("outcome,kind\n1," + "語" * 1100, sliced("kind"), {"right": 1}),
+        ("outcome,kind\n1," + "語" * 1100, sliced("kind") | {E + "rows.publish": "kind"}, {"right": 1}),
         ("outcome,abstained\n0,yes\n1,\n", {}, {"answered": 1, "wrong": 0}),
         ("outcome,count\n1,5\n0,2.0\n1,0\n", {}, {"eligible": 7, "wrong": 2}),
         ("outcome,count\n1,5\n", {E + "rows.columns": {"count": "none"}}, {"eligible": 1}),
@@ -90,8 +95,8 @@ COUNTED = "en,1,290\nen,0,10\nde,1,280\nde,0,10\n"
 @pytest.mark.parametrize(
     ("rows", "words"),
     [
-        (f"lang,outcome,count\n{COUNTED}Total,1,570\nTotal,0,20\n", "totals of the others"),
-        (f"lang,outcome,count\n,1,570\n,0,20\n,,590\n{COUNTED}", "totals of the others"),
+        (f"lang,outcome,count\n{COUNTED}Total,1,570\nTotal,0,20\n", "totals of other rows"),
+        (f"lang,outcome,count\n,1,570\n,0,20\n,,590\n{COUNTED}", "totals of other rows"),
         ("lang,outcome,count\nen,1,5\nen Total,1,5\nde,1,7\nde Total,1,7\nGrand Total,1,12\n", "total"),
         *((f"label,prediction\n{gap},{gap}\n", "are both") for gap in ("None", "\\N", "<NA>")),
         ('label,prediction\n"[""Paris"", ""Lutetia""]",paris\n', "a list that holds"),

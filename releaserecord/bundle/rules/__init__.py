@@ -25,6 +25,7 @@ BUNDLE_RULES: list[Callable[[Bundle], Problems]] = [
     release.escalations_have_a_queue,
     sound_queue.queue_is_sound,
     release.log_is_not_given_twice,
+    release.log_is_from_the_past,
     sizes.reviewers_within_limit,
     release.artifacts_are_identified,
     release.roles_differ,
@@ -59,6 +60,7 @@ GATE_RULES: list[Callable[[Evaluation, Gate, Place], Problems]] = [
 ]
 RULES_ON_COUNTS: list[Callable[[AnyEvaluation, Place], Problems]] = [
     evidence.sample_is_declared,
+    evidence.size_is_as_meant,
     dimensions.slices_name_nobody,
     sizes.curves_within_limit,
     costs.escalations_have_a_cost,
@@ -68,6 +70,7 @@ RULES_ON_COUNTS: list[Callable[[AnyEvaluation, Place], Problems]] = [
 """Rules on an evaluation that read its counts. They run on what was typed, and again once its rows are counted."""
 COUNTED_RULES: list[Callable[[Counted], Problems]] = [
     soundness.check,
+    release.handling_time_is_known,
     sizes.can_be_read_back,
 ]
 

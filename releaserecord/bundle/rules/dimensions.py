@@ -9,6 +9,34 @@ from releaserecord.problems import Place, Problem
 from releaserecord.problems.keys import Problems
 
 _EMAIL = re.compile(r"[^\s@]@[^\s@]+\.[^\W\d]{2}")
+_LONG_NUMBER = re.compile(r"[0-9]{9}|(?<![0-9])(?:[0-9]{3,4}[ -]){2}[0-9]{4}|\+[0-9][0-9 ()-]{8,}[0-9]")
+"""An account, card or telephone number. A date has eight digits at most, and a postcode fewer."""
+_UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+_TIMESTAMP = re.compile(r"(?<![0-9])20[0-9]{2}[01][0-9][0-3][0-9](?:[0-2][0-9](?:[0-5][0-9]){1,2})(?![0-9])")
+_FRACTION = re.compile(r"(?<![0-9.])[0-9]{1,4}\.[0-9]+(?![0-9.])")
+_SCRIPT_WITHOUT_SPACES = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
+_MOST_WORDS_IN_A_NAME = 8
+
+
+def private_kind(value: str) -> str | None:
+    """What in a value could be somebody's own: an address, a long number or a sentence. None for a plain name."""
+    if "@" in value and _EMAIL.search(value):
+        return "an email address"
+    if _UUID.search(value) or _LONG_NUMBER.search(_FRACTION.sub("", _TIMESTAMP.sub("", value))):
+        return "a long number"
+    if _is_sentence(value):
+        return "a sentence"
+    return None
+
+
+def _is_sentence(value: str) -> bool:
+    """Many words, or a few that end as a sentence does. In a script without spaces, two letters count as a word."""
+    words = sum(any(map(str.isalpha, word)) for word in value.split())
+    words += len(_SCRIPT_WITHOUT_SPACES.findall(value)) // 2
+    if words > _MOST_WORDS_IN_A_NAME:
+        return True
+    # A short last word with a stop, such as `Inc.` or `etc.`, is an abbreviation.
+    return words >= 4 and re.search(r"([?!。？！]|\w{4}\.)$", value.strip()) is not None
 
 
 def slices_name_nobody(evaluation: AnyEvaluation, place: Place) -> Problems:

@@ -1,7 +1,6 @@
 """Rules on the evidence that an evaluation must bring, and on where it comes from."""
 
 from collections import Counter
-from pathlib import Path
 
 from releaserecord.bundle.evaluation import Evaluation
 from releaserecord.bundle.rules.either import AnyEvaluation
@@ -71,6 +70,23 @@ def sample_is_declared(evaluation: AnyEvaluation, place: Place) -> Problems:
         yield problem("sample-undeclared", at, "is missing, but rows are marked `sampled`")
 
 
+def size_is_as_meant(evaluation: AnyEvaluation, place: Place) -> Problems:
+    """A test that lost some requests may have lost the hard ones."""
+    size, counts = evaluation.dataset.size, evaluation.counts
+    if size is None or counts is None:
+        return
+    requests = counts.coverage.eligible + counts.coverage.ineligible
+    sizes = {requests, counts.coverage.eligible}
+    found = f"{requests:,} requests"
+    if counts.coverage.ineligible:
+        found += f", {counts.coverage.eligible:,} of them eligible"
+    if counts.groups:
+        sizes.add(counts.groups.count)
+        found += f", in {counts.groups.count:,} groups"
+    if size not in sizes:
+        yield problem("wrong-size", (*place, "dataset", "size"), f"is {size:,}, but the test has {found}")
+
+
 def baseline_has_one_source(evaluation: Evaluation, place: Place) -> Problems:
     """With two, one of them would be ignored."""
     if evaluation.baseline and len(evaluation.baseline.sources) != 1:
@@ -78,7 +94,7 @@ def baseline_has_one_source(evaluation: Evaluation, place: Place) -> Problems:
 
 
 def baseline_rows_can_be_compared(evaluation: Evaluation, place: Place) -> Problems:
-    """A baseline's rows are read with this release's mapping, and a release is never worse than itself."""
+    """A baseline's rows are read with this release's mapping."""
     baseline = evaluation.baseline
     if baseline is None or baseline.sources != ["rows"]:
         return
@@ -88,6 +104,3 @@ def baseline_rows_can_be_compared(evaluation: Evaluation, place: Place) -> Probl
         return
     if baseline.cutoff and len(evaluation.classes) != 2:
         yield problem("conflicting-keys", (*at, "cutoff"), "needs exactly two classes")
-    is_same_file = Path(str(baseline.rows)) == Path(evaluation.rows.path)
-    if is_same_file and evaluation.as_run_by(baseline) == evaluation:
-        yield problem("baseline-is-candidate", (*at, "rows"), "is this release's own rows, read the same way")

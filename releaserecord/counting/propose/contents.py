@@ -9,7 +9,7 @@ from releaserecord.bundle import limits
 from releaserecord.bundle.rows import Rows
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.readers import Reader, SeveralRuns, read_table, recognise
-from releaserecord.counting.readers.loaded import Loaded, Wanted, header_key
+from releaserecord.counting.readers.loaded import Loaded, Run, Wanted, header_key
 
 _MOST_COLUMNS = 200
 
@@ -19,6 +19,8 @@ class Column:
     """One of a file's columns."""
 
     name: str
+    alias: str
+    """Its name in `Contents.view`."""
     values: dict[str, int]
     """The commonest values, in one spelling each, with how many rows hold them."""
 
@@ -44,6 +46,8 @@ class Contents:
     """Those that a bundle could name, as no other has the same name."""
     runs: dict[str, list[str]]
     """For each key of `rows` that must pick one run: the choices."""
+    view: str
+    run: Run
 
 
 def look_into(engine: Engine, path: Path, encoding: str | None, sheet: str | None) -> Contents:
@@ -61,8 +65,9 @@ def look_into(engine: Engine, path: Path, encoding: str | None, sheet: str | Non
 
     names = {f"f{index}": name for index, name in enumerate(_distinct(header)[:_MOST_COLUMNS])}
     loaded = read_table(engine, path, table, Wanted(names))
-    columns = [Column(name, _commonest(engine, loaded, alias)) for alias, name in names.items()]
-    return Contents(reader, engine.value(f"SELECT count(*) FROM {loaded.view}"), header, columns, runs)
+    columns = [Column(name, alias, _commonest(engine, loaded, alias)) for alias, name in names.items()]
+    rows = engine.value(f"SELECT count(*) FROM {loaded.view}")
+    return Contents(reader, rows, header, columns, runs, loaded.view, loaded.run)
 
 
 def _distinct(header: list[str]) -> list[str]:

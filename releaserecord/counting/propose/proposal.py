@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from releaserecord.bundle.rows import NO_COLUMN
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.propose.contents import look_into
+from releaserecord.counting.propose.matching import needs_match
 from releaserecord.counting.propose.roles import Roles
 from releaserecord.counting.propose.slices import propose_slices
 from releaserecord.counting.propose.words import Words, may_go_unanswered, propose_words
@@ -29,6 +31,9 @@ class Proposal:
     words: Words = field(default_factory=Words)
     slices: list[str] = field(default_factory=list)
     may_go_unanswered: bool = True
+    needs_match: bool = False
+    needs_size: bool = False
+    """Whether a harness's log is of part of a data set, or cannot show that it is whole."""
 
 
 def propose(engine: Engine, path: Path, encoding: str | None, sheet: str | None) -> Proposal:
@@ -37,15 +42,20 @@ def propose(engine: Engine, path: Path, encoding: str | None, sheet: str | None)
     roles = Roles(contents)
     words = propose_words(roles, contents.reader)
     count = roles.possible_count()
+    columns = {role: column.name for role, column in roles.columns.items()}
+    if "id" in columns and "count" in columns:
+        columns["count"] = NO_COLUMN
     return Proposal(
         reader=contents.reader,
         rows=contents.rows,
         header=contents.header,
         runs=contents.runs,
         kind=roles.kind,
-        columns={role: column.name for role, column in roles.columns.items()},
+        columns=columns,
         possible_count=count.name if count else None,
         words=words,
         slices=propose_slices(contents, [column for column in roles.free if column != count]),
         may_go_unanswered=may_go_unanswered(roles, words),
+        needs_match=needs_match(engine, contents, roles),
+        needs_size=contents.run.extent in ("part", "unknown"),
     )

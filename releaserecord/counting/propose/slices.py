@@ -2,7 +2,7 @@
 
 import re
 
-from releaserecord.bundle.rules.dimensions import check_dimension
+from releaserecord.bundle.rules.dimensions import check_dimension, private_kind
 from releaserecord.counting.propose.contents import Column, Contents
 
 _MOST_DIMENSIONS = 6
@@ -22,7 +22,7 @@ def _is_dimension(contents: Contents, column: Column) -> bool:
     most_values = min(_MOST_VALUES, max(2, contents.rows // 4))
     if not 2 <= len(column.values) <= most_values:
         return False
-    would_be_refused = any(check_dimension(column.name, column.values, ()))
+    would_be_refused = any(check_dimension(column.name, column.values, ())) or any(map(private_kind, column.values))
     return not would_be_refused and all(map(_is_short_name, column.values))
 
 

@@ -9,6 +9,7 @@ from releaserecord.counting.engine import Engine
 from releaserecord.counting.readers.columns import lacks, load_roles
 from releaserecord.counting.readers.loaded import Loaded
 from releaserecord.counting.rows.instructions import Instructions
+from releaserecord.counting.rows.words import Vocabulary
 from releaserecord.problems import Problem, refuse_if_any
 from releaserecord.record.terms import Terms
 
@@ -59,6 +60,12 @@ class RowsFile(LoadedRows):
     def terms(self) -> Terms:
         """The terms under which it is counted."""
         return self.instructions.terms
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """What its words mean."""
+        values = self.instructions.rows.values
+        return Vocabulary(self.terms, values, self.loaded.reader.outcome_words, self.instructions.is_format_1)
 
     @property
     def spellings(self) -> list[str]:

@@ -14,6 +14,8 @@ class Instructions:
     has_label_sample: bool = False
     gated_classes: frozenset[str] = frozenset()
     """The classes that gates name. Like the positive class, they get the group sizes of every rate in every slice."""
+    is_format_1: bool = False
+    """In a record of format 1, two cells match only as spellings of one word: `True` is not `1`, nor `2.50` `2.5`."""
 
     @property
     def slice_columns(self) -> list[str]:

@@ -6,6 +6,7 @@ Scores and free text are compared here, so that a million different rows are sti
 from collections.abc import Iterable
 
 from releaserecord.counting.rows.file import RowsFile
+from releaserecord.counting.rows.matching import SAME_WORD, matches
 from releaserecord.counting.rows.words import DIFFERENT, SAME, Reach, Vocabulary
 
 _WORD_ROLES = ("label", "prediction", "outcome", "abstained", "eligible", "sampled", "review")
@@ -43,11 +44,12 @@ def _comparison(file: RowsFile, vocabulary: Vocabulary) -> str:
     """SQL for the outcome word that a free-text label and prediction give."""
     # Two cells that both say NA are more likely two gaps than a right answer.
     doubtful = [word for word in _NOT_A_VALUE if word not in vocabulary.listed]
+    is_right = SAME_WORD if file.instructions.is_format_1 else matches(file.engine, file.instructions.rows.match)
     return f"""CASE
         WHEN {_among(file, "r_label", vocabulary.no_label)} THEN ''
         WHEN starts_with(r_label, '[') AND r_label != r_prediction
             AND list_contains(try_cast(fold(r_label) AS VARCHAR[]), fold(r_prediction)) THEN '{_ONE_OF}'
-        WHEN r_label != r_prediction AND fold(r_label) != fold(r_prediction) THEN '{DIFFERENT}'
+        WHEN NOT {is_right} THEN '{DIFFERENT}'
         WHEN {_among(file, "r_label", doubtful)} THEN r_label
         ELSE '{SAME}' END"""
 

@@ -87,7 +87,7 @@ class _Meanings:
 def interpret(file: RowsFile) -> Requests:
     """Gives each row its outcome. Raises Refusal for cells that cannot be read."""
     engine = file.engine
-    vocabulary = Vocabulary(file.terms, file.instructions.rows.values, file.loaded.reader.outcome_words)
+    vocabulary = file.vocabulary
     keys = keys_of(file, vocabulary)
     types = {"kept": "BOOLEAN"} | {f"key_{role}": "VARCHAR" for role in keys}
     columns = ", ".join(types)

@@ -25,6 +25,7 @@ CONTRADICTION = "contradiction"
 """Stands in for a role when each cell can be read, but the outcome contradicts the label and the prediction."""
 
 NO_ANSWER = ("escalated", "errored")
+_SAME_TRUTH = {"1": "true", "true": "1", "0": "false", "false": "0"}
 _IS_RIGHT = {"right": True, "wrong": False}
 
 Words = Mapping[str, str]
@@ -50,9 +51,13 @@ class Unreadable(Exception):
 class Vocabulary:
     """What the words of one file mean. Every word here is folded."""
 
-    def __init__(self, terms: Terms, values: Values, formats_words: Mapping[str, str]) -> None:
+    def __init__(
+        self, terms: Terms, values: Values, formats_words: Mapping[str, str], is_format_1: bool = False
+    ) -> None:
         self.terms = terms
         self.classes = {fold(name): name for name in terms.classes}
+        if not is_format_1:
+            self.classes = _truth_values_as(self.classes) | self.classes
         self.listed = _listed_words(values)
         self.outcomes = OUTCOMES | dict(formats_words) | self.listed
         # A label or prediction cell may hold one of our words too, unless that is the name of a class.
@@ -71,14 +76,12 @@ class Vocabulary:
         return self._eligible(words)
 
     def _outside(self, scope: Scope, words: Words) -> Outcome:
-        """A row that is in no denominator is only looked through for a wrong answer, so it need not be readable."""
+        """A row that is in no denominator is only looked through for its result, so it need not be readable."""
         try:
             outcome = self._eligible(words)
         except Unreadable:
-            return Outcome(scope, "escalated")
-        if outcome.state == "answered":
-            return Outcome(scope, "answered", outcome.right)
-        return Outcome(scope, "escalated", outcome.right)
+            return Outcome(scope, "answered")
+        return Outcome(scope, outcome.state, outcome.right)
 
     def _eligible(self, words: Words) -> Outcome:
         meaning = self.outcomes.get(words.get("outcome", ""))
@@ -149,6 +152,11 @@ class Vocabulary:
         if meaning in _IS_RIGHT:
             return meaning
         return "unresolved"
+
+
+def _truth_values_as(classes: dict[str, str]) -> dict[str, str]:
+    """`True` names the class 1, and `1` the class true, as one column may have been saved as each."""
+    return {other: classes[word] for word, other in _SAME_TRUTH.items() if word in classes}
 
 
 def _listed_words(values: Values) -> dict[str, str]:

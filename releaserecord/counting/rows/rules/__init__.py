@@ -10,7 +10,17 @@ from typing import TypeVar
 from releaserecord.counting.rows.baseline import SideBySide
 from releaserecord.counting.rows.file import LoadedRows, RowsFile
 from releaserecord.counting.rows.requests import Requests
-from releaserecord.counting.rows.rules import baseline, development, dimensions, ids, ranking, subtotals
+from releaserecord.counting.rows.rules import (
+    baseline,
+    columns,
+    development,
+    dimensions,
+    ids,
+    matching,
+    ranking,
+    subtotals,
+    values,
+)
 from releaserecord.counting.rows.rules.dimensions import Dimension
 from releaserecord.counting.rows.slicing import Sliced
 from releaserecord.problems import Problem
@@ -19,18 +29,29 @@ Subject = TypeVar("Subject")
 Rule = Callable[[Subject], Iterable[Problem]]
 
 FOR_FILES: list[Rule[RowsFile]] = [
+    ids.run_is_finished,
+    columns.each_role_has_its_own_column,
+    columns.where_ignores_the_result,
+    columns.count_is_meant,
+    columns.count_is_no_filter,
+    columns.repeats_stay_together,
     ids.every_row_has_its_group,
     ids.no_id_is_repeated,
 ]
 """These run even when the file's words cannot be read."""
 
 FOR_REQUESTS: list[Rule[Requests]] = [
+    values.no_word_is_made_better,
+    values.something_still_means_wrong,
+    values.no_class_is_a_gap,
+    matching.match_is_chosen_where_it_matters,
     subtotals.no_row_adds_up_others,
 ]
 
 FOR_DIMENSIONS: list[Rule[Dimension]] = [
     dimensions.is_not_the_requests_name,
     dimensions.could_have_been_typed,
+    dimensions.holds_nobodys_words,
 ]
 """One problem is enough to rule a dimension out, so only its first is reported."""
 
@@ -40,6 +61,7 @@ FOR_SLICED_REQUESTS: list[Rule[Sliced]] = [
 ]
 
 FOR_BASELINES: list[Rule[SideBySide]] = [
+    baseline.is_not_this_release,
     baseline.runs_at_the_cutoff_it_borrows,
     baseline.agrees_on_what_is_eligible,
 ]

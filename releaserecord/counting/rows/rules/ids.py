@@ -1,10 +1,16 @@
-"""Rules on which request a row is."""
+"""Rules on which request a row is, and on whether they are all there."""
 
 from collections.abc import Iterator
 
 from releaserecord.counting.rows.file import RowsFile
 from releaserecord.counting.rows.repeats import repeated
 from releaserecord.problems import Problem
+
+
+def run_is_finished(file: RowsFile) -> Iterator[Problem]:
+    """A run that stopped early may lack just the samples that went wrong."""
+    if file.loaded.run.unfinished:
+        yield file.loaded.run.unfinished
 
 
 def every_row_has_its_group(file: RowsFile) -> Iterator[Problem]:

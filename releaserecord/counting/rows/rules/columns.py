@@ -1,0 +1,111 @@
+"""Rules on which column does what. The result may not choose the evidence, or stand in for the truth."""
+
+from collections.abc import Iterator
+from itertools import combinations, product
+
+from releaserecord.bundle.rows import Columns
+from releaserecord.counting.readers.loaded import header_key
+from releaserecord.counting.rows.file import RowsFile, load_ids
+from releaserecord.problems import Problem
+
+_MANY_ROWS = 10
+_CHOOSING_ROLES = ("eligible", "sampled")
+_SEPARATE_ROLES = ("label", "prediction", "outcome", *_CHOOSING_ROLES)
+"""No two of these may share a column."""
+_SIGNALS = ("score", "positive_score", "abstained")
+_WEIGHING_ROLES = (*_SIGNALS, "count")
+"""These decide how much an answer counts, so none may be the column of its label or its outcome."""
+_RESULT_ROLES = ("outcome", "prediction", "review", *_SIGNALS)
+"""`where` may not look at the column of any of these."""
+_HARNESS_RESULTS = ("scores", "namedscores", "output", "response", "resps", "filtered resps")
+"""The fields of a harness's log, with all that is nested in them, that its outcome and prediction are made from."""
+
+
+def each_role_has_its_own_column(file: RowsFile) -> Iterator[Problem]:
+    """A column agrees with itself, so as both label and prediction it would make any system perfect."""
+    columns = _columns_by_role(file)
+    for first, second in (*combinations(_SEPARATE_ROLES, 2), *product(("label", "outcome"), _WEIGHING_ROLES)):
+        if first in columns and columns[first] == columns.get(second):
+            message = f"the column `{columns[first]}` has two roles, `{first}` and `{second}`"
+            yield _decides_result(file, message, "give each role its own column, in `rows.columns`")
+
+
+def where_ignores_the_result(file: RowsFile) -> Iterator[Problem]:
+    """A filter on what the system did can keep only what it did well."""
+    results = {column: role for role, column in _columns_by_role(file).items() if role in _RESULT_ROLES}
+    for index in range(len(file.loaded.where)):
+        alias = f"where{index}"
+        column = file.loaded.column(alias)
+        if column in results:
+            message = f"`where` filters on `{column}`, which is the `{results[column]}` column"
+        elif _is_a_harness_result(file, alias):
+            message = f"`where` filters on `{column}`, which holds the harness's result"
+        else:
+            continue
+        fix = "filter only on what was known before the system answered, such as a run or a language"
+        yield _decides_result(file, message, fix)
+
+
+def count_is_meant(file: RowsFile) -> Iterator[Problem]:
+    """A row with an id is usually one request, and its `count` one of tokens or tries."""
+    if file.has("count") and file.has("id") and not file.instructions.rows.columns.count:
+        column = file.loaded.column("r_count")
+        message = f"each row has an id, yet the column `{column}` would make it stand for many requests"
+        fix = f"in `rows.columns`, write `count: none` if a row is one request, or `count: {column}` if it is that many"
+        yield _decides_result(file, message, fix)
+
+
+def count_is_no_filter(file: RowsFile) -> Iterator[Problem]:
+    """A count of 0 drops a row, and nothing shows it as left out. A table of counts may have its empty cells."""
+    if not file.has("count"):
+        return
+    zeros, largest = file.engine.all(f"SELECT count(*) FILTER (r_count_number = 0), max(n) FROM {file.kept_rows}")[0]
+    if zeros >= _MANY_ROWS and (file.has("id") or largest <= 1):
+        message = f"the count column `{file.loaded.column('r_count')}` is 0 in {zeros:,} rows, which drops them unseen"
+        yield _decides_result(file, message, "write `count: none`, and leave rows out with `where` or `eligible`")
+
+
+def repeats_stay_together(file: RowsFile) -> Iterator[Problem]:
+    """Ten epochs of one sample are not ten times the evidence. A wider group that keeps them together is fine."""
+    loaded = file.loaded
+    if not loaded.reader.is_harness:
+        return
+    role = "group" if "group" in loaded.header else "id"
+    if file.has(role) and loaded.column(f"r_{role}") == role:
+        return
+    as_logged = load_ids(file.engine, loaded.path, file.instructions.rows.model_copy(update={"columns": Columns()}))
+    if not as_logged.has(role):
+        return
+    chosen_group = "tidy(chosen.r_group)" if file.has("group") else "row"
+    split_up = f"""SELECT 1 FROM {as_logged.kept_rows} AS logged JOIN {file.rows} AS chosen USING (row)
+        GROUP BY logged.r_{role} HAVING count(DISTINCT {chosen_group}) > 1 LIMIT 1"""
+    if file.engine.all(split_up):
+        message = "the log repeats its requests, and `rows.columns` would count the repeats as separate requests"
+        yield _decides_result(file, message, f"remove `{role}` from `rows.columns`")
+
+
+def _columns_by_role(file: RowsFile) -> dict[str, str]:
+    """Role → column. A column called `outcome` is still the outcome when it is not counted, or only chooses rows."""
+    columns = {role: file.loaded.column(f"r_{role}") for role in Columns.model_fields if file.has(role)}
+    explained = {column for role, column in columns.items() if role not in _CHOOSING_ROLES}
+    by_name = {header_key(column): column for column in file.loaded.header if column not in explained}
+    for role in ("label", *_RESULT_ROLES):
+        if not getattr(file.instructions.rows.columns, role) and header_key(role) in by_name:
+            columns.setdefault(role, by_name[header_key(role)])
+    return columns
+
+
+def _is_a_harness_result(file: RowsFile, alias: str) -> bool:
+    """A metric may have any name, and is known by being a copy of the outcome."""
+    if not file.loaded.reader.is_harness:
+        return False
+    if header_key(file.loaded.column(alias)).partition(".")[0] in _HARNESS_RESULTS:
+        return True
+    if not file.has("outcome"):
+        return False
+    is_copy = f"SELECT bool_and({alias} = r_outcome) AND count(DISTINCT {alias}) > 1 FROM {file.rows}"
+    return bool(file.engine.value(is_copy))
+
+
+def _decides_result(file: RowsFile, message: str, fix: str) -> Problem:
+    return Problem("mapping-decides-result", message, fix=fix, file=str(file.loaded.path))

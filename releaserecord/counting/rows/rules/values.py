@@ -1,0 +1,73 @@
+"""Rules on `rows.values`. It says what a file's words mean, and may not make bad results into better ones."""
+
+from collections.abc import Iterator
+
+from releaserecord.counting.rows.requests import Requests
+from releaserecord.counting.rows.words import NO_ANSWER
+from releaserecord.problems import Problem, quoted
+
+_MAY_MEAN = {
+    "wrong": ("wrong",),
+    "incorrect": ("wrong",),
+    "errored": ("errored", "wrong"),
+    "escalated": ("escalated", "errored", "wrong"),
+    "unlabelled": ("unlabelled", "wrong"),
+}
+"""Words that say what they mean, and the meanings that are no better. An escalation hides an error from the risk, and
+an unlabelled answer raises the coverage, so neither is worse than the other."""
+_PAIRS = {"0": "1", "false": "true", "no": "yes"}
+"""The half that usually means wrong → the other half."""
+
+
+def no_word_is_made_better(requests: Requests) -> Iterator[Problem]:
+    """With `wrong` listed under `right`, or under `escalated`, no system is ever wrong."""
+    for word, meaning in requests.vocabulary.listed.items():
+        if word in _MAY_MEAN and meaning not in _MAY_MEAN[word]:
+            message = f"`values.{meaning}` lists {quoted([word])}, which would count it as better than it says"
+            yield _decides_result(requests, message, "remove it from that list; if the file is mistaken, correct it")
+
+
+def something_still_means_wrong(requests: Requests) -> Iterator[Problem]:
+    """A pair may be swapped, as for a column named `toxic`. Moving only its wrong half leaves no way to be wrong."""
+    listed = requests.vocabulary.listed
+    means_wrong = {word for word, meaning in listed.items() if meaning == "wrong"}
+    for half, other_half in _pairs(requests).items():
+        if listed.get(half, "wrong") == "wrong" or other_half in means_wrong:
+            continue
+        held = _outcome_words(requests)
+        if half in held and not held & (means_wrong - _MAY_MEAN.keys()):
+            message = f"`values.{listed[half]}` lists {quoted([half])}, and `values.wrong` names no word of the file"
+            fix = f"list the word that means wrong under `values.wrong`; to swap the pair, that is `{other_half}`"
+            yield _decides_result(requests, message, fix)
+
+
+def no_class_is_a_gap(requests: Requests) -> Iterator[Problem]:
+    """Every mistake that involves the class would leave the risk."""
+    vocabulary = requests.vocabulary
+    for word, meaning in vocabulary.listed.items():
+        if word in vocabulary.classes and meaning in ("unlabelled", *NO_ANSWER):
+            message = f"`values.{meaning}` lists {quoted([word])}, which is one of `classes`"
+            fix = "remove it from one of the two; a class that people then handle belongs in `sent_to_people`"
+            yield _decides_result(requests, message, fix)
+
+
+def _pairs(requests: Requests) -> dict[str, str]:
+    """A format's own pair is its first word for wrong and its first for right. Others, such as a partial, are free."""
+    first = {meaning: word for word, meaning in reversed(list(requests.loaded.reader.outcome_words.items()))}
+    if "wrong" in first and "right" in first:
+        return _PAIRS | {first["wrong"]: first["right"]}
+    return _PAIRS
+
+
+def _outcome_words(requests: Requests) -> set[str]:
+    """The folded words of the outcome and review columns, in the rows that `where` keeps."""
+    words: set[str] = set()
+    for role in ("outcome", "review"):
+        if requests.has(role):
+            sql = f"SELECT DISTINCT fold(key_{role}) FROM {requests.sums} WHERE kept AND n > 0"
+            words.update(word for (word,) in requests.engine.all(sql))
+    return words
+
+
+def _decides_result(requests: Requests, message: str, fix: str) -> Problem:
+    return Problem("mapping-decides-result", message, fix=fix, file=str(requests.loaded.path))

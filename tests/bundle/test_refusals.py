@@ -168,7 +168,7 @@ CASES = [
         {E + "baseline": {"name": "v1", "rows": "old.csv"}},
         {"rows": OK, "old": "id,outcome,eligible\n1,1,1\n2,0,0\n"},
     ),
-    ("baseline-is-candidate", "own rows", ROWS, {E + "baseline": {"name": "v1", "rows": "./rows.csv"}}, {"rows": OK}),
+    ("baseline-is-candidate", "byte for", ROWS, {E + "baseline": {"name": "v1", "rows": "./rows.csv"}}, {"rows": OK}),
     ("bad-value", "only a path", ROWS, {E + "baseline": {"name": "v1", "rows": {"path": "old.csv"}}}, {"rows": OK}),
     ("bad-shift", "no hours", ANSWERS, shift(to="09:00"), {}),
     ("bad-shift", "no day", ANSWERS, shift(days="mon-fry"), {}),

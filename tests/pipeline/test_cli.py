@@ -176,7 +176,7 @@ def test_init_leaves_only_human_decisions(tmp_path, name, write, expected, dimen
     }
     assert not re.search(r"(owner|unit|wrong_answer|escalation|at_least|at_most): (?!TODO|…)", bundle.read_text())
     decided = HUMAN | ({"positive_class": "1"} if name == "d.csv" else {})
-    decided["size"] = expected.get("eligible", 2)  # asked for where a log cannot show that it is whole
+    decided["size"] = expected.get("eligible", sum(expected.values()))  # for a log that may not be whole
     bundle.write_text(
         re.sub(r"(\w+): TODO", lambda found: f"{found[1]}: {decided.get(found[1], 3)}", bundle.read_text())
     )

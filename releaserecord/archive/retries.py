@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from releaserecord.archive.only_added import demands_eased, evidence_lost, settings_changed
-from releaserecord.archive.sameness import same_file, same_system, same_test
+from releaserecord.archive.sameness import likeness, same_file, same_system, same_test
 from releaserecord.record.archive_entry import Attempt, EvaluationNote, RecordNote
 from releaserecord.record.assessment import Status
 from releaserecord.record.history import Change, Retry
@@ -33,13 +33,14 @@ class _Tried:
         """The ways in which it was itself a retry."""
         return [retry for retry in self.record.retried or [] if retry.evaluation == self.name]
 
-    def retried_by(self, evaluation: str, changes: list[Change]) -> Retry:
+    def retried_by(self, now: Attempt, evaluation: str, changes: list[Change]) -> Retry:
         return Retry(
             evaluation=evaluation,
             record=self.record.record,
             version=self.record.version,
             earlier_evaluation=self.name,
             changes=changes,
+            same=likeness(self.record, now),
         )
 
 
@@ -66,10 +67,10 @@ def _compare(tried: _Tried, now: Attempt, by_id: dict[str, RecordNote]) -> Itera
     if _is_gone(tried, now) and not _was_only_a_retry(tried):
         # It has no gates left to be unproven, so those that remain answer for it.
         for name in now.evaluations:
-            yield tried.retried_by(name, ["test-dropped"])
+            yield tried.retried_by(now, name, ["test-dropped"])
     for name in _successors(tried, now):
         for earlier in [*_originals(tried, by_id), tried]:
-            yield earlier.retried_by(name, _changes(earlier, now, name))
+            yield earlier.retried_by(now, name, _changes(earlier, now, name))
 
 
 def _was_only_a_retry(tried: _Tried) -> bool:

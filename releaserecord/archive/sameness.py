@@ -4,6 +4,7 @@ import re
 from itertools import product
 
 from releaserecord.record.archive_entry import Attempt, EvaluationNote
+from releaserecord.record.history import Likeness
 from releaserecord.text import fold
 
 _NUMBERED_VERSION = re.compile(r"(?:v(?:ersion|\.)? ?)?(?P<numbers>[0-9]+(?:\.[0-9]+)*)(?P<rest>.*)")
@@ -17,13 +18,20 @@ def same_name(first: Attempt, second: Attempt) -> bool:
 
 def same_system(before: Attempt, now: Attempt) -> bool:
     """The same name, and the same version, whole set of artifacts, or scores."""
+    return likeness(before, now) is not None
+
+
+def likeness(before: Attempt, now: Attempt) -> Likeness | None:
+    """The first thing that shows both to be the same system. None if they are not."""
     if not same_name(before, now):
-        return False
+        return None
     if plain_version(before.version) == plain_version(now.version):
-        return True
+        return "version"
     if now.artifacts and now.artifacts == before.artifacts:
-        return True
-    return any(_same_scores(*pair) for pair in product(before.evaluations.values(), now.evaluations.values()))
+        return "artifacts"
+    if any(_same_scores(*pair) for pair in product(before.evaluations.values(), now.evaluations.values())):
+        return "scores"
+    return None
 
 
 def plain_version(version: str) -> str:

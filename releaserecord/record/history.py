@@ -20,6 +20,9 @@ Change = Literal[
 ]
 """A way in which a later attempt did more than add evidence."""
 
+Likeness = Literal["version", "artifacts", "scores"]
+"""What shows that two attempts are of the same system."""
+
 
 class EarlierGate(Stored):
     """A gate of an earlier record that has been loosened or dropped."""
@@ -39,6 +42,8 @@ class Retry(Stored):
     earlier_evaluation: str
     """The evaluation of that record which did not pass."""
     changes: list[Change]
+    same: Likeness | None = None
+    """None if the two are linked only through a retry between them."""
 
 
 class EarlierAttempt(Stored):

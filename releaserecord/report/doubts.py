@@ -10,7 +10,11 @@ from releaserecord.record.reasons import Reason
 
 _FILTER = "The filter `{subject}` leaves out rows of which {found} "
 _KEPT = ", against {beside} among those kept. "
-_OTHER_FILTER = "Remove it, or filter only on what was known before the system ran."
+_LET_COUNT = "Let these rows count{few}. "
+_MARK = "If the system never ran on them or is not meant for them, mark them false in an `eligible` column instead. "
+_EXPORT = "If they are no part of the test, export the test alone and say what it covers in `dataset.eligibility`."
+_FEW = 0.01
+"""Rows that are at most this share of all can move a rate by about a point."""
 _SIZE = "If that number was chosen before the run, give it as `dataset.size`; otherwise run the whole set."
 _SAME_REQUESTS = "Run both systems on the same requests, with the same ids."
 _WHOLE_LOG = "Give the log of every request that this queue received."
@@ -20,9 +24,9 @@ EXPLANATIONS = {
         "This system did not pass this test before, and the new attempt does more than add evidence. "
         "Test on a fresh held-out set, or keep the earlier terms and only add requests or labels."
     ),
-    Reason.FILTER_HIDES_WRONG: _FILTER + "are wrong answers" + _KEPT + _OTHER_FILTER,
-    Reason.FILTER_HIDES_ERRORED: _FILTER + "ended in an error" + _KEPT + _OTHER_FILTER,
-    Reason.FILTER_HIDES_ESCALATED: _FILTER + "got no answer" + _KEPT + _OTHER_FILTER,
+    Reason.FILTER_HIDES_WRONG: _FILTER + "are wrong answers" + _KEPT + _LET_COUNT + _EXPORT,
+    Reason.FILTER_HIDES_ERRORED: _FILTER + "ended in an error" + _KEPT + _LET_COUNT + _EXPORT,
+    Reason.FILTER_HIDES_ESCALATED: _FILTER + "got no answer" + _KEPT + _LET_COUNT + _MARK + _EXPORT,
     Reason.FILTER_WEAKENS_BASELINE: (
         "The baseline's filter `{subject}` leaves out rows of which {found} are right answers" + _KEPT + _SAME_REQUESTS
     ),
@@ -76,9 +80,20 @@ def explanation(reason: Reason | None, doubts: Iterable[Doubt]) -> str:
     for doubt in doubts:
         if doubt.reason is reason:
             return EXPLANATIONS[doubt.reason].format(
-                subject=doubt.subject, found=_Counts(*doubt.found), beside=_Counts(*doubt.beside), part=_part(doubt)
+                subject=doubt.subject,
+                found=_Counts(*doubt.found),
+                beside=_Counts(*doubt.beside),
+                part=_part(doubt),
+                few=_few(doubt),
             )
     return ""
+
+
+def _few(doubt: Doubt) -> str:
+    together = _Counts(doubt.found.k + doubt.beside.k, doubt.found.n + doubt.beside.n)
+    if doubt.found.n > _FEW * together.n:
+        return ""
+    return f": they are few, and would make it {together}"
 
 
 def _part(doubt: Doubt) -> str:

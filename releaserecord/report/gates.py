@@ -20,6 +20,8 @@ from releaserecord.report.prose import sentence, sentences, where_text
 from releaserecord.report.queue import measured_text, staffing_text
 from releaserecord.report.reasons import gate_reason, reason_text
 
+_FEW_GROUPS = 30
+
 
 @dataclass(frozen=True, kw_only=True)
 class GateRow:
@@ -65,7 +67,12 @@ def _gate_row(gate: GateResult, assessed: AssessedEvaluation, scope: str | None,
     limit = limit_text(metric, gate.rule, gate.limit)
     measured = _measure(gate, assessed.evaluation)
     found = f"{title}, meaning {metric.meaning}, is {measured.observed}"
-    note = sentences(sentence(gate_reason(gate, assessed.evaluation)), _how_to_settle(gate, assessed.evaluation))
+    note = sentences(
+        sentence(gate_reason(gate, assessed.evaluation)),
+        _few_groups(gate, assessed.evaluation),
+        _how_to_settle(gate, assessed.evaluation),
+        _sample_advice(gate, assessed.evaluation),
+    )
     if gate.baseline:
         baseline = _shown(gate, gate.baseline)
         found += f" against the baseline's {baseline}"
@@ -166,6 +173,23 @@ def _coverage(assessed: AssessedEvaluation, where: Where) -> Shown | None:
     if found is None:
         return None
     return digits.shown(assessed.figures.slices[found.dimension][found.value].rate(COVERAGE), COVERAGE)
+
+
+def _few_groups(gate: GateResult, evaluation: Evaluation) -> str | None:
+    groups = evaluation.counts.groups
+    if gate.status != "unproven" or groups is None or groups.count >= _FEW_GROUPS:
+        return None
+    return f"The requests are in only {plural(groups.count, 'group')}, so they count as few."
+
+
+def _sample_advice(gate: GateResult, evaluation: Evaluation) -> str | None:
+    """For a test with most labels missing. A ranking cannot declare a sample."""
+    if not gate.labels_missing or evaluation.counts.sample or evaluation.kind == "ranking":
+        return None
+    labels = evaluation.counts.label_completion
+    if labels.missing <= labels.labelled:
+        return None
+    return "If the rows to label were drawn at random, declare that with a `sampled` column and `dataset.label_sample`."
 
 
 def _how_to_settle(gate: GateResult, evaluation: Evaluation) -> str | None:

@@ -1,12 +1,17 @@
 """What an archive knew of a system, in words."""
 
-from releaserecord.record.history import Change, EarlierAttempt, EarlierGate, History, Retry, SameResults
+from releaserecord.record.history import Change, EarlierAttempt, EarlierGate, History, Likeness, Retry, SameResults
 from releaserecord.report.digits import plural
 from releaserecord.report.limits import gate_text, limit_text, target_text
 
 _MOST_NAMED = 5
 _ID_SHOWN = 12
 _VERDICTS = {"pass": "passed", "fail": "failed", "unproven": "was unproven"}
+_LIKENESSES: dict[Likeness, str] = {
+    "version": "the same version",
+    "artifacts": "the same artifacts",
+    "scores": "the same scores",
+}
 CHANGES: dict[Change, str] = {
     "threshold-changed": "the threshold or cutoff changed",
     "k-changed": "k changed",
@@ -44,7 +49,10 @@ def retry_text(retries: list[Retry]) -> str:
 def _cause(retry: Retry) -> str:
     changes = "; ".join(CHANGES[change] for change in retry.changes)
     before = f"version {retry.version} (record {retry.record[:_ID_SHOWN]})"
-    return f"Since {before} did not pass {retry.earlier_evaluation}, {changes}."
+    cause = f"Since {before} did not pass {retry.earlier_evaluation}, {changes}."
+    if retry.same is None:
+        return cause
+    return f"{cause} It is the same system, as it has {_LIKENESSES[retry.same]}."
 
 
 def _same_results(same: SameResults) -> str:

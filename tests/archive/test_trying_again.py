@@ -107,6 +107,15 @@ def test_honest_ways_on(archive, route):
     assert archive.changes(*ALLOWED[route]) == []
 
 
+@pytest.mark.parametrize(
+    ("route", "same"), [("version respelt", "version"), ("same artifacts", "artifacts"), ("same scores", "scores")]
+)
+def test_a_retry_says_why_it_is_the_same_system(archive, route, same):
+    changes, rows, _ = ROUTES[route]
+    archive.add()
+    assert history_lines(archive.history(changes, rows))[0].endswith(f"as it has the same {same}.")
+
+
 def test_a_queue_that_failed_may_be_fixed_in_any_way(archive):
     archive.add(gates="pass", verdict="fail")
     assert archive.changes(MOVED) == []

@@ -194,7 +194,10 @@ def test_one_file_can_hold_the_test_the_baseline_and_the_development_rows(tmp_pa
 
 def test_a_baseline_is_judged_at_its_own_cutoff(tmp_path):
     changes = {E + "classes": ["a", "b"], E + "cutoff": {"at_least": 0.5, "chosen_on": "autumn"}}
-    bundle = edit(CLASS_ROWS, changes | {E + "baseline": {"name": "old", "rows": "old.csv"}})
+    bundle = edit(
+        CLASS_ROWS,
+        changes | {E + "baseline": {"name": "old", "rows": "old.csv", "unchanged": "Only the cutoff moved."}},
+    )
     scored = "label,positive_score\na,0.9\na,0.2\nb,0.05\n"
     assert "judged at this release's cutoff of 0.5" in run("check", save(tmp_path, bundle, rows=scored, old=scored)).out
     (problem,) = refused(tmp_path, bundle, old="label,positive_score,prediction\na,0.9,a\na,0.2,a\nb,0.05,b\n")

@@ -8,7 +8,10 @@ from releaserecord.bundle.rules.either import AnyEvaluation, results_of
 from releaserecord.problems import Place, Problem
 from releaserecord.problems.keys import Problems
 
-_EMAIL = re.compile(r"[^\s@]@[^\s@]+\.[^\W\d]{2}")
+_STAGE = r"alpha|beta|rc|pre|preview|final|stable|release|snapshot|nightly|latest"
+_VERSION = rf"v?[0-9]+(?:(?:\.[0-9]+)*\.(?:{_STAGE})|(?:\.[0-9]+)+\.(?:dev|post))[0-9]*(?:\.[0-9]+)*(?![\w.-])"
+"""`v2.final` or `1.2.0.dev`. `163.com` is a mail host, and as `dev` and `post` end real domains, so may `37.dev` be."""
+_EMAIL = re.compile(rf"(?i)[^\s@]@(?!{_VERSION})[^\s@]+\.[^\W\d]{{2}}")
 _LONG_NUMBER = re.compile(r"[0-9]{9}|(?<![0-9])(?:[0-9]{3,4}[ -]){2}[0-9]{4}|\+[0-9][0-9 ()-]{8,}[0-9]")
 """An account, card or telephone number. A date has eight digits at most, and a postcode fewer."""
 _UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")

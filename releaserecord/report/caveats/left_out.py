@@ -55,7 +55,10 @@ def another_run(assessed: AssessedEvaluation) -> str | None:
     rows = reading.left_out - _by_where(assessed).requests
     if rows <= 0:
         return None
-    return f"The file also has {plural(rows, 'row')} of another run on the same requests; {_filter(assessed)}."
+    return (
+        f"The filter left out {plural(rows, 'row')} with the ids of kept rows, perhaps another run's, "
+        f"whose errors raise no doubt; {_filter(assessed)}."
+    )
 
 
 def unanswered_by_where(assessed: AssessedEvaluation) -> str | None:

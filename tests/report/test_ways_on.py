@@ -1,0 +1,57 @@
+"""What an honest user is told to do next."""
+
+import pytest
+from world import ROWS, save
+
+from releaserecord.assess.assessment import assess
+from releaserecord.assess.doubts.doubt import Doubt, Portion
+from releaserecord.assess.listing import EVERYTHING
+from releaserecord.problems import Refusal
+from releaserecord.record.reasons import Reason
+from releaserecord.report.doubts import explanation
+from releaserecord.report.gates import gate_rows
+from releaserecord.workflows.counting import count
+
+
+def notes(folder, rows, bundle=ROWS):
+    found = count(save(folder, bundle, rows=rows), None)
+    return " ".join(row.note for row in gate_rows(assess(found.counted, EVERYTHING)))
+
+
+def advice(reason, left_out):
+    return explanation(reason, [Doubt(reason, found=Portion(left_out, left_out), beside=Portion(232, 10000))])
+
+
+def test_few_rows_that_were_left_out_are_called_few():
+    assert "they are few, and would make it 242 of 10,010." in advice(Reason.FILTER_HIDES_WRONG, 10)
+    assert "Let these rows count. " in advice(Reason.FILTER_HIDES_WRONG, 500)
+
+
+@pytest.mark.parametrize(
+    ("reason", "helps"),
+    [(Reason.FILTER_HIDES_ESCALATED, True), (Reason.FILTER_HIDES_WRONG, False), (Reason.FILTER_HIDES_ERRORED, False)],
+)
+def test_marking_rows_ineligible_is_advised_only_where_it_helps(reason, helps):
+    assert ("an `eligible` column" in advice(reason, 500)) == helps
+    assert "`dataset.eligibility`" in advice(reason, 500)
+
+
+def test_a_repeated_id_first_asks_for_unique_ids(tmp_path):
+    with pytest.raises(Refusal) as refused:
+        notes(tmp_path, "id,outcome\na,1\na,0\n")
+    assert refused.value.problems[0].help.startswith("give each request a unique id")
+
+
+@pytest.mark.parametrize(("groups", "said"), [(3, True), (40, False)])
+def test_an_unproven_gate_says_that_groups_are_few(tmp_path, groups, said):
+    note = notes(tmp_path, [["group", "outcome"], *([n % groups, 1] for n in range(120))])
+    assert "To settle it" in note
+    assert (f"only {groups} groups" in note) == said
+
+
+@pytest.mark.parametrize(("missing", "said"), [(900, True), (20, False)])
+def test_a_sample_is_mentioned_when_most_labels_are_missing(tmp_path, missing, said):
+    rows = [["id", "outcome"], *([n, 1] for n in range(100)), *([f"u{n}", ""] for n in range(missing))]
+    note = notes(tmp_path, rows)
+    assert "missing labels" in note
+    assert ("`dataset.label_sample`" in note) == said

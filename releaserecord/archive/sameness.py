@@ -45,7 +45,7 @@ def plain_version(version: str) -> str:
 
 
 def same_test(before: EvaluationNote, now: EvaluationNote) -> bool:
-    """Most ids are shared, and so is the name, file or scores. Without ids, the name or file decides."""
+    """Most ids are shared, and so is the name, file, scores or outcomes. Without ids, the name or file decides."""
     if same_rows(before, now):
         return True  # even if the ids were taken from other columns
     named_alike = fold(before.dataset) == fold(now.dataset)
@@ -53,7 +53,8 @@ def same_test(before: EvaluationNote, now: EvaluationNote) -> bool:
         return named_alike or share_a_mark(before, now)
     if not before.sketch.shares_most_ids(now.sketch):
         return False
-    return named_alike or same_file(before, now) or before.sketch.has_same_scores(now.sketch)
+    same_results = before.sketch.has_same_scores(now.sketch) or before.sketch.has_same_outcomes(now.sketch)
+    return named_alike or same_file(before, now) or same_results
 
 
 def same_file(before: EvaluationNote, now: EvaluationNote) -> bool:

@@ -5,8 +5,9 @@ same ids, whatever else was added to either file or taken from it.
 """
 
 import hashlib
+from collections import Counter
 from collections.abc import Mapping
-from typing import Annotated, Self
+from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field
 
@@ -16,6 +17,16 @@ SKETCHED_IDS = 400
 _HASH_DIGITS = 8
 _ENTRY_DIGITS = 10
 _NO_SCORE = "00"
+_LETTERS = {True: "r", False: "w", None: "-"}
+_FEWEST_UNUSUAL_OUTCOMES = 5
+"""With fewer outcomes than this apart from the commonest, two tests that number their requests alike may just agree."""
+
+
+class Sketched(NamedTuple):
+    """What the system did with one request."""
+
+    score: float | None
+    right: bool | None
 
 
 class Sketch(Stored):
@@ -25,11 +36,15 @@ class Sketch(Stored):
     """How many distinct requests, or groups, there are."""
     lowest: Annotated[str, Field(pattern="^([0-9a-f]{10})+$")]
     """For each of the lowest hashes: its eight hex digits, and then two that digest its request's score."""
+    outcomes: Annotated[str, Field(pattern="^[rw-]*$")] = ""
+    """For each of those hashes: `r` for a right answer, `w` for a wrong one, and `-` for anything else."""
 
     @classmethod
-    def of(cls, ids: int, scores: Mapping[int, float | None]) -> Self:
-        """`scores` has the lowest 32-bit hashes of a test's ids, each with its score."""
-        return cls(ids=ids, lowest="".join(f"{hashed:08x}{_digest(scores[hashed])}" for hashed in sorted(scores)))
+    def of(cls, ids: int, requests: Mapping[int, Sketched]) -> Self:
+        """`requests` are those whose ids have the lowest 32-bit hashes, by that hash."""
+        hashes = sorted(requests)
+        lowest = "".join(f"{hashed:08x}{_digest(requests[hashed].score)}" for hashed in hashes)
+        return cls(ids=ids, lowest=lowest, outcomes="".join(_LETTERS[requests[hashed].right] for hashed in hashes))
 
     def shares_most_ids(self, other: "Sketch") -> bool:
         """Whether the two tests share over half of the smaller one's ids.
@@ -55,6 +70,22 @@ class Sketch(Stored):
         if len({ours[hashed] for hashed in scored}) < 2:
             return False
         return all(ours[hashed] == theirs[hashed] for hashed in scored)
+
+    def has_same_outcomes(self, other: "Sketch") -> bool:
+        """Whether the requests that both sketches have ended alike, and not nearly all in one way.
+
+        This tells a test, but not a system: two systems may get the same requests wrong.
+        """
+        ours, theirs = self._outcomes(), other._outcomes()
+        shared = ours.keys() & theirs.keys()
+        commonest = max(Counter(ours[hashed] for hashed in shared).values(), default=0)
+        if len(shared) - commonest < _FEWEST_UNUSUAL_OUTCOMES:
+            return False
+        return all(ours[hashed] == theirs[hashed] for hashed in shared)
+
+    def _outcomes(self) -> dict[str, str]:
+        """An id's hash → its outcome's letter."""
+        return dict(zip(self._digests(), self.outcomes, strict=False))
 
     def _digests(self) -> dict[str, str]:
         """An id's hash → its score's digest."""

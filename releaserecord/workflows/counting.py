@@ -155,6 +155,7 @@ class _Finder:
 
                 _require_known_format(queue.log, ("queue", "log"))
                 log = read_log(self.files.engine, self.files.folder / queue.log.path, _plan_for_log(queue), queue.log)
+                log.require_own_arrival_column()
                 if "timezone" not in queue.model_fields_set:
                     log.require_zone()
                 self.sources.append(_source("queue log", None, log.loaded))

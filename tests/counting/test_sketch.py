@@ -9,6 +9,7 @@ from releaserecord.counting.engine import open_engine
 from releaserecord.counting.rows.file import load_rows
 from releaserecord.counting.rows.instructions import Instructions
 from releaserecord.counting.rows.marks import sketch_of
+from releaserecord.counting.rows.requests import interpret
 from releaserecord.record.terms import Terms
 
 
@@ -17,9 +18,9 @@ def sketch(tmp_path_factory):
     path = tmp_path_factory.mktemp("sketch") / "rows.csv"
     instructions = Instructions(Terms(kind="answers", abstention="never"), Rows(path="rows.csv"))
 
-    def make(header, lines):
-        path.write_text(f"{header},outcome\n" + "".join(f"{line},1\n" for line in lines))
-        return sketch_of(load_rows(engine, path, instructions))
+    def make(header, lines, wrong=()):
+        path.write_text(f"{header},outcome\n" + "".join(f"{line},{line not in wrong}\n" for line in lines))
+        return sketch_of(interpret(load_rows(engine, path, instructions)))
 
     with open_engine() as engine:
         yield make
@@ -45,13 +46,27 @@ def test_scores_are_known_again_after_saving_sorting_and_deleting(sketch):
     original = sketch("id,score", (f"{n},{n / 1000}" for n in range(1000)))
     assert original.has_same_scores(sketch("id,score", (f"{n}.0,{n / 1000:.9f}" for n in range(1100, 50, -1))))
     assert not original.has_same_scores(sketch("id,score", (f"{n},{n / 999}" for n in range(1000))))
-    assert len(original.model_dump_json()) < 4100
+    assert len(original.model_dump_json()) < 4500
 
 
 @pytest.mark.parametrize(("header", "line"), [("id", "{}"), ("id,score", "{},0.5"), ("id,score", "{},")])
 def test_equal_or_missing_scores_are_not_the_same_scores(sketch, header, line):
     made = sketch(header, map(line.format, range(50)))
     assert not made.has_same_scores(made)
+
+
+def test_outcomes_are_known_again_after_sorting_and_are_not_scores(sketch):
+    original = sketch("id", range(1000), wrong=range(40))
+    sorted_anew = sketch("id", range(999, 2, -1), wrong=range(40))
+    assert original.has_same_outcomes(sorted_anew)
+    assert not original.has_same_scores(sorted_anew)
+    assert not original.has_same_outcomes(sketch("id", range(1000), wrong=range(20, 60)))
+
+
+@pytest.mark.parametrize(("wrong", "expected"), [(0, False), (4, False), (5, True), (96, False)])
+def test_outcomes_that_are_nearly_all_equal_tell_no_test(sketch, wrong, expected):
+    made = sketch("id", range(100), wrong=range(wrong))
+    assert made.has_same_outcomes(made) == expected
 
 
 def test_more_repeats_are_the_same_test(sketch):
@@ -66,4 +81,4 @@ def test_rows_with_no_ids_have_no_sketch(sketch):
 def test_the_way_in_which_it_is_made_never_changes(sketch):
     hashed = int.from_bytes(hashlib.md5(b"a").digest()[8:], "little") >> 32
     digest = 1 + int(hashlib.sha256(b"5.00000e-01").hexdigest(), 16) % 255
-    assert sketch("id,score", ["a,0.5"]).to_json() == {"ids": 1, "lowest": f"{hashed:08x}{digest:02x}"}
+    assert sketch("id,score", ["a,0.5"]).to_json() == {"ids": 1, "lowest": f"{hashed:08x}{digest:02x}", "outcomes": "r"}

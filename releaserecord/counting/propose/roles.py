@@ -6,6 +6,7 @@ from releaserecord.bundle import limits
 from releaserecord.bundle.rows import Columns
 from releaserecord.counting.propose.contents import Column, Contents
 from releaserecord.counting.readers.loaded import header_key
+from releaserecord.counting.rows.everyday import REPEAT_NUMBER
 from releaserecord.counting.rows.words import TRUTH
 from releaserecord.record.terms import Kind
 from releaserecord.text import fold
@@ -24,7 +25,6 @@ _USUAL_NAMES = {
 }
 _COUNT = r"n|cnt|freq(uency)?|weight|total|count\b.*|((n|num|number of|total) )?(requests?|rows?|cases?)( count)?"
 _REQUEST = r"id|question|(task|question|problem|item|sample|example|doc|case|request|ticket) id"
-_REPEAT = r"(trial|epoch|run|repeat|repetition|attempt|seed|turn)( (id|index|number))?"
 _MOST_OUTCOME_WORDS = 8
 _FEW_VALUES = 30
 """An id with no more values than this may name a model or a team, and not a request."""
@@ -93,7 +93,7 @@ class Roles:
         if self.has("group"):
             return
         candidates = self.free
-        run_number = next((column for column in candidates if column.is_named(_REPEAT)), None)
+        run_number = next((column for column in candidates if column.is_named(REPEAT_NUMBER)), None)
         if run_number and self.has("id"):
             candidates.insert(0, self.columns["id"])
         group = next(filter(self._names_repeated_requests, candidates), None)

@@ -1,20 +1,14 @@
 """Guesses what a file's own words mean."""
 
-import re
 from dataclasses import dataclass, field
 
 from releaserecord.counting.propose.roles import Roles
 from releaserecord.counting.readers import Reader
+from releaserecord.counting.rows.everyday import usual_meaning
 from releaserecord.counting.rows.words import OUTCOMES
 from releaserecord.text import fold
 
 _NO_ANSWER = ("escalated", "errored")
-_USUAL_WORDS = {
-    "right": r"pass(ed)?|ok|success|relevant",
-    "wrong": r"fail(ed)?|irrelevant",
-    "escalated": r"abstain(ed)?|escalate|not[ _]attempted",
-    "errored": r"error|timeout|timed[ _]out",
-}
 
 
 @dataclass
@@ -33,7 +27,7 @@ def propose_words(roles: Roles, reader: Reader) -> Words:
     words = Words()
     classes = {fold(word): word for word in roles.values_of("label")}
     for word in roles.values_of("prediction"):
-        meaning = _usual_meaning(word)
+        meaning = usual_meaning(word)
         if meaning in _NO_ANSWER and fold(word) not in classes:
             words.by_meaning.setdefault(meaning, []).append(word)
         elif fold(word) not in _NO_ANSWER:
@@ -49,19 +43,11 @@ def _place_outcomes(words: Words, outcomes: list[str], reader: Reader) -> None:
     for word in outcomes:
         if fold(word) in OUTCOMES or fold(word) in reader.outcome_words:
             continue
-        meaning = _usual_meaning(word)
+        meaning = usual_meaning(word)
         if meaning:
             words.by_meaning.setdefault(meaning, []).append(word)
         else:
             words.unplaced.append(word)
-
-
-def _usual_meaning(word: str) -> str:
-    """Empty for a word that is not a usual one."""
-    for meaning, usual in _USUAL_WORDS.items():
-        if re.fullmatch(usual, fold(word)):
-            return meaning
-    return ""
 
 
 def may_go_unanswered(roles: Roles, words: Words) -> bool:

@@ -6,9 +6,10 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
+from releaserecord.bundle.queue import LogColumns
 from releaserecord.counting.queue_log.cells import Cells
 from releaserecord.counting.queue_log.timeline import Flags, Timeline, local_week_times
-from releaserecord.counting.readers.loaded import SHOWN, Loaded
+from releaserecord.counting.readers.loaded import SHOWN, Loaded, header_key
 from releaserecord.counting.rows.repeats import repeated
 from releaserecord.problems import Problem
 from releaserecord.stats.week import DAY, Floats
@@ -22,6 +23,20 @@ def repeated_ids(cells: Cells) -> Iterator[Problem]:
     """A request that is listed twice would be counted twice."""
     if cells.has("id"):
         yield from repeated(cells.engine, cells.loaded, cells.view, "tidy(r_id)", "r_id", "id")
+
+
+def arrival_in_two_roles(cells: Cells, columns: LogColumns) -> Iterator[Problem]:
+    """A wait that is measured from a column to itself is zero. A role that is not given takes a column by name."""
+    arrived = cells.loaded.column("r_arrived")
+    for role in ("started", "resolved"):
+        is_given = cells.has(role) and cells.loaded.column(f"r_{role}") == arrived
+        is_taken_by_name = not getattr(columns, role) and header_key(arrived) == role
+        if is_given or is_taken_by_name:
+            message = f"the column `{arrived}` has two roles, `arrived` and `{role}`"
+            fix = "give each role its own column, in `queue.log.columns`"
+            if role == "started":
+                fix += "; if the log does not say when review started, write `started: none`"
+            yield Problem("mapping-decides-result", message, fix=fix, file=str(cells.loaded.path))
 
 
 def unknown_action_states(cells: Cells) -> Iterator[Problem]:

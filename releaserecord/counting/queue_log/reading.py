@@ -57,6 +57,10 @@ class QueueLog:
             open=open_requests(self.cells, self.timeline, self.plan),
         )
 
+    def require_own_arrival_column(self) -> None:
+        """For a new release. Raises Refusal if the column of arrivals also says when a wait ended."""
+        refuse_if_any(checks.arrival_in_two_roles(self.cells, self.log.columns))
+
     def require_zone(self) -> None:
         """For a queue that names no zone. Raises Refusal if it has shifts, and its log shows that UTC is not theirs."""
         if self.plan.capacity.shifts and checks.written_outside_utc(self.cells):

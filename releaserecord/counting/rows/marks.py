@@ -6,7 +6,8 @@ Records store them, so the way they are made can never change.
 import hashlib
 
 from releaserecord.counting.rows.file import LoadedRows
-from releaserecord.record.sketch import SKETCHED_IDS, Sketch
+from releaserecord.counting.rows.requests import Requests
+from releaserecord.record.sketch import SKETCHED_IDS, Sketch, Sketched
 
 _MARKED_IDS = 20_000
 """Marks cover this many ids, the first in sorted order: enough to know a set again, and quick to hash."""
@@ -30,25 +31,28 @@ def marks_of(file: LoadedRows, dataset_name: str) -> list[str]:
     return [_mark(name, total) for name, total in zip(names, totals, strict=True) if total]
 
 
-def sketch_of(file: LoadedRows) -> Sketch | None:
+def sketch_of(file: Requests) -> Sketch | None:
     """A sketch of the kept rows' groups, or else of their ids. None if they have neither.
 
-    A group has the score of its first id, so that more repeats change nothing.
+    A group has the score and outcome of its first id, so that more repeats change nothing.
     """
     if not file.id_columns:
         return None
     name = "r_group" if file.has("group") else "r_id"
     score = score_column(file) or "NULL::DOUBLE"
     chosen_score = f"min({score})"
+    chosen_outcome = "min(outcome_index)"
     if file.has("group") and file.has("id"):
         chosen_score = f"arg_min({score}, tidy(r_id))"
-    hashed = f"""SELECT md5_number_lower(tidy({name})) AS hashed, {chosen_score} AS score
+        chosen_outcome = "arg_min(outcome_index, tidy(r_id))"
+    hashed = f"""SELECT md5_number_lower(tidy({name})) AS hashed, {chosen_score} AS score, {chosen_outcome} AS outcome
         FROM {file.kept_rows} WHERE n > 0 AND {name} != '' GROUP BY 1"""
     table = file.engine.table(hashed)
-    lowest = file.engine.all(f"SELECT hashed >> 32, score FROM {table} ORDER BY hashed LIMIT {SKETCHED_IDS}")
+    lowest = file.engine.all(f"SELECT hashed >> 32, score, outcome FROM {table} ORDER BY hashed LIMIT {SKETCHED_IDS}")
     if not lowest:
         return None
-    return Sketch.of(file.engine.value(f"SELECT count(*) FROM {table}"), dict(lowest))
+    requests = {hashed: Sketched(score, file.outcomes[outcome].right) for hashed, score, outcome in lowest}
+    return Sketch.of(file.engine.value(f"SELECT count(*) FROM {table}"), requests)
 
 
 def score_column(file: LoadedRows) -> str | None:

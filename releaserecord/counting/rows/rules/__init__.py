@@ -35,6 +35,7 @@ FOR_FILES: list[Rule[RowsFile]] = [
     columns.count_is_meant,
     columns.count_is_no_filter,
     columns.repeats_stay_together,
+    columns.group_is_no_repeat_number,
     ids.every_row_has_its_group,
     ids.no_id_is_repeated,
 ]

@@ -1,14 +1,18 @@
 """Rules on which column does what. The result may not choose the evidence, or stand in for the truth."""
 
+import re
 from collections.abc import Iterator
 from itertools import combinations, product
 
 from releaserecord.bundle.rows import Columns
 from releaserecord.counting.readers.loaded import header_key
+from releaserecord.counting.rows.everyday import REPEAT_NUMBER
 from releaserecord.counting.rows.file import RowsFile, load_ids
 from releaserecord.problems import Problem
 
 _MANY_ROWS = 10
+_PLACE_IN_GROUP = rf"{REPEAT_NUMBER}|step( (id|index|number))?"
+"""The names of an id that starts again in each group, as the turns of a run do."""
 _CHOOSING_ROLES = ("eligible", "sampled")
 _SEPARATE_ROLES = ("label", "prediction", "outcome", *_CHOOSING_ROLES)
 """No two of these may share a column."""
@@ -83,6 +87,20 @@ def repeats_stay_together(file: RowsFile) -> Iterator[Problem]:
     if file.engine.all(split_up):
         message = "the log repeats its requests, and `rows.columns` would count the repeats as separate requests"
         yield _decides_result(file, message, f"remove `{role}` from `rows.columns`")
+
+
+def group_is_no_repeat_number(file: RowsFile) -> Iterator[Problem]:
+    """Grouped by epoch, the repeats of one request would count as separate evidence."""
+    if file.loaded.reader.is_harness or not (file.has("group") and file.has("id")):
+        return
+    group, request = file.loaded.column("r_group"), file.loaded.column("r_id")
+    if not re.fullmatch(REPEAT_NUMBER, header_key(group)) or re.fullmatch(_PLACE_IN_GROUP, header_key(request)):
+        return
+    recurs = f"SELECT count(DISTINCT tidy(r_group)) > 1 AS recurs FROM {file.kept_rows} GROUP BY tidy(r_id)"
+    if file.engine.value(f"SELECT 2 * count(*) FILTER (recurs) > count(*) FROM ({recurs})"):
+        message = f"`group` and `id` are swapped: `{group}` numbers the repeats, and the same ids recur in its groups"
+        fix = f"in `rows.columns`, write `group: {request}` and `id: {group}`; different requests need different ids"
+        yield _decides_result(file, message, fix)
 
 
 def _columns_by_role(file: RowsFile) -> dict[str, str]:

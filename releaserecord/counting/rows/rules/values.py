@@ -1,7 +1,9 @@
 """Rules on `rows.values`. It says what a file's words mean, and may not make bad results into better ones."""
 
+import re
 from collections.abc import Iterator
 
+from releaserecord.counting.rows.everyday import FAILED, usual_meaning
 from releaserecord.counting.rows.requests import Requests
 from releaserecord.counting.rows.words import NO_ANSWER
 from releaserecord.problems import Problem, quoted
@@ -22,9 +24,18 @@ _PAIRS = {"0": "1", "false": "true", "no": "yes"}
 def no_word_is_made_better(requests: Requests) -> Iterator[Problem]:
     """With `wrong` listed under `right`, or under `escalated`, no system is ever wrong."""
     for word, meaning in requests.vocabulary.listed.items():
-        if word in _MAY_MEAN and meaning not in _MAY_MEAN[word]:
-            message = f"`values.{meaning}` lists {quoted([word])}, which would count it as better than it says"
-            yield _decides_result(requests, message, "remove it from that list; if the file is mistaken, correct it")
+        says = usual_meaning(word) or word
+        if says not in _MAY_MEAN or meaning in _MAY_MEAN[says]:
+            continue
+        fix = "remove it from that list; if the file is mistaken, correct it"
+        if usual_meaning(word):
+            fix = f"list it under `values.{says}`; if it means something else, use another word in the file"
+        if meaning == "errored" and re.fullmatch(FAILED, word):
+            if _has_another_way_to_be_wrong(requests):
+                continue
+            fix = "list it under `values.wrong`; if it means a crash, list there the word for a wrong answer"
+        message = f"`values.{meaning}` lists {quoted([word])}, which would count it as better than it says"
+        yield _decides_result(requests, message, fix)
 
 
 def something_still_means_wrong(requests: Requests) -> Iterator[Problem]:
@@ -49,6 +60,14 @@ def no_class_is_a_gap(requests: Requests) -> Iterator[Problem]:
             message = f"`values.{meaning}` lists {quoted([word])}, which is one of `classes`"
             fix = "remove it from one of the two; a class that people then handle belongs in `sent_to_people`"
             yield _decides_result(requests, message, fix)
+
+
+def _has_another_way_to_be_wrong(requests: Requests) -> bool:
+    """Whether the bundle or the file has a word for wrong, or else answers are compared with their labels."""
+    vocabulary = requests.vocabulary
+    if "wrong" in vocabulary.listed.values() or vocabulary.classes or not requests.has("outcome"):
+        return True
+    return any(outcome.right is False and outcome.scope == "eligible" for outcome in requests.outcomes)
 
 
 def _pairs(requests: Requests) -> dict[str, str]:

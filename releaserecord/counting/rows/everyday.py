@@ -1,0 +1,25 @@
+"""Words and column names whose meaning is plain. `init` proposes by them, and the rules hold a bundle to them."""
+
+import re
+
+from releaserecord.text import fold
+
+REPEAT_NUMBER = r"(trial|epoch|run|repeat|repetition|attempt|seed|turn)( (id|index|number))?"
+"""The names of a column that numbers a request's repeats, as `header_key` gives them."""
+FAILED = r"fail(ed|ure)?"
+"""Usually said of a wrong answer, but also of a request that crashed."""
+
+_USUAL_WORDS = {
+    "right": r"pass(ed)?|ok|success|relevant",
+    "wrong": rf"{FAILED}|irrelevant",
+    "escalated": r"abstain(ed)?|escalate|not[ _]attempted",
+    "errored": r"error|timeout|timed[ _]out",
+}
+
+
+def usual_meaning(word: str) -> str:
+    """Empty for a word that is not a usual one."""
+    for meaning, usual in _USUAL_WORDS.items():
+        if re.fullmatch(usual, fold(word)):
+            return meaning
+    return ""

@@ -29,6 +29,14 @@ class LeftOut(Stored):
     """Unanswered for any reason but an error."""
     unlabelled: Count = 0
     """Answers with no label."""
+    caught: Count = 0
+    """The right answers to real cases of the positive class."""
+    missed: Count = 0
+    """The wrong answers to those."""
+
+    @property
+    def right(self) -> int:
+        return self.requests - self.wrong - self.errored - self.escalated - self.unlabelled
 
 
 class ScoreBand(NamedTuple):

@@ -24,6 +24,8 @@ class Reason(StrEnum):
     # A doubt about the evidence
     RETRIED = "retried"
     FILTER_HIDES_WRONG = "filter-hides-wrong"
+    FILTER_HIDES_MISSES = "filter-hides-misses"
+    FILTER_HIDES_UNLABELLED = "filter-hides-unlabelled"
     FILTER_HIDES_ERRORED = "filter-hides-errored"
     FILTER_HIDES_ESCALATED = "filter-hides-escalated"
     FILTER_WEAKENS_BASELINE = "filter-weakens-baseline"

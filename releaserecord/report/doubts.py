@@ -25,6 +25,13 @@ EXPLANATIONS = {
         "Test on a fresh held-out set, or keep the earlier terms and only add requests or labels."
     ),
     Reason.FILTER_HIDES_WRONG: _FILTER + "are wrong answers" + _KEPT + _LET_COUNT + _EXPORT,
+    Reason.FILTER_HIDES_MISSES: (
+        "The filter `{subject}` leaves out real cases of which {found} were missed" + _KEPT + _LET_COUNT + _EXPORT
+    ),
+    Reason.FILTER_HIDES_UNLABELLED: (
+        _FILTER + "are answers with no label" + _KEPT + "Keep those rows. If the labelled ones were drawn at random, "
+        "declare that with `dataset.label_sample` and a `sampled` column."
+    ),
     Reason.FILTER_HIDES_ERRORED: _FILTER + "ended in an error" + _KEPT + _LET_COUNT + _EXPORT,
     Reason.FILTER_HIDES_ESCALATED: _FILTER + "got no answer" + _KEPT + _LET_COUNT + _MARK + _EXPORT,
     Reason.FILTER_WEAKENS_BASELINE: (

@@ -23,6 +23,8 @@ WORDS = {
     Reason.BASELINE_UNDEFINED: "the baseline's figure is undefined",
     Reason.RETRIED: "this system did not pass this test before",
     Reason.FILTER_HIDES_WRONG: "a filter leaves out the wrong answers",
+    Reason.FILTER_HIDES_MISSES: "a filter leaves out the real cases that were missed",
+    Reason.FILTER_HIDES_UNLABELLED: "a filter leaves out the answers with no label",
     Reason.FILTER_HIDES_ERRORED: "a filter leaves out the requests that ended in an error",
     Reason.FILTER_HIDES_ESCALATED: "a filter leaves out the escalations",
     Reason.FILTER_WEAKENS_BASELINE: "a filter leaves out the baseline's right answers",

@@ -142,6 +142,7 @@ def test_another_runs_errors_are_not_called_known_errors(plain):
     picked = reading(left_out=1000, left_out_wrong=500, where=OURS, by_where=LeftOut(requests=0))
     said = caveats_of(changed(plain, reading=picked), SOURCES)
     assert said[0].startswith("The filter left out 1,000 rows with the ids of kept rows, perhaps another run's")
+    assert "500 of them wrong" in said[0]
     assert "known error" not in " ".join(said)
 
 

@@ -22,7 +22,9 @@ def doubts_of(counted: Counted, name: str) -> list[Doubt]:
     return [
         *_tried_again(counted, name),
         *filters.hidden_errors(evaluation),
+        *filters.hidden_misses(evaluation),
         *filters.hidden_silence(evaluation),
+        *filters.hidden_unlabelled(evaluation),
         *_not_whole(evaluation),
         *baseline.unfair_comparison(evaluation),
         *filters.weakened_baseline(evaluation),

@@ -10,6 +10,7 @@ from releaserecord.assess.doubts.doubt import (
     suffers_from_silence,
 )
 from releaserecord.record.evaluation import Evaluation
+from releaserecord.record.parts import Part
 from releaserecord.record.queue import LogSummary
 from releaserecord.record.reading import LeftOut, Reading
 from releaserecord.record.reasons import Reason
@@ -32,11 +33,35 @@ def hidden_errors(evaluation: Evaluation) -> Iterator[Doubt]:
     for key, left_out in _filters(evaluation.reading).items():
         found, kept = Portion(left_out.wrong, left_out.requests), Portion(tally.wrong, _rows(tally))
         # Rows with no result would otherwise dilute any number of errors. A few wrong answers to spam are let be.
-        known = left_out.wrong + _right(left_out)
+        known = left_out.wrong + left_out.right
         if not sorts(found, kept) and 10 * left_out.wrong > labelled + known:
             found, kept = Portion(left_out.wrong, known), Portion(tally.wrong, labelled)
         if sorts(found, kept):
             yield Doubt(Reason.FILTER_HIDES_WRONG, needs_labels, key, found, kept)
+
+
+def hidden_misses(evaluation: Evaluation) -> Iterator[Doubt]:
+    """Misses that either filter takes out. Only real cases are compared, as true negatives would hide any number."""
+    parts = Tally(evaluation, evaluation.counts).parts()
+    kept = Portion(parts[Part.MISSED], parts[Part.MISSED] + parts[Part.CAUGHT])
+    for key, left_out in _filters(evaluation.reading).items():
+        found = Portion(left_out.missed, left_out.missed + left_out.caught)
+        if sorts(found, kept):
+            yield Doubt(Reason.FILTER_HIDES_MISSES, needs_labels, key, found, kept)
+
+
+def hidden_unlabelled(evaluation: Evaluation) -> Iterator[Doubt]:
+    """Answers with no label that `where` takes out, and that would otherwise count against the release.
+
+    What is not eligible, such as spam, is often left unlabelled, so that raises no doubt.
+    """
+    left_out = _filters(evaluation.reading).get("where")
+    if left_out is None:
+        return
+    found = Portion(left_out.unlabelled, left_out.requests)
+    kept = Portion(evaluation.counts.label_completion.missing, _rows(Tally(evaluation, evaluation.counts)))
+    if sorts(found, kept):
+        yield Doubt(Reason.FILTER_HIDES_UNLABELLED, needs_labels, "where", found, kept)
 
 
 def hidden_silence(evaluation: Evaluation) -> Iterator[Doubt]:
@@ -65,7 +90,7 @@ def weakened_baseline(evaluation: Evaluation) -> Iterator[Doubt]:
         return  # it kept just the requests that this release was given
     tally = Tally(evaluation, baseline.counts)
     for key, left_out in _filters(baseline.reading).items():
-        found, kept = Portion(_right(left_out), left_out.requests), Portion(tally.right, _rows(tally))
+        found, kept = Portion(left_out.right, left_out.requests), Portion(tally.right, _rows(tally))
         if sorts(found, kept):
             yield Doubt(Reason.FILTER_WEAKENS_BASELINE, is_against_baseline, key, found, kept)
 
@@ -88,10 +113,6 @@ def _filters(reading: Reading | None) -> dict[str, LeftOut]:
         return {}
     filters = {"where": reading.by_where, "eligible": reading.by_eligibility}
     return {key: left_out for key, left_out in filters.items() if left_out is not None}
-
-
-def _right(left_out: LeftOut) -> int:
-    return left_out.requests - left_out.wrong - left_out.errored - left_out.escalated - left_out.unlabelled
 
 
 def _rows(tally: Tally) -> int:

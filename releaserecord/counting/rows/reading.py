@@ -15,11 +15,12 @@ _BANDS = 10
 def reading_of(requests: Requests) -> Reading:
     """What a record stores of how these requests were chosen."""
     every_row = totals(requests)
-    left_out = _left_out(every_row, "left_out")
-    ineligible = _left_out(every_row, "ineligible")
+    positive_class = requests.terms.positive_class
+    left_out = _left_out(every_row, "left_out", positive_class)
+    ineligible = _left_out(every_row, "ineligible", positive_class)
     by_where = left_out
     if left_out.requests and _place_in_run(requests):
-        by_where = _left_out(totals(requests, _left_out_of_this_run(requests)), "left_out")
+        by_where = _left_out(totals(requests, _left_out_of_this_run(requests)), "left_out", positive_class)
     loaded = requests.loaded
     return Reading(
         requests=sum(n for _, n in every_row),
@@ -43,20 +44,26 @@ def reading_of(requests: Requests) -> Reading:
     )
 
 
-def _left_out(rows: Totals, scope: Scope) -> LeftOut:
+def _left_out(rows: Totals, scope: Scope, positive_class: str | None) -> LeftOut:
     states: Counter[str] = Counter()
     answers_by_rightness: Counter[bool | None] = Counter()
+    real_cases_by_rightness: Counter[bool | None] = Counter()
     for outcome, n in rows:
-        if outcome.scope == scope:
-            states[outcome.state] += n
-            if outcome.state == "answered":
-                answers_by_rightness[outcome.right] += n
+        if outcome.scope != scope:
+            continue
+        states[outcome.state] += n
+        if outcome.state == "answered":
+            answers_by_rightness[outcome.right] += n
+            if positive_class is not None and outcome.label == positive_class:
+                real_cases_by_rightness[outcome.right] += n
     return LeftOut(
         requests=states.total(),
         wrong=answers_by_rightness[False],
         errored=states["errored"],
         escalated=states["escalated"] + states["withheld"],
         unlabelled=answers_by_rightness[None],
+        caught=real_cases_by_rightness[True],
+        missed=real_cases_by_rightness[False],
     )
 
 

@@ -81,7 +81,7 @@ class Vocabulary:
             outcome = self._eligible(words)
         except Unreadable:
             return Outcome(scope, "answered")
-        return Outcome(scope, outcome.state, outcome.right)
+        return Outcome(scope, outcome.state, outcome.right, outcome.label)
 
     def _eligible(self, words: Words) -> Outcome:
         meaning = self.outcomes.get(words.get("outcome", ""))

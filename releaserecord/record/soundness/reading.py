@@ -29,6 +29,8 @@ def _check_left_out(left_out: LeftOut, requests: int, wrong: int, place: Place) 
         yield problem("counts-disagree", place, f"has more than the {requests:,} left out, or their {wrong:,} errors")
     if left_out.wrong + left_out.errored + left_out.escalated + left_out.unlabelled > left_out.requests:
         yield problem("counts-disagree", place, f"has more outcomes than its {left_out.requests:,} requests")
+    elif left_out.missed > left_out.wrong or left_out.caught > left_out.right:
+        yield problem("counts-disagree", place, "has more real cases missed or caught than answers wrong or right")
 
 
 def _check_bands(bands: list[ScoreBand], counts: Counts, place: Place) -> Problems:

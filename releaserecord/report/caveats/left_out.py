@@ -55,9 +55,10 @@ def another_run(assessed: AssessedEvaluation) -> str | None:
     rows = reading.left_out - _by_where(assessed).requests
     if rows <= 0:
         return None
+    wrong = reading.left_out_wrong - wrong_by_where(assessed)
     return (
         f"The filter left out {plural(rows, 'row')} with the ids of kept rows, perhaps another run's, "
-        f"whose errors raise no doubt; {_filter(assessed)}."
+        f"{wrong:,} of them wrong, which raises no doubt; {_filter(assessed)}."
     )
 
 

@@ -5,8 +5,9 @@ from typing import Literal, NamedTuple
 from releaserecord.record.parts import Part, answered_part, escalated_part
 
 Scope = Literal["eligible", "ineligible", "left_out"]
-State = Literal["answered", "withheld", "escalated", "errored"]
-"""`withheld`: there is an answer, but its score does not meet the threshold."""
+State = Literal["answered", "withheld", "escalated", "errored", "unreadable"]
+"""`withheld`: there is an answer, but its score does not meet the threshold. `unreadable`: a row that is in no
+denominator has words that the mapping does not know, as another task's rows would."""
 
 
 class Outcome(NamedTuple):

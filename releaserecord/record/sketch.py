@@ -17,7 +17,6 @@ SKETCHED_IDS = 400
 _HASH_DIGITS = 8
 _ENTRY_DIGITS = 10
 _NO_SCORE = "00"
-_LETTERS = {True: "r", False: "w", None: "-"}
 _FEWEST_UNUSUAL_OUTCOMES = 5
 """With fewer outcomes than this apart from the commonest, two tests that number their requests alike may just agree."""
 
@@ -36,15 +35,15 @@ class Sketch(Stored):
     """How many distinct requests, or groups, there are."""
     lowest: Annotated[str, Field(pattern="^([0-9a-f]{10})+$")]
     """For each of the lowest hashes: its eight hex digits, and then two that digest its request's score."""
-    outcomes: Annotated[str, Field(pattern="^[rw-]*$")] = ""
-    """For each of those hashes: `r` for a right answer, `w` for a wrong one, and `-` for anything else."""
+    outcomes: Annotated[str, Field(pattern="^[0-9a-f]{8}$")] | None = None
+    """One short digest of all those requests' outcomes, so that none can be looked up. None if nearly all are equal."""
 
     @classmethod
     def of(cls, ids: int, requests: Mapping[int, Sketched]) -> Self:
         """`requests` are those whose ids have the lowest 32-bit hashes, by that hash."""
         hashes = sorted(requests)
         lowest = "".join(f"{hashed:08x}{_digest(requests[hashed].score)}" for hashed in hashes)
-        return cls(ids=ids, lowest=lowest, outcomes="".join(_LETTERS[requests[hashed].right] for hashed in hashes))
+        return cls(ids=ids, lowest=lowest, outcomes=_digest_of_outcomes(requests))
 
     def shares_most_ids(self, other: "Sketch") -> bool:
         """Whether the two tests share over half of the smaller one's ids.
@@ -72,20 +71,11 @@ class Sketch(Stored):
         return all(ours[hashed] == theirs[hashed] for hashed in scored)
 
     def has_same_outcomes(self, other: "Sketch") -> bool:
-        """Whether the requests that both sketches have ended alike, and not nearly all in one way.
+        """Whether both sketches have the same requests, which ended alike, and not nearly all in one way.
 
         This tells a test, but not a system: two systems may get the same requests wrong.
         """
-        ours, theirs = self._outcomes(), other._outcomes()
-        shared = ours.keys() & theirs.keys()
-        commonest = max(Counter(ours[hashed] for hashed in shared).values(), default=0)
-        if len(shared) - commonest < _FEWEST_UNUSUAL_OUTCOMES:
-            return False
-        return all(ours[hashed] == theirs[hashed] for hashed in shared)
-
-    def _outcomes(self) -> dict[str, str]:
-        """An id's hash → its outcome's letter."""
-        return dict(zip(self._digests(), self.outcomes, strict=False))
+        return self.outcomes is not None and self.outcomes == other.outcomes
 
     def _digests(self) -> dict[str, str]:
         """An id's hash → its score's digest."""
@@ -100,3 +90,11 @@ def _digest(score: float | None) -> str:
     rounded = f"{score + 0.0:.5e}"  # adding 0.0 turns −0.0 into 0.0
     number = int.from_bytes(hashlib.sha256(rounded.encode()).digest())
     return f"{1 + number % 255:02x}"
+
+
+def _digest_of_outcomes(requests: Mapping[int, Sketched]) -> str | None:
+    commonest = max(Counter(request.right for request in requests.values()).values())
+    if len(requests) - commonest < _FEWEST_UNUSUAL_OUTCOMES:
+        return None
+    listing = "".join(f"{hashed:08x} {requests[hashed].right}\n" for hashed in sorted(requests))
+    return hashlib.sha256(listing.encode()).hexdigest()[:8]

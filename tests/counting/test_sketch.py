@@ -57,7 +57,7 @@ def test_equal_or_missing_scores_are_not_the_same_scores(sketch, header, line):
 
 def test_outcomes_are_known_again_after_sorting_and_are_not_scores(sketch):
     original = sketch("id", range(1000), wrong=range(40))
-    sorted_anew = sketch("id", range(999, 2, -1), wrong=range(40))
+    sorted_anew = sketch("id", range(999, -1, -1), wrong=range(40))
     assert original.has_same_outcomes(sorted_anew)
     assert not original.has_same_scores(sorted_anew)
     assert not original.has_same_outcomes(sketch("id", range(1000), wrong=range(20, 60)))
@@ -81,4 +81,4 @@ def test_rows_with_no_ids_have_no_sketch(sketch):
 def test_the_way_in_which_it_is_made_never_changes(sketch):
     hashed = int.from_bytes(hashlib.md5(b"a").digest()[8:], "little") >> 32
     digest = 1 + int(hashlib.sha256(b"5.00000e-01").hexdigest(), 16) % 255
-    assert sketch("id,score", ["a,0.5"]).to_json() == {"ids": 1, "lowest": f"{hashed:08x}{digest:02x}", "outcomes": "r"}
+    assert sketch("id,score", ["a,0.5"]).to_json() == {"ids": 1, "lowest": f"{hashed:08x}{digest:02x}"}

@@ -58,3 +58,8 @@ def test_the_real_cases_must_fit_in_the_answers_left_out(tmp_path, changes):
     reading = evaluation.reading.but(by_where=evaluation.reading.by_where.but(**changes))
     spoiled = sound.but(evaluations={"e": evaluation.but(reading=reading)})
     assert [problem.place[-1] for problem in soundness.check(spoiled)] == ["by_where"]
+
+
+def test_the_rows_of_another_task_are_not_unlabelled_answers(tmp_path):
+    rows = "keep,outcome,count\nyes,right,400\nno,summarised,100\n"
+    assert list(doubts_of(counted(tmp_path, WHERE, rows), "e")) == []

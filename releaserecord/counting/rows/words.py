@@ -80,7 +80,7 @@ class Vocabulary:
         try:
             outcome = self._eligible(words)
         except Unreadable:
-            return Outcome(scope, "answered")
+            return Outcome(scope, "unreadable")
         return Outcome(scope, outcome.state, outcome.right, outcome.label)
 
     def _eligible(self, words: Words) -> Outcome:

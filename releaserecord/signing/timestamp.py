@@ -3,39 +3,55 @@
 import hashlib
 from collections.abc import Callable
 
-from asn1crypto import cms
+from asn1crypto import cms, core, tsp
 from cryptography import x509
 from pyhanko.sign.general import extract_certificate_info
-from pyhanko.sign.timestamps import HTTPTimeStamper
+from pyhanko.sign.timestamps import TimeStamper
 from pyhanko.sign.validation.generic_cms import validate_sig_integrity
 
 from releaserecord.problems import MachineFailure, NotAuthentic
-from releaserecord.signing.event_loop import run_in_thread
+from releaserecord.signing import timestamp_http
 from releaserecord.signing.signature import Chain, Timestamp
 
 _STRONG_HASHES = ("sha256", "sha384", "sha512")
-_TIMEOUT_SECONDS = 20
+_LONGEST_REASON = 300
 
 
-class Authority(HTTPTimeStamper):
+class _Reply(core.Sequence):  # type: ignore[misc]
+    """RFC 3161's TimeStampResp. asn1crypto's own demands a token, which a refusal does not have."""
+
+    _fields = [("status", tsp.PKIStatusInfo), ("token", cms.ContentInfo, {"optional": True})]
+
+
+class Authority(TimeStamper):
     """Checks each token on arrival, so that a wrong one stops the command before anything is written."""
 
     def __init__(self, url: str, objection: Callable[[Timestamp], str | None]) -> None:
-        super().__init__(url, timeout=_TIMEOUT_SECONDS)
+        super().__init__()  # type: ignore[no-untyped-call]
+        self.url = url
         self.objection = objection
 
     def stamp(self, signature: bytes) -> bytes:
         """A token for this signature. Raises `MachineFailure`."""
-        token = run_in_thread(self.async_timestamp(hashlib.sha256(signature).digest(), "sha256"))
-        return bytes(token.dump())
+        return bytes(self._ask(hashlib.sha256(signature).digest(), "sha256").dump())
 
     async def async_timestamp(self, message_digest: bytes, md_algorithm: str) -> cms.ContentInfo:
         """A token for this digest, as pyHanko asks for one. Raises `MachineFailure`."""
+        return self._ask(message_digest, md_algorithm)
+
+    def _ask(self, digest: bytes, hash_name: str) -> cms.ContentInfo:
+        _, query = self.request_cms(digest, hash_name)  # type: ignore[no-untyped-call]
+        body = timestamp_http.post(self.url, query.dump())
         try:
-            token = await super().async_timestamp(message_digest, md_algorithm)
-            stamp = _check(token, message_digest)
-        except Exception as error:  # whatever the server sent, or failed to send
-            raise MachineFailure("the timestamp authority could not be reached, or its answer was not valid") from error
+            token = _granted_token(body)
+            stamp = _check(token, digest)
+            _check_answers(token, query)
+        except MachineFailure:
+            raise
+        except NotAuthentic as error:
+            raise MachineFailure(f"the timestamp authority gave a wrong answer: {error}") from error
+        except Exception as error:  # the parsers raise many kinds
+            raise MachineFailure("the timestamp authority's answer is not a valid RFC 3161 reply") from error
         objection = self.objection(stamp)
         if objection:
             raise MachineFailure(f"the timestamp authority {objection}")
@@ -52,6 +68,25 @@ def chain_in(signed: cms.SignedData) -> Chain:
     """The certificates that a token or a PDF signature carries, the signer's first."""
     found = extract_certificate_info(signed)
     return tuple(x509.load_der_x509_certificate(item.dump()) for item in (found.signer_cert, *found.other_certs))
+
+
+def _granted_token(body: bytes) -> cms.ContentInfo:
+    reply = _Reply.load(body)
+    status = reply["status"].native
+    if status["status"] in ("granted", "granted_with_mods"):
+        return reply["token"]
+    reasons = [status["status"], *(status["status_string"] or ()), *sorted(map(str, status["fail_info"] or ()))]
+    reason = "; ".join(reasons)[:_LONGEST_REASON]
+    # `repr` keeps the server's control characters from the terminal.
+    raise MachineFailure(f"the timestamp authority refused the request: {reason!r}")
+
+
+def _check_answers(token: cms.ContentInfo, query: tsp.TimeStampReq) -> None:
+    content = token["content"]["encap_content_info"]["content"].parsed
+    if content["nonce"].native != query["nonce"].native:
+        raise NotAuthentic("the timestamp does not repeat the request's nonce")
+    if _hash_of_imprint(token) != query["message_imprint"]["hash_algorithm"]["algorithm"].native:
+        raise NotAuthentic("the timestamp names another hash than the request did")
 
 
 def _hash_of_imprint(token: cms.ContentInfo) -> str:

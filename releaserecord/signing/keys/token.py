@@ -1,97 +1,71 @@
 """Keys on a PKCS#11 token, such as a smart card or an HSM. The library is an optional extra."""
 
-import hashlib
-import re
-from dataclasses import dataclass
-from functools import partial
+import secrets
+from contextlib import suppress
+from datetime import UTC, datetime
+from functools import cache, partial
 from importlib.util import find_spec
-from typing import Any
-from urllib.parse import unquote, unquote_to_bytes
+from typing import TYPE_CHECKING
 
 from cryptography import x509
+from cryptography.hazmat.primitives.asymmetric import rsa
 
 from releaserecord.problems import MachineFailure
-from releaserecord.signing.keys.key import Key, Passphrase, bad_key, chain_from, wrong_passphrase
-from releaserecord.signing.signature import Chain
+from releaserecord.signing import algorithms
+from releaserecord.signing.keys import token_uri
+from releaserecord.signing.keys.key import Key, Passphrase, bad_key, chain_from
+from releaserecord.signing.trust import is_in_date, may_sign
 
-
-@dataclass(frozen=True)
-class _Address:
-    """What a `pkcs11:` URI names. None matches anything."""
-
-    module: str
-    token: str | None
-    label: str | None
-    key_id: bytes | None
+if TYPE_CHECKING:
+    from releaserecord.signing.keys.token_device import Device, Stored
 
 
 def open_key(uri: str, passphrase: Passphrase) -> Key:
     """The key that the URI names. The passphrase is the token's PIN.
 
-    Raises `Refusal` if the key is not found or the PIN is wrong, and `MachineFailure` without the `pkcs11` extra.
+    Raises `Refusal` if the key or its certificate is not found or the PIN is wrong, and `MachineFailure` if the token
+    fails or the `pkcs11` extra is missing.
     """
     if find_spec("pkcs11") is None:
         raise MachineFailure("PKCS#11 keys need the `pkcs11` extra: pip install '.[pkcs11]'")
-    import pkcs11
+    from releaserecord.signing.keys.token_device import Device, find_token
 
-    address = _parse(uri)
-    try:
-        token = pkcs11.lib(address.module).get_token(token_label=address.token)
-        pin = passphrase() or ""
-        with token.open(user_pin=pin) as session:
-            chain = _chain_of(session, _private_key(session, address))
-    except (pkcs11.PinIncorrect, pkcs11.PinLenRange, pkcs11.PinLocked, pkcs11.ArgumentsBad):
-        raise wrong_passphrase("the token did not accept the PIN") from None
-    except (pkcs11.PKCS11Error, RuntimeError):
-        raise bad_key("the PKCS#11 module, token or key that the URI names was not found") from None
-    return Key(chain, partial(_sign, token, pin, address))
+    address = token_uri.parse(uri)
+    device = Device(find_token(address), address, passphrase() or "")
+    certificates = _best_first(device.certificates())
+    own = _first_of_key(device, certificates)
+    return Key(chain_from(own, reversed(certificates)), partial(device.sign, algorithms.algorithm_of(own)))
 
 
-def _parse(uri: str) -> _Address:
-    fields = {}
-    for part in re.split("[;?&]", uri.removeprefix("pkcs11:")):
-        name, _, value = part.partition("=")
-        fields[name] = value
-    names_a_key = "object" in fields or "id" in fields
-    if "pin-value" in fields or "module-path" not in fields or not names_a_key:
-        raise bad_key("write the key as `pkcs11:token=LABEL;object=LABEL?module-path=LIBRARY`, with no PIN in it")
-    return _Address(
-        module=unquote(fields["module-path"]),
-        token=unquote(fields.get("token", "")) or None,
-        label=unquote(fields.get("object", "")) or None,
-        key_id=unquote_to_bytes(fields.get("id", "")) or None,
+def _best_first(stored: list["Stored"]) -> list[x509.Certificate]:
+    """Those that can sign today come first. Among them, those under the key's id do, and then the newest."""
+    now = datetime.now(UTC)
+
+    def merit(item: "Stored") -> tuple[bool, bool, datetime]:
+        is_usable = is_in_date(item.certificate, now) and may_sign(item.certificate)
+        return is_usable, item.has_id_of_key, item.certificate.not_valid_before_utc
+
+    return [item.certificate for item in sorted(stored, key=merit, reverse=True)]
+
+
+def _first_of_key(device: "Device", certificates: list[x509.Certificate]) -> x509.Certificate:
+    """The first certificate whose public key verifies what the key signs.
+
+    Ids and labels are only what someone typed, and a token need not reveal the public half of an elliptic-curve key.
+    So the key signs a random challenge, once for each algorithm.
+    """
+    from releaserecord.signing.keys.token_device import UnsupportedAlgorithm
+
+    challenge = b"releaserecord: which certificate is this key's? " + secrets.token_bytes(32)
+    answer = cache(partial(device.sign, message=challenge))
+    is_rsa = device.is_rsa()
+    for certificate in filter(algorithms.is_supported, certificates):
+        if isinstance(certificate.public_key(), rsa.RSAPublicKey) != is_rsa:
+            continue
+        with suppress(UnsupportedAlgorithm):
+            if algorithms.is_valid(certificate, answer(algorithms.algorithm_of(certificate)), challenge):
+                return certificate
+    raise bad_key(
+        "the token holds no certificate that matches the key and that it can sign for: "
+        f"import the key's own certificate; the key must be {algorithms.SUPPORTED}"
     )
-
-
-def _private_key(session: Any, address: _Address) -> Any:
-    from pkcs11 import ObjectClass
-
-    return session.get_key(ObjectClass.PRIVATE_KEY, label=address.label, id=address.key_id)
-
-
-def _chain_of(session: Any, private: Any) -> Chain:
-    """A key's certificate is the one with the same id, or with the same label if the key has no id."""
-    from pkcs11 import Attribute, ObjectClass
-
-    stored = list(session.get_objects({Attribute.CLASS: ObjectClass.CERTIFICATE}))
-    certificates = [x509.load_der_x509_certificate(item[Attribute.VALUE]) for item in stored]
-    link = Attribute.ID if private[Attribute.ID] else Attribute.LABEL
-    for item, certificate in zip(stored, certificates, strict=True):
-        if item[link] == private[link]:
-            return chain_from(certificate, certificates)
-    raise bad_key("the token holds no certificate with the key's id")
-
-
-def _sign(token: Any, pin: str, address: _Address, message: bytes) -> bytes:
-    from pkcs11 import KeyType, Mechanism, PKCS11Error
-    from pkcs11.util.ec import encode_ecdsa_signature
-
-    try:
-        with token.open(user_pin=pin) as session:
-            private = _private_key(session, address)
-            if private.key_type == KeyType.RSA:
-                return bytes(private.sign(message, mechanism=Mechanism.SHA256_RSA_PKCS))
-            raw = private.sign(hashlib.sha256(message).digest(), mechanism=Mechanism.ECDSA)
-    except PKCS11Error as error:
-        raise MachineFailure("the PKCS#11 token failed to sign") from error
-    return bytes(encode_ecdsa_signature(raw))

@@ -22,6 +22,7 @@ __all__ = ["READERS", "Job", "Reader", "Run", "SeveralRuns", "read_table", "read
 
 READERS = [
     csv.READER,
+    csv.TSV_READER,
     parquet.READER,
     json.READER,
     xlsx.READER,

@@ -1,6 +1,6 @@
 """Loads the columns that a bundle names, and applies its `where`."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -11,7 +11,7 @@ from releaserecord.counting.files import refusal
 from releaserecord.counting.readers import read_table
 from releaserecord.counting.readers.loaded import Loaded, Wanted, header_key
 from releaserecord.problems import Problem, quoted, refuse_if_any, suggest
-from releaserecord.text import fold
+from releaserecord.text import fold, fold_value
 
 _MOST_SUGGESTIONS = 1_000
 
@@ -24,10 +24,11 @@ def load_roles(
     roles: Sequence[str],
     others: Mapping[str, str],
     numeric: Collection[str] = (),
+    extend: Callable[[Loaded, Wanted], Loaded] | None = None,
 ) -> tuple[Loaded, str]:
     """Loads each role's column as `r_<role>`, and `others` (alias → column) beside them.
 
-    Also gives SQL that is true for the rows that `where` keeps.
+    Also gives SQL that is true for the rows that `where` keeps. `extend` adds the columns of other files.
     Raises Refusal if the file lacks a column that the bundle names, or no row has a value that `where` lists.
     """
     named, implied = _role_columns(mapping, roles)
@@ -35,6 +36,8 @@ def load_roles(
     needed = named | dict(others) | filtered
     wanted = Wanted(needed | implied, numeric=[f"r_{role}" for role in numeric])
     loaded = read_table(engine, path, table, wanted)
+    if extend:
+        loaded = extend(loaded, wanted)
     refuse_if_any(lacks(loaded, name) for alias, name in needed.items() if alias not in loaded.found)
     conditions = [_keeping(engine, loaded, alias, name) for alias, name in filtered.items()]
     return loaded, " AND ".join(["true", *conditions])
@@ -58,11 +61,11 @@ def _role_columns(mapping: BaseModel, roles: Sequence[str]) -> tuple[dict[str, s
 def _keeping(engine: Engine, loaded: Loaded, alias: str, name: str) -> str:
     """SQL that is true where a column holds one of the values that `where` lists for it."""
     present = [value for (value,) in engine.all(f"SELECT DISTINCT {alias} FROM {loaded.view} ORDER BY 1")]
-    listed = {fold(word) for word in loaded.where[name]}
-    kept = [value for value in present if fold(value) in listed]
-    met = {fold(value) for value in kept}
+    listed = {fold_value(word) for word in loaded.where[name]}
+    kept = [value for value in present if fold_value(value) in listed]
+    met = {fold_value(value) for value in kept}
     for word in loaded.where[name]:
-        if fold(word) not in met:
+        if fold_value(word) not in met:
             suggestion = suggest(word, present[:_MOST_SUGGESTIONS])
             fix = f"{suggestion} (a `baseline` or `development` may have its own `where`)"
             raise refusal("no-rows", loaded.path, f"no row has `{name}: {word}`", fix)

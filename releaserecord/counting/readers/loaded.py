@@ -45,7 +45,10 @@ class Run:
     lower_is_better: bool = False
     """Whether the reader has taken 1 as wrong and 0 as right, because the log says so."""
     unfinished: Problem | None = None
-    """Set if the run stopped early. That refuses a new release, while an older record's rows can still be recounted."""
+    """Set if the run stopped early, or a workbook's formulas were never computed.
+
+    That refuses a new release, while an older record's rows can still be recounted.
+    """
 
 
 class FoundRows(NamedTuple):

@@ -1,25 +1,16 @@
 """A Parquet file, or a folder of parts."""
 
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Sequence
+from pathlib import Path
 
 import duckdb
-from duckdb.sqltypes import DuckDBPyType
 
 from releaserecord.counting.files import parts_of, refusal
 from releaserecord.counting.readers.loaded import Loaded, header_key, match
+from releaserecord.counting.readers.parquet_columns import Column, Parts
 from releaserecord.counting.readers.parquet_folders import partition_columns, refuse_versioned_table
 from releaserecord.counting.readers.reader import Job, Reader
 from releaserecord.counting.readers.storing import pattern, store
-
-_PARTS = "read_parquet(?, union_by_name = true, hive_partitioning = false, filename = 'releaserecord: path')"
-"""The last column is each row's file. DuckDB's own partitioning lets any folder in the path override a column."""
-
-
-class _Column(NamedTuple):
-    name: str
-    text: str
-    """SQL that gives its text. It reaches the column by position, so that the file's names stay out of SQL."""
 
 
 def _read(job: Job) -> Loaded:
@@ -37,42 +28,53 @@ def _read(job: Job) -> Loaded:
 
 
 def _load(job: Job) -> Loaded:
-    parts = parts_of(job.path)
-    patterns = [pattern(part) for part in parts]
-    described = job.engine.connection.execute(f"FROM {_PARTS} LIMIT 0", [patterns]).description[:-1]
-    positions = [f"c{index}" for index in range(len(described))]
-    columns: list[_Column] = []
-    for position, (name, sql_type, *_) in zip(positions, described, strict=True):
-        columns.extend(_flattened(name, position, sql_type))
+    files = parts_of(job.path)
+    parts = Parts(job, [pattern(file) for file in files])
+    columns = parts.columns()
 
     # A folder's name adds a column only where the files have none of that name.
     in_files = {header_key(column.name) for column in columns}
-    partitions = partition_columns(job.path, parts)
+    partitions = partition_columns(job.path, files)
     for number, key in enumerate(partitions, 1):
         if header_key(key) not in in_files:
-            columns.append(_Column(key, f"partitions[{number}][list_position(paths, path)]"))
+            columns.append(Column(key, f"partitions[{number}][list_position(paths, path)]", "varchar"))
 
     header = [column.name for column in columns]
     loaded = Loaded(job.path, job.reader, header, match(job.path, header, job.wanted))
-    texts = {alias: columns[index].text for alias, index in loaded.found.items()}
-    source = f"""(
-        SELECT *, ?::VARCHAR[] AS paths, ?::VARCHAR[][] AS partitions
-        FROM {_PARTS} AS parts({", ".join(positions)}, path))"""
-    paths = [str(part.resolve()) for part in parts]
-    store(job, loaded, texts, source, paths, list(partitions.values()), patterns)
+    narrow_parts = _float32_parts(job, files)
+    texts = {alias: _text(columns[index], narrow_parts) for alias, index in loaded.found.items()}
+    source = f"(SELECT *, ?::VARCHAR[] AS paths, ?::VARCHAR[][] AS partitions FROM {parts.source})"
+    paths = [str(file.resolve()) for file in files]
+    store(job, loaded, texts, source, paths, list(partitions.values()), *parts.parameters)
     return loaded
 
 
-def _flattened(name: str, sql: str, sql_type: DuckDBPyType) -> Iterator[_Column]:
-    """A column itself, or each field of a struct under a dotted name."""
-    if sql_type.id == "struct":
-        for index, (field, field_type) in enumerate(sql_type.children, 1):
-            assert isinstance(field_type, DuckDBPyType)
-            yield from _flattened(f"{name}.{field}", f"struct_extract_at({sql}, {index})", field_type)
-    elif sql_type.id in ("float", "double"):
-        yield _Column(name, f"nullif(nullif({sql}::VARCHAR, 'nan'), '-nan')")
-    else:
-        yield _Column(name, f"{sql}::VARCHAR")
+def _float32_parts(job: Job, files: Sequence[Path]) -> dict[str, list[int]]:
+    """A column's `header_key` → the parts, numbered from 1, that store it as float32."""
+    numbers: dict[str, list[int]] = {}
+    if len(files) == 1:
+        return numbers
+    floats = "SELECT DISTINCT file_name FROM parquet_schema(?) WHERE type = 'FLOAT'"
+    with_floats = {path for (path,) in job.engine.all(floats, [pattern(file) for file in files])}
+    for number, file in enumerate(files, 1):
+        if str(file.resolve()) in with_floats:
+            for column in Parts(job, [pattern(file)]).columns():
+                if column.sql_type == "float":
+                    numbers.setdefault(header_key(column.name), []).append(number)
+    return numbers
+
+
+def _text(column: Column, narrow_parts: dict[str, list[int]]) -> str:
+    """SQL for a column's text. NaN is an empty cell."""
+    text = f"{column.sql}::VARCHAR"
+    if column.sql_type not in ("float", "double"):
+        return text
+    numbers = narrow_parts.get(header_key(column.name))
+    if numbers and column.sql_type == "double":
+        # DuckDB widens float32 parts beside float64 ones, which turns 0.7 into 0.699999988.
+        is_narrow = f"list_contains({numbers}, list_position(paths, path))"
+        text = f"CASE WHEN {is_narrow} THEN {column.sql}::FLOAT::VARCHAR ELSE {text} END"
+    return f"nullif(nullif({text}, 'nan'), '-nan')"
 
 
 READER = Reader("parquet", _read, suffixes=(".parquet", ".pq"), unit="row", reads_folders=True, has_typed_times=True)

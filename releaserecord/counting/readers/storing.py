@@ -2,17 +2,18 @@
 
 import csv
 import glob
-import hashlib
 from array import array
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from releaserecord.bundle.rows import Rows
 from releaserecord.counting.engine import progress
 from releaserecord.counting.readers.loaded import Loaded
+from releaserecord.counting.readers.long_cells import ANSWERS, LONGEST_CELL, shorten, shorten_answer
 from releaserecord.counting.readers.reader import CellRow, Job
-from releaserecord.text import fold
 
-_LONGEST_CELL = 2_000
+_DUCKDB_LINE_BYTES = 2_000_000
+_MOST_BYTES_IN_A_CHARACTER = 4
 _ROWS_BETWEEN_REPORTS = 100_000
 # Spooled rows start with two empty cells, so that DuckDB never takes one for a blank line.
 _PADDING = ["", ""]
@@ -29,12 +30,21 @@ def store(
     for alias, text in texts.items():
         if alias in job.wanted.numeric:
             columns += _number_and_text(alias, text, loaded.decimal_comma)
+        elif alias in ANSWERS:
+            columns.append(f"coalesce({_short_answer(job, text)}, '') AS {alias}")
         else:
             columns.append(f"coalesce({text}, '') AS {alias}")
     with job.engine.reporting(f"Reading {job.path.name}"):
         table = job.engine.table(f"SELECT {', '.join(columns)} FROM {source}", *parameters)
     loaded.blank_rows += job.engine.value(f"SELECT count(*) FROM {table} WHERE blank")
     loaded.view = job.engine.view(f"SELECT rowid AS row, * EXCLUDE blank FROM {table} WHERE NOT blank")
+
+
+def _short_answer(job: Job, text: str) -> str:
+    """SQL for an answer's text, or for its stand-in if it is long."""
+    function = f"shorten_{job.engine.name()}"
+    job.engine.connection.create_function(function, shorten_answer)
+    return f"CASE WHEN strlen({text}) > {LONGEST_CELL} THEN {function}({text}) ELSE {text} END"
 
 
 def _number_and_text(alias: str, text: str, decimal_comma: bool) -> list[str]:
@@ -50,15 +60,19 @@ def _number_and_text(alias: str, text: str, decimal_comma: bool) -> list[str]:
     ]
 
 
-def read_csv(width: int) -> str:
+def read_csv(width: int, longest_line: int = 0) -> str:
     """SQL that reads a CSV file strictly, as the text columns `c0`, `c1` and so on.
 
     Its parameters are the path as a `pattern`, the lines to skip, the separator and the compression.
+    `longest_line` is in bytes, and matters only if it is more than DuckDB allows by itself.
     """
     columns = ", ".join(f"c{index}: 'VARCHAR'" for index in range(width))
+    sizes = ""
+    if longest_line > _DUCKDB_LINE_BYTES:
+        sizes = f"max_line_size = {longest_line}, buffer_size = {2 * longest_line}, parallel = false, "
     return (
         "read_csv(?, skip = ?, delim = ?, compression = ?, auto_detect = false, header = false, quote = '\"', "
-        f"escape = '\"', hive_partitioning = false, columns = {{{columns}}})"
+        f"escape = '\"', hive_partitioning = false, {sizes}columns = {{{columns}}})"
     )
 
 
@@ -70,23 +84,30 @@ def pattern(path: Path) -> str:
 def spool(job: Job, loaded: Loaded, aliases: Sequence[str], rows: Iterable[CellRow]) -> None:
     """Stores rows that have one cell for each alias. `loaded.found` may grow while they are read."""
     lines = array("q")
+    longest = 0
     path = job.engine.scratch / "spool.csv"
     with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
         writer = csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n")
         for line, cells in rows:
             lines.append(line)
-            writer.writerow(_PADDING + [cell if len(cell) <= _LONGEST_CELL else _shorten(cell) for cell in cells])
+            short = [
+                cell if len(cell) <= LONGEST_CELL else _shortened(job, aliases[index], cell)
+                for index, cell in enumerate(cells)
+            ]
+            longest = max(longest, writer.writerow(_PADDING + short))
             if len(lines) % _ROWS_BETWEEN_REPORTS == 0:
                 progress.info("Reading %s: %s rows", job.path.name, f"{len(lines):,}")
     loaded.lines = lambda rows: [lines[row] for row in rows]
     texts = {alias: f"c{index}" for index, alias in enumerate(aliases, len(_PADDING)) if alias in loaded.found}
-    store(job, loaded, texts, read_csv(len(_PADDING) + len(aliases)), pattern(path), 0, ",", "none")
+    source = read_csv(len(_PADDING) + len(aliases), longest * _MOST_BYTES_IN_A_CHARACTER)
+    store(job, loaded, texts, source, pattern(path), 0, ",", "none")
     path.unlink()
 
 
-def _shorten(cell: str) -> str:
-    """A long answer is only ever compared for equality, which its digest keeps."""
-    folded = fold(cell)
-    if len(folded) <= _LONGEST_CELL:
-        return folded
-    return folded[:80] + hashlib.sha256(folded.encode(errors="replace")).hexdigest()
+def _shortened(job: Job, alias: str, cell: str) -> str:
+    """A queue log's cells stay whole, as the handoff shows them."""
+    if not isinstance(job.table, Rows):
+        return cell
+    if alias in ANSWERS:
+        return shorten_answer(cell)
+    return shorten(cell)

@@ -10,6 +10,7 @@ from releaserecord.text import fold
 
 TOTAL = "((.* )?(sub)?totals?|sum|average|avg|mean|overall):?"
 """Matches the folded name of a row that adds up others."""
+_ONLY_A_TOTAL = "((grand|overall|sum|running|all) )?((sub[ -]?)?totals?|sum|average|avg|mean|overall):?"
 _LONGEST_TOTAL = 19
 
 
@@ -40,7 +41,20 @@ def _refuse_final_total(job: Job, loaded: Loaded) -> None:
     if len(name) > _LONGEST_TOTAL or not re.fullmatch(TOTAL, fold(name)):
         return
     # A name that other rows have too is a value of that column.
-    if job.engine.value(f"SELECT count(*) FROM {loaded.view} WHERE {leftmost} = ?", name) == 1:
+    if job.engine.value(f"SELECT count(*) FROM {loaded.view} WHERE {leftmost} = ?", name) > 1:
+        return
+    if re.fullmatch(_ONLY_A_TOTAL, fold(name)) or _sums_up_others(job, loaded, leftmost, row, name):
         (line,) = loaded.lines([row])
         message = f"the last row ({loaded.unit} {line}) is a total, not a request"
         raise refusal("bad-table", loaded.path, message, "remove that row", line)
+
+
+def _sums_up_others(job: Job, loaded: Loaded, leftmost: str, row: int, name: str) -> bool:
+    """A name such as "Order total" is a request's, unless other rows are called "Order" or its own row is bare."""
+    subject = fold(name).rpartition(" ")[0]
+    if job.engine.all(f"FROM {loaded.view} WHERE fold({leftmost}) = ? LIMIT 1", subject):
+        return True
+    words = [alias for alias in loaded.found if alias != leftmost and alias not in job.wanted.numeric]
+    if not words:
+        return False
+    return bool(job.engine.value(f"SELECT concat({', '.join(words)}) = '' FROM {loaded.view} WHERE row = ?", row))

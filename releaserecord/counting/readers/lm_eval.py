@@ -10,6 +10,7 @@ from pathlib import Path
 from releaserecord.counting.files import open_text, refusal
 from releaserecord.counting.readers.harness import check_choice, dig, extent_of, rows_of, text_at, whole_number
 from releaserecord.counting.readers.json import is_named_as_json
+from releaserecord.counting.readers.json_lines import objects_in
 from releaserecord.counting.readers.json_values import JsonFile, JsonObject, Placed
 from releaserecord.counting.readers.loaded import Run
 from releaserecord.counting.readers.reader import Job, MappingRow, Reader
@@ -19,6 +20,7 @@ from releaserecord.text import fold
 _FILE_NAME = re.compile(r"samples_(?P<task>.+)_(?P<time>(?P<day>\d{4}-\d\d-\d\d)T[\d.-]+)\.jsonl?(\.gz)?")
 _SIGNS = ('"doc_hash"', '"filtered_resps"', '{"doc_id": 0, "doc":')
 _NOT_METRICS = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter", "metrics"}
+_MUTUAL_INFORMATION = "acc_mutual_info"
 _LATEST_SECONDS = 10**10
 _WHERE_LOWER_IS_BETTER = {"1": "wrong", "true": "wrong", "0": "right", "false": "right"}
 
@@ -96,7 +98,7 @@ def _samples_of_one_filter(job: Job) -> Iterator[Placed]:
 
 def _samples(job: Job) -> Iterator[Placed]:
     with open_text(job.path, job.table.encoding) as file:
-        for line, sample in JsonFile(file, job.path).objects():
+        for line, sample in objects_in(file, job.path):
             if not {"doc_id", "doc", "doc_hash"} <= sample.keys():
                 message = f"{job.path.name} is not a samples file of lm-evaluation-harness 0.4.3 or later"
                 raise refusal("unsupported-log", job.path, message, line=line)
@@ -113,11 +115,18 @@ def _metrics(sample: JsonObject) -> list[str]:
 def _confidence(sample: JsonObject, metric: str) -> float | None:
     """For multiple choice: the softmax of the option that the metric takes as chosen."""
     likelihoods = _log_likelihoods(sample)
+    unconditional: list[float] = []
+    if _MUTUAL_INFORMATION in sample:
+        # Each option is then scored a second time, without the question.
+        options = len(likelihoods) // 2
+        likelihoods, unconditional = likelihoods[:options], likelihoods[options:]
     if len(likelihoods) < 2:
         return None
     compared = likelihoods
     if metric == "acc_norm":
         compared = [likelihood / _option_length(sample, option) for option, likelihood in enumerate(likelihoods)]
+    elif metric == _MUTUAL_INFORMATION and unconditional:
+        compared = [given - alone for given, alone in zip(likelihoods, unconditional, strict=False)]
     chosen = compared.index(max(compared))
     highest = max(likelihoods)
     weights = [math.exp(likelihood - highest) for likelihood in likelihoods]

@@ -11,6 +11,7 @@ from typing import NamedTuple
 from releaserecord.counting.files import open_text, refusal
 from releaserecord.counting.readers.harness import check_choice, dig, list_at, rows_of, text_at, whole_number
 from releaserecord.counting.readers.json import is_named_as_json
+from releaserecord.counting.readers.json_lines import objects_in
 from releaserecord.counting.readers.json_values import JsonFile, JsonObject, Placed
 from releaserecord.counting.readers.promptfoo_plan import compare_with_plan
 from releaserecord.counting.readers.reader import Job, MappingRow, Reader
@@ -35,8 +36,9 @@ def _recognises(path: Path, start: str) -> bool:
 
 def _read(job: Job) -> Iterator[MappingRow]:
     repeats: Counter[str] = Counter()
+    tests = _Tests()
     for line, result in _results_of_one_pairing(job):
-        test = _test_key(result)
+        test = tests.key_of(result)
         repeats[test] += 1
         row = {name: result[name] for name in _KEPT_FIELDS if name in result}
         row["id"] = f"{test}#{repeats[test]}"
@@ -46,8 +48,27 @@ def _read(job: Job) -> Iterator[MappingRow]:
         yield line, row
 
 
-def _test_key(result: JsonObject) -> str:
-    """`--repeat` gives each repeat a new testIdx, so a test is known by what it asks."""
+class _Tests:
+    """Says which test a result is of. `--repeat` gives each repeat a new testIdx, but the same `repeatGroupId`."""
+
+    def __init__(self) -> None:
+        self._keys_by_group: dict[str, str] = {}
+        self._groups_asking: Counter[str] = Counter()
+
+    def key_of(self, result: JsonObject) -> str:
+        """The key is made from what the test asks, so that it finds the same test in a baseline's run."""
+        asked = _what_is_asked(result)
+        group = text_at(result, "repeatGroupId")
+        if not group:
+            return asked
+        if group not in self._keys_by_group:
+            self._groups_asking[asked] += 1
+            number = self._groups_asking[asked]
+            self._keys_by_group[group] = asked if number == 1 else f"{asked}-{number}"
+        return self._keys_by_group[group]
+
+
+def _what_is_asked(result: JsonObject) -> str:
     if not result.get("vars") and result.get("repeatGroupId"):
         return str(result["repeatGroupId"])  # the export was stripped of its variables
     asked = json.dumps([dig(result, "testCase", "description"), result.get("vars")], sort_keys=True)
@@ -143,10 +164,10 @@ def _only_pairing(path: Path, pairings: set[_Pairing]) -> _Pairing:
 def _results(job: Job, summary: JsonObject) -> Iterator[Placed]:
     """Each result. By the end, `summary` has what else a `.json` file holds."""
     with open_text(job.path, job.table.encoding) as file:
-        log = JsonFile(file, job.path)
         if ".jsonl" in map(str.lower, job.path.suffixes):
-            yield from log.objects()
+            yield from objects_in(file, job.path)
             return
+        log = JsonFile(file, job.path)
         count = 0
         for line, result in log.objects_under(("results", "results"), summary):
             count += 1

@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 from typing import Annotated, Literal
 
-from pydantic import BeforeValidator, Field, Tag, ValidationInfo, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, Tag, ValidationInfo, field_validator
 
 from releaserecord.bundle import scalars
 from releaserecord.bundle.base import FIRST, SECOND, Broken, Model, SetByTool, either, one_of
@@ -70,15 +70,28 @@ class Capacity(Model):
         return self.stored_as(stored.Capacity, handling_time=None, measured_on="")
 
 
+def _date_then_time(names: list[str]) -> list[str]:
+    if len(names) != 2 or fold(names[0]) == fold(names[1]):
+        raise scalars.invalid("must be one column, or two different ones", "write two as `[date, time]`")
+    return names
+
+
+TimeColumns = Annotated[
+    Annotated[Name, Tag(FIRST)] | Annotated[list[Name], AfterValidator(_date_then_time), Tag(SECOND)],
+    either(lambda value: isinstance(value, list)),
+]
+"""One column, or a column of dates and a column of times of day."""
+
+
 class LogColumns(Model):
     """A column named as its role needs no entry. `none` stops such a column from taking the role."""
 
     id: Name | None = Field(None, description="Identifies the request. Repeats are refused.")
-    arrived: Name | None = Field(None, description="When it joined the queue.")
-    started: Name | None = Field(None, description="When review started.")
-    resolved: Name | None = Field(None, description="When it was resolved.")
+    arrived: TimeColumns | None = Field(None, description="When it joined the queue. Any time may be `[date, time]`.")
+    started: TimeColumns | None = Field(None, description="When review started.")
+    resolved: TimeColumns | None = Field(None, description="When it was resolved.")
     handling: Name | None = Field(None, description="The work time, where that is not resolved minus started.")
-    abandoned: Name | None = Field(None, description="True, or a time, where the user gave up.")
+    abandoned: TimeColumns | None = Field(None, description="True, or a time, where the user gave up.")
     reason: Name | None = Field(None, description="Why it was escalated. Shown in the handoff only.")
     action: Name | None = Field(None, description="What the agent proposed or attempted. Shown in the handoff only.")
     action_state: Name | None = Field(None, description="`proposed` or `attempted`.")

@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -7,6 +8,9 @@ from releaserecord.cli import exits, options, output
 
 if TYPE_CHECKING:
     from releaserecord.record.handoff import TodaysLog
+
+_BETWEEN_DATE_AND_TIME = re.compile(r"\+(?![0-9])")
+"""The plus in a name such as `Created (UTC+1)` is part of that name."""
 
 
 def handoff(
@@ -18,7 +22,9 @@ def handoff(
     as_of: Annotated[str | None, typer.Option(metavar="TIME", help="When it was exported: 2026-03-02 12:00.")] = None,
     column: Annotated[
         list[str] | None,
-        typer.Option(metavar="ROLE=NAME", help="A column of the log, if the record's differ. Repeatable."),
+        typer.Option(
+            metavar="ROLE=NAME", help="A column of the log, if the record's differ, or ROLE=DATE+TIME. Repeatable."
+        ),
     ] = None,
     where: Annotated[
         list[str] | None,
@@ -34,7 +40,7 @@ def handoff(
     """Write the signed document for the review team."""
     if (log is None) != (as_of is None):
         raise typer.BadParameter("--log and --as-of go together")
-    columns = dict(_pairs(column))
+    columns = _columns(column)
     kept: dict[str, list[str]] = {}
     for name, value in _pairs(where):
         kept.setdefault(name, []).append(value)
@@ -55,6 +61,17 @@ def handoff(
             output.line(f"It says at the top that the release is not cleared: {clearance_text(clearance)}.")
 
 
+def _columns(given: list[str] | None) -> dict[str, str | list[str]]:
+    """A time's two columns are given as DATE+TIME, or by naming its role twice."""
+    names_by_role: dict[str, list[str]] = {}
+    for role, name in _pairs(given):
+        names = [name]
+        if role in ("arrived", "started", "resolved", "abandoned"):
+            names = _BETWEEN_DATE_AND_TIME.split(name)
+        names_by_role.setdefault(role, []).extend(names)
+    return {role: names[0] if len(names) == 1 else names for role, names in names_by_role.items()}
+
+
 def _pairs(given: list[str] | None) -> list[tuple[str, str]]:
     """The two sides of each NAME=VALUE."""
     pairs = []
@@ -72,5 +89,7 @@ def _show_open_requests(log: "TodaysLog") -> None:
         output.line(f"{log.unresolved:,} open; {risky:,} with an action that may already have happened.")
     else:
         output.line(f"{log.unresolved:,} open; the log does not say what actions were taken.")
+    for name in log.filters_dropped:
+        output.line(f"The record's filter on `{name}` was not applied, as `--where` replaced it.")
     if log.left_out_open:
         output.line(f"A filter left out {log.left_out_open:,} more that are open; `--where` changes it.")

@@ -36,6 +36,8 @@ class OpenRequest(Complete):
 class TodaysLog(LogSummary):
     sha256: Sha256
     where: Filter = {}
+    filters_dropped: list[str] = []
+    """The columns by which the record's log was filtered, and this one is not."""
     actions_logged: bool
     open: list[OpenRequest]
     """Oldest first."""

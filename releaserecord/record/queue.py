@@ -84,8 +84,10 @@ class LogLayout(Stored):
     encoding: str | None = None
     sheet: str | None = None
     where: Filter = {}
-    columns: dict[str, str] = {}
-    """Role → the file's column."""
+    withheld: Annotated[list[str], SINCE_FORMAT_2] = []
+    """The columns of `where` whose values are only described there, as they could name a person or a path."""
+    columns: dict[str, str | list[str]] = {}
+    """Role → the file's column, or its columns of dates and of times of day."""
     date_format: str | None = None
     handling_unit: str | None = None
 

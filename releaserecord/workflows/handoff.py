@@ -1,5 +1,7 @@
 """Writes the review team's signed document."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -8,7 +10,8 @@ from releaserecord.bundle.queue import Log
 from releaserecord.bundle.rules.release import as_of_has_passed
 from releaserecord.counting.engine import open_engine
 from releaserecord.counting.queue_log import read_log
-from releaserecord.problems import Problem, Refusal, refuse_if_any
+from releaserecord.counting.readers.loaded import header_key
+from releaserecord.problems import Problem, Refusal, quoted, refuse_if_any
 from releaserecord.record.base import FORMAT, Filter
 from releaserecord.record.handoff import Handoff, HandoffClearance, TodaysLog
 from releaserecord.record.queue import LogLayout, ReviewQueue
@@ -19,6 +22,9 @@ from releaserecord.workflows.sealing import Secret, issued_by, require_listed, s
 from releaserecord.workflows.trust import load_trust
 from releaserecord.workflows.writing import check_free, write_folder
 
+_WITHHELD_IN_FORMAT_1 = re.compile(r"one of [0-9,]+ listed values")
+"""Format 1 has no `withheld`, and only these words in place of the values."""
+
 
 @dataclass(frozen=True)
 class LogToRead:
@@ -26,7 +32,7 @@ class LogToRead:
 
     path: Path
     as_of: str
-    columns: dict[str, str] = field(default_factory=dict)
+    columns: dict[str, str | list[str]] = field(default_factory=dict)
     where: Filter = field(default_factory=dict)
     date_format: str | None = None
     encoding: str | None = None
@@ -67,7 +73,7 @@ def handoff(
         wait_target=queue.wait_target,
         fallback=queue.fallback,
         queue=assessment.queue.to_json(),
-        log=_read(log, queue) if log else None,
+        log=_read(log, queue, record.content.format) if log else None,
         **issued_by(signer),
     )
     files = seal(content, signer, lambda sealed, handoff_id: handoff_document(sealed, assessment, handoff_id))
@@ -75,12 +81,16 @@ def handoff(
     return content
 
 
-def _read(given: LogToRead, queue: ReviewQueue) -> TodaysLog:
+def _read(given: LogToRead, queue: ReviewQueue, record_format: int) -> TodaysLog:
     known = queue.observed.layout if queue.observed else LogLayout()
+    withheld = known.withheld
+    if record_format == 1:
+        withheld = [name for name, values in known.where.items() if _WITHHELD_IN_FORMAT_1.fullmatch("".join(values))]
     layout = known.but(
         path=str(given.path),
         columns=known.columns | given.columns,
-        where=given.where or known.where,
+        where=_filter(given.where, known.where, withheld),
+        withheld=[],
         date_format=given.date_format or known.date_format,
         encoding=given.encoding or known.encoding,
         sheet=given.sheet or known.sheet,
@@ -89,4 +99,25 @@ def _read(given: LogToRead, queue: ReviewQueue) -> TodaysLog:
     log = load(layout.to_json() | {"as_of": given.as_of}, Log)
     refuse_if_any(as_of_has_passed(log.as_of, queue.timezone, ("as_of",)))
     with open_engine() as engine:
-        return read_log(engine, given.path, queue, log).today()
+        today = read_log(engine, given.path, queue, log).today()
+    return today.but(filters_dropped=_not_among(known.where, log.where))
+
+
+def _filter(given: Filter, recorded: Filter, withheld: list[str]) -> Filter:
+    """A filter on withheld columns completes the record's, and any other replaces it.
+
+    Raises Refusal if values are still missing. A record holds no digests of them, as an id or address can be guessed.
+    """
+    if _not_among(given, withheld):
+        return given
+    missing = _not_among(withheld, given)
+    if missing:
+        message = f"the record's log was filtered by {quoted(missing)}, and a record does not keep such values"
+        options = " ".join(f'--where "{name}=VALUE"' for name in missing)
+        raise Refusal(Problem("missing-key", message, fix=f"add `{options}`, once for each value to keep"))
+    return {name: values for name, values in recorded.items() if name not in withheld} | given
+
+
+def _not_among(columns: Iterable[str], others: Iterable[str]) -> list[str]:
+    keys = {header_key(name) for name in others}
+    return [name for name in columns if header_key(name) not in keys]

@@ -2,11 +2,12 @@
 
 import errno
 import os
-import secrets
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
+from releaserecord.counting.scratch import scratch_folder
 from releaserecord.problems import Problem, Refusal
 
 
@@ -38,7 +39,10 @@ def write_folder(folder: Path, files: Mapping[str, bytes], staging: Path | None 
 
     A `staging` folder that is given must be the caller's alone: what a killed process left there is discarded.
     """
-    staging = staging or _staging_beside(folder)
+    if staging is None:
+        with _staging_beside(folder) as beside:
+            write_folder(folder, files, beside)
+        return
     shutil.rmtree(staging, ignore_errors=True)
     try:
         for name, data in files.items():
@@ -58,7 +62,10 @@ def write_folder(folder: Path, files: Mapping[str, bytes], staging: Path | None 
 
 def write_file(path: Path, data: bytes, mode: int = 0o666, staging: Path | None = None) -> None:
     """Writes a staging file, and links it into place. Raises `Refusal` if `path` exists."""
-    staging = staging or _staging_beside(path)
+    if staging is None:
+        with _staging_beside(path) as beside:
+            write_file(path, data, mode, beside)
+        return
     try:
         _write(staging, data, mode)
         path.hardlink_to(staging)  # unlike a rename, this fails if the path has appeared meanwhile
@@ -75,6 +82,9 @@ def _write(path: Path, data: bytes, mode: int = 0o666) -> None:
         os.fsync(file.fileno())
 
 
-def _staging_beside(path: Path) -> Path:
-    path.absolute().parent.mkdir(parents=True, exist_ok=True)
-    return path.absolute().parent / f".releaserecord-{secrets.token_hex(6)}.tmp"
+@contextmanager
+def _staging_beside(path: Path) -> Iterator[Path]:
+    parent = path.absolute().parent
+    parent.mkdir(parents=True, exist_ok=True)
+    with scratch_folder(parent) as scratch:
+        yield scratch / "output"

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from releaserecord.bundle.queue import Log, LogColumns
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.files import refusal
+from releaserecord.counting.queue_log.two_columns import is_gap, with_times_joined
 from releaserecord.counting.readers.columns import lacks, load_roles
 from releaserecord.counting.readers.loaded import FoundRows, Loaded
 from releaserecord.counting.rows.words import TRUTH
@@ -74,16 +75,15 @@ class Cells:
         return LeftOut(*self.engine.all(sql)[0])
 
 
-def is_gap(text: str) -> str:
-    """SQL that is true where a cell says that there is no time."""
-    return f"fold({text}) IN ('', 'null', 'nat', 'nan', 'none', 'na', 'n/a')"
-
-
 def load_cells(engine: Engine, path: Path, log: Log) -> Cells:
     """Raises Refusal if the file cannot be read, lacks a column that is needed, or has no row that `where` keeps."""
-    loaded, is_kept = load_roles(engine, path, log, log.columns, list(LogColumns.model_fields), {})
+    pairs = {role: names for role, names in log.columns if isinstance(names, list)}
+    dates = {f"date_{role}": date for role, (date, _) in pairs.items()}
+    columns = log.columns.model_copy(update={role: time for role, (_, time) in pairs.items()})
+    loaded, is_kept = load_roles(engine, path, log, columns, list(LogColumns.model_fields), dates)
     missing = [role for role in _NEEDED_ROLES if f"r_{role}" not in loaded.found]
     refuse_if_any(lacks(loaded, role, f"name it in `queue.log.columns.{role}`") for role in missing)
+    loaded = with_times_joined(engine, loaded)
     view = loaded.view
     if log.where:
         view = engine.table(f"FROM {loaded.view} WHERE {is_kept} ORDER BY row")

@@ -9,6 +9,7 @@ import numpy as np
 from releaserecord.bundle.queue import LogColumns
 from releaserecord.counting.queue_log.cells import Cells
 from releaserecord.counting.queue_log.timeline import Flags, Timeline, local_week_times
+from releaserecord.counting.queue_log.two_columns import TIME_ROLES, is_gap, shares_date, split_roles
 from releaserecord.counting.readers.loaded import SHOWN, Loaded, header_key
 from releaserecord.counting.rows.repeats import repeated
 from releaserecord.problems import Problem
@@ -48,6 +49,21 @@ def unknown_action_states(cells: Cells) -> Iterator[Problem]:
         yield cells.loaded.problem("unknown-word", message, found.rows, found.total, fix)
 
 
+def halves_of_times(cells: Cells) -> Iterator[Problem]:
+    """A time in two columns needs both. A date alone would leave a request open, or be read as midnight."""
+    loaded = cells.loaded
+    for role in split_roles(loaded):
+        has_date, has_clock = f"NOT {is_gap(f'date_{role}')}", f"NOT {is_gap(f'clock_{role}')}"
+        is_whole = f"{has_date} AND regexp_matches(clock_{role}, '^[0-9]{{1,2}}:[0-9]{{2}}')"
+        is_expected = has_clock if shares_date(loaded, role) else f"({has_clock} OR {has_date})"
+        shown = f"trim(date_{role} || ' ' || clock_{role})"
+        found = loaded.find(cells.engine, cells.view, f"{is_expected} AND NOT ({is_whole})", shown)
+        if found:
+            message = f"`{role}` is {found.shown}, which is not a date and then a time of day"
+            fix = f"`{loaded.column(f'date_{role}')}` needs a date, and `{loaded.column(f'r_{role}')}` a time, as 09:30"
+            yield loaded.problem("bad-date", message, found.rows, found.total, fix)
+
+
 def times_out_of_order(loaded: Loaded, timeline: Timeline, zone: str) -> Iterator[Problem]:
     """Each request arrives, is started and is resolved in that order, and all before the log was exported."""
     latest = np.fmax.reduce(list(timeline.by_role.values()))
@@ -63,7 +79,9 @@ def times_out_of_order(loaded: Loaded, timeline: Timeline, zone: str) -> Iterato
         if not has_fault.any():
             continue
         fix = None
-        if _in_repeated_hour(timeline, int(np.argmax(has_fault)), zone):
+        if any(shares_date(loaded, role) for role in TIME_ROLES):
+            fix = "one column of dates cannot show a request that passes midnight; export a date for each time"
+        elif _in_repeated_hour(timeline, int(np.argmax(has_fault)), zone):
             fix = "that hour came twice, as the clocks went back; export the times with offsets"
         rows = timeline.rows[has_fault]
         yield loaded.problem("times-out-of-order", message, rows[:SHOWN].tolist(), len(rows), fix)

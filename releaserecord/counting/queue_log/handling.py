@@ -5,6 +5,7 @@ import numpy as np
 from releaserecord.bundle.scalars import UNITS
 from releaserecord.counting.queue_log.cells import Cells
 from releaserecord.counting.queue_log.timeline import Timeline
+from releaserecord.counting.queue_log.two_columns import is_gap
 from releaserecord.problems import Refusal
 from releaserecord.stats.week import Floats
 
@@ -39,10 +40,10 @@ def _logged_seconds(cells: Cells, unit: str | None) -> Floats:
     text = cells.with_decimal_point("fold(r_handling)")
     seconds_in_unit = UNITS[unit] if unit else "NULL"
     seconds = f"""CASE
-        WHEN {text} = '' THEN 'nan'::DOUBLE
+        WHEN {is_gap("r_handling")} THEN 'nan'::DOUBLE
         WHEN try_cast({text} AS DOUBLE) IS NOT NULL THEN try_cast({text} AS DOUBLE) * {seconds_in_unit}
         WHEN NOT regexp_full_match({text}, '[0-9]+:[0-9]+') THEN epoch(try_cast({text} AS INTERVAL)) END"""
-    unread = cells.find(f"{text} != '' AND NOT coalesce({seconds} BETWEEN 0 AND 1e9, false)", "handling")
+    unread = cells.find(f"NOT {is_gap('r_handling')} AND NOT coalesce({seconds} BETWEEN 0 AND 1e9, false)", "handling")
     if not unread:
         return cells.engine.arrays(f"SELECT {seconds} FROM {cells.view}")[0]
     if unit:

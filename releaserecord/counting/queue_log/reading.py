@@ -48,7 +48,8 @@ class QueueLog:
         )
 
     def today(self) -> TodaysLog:
-        """What a handoff shows of the log. Unlike a record, it names requests."""
+        """What a handoff shows of the log. Unlike a record, it names requests. Raises Refusal if it is unfinished."""
+        self._require_finished()
         return TodaysLog(
             **dict(self._summary()),
             sha256=self.loaded.digest.sha256,
@@ -58,7 +59,8 @@ class QueueLog:
         )
 
     def require_own_arrival_column(self) -> None:
-        """For a new release. Raises Refusal if the column of arrivals also says when a wait ended."""
+        """For a new release. Raises Refusal if the log is unfinished, or its arrivals also say when a wait ended."""
+        self._require_finished()
         refuse_if_any(checks.arrival_in_two_roles(self.cells, self.log.columns))
 
     def require_zone(self) -> None:
@@ -68,15 +70,22 @@ class QueueLog:
             fix = "name the shifts' zone, as `timezone: Asia/Tokyo`"
             raise Refusal(Problem("missing-key", message, ("queue",), fix))
 
+    def _require_finished(self) -> None:
+        """A formula that was never computed reads as empty, which would leave its request open."""
+        if self.loaded.run.unfinished:
+            raise Refusal(self.loaded.run.unfinished)
+
     def _summary(self) -> LogSummary:
         return summarise(self.cells, self.timeline, self.left_out, self.plan, handled=len(self.handling))
 
     def _layout(self) -> LogLayout:
+        shown = without_names(self.log.where, self.loaded)
         return LogLayout(
             format=self.loaded.reader.name if self.log.format else None,
             encoding=self.log.encoding,
             sheet=self.log.sheet,
-            where=without_names(self.log.where, self.loaded),
+            where=shown,
+            withheld=sorted(column for column, values in self.log.where.items() if shown[column] != values),
             columns=self.log.columns.model_dump(exclude_none=True),
             date_format=self.log.date_format,
             handling_unit=self.log.handling_unit,
@@ -89,6 +98,7 @@ def read_log(engine: Engine, path: Path, plan: ReviewQueue, log: Log) -> QueueLo
     Raises Refusal if it cannot be read, could be misread, or contradicts itself.
     """
     cells = load_cells(engine, path, log)
+    refuse_if_any(checks.halves_of_times(cells))
     problems = [*checks.repeated_ids(cells), *checks.unknown_action_states(cells)]
     with collecting(problems), engine.reporting(f"Reading times in {path.name}"):
         timeline, left_out = read_timelines(cells, log.as_of, plan.timezone, log.date_format)

@@ -58,11 +58,12 @@ def summarise(cells: Cells, timeline: Timeline, others: Timeline, plan: ReviewQu
 
 
 def _late(timeline: Timeline, plan: ReviewQueue) -> int:
-    """How many requests missed the target, and are resolved or abandoned."""
+    """How many requests missed the target, and are resolved or abandoned. A wait below zero did not meet it."""
     if not len(timeline.rows):
         return 0
     waits = _Waits(timeline, plan)
-    return _count(waits.is_matured & ~waits.has_met & ~waits.is_open)
+    is_out_of_order = np.fmin(timeline.started, timeline.resolved) < timeline.arrived
+    return _count(waits.is_matured & (is_out_of_order | ~waits.has_met) & ~waits.is_open)
 
 
 def _count(flags: Flags) -> int:

@@ -1,6 +1,6 @@
 """When things happened to a log's requests, and the clocks that those times are read on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
@@ -12,6 +12,8 @@ from releaserecord.stats.week import DAY, Floats, Rota
 
 Flags = NDArray[np.bool_]
 
+_CLOCKS_MAY_DIFFER = 5
+"""By this many seconds, as a log's times can come from several machines."""
 _QUARTER_HOUR = 900
 _MONDAY_TO_EPOCH = 3 * DAY  # 1 January 1970 was a Thursday
 
@@ -49,6 +51,25 @@ class Timeline:
     def reached(self) -> Floats:
         """When a reviewer reached the user. A review that started after the user had left reached nobody."""
         return np.where(self.abandoned_at < self.started, np.nan, self.started)
+
+
+def with_clocks_agreed(timeline: Timeline) -> Timeline:
+    """Two times that are out of order by no more than clocks differ become the same time."""
+    now = timeline.now
+    times = {role: np.where(_is_just_before(now, time), now, time) for role, time in timeline.by_role.items()}
+    arrived = times["arrived"]
+    started = _not_just_before(times["started"], arrived)
+    resolved = _not_just_before(times["resolved"], np.fmax(arrived, started))
+    abandoned_at = _not_just_before(times["abandoned"], arrived)
+    return replace(timeline, arrived=arrived, started=started, resolved=resolved, abandoned_at=abandoned_at)
+
+
+def _is_just_before(times: Floats, others: Floats) -> Flags:
+    return (times < others) & (np.round(others - times, 3) <= _CLOCKS_MAY_DIFFER)
+
+
+def _not_just_before(times: Floats, earliest: Floats) -> Floats:
+    return np.where(_is_just_before(times, earliest), earliest, times)
 
 
 def waited(plan: ReviewQueue, start: Floats, end: Floats) -> Floats:

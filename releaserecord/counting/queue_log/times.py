@@ -10,9 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from releaserecord.bundle.times import zone_named
-from releaserecord.counting.queue_log.cells import Cells, is_gap
+from releaserecord.counting.queue_log.cells import Cells
 from releaserecord.counting.queue_log.date_patterns import PatternFinder
-from releaserecord.counting.queue_log.timeline import Timeline, from_local
+from releaserecord.counting.queue_log.timeline import Timeline, from_local, with_clocks_agreed
+from releaserecord.counting.queue_log.two_columns import is_gap
 from releaserecord.problems import Refusal
 from releaserecord.stats.week import DAY, Floats
 
@@ -74,7 +75,8 @@ def _timeline(cells: Cells, as_of: datetime, times: Sequence[Floats]) -> Timelin
     rows, is_abandoned = cells.engine.arrays(f"SELECT row, {cells.is_abandoned} FROM {cells.view}")
     is_read = ~np.any([seconds == _UNREAD for seconds in times], axis=0)
     arrived, started, resolved, abandoned_at = (np.round(seconds[is_read], 3) for seconds in times)
-    return Timeline(as_of, rows[is_read], arrived, started, resolved, abandoned_at, is_abandoned[is_read])
+    timeline = Timeline(as_of, rows[is_read], arrived, started, resolved, abandoned_at, is_abandoned[is_read])
+    return with_clocks_agreed(timeline)
 
 
 def _read_all(cells: Cells, spelling: _Spelling, finder: PatternFinder) -> list[Floats]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from releaserecord.record.handoff import ActionState, OpenRequest, TodaysLog
-from releaserecord.report.blocks import Block, Column, Heading, Paragraph, Row, Table, row
+from releaserecord.report.blocks import Banner, Block, Column, Heading, Paragraph, Row, Table, row
 from releaserecord.report.digits import duration
 from releaserecord.report.handoff_page.page import HandoffPage
 from releaserecord.report.layout import Layout
@@ -11,6 +11,7 @@ from releaserecord.report.pieces import more_note
 from releaserecord.report.prose import Text, bold, cap, cut, line, named, styled
 
 _MOST_PRINTED = 40
+_MOST_PRINTED_TO_CHECK = 100
 _STATES: dict[ActionState | None, Text] = {
     "attempted": styled("tag fail", "! ATTEMPTED: may already have happened"),
     "unknown": styled("tag fail", "? UNKNOWN: may already have happened"),
@@ -20,15 +21,23 @@ _STATES: dict[ActionState | None, Text] = {
 
 
 def check_first(page: HandoffPage, layout: Layout) -> Iterator[Block]:
-    """These are never left out, however many there are."""
+    """The HTML lists them all. Where the PDF cannot, it says so above its list, which nobody may take for the whole."""
     log, requests = page.handoff.log, page.to_check_first
-    if log and requests:
-        yield Heading(2, "Check first: actions that may already have happened")
-        yield Paragraph(
-            "The agent attempted these, or the log does not say. Find out what happened before you repeat any of them.",
-            "lead-in",
+    if not log or not requests:
+        return
+    listed = requests if layout.on_screen else requests[:_MOST_PRINTED_TO_CHECK]
+    yield Heading(2, "Check first: actions that may already have happened")
+    if len(listed) < len(requests):
+        warning = (
+            f"This PDF lists {len(listed):,} of the {len(requests):,} actions that may already have happened: "
+            "attempted ones first, and oldest first. Work from handoff.html, which lists them all."
         )
-        yield _table(requests, log, layout, "risky")
+        yield Banner("fail", f"! {len(requests) - len(listed):,} more", warning)
+    yield Paragraph(
+        "The agent attempted these, or the log does not say. Find out what happened before you repeat any of them.",
+        "lead-in",
+    )
+    yield _table(listed, log, layout, "risky")
 
 
 def other_requests(page: HandoffPage, layout: Layout) -> Iterator[Block]:

@@ -9,7 +9,6 @@ Its SQL has three functions for users' text:
 
 import json
 import logging
-import tempfile
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -20,6 +19,7 @@ import duckdb
 import numpy as np
 from numpy.typing import NDArray
 
+from releaserecord.counting.scratch import scratch_folder
 from releaserecord.problems import MachineFailure
 from releaserecord.text import fold
 
@@ -97,6 +97,13 @@ class Engine:
         return self.table(f"SELECT unnest(from_json(?, '{json.dumps([columns])}'), recursive := true)", values)
 
     @contextmanager
+    def joining_as_written(self) -> Iterator[None]:
+        """Each join looks rows up in its right side. Among many joins, DuckDB's own order can be much slower."""
+        self.all("SET disabled_optimizers = 'join_order,build_side_probe_side'")
+        yield
+        self.all("RESET disabled_optimizers")
+
+    @contextmanager
     def reporting(self, step: str) -> Iterator[None]:
         """Logs how far a long query has come."""
         done = threading.Event()
@@ -122,10 +129,10 @@ def open_engine() -> Iterator[Engine]:
 
     Raises MachineFailure when memory or the temporary folder runs out.
     """
-    with tempfile.TemporaryDirectory(prefix="releaserecord-") as scratch, _connect(scratch) as connection:
+    with scratch_folder() as scratch, _connect(scratch) as connection:
         try:
             _prepare(connection)
-            yield Engine(connection, Path(scratch))
+            yield Engine(connection, scratch)
         except (duckdb.IOException, duckdb.OutOfMemoryException) as error:
             raise MachineFailure("ran out of memory or of space in the temporary folder while counting") from error
         except (duckdb.InterruptException, RuntimeError) as error:
@@ -135,13 +142,13 @@ def open_engine() -> Iterator[Engine]:
             raise
 
 
-def _connect(scratch: str) -> duckdb.DuckDBPyConnection:
+def _connect(scratch: Path) -> duckdb.DuckDBPyConnection:
     return duckdb.connect(
         config={
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "memory_limit": MEMORY,
-            "temp_directory": scratch,
+            "temp_directory": str(scratch),
         }
     )
 

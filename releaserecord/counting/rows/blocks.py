@@ -2,8 +2,9 @@
 
 from collections import Counter, defaultdict
 
-from releaserecord.counting.rows.groups import group_sizes, has_groups
-from releaserecord.counting.rows.requests import Requests, Totals
+from releaserecord.counting.rows.group_table import GroupTable
+from releaserecord.counting.rows.groups import group_sizes
+from releaserecord.counting.rows.requests import Choice, Requests, Totals
 from releaserecord.counting.rows.slicing import WHOLE, Sliced, in_order
 from releaserecord.record.counts import Counts, Coverage, Groups, LabelCompletion, Review
 
@@ -16,12 +17,12 @@ class Blocks:
     def __init__(self, sliced: Sliced) -> None:
         self.sliced = sliced
         self.requests = sliced.requests
-        self.is_grouped = has_groups(sliced)
+        self.group_table = _group_table(sliced)
 
     def by(self, value: str) -> dict[str, Counts]:
         """A block for each value of an SQL expression, in order."""
         totals = self._totals_by(value)
-        groups = self._groups_by(value, self.sliced.rows)
+        groups = self._groups_by(value, lambda outcome: True)
         samples = self._samples_by(value, totals)
         blocks = {}
         for name in in_order(totals):
@@ -36,24 +37,33 @@ class Blocks:
             totals[name].append((self.requests.outcomes[index], n))
         return totals
 
-    def _groups_by(self, value: str, rows: str) -> dict[str, Groups]:
-        if not self.is_grouped:
+    def _groups_by(self, value: str, among: Choice) -> dict[str, Groups]:
+        if self.group_table is None:
             return {}
-        return group_sizes(self.requests, rows, value)
+        return group_sizes(self.requests, self.group_table, value, among)
 
     def _samples_by(self, value: str, totals: dict[str, Totals]) -> dict[str, Counts]:
         """The same blocks for the rows that were drawn for labelling, if the file marks any."""
         if not self.requests.has("sampled"):
             return {}
-        is_drawn = self.requests.having(lambda outcome: outcome.sampled)
-        groups = self._groups_by(value, f"(FROM {self.sliced.rows} WHERE {is_drawn})")
+        groups = self._groups_by(value, lambda outcome: outcome.sampled)
         samples = {}
         for name, of_slice in totals.items():
             drawn = [(outcome, n) for outcome, n in of_slice if outcome.sampled]
             samples[name] = _block(self.requests, drawn, every_class=False)
-            if self.is_grouped:
+            if self.group_table is not None:
                 samples[name] = samples[name].but(groups=groups.get(name, _NO_GROUPS))
         return samples
+
+
+def _group_table(sliced: Sliced) -> GroupTable | None:
+    """None where every request stands alone."""
+    if not sliced.requests.has("group"):
+        return None
+    table = GroupTable(sliced)
+    if not table.has_repeats():
+        return None
+    return table
 
 
 def _block(requests: Requests, totals: Totals, every_class: bool) -> Counts:

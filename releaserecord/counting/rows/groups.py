@@ -1,42 +1,64 @@
 """Groups, which are repeats or turns of one request: the sizes that each rate's bounds need, and a draw from each."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
+from releaserecord.counting.rows.group_table import GroupTable, SlicedGroups
 from releaserecord.counting.rows.instructions import Instructions
-from releaserecord.counting.rows.requests import Requests
-from releaserecord.counting.rows.slicing import WHOLE, Sliced
+from releaserecord.counting.rows.requests import Choice, Requests
+from releaserecord.counting.rows.slicing import WHOLE
 from releaserecord.record.counts import Groups, Squares
 from releaserecord.record.metrics import RateMetric, rates_of
+from releaserecord.record.outcome import Outcome
 from releaserecord.record.parts import Parts
 
 
-def has_groups(sliced: Sliced) -> bool:
-    """Whether any group holds more than one request. Groups of one change nothing."""
-    if not sliced.requests.has("group"):
-        return False
-    sql = f"SELECT count(DISTINCT tidy(r_group)) < sum(n) FROM {sliced.rows} WHERE n > 0"
-    return bool(sliced.requests.engine.value(sql))
-
-
-def group_sizes(requests: Requests, rows: str, value: str) -> dict[str, Groups]:
-    """The groups among `rows`, for each value of an SQL expression."""
-    table = _GroupTable(requests, rows, value)
-    if not table.slices:
-        return {}
+def group_sizes(requests: Requests, table: GroupTable, value: str, among: Choice) -> dict[str, Groups]:
+    """The groups among the requests with a chosen outcome, for each value of an SQL expression."""
+    groups = _ChosenGroups(SlicedGroups(table, value), requests.outcomes, among)
     terms = requests.terms
-    overall = table.squares([rate for rate in rates_of(terms.kind) if not rate.per_class], terms.positive_class)
+    overall = groups.squares([rate for rate in rates_of(terms.kind) if not rate.per_class], terms.positive_class)
     by_class = {}
     for name in terms.classes:
         if rates := _rates_of_class(requests.instructions, name, is_whole=value == WHOLE):
-            by_class[name] = table.squares(rates, name)
+            by_class[name] = groups.squares(rates, name)
     found = {}
-    for value_name, count in table.group_counts().items():
-        classes = {name: squares[value_name] for name, squares in by_class.items()}
-        found[value_name] = Groups(count=count, squares=overall[value_name], classes=classes)
+    for value_name, count in groups.counts().items():
+        classes = {name: _in_slice(squares, value_name) for name, squares in by_class.items()}
+        found[value_name] = Groups(count=count, squares=_in_slice(overall, value_name), classes=classes)
     return found
+
+
+@dataclass(frozen=True)
+class _ChosenGroups:
+    """Each slice's groups, with only the requests whose outcome is chosen."""
+
+    groups: SlicedGroups
+    outcomes: list[Outcome]
+    among: Choice
+
+    def counts(self) -> dict[str, int]:
+        """Slice → how many groups it has, if any."""
+        sums = self.groups.sums([self.among(outcome) for outcome in self.outcomes])
+        return {name: count for name, count in sums.count.items() if count}
+
+    def squares(self, rates: Sequence[RateMetric], of_class: str | None) -> dict[str, dict[str, Squares]]:
+        """Metric → slice → its squares."""
+        denominators = {rate.least.denominator for rate in rates} | {rate.most.denominator for rate in rates}
+        sums = {parts: self._sums_of_squares(parts, of_class) for parts in denominators}
+        found = {}
+        for rate in rates:
+            least, most = sums[rate.least.denominator], sums[rate.most.denominator]
+            found[rate.name] = {name: Squares(least[name], most[name]) for name in least}
+        return found
+
+    def _sums_of_squares(self, parts: Parts, of_class: str | None) -> dict[str, int]:
+        is_chosen = [self.among(outcome) and outcome.part(of_class) in parts for outcome in self.outcomes]
+        return self.groups.sums(is_chosen).squares
+
+
+def _in_slice(squares_by_rate: dict[str, dict[str, Squares]], value_name: str) -> dict[str, Squares]:
+    return {rate: by_slice[value_name] for rate, by_slice in squares_by_rate.items()}
 
 
 def _rates_of_class(instructions: Instructions, name: str, is_whole: bool) -> list[RateMetric]:
@@ -47,45 +69,6 @@ def _rates_of_class(instructions: Instructions, name: str, is_whole: bool) -> li
     if is_whole:
         return [rate for rate in rates if rate.for_every_class]
     return []
-
-
-class _GroupTable:
-    """How many requests have each outcome in each group, as arrays. A group that spans two slices is one in each."""
-
-    def __init__(self, requests: Requests, rows: str, value: str) -> None:
-        engine = requests.engine
-        columns = f"{value} AS value, tidy(r_group) AS name, outcome_index, sum(n) AS n"
-        table = engine.table(f"SELECT {columns} FROM {rows} WHERE n > 0 GROUP BY ALL")
-        self.outcomes = requests.outcomes
-        self.slices: list[str] = [name for (name,) in engine.all(f"SELECT DISTINCT value FROM {table} ORDER BY 1")]
-        slice_indices, self.group_indices, self.outcome_indices, self.weights = engine.arrays(
-            "SELECT dense_rank() OVER (ORDER BY value)::INTEGER - 1, "
-            f"dense_rank() OVER (ORDER BY value, name)::INTEGER - 1, outcome_index, n::DOUBLE FROM {table}"
-        )
-        engine.all(f"DROP TABLE {table}")
-        self.slice_of_group = np.zeros(self.group_indices.max(initial=-1) + 1, dtype=np.int32)
-        self.slice_of_group[self.group_indices] = slice_indices
-
-    def group_counts(self) -> dict[str, int]:
-        """Slice → how many groups it has."""
-        return dict(zip(self.slices, np.bincount(self.slice_of_group).tolist(), strict=True))
-
-    def squares(self, rates: Sequence[RateMetric], of_class: str | None) -> dict[str, dict[str, Squares]]:
-        """Slice → metric → its squares."""
-        denominators = {rate.least.denominator for rate in rates} | {rate.most.denominator for rate in rates}
-        sums = {parts: self._sums_of_squares(parts, of_class) for parts in denominators}
-        found: dict[str, dict[str, Squares]] = {name: {} for name in self.slices}
-        for rate in rates:
-            least, most = sums[rate.least.denominator], sums[rate.most.denominator]
-            for index, name in enumerate(self.slices):
-                found[name][rate.name] = Squares(int(least[index]), int(most[index]))
-        return found
-
-    def _sums_of_squares(self, parts: Parts, of_class: str | None) -> NDArray[np.float64]:
-        """For each slice, the sum over its groups of (their requests in these parts) squared."""
-        is_in_parts = np.array([outcome.part(of_class) in parts for outcome in self.outcomes])
-        sizes = np.bincount(self.group_indices, self.weights * is_in_parts[self.outcome_indices])
-        return np.asarray(np.bincount(self.slice_of_group, sizes * sizes), dtype=np.float64)
 
 
 def one_per_group(requests: Requests) -> str:

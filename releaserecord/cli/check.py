@@ -23,8 +23,7 @@ def check(
     if archive and not trust:
         raise typer.BadParameter("--archive needs --trust")
     with exits.outcome(printed == Format.json):
-        from releaserecord.cli import report
-        from releaserecord.report.markdown import markdown, refusal_markdown
+        # Each format loads only its own wording, as a small check is nearly all start-up.
         from releaserecord.workflows.check import count_with_history, judge
 
         try:
@@ -32,12 +31,18 @@ def check(
             assessment = judge(found)
         except Refusal as refusal:
             if printed == Format.markdown:
+                from releaserecord.report.markdown import refusal_markdown
+
                 output.verbatim(refusal_markdown(refusal))
             raise
         if printed == Format.json:
             output.as_json(assessment.to_json())
         elif printed == Format.markdown:
+            from releaserecord.report.markdown import markdown
+
             output.verbatim(markdown(assessment, found.sources))
         else:
+            from releaserecord.cli import report
+
             report.show(assessment, found.sources)
         raise exits.exit_for(assessment.verdict == "pass")

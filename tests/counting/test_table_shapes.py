@@ -87,6 +87,7 @@ def test_each_example_in_the_manual(tmp_path, example):
         ('a\tb\n"x\ny ""z"""\t1\n', [('x\ny "z"', "1")]),
         ("a\tb\n1\tx\t5\n2\ty\t6\n", [("x", "5"), ("y", "6")]),
         ('"a","b"\n"p","x",5\n"q","y",6\n', [("x", "5"), ("y", "6")]),
+        ('"a" "b"\n"1" "say \\"x y\\" now" 5\n"2" "c:\\d" 6\n', [('say "x y" now', "5"), ("c:\\d", "6")]),
         ("a\tb\n1\tx\t\n2\ty\t\n", [("1", "x"), ("2", "y")]),
         ("a,b\nRefund,0\nOrder total,1\n", [("Refund", "0"), ("Order total", "1")]),
     ],
@@ -179,3 +180,9 @@ def test_two_items_of_one_name_are_refused(read, tmp_path):
     assert read(tmp_path / "r.parquet", "ms.1.ok") == [("0",)]
     with pytest.raises(Refusal, match="two items"):
         read(tmp_path / "r.parquet", "ms.m.ok")
+
+
+def test_a_sheet_of_nothing_but_uncomputed_formulas(tmp_path):
+    workbook(tmp_path, [["outcome"], ["=1*1"]])
+    (problem,) = refused(tmp_path, reading(path="results.xlsx"))
+    assert "never computed" in problem.message

@@ -92,6 +92,8 @@ def read_table(engine: Engine, path: Path, table: Table, wanted: Wanted) -> Load
     loaded.where = table.where
     loaded.run = job.run
     if not engine.all(f"FROM {loaded.view} LIMIT 1"):
+        if job.run.unfinished and not reader.is_harness:
+            raise Refusal(job.run.unfinished)
         fix = None if isinstance(table, Rows) else "if nothing is waiting, export the resolved requests too"
         raise refusal("no-rows", path, f"{path.name} has no rows", fix)
     return loaded

@@ -11,7 +11,7 @@ from releaserecord.counting.readers.cells import columns_of, load_below
 from releaserecord.counting.readers.dialect import (
     TAB,
     Dialect,
-    is_unquoted_tsv,
+    dialect_of,
     likely_separators,
     rows_of,
     separator_and_header,
@@ -42,7 +42,7 @@ def _read(job: Job, separators: Sequence[str]) -> Loaded:
         if _store_with_duckdb(job, loaded, separator):
             refuse_strays(job, loaded)
             return loaded
-    dialect = Dialect(separator, has_quoting=not is_unquoted_tsv(job, separator, header))
+    dialect = dialect_of(job, separator, header)
     return load_below(job, header, rows_of(job, dialect), decimal_comma)
 
 

@@ -31,6 +31,8 @@ class Dialect:
 
     separator: str
     has_quoting: bool = True
+    escapes_with_backslash: bool = False
+    """As R's `write.table` does, where others double a quote inside a cell."""
 
 
 def likely_separators(job: Job) -> Sequence[str]:
@@ -87,7 +89,7 @@ def _sniff_separator(job: Job) -> str:
 
 def _with_row_names(job: Job, separator: str, header: Header) -> Header:
     """R's `write.table` starts each row with its name, and gives that column no cell in the header."""
-    with closing(rows_of(job, Dialect(separator), strict=False)) as rows:
+    with closing(rows_of(job, Dialect(separator, escapes_with_backslash=True), strict=False)) as rows:
         below = [cells for line, cells in islice(rows, TOP_ROWS) if cells and line > header.line]
     is_one_short = {len(cells) for cells in below} == {len(header.cells) + 1}
     # A separator at the end of each row adds a cell too, but an empty one.
@@ -106,11 +108,18 @@ def _are_row_names(job: Job, separator: str, rows: Sequence[Sequence[str]]) -> b
     return separator == TAB and all(name.isdecimal() for name in names)
 
 
-def is_unquoted_tsv(job: Job, separator: str, header: Header) -> bool:
-    """Whether the rows fit the header only if quotes are plain text. A file that fits both ways is ambiguous."""
-    if separator != TAB or _top_lines(job)[0].startswith('"'):
-        return False
-    return not _fits(job, Dialect(TAB), header) and _fits(job, Dialect(TAB, has_quoting=False), header)
+def dialect_of(job: Job, separator: str, header: Header) -> Dialect:
+    """The usual quoting, unless the rows fit the header only in another way."""
+    usual = Dialect(separator)
+    if _top_lines(job)[0].startswith('"'):
+        other = Dialect(separator, escapes_with_backslash=True)
+    elif separator == TAB:
+        other = Dialect(separator, has_quoting=False)
+    else:
+        return usual
+    if not _fits(job, usual, header) and _fits(job, other, header):
+        return other
+    return usual
 
 
 def _fits(job: Job, dialect: Dialect, header: Header) -> bool:
@@ -144,8 +153,12 @@ def rows_of(job: Job, dialect: Dialect, strict: bool = True) -> Generator[CellRo
 
 def _parser(job: Job, file: TextIO, dialect: Dialect, strict: bool) -> "Parser":
     csv.field_size_limit(limits.MEMBER_BYTES)
+    lines = _lines(job, file)
+    if dialect.escapes_with_backslash:
+        # R leaves other backslashes as they are, so the reader's own `escapechar` would drop them.
+        lines = (line.replace('\\"', '""') for line in lines)
     return csv.reader(
-        _lines(job, file),
+        lines,
         delimiter=dialect.separator,
         quoting=csv.QUOTE_MINIMAL if dialect.has_quoting else csv.QUOTE_NONE,
         skipinitialspace=True,

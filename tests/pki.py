@@ -38,7 +38,7 @@ class Holder:
 
     @property
     def signer(self):
-        return Signer(Key(tuple(self.chain), partial(algorithms.sign, self.key)), datetime.now(UTC))
+        return Signer(Key(tuple(self.chain), partial(algorithms.sign, self.key, self.certificate)), datetime.now(UTC))
 
     def private(self, encoding):
         return self.key.private_bytes(encoding, PrivateFormat.PKCS8, NoEncryption())

@@ -16,14 +16,12 @@ from pathlib import Path
 from releaserecord.problems import NotAuthentic, quoted, reading
 from releaserecord.record.archive_entry import EntryClaim, RecordNote
 from releaserecord.signing import dsse
-from releaserecord.signing.folder import STAGING, Files, is_litter, names_in, read_file
+from releaserecord.signing.folder import GIT_ATTRIBUTES, KEEP_LINE_ENDS, STAGING, Files, is_litter, names_in, read_file
 from releaserecord.signing.signature import parsing, sha256, spell_time
 from releaserecord.signing.trust import Trust
 
 ENTRIES = "entries"
 ENTRY = "entry.dsse.json"
-GIT_ATTRIBUTES = ".gitattributes"
-KEEP_LINE_ENDS = b"* -text\n"
 _STATEMENT = "archive-entry"
 _STORED_TRUST = "trust/trust.yaml"
 _MAY_LIE_BESIDE = (".git", "README", "lost+found")

@@ -1,6 +1,7 @@
 """HTML to PDF/A-3u through WeasyPrint, with nothing fetched and no warning ignored."""
 
 import contextlib
+import functools
 import io
 import logging
 import platform
@@ -43,13 +44,28 @@ def _without_pango() -> MachineFailure:
 
 
 def load_weasyprint() -> Any:
-    """Imports WeasyPrint, which is slow. Raises `MachineFailure` if its system libraries are missing."""
+    """Imports WeasyPrint, which is slow. Raises `MachineFailure` if its system libraries, or all fonts, are missing."""
     try:
         with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
             import weasyprint  # without Pango, it prints its own advice before it fails
     except OSError:
         raise _without_pango() from None
+    _require_a_font()
     return weasyprint
+
+
+@functools.cache
+def _require_a_font() -> None:
+    """With none, Pango would kill the process."""
+    from weasyprint.text.ffi import ffi, fontconfig
+
+    settings = ffi.gc(fontconfig.FcInitLoadConfigAndFonts(), fontconfig.FcConfigDestroy)
+    fonts = fontconfig.FcConfigGetFonts(settings, fontconfig.FcSetSystem)
+    if fonts == ffi.NULL or fonts.nfont == 0:
+        raise MachineFailure(
+            "writing a PDF needs a font, and this machine has none. "
+            "Install one, such as Debian's fonts-inter or Alpine's font-dejavu"
+        )
 
 
 class _Warnings(logging.Handler):

@@ -148,7 +148,7 @@ def unseal_any(envelope: bytes, what: str) -> Statement:
         chain = tuple(x509.load_der_x509_certificate(b64decode(item)) for item in inner.predicate.certificates)
 
         has_nothing_else = envelope == _envelope(payload, signature, token)
-        if not has_nothing_else or not algorithms.is_valid(chain[0].public_key(), signature, _message(payload)):
+        if not has_nothing_else or not algorithms.is_valid(chain[0], signature, _message(payload)):
             raise NotAuthentic(f"{what} has been altered: its signature does not match")
         if inner.type != STATEMENT_TYPE:
             raise NotAuthentic(f"{what} is a statement of another kind")

@@ -17,6 +17,9 @@ STAGING = ".staging"
 """Where a sign-off is written. Readers ignore it."""
 PENDING = ".signing"
 """A sign-off takes effect when STAGING is renamed to this. Its files are then moved into place one by one."""
+GIT_ATTRIBUTES = ".gitattributes"
+KEEP_LINE_ENDS = b"* -text\n"
+"""All that GIT_ATTRIBUTES may hold. It stops git from changing line ends, which would break every signature."""
 LARGEST_FILE = 256_000_000
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", ".directory"}
 

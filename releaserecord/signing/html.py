@@ -46,6 +46,11 @@ def visible_line(sign_off: SignOff) -> bytes:
 
 def read(page: bytes) -> Sealed:
     """Raises `NotAuthentic` unless every seal holds, and nothing but sign-offs was added after the first."""
+    if page.endswith(b" -->\r\n"):
+        raise NotAuthentic(
+            "the HTML's line ends were changed after it was sealed; if git did that, "
+            "put `* -text` in a .gitattributes in its folder, and check it out again"
+        )
     lines = list(_SEAL.finditer(page))
     if not lines or lines[-1].end() != len(page):
         raise NotAuthentic("the HTML does not end with its seal: it was cut, added to, or saved by another program")

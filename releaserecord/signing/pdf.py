@@ -3,12 +3,14 @@
 import io
 from collections.abc import Mapping, Sequence
 
+from asn1crypto import algos
 from asn1crypto import x509 as asn1
 from pyhanko.pdf_utils.reader import PdfFileReader
 from pyhanko.sign import fields, signers
 from pyhanko_certvalidator.registry import SimpleCertificateStore
 
 from releaserecord.problems import Problem, Refusal
+from releaserecord.signing.algorithms import Algorithm, algorithm_of
 from releaserecord.signing.dsse import Signer
 from releaserecord.signing.event_loop import run_in_thread
 from releaserecord.signing.keys.key import Key
@@ -32,7 +34,11 @@ class KeySigner(signers.Signer):
 
     def __init__(self, key: Key) -> None:
         own, *others = [asn1.Certificate.load(der(certificate)) for certificate in key.chain]
-        super().__init__(signing_cert=own, cert_registry=SimpleCertificateStore.from_certs(others))
+        super().__init__(
+            signing_cert=own,
+            cert_registry=SimpleCertificateStore.from_certs(others),
+            signature_mechanism=_pss_mechanism(algorithm_of(key.certificate)),
+        )
         self.key = key
 
     async def async_sign_raw(self, data: bytes, digest_algorithm: str, dry_run: bool = False) -> bytes:
@@ -77,6 +83,18 @@ def add_sign_off(pdf: bytes, signer: Signer, sign_off: SignOff) -> bytes:
     return _sign(Writer(pdf, sign_off.statement.envelope), signer, field, reason_for(sign_off), stamp)
 
 
+def _pss_mechanism(algorithm: Algorithm) -> algos.SignedDigestAlgorithm | None:
+    """None for other algorithms, which pyHanko names by itself."""
+    if algorithm.pss is None:
+        return None
+    settings = {
+        "hash_algorithm": {"algorithm": algorithm.hash},
+        "mask_gen_algorithm": {"algorithm": "mgf1", "parameters": {"algorithm": algorithm.pss.mask_hash}},
+        "salt_length": algorithm.pss.salt_bytes,
+    }
+    return algos.SignedDigestAlgorithm({"algorithm": "rsassa_pss", "parameters": settings})
+
+
 def _own_field(role: str) -> str:
     return f"role {role}"
 
@@ -94,7 +112,7 @@ def _empty_field(pdf: bytes, role: str) -> str:
 def _sign(writer: Writer, signer: Signer, field: str, reason: str, stamp: Stamp) -> bytes:
     metadata = signers.PdfSignatureMetadata(
         field_name=field,
-        md_algorithm="sha256",
+        md_algorithm=algorithm_of(signer.key.certificate).hash,
         name=name_of(signer.key.certificate),
         reason=reason,
         certify=field == ISSUER,

@@ -14,6 +14,7 @@ from pyhanko.sign.validation.generic_cms import validate_sig_integrity
 
 from releaserecord.problems import NotAuthentic
 from releaserecord.signing import dsse, pdf_internals
+from releaserecord.signing.algorithms import algorithm_of
 from releaserecord.signing.pdf import ISSUER, fields_open_to, reason_for
 from releaserecord.signing.sealed import Sealed
 from releaserecord.signing.sign_off import SignOff
@@ -60,11 +61,12 @@ def _check_certified(embedded: list[EmbeddedPdfSignature]) -> None:
 def _check_signature(embedded: EmbeddedPdfSignature) -> Signature:
     digest = embedded.compute_digest()
     intact, valid = validate_sig_integrity(embedded.signer_info, embedded.signer_cert, "data", digest)
-    if not (intact and valid) or embedded.md_algorithm != "sha256":
+    chain = chain_in(embedded.signed_data)
+    if not (intact and valid) or embedded.md_algorithm != algorithm_of(chain[0]).hash:
         raise NotAuthentic("the PDF has been altered: a signature does not match")
     if not _are_later_changes_allowed(embedded):
         raise NotAuthentic("the PDF was changed after it was signed")
-    return Signature(chain_in(embedded.signed_data), _timestamp(embedded))
+    return Signature(chain, _timestamp(embedded))
 
 
 def _are_later_changes_allowed(embedded: EmbeddedPdfSignature) -> bool:

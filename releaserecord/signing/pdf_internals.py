@@ -1,17 +1,23 @@
 """Everything that leans on pyHanko's private parts. After upgrading pyHanko, run this module's tests first."""
 
 import io
+from datetime import UTC
+from types import SimpleNamespace
 from typing import Any
 
 from pyhanko.pdf_utils import generic
 from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
 from pyhanko.pdf_utils.reader import PdfFileReader
+from pyhanko.sign.signers import pdf_signer
 from pyhanko.sign.signers.pdf_byterange import SignatureObject
 from pyhanko.sign.validation import EmbeddedPdfSignature
 
 _ENVELOPE_KEY = "/ReleaseRecordSignOff"
 _LONGEST_STRING = 30_000  # PDF/A allows 32,767 bytes
 _FILLED_BY_SIGNING = ("/V", "/AP")  # a field's value and its appearance
+
+# pyHanko has no option for a signature's time zone, and its search for the machine's raises for `TZ=JST-9`.
+vars(pdf_signer)["tzlocal"] = SimpleNamespace(get_localzone=lambda: UTC)
 
 
 class Writer(IncrementalPdfFileWriter):

@@ -6,16 +6,21 @@ from pathlib import Path
 from typing import TypeVar
 
 from cryptography import x509
-from cryptography.x509 import verification
 from cryptography.x509.oid import ExtendedKeyUsageOID
 
 from releaserecord.problems import NotAuthentic
+from releaserecord.signing.keys.key import chain_from, latest_last
 from releaserecord.signing.signature import Chain, Signature, Timestamp, name_of
 
 Listed = tuple[x509.Certificate, ...]
 """The certificates that a trust file lists for one purpose. Each is a signer's own, or a CA's."""
 _Extension = TypeVar("_Extension", bound=x509.ExtensionType)
 _CLOCK_SLACK = timedelta(hours=1)
+_NOT_FOR_DOCUMENTS = {
+    ExtendedKeyUsageOID.SERVER_AUTH: "TLS servers",
+    ExtendedKeyUsageOID.TIME_STAMPING: "timestamps",
+    ExtendedKeyUsageOID.OCSP_SIGNING: "OCSP responses",
+}
 
 
 @dataclass(frozen=True)
@@ -35,8 +40,22 @@ class Trust:
         return self.approvers.get(role, ())
 
     def allows(self, chain: Chain, role: str | None, at: datetime) -> bool:
-        """Whether this signer may sign in this capacity at that time."""
-        return is_trusted(self.listed_for(role), chain, at)
+        """Whether this signer may sign in this capacity at that time.
+
+        A CA also certifies servers and clocks, so their certificates count only if they are listed themselves.
+        """
+        listed = self.listed_for(role)
+        if chain[0] not in listed and wrong_purpose(chain[0]):
+            return False
+        return is_trusted(listed, chain, at)
+
+    def why_not(self, chain: Chain, role: str | None, at: datetime) -> str | None:
+        """What is wrong with the certificates of a signer who is not allowed, if it is their purpose or dates."""
+        return wrong_purpose(chain[0]) or out_of_date(self._completed(chain, role), at)
+
+    def _completed(self, chain: Chain, role: str | None) -> Chain:
+        """The chain, with the CAs that only the trust file holds."""
+        return chain_from(chain[0], latest_last([*chain, *filter(_is_ca, self.listed_for(role))]))
 
     def proven_time(self, signature: Signature, now: datetime) -> datetime | None:
         """When the signature was made, if a listed authority says so."""
@@ -50,14 +69,16 @@ class Trust:
     def vouch(self, signature: Signature, role: str | None, now: datetime) -> None:
         """Raises `NotAuthentic` unless the signer is allowed in this capacity: at its proven time, or else now."""
         proven = self.proven_time(signature, now)
-        if self.allows(signature.chain, role, proven or now):
+        at = proven or now
+        if self.allows(signature.chain, role, at):
             return
         name = name_of(signature.certificate)
-        expiry = min(certificate.not_valid_after_utc for certificate in signature.chain)
+        first_to_expire = latest_last(self._completed(signature.chain, role))[0]
+        expiry = first_to_expire.not_valid_after_utc
         if proven is None and expiry < now and self.allows(signature.chain, role, expiry):
             raise NotAuthentic(
-                f"intact, signing time unproven: the certificate of {name} expired on {expiry:%Y-%m-%d}, "
-                "and no trusted timestamp shows that it signed before then"
+                f"intact, signing time unproven: {_called(first_to_expire, signature.chain)} expired on "
+                f"{expiry:%Y-%m-%d}, and no trusted timestamp shows that {name} signed before then"
             )
         if role is not None and not self.listed_for(role):
             raise NotAuthentic(
@@ -65,9 +86,12 @@ class Trust:
                 "give the YAML trust file that lists them"
             )
         when = "when it signed" if proven else "now"
-        raise NotAuthentic(
-            f"signed by {name}, whom the trust file does not name {capacity(role)} with a certificate valid {when}"
-        )
+        message = f"signed by {name}, whom the trust file does not name {capacity(role)}"
+        message += f" with a certificate valid {when}"
+        reason = self.why_not(signature.chain, role, at)
+        if reason:
+            message += f": {reason}"
+        raise NotAuthentic(message)
 
 
 def capacity(role: str | None) -> str:
@@ -104,8 +128,28 @@ def is_trusted(listed: Listed, chain: Chain, at: datetime) -> bool:
         return False
     if certificate in listed:
         return True
-    authorities = [candidate for candidate in listed if _is_ca(candidate)]
-    return bool(authorities) and _leads_to(authorities, chain, at)
+    from releaserecord.signing.authorities import leads_to  # slow to import, and only a CA calls for it
+
+    return any(leads_to(authority, chain, at) for authority in filter(_is_ca, listed))
+
+
+def out_of_date(chain: Chain, at: datetime) -> str | None:
+    """Names the first certificate, the signer's or a CA's, that had not begun or had expired."""
+    for certificate in chain:
+        if at > certificate.not_valid_after_utc:
+            return f"{_called(certificate, chain)} expired on {certificate.not_valid_after_utc:%Y-%m-%d}"
+        if at < certificate.not_valid_before_utc:
+            return f"{_called(certificate, chain)} is valid only from {certificate.not_valid_before_utc:%Y-%m-%d}"
+    return None
+
+
+def wrong_purpose(certificate: x509.Certificate) -> str | None:
+    """Says so if every purpose that the certificate states is something other than signing documents."""
+    purposes = _extension(certificate, x509.ExtendedKeyUsage)
+    if purposes is None or not set(purposes) <= _NOT_FOR_DOCUMENTS.keys():
+        return None
+    stated = " and ".join(_NOT_FOR_DOCUMENTS[purpose] for purpose in purposes)
+    return f"the certificate of {name_of(certificate)} is only for {stated}"
 
 
 def is_in_date(certificate: x509.Certificate, at: datetime) -> bool:
@@ -119,36 +163,17 @@ def may_sign(certificate: x509.Certificate) -> bool:
     return usage is None or usage.digital_signature or usage.content_commitment
 
 
-def _leads_to(authorities: list[x509.Certificate], chain: Chain, at: datetime) -> bool:
-    """The library's defaults are for TLS, so only the extensions that matter for signing are asked for."""
-    either = verification.Criticality.AGNOSTIC
-    anything = verification.ExtensionPolicy.permit_all()
-    for_cas = anything.require_present(x509.BasicConstraints, either, None)
-    for_cas = for_cas.may_be_present(x509.KeyUsage, either, _require_may_issue)
-    for_signers = anything.may_be_present(x509.ExtendedKeyUsage, either, None)
-    for_signers = for_signers.may_be_present(x509.KeyUsage, either, None)
-    verifier = (
-        verification.PolicyBuilder()
-        .store(verification.Store(authorities))
-        .time(at)
-        .extension_policies(ca_policy=for_cas, ee_policy=for_signers)
-        .build_client_verifier()
-    )
-    try:
-        verifier.verify(chain[0], list(chain[1:]))
-    except verification.VerificationError:
-        return False
-    return True
-
-
-def _require_may_issue(policy: verification.Policy, certificate: x509.Certificate, usage: x509.KeyUsage | None) -> None:
-    if usage and not usage.key_cert_sign:
-        raise ValueError("this CA may not issue certificates")
+def _called(certificate: x509.Certificate, chain: Chain) -> str:
+    if certificate == chain[0]:
+        return f"the certificate of {name_of(certificate)}"
+    return f"the certificate of the CA {name_of(certificate)}"
 
 
 def _is_ca(certificate: x509.Certificate) -> bool:
     constraints = _extension(certificate, x509.BasicConstraints)
-    return constraints is not None and constraints.ca
+    usage = _extension(certificate, x509.KeyUsage)
+    may_issue = usage is None or usage.key_cert_sign
+    return constraints is not None and constraints.ca and may_issue
 
 
 def _may_timestamp(certificate: x509.Certificate) -> bool:

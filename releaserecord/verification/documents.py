@@ -11,7 +11,16 @@ from releaserecord.record.documents import DOCUMENT_TYPES
 from releaserecord.record.record import Record
 from releaserecord.signing import html, pdf, pdf_check
 from releaserecord.signing.document import subjects_of
-from releaserecord.signing.folder import FileNames, Files, file_names, locked, read_file, read_folder
+from releaserecord.signing.folder import (
+    GIT_ATTRIBUTES,
+    KEEP_LINE_ENDS,
+    FileNames,
+    Files,
+    file_names,
+    locked,
+    read_file,
+    read_folder,
+)
 from releaserecord.signing.sealed import Sealed
 from releaserecord.signing.signature import Signature, identity, sha256
 from releaserecord.signing.trust import Trust
@@ -53,6 +62,7 @@ def verify_files(files: Files, trust: Trust, now: datetime) -> Verified:
     copies = [html.read(files[names.html]), pdf_check.read(files[names.pdf])]
     _check_copies_agree(copies)
     _check_other_files(files, copies[0])
+    _check_git_attributes(files)
     return _verify(copies, files, trust, now)
 
 
@@ -113,7 +123,7 @@ def _check_other_files(files: Files, sealed: Sealed) -> None:
     kind = type_of(sealed.statement).name
     names = file_names(kind)
     approvals = {sign_off.file: sign_off.statement.envelope for sign_off in sealed.sign_offs}
-    added = files.keys() - {*names, *approvals}
+    added = files.keys() - {*names, *approvals, GIT_ATTRIBUTES}
     if added:
         raise NotAuthentic(f"the folder holds {quoted(sorted(added))}, which is not part of the {kind}")
     for name, carried in ((names.content, sealed.content), (names.statement, sealed.statement.envelope)):
@@ -122,6 +132,12 @@ def _check_other_files(files: Files, sealed: Sealed) -> None:
     differing = [name for name, envelope in approvals.items() if files.get(name) != envelope]
     if differing:
         raise NotAuthentic(f"{quoted(differing)} is missing, or is not the sign-off that the documents carry")
+
+
+def _check_git_attributes(files: Files) -> None:
+    """The file is not signed and may be absent, so it must have no room to say anything."""
+    if GIT_ATTRIBUTES in files and files[GIT_ATTRIBUTES] != KEEP_LINE_ENDS:
+        raise NotAuthentic(f"{GIT_ATTRIBUTES} has been altered: it may hold only the line `* -text`")
 
 
 def _check_one_signer_for_each_statement(copies: list[Sealed]) -> list[_Signed]:

@@ -12,7 +12,7 @@ from releaserecord.problems import Problem, Refusal
 from releaserecord.record.archive_entry import RecordNote
 from releaserecord.record.history import History
 from releaserecord.record.sign_off import Decision
-from releaserecord.signing.folder import STAGING, Files, locked, read_folder
+from releaserecord.signing.folder import GIT_ATTRIBUTES, KEEP_LINE_ENDS, STAGING, Files, locked, read_folder
 from releaserecord.signing.trust import Trust
 from releaserecord.text import fold
 from releaserecord.verification.documents import VerifiedRecord, as_record, verify_files
@@ -96,12 +96,12 @@ def _note_of(record: VerifiedRecord, due: History, trust: Trust) -> RecordNote:
 def _prepare(archive: Path) -> None:
     """Gives a new archive its folder of entries, and the file that stops git from changing line ends."""
     (archive / chain.ENTRIES).mkdir(exist_ok=True)
-    attributes = archive / chain.GIT_ATTRIBUTES
+    attributes = archive / GIT_ATTRIBUTES
     if not attributes.exists():
         staged = archive / STAGING / attributes.name
         staged.parent.mkdir(exist_ok=True)
         staged.unlink(missing_ok=True)
-        write_file(attributes, chain.KEEP_LINE_ENDS, staging=staged)
+        write_file(attributes, KEEP_LINE_ENDS, staging=staged)
 
 
 def _refuse_a_stale_copy(record: VerifiedRecord, entries: list[Entry]) -> None:

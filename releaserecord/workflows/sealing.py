@@ -13,7 +13,7 @@ from releaserecord.record.document import Content, Issuer
 from releaserecord.signing import html, pdf
 from releaserecord.signing.document import sign_content
 from releaserecord.signing.dsse import Signer
-from releaserecord.signing.folder import Files, file_names
+from releaserecord.signing.folder import GIT_ATTRIBUTES, KEEP_LINE_ENDS, Files, file_names
 from releaserecord.signing.keys.key import Passphrase
 from releaserecord.signing.keys.load import load_key
 from releaserecord.signing.signature import identity, name_of, sha256, spell_time
@@ -56,6 +56,9 @@ def require_listed(signer: Signer, trust: Trust, role: str | None) -> None:
     """Raises `Refusal` before a signature is made that `verify` would reject. `role` is None for an issuer."""
     if not trust.allows(signer.key.chain, role, signer.now):
         message = f"the trust file does not name {name_of(signer.key.certificate)} {capacity(role)}"
+        reason = trust.why_not(signer.key.chain, role, signer.now)
+        if reason:
+            message += f": {reason}"
         raise Refusal(Problem("signer-not-allowed", message))
 
 
@@ -65,7 +68,7 @@ def issued_by(signer: Signer) -> Issued:
 
 
 def seal(content: AnyContent, signer: Signer, lay_out: Callable[[AnyContent, str], "Document"]) -> Files:
-    """The four files of any kind of document. `lay_out` is given the content and the document's id."""
+    """The files of any kind of document. `lay_out` is given the content and the document's id."""
     names = file_names(content.name)
     data = rfc8785.dumps(content.to_json())
     document_id = sha256(data)
@@ -76,6 +79,7 @@ def seal(content: AnyContent, signer: Signer, lay_out: Callable[[AnyContent, str
     fields = pdf.fields_for(content.roles)
     printed, boxes = document.pdf(attachments, len(fields))
     return attachments | {
+        GIT_ATTRIBUTES: KEEP_LINE_ENDS,
         names.html: html.seal(document.html(data), signer, envelope),
         names.pdf: pdf.certify(printed, dict(zip(fields, boxes, strict=True)), signer),
     }

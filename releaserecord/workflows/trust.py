@@ -1,10 +1,12 @@
 """Reads a trust file, and writes a self-contained copy of one."""
 
+from contextlib import suppress
 from pathlib import Path
 
 import yaml
 from cryptography import x509
-from cryptography.hazmat.primitives.serialization import Encoding
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
 
 from releaserecord.bundle import limits
 from releaserecord.bundle.load import load
@@ -14,11 +16,11 @@ from releaserecord.signing.folder import Files
 from releaserecord.signing.signature import der, sha256
 from releaserecord.signing.trust import Listed, Trust
 
-_CERTIFICATE_SUFFIXES = (".crt", ".pem", ".cer", ".der")
+_CERTIFICATE_SUFFIXES = (".crt", ".pem", ".cer", ".der", ".p7b", ".p7c")
 
 
 def load_trust(given: str | Path) -> Trust:
-    """Reads a YAML trust file, or a PEM file of issuers' certificates. Raises `Refusal`."""
+    """Reads a YAML trust file, or a file of issuers' certificates. Raises `Refusal`."""
     path = Path(given)
     if b"-----BEGIN" in _read(path) or path.suffix.lower() in _CERTIFICATE_SUFFIXES:
         return Trust(issuers=_certificates_in(path), approvers={}, timestamp_authorities=(), withdrawn=frozenset())
@@ -59,10 +61,18 @@ def _listed(folder: Path, names: list[str]) -> Listed:
 
 
 def _certificates_in(path: Path) -> Listed:
-    try:
-        return tuple(x509.load_pem_x509_certificates(_read(path)))
-    except ValueError:
-        raise Refusal(Problem("bad-trust", f"{path.name} holds no PEM certificate", file=str(path))) from None
+    """A suffix does not tell the encoding: Windows saves both PEM and DER as `.cer`."""
+    data = _read(path)
+    with suppress(ValueError):
+        return (x509.load_der_x509_certificate(data),)
+    for parse in (
+        x509.load_pem_x509_certificates,
+        pkcs7.load_der_pkcs7_certificates,
+        pkcs7.load_pem_pkcs7_certificates,
+    ):
+        with suppress(ValueError, UnsupportedAlgorithm):
+            return tuple(parse(data))
+    raise Refusal(Problem("bad-trust", f"{path.name} holds no certificate in PEM, DER or PKCS#7", file=str(path)))
 
 
 def _read(path: Path) -> bytes:

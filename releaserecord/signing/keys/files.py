@@ -11,7 +11,7 @@ from cryptography.hazmat.primitives.asymmetric.types import PrivateKeyTypes
 from cryptography.hazmat.primitives.serialization import load_pem_private_key, pkcs12
 
 from releaserecord.signing import algorithms
-from releaserecord.signing.keys.key import Key, Passphrase, bad_key, chain_from, wrong_passphrase
+from releaserecord.signing.keys.key import Key, Passphrase, bad_key, chain_from, latest_last, wrong_passphrase
 
 _CANNOT_OPEN = (ValueError, TypeError, UnsupportedAlgorithm)
 _ASN1_SEQUENCE = b"\x30"
@@ -32,7 +32,8 @@ def open_key(name: str, data: bytes, passphrase: Passphrase) -> Key:
     if contents.private is not None:
         for certificate in contents.certificates:
             if certificate.public_key() == contents.private.public_key():
-                return Key(chain_from(certificate, contents.certificates), partial(algorithms.sign, contents.private))
+                sign = partial(algorithms.sign, contents.private, certificate)
+                return Key(chain_from(certificate, latest_last(contents.certificates)), sign)
     raise bad_key(f"{name} holds no certificate for its key")
 
 

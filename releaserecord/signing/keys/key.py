@@ -27,14 +27,19 @@ class Key:
 
 
 def chain_from(own: x509.Certificate, others: Iterable[x509.Certificate]) -> Chain:
-    """`own`, then its issuer, and so on for as far as `others` holds them."""
+    """`own`, then its issuer, and so on as far as `others` holds them. Of several with one name, it takes the last."""
     by_subject = {certificate.subject: certificate for certificate in others}
     chain = [own]
     while True:
         issuer = by_subject.get(chain[-1].issuer)
-        if issuer is None or issuer in chain:
+        if issuer is None or issuer in chain or chain[-1].issuer == chain[-1].subject:
             return tuple(chain)
         chain.append(issuer)
+
+
+def latest_last(certificates: Iterable[x509.Certificate]) -> list[x509.Certificate]:
+    """In order of expiry, so that `chain_from` takes a CA's renewed certificate."""
+    return sorted(certificates, key=lambda certificate: certificate.not_valid_after_utc)
 
 
 def bad_key(message: str) -> Refusal:

@@ -3,14 +3,12 @@
 from datetime import datetime
 from pathlib import Path
 
-from cryptography import x509
-
 from releaserecord.problems import reading
 from releaserecord.signing import algorithms
 from releaserecord.signing.keys import files, token
 from releaserecord.signing.keys.key import Key, Passphrase, bad_key
 from releaserecord.signing.signature import name_of
-from releaserecord.signing.trust import is_in_date, may_sign
+from releaserecord.signing.trust import may_sign, out_of_date, wrong_purpose
 
 _LARGEST_KEY_FILE = 1_000_000
 
@@ -21,7 +19,7 @@ def load_key(given: str | Path, passphrase: Passphrase, now: datetime) -> Key:
     Raises `Refusal` for a key that cannot be opened or cannot sign, and `MachineFailure` if PKCS#11 is not installed.
     """
     key = _open(str(given), passphrase)
-    _check_usable(key.certificate, now)
+    _check_usable(key, now)
     return key
 
 
@@ -36,11 +34,15 @@ def _open(given: str, passphrase: Passphrase) -> Key:
     return files.open_key(str(path), data, passphrase)
 
 
-def _check_usable(certificate: x509.Certificate, now: datetime) -> None:
-    if not algorithms.is_supported(certificate.public_key()):
-        raise bad_key("the key is neither P-256 nor RSA of 2,048 bits or more")
-    if not is_in_date(certificate, now):
-        dates = f"{certificate.not_valid_before_utc:%Y-%m-%d} to {certificate.not_valid_after_utc:%Y-%m-%d}"
-        raise bad_key(f"the certificate of {name_of(certificate)} is valid only from {dates}")
+def _check_usable(key: Key, now: datetime) -> None:
+    certificate = key.certificate
+    if not algorithms.is_supported(certificate):
+        raise bad_key(f"the key must be {algorithms.SUPPORTED}")
+    lapse = out_of_date(key.chain, now)
+    if lapse:
+        raise bad_key(f"{lapse}; put a current one with the key")
+    purpose = wrong_purpose(certificate)
+    if purpose:
+        raise bad_key(f"{purpose}; ask for one that is for signing documents or code")
     if not may_sign(certificate):
         raise bad_key(f"the certificate of {name_of(certificate)} does not allow signing")

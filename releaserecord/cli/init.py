@@ -10,7 +10,7 @@ from releaserecord.cli.exits import outcome
 def init(
     path: Annotated[Path, typer.Argument(metavar="PATH", help="The bundle to create.")] = Path("bundle.yaml"),
     rows: Annotated[
-        Path | None, typer.Option("--from", metavar="FILE", help="A results table or a harness's log.")
+        Path | None, typer.Option("--from", metavar="FILE", help="A results table, a harness's log or a queue log.")
     ] = None,
     encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Its encoding, if not UTF-8.")] = None,
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Its sheet, for xlsx.")] = None,
@@ -26,7 +26,11 @@ def init(
         proposal = write_starter(path, rows, encoding, sheet)
         if rows:
             read = f"Read {proposal.rows:,} rows of {rows.name} as {proposal.reader.name}"
-            output.line(f"{read}; they look like `{proposal.kind}`.")
+            if proposal.log_columns:
+                output.line(f"{read}; they look like a queue log, so they are under `queue.log`.")
+                output.line("The evaluation's `rows` are left as a TODO: they need a file of results.")
+            else:
+                output.line(f"{read}; they look like `{proposal.kind}`.")
         output.line(f"Wrote {path}. Check what it proposes and replace each TODO, then run:")
         output.line(f"  releaserecord check {path}")
         output.line('  releaserecord keygen ci --name "Release pipeline"')

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from releaserecord.counting.propose import Proposal
+from releaserecord.counting.propose.names import is_name
 from releaserecord.resources import shipped
 
 _MOST_COLUMNS_LISTED = 40
@@ -34,6 +35,11 @@ class Starter:
         )
         environment.filters["yaml"] = _as_yaml
         return environment.get_template("starter.yaml.j2").render(starter=self, proposal=self.proposal)
+
+    @property
+    def has_rows(self) -> bool:
+        """Whether the file holds the evaluation's rows, and is not a queue's log."""
+        return self.path is not None and not self.proposal.log_columns
 
     @property
     def has_classes(self) -> bool:
@@ -66,7 +72,7 @@ class Starter:
     @property
     def needs_outcome(self) -> bool:
         """Whether no column was found that shows if an answer is right."""
-        roles = self.proposal.columns.keys()
+        roles = {*self.proposal.columns, *self.proposal.unusable}
         return self.proposal.kind == "answers" and "outcome" not in roles and not {"label", "prediction"} <= roles
 
     @property
@@ -84,7 +90,8 @@ class Starter:
 
     @property
     def listed_header(self) -> list[str]:
-        return self.proposal.header[:_MOST_COLUMNS_LISTED]
+        """A column's name can be a sentence too, as in a form's export."""
+        return list(filter(is_name, self.proposal.header))[:_MOST_COLUMNS_LISTED]
 
 
 def _as_yaml(value: str | list[str]) -> str:

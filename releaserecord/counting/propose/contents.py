@@ -2,16 +2,23 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from releaserecord.bundle import limits
-from releaserecord.bundle.rows import Rows
+from releaserecord.bundle.rows import Columns, Rows
 from releaserecord.counting.engine import Engine
-from releaserecord.counting.readers import Reader, SeveralRuns, read_table, recognise
+from releaserecord.counting.propose.names import USUAL_NAMES
+from releaserecord.counting.readers import Reader, SeveralRuns, json, read_table, recognise
 from releaserecord.counting.readers.loaded import Loaded, Run, Wanted, header_key
+from releaserecord.problems import Refusal
+from releaserecord.text import fold
 
 _MOST_COLUMNS = 200
+_LONGEST_VALUE = 200
+_LANDMARKS = ("id", "label", "prediction", "outcome")
+"""As for `check`, a column with one of these names shows which row is the header, and which sheet has the rows."""
 
 
 @dataclass(frozen=True)
@@ -26,7 +33,12 @@ class Column:
 
     def is_named(self, pattern: str) -> bool:
         """Whether the last part of a dotted name, folded and with spaces for underscores, fits a pattern."""
-        return re.fullmatch(pattern, header_key(self.name.rpartition(".")[2])) is not None
+        return _is_named(self.name, pattern)
+
+    @property
+    def words(self) -> set[str]:
+        """Its commonest values, folded, and without the empty one."""
+        return set(map(fold, self.values)) - {""}
 
     @property
     def mostly_repeats(self) -> bool:
@@ -43,31 +55,82 @@ class Contents:
     rows: int
     header: list[str]
     columns: list[Column]
-    """Those that a bundle could name, as no other has the same name."""
+    """Those that a bundle could name, as they can be read and no other has the same name."""
     runs: dict[str, list[str]]
     """For each key of `rows` that must pick one run: the choices."""
     view: str
     run: Run
+    records: list[str]
+    """The places in nested JSON that hold rows, if a bundle has to name one. The first was read."""
 
 
 def look_into(engine: Engine, path: Path, encoding: str | None, sheet: str | None) -> Contents:
-    """Reads a file twice: for its header, and then for its values. Raises Refusal if it cannot be read."""
+    """Reads a file for its header, and then for its values. Raises Refusal if no bundle could read it."""
     reader = recognise(path, encoding)
-    table = Rows.model_construct(path=str(path), format=reader.name, encoding=encoding, sheet=sheet)
+    records = _places_of_rows(reader, path, encoding)
+    table = Rows.model_construct(
+        path=str(path), format=reader.name, encoding=encoding, sheet=sheet, records=next(iter(records), None)
+    )
     runs = {}
     while True:
         try:
-            header = [name for name in read_table(engine, path, table, Wanted({})).header if name]
+            loaded = _read_header(engine, path, table)
             break
         except SeveralRuns as several:
             runs[several.key] = several.choices
             table = table.model_copy(update={several.key: several.choices[0]})
 
-    names = {f"f{index}": name for index, name in enumerate(_distinct(header)[:_MOST_COLUMNS])}
-    loaded = read_table(engine, path, table, Wanted(names))
-    columns = [Column(name, alias, _commonest(engine, loaded, alias)) for alias, name in names.items()]
+    header = [name for name in loaded.header if name]
+    names = _worth_a_look(_distinct(header))
+    try:
+        loaded = _read(engine, path, table, names)
+    except Refusal:
+        names = _readable(engine, path, table, names)
+        loaded = _read(engine, path, table, names)
+    found = {alias: name for alias, name in _with_aliases(names).items() if alias in loaded.found}
+    columns = [Column(name, alias, _commonest(engine, loaded, alias)) for alias, name in found.items()]
     rows = engine.value(f"SELECT count(*) FROM {loaded.view}")
-    return Contents(reader, rows, header, columns, runs, loaded.view, loaded.run)
+    return Contents(reader, rows, header, columns, runs, loaded.view, loaded.run, records)
+
+
+def _places_of_rows(reader: Reader, path: Path, encoding: str | None) -> list[str]:
+    if reader is not json.READER:
+        return []
+    return [place.records for place in json.places_of_rows(path, encoding)]
+
+
+def _is_named(name: str, pattern: str) -> bool:
+    return re.fullmatch(pattern, header_key(name.rpartition(".")[2])) is not None
+
+
+def _with_aliases(names: list[str]) -> dict[str, str]:
+    return {f"f{index}": name for index, name in enumerate(names)}
+
+
+def _read(engine: Engine, path: Path, table: Rows, names: list[str]) -> Loaded:
+    return read_table(engine, path, table, Wanted(_with_aliases(names)))
+
+
+def _read_header(engine: Engine, path: Path, table: Rows) -> Loaded:
+    """A refusal that is left when no column is wanted is about the whole file."""
+    with suppress(Refusal):
+        return _read(engine, path, table, list(_LANDMARKS))
+    return _read(engine, path, table, [])
+
+
+def _readable(engine: Engine, path: Path, table: Rows, names: list[str]) -> list[str]:
+    """Finds by halving which of some refused columns can be read. `check` never meets one that no bundle names."""
+    if len(names) <= 1:
+        return []
+    readable = []
+    middle = len(names) // 2
+    for half in (names[:middle], names[middle:]):
+        try:
+            _read(engine, path, table, half)
+            readable += half
+        except Refusal:
+            readable += _readable(engine, path, table, half)
+    return readable
 
 
 def _distinct(header: list[str]) -> list[str]:
@@ -75,7 +138,22 @@ def _distinct(header: list[str]) -> list[str]:
     return [name for name in header if uses[header_key(name)] == 1]
 
 
+def _worth_a_look(names: list[str]) -> list[str]:
+    """Of a very wide file: the columns with telling names, and then those nearest to either end."""
+    telling = "|".join([*Columns.model_fields, *USUAL_NAMES.values()])
+    from_an_end = {name: min(index, len(names) - index) for index, name in enumerate(names)}
+    ranked = sorted(names, key=lambda name: (not _is_named(name, telling), from_an_end[name]))
+    chosen = set(ranked[:_MOST_COLUMNS])
+    return [name for name in names if name in chosen]
+
+
 def _commonest(engine: Engine, loaded: Loaded, alias: str) -> dict[str, int]:
-    """One value more than there can be classes shows that a column holds something else."""
-    sql = f"SELECT mode(tidy({alias})), count(*) FROM {loaded.view} GROUP BY fold({alias}) ORDER BY 2 DESC, 1 LIMIT ?"
+    """One value more than there can be classes shows that a column holds something else.
+
+    Of a long value, its start and a hash are enough to tell it from the others.
+    """
+    shortened = f"left({alias}, {_LONGEST_VALUE}) || ' ' || hash({alias})"
+    cell = f"CASE WHEN length({alias}) > {_LONGEST_VALUE} THEN {shortened} ELSE {alias} END"
+    cells = f"SELECT {cell} AS cell FROM {loaded.view}"
+    sql = f"SELECT mode(tidy(cell)), count(*) FROM ({cells}) GROUP BY fold(cell) ORDER BY 2 DESC, 1 LIMIT ?"
     return dict(engine.all(sql, limits.CLASSES + 1))

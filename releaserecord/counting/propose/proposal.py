@@ -7,6 +7,7 @@ from releaserecord.bundle.rows import NO_COLUMN
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.propose.contents import look_into
 from releaserecord.counting.propose.matching import needs_match
+from releaserecord.counting.propose.queue_log import log_columns
 from releaserecord.counting.propose.roles import Roles
 from releaserecord.counting.propose.slices import propose_slices
 from releaserecord.counting.propose.words import Words, may_go_unanswered, propose_words
@@ -34,12 +35,23 @@ class Proposal:
     needs_match: bool = False
     needs_size: bool = False
     """Whether a harness's log is of part of a data set, or cannot show that it is whole."""
+    records: list[str] = field(default_factory=list)
+    """The places in nested JSON that hold rows. The first is proposed."""
+    possible_outcomes: list[str] = field(default_factory=list)
+    """The columns that look like verdicts by their values alone. If there is one, it is the outcome."""
+    unusable: list[str] = field(default_factory=list)
+    """The roles that would take, by its name, a column that is repeated or cannot be read."""
+    log_columns: dict[str, str | None] = field(default_factory=dict)
+    """Only if the file is a queue's log: role → its column, or None where the user must name one."""
 
 
 def propose(engine: Engine, path: Path, encoding: str | None, sheet: str | None) -> Proposal:
     """Raises Refusal if the file cannot be read."""
     contents = look_into(engine, path, encoding, sheet)
     roles = Roles(contents)
+    log = log_columns(contents, roles)
+    if log:
+        return Proposal(contents.reader, contents.rows, contents.header, log_columns=log)
     words = propose_words(roles, contents.reader)
     count = roles.possible_count()
     columns = {role: column.name for role, column in roles.columns.items()}
@@ -58,4 +70,7 @@ def propose(engine: Engine, path: Path, encoding: str | None, sheet: str | None)
         may_go_unanswered=may_go_unanswered(roles, words),
         needs_match=needs_match(engine, contents, roles),
         needs_size=contents.run.extent in ("part", "unknown"),
+        records=contents.records,
+        possible_outcomes=[column.name for column in roles.possible_outcomes],
+        unusable=roles.unusable(),
     )

@@ -5,26 +5,19 @@ import re
 from releaserecord.bundle import limits
 from releaserecord.bundle.rows import Columns
 from releaserecord.counting.propose.contents import Column, Contents
+from releaserecord.counting.propose.names import USUAL_NAMES, is_name
+from releaserecord.counting.propose.verdicts import flags_of_success, holds_flags, holds_verdicts
 from releaserecord.counting.readers.loaded import header_key
-from releaserecord.counting.rows.everyday import REPEAT_NUMBER
-from releaserecord.counting.rows.words import TRUTH
+from releaserecord.counting.rows.everyday import REPEAT_NUMBER, usual_meaning
+from releaserecord.counting.rows.words import NO_ANSWER
 from releaserecord.record.terms import Kind
 from releaserecord.text import fold
 
-_THING = " (label|class|answer|intent|route|category)"
-_USUAL_NAMES = {
-    # In the order in which roles take columns: `conversation_id` is a group before it is an id.
-    "group": r"(conversation|session|thread|dialog(ue)?|query)( id)?",
-    "outcome": r"(is )?correct|grade|passed|success|verdict|result|ok|relevant|outcome",
-    "id": r"(.* )?(id|uuid)|ticket|case|request",
-    "label": rf"(true|gold|actual|expected|correct|human){_THING}|gold|actual|expected|"
-    r"y( true)?|(ground )?truth|target|reference|label",
-    "prediction": rf"(pred|predicted|model){_THING}|y (pred|hat)|pred(icted|iction)?|routed to",
-    "score": r"(.* )?(confidence|conf|probability|prob|proba|score)",
-    "abstained": r"(is )?(abstain(ed)?|abstention|escalated)",
-}
 _COUNT = r"n|cnt|freq(uency)?|weight|total|count\b.*|((n|num|number of|total) )?(requests?|rows?|cases?)( count)?"
 _REQUEST = r"id|question|(task|question|problem|item|sample|example|doc|case|request|ticket) id"
+_GRADERS_SCORE = re.compile(r"metrics_?(meta)?data\.|.*/", re.IGNORECASE)
+"""How DeepEval and MLflow name a grader's mark, which the system cannot know when it decides to abstain."""
+_PROBABILITY = re.compile(r"[01]|0?[.,][0-9]+|1[.,]0+|[0-9.]+e-[0-9]+")
 _MOST_OUTCOME_WORDS = 8
 _FEW_VALUES = 30
 """An id with no more values than this may name a model or a team, and not a request."""
@@ -37,16 +30,39 @@ class Roles:
         self._contents = contents
         self.columns: dict[str, Column] = {}
         self.kind: Kind = "answers"
+        self.possible_outcomes: list[Column] = []
+        """The columns whose values look like verdicts, where no column's name says that it is the outcome."""
         self._take_by_exact_name()
         if not contents.reader.is_harness:
             self._take_by_usual_name()
             self._group_repeats()
             self._settle_kind()
+            self._settle_outcome()
 
     @property
     def free(self) -> list[Column]:
         """The columns that have no role."""
         return [column for column in self._contents.columns if column not in self.columns.values()]
+
+    @property
+    def show_results(self) -> bool:
+        """Whether the file plainly says which answers were right. A flag of any name does not."""
+        if self.kind != "answers" or self._has_pair:
+            return True
+        outcome = self.columns.get("outcome")
+        return outcome is not None and (
+            holds_verdicts(outcome) or (holds_flags(outcome) and not self.possible_outcomes)
+        )
+
+    @property
+    def _has_pair(self) -> bool:
+        return self.has("label") and self.has("prediction")
+
+    def unusable(self) -> list[str]:
+        """The roles whose own name is that of a column that is repeated, or cannot be read."""
+        readable = {header_key(column.name) for column in self._contents.columns}
+        unreadable = set(map(header_key, self._contents.header)) - readable
+        return [role for role in Columns.model_fields if header_key(role) in unreadable and not self.has(role)]
 
     def has(self, *roles: str) -> bool:
         """Whether any of these roles has a column."""
@@ -74,18 +90,19 @@ class Roles:
                     self.columns[role] = column
 
     def _take_by_usual_name(self) -> None:
-        for role, usual in _USUAL_NAMES.items():
+        for role, usual in USUAL_NAMES.items():
             fitting = [column for column in self.free if column.is_named(usual) and self._values_fit(role, column)]
             if fitting:
-                self.columns.setdefault(role, fitting[0])
+                self.columns.setdefault(role, min(fitting, key=lambda column: column.name.count(".")))
 
     def _values_fit(self, role: str, column: Column) -> bool:
         if role == "id":
             return self.has("group") or not column.mostly_repeats
         if role == "score":
-            return len(column.values) > 2 and all(re.fullmatch(r"[-+0-9.,eE]*", value) for value in column.values)
+            are_numbers = all(re.fullmatch(r"[-+0-9.,eE]*", value) for value in column.values)
+            return len(column.values) > 2 and are_numbers and not _GRADERS_SCORE.match(column.name)
         if role in ("outcome", "abstained"):
-            return len(column.values) <= _MOST_OUTCOME_WORDS
+            return len(column.values) <= _MOST_OUTCOME_WORDS and all(map(is_name, column.values))
         return True
 
     def _group_repeats(self) -> None:
@@ -108,27 +125,69 @@ class Roles:
             return False
         if column.is_named(_REQUEST):
             return True
-        return not self.has("id") and len(column.values) > _FEW_VALUES and column.is_named(_USUAL_NAMES["id"])
+        return not self.has("id") and len(column.values) > _FEW_VALUES and column.is_named(USUAL_NAMES["id"])
 
     def _settle_kind(self) -> None:
         if {"group", "rank", "outcome"} <= self.columns.keys():
             self.kind = "ranking"
             return
         self.columns.pop("rank", None)
-        if self.has("score") and not self.has("prediction", "outcome"):
-            self._take_score_for_a_cutoff()
-        most_classes = min(limits.CLASSES, max(3, self._contents.rows // 3))
-        if self.has("prediction", "positive_score") and 2 <= len(self.values_of("label")) <= most_classes:
+        if not self.has("prediction", "outcome", "positive_score"):
+            self._take_probability_for_a_cutoff()
+        if self.has("prediction", "positive_score") and self._labels_are_classes() and self._predicts_classes():
             self.kind = "classes"
-        elif self.has("outcome"):
+
+    def _labels_are_classes(self) -> bool:
+        labels = self.values_of("label")
+        most_classes = min(limits.CLASSES, max(3, self._contents.rows // 3))
+        return 2 <= len(labels) <= most_classes and all(map(is_name, labels))
+
+    def _predicts_classes(self) -> bool:
+        """A classifier may predict a class or two that no row has. Anything more is a reply in its own words."""
+        labels = self.columns["label"].words
+        others = [word for word in self.values_of("prediction") if word and fold(word) not in labels]
+        answers = [word for word in others if usual_meaning(word) not in NO_ANSWER]
+        are_few = len(answers) <= max(3, len(labels) // 2)
+        return are_few and all(is_name(word) and len(word.split()) <= 2 for word in answers)
+
+    def _take_probability_for_a_cutoff(self) -> None:
+        """A two-class file often has only the truth and a probability, from which a cutoff makes the prediction."""
+        score = self.columns.get("score") or _only(list(filter(_holds_probabilities, self.free)))
+        if score is None:
+            return
+        label = self.columns.get("label")
+        # Beside a confidence, an unnamed flag more likely says whether the answer was right.
+        if label is None and not score.is_named("(.* )?conf(idence)?"):
+            label = _only(list(filter(holds_flags, self.free)))
+        if label and len(label.words) == 2 and all(map(is_name, label.values)):
+            self.columns.pop("score", None)
+            self.columns["label"] = label
+            self.columns["positive_score"] = score
+
+    def _settle_outcome(self) -> None:
+        if self.kind != "answers":
+            return
+        if not self.has("outcome"):
+            self.possible_outcomes = self._verdict_columns()
+            if len(self.possible_outcomes) == 1:
+                self.columns["outcome"] = self.possible_outcomes[0]
+        if self.has("outcome"):
             self.columns.pop("label", None)
 
-    def _take_score_for_a_cutoff(self) -> None:
-        """A two-class file often has only the truth and a probability, from which a cutoff makes the prediction."""
-        label = self.columns.get("label")
-        flags = [column for column in self.free if set(map(fold, column.values)) <= {"", *TRUTH}]
-        if label is None and len(flags) == 1:
-            label = flags[0]
-        if label and len(label.values.keys() - {""}) == 2:
-            self.columns["label"] = label
-            self.columns["positive_score"] = self.columns.pop("score")
+    def _verdict_columns(self) -> list[Column]:
+        """Words such as `pass` come first. A flag could be about anything, so it never displaces comparable answers."""
+        candidates = self.free
+        if self.has("label") and not self.has("prediction"):
+            candidates.append(self.columns["label"])
+        verdicts = list(filter(holds_verdicts, candidates))
+        if verdicts or (self._has_pair and all(map(is_name, self.values_of("prediction")))):
+            return verdicts
+        return flags_of_success(self.free)
+
+
+def _holds_probabilities(column: Column) -> bool:
+    return not holds_flags(column) and bool(column.words) and all(map(_PROBABILITY.fullmatch, column.words))
+
+
+def _only(columns: list[Column]) -> Column | None:
+    return columns[0] if len(columns) == 1 else None

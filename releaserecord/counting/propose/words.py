@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass, field
 
+from releaserecord.counting.propose.contents import Column
+from releaserecord.counting.propose.names import is_name
 from releaserecord.counting.propose.roles import Roles
+from releaserecord.counting.propose.verdicts import letter_meanings
 from releaserecord.counting.readers import Reader
 from releaserecord.counting.rows.everyday import usual_meaning
 from releaserecord.counting.rows.words import OUTCOMES
 from releaserecord.text import fold
 
 _NO_ANSWER = ("escalated", "errored")
+_MOST_UNPLACED = 12
 
 
 @dataclass
@@ -34,19 +38,20 @@ def propose_words(roles: Roles, reader: Reader) -> Words:
             classes.setdefault(fold(word), word)
     if roles.kind == "classes":
         words.classes = sorted(word for folded, word in classes.items() if folded not in ("", "unlabelled"))
-    else:
-        _place_outcomes(words, roles.values_of("outcome"), reader)
+    elif roles.has("outcome"):
+        _place_outcomes(words, roles.columns["outcome"], reader)
     return words
 
 
-def _place_outcomes(words: Words, outcomes: list[str], reader: Reader) -> None:
-    for word in outcomes:
+def _place_outcomes(words: Words, outcome: Column, reader: Reader) -> None:
+    letters = letter_meanings(outcome)
+    for word in outcome.values:
         if fold(word) in OUTCOMES or fold(word) in reader.outcome_words:
             continue
-        meaning = usual_meaning(word)
+        meaning = letters.get(fold(word)) or usual_meaning(word)
         if meaning:
             words.by_meaning.setdefault(meaning, []).append(word)
-        else:
+        elif is_name(word) and len(words.unplaced) < _MOST_UNPLACED:
             words.unplaced.append(word)
 
 

@@ -1,0 +1,42 @@
+"""Knows a column of verdicts by its values."""
+
+from collections.abc import Iterable
+
+from releaserecord.counting.propose.contents import Column
+from releaserecord.counting.rows.everyday import usual_meaning
+from releaserecord.counting.rows.words import NO_ANSWER, TRUTH
+
+_WORDS = {"pass", "passed", "fail", "failed", "correct", "incorrect", "right", "wrong"}
+_LETTERS = {"c": "right", "i": "wrong"}
+_OTHER_LETTERS = {"p", "n"}
+"""Partly right, and no answer. What they count as is the user's choice."""
+_TRUE_IS_BAD = r".*(error|wrong|incorrect|fail|hallucinat|toxic|unsafe|harm|refus|violat|flag|\bnot\b).*"
+
+
+def _results(column: Column) -> set[str]:
+    """Its words, apart from those for a request that has no result."""
+    return {word for word in column.words if word not in NO_ANSWER and usual_meaning(word) not in NO_ANSWER}
+
+
+def letter_meanings(column: Column) -> dict[str, str]:
+    """What C and I mean, in a column of such grades. Empty for any other, where C may follow A and B."""
+    if _LETTERS.keys() <= _results(column) <= {*_LETTERS, *_OTHER_LETTERS}:
+        return _LETTERS
+    return {}
+
+
+def holds_verdicts(column: Column) -> bool:
+    """Whether its words themselves say right or wrong."""
+    results = _results(column)
+    return bool(letter_meanings(column)) or (bool(results) and results <= _WORDS)
+
+
+def holds_flags(column: Column) -> bool:
+    """Whether it says true or false, of something that only its name tells."""
+    results = _results(column)
+    return bool(results) and results <= TRUTH.keys()
+
+
+def flags_of_success(columns: Iterable[Column]) -> list[Column]:
+    """The columns of flags in which true could mean right."""
+    return [column for column in columns if holds_flags(column) and not column.is_named(_TRUE_IS_BAD)]

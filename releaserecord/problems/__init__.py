@@ -62,6 +62,10 @@ class Refusal(Exception):
         super().__init__("\n".join(map(str, problems)))
         self.problems = problems
 
+    def __repr__(self) -> str:
+        codes = dict.fromkeys(problem.code for problem in self.problems)
+        return f"{type(self).__name__}({len(self.problems):,} found: {quoted(codes, 3)})"
+
 
 class NotAuthentic(Exception):
     """A document or archive is altered, incomplete, about something else, or signed by someone untrusted."""

@@ -108,3 +108,8 @@ class Assessment(Complete):
     evaluations: dict[str, EvaluationFigures]
     gates: list[GateResult]
     queue: QueueResult | None
+
+    def __repr_args__(self) -> list[tuple[str, object]]:
+        """Pydantic makes `repr` and `str` from these. Every figure would fill many screens."""
+        release = self.bundle.release
+        return [("system", release.system), ("version", release.version), ("verdict", self.verdict)]

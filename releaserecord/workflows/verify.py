@@ -54,6 +54,20 @@ class Verification:
     def __bool__(self) -> bool:
         return self.cleared
 
+    def __repr__(self) -> str:
+        document = self.document
+        return f"Verification({document.kind} {document.id[:12]}, verdict={self.verdict!r}, cleared={self.cleared})"
+
+    def _repr_html_(self) -> str | None:
+        """Page 1 of a record, under its clearance. For another document, a notebook shows the `repr`."""
+        from releaserecord.report.notebook import notebook_page, verified_text  # verifying lays out no page
+
+        record = self.record
+        if record is None:
+            return None
+        standing = verified_text(record.id, record.clearance, self.not_checked)
+        return notebook_page(record.assessment, record.content.evidence, standing)
+
     def to_json(self) -> dict[str, Any]:
         """What `verify --format json` prints."""
         document, content = self.document, self.document.content

@@ -10,6 +10,15 @@ from releaserecord.report.summary import Summary
 
 
 @dataclass(frozen=True)
+class Findings:
+    """What page 1 says of an assessment, whether or not it has been signed."""
+
+    assessment: Assessment
+    evaluations: list[AssessedEvaluation]
+    summary: Summary
+
+
+@dataclass(frozen=True)
 class RecordPage:
     kind: ClassVar[str] = "Release record"
 

@@ -14,7 +14,7 @@ from releaserecord.report.mapping import decided_text
 from releaserecord.report.pieces import end_of_summary, masthead, more_note, status_word
 from releaserecord.report.prose import Text, bold, cap, cut, cut_names, line, link, named, sentences, stacked, styled
 from releaserecord.report.record_page.gates import gates_table
-from releaserecord.report.record_page.page import RecordPage, evaluation_anchor
+from releaserecord.report.record_page.page import Findings, RecordPage, evaluation_anchor
 from releaserecord.report.summary import NOT_SHOWN
 
 _FIRST_NOTE = 240
@@ -26,11 +26,7 @@ def first_page(page: RecordPage, layout: Layout) -> list[Block]:
     room = layout.room
     blocks = [
         masthead(page.kind, page.record, layout),
-        *_verdict(page, room),
-        *_evaluations(page, room),
-        *_gates(page, room),
-        *_notes(NOT_SHOWN, page.summary.not_shown, room.notes, room),
-        *_notes("History", page.summary.history, room.notes // 2, room),
+        *findings_blocks(Findings(page.assessment, page.evaluations, page.summary), room),
         _closing(page, layout),
     ]
     if layout.on_screen:
@@ -38,11 +34,22 @@ def first_page(page: RecordPage, layout: Layout) -> list[Block]:
     return [Group(blocks, room.style)]
 
 
+def findings_blocks(page: Findings, room: Room) -> list[Block]:
+    """The part of page 1 that needs no signature."""
+    return [
+        *_verdict(page, room),
+        *_evaluations(page, room),
+        *_gates(page, room),
+        *_notes(NOT_SHOWN, page.summary.not_shown, room.notes, room),
+        *_notes("History", page.summary.history, room.notes // 2, room),
+    ]
+
+
 def _shortened(text: str, room: Room, share: float = 1) -> str:
     return cut(text, int(share * room.characters))
 
 
-def _verdict(page: RecordPage, room: Room) -> Iterator[Block]:
+def _verdict(page: Findings, room: Room) -> Iterator[Block]:
     release, verdict = page.assessment.bundle.release, page.assessment.verdict
     owner = styled("quiet", "Owner: ", named(_shortened(release.owner, room, 0.4)))
     yield Paragraph(stacked(_shortened(release.purpose, room), owner))
@@ -51,7 +58,7 @@ def _verdict(page: RecordPage, room: Room) -> Iterator[Block]:
         yield Paragraph(_shortened(alert, room, 1.5), "alert")
 
 
-def _evaluations(page: RecordPage, room: Room) -> Iterator[Block]:
+def _evaluations(page: Findings, room: Room) -> Iterator[Block]:
     evaluations, queue_tiles = cap(page.evaluations, room.evaluations), _queue_tiles(page, room)
     for assessed in evaluations.shown:
         yield Heading(4, _evaluation_title(page, assessed, room))
@@ -63,11 +70,11 @@ def _evaluations(page: RecordPage, room: Room) -> Iterator[Block]:
     yield more_note(evaluations.more, what, "the pages that follow")
 
 
-def _evaluation_title(page: RecordPage, assessed: AssessedEvaluation, room: Room) -> Text:
+def _evaluation_title(page: Findings, assessed: AssessedEvaluation, room: Room) -> Text:
     title = f"What happened to {evaluation.size_text(assessed)}"
     if assessed.evaluation.k:
         title = f"The top {assessed.evaluation.k:,} places for {evaluation.size_text(assessed)}"
-    if page.has_several_evaluations:
+    if len(page.evaluations) > 1:
         return line(named(_shortened(assessed.name, room, 0.3)), f": {title}")
     return title
 
@@ -83,7 +90,7 @@ def _rate_tiles(assessed: AssessedEvaluation) -> list[Tile]:
     return [tile(COVERAGE, "answered"), tile(main, nouns.right if main.better == "higher" else nouns.wrong)]
 
 
-def _queue_tiles(page: RecordPage, room: Room) -> list[Tile]:
+def _queue_tiles(page: Findings, room: Room) -> list[Tile]:
     bundle, result = page.assessment.bundle, page.assessment.queue
     if bundle.queue is None or result is None:
         return []
@@ -109,7 +116,7 @@ def _remarks(assessed: AssessedEvaluation, room: Room) -> Iterator[Block]:
             yield Paragraph(cut_names(remark, room.characters // 2))
 
 
-def _gates(page: RecordPage, room: Room) -> Iterator[Block]:
+def _gates(page: Findings, room: Room) -> Iterator[Block]:
     shown, others = page.summary.gates[: room.gates], page.summary.gates[room.gates :]
     yield Heading(4, "Gates")
     yield gates_table(shown, room.characters // 2)

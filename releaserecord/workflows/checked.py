@@ -1,0 +1,30 @@
+"""What `check` gives to Python."""
+
+from collections.abc import Sequence
+
+from pydantic import PrivateAttr
+
+from releaserecord.record.assessment import Assessment
+from releaserecord.record.record import Source
+
+
+class Checked(Assessment):
+    """An assessment that nobody has signed. A notebook shows it as page 1."""
+
+    _sources: Sequence[Source] = PrivateAttr(())
+
+    @classmethod
+    def of(cls, assessment: Assessment, sources: Sequence[Source]) -> "Checked":
+        """`sources` are the files that were read, without which page 1 would call the counts typed."""
+        checked = cls.model_construct(**dict(assessment))
+        checked._sources = sources
+        return checked
+
+    def __eq__(self, other: object) -> bool:
+        """Equal to any assessment with the same content, such as the one that `build` gives."""
+        return isinstance(other, Assessment) and dict(self) == dict(other)
+
+    def _repr_html_(self) -> str:
+        from releaserecord.report.notebook import NOT_SIGNED, notebook_page  # a plain check lays out no page
+
+        return notebook_page(self, self._sources, NOT_SIGNED)

@@ -1,9 +1,11 @@
 """Made-up files and bundles for the benchmark."""
 
 import json
+import shutil
 from pathlib import Path
 
 import duckdb
+import openpyxl
 
 WORK = Path(__file__).parent.resolve() / ".work"
 DIMENSIONS = {"language": 12, "tier": 3, "channel": 5, "region": 8}
@@ -17,8 +19,8 @@ SHIFTS = [
 
 def _copy(name, select):
     if not (WORK / name).exists():
-        duckdb.sql(f"SET enable_progress_bar = false; COPY ({select}) TO '{WORK / 'partial.csv'}'")
-        (WORK / "partial.csv").rename(WORK / name)
+        duckdb.sql(f"SET enable_progress_bar = false; COPY ({select}) TO '{WORK / name}.partial'")
+        (WORK / f"{name}.partial").rename(WORK / name)
     return name
 
 
@@ -35,6 +37,65 @@ def rows(count, distinct=False, prefix="t"):
     )
 
 
+def grouped_rows(count):
+    """Ten rows to a `conversation`, far apart in the file. A conversation spans slices, which is the slowest case."""
+    source = WORK / rows(count)
+    conversation = f"'g' || substr(id, 2)::BIGINT % {count // 10}"
+    return _copy(f"grouped-{count}.csv", f"SELECT *, {conversation} AS conversation FROM '{source}'")
+
+
+def rows_with_task(count):
+    """Each row has one of 300 values in `task`."""
+    return _copy(f"tasks-{count}.csv", f"SELECT *, 'task' || hash(id) % 300 AS task FROM '{WORK / rows(count)}'")
+
+
+def long_answers(count):
+    """Labels and predictions of 50 kB each, all different."""
+    return _copy(
+        f"answers-{count}.csv",
+        f"""SELECT 'a' || i AS id, 'Answer ' || i || repeat(' Made up. ', 5000) || 'End' AS label,
+            CASE WHEN i % 10 = 0 THEN 'Not ' || label ELSE label END AS prediction FROM range({count}) AS numbers(i)""",
+    )
+
+
+def wide_rows(count, unused):
+    """The usual columns, and `unused` more of three digits each."""
+    name = f"wide-{count}-{unused}.csv"
+    if not (WORK / name).exists():
+        header, *lines = (WORK / rows(count)).read_text().splitlines()
+        header += "".join(f",feature{index}" for index in range(unused))
+        (WORK / f"{name}.partial").write_text("\n".join([header, *(line + ",123" * unused for line in lines)]) + "\n")
+        (WORK / f"{name}.partial").rename(WORK / name)
+    return name
+
+
+def sheet(far_cell=None):
+    """A hundred rows. `far_cell` is formatted and empty, as a stray click leaves one."""
+    name = f"sheet-{far_cell or 'plain'}.xlsx"
+    if not (WORK / name).exists():
+        book = openpyxl.Workbook()
+        for line in (WORK / rows(100)).read_text().splitlines():
+            book.active.append(line.split(","))
+        if far_cell:
+            book.active[far_cell].number_format = "0.00"
+        book.save(WORK / name)
+    return name
+
+
+def attempted_log(count):
+    """Open requests, each with an action that was attempted."""
+    return _copy(
+        f"attempted-{count}.csv",
+        f"""SELECT 'e' || i AS id, TIMESTAMP '2026-01-05' + to_seconds(i * 17) AS arrived, NULL AS started,
+            NULL AS resolved, 'Refund made-up order ' || i AS action, 'attempted' AS action_state
+            FROM range({count}) AS numbers(i)""",
+    )
+
+
+def remove(name):
+    shutil.rmtree(WORK / name, ignore_errors=True)
+
+
 def log(count):
     return _copy(
         f"log-{count}.csv",
@@ -44,7 +105,8 @@ def log(count):
     )
 
 
-def bundle(name, path, replay=False, log_path=None, **more):
+def bundle(name, path, replay=False, log_path=None, mapping=None, **more):
+    """Writes a bundle, and gives its name. `mapping` adds keys to `rows`, and `more` to the evaluation."""
     evaluation = {
         "kind": "classes",
         "classes": ["search", "sql", "ask_human"],
@@ -58,7 +120,7 @@ def bundle(name, path, replay=False, log_path=None, **more):
             "labels": "Made up.",
         },
         "abstention": {"signal": "score", "threshold": THRESHOLD, "chosen_on": "development"},
-        "rows": {"path": path, "slices": list(DIMENSIONS)},
+        "rows": {"path": path, "slices": list(DIMENSIONS)} | (mapping or {}),
         "costs": {"unit": "minutes", "false_positive": 5, "false_negative": 99, "wrong_answer": 15, "escalation": 6},
         "gates": [{"metric": "recall", "at_least": "80%"}, {"metric": "coverage", "at_least": "85%"}],
     }
@@ -73,3 +135,18 @@ def bundle(name, path, replay=False, log_path=None, **more):
     document = {"format": 1, "release": release, "evaluations": {"e": evaluation | more}, "queue": queue}
     (WORK / f"{name}.json").write_text(json.dumps(document))
     return f"{name}.json"
+
+
+def answers_bundle(name, path):
+    only_for_classes = dict.fromkeys(["classes", "positive_class", "sent_to_people"])
+    return bundle(
+        name,
+        path,
+        kind="answers",
+        abstention="never",
+        rows={"path": path},
+        no_slices="The answers are made up.",
+        costs={"unit": "minutes", "wrong_answer": 15, "escalation": 6},
+        gates=[{"metric": "accuracy", "at_least": "80%"}],
+        **only_for_classes,
+    )

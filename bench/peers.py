@@ -3,9 +3,20 @@
 import json
 import sys
 
-import pandas as pd
-
 peer, path, threshold, *dimensions = sys.argv[1:]
+if peer == "Polars":
+    import polars as pl
+
+    answered = pl.read_csv(path).filter(pl.col("score") >= float(threshold))
+    accuracy = (pl.col("label") == pl.col("prediction")).mean()
+    found = {}
+    for dimension in dimensions:
+        found |= dict(answered.group_by(dimension).agg(accuracy).rows())
+    print(json.dumps(found))
+    sys.exit()
+
+import pandas as pd  # noqa: E402 (Polars is not to be timed with this import)
+
 rows = pd.read_csv(path)
 rows = rows[rows.score >= float(threshold)]
 found = {}

@@ -1,25 +1,29 @@
 """Times releaserecord and its peers as whole processes, checks that they agree, and prints each target's ratio."""
 
+import argparse
+import compileall
+import io
 import json
 import math
 import os
 import shutil
-import statistics
 import subprocess
 import sys
-import time
-from dataclasses import dataclass
 from pathlib import Path
 
-from data import DIMENSIONS, THRESHOLD, WORK, bundle, log, rows
+import data
+from data import DIMENSIONS, THRESHOLD, WORK, bundle, rows
+from pyhanko.pdf_utils.reader import PdfFileReader
+from timing import at_least, at_most, once, ratio, side_by_side
 
+import releaserecord
 from releaserecord.archive import chain
 from releaserecord.record.archive_entry import RecordNote
 from releaserecord.workflows.sealing import signer_for
 from releaserecord.workflows.trust import load_trust
 from releaserecord.workflows.writing import write_folder
 
-HERE, MILLION = Path(__file__).parent.resolve(), 1_000_000
+HERE = Path(__file__).parent.resolve()
 TOOL, PEERS = [sys.executable, "-m", "releaserecord"], WORK / "peers/bin/python"
 WITHOUT_SEARCHES = """
 from releaserecord.assess import curve, findings
@@ -33,38 +37,6 @@ main()
 """
 
 
-@dataclass
-class Timing:
-    seconds: float
-    gigabytes: float
-    printed: bytes
-
-
-def once(words):
-    started = time.perf_counter()
-    with subprocess.Popen(words, cwd=WORK, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        printed = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    assert os.waitstatus_to_exitcode(status) in (0, 4), words
-    return Timing(time.perf_counter() - started, usage.ru_maxrss / (1e9 if sys.platform == "darwin" else 1e6), printed)
-
-
-def side_by_side(commands, repeats, before=lambda: None):
-    """The commands take turns, so that a slow minute on the machine falls on them all. Gives each one's median."""
-    runs = {name: [] for name in commands}
-    for _ in range(repeats):
-        for name, words in commands.items():
-            before()
-            runs[name].append(once(words))
-    found = {}
-    for name, timings in runs.items():
-        found[name] = Timing(
-            statistics.median(t.seconds for t in timings), max(t.gigabytes for t in timings), timings[0].printed
-        )
-        print(f"{name:<34}{found[name].seconds:7.2f} s{found[name].gigabytes:7.2f} GB", flush=True)
-    return found
-
-
 def check(path):
     return [*TOOL, "check", path, "--format", "json"]
 
@@ -73,16 +45,155 @@ def build(path):
     return [*TOOL, "build", path, "--key", "ci.pem", "--out", "record"]
 
 
-def peer(name):
-    return [PEERS, HERE / "peers.py", name, rows(MILLION), str(THRESHOLD), *DIMENSIONS]
+def peer(name, count):
+    """The peers have an environment of their own, which is made on first use and whenever its pins change."""
+    pins, installed = HERE / "peers.txt", WORK / "peers/installed.txt"
+    if not installed.exists() or installed.read_text() != pins.read_text():
+        subprocess.run([sys.executable, "-m", "venv", WORK / "peers"], check=True)
+        subprocess.run([PEERS, "-m", "pip", "install", "-q", "-r", pins], check=True)
+        shutil.copy(pins, installed)
+    return [PEERS, HERE / "peers.py", name, rows(count), str(THRESHOLD), *DIMENSIONS]
 
 
 def clear():
-    shutil.rmtree(WORK / "record", ignore_errors=True)
+    data.remove("record")
 
 
-def archive_times():
+def build_anew(count):
+    clear()
+    once(build(bundle("sized", rows(count))))
+
+
+def require_same_accuracies(assessment, found, peers):
+    ours = json.loads(assessment)["evaluations"]["e"]
+    blocks = {"all": ours}
+    for values in ours["slices"].values():
+        blocks |= values
+    for name in peers:
+        theirs = json.loads(found[name].printed)
+        assert theirs, name
+        for key, accuracy in theirs.items():
+            assert math.isclose(blocks[key]["metrics"]["accuracy"]["value"], accuracy), (name, key)
+
+
+def start_up(count, repeats):
+    found = side_by_side(
+        {"--help": [*TOOL, "--help"], "check, 1,000 rows": check(bundle("small", rows(1000)))}, repeats
+    )
+    at_most(*ratio(found, "check, 1,000 rows", "--help"), 3)
+
+
+def group_by(count, repeats):
+    peers = {name: peer(name, count) for name in ("Polars", "pandas")}
+    found = side_by_side({"check": check(bundle("plain", rows(count)))} | peers, repeats)
+    require_same_accuracies(found["check"].printed, found, peers)
+    at_most(*ratio(found, "check", "Polars"), 1.5)
+    at_most(*ratio(found, "check", "pandas"), 1)
+
+
+def report(count, repeats):
+    plain = bundle("plain", rows(count))
+    peers = {name: peer(name, count) for name in ("Evidently", "Evidently, integers")}
+    found = side_by_side({"build": build(plain)} | peers, repeats, clear)
+    require_same_accuracies(once(check(plain)).printed, found, peers)
+    at_least(*ratio(found, "Evidently", "build"), 10)
+    at_most(*ratio(found, "build", "Evidently, integers"), 1)
+    print(f"Evidently's HTML: {(WORK / 'evidently.html').stat().st_size / 1000:.0f} kB")
+
+
+def libraries(count, repeats):
+    peers = {name: peer(name, count) for name in ("scikit-learn", "Fairlearn")}
+    found = side_by_side({"check": check(bundle("plain", rows(count)))} | peers, repeats)
+    require_same_accuracies(found["check"].printed, found, peers)
+    at_least(*ratio(found, "scikit-learn", "check"), 10)
+
+
+def groups(count, repeats):
+    path = data.grouped_rows(10 * count)
+    commands = {
+        "10x rows, no groups": check(bundle("ungrouped", path)),
+        "10x rows, in groups": check(bundle("grouped", path, mapping={"columns": {"group": "conversation"}})),
+    }
+    found = side_by_side(commands, repeats)
+    at_most(*ratio(found, "10x rows, in groups", "10x rows, no groups"), 2)
+    at_most("GB in groups", found["10x rows, in groups"].gigabytes, 1.5)
+
+
+def growth(count, repeats):
+    for name, distinct in (("check", False), ("check, distinct", True)):
+        larger = f"{name}, 10x rows"
+        commands = {
+            name: check(bundle("one", rows(count, distinct))),
+            larger: check(bundle("ten", rows(10 * count, distinct))),
+        }
+        found = side_by_side(commands, repeats)
+        at_most(*ratio(found, larger, name), 10)
+        at_most(f"GB for {larger}", found[larger].gigabytes, 1.5)
+
+
+def features(count, repeats):
+    path = rows(count)
+    plain = check(bundle("plain", path))
+    counted = json.loads(once(plain).printed)["bundle"]["evaluations"]["e"]
+    commands = {
+        "check": plain,
+        "searches off": [sys.executable, "-c", WITHOUT_SEARCHES, *plain[len(TOOL) :]],
+        "with development rows": check(bundle("dev", path, development={"rows": rows(count // 10, prefix="d")})),
+        "with baseline rows": check(bundle("base", path, baseline={"name": "old", "rows": rows(count, True)})),
+        "with replay": check(bundle("replay", path, replay=True)),
+        "log and typed counts": check(bundle("log", None, log_path=data.log(count), **counted, rows=None)),
+    }
+    found = side_by_side(commands, repeats)
+    at_most(*ratio(found, "check", "searches off"), 1.2)
+    at_most(*ratio(found, "with development rows", "check"), 1.2)
+    at_most(*ratio(found, "with baseline rows", "check"), 1.2)
+    at_most(*ratio(found, "with replay", "check"), 1.5)
+    at_most(*ratio(found, "log and typed counts", "check"), 2)
+
+
+def where(count, repeats):
+    commands = {}
+    for size in (3, 300):
+        kept = {"where": {"task": [f"task{index}" for index in range(size)]}}
+        commands[f"where, {size} values"] = check(bundle(f"where-{size}", data.rows_with_task(count), mapping=kept))
+    at_most(*ratio(side_by_side(commands, repeats), "where, 300 values", "where, 3 values"), 1.2)
+
+
+def answers(count, repeats):
+    commands = {}
+    for name, size in (("long answers", count // 1000), ("twice as many", count // 500)):
+        commands[name] = check(data.answers_bundle(f"answers-{size}", data.long_answers(size)))
+    found = side_by_side(commands, repeats)
+    at_most(*ratio(found, "twice as many", "long answers"), 2)
+    at_most("GB for twice as many", found["twice as many"].gigabytes, 1)
+
+
+def shapes(count, repeats):
+    commands = {
+        "8 columns": check(bundle("narrow", rows(2000))),
+        "3,000 columns": check(bundle("wide", data.wide_rows(2000, unused=2992))),
+        "sheet": check(bundle("sheet", data.sheet())),
+        "sheet, far cell": check(bundle("far", data.sheet(far_cell="XFD1048576"))),
+    }
+    found = side_by_side(commands, repeats)
+    at_most("GB, 3,000 columns / 8 columns", found["3,000 columns"].gigabytes / found["8 columns"].gigabytes, 2)
+    at_most(*ratio(found, "sheet, far cell", "sheet"), 1.2)
+    at_most("GB, sheet, far cell / sheet", found["sheet, far cell"].gigabytes / found["sheet"].gigabytes, 1.2)
+
+
+def handoff(count, repeats):
+    build_anew(1000)
+    actions = count // 100
+    options = ["--trust", "ci.crt", "--key", "ci.pem", "--out", "handoff", "--as-of", "2026-02-01"]
+    words = [*TOOL, "handoff", "record", "--log", data.attempted_log(actions), *options]
+    side_by_side({f"handoff, {actions:,} attempted": words}, repeats, lambda: data.remove("handoff"))
+    pdf = PdfFileReader(io.BytesIO((WORK / "handoff/handoff.pdf").read_bytes()))
+    at_most("pages of the handoff", int(pdf.root["/Pages"]["/Count"]), 20)
+
+
+def archive(count, repeats):
     """Adds a record to archives that hold 9 and 999 others."""
+    build_anew(count)
     options, commands = ["--trust", "ci.crt", "--key", "ci.pem"], {}
     signer, sizes = signer_for(WORK / "ci.pem", None, None, None), {"10th": 9, "1,000th": 999}
     for name, size in sizes.items():
@@ -102,88 +213,57 @@ def archive_times():
         for size in sizes.values():
             shutil.rmtree(WORK / f"archive-{size}" / chain.folder_of(size + 1), ignore_errors=True)
 
-    return side_by_side(commands, 5, undo)
+    at_most(*ratio(side_by_side(commands, repeats, undo), "archive add, 1,000th", "archive add, 10th"), 2)
 
 
-def html_sizes():
-    shutil.rmtree(WORK / "demo", ignore_errors=True)
+def html(count, repeats):
+    data.remove("demo")
     once([*TOOL, "demo", "--out", "demo"])
-    sizes = {"example": (WORK / "demo/record/record.html").stat().st_size / 1000}
-    for count in (10_000, MILLION):
-        clear()
-        once(build(bundle("sized", rows(count))))
-        sizes[count] = (WORK / "record/record.html").stat().st_size / 1000
-    print("HTML, kB:", sizes, "Evidently:", (WORK / "evidently.html").stat().st_size / 1000)
-    return sizes
+    at_most("kB of the example's HTML", (WORK / "demo/record/record.html").stat().st_size / 1000, 300)
+    kilobytes = {}
+    for size in (count // 100, count):
+        build_anew(size)
+        kilobytes[size] = (WORK / "record/record.html").stat().st_size / 1000
+        print(f"HTML for {size:,} rows: {kilobytes[size]:.0f} kB")
+    at_most("HTML / HTML for a hundredth of the rows", kilobytes[count] / kilobytes[count // 100], 1.2)
+
+
+SECTIONS = {
+    "start-up": start_up,
+    "group-by": group_by,
+    "report": report,
+    "libraries": libraries,
+    "groups": groups,
+    "growth": growth,
+    "features": features,
+    "where": where,
+    "answers": answers,
+    "shapes": shapes,
+    "handoff": handoff,
+    "archive": archive,
+    "html": html,
+}
 
 
 def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=f"any of {', '.join(SECTIONS)} (default: all)")
+    parser.add_argument("--repeats", type=int, default=3, help="runs of each command (default: 3)")
+    parser.add_argument("--rows", type=int, default=1_000_000, help="the targets are set for the default, a million")
+    asked = parser.parse_args()
+    for name in asked.sections:
+        if name not in SECTIONS:
+            parser.error(f"there is no section {name}; choose from {', '.join(SECTIONS)}")
+
     WORK.mkdir(exist_ok=True)
-    if not (WORK / "peers/ready").exists():
-        subprocess.run([sys.executable, "-m", "venv", WORK / "peers"], check=True)
-        subprocess.run([PEERS, "-m", "pip", "install", "-q", "-r", HERE / "peers.txt"], check=True)
-        (WORK / "peers/ready").touch()
     os.environ["DO_NOT_TRACK"] = "1"
+    # pip compiles what it installs, as it has the peers, but not a checkout.
+    compileall.compile_dir(Path(releaserecord.__file__).parent, quiet=1)
     if not (WORK / "ci.pem").exists():
         once([*TOOL, "keygen", "ci", "--name", "Benchmark", "--no-passphrase"])
-    plain = bundle("plain", rows(MILLION))
-    counted = json.loads(once(check(plain)).printed)["bundle"]["evaluations"]["e"]
-    quick = {
-        "check": check(plain),
-        "pandas": peer("pandas"),
-        "check, searches off": [sys.executable, "-c", WITHOUT_SEARCHES, *check(plain)[3:]],
-        "check, with replay": check(bundle("replay", rows(MILLION), replay=True)),
-        "check, log and typed counts": check(bundle("log", None, log_path=log(MILLION), **counted, rows=None)),
-        "check, with development rows": check(
-            bundle("dev", rows(MILLION), development={"rows": rows(MILLION // 10, prefix="d")})
-        ),
-        "check, with baseline rows": check(
-            bundle("base", rows(MILLION), baseline={"name": "old", "rows": rows(MILLION, True)})
-        ),
-        "check, distinct": check(bundle("distinct", rows(MILLION, True))),
-    }
-    found = side_by_side(quick, 7)
-    found |= side_by_side(
-        {f"check, 10M{', distinct' * d}": check(bundle(f"ten-{d}", rows(10 * MILLION, d))) for d in (False, True)}, 3
-    )
-    found |= side_by_side(
-        {"build": build(plain)} | {name: peer(name) for name in ("Evidently", "Evidently, integers")}, 3, clear
-    )
-    found |= side_by_side({name: peer(name) for name in ("scikit-learn", "Fairlearn")}, 1)
-    sizes = html_sizes()
-    found |= archive_times()
-
-    ours = json.loads(found["check"].printed)["evaluations"]["e"]
-    blocks = {"all": ours} | {value: block for values in ours["slices"].values() for value, block in values.items()}
-    for name in ("pandas", "scikit-learn", "Fairlearn", "Evidently", "Evidently, integers"):
-        theirs = json.loads(found[name].printed)
-        assert theirs and all(
-            math.isclose(blocks[key]["metrics"]["accuracy"]["value"], theirs[key]) for key in theirs
-        ), name
-    print("Every peer gives the same accuracies.\n")
-
-    def ratio(first, second):
-        return f"{first} / {second}", found[first].seconds / found[second].seconds
-
-    for name, value, least, most in (
-        (*ratio("check", "pandas"), 0, 1.5),
-        (*ratio("scikit-learn", "check"), 10, math.inf),
-        (*ratio("Evidently", "build"), 6, math.inf),
-        (*ratio("build", "Evidently, integers"), 0, 1),
-        (*ratio("check, 10M", "check"), 0, 10),
-        (*ratio("check, 10M, distinct", "check, distinct"), 0, 10),
-        ("GB for 10M", max(found[key].gigabytes for key in found if "10M" in key), 0, 1.5),
-        ("kB of the example's HTML", sizes["example"], 0, 300),
-        ("HTML for 1M rows / for 10,000", sizes[MILLION] / sizes[10_000], 0, 1.2),
-        (*ratio("check", "check, searches off"), 0, 1.2),
-        (*ratio("check, with development rows", "check"), 0, 1.2),
-        (*ratio("check, with baseline rows", "check"), 0, 1.2),
-        (*ratio("check, with replay", "check"), 0, 1.5),
-        (*ratio("check, log and typed counts", "check"), 0, 2),
-        (*ratio("archive add, 1,000th", "archive add, 10th"), 0, 2),
-    ):
-        target = f"at least {least}" if least else f"at most {most}"
-        print(f"{name:<50}{value:8.2f}   {target:<14}{'met' if least <= value <= most else 'NOT MET'}")
+    for name in asked.sections or SECTIONS:
+        print(f"\n== {name}", flush=True)
+        SECTIONS[name](asked.rows, asked.repeats)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,16 @@
+"""Runs a command, and writes its seconds and peak gigabytes as the last line of stderr.
+
+It is a small process of its own because Linux starts a child's peak memory at its parent's.
+"""
+
+import resource
+import subprocess
+import sys
+import time
+
+started = time.perf_counter()
+finished = subprocess.run(sys.argv[1:], check=False)
+seconds = time.perf_counter() - started
+units_in_gigabyte = 1e9 if sys.platform == "darwin" else 1e6
+print(f"\n{seconds} {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / units_in_gigabyte}", file=sys.stderr)
+sys.exit(finished.returncode)

@@ -9,6 +9,7 @@ from releaserecord.bundle.base import Model, Positioned, SetByTool, one_of
 from releaserecord.bundle.counts import Counts, Point, Slices
 from releaserecord.bundle.gate import Gate
 from releaserecord.bundle.policy import Abstention, Cutoff, Policy
+from releaserecord.bundle.python_values import frame_name
 from releaserecord.bundle.rows import Rows
 from releaserecord.bundle.scalars import Amount, Count, Name, Names, Share, Text
 from releaserecord.record.counts import Pairs
@@ -60,6 +61,8 @@ class Costs(Model):
 
 
 def _only_path(value: object) -> object:
+    if isinstance(value, dict) and list(value) == ["data"]:
+        return frame_name(value["data"])
     if isinstance(value, dict):
         raise scalars.invalid("must be only a path", "write `rows: FILE`; the evaluation's own mapping reads that file")
     return value

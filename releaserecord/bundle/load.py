@@ -13,6 +13,7 @@ from pydantic_core import ErrorDetails
 from releaserecord.bundle import limits, tree
 from releaserecord.bundle.base import FIRST, SALVAGE, SECOND, Model, UnknownKey
 from releaserecord.bundle.model import Bundle
+from releaserecord.bundle.python_values import Frames, as_plain
 from releaserecord.problems import Problem, Refusal, dotted, reading, refuse_if_any
 from releaserecord.problems.keys import missing, problem
 
@@ -35,6 +36,7 @@ class Document:
     path: Path | None = None
     """None for a mapping."""
     parsed: tree.Tree = field(default_factory=tree.Tree)
+    frames: Frames = field(default_factory=dict)
 
     @property
     def folder(self) -> Path:
@@ -53,6 +55,8 @@ class Document:
             raise Refusal(*sorted(located, key=self._order)) from None
 
     def _located(self, found: Problem) -> Problem:
+        if found.file and Path(found.file).name in self.frames:
+            return replace(found, file=Path(found.file).name)  # its scratch folder is gone
         if found.file:
             return found
         if self.path is None:
@@ -69,7 +73,7 @@ def read(given: Input) -> Document:
     if isinstance(given, Mapping):
         document = Document()
         with document.locating():
-            data = json.dumps(given, default=_as_json).encode()
+            data = json.dumps(as_plain(given, document.frames)).encode()
             document.parsed = tree.parse(_text_of(data, "the counted bundle"), is_json=True)
         return document
     path = Path(given)
@@ -79,12 +83,6 @@ def read(given: Input) -> Document:
             data = file.read(limits.BUNDLE_BYTES + 1)
         document.parsed = tree.parse(_text_of(data, "the file"), is_json=path.suffix.lower() == ".json")
     return document
-
-
-def _as_json(value: object) -> object:
-    if isinstance(value, Mapping):
-        return dict(value)
-    return str(value)
 
 
 def _text_of(data: bytes, what: str) -> str:

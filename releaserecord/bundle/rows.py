@@ -2,10 +2,11 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from releaserecord.bundle.base import Model, one_of
-from releaserecord.bundle.scalars import Keyword, Name, Names, Text
+from releaserecord.bundle.python_values import frame_name
+from releaserecord.bundle.scalars import Keyword, Name, Names, Text, Texts, invalid
 
 NO_COLUMN = "none"
 Match = Literal["loose", "exact"]
@@ -55,6 +56,8 @@ class Values(Model):
 class Rows(Table):
     """A file with one row per request, and how to read it."""
 
+    records: Name | None = Field(None, description="Where the rows are in nested JSON, as a dotted name.")
+    join: Texts = Field([], description="A file, or a list of files, with more columns for these rows, by id.")
     columns: Columns = Field(default_factory=Columns.model_construct, description="Role → the file's column.")
     values: Values = Field(default_factory=Values.model_construct, description="The file's own outcome words.")
     slices: list[Names] = Field([], description="Columns to slice by. A list of columns is a crossed dimension.")
@@ -72,6 +75,17 @@ class Rows(Table):
     filter: Name | None = Field(None, description="lm-evaluation-harness: the filter.")
     provider: Name | None = Field(None, description="promptfoo: the provider's label or id.")
     prompt: Name | None = Field(None, description="promptfoo: the prompt's label or id.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _data_as_path(cls, typed: object) -> object:
+        """From Python, `data` gives a frame in place of a `path`. The frame is then known by a file's name."""
+        if not isinstance(typed, dict) or "data" not in typed:
+            return typed
+        if "path" in typed:
+            raise invalid("has both `path` and `data`", "remove one", "conflicting-keys")
+        others = {key: value for key, value in typed.items() if key != "data"}
+        return others | {"path": frame_name(typed["data"])}
 
     def filtered(self, where: dict[str, list[str]] | None) -> "Rows":
         """The same mapping, for a file that has a filter of its own."""

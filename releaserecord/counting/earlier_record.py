@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from releaserecord.problems import Place, Problem, Refusal, dotted
 from releaserecord.record.evaluation import Baseline, Evaluation
-from releaserecord.record.reading import Reading
+from releaserecord.record.reading import Mapping, Reading
 from releaserecord.record.record import Record, Source
 from releaserecord.record.terms import Terms
 from releaserecord.text import fold
@@ -99,7 +99,13 @@ def _choices(reading: Reading | None) -> dict[str, set[str]]:
     if reading.mapping:
         named = reading.mapping.columns | reading.mapping.options
         choices |= {key: {fold(named[key])} for key in _KEYS_THAT_PICK_A_RUN if key in named}
+        choices["joined results"] = {_joined_results(reading.mapping)}
     return choices
+
+
+def _joined_results(mapping: Mapping) -> str:
+    """Two runs may share a file of questions, and each join its own answers."""
+    return " ".join(sorted(join.sha256 for join in mapping.joins if join.holds_results))
 
 
 def did_the_same_job(earlier: Evaluation, terms: Terms, eligibility: str, place: Place) -> Iterator[Problem]:

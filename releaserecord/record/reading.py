@@ -2,10 +2,21 @@
 
 from typing import Annotated, Literal, NamedTuple
 
-from releaserecord.record.base import SINCE_FORMAT_2, Count, Filter, Stored
+from releaserecord.record.base import SINCE_FORMAT_2, Count, Filter, Sha256, Stored
 
 Extent = Literal["whole", "part", "unknown"]
 """Whether a harness's log is of a whole data set, of a chosen part, or cannot show which."""
+
+
+class Join(Stored):
+    """A file that added columns to the rows."""
+
+    sha256: Sha256
+    columns: list[str]
+    """Those of its columns that were used."""
+    rows: Count
+    holds_results: bool = False
+    """Whether it says what the system did, and not only what was asked or what is true."""
 
 
 class Mapping(Stored):
@@ -17,6 +28,7 @@ class Mapping(Stored):
     """Meaning → the words that the bundle listed for it."""
     options: dict[str, str] = {}
     """The other keys of `rows` that decide what is counted, such as `scorer` or `match`."""
+    joins: list[Join] = []
 
 
 class LeftOut(Stored):

@@ -10,7 +10,7 @@ from releaserecord.record.counted import Artifact, Counted
 from releaserecord.record.document import Content, Subject
 from releaserecord.record.sketch import Sketch
 
-Role = Literal["rows", "baseline", "development", "queue log"]
+Role = Literal["rows", "joined", "baseline", "development", "queue log"]
 EARLIER_RECORD = "record"
 """The `format` of a source that is a record."""
 

@@ -1,17 +1,19 @@
 """Writes a signed record."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from releaserecord.bundle.load import Input
 from releaserecord.record.assessment import Assessment, Status
 from releaserecord.record.record import Record, Source
 from releaserecord.report.documents import record_document
+from releaserecord.report.notebook import notebook_page, signed_text
 from releaserecord.signing.folder import file_names
 from releaserecord.signing.signature import sha256
 from releaserecord.workflows.check import judge
 from releaserecord.workflows.consulting import archive_for_history, with_history
 from releaserecord.workflows.counting import count_for_signing
+from releaserecord.workflows.saved_rows import saving_beside
 from releaserecord.workflows.sealing import Secret, issued_by, require_listed, seal, signer_for
 from releaserecord.workflows.trust import load_trust
 from releaserecord.workflows.writing import check_free, write_folder
@@ -25,10 +27,18 @@ class Built:
     folder: Path
     assessment: Assessment
     evidence: list[Source]
+    saved_rows: list[Path] = field(default_factory=list)
+    """The Parquet files beside the folder that hold the rows which were given as frames."""
 
     @property
     def verdict(self) -> Status:
         return self.assessment.verdict
+
+    def __repr__(self) -> str:
+        return f"Built(verdict={self.verdict!r}, id={self.id!r}, folder={str(self.folder)!r})"
+
+    def _repr_html_(self) -> str:
+        return notebook_page(self.assessment, self.evidence, signed_text(self.id))
 
 
 def build(
@@ -56,5 +66,6 @@ def build(
     assessment = judge(found)
     record = Record(**assessment.to_json(), evidence=found.sources, **issued_by(signer))
     files = seal(record, signer, lambda content, record_id: record_document(content, assessment, record_id))
-    write_folder(folder, files)
-    return Built(sha256(files[file_names(Record.name).content]), folder, assessment, found.sources)
+    with saving_beside(folder, found.frames) as saved_rows:
+        write_folder(folder, files)
+    return Built(sha256(files[file_names(Record.name).content]), folder, assessment, found.sources, saved_rows)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from releaserecord.bundle import model
+from releaserecord.bundle.load import Document
 from releaserecord.counting.files import digest_of, refusal
 from releaserecord.problems import Place, Problem, Refusal, dotted
 from releaserecord.record.counted import Artifact
@@ -23,8 +24,10 @@ if TYPE_CHECKING:
 class BundleFiles:
     """Finds files by the names that a bundle gives them."""
 
-    def __init__(self, folder: Path, trust: str | Path | None, stack: ExitStack) -> None:
-        self.folder = folder
+    def __init__(self, document: Document, trust: str | Path | None, stack: ExitStack) -> None:
+        self.folder = document.folder
+        self.saved_frames: dict[str, Path] = {}
+        self._frames = document.frames
         self._trust = trust
         self._stack = stack
 
@@ -34,6 +37,17 @@ class BundleFiles:
         from releaserecord.counting.engine import open_engine
 
         return self._stack.enter_context(open_engine())
+
+    def rows(self, name: str) -> Path:
+        """Where a file of rows is. A frame is first saved in the scratch folder. Raises Refusal if it cannot be."""
+        if name not in self._frames:
+            return self.folder / name
+        if name not in self.saved_frames:
+            from releaserecord.counting.frames import save_frame
+
+            save_frame(self._frames[name], self.engine.scratch / name)
+            self.saved_frames[name] = self.engine.scratch / name
+        return self.saved_frames[name]
 
     def artifact(self, typed: model.Artifact) -> Artifact | None:
         """A released file, hashed if it is given by its path. None if it is incomplete. Raises Refusal."""
@@ -59,7 +73,7 @@ class BundleFiles:
 
 
 @contextmanager
-def open_files(folder: Path, trust: str | Path | None) -> Iterator[BundleFiles]:
-    """The files of the bundle in `folder`. What is loaded from them lasts as long as the block."""
+def open_files(document: Document, trust: str | Path | None) -> Iterator[BundleFiles]:
+    """The files of a bundle. What is loaded from them lasts as long as the block."""
     with ExitStack() as stack:
-        yield BundleFiles(folder, trust, stack)
+        yield BundleFiles(document, trust, stack)

@@ -7,6 +7,7 @@ from releaserecord.assess.assessment import assess
 from releaserecord.bundle.load import Input
 from releaserecord.record.assessment import Assessment
 from releaserecord.workflows import counting
+from releaserecord.workflows.checked import Checked
 from releaserecord.workflows.counting import CountedBundle
 
 
@@ -15,7 +16,8 @@ def check(bundle: Input, *, trust: str | Path | None = None, archive: str | Path
 
     `trust` is needed only with an archive, or when the baseline is an earlier record.
     """
-    return judge(count_with_history(bundle, trust, archive))
+    found = count_with_history(bundle, trust, archive)
+    return Checked.of(judge(found), found.sources)
 
 
 def count_with_history(bundle: Input, trust: str | Path | None, archive: str | Path | None) -> CountedBundle:

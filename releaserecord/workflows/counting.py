@@ -50,6 +50,8 @@ class CountedBundle:
     bundle: Bundle
     counted: Counted
     sources: list[Source]
+    frames: list[bytes]
+    """Only when counted for signing: the Parquet file that was counted for each frame."""
 
 
 def count(given: Input, trust: str | Path | None) -> CountedBundle:
@@ -98,7 +100,7 @@ def _require_known_format(table: Table, place: Place) -> None:
 def _count(given: Input, trust: str | Path | None, with_marks: bool, for_signing: bool) -> CountedBundle:
     """Files are read even when other keys have problems, so that one run reports them all."""
     document = read(given)
-    with document.locating(), open_files(document.folder, trust) as files:
+    with document.locating(), open_files(document, trust) as files:
         bundle, problems = validate(document, Bundle)
         problems += check_bundle(bundle)
         if for_signing:
@@ -110,7 +112,8 @@ def _count(given: Input, trust: str | Path | None, with_marks: bool, for_signing
         refuse_if_any(finder.problems)
         counted = to_counted(bundle, found)
         refuse_if_any(check_counted(counted))
-    return CountedBundle(document, bundle, counted, finder.sources)
+        frames = [path.read_bytes() for path in files.saved_frames.values()] if for_signing else []
+    return CountedBundle(document, bundle, counted, finder.sources, frames)
 
 
 def _source(role: Role, evaluation: str | None, loaded: "Loaded") -> Source:
@@ -154,7 +157,7 @@ class _Finder:
                 from releaserecord.counting.queue_log import read_log
 
                 _require_known_format(queue.log, ("queue", "log"))
-                log = read_log(self.files.engine, self.files.folder / queue.log.path, _plan_for_log(queue), queue.log)
+                log = read_log(self.files.engine, self.files.rows(queue.log.path), _plan_for_log(queue), queue.log)
                 log.require_own_arrival_column()
                 if "timezone" not in queue.model_fields_set:
                     log.require_zone()
@@ -168,10 +171,12 @@ class _Finder:
             from releaserecord.counting.rows.new_release import read_requests, results_of
 
             _require_known_format(evaluation.rows, ("evaluations", name, "rows"))
-            path = self.files.folder / evaluation.rows.path
-            requests = read_requests(self.files.engine, path, instructions_for(evaluation, evaluation.rows))
+            joins = tuple(map(self.files.rows, evaluation.rows.join))
+            instructions = replace(instructions_for(evaluation, evaluation.rows), joins=joins)
+            requests = read_requests(self.files.engine, self.files.rows(evaluation.rows.path), instructions)
             results = results_of(requests, ("evaluations", name))
             self.sources.append(self._source_of_rows(name, evaluation, requests))
+            self.sources += [_source("joined", name, file.loaded) for file in requests.joined]
         with self._attempt():
             if requests and evaluation.development:
                 development = self._development(name, evaluation.development, requests)
@@ -199,7 +204,7 @@ class _Finder:
         if not development.rows:
             return None
         mapping = held_out.instructions.filtered(development.where).rows
-        rows = load_ids(self.files.engine, self.files.folder / development.rows, mapping)
+        rows = load_ids(self.files.engine, self.files.rows(development.rows), mapping)
         self.sources.append(_source("development", name, rows.loaded))
         return development_of(held_out, rows)
 
@@ -220,14 +225,14 @@ class _Finder:
     def _baseline_in_rows(
         self, name: str, evaluation: typed.Evaluation, baseline: typed.Baseline, now: "Requests"
     ) -> Baseline:
-        from releaserecord.counting.rows.baseline import SideBySide
+        from releaserecord.counting.rows.baseline import SideBySide, inherited_from
         from releaserecord.counting.rows.new_release import baseline_of, read_requests
 
         terms = evaluation.as_run_by(baseline).terms()
         abstention = terms.abstention if baseline.abstention else None
         cutoff = terms.cutoff if baseline.cutoff else None
-        instructions = now.instructions.as_run_with(abstention, cutoff).filtered(baseline.where)
-        before = read_requests(self.files.engine, self.files.folder / str(baseline.rows), instructions)
+        instructions = inherited_from(now).as_run_with(abstention, cutoff).filtered(baseline.where)
+        before = read_requests(self.files.engine, self.files.rows(str(baseline.rows)), instructions)
         self.sources.append(_source("baseline", name, before.loaded))
         gates = []
         with suppress(Broken):

@@ -7,6 +7,7 @@ The modules that read rows load DuckDB, so they are imported where a file is rea
 """
 
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ from releaserecord.bundle.load import Input, read, validate
 from releaserecord.bundle.model import Bundle
 from releaserecord.bundle.rows import Rows
 from releaserecord.counting.earlier_record import Tested, as_baseline, evaluation_in, rows_source
+from releaserecord.counting.files import digest_of
 from releaserecord.counting.rows.instructions import Instructions
 from releaserecord.problems import NotAuthentic, Place, Refusal, dotted
 from releaserecord.record.base import Stored
@@ -40,7 +42,7 @@ def recount(record: Record, given: Input, trust: str | Path | None) -> None:
     """
     counted = record.bundle
     document = read(given)
-    with document.locating(), open_files(document.folder, trust) as files:
+    with document.locating(), open_files(document, trust) as files:
         bundle, problems = validate(document, Bundle)
         again = _Recount(bundle, files, record)
         try:
@@ -92,7 +94,7 @@ class _Recount:
             raise _another_file(source)
         from releaserecord.counting.queue_log import read_log
 
-        log = read_log(self.files.engine, self.files.folder / given.log.path, stored.but(observed=None), given.log)
+        log = read_log(self.files.engine, self.files.rows(given.log.path), stored.but(observed=None), given.log)
         self._match(source, log.loaded.digest.sha256)
         self._compare_counted(("queue",), stored, stored.but(observed=log.observed()), {"observed"})
 
@@ -112,12 +114,26 @@ class _Recount:
 
         if rows is None:
             raise _another_file(source)
-        requests = self._read(source, rows.path, _instructions(stored, rows, self.record.format))
+        joins = tuple(map(self.files.rows, rows.join))
+        self._match_joined(source, self.files.rows(rows.path), joins)
+        requests = self._read(source, rows.path, replace(_instructions(stored, rows, self.record.format), joins=joins))
         place = ("evaluations", str(source.evaluation))
         self._compare_counted(place, stored, _results_of(requests), _RESULTS)
         if self.record.format > 1 and source.sketch != sketch_of(requests):
             raise _differs((*place, "sketch"))
         return requests
+
+    def _match_joined(self, rows: Source, path: Path, joins: tuple[Path, ...]) -> None:
+        """Comes before the reading, which would refuse another file as unfit, and not say that it is another."""
+        if joins and digest_of(path).sha256 != rows.sha256:
+            raise _another_file(rows)
+        for join in joins:
+            source = self._source("joined", rows.evaluation)
+            if source is None:
+                raise _differs(("evaluations", str(rows.evaluation), "rows", "join"))
+            self._match(source, digest_of(join).sha256)
+        if left_over := self._source("joined", rows.evaluation):
+            raise _another_file(left_over)
 
     def _development(
         self, name: str, stored: Development, given: typed.Development | None, held_out: "Requests | None"
@@ -133,7 +149,7 @@ class _Recount:
         from releaserecord.counting.rows.file import load_ids
 
         mapping = held_out.instructions.filtered(given.where).rows
-        rows = load_ids(self.files.engine, self.files.folder / given.rows, mapping)
+        rows = load_ids(self.files.engine, self.files.rows(given.rows), mapping)
         self._match(source, rows.loaded.digest.sha256)
         _compare(place, stored, count_development(rows), {"checked"})
 
@@ -163,11 +179,11 @@ class _Recount:
     def _baseline_in_rows(
         self, source: Source, stored: Baseline, given: typed.Baseline, now: "Requests | None"
     ) -> Baseline:
-        from releaserecord.counting.rows.baseline import SideBySide
+        from releaserecord.counting.rows.baseline import SideBySide, inherited_from
 
         if now is None or given.rows is None:
             raise _another_file(source)
-        instructions = now.instructions.as_run_with(stored.abstention, stored.cutoff).filtered(given.where)
+        instructions = inherited_from(now).as_run_with(stored.abstention, stored.cutoff).filtered(given.where)
         before = self._read(source, given.rows, instructions)
         gates = self.record.bundle.evaluations[str(source.evaluation)].gates
         sides = SideBySide(now, before, stored.name, stored.abstention, stored.cutoff, stored.unchanged, gates)
@@ -183,7 +199,7 @@ class _Recount:
         from releaserecord.counting.rows.file import load_rows
         from releaserecord.counting.rows.requests import interpret
 
-        file = load_rows(self.files.engine, self.files.folder / name, instructions)
+        file = load_rows(self.files.engine, self.files.rows(name), instructions)
         self._match(source, file.loaded.digest.sha256)
         return interpret(file)
 
@@ -240,5 +256,7 @@ def _differs(place: Place) -> NotAuthentic:
 
 
 def _another_file(source: Source) -> NotAuthentic:
-    what = source.role if source.evaluation is None else f"{source.role} of `{source.evaluation}`"
+    what: str = "joined file" if source.role == "joined" else source.role
+    if source.evaluation is not None:
+        what += f" of `{source.evaluation}`"
     return NotAuthentic(f"the file given as the {what} is not the one that the record was built from")

@@ -116,6 +116,7 @@ def _read_development(engine: Engine, folder: Path, evaluation: Evaluation, path
         for_development = for_development.filtered(evaluation.development.where)
     development = read_requests(engine, path, for_development)
     if evaluation.rows:
+        for_test = replace(for_test, joins=tuple(folder / name for name in evaluation.rows.join))
         check_apart(read_requests(engine, folder / evaluation.rows.path, for_test), development)
     return development
 

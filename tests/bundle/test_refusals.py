@@ -210,6 +210,7 @@ CASES = [
     ("bad-number", "from 1", RANKING, {}, {"rows": "group,rank,outcome\nq,0,1\n"}),
     ("bad-number", "handling_unit", ANSWERS, logged(), {"log": "arrived,resolved,handling\n2026-03-01,2026-03-02,6\n"}),
     ("repeated-id", "lines 2 and 4", ROWS, {}, {"rows": OK + " 1,1\n"}),
+    ("bad-join", "`9`", ROWS, {E + "rows.join": "more.csv"}, {"rows": OK, "more": "id,topic\n9,a\n"}),
     ("repeated-id", "empty", ROWS, {}, {"rows": OK + ",1\n"}),
     ("repeated-id", "rank", RANKING, {}, {"rows": "group,rank,outcome\nq,1,1\nq,1,1\n"}),
     ("repeated-id", "lines 2 and 3", ANSWERS, logged(), {"log": LOG + "1,2026-03-01,,\n1,2026-03-02,,\n"}),

@@ -1,6 +1,6 @@
 """Counts a file with one row per request. There is one path, and each step keeps its rows in the engine:
 
-1. `file.load_rows` loads the columns that the `Instructions` name, as a `RowsFile`.
+1. `file.load_rows` loads the columns that the `Instructions` name, with those of any joined file, as a `RowsFile`.
 2. `requests.interpret` reads each row's words as an `Outcome`, and gives `Requests`.
 3. `slicing.slice_requests` names the slice values of the eligible ones, and gives them `Sliced`.
 4. `results.count_results` sums those into a record's `Results`.

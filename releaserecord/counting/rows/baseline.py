@@ -1,17 +1,27 @@
 """A baseline's rows beside this release's."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
 
+from releaserecord.counting.rows.instructions import Instructions
 from releaserecord.counting.rows.moves import changes_by_slice, count_moves, join_by_id
 from releaserecord.counting.rows.requests import Requests, totals
+from releaserecord.counting.rows.slicing import slice_columns
 from releaserecord.record.evaluation import Baseline, Results
 from releaserecord.record.gate import Gate
 from releaserecord.record.outcome import Outcome
 from releaserecord.record.paired import Paired
 from releaserecord.record.terms import Cutoff, Policy
+
+
+def inherited_from(now: Requests) -> Instructions:
+    """How a baseline's rows are read: as this release's are, but of its joined columns only the label."""
+    labels = now.joined_file_of("label")
+    joins = (labels.loaded.path,) if labels else ()
+    slice_names = {column.name: list(column.sizes) for column in slice_columns(now)}
+    return replace(now.instructions, joins=joins, is_baseline=True, slice_names=slice_names)
 
 
 @dataclass(frozen=True)

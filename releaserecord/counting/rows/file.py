@@ -1,7 +1,7 @@
 """Loads the columns of a file of rows that an evaluation needs."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from releaserecord.bundle.rows import Columns, Rows
@@ -9,6 +9,8 @@ from releaserecord.counting.engine import Engine
 from releaserecord.counting.readers.columns import lacks, load_roles
 from releaserecord.counting.readers.loaded import Loaded
 from releaserecord.counting.rows.instructions import Instructions
+from releaserecord.counting.rows.joining import JoinedFile, Joiner
+from releaserecord.counting.rows.long_answers import with_short_answers
 from releaserecord.counting.rows.words import Vocabulary
 from releaserecord.problems import Problem, refuse_if_any
 from releaserecord.record.terms import Terms
@@ -55,6 +57,7 @@ class RowsFile(LoadedRows):
     """A file with every column that its instructions need. Its words have not been read yet."""
 
     instructions: Instructions
+    joined: list[JoinedFile] = field(default_factory=list, kw_only=True)
 
     @property
     def terms(self) -> Terms:
@@ -67,6 +70,10 @@ class RowsFile(LoadedRows):
         values = self.instructions.rows.values
         return Vocabulary(self.terms, values, self.loaded.reader.outcome_words, self.instructions.is_format_1)
 
+    def joined_file_of(self, role: str) -> JoinedFile | None:
+        """The joined file that supplied a role's column, if one did."""
+        return next((file for file in self.joined if f"r_{role}" in file.aliases), None)
+
     @property
     def spellings(self) -> list[str]:
         """The SQL names of the columns that are sliced by."""
@@ -78,10 +85,13 @@ def load_rows(engine: Engine, path: Path, instructions: Instructions) -> RowsFil
     mapping = instructions.rows
     roles = _roles_used(instructions.terms)
     sliced = _spelling_columns(instructions)
-    loaded, kept = load_roles(engine, path, mapping, mapping.columns, roles, sliced, NUMBER_ROLES)
+    joiner = Joiner(engine, instructions)
+    loaded, kept = load_roles(engine, path, mapping, mapping.columns, roles, sliced, NUMBER_ROLES, joiner.extend)
     if instructions.terms.kind == "answers" and _asks_to_compare(mapping.columns, loaded):
         loaded.found.pop("r_outcome", None)
-    file = RowsFile(engine, loaded, _weighted_rows(engine, loaded, kept), instructions)
+    if not instructions.terms.classes and not instructions.is_format_1:
+        loaded = with_short_answers(engine, loaded)
+    file = RowsFile(engine, loaded, _weighted_rows(engine, loaded, kept), instructions, joined=joiner.files)
     refuse_if_any(_missing_roles(file))
     return file
 

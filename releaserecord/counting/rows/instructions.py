@@ -1,6 +1,7 @@
 """All that counting needs to know about an evaluation, whether it is a new one or comes from a record."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from releaserecord.bundle.rows import Rows
 from releaserecord.record.terms import Cutoff, Policy, Terms
@@ -16,6 +17,12 @@ class Instructions:
     """The classes that gates name. Like the positive class, they get the group sizes of every rate in every slice."""
     is_format_1: bool = False
     """In a record of format 1, two cells match only as spellings of one word: `True` is not `1`, nor `2.50` `2.5`."""
+    joins: tuple[Path, ...] = ()
+    """Where the files of `rows.join` are."""
+    is_baseline: bool = False
+    """A baseline takes only its label from `joins`."""
+    slice_names: dict[str, list[str]] = field(default_factory=dict)
+    """For a baseline: column → this release's slices, so that its slice `1` is the one that is `True` there."""
 
     @property
     def slice_columns(self) -> list[str]:

@@ -13,7 +13,6 @@ _WORD_ROLES = ("label", "prediction", "outcome", "abstained", "eligible", "sampl
 _OPERATORS = {"at_least": ">=", "above": ">", "at_most": "<=", "below": "<"}
 _ONE_OF = "\x01one of a list"
 """No vocabulary has this word, so a row that gets it is refused."""
-_NOT_A_VALUE = ("na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "(null)", "none", "nil", "undefined", "\\n", "-")
 
 
 def keys_of(file: RowsFile, vocabulary: Vocabulary) -> dict[str, str]:
@@ -33,7 +32,7 @@ def _without_free_text(file: RowsFile, vocabulary: Vocabulary, keys: dict[str, s
     """With no classes, all that matters of a prediction is whether there is one, and whether it equals its label."""
     reduced = {role: sql for role, sql in keys.items() if role != "label"}
     if file.has("prediction"):
-        is_no_answer = _among(file, "r_prediction", vocabulary.no_answer)
+        is_no_answer = among(file, "r_prediction", vocabulary.no_answer)
         reduced["prediction"] = f"CASE WHEN {is_no_answer} THEN r_prediction ELSE '{SAME}' END"
     if file.has("label") and not file.has("outcome"):
         reduced["outcome"] = _comparison(file, vocabulary)
@@ -43,18 +42,18 @@ def _without_free_text(file: RowsFile, vocabulary: Vocabulary, keys: dict[str, s
 def _comparison(file: RowsFile, vocabulary: Vocabulary) -> str:
     """SQL for the outcome word that a free-text label and prediction give."""
     # Two cells that both say NA are more likely two gaps than a right answer.
-    doubtful = [word for word in _NOT_A_VALUE if word not in vocabulary.listed]
+    doubtful = vocabulary.unexplained_markers
     is_right = SAME_WORD if file.instructions.is_format_1 else matches(file.engine, file.instructions.rows.match)
     return f"""CASE
-        WHEN {_among(file, "r_label", vocabulary.no_label)} THEN ''
+        WHEN {among(file, "r_label", vocabulary.no_label)} THEN ''
         WHEN starts_with(r_label, '[') AND r_label != r_prediction
             AND list_contains(try_cast(fold(r_label) AS VARCHAR[]), fold(r_prediction)) THEN '{_ONE_OF}'
         WHEN NOT {is_right} THEN '{DIFFERENT}'
-        WHEN {_among(file, "r_label", doubtful)} THEN r_label
+        WHEN {among(file, "r_label", doubtful)} THEN r_label
         ELSE '{SAME}' END"""
 
 
-def _among(file: RowsFile, column: str, folded_words: Iterable[str]) -> str:
+def among(file: RowsFile, column: str, folded_words: Iterable[str]) -> str:
     """SQL that is true where a column holds one of these words."""
     words = file.engine.constants({"word": "VARCHAR"}, ([word] for word in folded_words))
     return f"fold({column}) IN (FROM {words})"

@@ -105,6 +105,7 @@ def interpret(file: RowsFile) -> Requests:
         engine=engine,
         loaded=file.loaded,
         instructions=file.instructions,
+        joined=file.joined,
         outcomes=list(meanings.outcome_indices),
         rows=engine.view(f"FROM {rows} JOIN {indices} USING ({columns})"),
         sums=engine.view(f"FROM {sums} JOIN {indices} USING ({columns})"),

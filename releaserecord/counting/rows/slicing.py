@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from releaserecord.counting.files import refusal
 from releaserecord.counting.rows.requests import Requests, totals
 from releaserecord.record.slices import CROSS, crossed
-from releaserecord.text import fold
+from releaserecord.text import fold, fold_value
 
 MISSING = "(missing)"
 WHOLE = "''"
@@ -64,13 +64,18 @@ def slice_columns(requests: Requests) -> list[SliceColumn]:
 
 def _column(requests: Requests, name: str, spelling_column: str) -> SliceColumn:
     sql = f"SELECT {spelling_column}, sum(n) FROM {requests.sums} WHERE {requests.eligible} GROUP BY 1 ORDER BY 2, 1"
+    instructions = requests.instructions
+    compared = fold if instructions.is_format_1 else fold_value
+    known = {compared(value): value for value in instructions.slice_names.get(name, [])}
     alike: dict[str, Counter[str]] = defaultdict(Counter)
     for spelling, n in requests.engine.all(f"{sql} LIMIT ?", _MOST_SPELLINGS + 1):
-        alike[fold(spelling) or MISSING][spelling] = n
+        alike[compared(spelling) or MISSING][spelling] = n
     sizes = {}
     values = {}
-    for spellings in alike.values():
+    for key, spellings in alike.items():
         value = _commonest(spellings).strip() or MISSING
+        if key in known and fold(known[key]) != fold(value):
+            value = known[key]
         sizes[value] = spellings.total()
         values.update(dict.fromkeys(spellings, value))
     return SliceColumn(name, sizes, values)

@@ -34,6 +34,11 @@ def unreadable_cells(file: RowsFile, role: str, rows: str) -> Problem:
         fault = _fault_in_column(file, role, _first_words(file, "r_" + role, rows))
     else:
         fault = _fault_in_comparison(_first_words(file, "r_label", rows))
+    if joined := file.joined_file_of(role):
+        # A cell is shown in the file that holds it. A request that this file lacks is shown among the rows.
+        in_joined = f"row IN (SELECT {joined.row_column} FROM {rows})"
+        if found := joined.loaded.find(file.engine, joined.loaded.view, in_joined, "r_id"):
+            return joined.loaded.problem(fault.code, fault.message, found.rows, found.total, fault.fix)
     first, total = file.engine.all(f"SELECT min(row, {SHOWN}), count(*) FROM {rows}")[0]
     return file.loaded.problem(fault.code, fault.message, first, total, fault.fix)
 

@@ -24,6 +24,8 @@ OUTCOMES = {
 CONTRADICTION = "contradiction"
 """Stands in for a role when each cell can be read, but the outcome contradicts the label and the prediction."""
 
+MARKERS = ("na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "(null)", "none", "nil", "undefined", "\\n", "-")
+"""What programs and people write in a cell that has no value."""
 NO_ANSWER = ("escalated", "errored")
 _SAME_TRUTH = {"1": "true", "true": "1", "0": "false", "false": "0"}
 _IS_RIGHT = {"right": True, "wrong": False}
@@ -56,15 +58,24 @@ class Vocabulary:
     ) -> None:
         self.terms = terms
         self.classes = {fold(name): name for name in terms.classes}
+        self.listed = _listed_words(values)
         if not is_format_1:
             self.classes = _truth_values_as(self.classes) | self.classes
-        self.listed = _listed_words(values)
+            self.listed = _truth_values_as(self.listed) | self.listed
         self.outcomes = OUTCOMES | dict(formats_words) | self.listed
         # A label or prediction cell may hold one of our words too, unless that is the name of a class.
         ours = {word: word for word in ("unlabelled", *NO_ANSWER) if word not in self.classes}
         gaps = ours | self.listed
         self.no_answer = {"": "escalated"} | {word: meaning for word, meaning in gaps.items() if meaning in NO_ANSWER}
         self.no_label = {""} | {word for word, meaning in gaps.items() if meaning == "unlabelled"}
+        if not is_format_1:
+            # A program writes one marker for every empty cell, whichever column it is in.
+            self.no_answer |= dict.fromkeys(self.no_label.intersection(MARKERS), "escalated")
+
+    @property
+    def unexplained_markers(self) -> list[str]:
+        """The markers of which `values` does not say whether they are gaps or real answers."""
+        return [word for word in MARKERS if word not in self.listed]
 
     def read(self, cells: Mapping[str, str], kept: bool) -> Outcome:
         """The outcome of a row, from its cell for each role that the file has. Raises Unreadable."""
@@ -154,9 +165,9 @@ class Vocabulary:
         return "unresolved"
 
 
-def _truth_values_as(classes: dict[str, str]) -> dict[str, str]:
-    """`True` names the class 1, and `1` the class true, as one column may have been saved as each."""
-    return {other: classes[word] for word, other in _SAME_TRUTH.items() if word in classes}
+def _truth_values_as(meanings: dict[str, str]) -> dict[str, str]:
+    """`True` means what `1` does, and `1` what `True` does, as one column may have been saved as each."""
+    return {other: meanings[word] for word, other in _SAME_TRUTH.items() if word in meanings}
 
 
 def _listed_words(values: Values) -> dict[str, str]:

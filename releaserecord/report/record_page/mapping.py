@@ -35,6 +35,7 @@ def how_rows_were_read(assessed: AssessedEvaluation) -> Iterator[Block]:
         return
     facts = [
         *_columns(assessed, reading.mapping),
+        *_joins(reading.mapping),
         *_words(reading.mapping),
         *_options(reading.mapping),
         Fact("Rows kept", rows_kept(reading.where)),
@@ -59,6 +60,13 @@ def _columns(assessed: AssessedEvaluation, mapping: Mapping) -> Iterator[Fact]:
     titles = _RANKING_ROLES if assessed.evaluation.kind == "ranking" else _ROLES
     for role, column in mapping.columns.items():
         yield Fact(titles.get(role, role.capitalize()), line("The column ", quoted(column)))
+
+
+def _joins(mapping: Mapping) -> Iterator[Fact]:
+    for join in mapping.joins:
+        columns = joined(", ", map(quoted, join.columns)) if join.columns else "Nothing that is used"
+        origin = f", from a file of {join.rows:,} rows whose digest starts {join.sha256[:12]}"
+        yield Fact("Joined by id", line(columns, origin))
 
 
 def _words(mapping: Mapping) -> Iterator[Fact]:

@@ -45,6 +45,7 @@ FOR_REQUESTS: list[Rule[Requests]] = [
     values.no_word_is_made_better,
     values.something_still_means_wrong,
     values.no_class_is_a_gap,
+    matching.markers_are_explained,
     matching.match_is_chosen_where_it_matters,
     subtotals.no_row_adds_up_others,
 ]

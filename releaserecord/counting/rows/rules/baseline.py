@@ -12,9 +12,12 @@ from releaserecord.text import fold
 def is_not_this_release(sides: SideBySide) -> Iterator[Problem]:
     """A release is never worse than itself. Another threshold, or a few rows fewer, makes no other run."""
     now, before = sides.now, sides.before
-    if sides.unchanged or before.loaded.digest.sha256 != now.loaded.digest.sha256:
+    # Each file that this release was read from, by its digest, with the SQL name of its rows' places.
+    places = {file.loaded.digest.sha256: file.row_column for file in now.joined} | {now.loaded.digest.sha256: "row"}
+    place = places.get(before.loaded.digest.sha256)
+    if sides.unchanged or place is None:
         return
-    sql = f"SELECT 2 * count_if(row IN (SELECT row FROM {now.kept_rows})) > count(*) FROM {before.kept_rows}"
+    sql = f"SELECT 2 * count_if(row IN (SELECT {place} FROM {now.kept_rows})) > count(*) FROM {before.kept_rows}"
     if now.engine.value(sql):
         message = f"the baseline's results, in {before.loaded.path.name}, are byte for byte this release's"
         yield Problem("baseline-is-candidate", message, fix=SAY_WHY_UNCHANGED, file=str(before.loaded.path))

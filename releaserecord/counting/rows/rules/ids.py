@@ -9,8 +9,9 @@ from releaserecord.problems import Problem
 
 def run_is_finished(file: RowsFile) -> Iterator[Problem]:
     """A run that stopped early may lack just the samples that went wrong."""
-    if file.loaded.run.unfinished:
-        yield file.loaded.run.unfinished
+    for loaded in (file.loaded, *(joined.loaded for joined in file.joined)):
+        if loaded.run.unfinished:
+            yield loaded.run.unfinished
 
 
 def every_row_has_its_group(file: RowsFile) -> Iterator[Problem]:

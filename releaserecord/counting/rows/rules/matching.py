@@ -1,17 +1,38 @@
-"""The rule on comparing free text."""
+"""The rules on comparing free text."""
 
 from collections.abc import Iterator
 
+from releaserecord.counting.rows.keys import among
 from releaserecord.counting.rows.matching import is_unclear
 from releaserecord.counting.rows.requests import Requests
 from releaserecord.problems import Problem, quoted
 
 
+def markers_are_explained(requests: Requests) -> Iterator[Problem]:
+    """`NA` beside a real value is more likely a gap than a wrong answer, but `None` may be the answer."""
+    if not _compares_free_text(requests):
+        return
+    is_wrong = requests.having(lambda outcome: outcome.scope == "eligible" and outcome.right is False)
+    for role in ("label", "prediction"):
+        is_marker = among(requests, f"r_{role}", requests.vocabulary.unexplained_markers)
+        # Finding a row's outcome takes the whole comparison, so a file with no marker is cleared without it.
+        if not requests.engine.all(f"SELECT 1 FROM {requests.loaded.view} WHERE {is_marker} LIMIT 1"):
+            continue
+        found = requests.loaded.find(requests.engine, requests.rows, f"{is_marker} AND {is_wrong}", f"r_{role}")
+        if found:
+            message = (
+                f"the {role} column `{requests.loaded.column('r_' + role)}` holds {found.shown}, which may be a gap"
+            )
+            fix = (
+                "list it under `values.unlabelled` to read it as an empty cell, under `values.errored` if the system "
+                "failed, or under `values.right` if it is a real answer, to be compared like any other"
+            )
+            yield requests.loaded.problem("unknown-word", message, found.rows, found.total, fix)
+
+
 def match_is_chosen_where_it_matters(requests: Requests) -> Iterator[Problem]:
     """`Paris.` is `paris`, but `5 mW` is not `5 MW`. Only the user knows which kind of task this is."""
-    if requests.instructions.rows.match or requests.terms.classes:
-        return
-    if requests.has("outcome") or not requests.has("label"):
+    if requests.instructions.rows.match or not _compares_free_text(requests):
         return
     engine = requests.engine
     unclear = engine.table(f"SELECT row FROM {requests.loaded.view} WHERE {is_unclear(engine)}")
@@ -29,3 +50,7 @@ def match_is_chosen_where_it_matters(requests: Requests) -> Iterator[Problem]:
     )
     fix = "under `rows`, say `match: loose` if such answers are right, or `match: exact` if they are wrong"
     yield requests.loaded.problem("unclear-match", message, found.rows, found.total, fix)
+
+
+def _compares_free_text(requests: Requests) -> bool:
+    return requests.has("label") and not requests.has("outcome") and not requests.terms.classes

@@ -39,12 +39,11 @@ def test_values_says_what_a_marker_means(tmp_path, meaning, expected):
     [
         (LONG.replace(" ", "  "), 0, 0),
         (LONG.upper(), 1, 0),
-        (LONG.replace(",", ""), 1, 0),
         (LONG.rstrip(". "), 1, 0),
         (LONG + "No.", 1, 1),
         ("Short.", 1, 1),
     ],
-    ids=["spaces", "case", "thousands", "stop", "another end", "short"],
+    ids=["spaces", "case", "stop", "another end", "short"],
 )
 def test_long_answers_match_as_short_ones_do(tmp_path, prediction, wrong_exactly, wrong_loosely):
     rows = [["label", "prediction"], [LONG, prediction], ["a", "a"]]

@@ -10,7 +10,6 @@ from releaserecord.counting.readers.columns import lacks, load_roles
 from releaserecord.counting.readers.loaded import Loaded
 from releaserecord.counting.rows.instructions import Instructions
 from releaserecord.counting.rows.joining import JoinedFile, Joiner
-from releaserecord.counting.rows.long_answers import with_short_answers
 from releaserecord.counting.rows.words import Vocabulary
 from releaserecord.problems import Problem, refuse_if_any
 from releaserecord.record.terms import Terms
@@ -89,8 +88,6 @@ def load_rows(engine: Engine, path: Path, instructions: Instructions) -> RowsFil
     loaded, kept = load_roles(engine, path, mapping, mapping.columns, roles, sliced, NUMBER_ROLES, joiner.extend)
     if instructions.terms.kind == "answers" and _asks_to_compare(mapping.columns, loaded):
         loaded.found.pop("r_outcome", None)
-    if not instructions.terms.classes and not instructions.is_format_1:
-        loaded = with_short_answers(engine, loaded)
     file = RowsFile(engine, loaded, _weighted_rows(engine, loaded, kept), instructions, joined=joiner.files)
     refuse_if_any(_missing_roles(file))
     return file

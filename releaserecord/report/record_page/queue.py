@@ -61,8 +61,16 @@ def _how_the_log_was_read(plan: ReviewQueue) -> Iterator[Fact]:
         return
     layout = plan.observed.layout
     if layout.columns:
-        yield Fact("The log's columns", named_columns(layout.columns))
+        columns = {role: _one_name(column) for role, column in layout.columns.items()}
+        yield Fact("The log's columns", named_columns(columns))
     yield Fact("The log's rows kept", rows_kept(layout.where))
+
+
+def _one_name(column: str | list[str]) -> str:
+    """A time may be in two columns, its date and its time of day."""
+    if isinstance(column, list):
+        return " + ".join(column)
+    return column
 
 
 def _measured(log: Observed) -> Block:

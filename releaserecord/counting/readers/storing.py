@@ -30,14 +30,21 @@ def store(
     for alias, text in texts.items():
         if alias in job.wanted.numeric:
             columns += _number_and_text(alias, text, loaded.decimal_comma)
-        elif alias in ANSWERS:
-            columns.append(f"coalesce({_short_answer(job, text)}, '') AS {alias}")
-        else:
-            columns.append(f"coalesce({text}, '') AS {alias}")
+            continue
+        cell = _short_answer(job, text) if alias in ANSWERS else text
+        if loaded.decimal_comma:
+            cell = _whole_with_point(cell)
+        columns.append(f"coalesce({cell}, '') AS {alias}")
     with job.engine.reporting(f"Reading {job.path.name}"):
         table = job.engine.table(f"SELECT {', '.join(columns)} FROM {source}", *parameters)
     loaded.blank_rows += job.engine.value(f"SELECT count(*) FROM {table} WHERE blank")
     loaded.view = job.engine.view(f"SELECT rowid AS row, * EXCLUDE blank FROM {table} WHERE NOT blank")
+
+
+def _whole_with_point(text: str) -> str:
+    """SQL that respells `1,0` as `1.0`, which is 1 wherever cells are compared. `1,000` may be a thousand, so stays."""
+    is_whole = f"regexp_full_match({text}, ' *[+-]?[0-9]+,(0|00|0000+) *')"
+    return f"CASE WHEN {is_whole} THEN replace({text}, ',', '.') ELSE {text} END"
 
 
 def _short_answer(job: Job, text: str) -> str:

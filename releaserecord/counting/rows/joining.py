@@ -16,6 +16,7 @@ from releaserecord.problems import Problem, quoted, refuse_if_any
 DIGEST_COLUMN = "rows_sha256"
 """A joined file may say here which file of rows it was made for. The column is checked, and not joined."""
 _DIGEST = "rows_digest"
+_PANDAS_INDEX_COLUMNS = ("index", "level_0", "__index_level_0__", "Unnamed: 0")
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,7 @@ class Joiner:
         refuse_if_any(_made_for_other_rows(self.engine, rows, other))
         keys = _keys(rows, other)
         not_joined = {"", header_key(DIGEST_COLUMN)} | {header_key(other.column(key)) for key in keys}
+        not_joined |= _unused_index_columns(wanted)
         names = [name for name in other.header if header_key(name) not in not_joined]
         refuse_if_any([*_columns_in_both(rows, other, names), *_strangers(self.engine, rows, other)])
         aliases = [alias for alias in wanted.columns if alias in other.found and other.column(alias) in names]
@@ -91,6 +93,12 @@ class Joiner:
         found = rows.found | {alias: header.index(other.column(alias)) for alias in aliases}
         table = self.engine.table(f"SELECT {', '.join(columns)} FROM {source}")
         return replace(rows, header=header, found=found, view=table)
+
+
+def _unused_index_columns(wanted: Wanted) -> set[str]:
+    """pandas adds its index to each file that it writes, so both may have one."""
+    used = {header_key(name) for name in wanted.columns.values()}
+    return {header_key(name) for name in _PANDAS_INDEX_COLUMNS} - used
 
 
 def _keys(rows: Loaded, other: Loaded) -> list[str]:

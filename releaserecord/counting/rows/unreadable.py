@@ -11,6 +11,7 @@ from releaserecord.record.base import LARGEST_COUNT
 from releaserecord.text import fold
 
 _CELLS_LOOKED_AT = 50
+_GAP_WORDS = {"nan", "na", "n/a", "#n/a", "<na>", "null", "none", "\\n"}
 
 
 class _Fault(NamedTuple):
@@ -64,13 +65,21 @@ def _fault_in_column(file: RowsFile, role: str, words: list[str]) -> _Fault:
     if role in NUMBER_ROLES:
         return _Fault("bad-number", f"{held}, where an answer needs a finite number")
     if role in ("label", "prediction"):
-        fix = f"add it to `classes`, or list it under `rows.values`; {suggest(words[0], file.terms.classes)}"
-        return _Fault("unknown-class", f"{held}, which is not in `classes`", fix)
+        return _Fault("unknown-class", f"{held}, which is not in `classes`", _fix_for_class(file, role, words))
     if role in ("outcome", "review"):
         fix = f"list it under `rows.values`; {otherwise}"
         return _Fault("unknown-word", f"{held}, which is no known outcome", fix)
     fix = f"use true/false, yes/no or 1/0; {otherwise}"
     return _Fault("unknown-word", f"{held}, which is neither true nor false", fix)
+
+
+def _fix_for_class(file: RowsFile, role: str, words: list[str]) -> str:
+    """A word for a gap that is made a class would be counted as an answer, or as the truth."""
+    gaps = [word for word in words if fold(word) in _GAP_WORDS]
+    if not gaps:
+        return f"add it to `classes`, or list it under `rows.values`; {suggest(words[0], file.terms.classes)}"
+    meaning = "unlabelled" if role == "label" else "escalated"
+    return f"list {quoted(gaps)} under `rows.values.{meaning}` if it marks a gap; add only real classes to `classes`"
 
 
 def unreadable_counts(file: RowsFile) -> Iterator[Problem]:

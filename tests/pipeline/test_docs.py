@@ -93,6 +93,7 @@ def test_each_input_example(tmp_path, example):
     table += [[n, "a", routed, 0.9, "v2", "en", "free"] for n, routed in enumerate(("a", "b", "ABSTAIN"))]
     lines = "\n".join(json.dumps({"result": {"ok": ok}, "meta": {"language": "en"}}) for ok in (True, False, None))
     save(tmp_path, {}, results=table, **{"results.jsonl": lines})
+    save(tmp_path, {}, answers="id,prediction\n1,a\n2,b\n3,a\n", labels="id,label\n2,a\n1,a\n")
     duckdb.sql(f"COPY (FROM '{tmp_path}/results.csv') TO '{tmp_path}/results.parquet'")
     workbook(tmp_path / "results.xlsx", Test=table)
     inspect_log(tmp_path, "run.eval", ["C", "I", "N"])

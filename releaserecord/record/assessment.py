@@ -6,9 +6,9 @@ from releaserecord.record.base import WITHOUT_DEFAULTS, Complete, optional
 from releaserecord.record.counted import Counted
 from releaserecord.record.differences import SELECTION
 from releaserecord.record.figures import EvaluationFigures, Rate, Why
-from releaserecord.record.gate import Rule
+from releaserecord.record.gate import Rule, definition_of
 from releaserecord.record.interval import Interval
-from releaserecord.record.metrics import METRICS, Metric
+from releaserecord.record.metrics import Metric
 from releaserecord.record.queue import Observed
 from releaserecord.record.slices import Where
 
@@ -46,7 +46,10 @@ class GateResult(Judgement):
     """One gate, judged for one class in one slice."""
 
     evaluation: str
-    metric: str
+    metric: str | None = optional()
+    check: str | None = optional()
+    measure: str | None = optional()
+    percentile: float | None = optional()
     where: Where
     rule: Rule
     limit: int | float
@@ -55,7 +58,7 @@ class GateResult(Judgement):
 
     @property
     def definition(self) -> Metric:
-        return METRICS[self.metric]
+        return definition_of(self.metric, self.check, self.measure, self.percentile, self.rule == "at_least")
 
 
 class Hour(Complete):

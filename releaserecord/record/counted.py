@@ -24,6 +24,8 @@ class Release(Stored):
     purpose: str
     owner: str
     artifacts: list[Artifact] = []
+    details: dict[str, str] = {}
+    """Free text by name, such as a commit or a risk tier."""
     limitations: list[str] = []
     rollback: str | None = None
     retain_until: date | None = None

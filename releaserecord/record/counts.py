@@ -2,7 +2,10 @@
 
 from typing import NamedTuple
 
+from releaserecord.record.audit import Audit
 from releaserecord.record.base import Count, Positioned, Stored
+from releaserecord.record.checks import CheckCounts
+from releaserecord.record.measures import Values
 
 
 class Coverage(Stored):
@@ -76,6 +79,10 @@ class Counts(Positioned):
     """For `ranking`: among the judged hits."""
     review: Review | None = None
     groups: Groups | None = None
+    checks: dict[str, CheckCounts] = {}
+    measures: dict[str, Values] = {}
+    audit: Audit | None = None
+    """With it, the other counts are still the judge's."""
     sample: "Counts | None" = None
     """The same counts for the rows that were drawn for labelling."""
 

@@ -3,20 +3,25 @@
 from collections.abc import Iterator
 from typing import Annotated, Literal
 
-from releaserecord.record.base import SINCE_FORMAT_2, Amount, Count, Filter, Positioned, Share, Stored
+from pydantic import AfterValidator
+
+from releaserecord.record.base import SINCE_FORMAT_2, Amount, Count, Filter, Positioned, Share, Stored, in_position
+from releaserecord.record.checks import Check
 from releaserecord.record.counts import Counts, Pairs, Point
 from releaserecord.record.gate import Gate
+from releaserecord.record.measures import Measure
 from releaserecord.record.paired import Paired
 from releaserecord.record.reading import Reading
 from releaserecord.record.slices import Slice, Slices, find_dimension
 from releaserecord.record.terms import Cutoff, Policy, Terms
 
+Split = Literal["held_out", "regression", "production"]
 Sampling = Literal["random", "curated", "enriched"]
 
 
 class Dataset(Stored):
     name: str
-    split: Literal["held_out"]
+    split: Split
     eligibility: str
     labels: str
     sampling: Sampling
@@ -24,6 +29,8 @@ class Dataset(Stored):
     """For an enriched set: the positives' share of real traffic."""
     label_sample: str | None = None
     """How the rows in `counts.sample` were drawn."""
+    judge: str | None = None
+    """The model that made the labels."""
     size: Count | None = None
     """How many requests, or groups, the test was meant to have."""
 
@@ -87,6 +94,10 @@ class Evaluation(Terms, Results, Positioned):
     sent_to_people: list[str] | None = None
     """For `classes`: the predicted classes that people then handle."""
     no_slices: str | None = None
+    checks: Annotated[dict[str, Check], AfterValidator(in_position)] = {}
+    measures: Annotated[dict[str, Measure], AfterValidator(in_position)] = {}
+    right_when: list[str] = []
+    """The checks that an answer must all pass to be right."""
     costs: Costs
     gates: list[Gate]
     baseline: Baseline | None = None

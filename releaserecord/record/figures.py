@@ -2,6 +2,8 @@
 
 from typing import Annotated, Literal
 
+from pydantic import Field
+
 from releaserecord.record.base import Complete, optional
 from releaserecord.record.differences import SELECTION, WORDING
 from releaserecord.record.interval import Interval
@@ -12,6 +14,10 @@ from releaserecord.record.slices import Where
 Why = Annotated[Reason | None, WORDING]
 SampleFit = Literal["requests", "answers", "nothing"]
 """What a declared sample looks like a random draw from."""
+
+
+def _is_empty(figures: object) -> bool:
+    return not figures
 
 
 class Rate(Complete):
@@ -42,6 +48,29 @@ class Projection(Complete):
     interval: Interval
 
 
+class MeasureFigures(Complete):
+    """A measure's known values. `range` and `interval` are those of its mean, and need the measure's own range."""
+
+    n: int
+    missing: int
+    mean: float | None
+    range: Interval | None
+    interval: Interval | None
+    median: Interval | None
+    """The bin that holds it."""
+    ninety_fifth: Interval | None
+
+
+class Judged(Complete):
+    """Beside a corrected risk: what the judge alone says, and how far people agree with it."""
+
+    own_risk: Rate
+    agreement: Rate | None
+    """None with no audit."""
+    checks_needed: int | None = optional()
+    """How many more answers people should check."""
+
+
 class Totals(Complete):
     """The last five are for the positive class."""
 
@@ -66,6 +95,8 @@ class Block(Complete):
 
     counts: Totals
     metrics: dict[str, Rate]
+    checks: dict[str, Rate] = Field(default={}, exclude_if=_is_empty)
+    measures: dict[str, MeasureFigures] = Field(default={}, exclude_if=_is_empty)
 
     def rate(self, metric: Metric) -> Rate:
         return self.metrics[metric.name]
@@ -201,6 +232,9 @@ class EvaluationFigures(Complete):
     label_gaps: Annotated[list[Finding], SELECTION]
     searched: Searched
     slices: dict[str, dict[str, Block]]
+    checks: dict[str, Rate] = Field(default={}, exclude_if=_is_empty)
+    measures: dict[str, MeasureFigures] = Field(default={}, exclude_if=_is_empty)
+    judged: Judged | None = optional()
     sample_stands_for: SampleFit | None = optional()
     baseline: Comparison | None = optional()
 

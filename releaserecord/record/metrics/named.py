@@ -1,0 +1,44 @@
+"""The metrics that a bundle defines for itself: its checks and its measures."""
+
+from dataclasses import dataclass
+
+from releaserecord.record.metrics.definition import EVERY_KIND, Metric
+from releaserecord.record.metrics.rate import RateMetric
+from releaserecord.record.parts import RIGHT, WRONG
+
+
+class CheckRate(RateMetric):
+    """The share of answers that pass the check `name`."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeasureMetric(Metric):
+    """The mean of the measure `name`, or else one of its percentiles."""
+
+    percentile: float | None
+
+
+def of_check(name: str) -> CheckRate:
+    return CheckRate(
+        name=name,
+        title=name,
+        meaning="answers that pass this check",
+        better="higher",
+        kinds=EVERY_KIND,
+        numerator=RIGHT,
+        rest=WRONG,
+        over="answers",
+        when_empty="nothing answered",
+    )
+
+
+def of_measure(name: str, percentile: float | None, is_floor: bool) -> MeasureMetric:
+    """`is_floor` says that the gate asks for at least some value."""
+    return MeasureMetric(
+        name=name,
+        title=name,
+        meaning="the mean" if percentile is None else "a percentile",
+        better="higher" if is_floor else "lower",
+        kinds=EVERY_KIND,
+        percentile=percentile,
+    )

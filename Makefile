@@ -18,7 +18,9 @@ bench:
 	@scripts/setup dev
 	$(BIN)/python bench/simulate.py
 	$(BIN)/python bench/differences.py
+	$(BIN)/python bench/means.py
 	$(BIN)/python bench/speed.py
+	$(BIN)/python bench/judge.py
 
 schemas:
 	@scripts/setup run

@@ -15,6 +15,14 @@ SHIFTS = [
     {"days": "mon-sun", "from": "06:00", "to": "22:00", "reviewers": 36},
     {"days": "mon-sun", "from": "22:00", "to": "06:00", "reviewers": 14},
 ]
+CHECKS = {
+    "grounded": {"column": "faithfulness", "at_least": 0.05},
+    "no_leak": {"column": "leak", "expect": False},
+    "polite": {"column": "is_polite", "expect": True},
+    "valid": {"column": "is_valid", "expect": True},
+    "cited": {"column": "is_cited", "expect": True},
+}
+MEASURES = {"latency": {"column": "ms", "unit": "ms"}, "helpful": {"column": "rating", "range": [1, 5]}}
 
 
 def _copy(name, select):
@@ -47,6 +55,16 @@ def grouped_rows(count):
 def rows_with_task(count):
     """Each row has one of 300 values in `task`."""
     return _copy(f"tasks-{count}.csv", f"SELECT *, 'task' || hash(id) % 300 AS task FROM '{WORK / rows(count)}'")
+
+
+def agent_rows(count):
+    """The usual columns, and those of `CHECKS` and `MEASURES`. Nearly every latency is different."""
+    return _copy(
+        f"agent-{count}.csv",
+        f"""SELECT *, hash(id, 1) % 100 / 100 AS faithfulness, hash(id, 2) % 200 = 0 AS leak,
+            hash(id, 3) % 50 > 0 AS is_polite, hash(id, 4) % 40 > 0 AS is_valid, hash(id, 5) % 30 > 0 AS is_cited,
+            hash(id, 6) % 2000000 / 1000 AS ms, 1 + hash(id, 7) % 5 AS rating FROM '{WORK / rows(count)}'""",
+    )
 
 
 def long_answers(count):
@@ -135,6 +153,15 @@ def bundle(name, path, replay=False, log_path=None, mapping=None, **more):
     document = {"format": 1, "release": release, "evaluations": {"e": evaluation | more}, "queue": queue}
     (WORK / f"{name}.json").write_text(json.dumps(document))
     return f"{name}.json"
+
+
+def agent_bundle(name, path, checks=None, measures=None):
+    """The usual bundle, with a gate on each check, and on `MEASURES` if they are given."""
+    gates = [{"metric": "recall", "at_least": "80%"}, {"metric": "coverage", "at_least": "85%"}]
+    gates += [{"check": check, "at_least": "90%"} for check in checks or {}]
+    if measures:
+        gates += [{"measure": "latency", "percentile": 95, "at_most": 1950}, {"measure": "helpful", "at_least": 2.5}]
+    return bundle(name, path, checks=checks or {}, measures=measures or {}, gates=gates)
 
 
 def answers_bundle(name, path):

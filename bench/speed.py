@@ -151,6 +151,22 @@ def features(count, repeats):
     at_most(*ratio(found, "log and typed counts", "check"), 2)
 
 
+def agents(count, repeats):
+    path = data.agent_rows(count)
+    commands = {
+        "check": check(data.agent_bundle("agent-plain", path)),
+        "five checks, two measures": check(data.agent_bundle("agent", path, data.CHECKS, data.MEASURES)),
+    }
+    at_most(*ratio(side_by_side(commands, repeats), "five checks, two measures", "check"), 1.5)
+    kilobytes = {}
+    for size in dict.fromkeys((10_000, count)):
+        clear()
+        once(build(data.agent_bundle("agent-sized", data.agent_rows(size), data.CHECKS, data.MEASURES)))
+        kilobytes[size] = (WORK / "record/record.html").stat().st_size / 1000
+        print(f"HTML for {size:,} rows: {kilobytes[size]:.0f} kB")
+    at_most("HTML / HTML for 10,000 rows", kilobytes[count] / kilobytes[10_000], 1.2)
+
+
 def where(count, repeats):
     commands = {}
     for size in (3, 300):
@@ -236,6 +252,7 @@ SECTIONS = {
     "groups": groups,
     "growth": growth,
     "features": features,
+    "agents": agents,
     "where": where,
     "answers": answers,
     "shapes": shapes,

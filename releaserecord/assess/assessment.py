@@ -1,6 +1,6 @@
 """Puts the figures, the gates and the queue together into one verdict."""
 
-from releaserecord.assess import classes, curve, findings, methods, projection
+from releaserecord.assess import classes, curve, findings, judge, methods, projection
 from releaserecord.assess.comparison import compare_with_baseline
 from releaserecord.assess.costs import assess_costs
 from releaserecord.assess.doubts import doubts_of, with_doubts
@@ -11,7 +11,7 @@ from releaserecord.assess.system import SystemResults
 from releaserecord.record.assessment import Assessment, GateResult, QueueResult, Status, worst
 from releaserecord.record.base import FORMAT
 from releaserecord.record.counted import Counted
-from releaserecord.record.figures import EvaluationFigures, Searched
+from releaserecord.record.figures import EvaluationFigures, Judged, Searched
 
 
 def assess(counted: Counted, listing: Listing = BRIEF) -> Assessment:
@@ -20,9 +20,10 @@ def assess(counted: Counted, listing: Listing = BRIEF) -> Assessment:
     gates: list[GateResult] = []
     for name, evaluation in counted.evaluations.items():
         system = SystemResults.of_release(evaluation)
-        evaluations[name] = _figures(system, listing)
         doubts = doubts_of(counted, name)
-        gates.extend(with_doubts(gate, doubts) for gate in judge_gates(name, system))
+        results = [with_doubts(gate, doubts) for gate in judge_gates(name, system)]
+        evaluations[name] = _figures(system, listing).but(judged=_judged(system, results))
+        gates.extend(results)
     queue = assess_queue(counted, listing)
     return Assessment(
         format=FORMAT,
@@ -43,6 +44,15 @@ def _verdict(counted: Counted, gates: list[GateResult], queue: QueueResult | Non
     if history is not None and (history.retried or history.swept):
         statuses.append("unproven")  # a set that has been tried in several ways is not held out
     return worst(*statuses)
+
+
+def _judged(system: SystemResults, results: list[GateResult]) -> Judged | None:
+    """One audit serves every gate, so it needs as many more answers as the neediest gate does."""
+    judged = judge.judged_figures(system.evaluation)
+    if judged is None:
+        return None
+    needed = max((result.checks_needed or 0 for result in results), default=0)
+    return judged.but(own_risk=system.as_claimed(judged.own_risk), checks_needed=needed or None)
 
 
 def _figures(system: SystemResults, listing: Listing) -> EvaluationFigures:
@@ -66,6 +76,8 @@ def _figures(system: SystemResults, listing: Listing) -> EvaluationFigures:
             weak_slices=weak_slices.searched, coverage_gaps=coverage_gaps.searched, label_gaps=label_gaps.searched
         ),
         slices=system.by_slice,
+        checks=system.overall.checks,
+        measures=system.overall.measures,
         sample_stands_for=system.sample_stands_for,
         baseline=compare_with_baseline(system, listing),
     )

@@ -24,6 +24,8 @@ def compare_with_baseline(release: SystemResults, listing: Listing) -> Compariso
         name=stored.name,
         counts=baseline.overall.counts,
         metrics=baseline.overall.metrics,
+        checks=baseline.overall.checks,
+        measures=baseline.overall.measures,
         changes=changes,
         answers_less=_answers_less(changes.get(ACCURACY.name), release.overall, baseline.overall),
         moved=_moved(release, baseline)[: listing.moved_slices],
@@ -39,6 +41,8 @@ def _changes(release: SystemResults, baseline: SystemResults) -> dict[str, Chang
     for metric in release.metrics:
         if metric not in baseline.metrics:
             continue
+        if release.overall.rate(metric).corrected or baseline.overall.rate(metric).corrected:
+            continue  # the bound on a change would be of the judge's labels, and the rates of people's
         after, before = release.overall.rate(metric).value, baseline.overall.rate(metric).value
         if after is None or before is None:
             continue

@@ -7,7 +7,7 @@ from releaserecord.assess import projection
 from releaserecord.assess.prices import Prices, declared_mistakes, possible_mistakes, prices
 from releaserecord.assess.system import SystemResults
 from releaserecord.record.counts import Point
-from releaserecord.record.evaluation import Evaluation
+from releaserecord.record.evaluation import Costs, Evaluation
 from releaserecord.record.figures import BreakEven, Constant, Cost
 from releaserecord.record.interval import Interval
 from releaserecord.record.metrics.overall import COST_PER_REQUEST, COVERAGE
@@ -22,9 +22,14 @@ class MeanCost(NamedTuple):
     """The upper one."""
 
 
-def assess_costs(system: SystemResults, constants: dict[str, Constant]) -> Cost:
-    """An evaluation's costs, beside those of its constant answers and of escalating everything."""
+def assess_costs(system: SystemResults, constants: dict[str, Constant]) -> Cost | None:
+    """An evaluation's costs, beside those of its constant answers and of escalating everything.
+
+    None for a regression suite, whose known cases say nothing of what a request costs.
+    """
     evaluation = system.evaluation
+    if evaluation.costs is None or evaluation.is_regression:
+        return None
     tally = system.basis(system.whole, COST_PER_REQUEST)
     if not tally.counts.coverage.eligible:
         tally = system.whole
@@ -54,9 +59,15 @@ def mean_cost(evaluation: Evaluation, tally: Tally, projected: bool) -> MeanCost
     return _in_test(evaluation, tally)
 
 
+def _declared(evaluation: Evaluation) -> Costs:
+    """With none declared, nothing costs anything."""
+    return evaluation.costs or Costs(unit="")
+
+
 def _levels(evaluation: Evaluation) -> list[float]:
     """The distinct declared costs above zero, rising. The bound rests on the share of requests that reach each."""
-    declared = [*declared_mistakes(evaluation, evaluation.costs).values(), evaluation.costs.escalation]
+    costs = _declared(evaluation)
+    declared = [*declared_mistakes(evaluation, costs).values(), costs.escalation]
     return sorted({cost for cost in declared if cost})
 
 
@@ -65,7 +76,7 @@ def _costing_at_least(level: float, price: Prices) -> Parts:
 
 
 def _in_test(evaluation: Evaluation, tally: Tally) -> MeanCost:
-    price = prices(evaluation, evaluation.costs)
+    price = prices(evaluation, _declared(evaluation))
     # A ranking's parts count places, and an escalated query has k of them too.
     places = evaluation.k or 1
     sizes = tally.parts().copy()
@@ -83,7 +94,7 @@ def _in_test(evaluation: Evaluation, tally: Tally) -> MeanCost:
 
 
 def _in_traffic(evaluation: Evaluation, tally: Tally) -> MeanCost:
-    price, levels = prices(evaluation, evaluation.costs), _levels(evaluation)
+    price, levels = prices(evaluation, _declared(evaluation)), _levels(evaluation)
     low = high = bound = 0.0
     for below, level in pairwise([0.0, *levels]):
         share = projection.share(evaluation, tally, _costing_at_least(level, price), ALPHA / 2 / len(levels))
@@ -95,7 +106,7 @@ def _in_traffic(evaluation: Evaluation, tally: Tally) -> MeanCost:
 
 def _always(answer: str, evaluation: Evaluation, tally: Tally) -> Interval:
     """What giving one class to every request would cost."""
-    price = prices(evaluation, evaluation.costs)
+    price = prices(evaluation, _declared(evaluation))
     positives = tally.support[str(evaluation.positive_class)]
     others = tally.known - positives
     unknown = tally.counts.coverage.eligible - tally.known
@@ -118,7 +129,7 @@ def _always(answer: str, evaluation: Evaluation, tally: Tally) -> Interval:
 
 def _along_curve(system: SystemResults) -> list[Interval]:
     evaluation = system.evaluation
-    price = prices(evaluation, evaluation.costs)
+    price = prices(evaluation, _declared(evaluation))
     costs = []
     for point in evaluation.risk_coverage:
         if point.answered == evaluation.counts.coverage.answered:

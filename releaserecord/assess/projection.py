@@ -8,6 +8,7 @@ from releaserecord.record.evaluation import Evaluation
 from releaserecord.record.figures import Projection
 from releaserecord.record.interval import Interval
 from releaserecord.record.metrics import Fraction, Metric, RateMetric
+from releaserecord.record.metrics.named import CheckRate, MeasureMetric
 from releaserecord.record.metrics.of_a_class import FALSE_POSITIVE_RATE, RECALL
 from releaserecord.record.parts import COULD_BE, NEGATIVE, POSITIVE, Part, Parts
 from releaserecord.record.tally import Tally
@@ -49,8 +50,10 @@ def depends_on_mix(evaluation: Evaluation, metric: Metric, of_class: str | None 
 
 
 def can_project(metric: Metric) -> bool:
-    """Reviews are not counted by class, so they cannot be weighted."""
-    return not (isinstance(metric, RateMetric) and metric.needs_review)
+    """Reviews, whole groups, checks and measures are not counted by class, so they cannot be weighted."""
+    if isinstance(metric, CheckRate | MeasureMetric):
+        return False
+    return not (isinstance(metric, RateMetric) and (metric.needs_review or metric.of_groups))
 
 
 def project(evaluation: Evaluation, tally: Tally, metric: RateMetric, alpha: float) -> Span:

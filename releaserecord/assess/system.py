@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from releaserecord.assess import sample
+from releaserecord.assess import judge, measures, sample
 from releaserecord.assess.rates import rate_of
 from releaserecord.record.counts import Counts
 from releaserecord.record.evaluation import Evaluation, Results
-from releaserecord.record.figures import Block, Rate, SampleFit, Totals
-from releaserecord.record.metrics import Metric, RateMetric, rates_of
+from releaserecord.record.figures import Block, MeasureFigures, Rate, SampleFit, Totals
+from releaserecord.record.metrics import Metric, RateMetric, named, rates_of
 from releaserecord.record.parts import Part
 from releaserecord.record.slices import find_slice
 from releaserecord.record.tally import Tally
@@ -52,6 +52,10 @@ class SystemResults:
     def sample_stands_for(self) -> SampleFit | None:
         return sample.stands_for(self.whole, self.results)
 
+    @cached_property
+    def has_usable_audit(self) -> bool:
+        return judge.has_usable_audit(self.evaluation, self.results)
+
     def basis(self, tally: Tally, metric: Metric) -> Tally:
         """The rows that a figure is taken from: the declared sample where that may be used, and otherwise all."""
         if tally.sample is not None and self._may_use_sample(metric):
@@ -59,28 +63,52 @@ class SystemResults:
         return tally
 
     def _may_use_sample(self, metric: Metric) -> bool:
-        if metric.is_fact:
+        if metric.is_fact or isinstance(metric, named.CheckRate | named.MeasureMetric):
             return False
         if isinstance(metric, RateMetric):
-            if not metric.needs_labels:
+            if metric.of_groups or not metric.needs_labels:
                 return False
             if metric.is_over_answers:
                 return self.sample_stands_for in ("requests", "answers")
         return self.sample_stands_for == "requests"
 
     def rate(self, tally: Tally, metric: RateMetric, of_class: str | None = None) -> Rate:
-        """A rate from its basis, marked if that is the sample."""
+        """A rate as an audit corrects it, or else from its basis, marked if that is the sample."""
+        if self.has_usable_audit and judge.can_correct(metric):
+            return self.as_claimed(judge.corrected_rate(tally, metric))
         basis = self.basis(tally, metric)
-        rate = rate_of(basis, metric, of_class)
+        rate = self.as_claimed(rate_of(basis, metric, of_class))
         if basis is tally:
             return rate
         return rate.but(sampled=True)
 
+    def as_claimed(self, rate: Rate) -> Rate:
+        """A regression suite's known cases are no sample of anything, so its rates have no interval."""
+        if self.evaluation.is_regression:
+            return rate.but(interval=None)
+        return rate
+
     @cached_property
     def metrics(self) -> list[RateMetric]:
         """The rates that these results have."""
-        has_review = self.results.counts.review is not None
-        return [metric for metric in rates_of(self.evaluation.kind) if has_review or not metric.needs_review]
+        return [metric for metric in rates_of(self.evaluation.kind) if self.has(metric)]
+
+    def has(self, metric: RateMetric) -> bool:
+        """Whether these results give a rate of their kind of evaluation, or a check's."""
+        counts = self.results.counts
+        if isinstance(metric, named.CheckRate):
+            return metric.name in counts.checks
+        if metric.of_groups:
+            return self._has_rate_of_groups(metric)
+        return counts.review is not None or not metric.needs_review
+
+    def _has_rate_of_groups(self, metric: RateMetric) -> bool:
+        groups = self.results.counts.groups
+        if (groups is None) != (self.evaluation.counts.groups is None):
+            return False  # a baseline's success in one trial does not compare with success in several
+        if groups is None:
+            return any(gate.metric == metric.name for gate in self.evaluation.gates)
+        return groups.succeeded is not None
 
     @cached_property
     def overall(self) -> Block:
@@ -97,7 +125,19 @@ class SystemResults:
         return blocks
 
     def _block(self, tally: Tally) -> Block:
-        return Block(counts=_totals(tally), metrics={metric.name: self.rate(tally, metric) for metric in self.metrics})
+        checks = [name for name in self.evaluation.checks if name in tally.counts.checks]
+        return Block(
+            counts=_totals(tally),
+            metrics={metric.name: self.rate(tally, metric) for metric in self.metrics},
+            checks={name: self.rate(tally, named.of_check(name)) for name in checks},
+            measures=self._measures(tally),
+        )
+
+    def _measures(self, tally: Tally) -> dict[str, MeasureFigures]:
+        figures = measures.figures_of(self.evaluation, tally)
+        if self.evaluation.is_regression:
+            return {name: one.but(interval=None) for name, one in figures.items()}
+        return figures
 
 
 def _totals(tally: Tally) -> Totals:

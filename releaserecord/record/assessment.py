@@ -20,6 +20,15 @@ def worst(*statuses: Status) -> Status:
     return max(statuses, key=BEST_TO_WORST.index)
 
 
+class SlicePair(Complete):
+    """Two slices, by their values. A gap is the rate in `higher` less that in `lower`."""
+
+    higher: str
+    lower: str
+    higher_rate: Rate
+    lower_rate: Rate
+
+
 class Judgement(Complete):
     """How one figure stands against one limit."""
 
@@ -40,10 +49,16 @@ class Judgement(Complete):
     """How many missing labels could settle an unproven gate."""
     fresh_test: int | None = optional()
     """The denominator from which a new test at the observed rate has an 80% chance, in independent requests."""
+    checks_needed: int | None = optional()
+    """For a judge's labels: how many more answers of the whole test people should check."""
+    widest: SlicePair | None = optional()
+    """For a gap: the pair with the largest bound or, if the gate fails, a pair that fails it."""
+    undefined_in: str | None = optional()
+    """For a gap: the first slice that has no rate."""
 
 
 class GateResult(Judgement):
-    """One gate, judged for one class in one slice."""
+    """One gate, judged for one class in one slice. It has one of `metric`, `check` and `measure`."""
 
     evaluation: str
     metric: str | None = optional()
@@ -51,6 +66,8 @@ class GateResult(Judgement):
     measure: str | None = optional()
     percentile: float | None = optional()
     where: Where
+    each: str | None = optional()
+    """For a gap: the dimension whose slices are compared."""
     rule: Rule
     limit: int | float
     of_class: str | None = optional("class")

@@ -48,9 +48,17 @@ class Stored(BaseModel):
             value = getattr(self, name)
             if SINCE_FORMAT_2 in field.metadata:
                 changes[name] = field.get_default()
-            elif isinstance(value, Stored):
-                changes[name] = value.as_in_format_1()
+            else:
+                changes[name] = _as_in_format_1(value)
         return self.but(**changes)
+
+
+def _as_in_format_1(value: object) -> object:
+    if isinstance(value, Stored):
+        return value.as_in_format_1()
+    if isinstance(value, dict):
+        return {key: _as_in_format_1(item) for key, item in value.items()}
+    return value
 
 
 class Complete(Stored):

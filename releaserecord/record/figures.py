@@ -30,6 +30,8 @@ class Rate(Complete):
     interval: Interval | None
     reason: Why = optional()
     sampled: bool | None = optional()
+    corrected: bool | None = optional()
+    """Whether an audit corrects a judge's labels. `k` of `n` is then what people found, and not the value's ratio."""
 
 
 class Average(Complete):
@@ -224,7 +226,8 @@ class EvaluationFigures(Complete):
     constants: dict[str, Constant]
     """`always_no` and `majority`."""
     projected: dict[str, Projection]
-    cost: Cost
+    cost: Cost | None
+    """None for a regression suite."""
     areas: Areas
     curve: Annotated[list[Plotted], SELECTION]
     weak_slices: Annotated[list[Finding], SELECTION]

@@ -1,7 +1,9 @@
 """Judges each gate: pass on the unfavourable bound, fail on the favourable observation, and otherwise unproven.
 
 1. `scope.py` says which slices and classes a gate covers. Each is one `Case`.
-2. `_measure`, below, picks the way to judge a case. Each way is one module, and one branch there.
+2. `_weigh` and `_as_labelled` pick the way to judge a case. Each way is one module, and one branch there.
+
+A gap is about all its slices at once, so `gap.py` is given their cases together.
 
 `assess/doubts` then says what makes a gate at best unproven, whichever way it was judged.
 """
@@ -9,57 +11,87 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from releaserecord.assess.gates import baseline, cost, count, projected, rate
+from releaserecord.assess.gates import baseline, cost, count, gap, judged, measure, projected, rate
 from releaserecord.assess.gates.case import Case
 from releaserecord.assess.gates.scope import Scope, scopes_of
 from releaserecord.assess.system import SystemResults
 from releaserecord.record.assessment import GateResult, Judgement
 from releaserecord.record.gate import Gate
 from releaserecord.record.metrics import CountMetric, RateMetric
+from releaserecord.record.metrics.named import MeasureMetric
 from releaserecord.record.reasons import Reason
+from releaserecord.record.tally import Tally
 
 
 def judge_gates(name: str, system: SystemResults) -> Iterator[GateResult]:
     """The results of the gates of the evaluation `name`, for each slice and class that they cover."""
     for gate in system.evaluation.gates:
+        metric = gate.definition
+        if gate.rule == "gap_at_most" and isinstance(metric, RateMetric):
+            yield from _gaps(name, gate, metric, system)
+            continue
         for scope in scopes_of(gate, system):
-            yield GateResult(
-                **dict(_judge(gate, scope, system)),
-                evaluation=name,
-                metric=gate.metric,
-                check=gate.check,
-                measure=gate.measure,
-                percentile=gate.percentile,
-                where=scope.where,
-                rule=gate.rule,
-                limit=gate.limit,
-                of_class=scope.of_class,
-                why=gate.why,
-            )
+            yield _result(name, gate, _judge(gate, scope, system)).but(where=scope.where, of_class=scope.of_class)
+
+
+def _result(name: str, gate: Gate, judgement: Judgement) -> GateResult:
+    return GateResult(
+        **dict(judgement),
+        evaluation=name,
+        metric=gate.metric,
+        check=gate.check,
+        measure=gate.measure,
+        percentile=gate.percentile,
+        where={},
+        rule=gate.rule,
+        limit=gate.limit,
+        why=gate.why,
+    )
+
+
+def _gaps(name: str, gate: Gate, metric: RateMetric, system: SystemResults) -> Iterator[GateResult]:
+    """One result for each class, over all the slices."""
+    scopes = list(scopes_of(gate, system))
+    dimension = system.evaluation.dimension_of(gate)
+    for of_class in system.evaluation.classes_of(gate) or (None,):
+        cases = [_case(gate, one, one.tally, system) for one in scopes if one.tally and one.of_class == of_class]
+        yield _result(name, gate, gap.judge(cases, metric)).but(each=dimension, of_class=of_class)
+
+
+def _case(gate: Gate, scope: Scope, tally: Tally, system: SystemResults) -> Case:
+    basis = system.basis(tally, gate.definition)
+    return Case(system, gate, scope.slice, scope.of_class, basis, sampled=basis is not tally)
 
 
 def _judge(gate: Gate, scope: Scope, system: SystemResults) -> Judgement:
     if scope.tally is None:
         return Judgement(status="unproven", reason=Reason.NO_SUCH_SLICE)
-    basis = system.basis(scope.tally, gate.definition)
-    case = Case(system, gate, scope.slice, scope.of_class, basis, sampled=basis is not scope.tally)
-    judgement = _measure(case)
+    case = _case(gate, scope, scope.tally, system)
+    judgement = _weigh(case)
     # A sample cannot excuse the errors that are known outside it.
-    if case.sampled and _measure(replace(case, tally=scope.tally, sampled=False)).status == "fail":
+    if case.sampled and _weigh(replace(case, tally=scope.tally, sampled=False)).status == "fail":
         return judgement.but(status="fail", reason=Reason.KNOWN_ERRORS)
     return judgement
 
 
-def _measure(case: Case) -> Judgement:
+def _weigh(case: Case) -> Judgement:
+    if judged.applies(case):
+        return judged.judge(case, _as_labelled)
+    return _as_labelled(case)
+
+
+def _as_labelled(case: Case) -> Judgement:
     metric = case.metric
+    if isinstance(metric, MeasureMetric):
+        return measure.judge(case, metric)
     if isinstance(metric, CountMetric):
         return count.judge(case, metric)
     if isinstance(metric, RateMetric):
-        return _measure_rate(case, metric)
+        return _weigh_rate(case, metric)
     return cost.judge(case)
 
 
-def _measure_rate(case: Case, metric: RateMetric) -> Judgement:
+def _weigh_rate(case: Case, metric: RateMetric) -> Judgement:
     observed = case.rate(metric)
     obstacle = projected.obstacle(case)
     if obstacle is not None:

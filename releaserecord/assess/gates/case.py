@@ -54,7 +54,7 @@ class Case:
 
     def rate(self, metric: RateMetric) -> Rate:
         """A rate of these rows, for this class."""
-        rate = rate_of(self.tally, metric, self.of_class)
+        rate = self.system.as_claimed(rate_of(self.tally, metric, self.of_class))
         if self.sampled:
             return rate.but(sampled=True)
         return rate

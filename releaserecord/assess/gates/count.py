@@ -1,17 +1,35 @@
 """Judges a count. It is a fact about this test, so only missing labels can leave it open."""
 
+from dataclasses import replace
+
 from releaserecord.assess.gates.case import Case
 from releaserecord.assess.rates import share_span
 from releaserecord.record.assessment import Judgement
 from releaserecord.record.interval import Interval
-from releaserecord.record.metrics import CountMetric
+from releaserecord.record.metrics import CountMetric, RateMetric
+from releaserecord.record.parts import ESCALATED
 from releaserecord.stats.binomial import ALPHA
 
 
 def judge(case: Case, metric: CountMetric) -> Judgement:
     """A count proves nothing when its rate is undefined: no wrong answers among no answers."""
-    rate = case.rate(metric.rate)
-    _, least, most = metric.rate.fractions(case.tally, case.of_class)
+    if not case.evaluation.is_regression:
+        return _judge(case, metric, metric.rate)
+    judgement = _judge(case, metric, _with_unanswered_as_wrong(metric.rate))
+    return judgement.but(rate_bound=None)
+
+
+def _with_unanswered_as_wrong(rate: RateMetric) -> RateMetric:
+    """A known case must be answered. A rate among the real cases, or among the others, takes in only its own."""
+    unanswered = ESCALATED
+    if rate.per_class:
+        unanswered = ESCALATED & rate.known_parts
+    return replace(rate, numerator=rate.numerator | unanswered, rest=rate.rest - unanswered)
+
+
+def _judge(case: Case, metric: CountMetric, counted: RateMetric) -> Judgement:
+    rate = case.rate(counted)
+    _, least, most = counted.fractions(case.tally, case.of_class)
     allowed = Interval(least.k, most.k)
     bound = metric.worse_end(allowed)
     if rate.value is None:

@@ -3,29 +3,38 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from releaserecord.counting.rows.group_table import GroupTable, SlicedGroups
+from releaserecord.counting.rows.group_table import GroupSums, GroupTable, SlicedGroups
 from releaserecord.counting.rows.instructions import Instructions
 from releaserecord.counting.rows.requests import Choice, Requests
 from releaserecord.counting.rows.slicing import WHOLE
 from releaserecord.record.counts import Groups, Squares
 from releaserecord.record.metrics import RateMetric, rates_of
 from releaserecord.record.outcome import Outcome
-from releaserecord.record.parts import Parts
+from releaserecord.record.parts import ESCALATED, UNLABELLED, WRONG, Parts
 
 
 def group_sizes(requests: Requests, table: GroupTable, value: str, among: Choice) -> dict[str, Groups]:
     """The groups among the requests with a chosen outcome, for each value of an SQL expression."""
     groups = _ChosenGroups(SlicedGroups(table, value), requests.outcomes, among)
     terms = requests.terms
-    overall = groups.squares([rate for rate in rates_of(terms.kind) if not rate.per_class], terms.positive_class)
+    of_requests = [rate for rate in rates_of(terms.kind) if not rate.per_class and not rate.of_groups]
+    overall = groups.squares(of_requests, terms.positive_class)
     by_class = {}
     for name in terms.classes:
         if rates := _rates_of_class(requests.instructions, name, is_whole=value == WHOLE):
             by_class[name] = groups.squares(rates, name)
+    failed = groups.counts_with(WRONG | ESCALATED, terms.positive_class)
+    not_right = groups.counts_with(WRONG | ESCALATED | UNLABELLED, terms.positive_class)
     found = {}
     for value_name, count in groups.counts().items():
         classes = {name: _in_slice(squares, value_name) for name, squares in by_class.items()}
-        found[value_name] = Groups(count=count, squares=_in_slice(overall, value_name), classes=classes)
+        found[value_name] = Groups(
+            count=count,
+            squares=_in_slice(overall, value_name),
+            classes=classes,
+            succeeded=count - not_right[value_name],
+            unlabelled=not_right[value_name] - failed[value_name],
+        )
     return found
 
 
@@ -42,19 +51,23 @@ class _ChosenGroups:
         sums = self.groups.sums([self.among(outcome) for outcome in self.outcomes])
         return {name: count for name, count in sums.count.items() if count}
 
+    def counts_with(self, parts: Parts, of_class: str | None) -> dict[str, int]:
+        """Slice → how many of its groups have a request in these parts."""
+        return self._sums(parts, of_class).count
+
     def squares(self, rates: Sequence[RateMetric], of_class: str | None) -> dict[str, dict[str, Squares]]:
         """Metric → slice → its squares."""
         denominators = {rate.least.denominator for rate in rates} | {rate.most.denominator for rate in rates}
-        sums = {parts: self._sums_of_squares(parts, of_class) for parts in denominators}
+        sums = {parts: self._sums(parts, of_class).squares for parts in denominators}
         found = {}
         for rate in rates:
             least, most = sums[rate.least.denominator], sums[rate.most.denominator]
             found[rate.name] = {name: Squares(least[name], most[name]) for name in least}
         return found
 
-    def _sums_of_squares(self, parts: Parts, of_class: str | None) -> dict[str, int]:
+    def _sums(self, parts: Parts, of_class: str | None) -> GroupSums:
         is_chosen = [self.among(outcome) and outcome.part(of_class) in parts for outcome in self.outcomes]
-        return self.groups.sums(is_chosen).squares
+        return self.groups.sums(is_chosen)
 
 
 def _in_slice(squares_by_rate: dict[str, dict[str, Squares]], value_name: str) -> dict[str, Squares]:

@@ -53,6 +53,8 @@ class RateMetric(Metric):
     """Whether a comparison with the baseline shows it."""
     needs_review: bool = False
     """Whether it exists only where the escalations' results were counted. These cannot be weighted by class."""
+    of_groups: bool = False
+    """Whether it counts whole groups. These cannot be sampled, paired or weighted by class."""
 
     @property
     def known_parts(self) -> Parts:

@@ -1,11 +1,15 @@
 """Blocks of counts, as they are typed."""
 
+import math
+from collections import Counter
 from typing import Annotated
 
-from pydantic import Field, Tag
+from pydantic import BeforeValidator, Field, Tag
 
+from releaserecord.bundle import scalars
 from releaserecord.bundle.base import FIRST, SECOND, Model, Positioned, either
 from releaserecord.bundle.scalars import Count, Name, Number, Text, Word, invalid
+from releaserecord.record.measures import Bin, Values
 
 
 class _WholeNumbers(Model):
@@ -69,6 +73,52 @@ class Groups(Model):
     count: Count = Field(description="How many groups the eligible requests form.")
     squares: Squares = Field(description="Metric → that sum at the least and at the most end of its range.")
     classes: dict[Word, Squares] = Field({}, description="The same for the rates of each class.")
+    succeeded: Count | None = Field(None, description="The groups in which every request is answered and right.")
+    unlabelled: Count = Field(0, description="The groups that only missing labels keep from success.")
+
+
+class CheckCounts(_WholeNumbers):
+    """How the answers did on one check. These add up to the answers."""
+
+    passed: Count = Field(description="Answers that pass the check.")
+    failed: Count = Field(description="Answers that fail it.")
+    unlabelled: Count = Field(0, description="Answers with no result for it.")
+
+
+def _values(typed: object) -> object:
+    """A measure's values are typed as value → count. A counted bundle has them in bins."""
+    if not isinstance(typed, dict):
+        fix = "give each value with its count, as `{1: 4, 2: 10, missing: 3}`"
+        raise invalid("needs the counts behind it", fix, "ratio-without-counts")
+    if "bins" in typed:
+        return typed
+    requests: Counter[float] = Counter()
+    for value, n in typed.items():
+        if value != "missing":
+            requests[scalars.quantity(value)] += scalars.count(n)
+    return Values(
+        total=math.fsum(value * n for value, n in requests.items()),
+        missing=scalars.count(typed.get("missing", "0")),
+        bins=[Bin(value, value, n) for value, n in sorted(requests.items()) if n],
+    )
+
+
+MeasureCounts = Annotated[Values, BeforeValidator(_values), scalars.schema("object")]
+
+
+class Checked(_WholeNumbers):
+    """The answers that people checked, among those with one of the judge's verdicts."""
+
+    answers: Count = Field(description="How many were drawn for people to check.")
+    wrong: Count = Field(description="Those that people found wrong, or gave no verdict on.")
+    no_verdict: Count = Field(0, description="Among the wrong: drawn, and not checked.")
+
+
+class Audit(Model):
+    """What people found when they checked a random sample of a judge's verdicts."""
+
+    flagged: Checked = Field(description="Among the answers that the judge calls wrong, or gives no verdict on.")
+    passed: Checked = Field(description="Among the answers that the judge calls right.")
 
 
 class Counts(Positioned):
@@ -90,6 +140,11 @@ class Counts(Positioned):
     relevant: Count | None = Field(None, description="For `ranking`: the relevant hits among the judged.")
     review: Review | None = Field(None, description="What became of the escalations.")
     groups: Groups | None = Field(None, description="Group sizes, when requests are repeats or turns.")
+    checks: dict[Name, CheckCounts] = Field({}, description="For each check: how the answers did on it.")
+    measures: dict[Name, MeasureCounts] = Field(
+        {}, description="For each measure: value → count, and `missing` for those with no value."
+    )
+    audit: Audit | None = Field(None, description="People's verdicts on a random sample of the judge's.")
     sample: "Counts | None" = Field(None, description="The same counts for the rows drawn for labelling.")
 
 

@@ -1,6 +1,6 @@
 """One evaluation: its data set, its evidence and its gates."""
 
-from typing import Annotated, Literal
+from typing import Annotated, get_args
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
@@ -8,12 +8,13 @@ from releaserecord.bundle import limits, scalars
 from releaserecord.bundle.base import Model, Positioned, SetByTool, one_of
 from releaserecord.bundle.counts import Counts, Point, Slices
 from releaserecord.bundle.gate import Gate
+from releaserecord.bundle.named import Checks, Measures
 from releaserecord.bundle.policy import Abstention, Cutoff, Policy
 from releaserecord.bundle.python_values import frame_name
 from releaserecord.bundle.rows import Rows
-from releaserecord.bundle.scalars import Amount, Count, Name, Names, Share, Text
+from releaserecord.bundle.scalars import Amount, Count, Judge, Name, Names, Share, Text
 from releaserecord.record.counts import Pairs
-from releaserecord.record.evaluation import Sampling
+from releaserecord.record.evaluation import Sampling, Split
 from releaserecord.record.paired import Paired
 from releaserecord.record.reading import Reading
 from releaserecord.record.slices import crossed
@@ -25,17 +26,20 @@ _FROM_ROWS = SetByTool("counting the `rows`")
 
 
 def _split(value: object) -> str:
-    if scalars.keyword(value) != "held_out":
-        raise scalars.invalid(f"is `{value}`, but only `held_out` gets a record", code="not-held-out")
-    return "held_out"
+    split = scalars.keyword(value)
+    if split not in get_args(Split):
+        message = f"is `{value}`, but only `held_out`, `production` or `regression` gets a record"
+        raise scalars.invalid(message, code="not-held-out")
+    return split
 
 
 class Dataset(Model):
     """The test set."""
 
     name: Text = Field(description="The name of the test set.")
-    split: Annotated[Literal["held_out"], BeforeValidator(_split)] = Field(
-        description="`held_out`: the set played no part in building or tuning the system."
+    split: Annotated[Split, BeforeValidator(_split)] = Field(
+        description="`held_out`: the set played no part in building or tuning the system. `production`: a fresh "
+        "sample of live traffic. `regression`: a suite of known cases."
     )
     eligibility: Text = Field(description="Which requests count, in words.")
     labels: Text = Field(description="How the labels were made, and by whom or what.")
@@ -45,6 +49,7 @@ class Dataset(Model):
     )
     prevalence: Share | None = Field(None, description="For `enriched`: the positives' share of real traffic.")
     label_sample: Text | None = Field(None, description="How the rows marked `sampled` were drawn for labelling.")
+    judge: Judge = Field(None, description="The model that made the labels, or `none`.")
     size: Count | None = Field(
         None, description="How many requests, or groups, the test was meant to have. Any other number is refused."
     )
@@ -149,7 +154,12 @@ class Evaluation(Positioned):
     slices: Slices = Field({}, description="With `counts`: dimension → value → counts.")
     no_slices: Text | None = Field(None, description="Why there are no slices. Printed on page 1.")
     risk_coverage: list[Point] = Field([], description="With `counts` and a threshold: the totals at each threshold.")
-    costs: Costs = Field(description="What each kind of mistake, and an escalation, costs.")
+    checks: Checks = Field({}, description="By name: a yes or a no for each answer.")
+    measures: Measures = Field({}, description="By name: a number for each request.")
+    right_when: Names = Field([], description="Instead of an `outcome`: the checks that a right answer passes.")
+    costs: Costs | None = Field(
+        None, description="What each kind of mistake, and an escalation, costs. A regression suite needs none."
+    )
     gates: list[Gate] = Field(description="The limits that the release must meet.", min_length=1)
     baseline: Baseline | None = Field(None, description="What `worsens_at_most` compares with.")
     development: Development | None = Field(None, description="The set on which the threshold or cutoff was chosen.")
@@ -161,6 +171,13 @@ class Evaluation(Positioned):
     def terms(self) -> Terms:
         """The terms as they are stored. Raises `Broken` if one of them is."""
         return self.stored_as(Terms)
+
+    @property
+    def is_regression(self) -> bool:
+        """Whether it is a suite of known cases. One whose split is broken is held to the rules for a test."""
+        if self.is_broken("dataset") or self.dataset.is_broken("split"):
+            return False
+        return self.dataset.split == "regression"
 
     @property
     def policy(self) -> Abstention:

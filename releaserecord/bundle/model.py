@@ -29,7 +29,7 @@ def _artifact(value: object) -> object:
 class Artifact(Model):
     """A file that is being released: a `path`, which is hashed, or a `name` and its `sha256`."""
 
-    path: Text | None = Field(None, description="The file, relative to the bundle.")
+    path: Text | None = Field(None, description="The file or folder, relative to the bundle.")
     name: Text | None = Field(None, description="What to call it in the record.")
     sha256: Sha256 | None = Field(None, description="Its digest.")
 
@@ -44,6 +44,7 @@ class Release(Model):
     artifacts: list[Annotated[Artifact, BeforeValidator(_artifact, json_schema_input_type=Artifact | str)]] = Field(
         [], description="The files being released, which `verify --artifact` checks."
     )
+    details: dict[Name, Text] = Field({}, description="Free text by name, such as a commit or a risk tier.")
     limitations: Texts = Field([], description="What the system or this evaluation does not cover.")
     rollback: Text | None = Field(None, description="How to undo the release.")
     retain_until: Day | None = Field(None, description="How long the record must be kept.")
@@ -75,5 +76,5 @@ class Bundle(Model):
         """The evaluations whose escalations the queue receives."""
         queue = self.review_queue
         if queue is None or queue.load.evaluations is None:
-            return self.evaluations
+            return {name: evaluation for name, evaluation in self.evaluations.items() if not evaluation.is_regression}
         return {name: evaluation for name, evaluation in self.evaluations.items() if name in queue.load.evaluations}

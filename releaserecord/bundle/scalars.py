@@ -101,6 +101,13 @@ def _owner(value: object) -> str:
     return owner
 
 
+def _judge(value: object) -> str | None:
+    """`none` says that no model made the labels."""
+    if value is None or fold(text(value)) == "none":
+        return None
+    return text(value)
+
+
 def _role(value: object) -> str:
     """A role names a file and a PDF field, so it is kept plain."""
     role = fold(text(value))
@@ -135,6 +142,18 @@ def amount(value: object) -> float:
     if not 0 <= result <= 1e15:
         raise invalid(f"must be from 0 to 1e15, not `{value}`")
     return result
+
+
+def quantity(value: object) -> float:
+    """A value of a measure, which may be negative."""
+    result = number(value)
+    if abs(result) > 1e15:
+        raise invalid(f"must be from -1e15 to 1e15, not `{value}`")
+    return result
+
+
+def _yes_or_no(value: object) -> bool:
+    return choice("true", "false", "yes", "no")(value) in ("true", "yes")
 
 
 def count(value: object) -> int:
@@ -183,9 +202,12 @@ Name = Annotated[str, BeforeValidator(_name), _ANY_SCALAR]
 Word = Annotated[str, BeforeValidator(word), _ANY_SCALAR]
 Keyword = Annotated[str, BeforeValidator(keyword), schema("string")]
 Owner = Annotated[str, BeforeValidator(_owner), schema("string")]
+Judge = Annotated[str | None, BeforeValidator(_judge), _ANY_SCALAR]
 Role = Annotated[str, BeforeValidator(_role), schema("string")]
 Count = Annotated[int, BeforeValidator(count), schema("integer", minimum=0)]
 Number = Annotated[float, BeforeValidator(number), schema("number")]
+Quantity = Annotated[float, BeforeValidator(quantity), schema("number")]
+YesOrNo = Annotated[bool, BeforeValidator(_yes_or_no), schema(["boolean", "string"])]
 Amount = Annotated[float, BeforeValidator(amount), schema("number", minimum=0)]
 Share = Annotated[float, BeforeValidator(share), schema(["number", "string"], minimum=0, maximum=1, examples=["2%"])]
 Sha256 = Annotated[str, BeforeValidator(_sha256), schema("string")]

@@ -18,13 +18,18 @@ class Artifact(Stored):
     sha256: Sha256
 
 
+def _by_name(details: dict[str, str]) -> dict[str, str]:
+    """Canonical JSON sorts keys, so this is the one order that is the same before and after a record is stored."""
+    return dict(sorted(details.items()))
+
+
 class Release(Stored):
     system: str
     version: str
     purpose: str
     owner: str
     artifacts: list[Artifact] = []
-    details: dict[str, str] = {}
+    details: Annotated[dict[str, str], AfterValidator(_by_name)] = {}
     """Free text by name, such as a commit or a risk tier."""
     limitations: list[str] = []
     rollback: str | None = None
@@ -53,5 +58,5 @@ class Counted(Stored):
         """The evaluations whose escalations the queue receives."""
         queue = self.review_queue
         if queue is None or queue.load.evaluations is None:
-            return self.evaluations
+            return {name: evaluation for name, evaluation in self.evaluations.items() if not evaluation.is_regression}
         return {name: evaluation for name, evaluation in self.evaluations.items() if name in queue.load.evaluations}

@@ -1,9 +1,9 @@
 """Blocks of counts, whether they were typed or counted from rows."""
 
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 from releaserecord.record.audit import Audit
-from releaserecord.record.base import Count, Positioned, Stored
+from releaserecord.record.base import SINCE_FORMAT_2, Count, Positioned, Stored
 from releaserecord.record.checks import CheckCounts
 from releaserecord.record.measures import Values
 
@@ -62,6 +62,10 @@ class Groups(Stored):
     """By metric, for the rates over all classes."""
     classes: dict[str, dict[str, Squares]] = {}
     """By class and then by metric, for the rates of one class."""
+    succeeded: Annotated[Count | None, SINCE_FORMAT_2] = None
+    """The groups in which every request is answered and right. None: they were not counted."""
+    unlabelled: Annotated[Count, SINCE_FORMAT_2] = 0
+    """The groups that only missing labels keep from success."""
 
 
 class Counts(Positioned):

@@ -98,10 +98,16 @@ class Evaluation(Terms, Results, Positioned):
     measures: Annotated[dict[str, Measure], AfterValidator(in_position)] = {}
     right_when: list[str] = []
     """The checks that an answer must all pass to be right."""
-    costs: Costs
+    costs: Costs | None = None
+    """Only a regression suite may have none."""
     gates: list[Gate]
     baseline: Baseline | None = None
     development: Development | None = None
+
+    @property
+    def is_regression(self) -> bool:
+        """Whether it is a suite of known cases, which says nothing about other requests."""
+        return self.dataset.split == "regression"
 
     def classes_of(self, gate: Gate) -> list[str]:
         """The classes that a gate judges; none when its metric is over all classes."""

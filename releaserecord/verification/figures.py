@@ -36,7 +36,7 @@ def recompute(record: Record) -> Recomputed:
 def _check_metrics_are_known(counted: Counted) -> None:
     for evaluation in counted.evaluations.values():
         for gate in evaluation.gates:
-            if gate.metric not in METRICS:
+            if gate.metric is not None and gate.metric not in METRICS:
                 raise needs_later_version(f"the metric {quoted([gate.metric])} is")
 
 

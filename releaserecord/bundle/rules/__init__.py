@@ -12,7 +12,19 @@ from releaserecord.bundle.base import Model, unless_broken
 from releaserecord.bundle.evaluation import Evaluation
 from releaserecord.bundle.gate import Gate
 from releaserecord.bundle.model import Bundle
-from releaserecord.bundle.rules import costs, dimensions, evidence, guards, policy, release, sizes, sound, sound_queue
+from releaserecord.bundle.rules import (
+    costs,
+    dimensions,
+    evidence,
+    guards,
+    named,
+    policy,
+    regression,
+    release,
+    sizes,
+    sound,
+    sound_queue,
+)
 from releaserecord.bundle.rules.either import AnyEvaluation
 from releaserecord.bundle.rules.only_typed import check_only_typed
 from releaserecord.problems import Place, Problem
@@ -22,6 +34,7 @@ from releaserecord.record.counted import Counted
 
 BUNDLE_RULES: list[Callable[[Bundle], Problems]] = [
     guards.errors_can_fail_a_gate,
+    regression.suites_stand_beside_a_test,
     release.escalations_have_a_queue,
     sound_queue.queue_is_sound,
     release.log_is_not_given_twice,
@@ -45,6 +58,13 @@ EVALUATION_RULES: list[Callable[[Evaluation, Place], Problems]] = [
     evidence.has_rows_or_counts,
     evidence.mapping_is_clear,
     evidence.is_sliced_or_says_why,
+    named.names_differ,
+    sound.checks_have_one_limit,
+    sound.ranges_rise,
+    sound.right_when_names_checks,
+    named.right_when_replaces_the_outcome,
+    named.score_does_not_decide_what_is_right,
+    named.audit_is_of_answers,
     sound.counts_add_up,
     evidence.threshold_has_a_curve,
     costs.mistakes_have_costs,
@@ -54,7 +74,10 @@ EVALUATION_RULES: list[Callable[[Evaluation, Place], Problems]] = [
     sound.baseline_counts_add_up,
 ]
 GATE_RULES: list[Callable[[Evaluation, Gate, Place], Problems]] = [
+    sound.gate_has_one_subject,
     sound.gate_has_one_limit,
+    sound.gate_names_what_is_declared,
+    sound.gate_of_a_suite_is_a_count,
     sound.gate_metric_exists,
     sound.gate_dimension_exists,
 ]
@@ -70,6 +93,8 @@ RULES_ON_COUNTS: list[Callable[[AnyEvaluation, Place], Problems]] = [
 """Rules on an evaluation that read its counts. They run on what was typed, and again once its rows are counted."""
 COUNTED_RULES: list[Callable[[Counted], Problems]] = [
     soundness.check,
+    named.audits_have_a_judge,
+    regression.suites_can_fail,
     release.handling_time_is_known,
     sizes.can_be_read_back,
 ]

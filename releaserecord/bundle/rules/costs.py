@@ -8,6 +8,10 @@ from releaserecord.problems.keys import Problems, missing, require
 
 def mistakes_have_costs(evaluation: Evaluation, place: Place) -> Problems:
     """Each kind of mistake that the system can make has a cost."""
+    if evaluation.costs is None:
+        if not evaluation.is_regression:
+            yield missing(place, "costs")
+        return
     at = (*place, "costs")
     if evaluation.kind == "classes":
         yield from require(evaluation.costs, at, "false_positive", "false_negative")
@@ -17,5 +21,5 @@ def mistakes_have_costs(evaluation: Evaluation, place: Place) -> Problems:
 
 def escalations_have_a_cost(evaluation: AnyEvaluation, place: Place) -> Problems:
     """If silence were free, answering nothing would be the cheapest policy."""
-    if leaves_unanswered(evaluation) and evaluation.costs.escalation is None:
+    if evaluation.costs and leaves_unanswered(evaluation) and evaluation.costs.escalation is None:
         yield missing((*place, "costs"), "escalation", Costs.model_fields["escalation"].description)

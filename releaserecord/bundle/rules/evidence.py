@@ -47,21 +47,21 @@ def is_sliced_or_says_why(evaluation: Evaluation, place: Place) -> Problems:
     """A good overall figure can hide a group that the system fails."""
     if evaluation.dimensions:
         yield from forbid(evaluation, place, "is given, but there are slices", "no_slices")
-    elif not evaluation.no_slices:
+    elif not evaluation.no_slices and not evaluation.is_regression:
         yield missing(place, "slices")
 
 
 def threshold_has_a_curve(evaluation: Evaluation, place: Place) -> Problems:
     """One threshold does not show what answering more, or less, would do. Rows give their own curve."""
-    if evaluation.rows or evaluation.counts is None:
+    if evaluation.rows or evaluation.counts is None or evaluation.is_regression:
         return
     if evaluation.policy.threshold is not None and not evaluation.risk_coverage:
         yield missing(place, "risk_coverage")
 
 
 def sample_is_declared(evaluation: AnyEvaluation, place: Place) -> Problems:
-    """Labelled rows stand for the rest only if they were drawn by a stated design."""
-    if evaluation.counts is None:
+    """Labelled rows stand for the rest only if they were drawn by a stated design. An audit is its own sample."""
+    if evaluation.counts is None or (evaluation.counts.audit and not evaluation.counts.sample):
         return
     at = (*place, "dataset", "label_sample")
     if evaluation.dataset.label_sample and not evaluation.counts.sample:

@@ -13,19 +13,20 @@ from releaserecord.record.terms import Kind
 
 def coverage_has_a_floor(evaluation: AnyEvaluation, place: Place) -> Problems:
     """Every other gate can be met by answering less."""
-    if not leaves_unanswered(evaluation):
+    if evaluation.is_regression or not leaves_unanswered(evaluation):
         return
     metrics = _guarding(evaluation.kind, {Guard.SILENCE})
     for gate in evaluation.gates:
-        if gate.metric in metrics and _is_overall_limit(gate) and _can_fail(evaluation, gate):
+        if _may_guard(gate, metrics) and _is_overall_limit(gate) and _can_fail(evaluation, gate):
             return
     yield problem("no-coverage-gate", (*place, "gates"), f"has no floor above 0% on overall {quoted(metrics)}")
 
 
 def errors_can_fail_a_gate(bundle: Bundle) -> Problems:
     """Without a bound on the errors that matter, a system that always says no would pass."""
-    for name in bundle.evaluations:
-        yield from unless_broken(_check_error_gate(bundle, name))
+    for name, evaluation in bundle.evaluations.items():
+        if not evaluation.is_regression:
+            yield from unless_broken(_check_error_gate(bundle, name))
 
 
 def _check_error_gate(bundle: Bundle, name: str) -> Problems:
@@ -36,7 +37,7 @@ def _check_error_gate(bundle: Bundle, name: str) -> Problems:
         guards.add(Guard.ERRORS_IF_REVIEWED)
     metrics = _guarding(evaluation.kind, guards)
     for gate in evaluation.gates:
-        if gate.metric in metrics and _covers_the_positives(evaluation, gate) and _can_fail(evaluation, gate):
+        if _may_guard(gate, metrics) and _covers_the_positives(evaluation, gate) and _can_fail(evaluation, gate):
             return
     errors = "errors on the positive class" if evaluation.kind == "classes" else "errors"
     message = f"has no gate that {errors} could fail: it needs one of {quoted(metrics)}"
@@ -52,6 +53,13 @@ def _guarding(kind: Kind, guards: set[Guard]) -> list[str]:
     ]
 
 
+def _may_guard(gate: Gate | StoredGate, metrics: list[str]) -> bool:
+    """A gap is no guard, as it holds when every slice is equally bad."""
+    if gate.metric is None and gate.check is None and gate.measure is None:
+        return True  # the missing subject is the problem to report
+    return gate.metric in metrics and gate.gap_at_most is None
+
+
 def _is_overall_limit(gate: Gate | StoredGate) -> bool:
     return not gate.where and not gate.each and gate.worsens_at_most is None
 
@@ -65,8 +73,10 @@ def _covers_the_positives(evaluation: AnyEvaluation, gate: Gate) -> bool:
 
 def _can_fail(evaluation: AnyEvaluation, gate: Gate | StoredGate) -> bool:
     """A floor of 0%, a ceiling of 100%, or a cost that holds with every answer wrong, guards nothing."""
-    if not isinstance(METRICS[gate.metric], CostMetric):
+    if not isinstance(METRICS.get(str(gate.metric)), CostMetric):
         return gate.at_least != 0 and gate.at_most != 1 and gate.worsens_at_most != 1
+    if evaluation.costs is None:
+        return True  # the missing costs are the problem to report
     mistake = evaluation.costs.false_negative if evaluation.classes else evaluation.costs.wrong_answer
     if mistake is None:
         return True  # the missing cost is the problem to report

@@ -11,7 +11,8 @@ def keys_apply_to_the_kind(evaluation: Evaluation, place: Place) -> Problems:
     """A key that its kind has no use for would be ignored, and a classifier must say which classes people handle."""
     why = f"does not apply to `{evaluation.kind}`"
     if evaluation.kind == "classes":
-        yield from require(evaluation, place, "sent_to_people")
+        if not evaluation.is_regression:
+            yield from require(evaluation, place, "sent_to_people")
     else:
         yield from forbid(evaluation, place, why, "cutoff")
     if evaluation.kind == "ranking":
@@ -21,20 +22,22 @@ def keys_apply_to_the_kind(evaluation: Evaluation, place: Place) -> Problems:
 
 def policy_is_complete(evaluation: Evaluation, place: Place) -> Problems:
     """A reader must be able to tell when the system abstains, and where a threshold came from."""
-    yield from _check_policy(evaluation.abstention, (*place, "abstention"))
+    yield from _check_policy(evaluation, evaluation.abstention, (*place, "abstention"))
 
 
 def baseline_policy_is_complete(evaluation: Evaluation, place: Place) -> Problems:
     """The same holds for a baseline that has a policy of its own."""
     if evaluation.baseline:
-        yield from _check_policy(evaluation.baseline.abstention, (*place, "baseline", "abstention"))
+        yield from _check_policy(evaluation, evaluation.baseline.abstention, (*place, "baseline", "abstention"))
 
 
-def _check_policy(policy: Policy | None, place: Place) -> Problems:
+def _check_policy(evaluation: Evaluation, policy: Policy | None, place: Place) -> Problems:
     if not isinstance(policy, Abstention):
         return
     if policy.rule:
         yield from forbid(policy, place, "cannot be given beside `rule`", "signal", "threshold", "chosen_on")
+    elif evaluation.is_regression:
+        yield from require(policy, place, "signal", "threshold")
     else:
         yield from require(policy, place, "signal", "threshold", "chosen_on")
 
@@ -57,6 +60,8 @@ def cutoff_was_chosen_elsewhere(evaluation: Evaluation, place: Place) -> Problem
 
 
 def _check_chosen_on(evaluation: Evaluation, chosen_on: str | None, place: Place) -> Problems:
+    if evaluation.is_regression:
+        return  # known cases may well have shaped the system
     if chosen_on and _letters(chosen_on) in (_letters(evaluation.dataset.name), "heldout"):
         yield problem("chosen-on-test", (*place, "chosen_on"), f"is `{chosen_on}`, the held-out set itself")
 

@@ -32,7 +32,7 @@ def escalations_have_a_queue(bundle: Bundle) -> Problems:
     """A request that the system passes on is still someone's work."""
     if bundle.queue is not None:
         return
-    if any(evaluation.abstention != "never" or evaluation.sent_to_people for evaluation in bundle.evaluations.values()):
+    if any(evaluation.abstention != "never" or evaluation.sent_to_people for evaluation in bundle.feeding.values()):
         yield missing((), "queue")
 
 

@@ -12,10 +12,13 @@ from releaserecord.bundle.gate import Gate
 from releaserecord.problems import Place
 from releaserecord.problems.keys import Problems
 from releaserecord.record import counts as stored
+from releaserecord.record.checks import Check
 from releaserecord.record.evaluation import Results
+from releaserecord.record.gate import RULES
 from releaserecord.record.gate import Gate as StoredGate
+from releaserecord.record.measures import Measure
 from releaserecord.record.slices import Slices
-from releaserecord.record.soundness import counts, gates, terms
+from releaserecord.record.soundness import counts, gates, named, terms
 from releaserecord.record.soundness.results import check_results
 from releaserecord.record.soundness.slices import check_slices
 from releaserecord.record.terms import Terms
@@ -56,11 +59,45 @@ def baseline_counts_add_up(evaluation: Evaluation, place: Place) -> Problems:
         yield from _check_results(evaluation.as_run_by(baseline), baseline, baseline.counts, (*place, "baseline"))
 
 
+def checks_have_one_limit(evaluation: Evaluation, place: Place) -> Problems:
+    """Of two, one would be ignored."""
+    checks = {name: check.stored_as(Check) for name, check in evaluation.checks.items()}
+    yield from named.check_checks(checks, place)
+
+
+def ranges_rise(evaluation: Evaluation, place: Place) -> Problems:
+    """No value lies in a range that runs backwards."""
+    yield from named.check_ranges(_measures(evaluation), place)
+
+
+def right_when_names_checks(evaluation: Evaluation, place: Place) -> Problems:
+    """A misspelt check would make no answer wrong."""
+    yield from named.check_right_when(evaluation.kind, evaluation.right_when, evaluation.checks, place)
+
+
+def gate_has_one_subject(evaluation: Evaluation, gate: Gate, place: Place) -> Problems:
+    """A limit is on one metric, check or measure."""
+    subject = StoredGate(metric=gate.metric, check=gate.check, measure=gate.measure)
+    yield from gates.check_known(subject, place)
+
+
 def gate_has_one_limit(evaluation: Evaluation, gate: Gate, place: Place) -> Problems:
     """A limit that points the wrong way passes the worst systems."""
-    limit = gate.stored_as(StoredGate, each=None, where={}, classes=[], why=None)
+    limit = _limit_of(gate)
     has_baseline = evaluation.is_broken("baseline") or evaluation.baseline is not None
     yield from gates.check_limit(limit, place, has_baseline=has_baseline)
+    yield from gates.check_percentile(limit, place)
+
+
+def gate_names_what_is_declared(evaluation: Evaluation, gate: Gate, place: Place) -> Problems:
+    """A gate can judge only a check or a measure that its evaluation has."""
+    yield from gates.check_named(_limit_of(gate), evaluation.checks, _measures(evaluation), place)
+
+
+def gate_of_a_suite_is_a_count(evaluation: Evaluation, gate: Gate, place: Place) -> Problems:
+    """A regression suite claims no bound."""
+    if evaluation.is_regression:
+        yield from gates.check_in_suite(_subject_of(gate), place)
 
 
 def gate_metric_exists(evaluation: Evaluation, gate: Gate, place: Place) -> Problems:
@@ -68,13 +105,32 @@ def gate_metric_exists(evaluation: Evaluation, gate: Gate, place: Place) -> Prob
     has_review = True  # until the counts show that there is none
     with suppress(Broken):
         has_review = evaluation.counts is None or evaluation.counts.review is not None
-    named = StoredGate(metric=gate.metric).but(classes=gate.classes)
-    yield from gates.check_metric(named, _terms_without_policy(evaluation), place, has_review=has_review)
+    subject = _subject_of(gate).but(classes=gate.classes)
+    yield from gates.check_metric(subject, _terms_without_policy(evaluation), place, has_review=has_review)
 
 
 def gate_dimension_exists(evaluation: Evaluation, gate: Gate, place: Place) -> Problems:
     """A gate can judge only a dimension that is counted."""
-    yield from gates.check_slice(StoredGate(metric="", each=gate.each, where=gate.where), evaluation.dimensions, place)
+    yield from gates.check_slice(StoredGate(each=gate.each, where=gate.where), evaluation.dimensions, place)
+
+
+def _subject_of(gate: Gate) -> StoredGate:
+    """A gate with only what it is about. Raises `Broken` unless that is one thing, as that problem is reported."""
+    subject = StoredGate(metric=gate.metric, check=gate.check, measure=gate.measure)
+    if any(gates.check_known(subject, ())):
+        raise Broken
+    return subject
+
+
+def _limit_of(gate: Gate) -> StoredGate:
+    """A gate without the keys that its limit does not rest on, so that a broken one hides no problem."""
+    each = None if gate.gap_at_most is None else gate.each
+    limits = {rule: getattr(gate, rule) for rule in RULES}
+    return _subject_of(gate).but(**limits, percentile=gate.percentile, each=each)
+
+
+def _measures(evaluation: Evaluation) -> dict[str, Measure]:
+    return {name: measure.stored_as(Measure) for name, measure in evaluation.measures.items()}
 
 
 def _terms_without_policy(evaluation: Evaluation) -> Terms:

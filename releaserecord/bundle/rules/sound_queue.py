@@ -16,6 +16,8 @@ def queue_is_sound(bundle: Bundle) -> Problems:
         return
     with suppress(Broken):
         yield from checks.check_feeding(queue.load.evaluations, list(bundle.evaluations))
+        suites = [name for name, evaluation in bundle.evaluations.items() if evaluation.is_regression]
+        yield from checks.check_no_suite_feeds(queue.load.evaluations, suites)
     with suppress(Broken):
         yield from checks.check_target(queue.wait_target.stored_as(WaitTarget))
     with suppress(Broken):

@@ -5,11 +5,13 @@ Each check takes only the blocks that it reads, so that it can run on a typed bu
 """
 
 from releaserecord.problems import Place
-from releaserecord.problems.keys import Problems, problem
+from releaserecord.problems.keys import Problems, problem, require
 from releaserecord.record.counted import Counted
 from releaserecord.record.evaluation import Evaluation
+from releaserecord.record.gate import Gate
 from releaserecord.record.history import History
-from releaserecord.record.soundness import gates, terms
+from releaserecord.record.soundness import gates, named, terms
+from releaserecord.record.soundness.measures import check_differences, check_measures
 from releaserecord.record.soundness.paired import check_shared
 from releaserecord.record.soundness.queue import check_queue
 from releaserecord.record.soundness.results import check_results
@@ -23,7 +25,10 @@ def check(counted: Counted) -> Problems:
         yield from _check_evidence(evaluation, place)
         yield from _check_gates(evaluation, (*place, "gates"))
     if counted.review_queue:
-        yield from check_queue(counted.review_queue, list(counted.evaluations))
+        suites = [name for name, evaluation in counted.evaluations.items() if evaluation.is_regression]
+        yield from check_queue(counted.review_queue, list(counted.evaluations), suites)
+        if len(suites) == len(counted.evaluations):
+            yield problem("bad-value", ("queue",), "has nothing to feed it but regression suites")
     if counted.history:
         yield from _check_earlier_gates(counted.history)
 
@@ -34,17 +39,36 @@ def _check_terms(evaluation: Evaluation, place: Place) -> Problems:
     yield from terms.check_sent_to_people(evaluation, evaluation.sent_to_people, place)
     yield from terms.check_prevalence(evaluation.kind, dataset.sampling, dataset.prevalence, place)
     yield from terms.check_abstention(evaluation.abstention, evaluation.counts.coverage, place)
+    yield from named.check_checks(evaluation.checks, place)
+    yield from named.check_ranges(evaluation.measures, place)
+    yield from named.check_right_when(evaluation.kind, evaluation.right_when, evaluation.checks, place)
+    if not evaluation.is_regression:
+        yield from require(evaluation, place, "costs")
 
 
 def _check_evidence(evaluation: Evaluation, place: Place) -> Problems:
     found = list(check_results(evaluation, evaluation, place))
+    found += named.check_counted(evaluation.counts, evaluation.checks, (*place, "counts"))
+    found += check_measures(evaluation.measures, evaluation.gates, evaluation, place)
+    if not found:
+        found += _check_outcomes_follow(evaluation, place)
     baseline = evaluation.baseline
     if baseline:
         its_terms = evaluation.but(abstention=baseline.abstention or evaluation.abstention)
-        found += check_results(its_terms, baseline, (*place, "baseline"))
+        at = (*place, "baseline")
+        found += check_results(its_terms, baseline, at)
+        found += check_measures(evaluation.measures, evaluation.gates, baseline, at, is_baseline=True)
         if not found:
-            found += check_shared(evaluation, baseline, (*place, "baseline"))
+            found += check_shared(evaluation, baseline, at)
+            found += check_differences(evaluation, baseline, at)
     yield from found
+
+
+def _check_outcomes_follow(evaluation: Evaluation, place: Place) -> Problems:
+    yield from named.check_outcomes_follow(evaluation.counts, evaluation.right_when, (*place, "counts"))
+    for dimension, values in evaluation.slices.items():
+        for value, counts in values.items():
+            yield from named.check_outcomes_follow(counts, evaluation.right_when, (*place, "slices", dimension, value))
 
 
 def _check_gates(evaluation: Evaluation, place: Place) -> Problems:
@@ -55,9 +79,18 @@ def _check_gates(evaluation: Evaluation, place: Place) -> Problems:
         unknown = list(gates.check_known(gate, at))
         yield from unknown
         if not unknown:
-            yield from gates.check_limit(gate, at, has_baseline=evaluation.baseline is not None)
-            yield from gates.check_metric(gate, evaluation, at, has_review=evaluation.counts.review is not None)
-            yield from gates.check_slice(gate, evaluation.dimensions, at)
+            yield from _check_gate(evaluation, gate, at)
+
+
+def _check_gate(evaluation: Evaluation, gate: Gate, place: Place) -> Problems:
+    yield from gates.check_limit(gate, place, has_baseline=evaluation.baseline is not None)
+    yield from gates.check_percentile(gate, place)
+    yield from gates.check_metric(gate, evaluation, place, has_review=evaluation.counts.review is not None)
+    yield from gates.check_named(gate, evaluation.checks, evaluation.measures, place)
+    yield from gates.check_groups(gate, evaluation.counts.groups, place)
+    yield from gates.check_slice(gate, evaluation.dimensions, place)
+    if evaluation.is_regression:
+        yield from gates.check_in_suite(gate, place)
 
 
 def _check_earlier_gates(history: History) -> Problems:

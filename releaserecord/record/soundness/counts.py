@@ -4,6 +4,8 @@ from releaserecord.problems import Place, Problem, quoted
 from releaserecord.problems.keys import Problems, forbid, problem, require, unknown_classes
 from releaserecord.record.counts import Counts, Coverage, FourCounts, Groups, LabelCompletion, Squares
 from releaserecord.record.metrics import METRICS, RateMetric
+from releaserecord.record.soundness.audit import check_audit
+from releaserecord.record.soundness.named import check_totals
 from releaserecord.record.soundness.terms import has_usable_classes
 from releaserecord.record.tally import Tally
 from releaserecord.record.terms import Kind, Terms
@@ -22,6 +24,7 @@ def check_counts(terms: Terms, counts: Counts, place: Place, *, is_whole: bool) 
         *check_coverage(counts.coverage, place),
         *check_labels(terms, counts.coverage, counts.label_completion, place),
         *_check_outcomes(counts, place),
+        *check_totals(counts, place),
     ]
     yield from shape + totals
     is_readable = all(found.code == "conflicting-keys" for found in shape)  # a key too many is in nobody's way
@@ -32,9 +35,12 @@ def check_counts(terms: Terms, counts: Counts, place: Place, *, is_whole: bool) 
     yield from matrix
     if shape + totals + matrix:
         return
+    yield from check_audit(tally, place)
     if counts.groups:
         yield from _check_groups(tally, counts.groups, (*place, "groups"))
-    if tally.sample:
+    if counts.audit:
+        yield from forbid(counts, place, "cannot be given beside `audit`, which is the sample", "sample")
+    elif tally.sample:
         yield from _check_sample(tally, tally.sample, (*place, "sample"))
 
 
@@ -136,9 +142,27 @@ def _check_matrix(tally: Tally, place: Place) -> Problems:
 
 def _check_groups(tally: Tally, groups: Groups, place: Place) -> Problems:
     yield from unknown_classes(groups.classes, tally.terms.classes, place)
+    yield from _check_successes(tally, groups, place)
     yield from _check_squares(tally, groups.count, groups.squares, None, place)
     for of_class, by_metric in groups.classes.items():
         yield from _check_squares(tally, groups.count, by_metric, of_class, place)
+
+
+def _check_successes(tally: Tally, groups: Groups, place: Place) -> Problems:
+    """A group succeeds, lacks only labels, or fails. Each of those takes at least one request of its own sort."""
+    if groups.succeeded is None:
+        if groups.unlabelled:
+            yield from require(groups, place, "succeeded")
+        return
+    failed = groups.count - groups.succeeded - groups.unlabelled
+    mistakes = tally.wrong + tally.counts.escalated
+    missing = tally.counts.label_completion.missing
+    enough_requests = groups.succeeded <= tally.right and groups.unlabelled <= missing and failed <= mistakes
+    enough_groups = failed >= min(mistakes, 1) and failed + groups.unlabelled >= min(missing, 1)
+    if not (enough_requests and enough_groups):
+        found = f"{groups.succeeded:,} succeeded and {groups.unlabelled:,} unlabelled of {groups.count:,}"
+        requests = f"{tally.right:,} right, {missing:,} unlabelled and {mistakes:,} wrong or unanswered requests"
+        yield _disagree(place, f"has {found}, which {requests} cannot give")
 
 
 def _check_squares(
@@ -157,7 +181,7 @@ def _check_squares(
 
 
 def _check_sample(whole: Tally, sample: Tally, place: Place) -> Problems:
-    found = list(forbid(sample.counts, place, "cannot be inside a sample", "sample"))
+    found = list(forbid(sample.counts, place, "cannot be inside a sample", "sample", "audit"))
     if not found:
         found = list(check_counts(whole.terms, sample.counts, place, is_whole=False))
     yield from found

@@ -1,38 +1,125 @@
 """A gate must name a figure that its evaluation has, and one limit that can be judged."""
 
+from collections.abc import Collection, Mapping
+
 from releaserecord.problems import Place, quoted, suggest
 from releaserecord.problems.keys import Problems, problem, unknown_classes
+from releaserecord.record.counts import Groups
 from releaserecord.record.gate import Gate
-from releaserecord.record.metrics import METRICS, RateMetric
+from releaserecord.record.measures import Measure
+from releaserecord.record.metrics import METRICS, CountMetric, RateMetric
+from releaserecord.record.metrics.named import MeasureMetric
 from releaserecord.record.slices import columns_of, crossed, find_dimension
+from releaserecord.record.soundness.named import check_declared
 from releaserecord.record.terms import Terms
 
 _GOOD = {"higher": "high", "lower": "low"}
 
 
 def check_known(gate: Gate, place: Place) -> Problems:
-    """The other checks of a gate need its metric's definition."""
-    if gate.metric not in METRICS:
+    """A gate is about one thing. The other checks of a gate need that thing's definition."""
+    subjects = [name for name in (gate.metric, gate.check, gate.measure) if name is not None]
+    if len(subjects) != 1:
+        yield problem("bad-gate", place, "needs exactly one of `metric`, `check` and `measure`")
+    elif gate.metric is not None and gate.metric not in METRICS:
         fix = suggest(gate.metric, METRICS)
         yield problem("bad-value", (*place, "metric"), f"cannot be {quoted([gate.metric])}", fix)
 
 
 def check_limit(gate: Gate, place: Place, *, has_baseline: bool) -> Problems:
-    """A gate has one limit, which points the way that its metric is better."""
+    """A gate has one limit, of a sort and a size that its subject can have."""
     metric = gate.definition
-    use_own = f"use `{metric.rule}`"
     if len(gate.rules) != 1:
-        yield problem("bad-gate", place, f"needs exactly one limit: `{metric.rule}` or `worsens_at_most`")
-    elif gate.limit < 0 or (isinstance(metric, RateMetric) and gate.limit > 1):
+        own = "`at_least`, `at_most`" if gate.measure else f"`{metric.rule}`"
+        yield problem("bad-gate", place, f"needs exactly one limit: {own} or `worsens_at_most`")
+    elif not _is_possible(gate):
         yield problem("bad-value", (*place, gate.rule), f"is {gate.limit}, which `{metric.name}` cannot be")
-    elif gate.rule != "worsens_at_most":
-        if gate.rule != metric.rule:
-            message = f"has `{gate.rule}`, but {_GOOD[metric.better]} `{metric.name}` is better"
-            yield problem("gate-direction", place, message, use_own)
-    elif metric.is_fact or not isinstance(metric, RateMetric):
-        yield problem("bad-gate", place, f"cannot compare `{metric.name}` with a baseline", use_own)
+    elif gate.rule == "gap_at_most":
+        yield from _check_gap(gate, place)
+    elif gate.rule == "worsens_at_most":
+        yield from _check_comparison(gate, place, has_baseline)
+    elif gate.rule != metric.rule:
+        message = f"has `{gate.rule}`, but {_GOOD[metric.better]} `{metric.name}` is better"
+        yield problem("gate-direction", place, message, f"use `{metric.rule}`")
+
+
+def _is_possible(gate: Gate) -> bool:
+    if isinstance(gate.definition, RateMetric):
+        return 0 <= gate.limit <= 1
+    if gate.measure and gate.rule in ("at_least", "at_most"):
+        return True
+    return gate.limit >= 0
+
+
+def _check_gap(gate: Gate, place: Place) -> Problems:
+    if not isinstance(gate.definition, RateMetric):
+        message = f"has `gap_at_most`, but `{gate.definition.name}` is not a rate"
+        yield problem("bad-gate", place, message, "give it a limit on `each` slice instead")
+    elif not gate.each:
+        yield problem("bad-gate", place, "has `gap_at_most`, but no `each`", "add `each`: the dimension to compare")
+
+
+def _check_comparison(gate: Gate, place: Place, has_baseline: bool) -> Problems:
+    metric = gate.definition
+    if metric.is_fact or not isinstance(metric, RateMetric | MeasureMetric):
+        yield problem("bad-gate", place, f"cannot compare `{metric.name}` with a baseline", f"use `{metric.rule}`")
     elif not has_baseline:
         yield problem("bad-gate", place, "has `worsens_at_most`, but the evaluation has no `baseline`")
+
+
+def check_percentile(gate: Gate, place: Place) -> Problems:
+    """Only a measure has percentiles, and no test can bound its least or its greatest value."""
+    if gate.percentile is None:
+        return
+    at = (*place, "percentile")
+    if gate.measure is None:
+        yield problem("bad-gate", at, "applies only to a `measure`", "remove it")
+    elif not 0 < gate.percentile < 100:
+        message = f"is {gate.percentile:g}, but must be above 0 and below 100: no test shows what every request will do"
+        yield problem("bad-value", at, message, "use a percentile such as 95 or 99.9")
+    elif gate.worsens_at_most is not None:
+        fix = "compare the mean, or give the percentile a limit of its own"
+        yield problem("bad-gate", at, "cannot be compared with a baseline: `worsens_at_most` is for a mean", fix)
+
+
+def check_named(gate: Gate, checks: Collection[str], measures: Mapping[str, Measure], place: Place) -> Problems:
+    """A gate's check or measure is declared, with all that judging it needs."""
+    if gate.check is not None:
+        yield from check_declared(gate.check, "checks", checks, (*place, "check"))
+    if gate.measure is not None:
+        yield from check_declared(gate.measure, "measures", measures, (*place, "measure"))
+        if gate.measure in measures and len(gate.rules) == 1:
+            yield from _check_measure(gate, measures[gate.measure], place)
+
+
+def _check_measure(gate: Gate, measure: Measure, place: Place) -> Problems:
+    if gate.percentile is None and measure.range is None:
+        message = f"judges the mean of `{gate.measure}`, which has no `range`: one unseen value could move it any way"
+        fix = "give the measure its `range: [least, greatest]`, or judge a `percentile`"
+        yield problem("bad-gate", place, message, fix)
+    if measure.better is None:
+        if gate.rule == "worsens_at_most":
+            message = f"has `worsens_at_most`, but `{gate.measure}` does not say which way is `better`"
+            yield problem("bad-gate", place, message, "give the measure `better: higher` or `better: lower`")
+    elif gate.rule in ("at_least", "at_most") and gate.definition.better != measure.better:
+        message = f"has `{gate.rule}`, but {_GOOD[measure.better]} `{gate.measure}` is better"
+        yield problem("gate-direction", place, message, "turn the limit round, or correct the measure's `better`")
+
+
+def check_in_suite(gate: Gate, place: Place) -> Problems:
+    """Known cases are no sample, so a regression suite has no rate to bound."""
+    if not isinstance(gate.definition, CountMetric):
+        counts = [name for name, metric in METRICS.items() if isinstance(metric, CountMetric)]
+        message = f"judges `{gate.definition.name}`, but a regression suite has only gates on {quoted(counts)}"
+        yield problem("bad-gate", place, message, "use a count, such as `{metric: wrong, at_most: 0}`")
+
+
+def check_groups(gate: Gate, groups: Groups | None, place: Place) -> Problems:
+    """A rate of whole groups cannot be worked out from counts of requests."""
+    metric = gate.definition
+    if isinstance(metric, RateMetric) and metric.of_groups and groups and groups.succeeded is None:
+        fix = "add `succeeded` to `counts.groups`, or use `rows`"
+        yield problem("bad-gate", place, f"needs the number of groups that succeeded for `{metric.name}`", fix)
 
 
 def check_metric(gate: Gate, terms: Terms, place: Place, *, has_review: bool) -> Problems:

@@ -9,8 +9,9 @@ _LOAD = ("queue", "load")
 _OBSERVED = ("queue", "observed")
 
 
-def check_queue(queue: ReviewQueue, evaluations: list[str]) -> Problems:
-    """Every check of this module."""
+def check_queue(queue: ReviewQueue, evaluations: list[str], suites: list[str]) -> Problems:
+    """Every check of this module. `suites` are the evaluations that are regression suites."""
+    yield from check_no_suite_feeds(queue.load.evaluations, suites)
     yield from check_feeding(queue.load.evaluations, evaluations)
     yield from check_target(queue.wait_target)
     yield from check_load(queue.load)
@@ -29,6 +30,14 @@ def check_feeding(named: list[str] | None, evaluations: list[str]) -> Problems:
     for name in named or []:
         if name not in evaluations:
             yield problem("bad-value", place, f"names `{name}`, which is no evaluation", suggest(name, evaluations))
+
+
+def check_no_suite_feeds(named: list[str] | None, suites: list[str]) -> Problems:
+    """Known cases say nothing about how much real traffic is escalated."""
+    for name in named or []:
+        if name in suites:
+            message = f"names `{name}`, but a regression suite feeds no queue"
+            yield problem("bad-value", (*_LOAD, "evaluations"), message, "name only tests of real traffic")
 
 
 def check_target(target: WaitTarget) -> Problems:

@@ -4,10 +4,12 @@ from collections import Counter
 from typing import NamedTuple
 
 from releaserecord.problems import Place
-from releaserecord.problems.keys import Problems, problem, require
+from releaserecord.problems.keys import Problems, missing, problem, require
 from releaserecord.record.counts import Counts, PairCell, Pairs
 from releaserecord.record.slices import Slices
+from releaserecord.record.soundness.audit import named_audit_counts
 from releaserecord.record.soundness.counts import check_counts
+from releaserecord.record.soundness.named import named_check_counts
 from releaserecord.record.soundness.terms import has_usable_classes
 from releaserecord.record.tally import Tally
 from releaserecord.record.terms import Terms
@@ -27,9 +29,21 @@ def check_slices(terms: Terms, whole: Counts | None, slices: Slices, place: Plac
         if found or whole is None or not has_usable_classes(terms):
             continue
         yield from _check_sums(terms, whole, values, at)
-        if whole.groups:
-            for value, counts in values.items():
-                yield from require(counts, (*at, value), "groups")
+        for value, counts in values.items():
+            yield from _check_same_keys(whole, counts, (*at, value))
+
+
+def _check_same_keys(whole: Counts, counts: Counts, place: Place) -> Problems:
+    """A gate may judge any slice, so each has the groups, the audit and the checks that the whole has."""
+    if whole.groups:
+        yield from require(counts, place, "groups")
+        if counts.groups and whole.groups.succeeded is not None:
+            yield from require(counts.groups, (*place, "groups"), "succeeded")
+    if whole.audit:
+        yield from require(counts, place, "audit")
+    for name in whole.checks:
+        if name not in counts.checks:
+            yield missing((*place, "checks"), name, "Each slice needs the counts of every check.")
 
 
 def _check_each_slice(terms: Terms, values: dict[str, Counts], place: Place) -> Problems:
@@ -75,6 +89,8 @@ def _named_counts(tally: Tally) -> Counter[str]:
         named[f"unlabelled `{name}`"] = n
     for (actual, predicted), n in tally.cells.items():
         named[f"`{actual}` predicted as `{predicted}`"] = n
+    named.update(named_check_counts(counts))
+    named.update(named_audit_counts(counts))
     if counts.review:
         for name, n in counts.review:
             named[f"review.{name}"] = n

@@ -1,0 +1,88 @@
+"""Checks and measures must be defined clearly, and a check must be counted for every answer."""
+
+from collections import Counter
+from collections.abc import Collection, Mapping
+
+from releaserecord.problems import Place, quoted, suggest
+from releaserecord.problems.keys import Problems, problem
+from releaserecord.record.checks import Check
+from releaserecord.record.counts import Counts
+from releaserecord.record.measures import Measure
+from releaserecord.record.terms import Kind
+
+
+def check_checks(checks: Mapping[str, Check], place: Place) -> Problems:
+    """A check has one way to pass."""
+    for name, check in checks.items():
+        given = [key for key in ("at_least", "at_most", "expect") if getattr(check, key) is not None]
+        if len(given) > 1:
+            fix = "keep one; for a floor and a ceiling, make two checks"
+            yield problem("conflicting-keys", (*place, "checks", name), f"has {quoted(given)}, but takes only one", fix)
+
+
+def check_ranges(measures: Mapping[str, Measure], place: Place) -> Problems:
+    """A range runs upwards."""
+    for name, measure in measures.items():
+        if measure.range and measure.range.low >= measure.range.high:
+            message = f"runs from {measure.range.low:g} to {measure.range.high:g}, but must rise"
+            yield problem("bad-value", (*place, "measures", name, "range"), message, "write it as `[least, greatest]`")
+
+
+def check_right_when(kind: Kind, right_when: list[str], checks: Collection[str], place: Place) -> Problems:
+    """Only an answer is made right by its checks, and those must exist."""
+    at = (*place, "right_when")
+    if right_when and kind != "answers":
+        yield problem("conflicting-keys", at, f"does not apply to `{kind}`")
+    for name in right_when:
+        yield from check_declared(name, "checks", checks, at)
+
+
+def check_declared(name: str, key: str, declared: Collection[str], place: Place) -> Problems:
+    """A problem if `name` is not among those that are declared under `key`."""
+    if name not in declared:
+        fix = suggest(name, declared) if declared else f"declare it under the evaluation's `{key}`"
+        yield problem("bad-value", place, f"names `{name}`, which is not in `{key}`", fix)
+
+
+def check_counted(counts: Counts, checks: Collection[str], place: Place) -> Problems:
+    """A block has counts for the checks that are declared, and for no others."""
+    at = (*place, "checks")
+    for name in counts.checks:
+        yield from check_declared(name, "checks", checks, at)
+    absent = [name for name in checks if name not in counts.checks]
+    if absent:
+        fix = "give `{passed, failed}` for each, or use `rows`"
+        yield problem("missing-key", at, f"has no counts for {quoted(absent)}", fix)
+
+
+def check_totals(counts: Counts, place: Place) -> Problems:
+    """Each answer passes a check, fails it, or has no result for it."""
+    answered = counts.coverage.answered
+    for name, check in counts.checks.items():
+        total = check.passed + check.failed + check.unlabelled
+        if total != answered:
+            added = f"{check.passed:,} passed + {check.failed:,} failed + {check.unlabelled:,} unlabelled = {total:,}"
+            yield problem("counts-disagree", (*place, "checks", name), f"has {added}, but {answered:,} were answered")
+
+
+def named_check_counts(counts: Counts) -> Counter[str]:
+    """The checks' counts, which add up over slices, under the names that a message gives them."""
+    named: Counter[str] = Counter()
+    for name, check in counts.checks.items():
+        for result, n in check:
+            named[f"checks.{name}.{result}"] = n
+    return named
+
+
+def check_outcomes_follow(counts: Counts, right_when: list[str], place: Place) -> Problems:
+    """A wrong answer fails at least one of the checks in `right_when`, and a right one passes them all."""
+    deciding = [check for name, check in counts.checks.items() if name in right_when]
+    if not deciding or counts.wrong is None:
+        return
+    failed = [check.failed for check in deciding]
+    right = counts.label_completion.labelled - counts.wrong
+    if not max(failed) <= counts.wrong <= sum(failed):
+        message = f"is {counts.wrong:,}, but from {max(failed):,} to {sum(failed):,} fail a check in `right_when`"
+        yield problem("counts-disagree", (*place, "wrong"), message)
+    elif any(right > check.passed for check in deciding):
+        yield problem("counts-disagree", place, f"has {right:,} right answers, but fewer pass a check in `right_when`")

@@ -73,3 +73,10 @@ def test_leaving_pairs_out_changes_no_bound(seed):
     assert largest_upper(aboves, belows, scale).bound == pytest.approx(max(bounds), abs=1e-8)
     assert shown_over(-min(bounds) - 1e-6, aboves, belows, scale) is not None
     assert shown_over(-min(bounds) + 1e-6, aboves, belows, scale) is None
+
+
+def test_a_check_has_its_own_missing_labels():
+    block = counts(0, 100) | {"checks": {"polite": {"passed": 80, "failed": 0, "unlabelled": 20}}}
+    gates = [{"check": "polite", "at_least": 0.9}]
+    (result,) = assess(of_answers(counts=block, checks={"polite": {}}, gates=gates)).gates
+    assert (result.status, result.labels_missing) == ("unproven", 20)

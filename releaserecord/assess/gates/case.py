@@ -61,4 +61,7 @@ class Case:
 
     def labels_missing(self, parts: Parts) -> int | None:
         """How many requests are in these unlabelled parts. None if there are none."""
-        return self.tally.total(parts, self.of_class) or None
+        tally = self.tally
+        if self.gate.check is not None:
+            tally = tally.of_check(self.gate.check)
+        return tally.total(parts, self.of_class) or None

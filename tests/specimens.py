@@ -80,6 +80,45 @@ def crowded():
     return edit(UNSLICED, changes), {"rows": scored_rows(2000), "old": scored_rows(2000), "hits": hits, "log": log}
 
 
+def agent(audited=True):
+    """A judge and its audit, checks, measures, and a gap, beside a regression suite."""
+    draw = random.Random(4)
+    rows = [["id", "language", "outcome", "person", "faithful", "leak", "ms", "rating"]]
+    for n in range(1200):
+        right = draw.random() < 0.95
+        judged = right if draw.random() < 0.97 else not right
+        checked = int(right) if audited and n % 4 == 0 else ""
+        scores = [round(draw.betavariate(30, 2), 2), int(draw.random() < 0.004)]
+        measured = [round(draw.lognormvariate(6.5, 0.55)), draw.choices([1, 2, 3, 4, 5], [1, 2, 10, 37, 50])[0]]
+        rows.append([f"r{n}", draw.choice(["en", "de", "fr"]), int(judged), checked, *scores, *measured])
+    changes = sliced("language") | {
+        "release.details": {"commit": "0a1b2c3", "Risk tier": "2"},
+        E + "dataset.judge": "model-x",
+        E + "rows.columns": {"audit": "person"} if audited else {},
+        E + "checks": {
+            "grounded": {"column": "faithful", "at_least": 0.8, "judge": "model-y"},
+            "no_leak": {"column": "leak", "expect": False},
+        },
+        E + "measures": {
+            "latency": {"column": "ms", "unit": "ms"},
+            "helpful": {"column": "rating", "unit": "stars", "range": [1, 5]},
+        },
+        E + "gates": [
+            {"metric": "selective_risk", "at_most": "12%"},
+            {"metric": "coverage", "at_least": "90%"},
+            {"check": "grounded", "at_least": "95%"},
+            {"check": "no_leak", "each": "language", "gap_at_most": "3%"},
+            {"measure": "latency", "percentile": 95, "at_most": 2000},
+            {"measure": "helpful", "at_least": 4.2},
+        ],
+    }
+    bundle = edit(ROWS, changes)
+    suite = {E + "dataset.split": "regression", E + "dataset.sampling": "curated", E + "dataset.name": "known cases"}
+    suite |= {E + "costs": DROP, E + "rows.path": "known.csv", E + "gates": [{"metric": "wrong", "at_most": 0}]}
+    bundle["evaluations"]["known"] = edit(ROWS, suite)["evaluations"]["e"]
+    return bundle, {"rows": rows, "known": [["id", "outcome"], *([f"k{n}", 1] for n in range(25))]}
+
+
 SPECIMENS = {
     "pass": lambda: (ANSWERS, {}),
     "fail": lambda: (edit(ANSWERS, {E + "gates.0.at_most": "0.5%", "queue.capacity.reviewers": 5}), {}),
@@ -89,4 +128,5 @@ SPECIMENS = {
     "500 slices": many_slices,
     "strange names": strange_names,
     "crowded": crowded,
+    "agent": agent,
 }

@@ -80,12 +80,14 @@ def share(value: float) -> str:
 
 def amount(value: float, rounding: str = NEAREST, limit: float | None = None) -> str:
     """A cost or a load, to about three digits."""
-    if value >= 100 or value == 0:
+    if abs(value) >= 100 or value == 0:
         places = 0
-    elif value >= 10:
+    elif abs(value) >= 10:
         places = 1
-    else:
+    elif abs(value) >= 0.01:
         places = 2
+    else:
+        places = min(1 - _decimal(value, 1).adjusted(), _MOST_PLACES)
     return _rounded(value, 1, places, rounding, [0, limit])
 
 
@@ -143,6 +145,9 @@ class Shown:
 def shown(rate: Rate, metric: RateMetric | None = None, limit: float | None = None) -> Shown:
     """A rate with its counts. When labels are missing its range leads, and with few cases the counts alone do."""
     interval = percents(rate.interval, rate.n) if rate.interval else ""
+    if rate.corrected and rate.range:
+        found = f"corrected; people: {rate.k:,}/{rate.n:,}"
+        return Shown(percents(rate.range, rate.n, limit), found, interval)
     if rate.value is None or rate.range is None:
         return Shown("undefined", why_undefined(rate.reason, metric), interval)
     k, n = metric.shown_counts(rate.k, rate.n) if metric else (rate.k, rate.n)

@@ -7,15 +7,17 @@ from releaserecord.assess.doubts.doubt import Doubt
 from releaserecord.assess.doubts.queue import doubts_of_queue
 from releaserecord.record.assessment import BEST_TO_WORST, Assessment, GateResult, Status
 from releaserecord.record.evaluation import Evaluation
-from releaserecord.record.figures import Rate
-from releaserecord.record.metrics import CostMetric, CountMetric, RateMetric
+from releaserecord.record.metrics import CountMetric, RateMetric
 from releaserecord.record.metrics.overall import COVERAGE
+from releaserecord.record.reasons import Reason
 from releaserecord.record.slices import Where, find_dimension, find_slice, value_in
 from releaserecord.report import digits
 from releaserecord.report.assessed import AssessedEvaluation, AssessedQueue, assessed_evaluations, assessed_queue
-from releaserecord.report.digits import DOWN, UP, Shown, plural
+from releaserecord.report.digits import Shown, plural
 from releaserecord.report.doubts import explanation, unused_sample_text
-from releaserecord.report.limits import limit_text, with_scope, within_text
+from releaserecord.report.labels import audit_advice, own_figure_text
+from releaserecord.report.limits import limit_text, title_of, with_scope, within_text
+from releaserecord.report.observed import observed_by, shown_for, unit_of
 from releaserecord.report.prose import sentence, sentences, where_text
 from releaserecord.report.queue import measured_text, staffing_text
 from releaserecord.report.reasons import gate_reason, reason_text
@@ -43,12 +45,6 @@ class GateRow:
     """The bundle's reason for the limit."""
 
 
-@dataclass(frozen=True)
-class _Measured:
-    observed: Shown
-    bound: str = "–"
-
-
 def gate_rows(assessment: Assessment) -> list[GateRow]:
     """The worst results first, with the queue among them."""
     rows = []
@@ -62,38 +58,78 @@ def gate_rows(assessment: Assessment) -> list[GateRow]:
 
 
 def _gate_row(gate: GateResult, assessed: AssessedEvaluation, scope: str | None, doubts: list[Doubt]) -> GateRow:
-    metric = gate.definition
-    title = with_scope(metric.title, scope, gate.of_class, where_text(gate.where))
-    limit = limit_text(metric, gate.rule, gate.limit)
-    measured = _measure(gate, assessed.evaluation)
-    found = f"{title}, meaning {metric.meaning}, is {measured.observed}"
+    metric, evaluation = gate.definition, assessed.evaluation
+    title = with_scope(title_of(metric, gate.rule, gate.each), scope, gate.of_class, where_text(gate.where))
+    limit = limit_text(metric, gate.rule, gate.limit, unit_of(gate, evaluation))
+    meaning, observed = _meaning(gate, evaluation), observed_by(gate, evaluation)
+    found = f"{title}, meaning {meaning}, is {observed.figure}"
     note = sentences(
-        sentence(gate_reason(gate, assessed.evaluation)),
-        _few_groups(gate, assessed.evaluation),
-        _how_to_settle(gate, assessed.evaluation),
-        _sample_advice(gate, assessed.evaluation),
+        _widest_pair(gate),
+        sentence(gate_reason(gate, evaluation)),
+        own_figure_text(assessed) if gate.rate and gate.rate.corrected else None,
+        _few_groups(gate, evaluation),
+        _advice(gate, assessed),
     )
     if gate.baseline:
-        baseline = _shown(gate, gate.baseline)
+        baseline = shown_for(gate, gate.baseline)
         found += f" against the baseline's {baseline}"
         note = sentences(f"The baseline has {baseline}.", note)
-    if gate.status == "fail":
-        shortfall = f"{found}, but must be {limit}"
-    else:
-        shortfall = f"{found}; this test cannot show that it is {limit}"
     return GateRow(
         status=gate.status,
         title=title,
-        meaning=metric.meaning,
-        observed=measured.observed,
-        bound=measured.bound,
+        meaning=meaning,
+        observed=observed.figure,
+        bound=observed.bound,
         limit=limit,
         note=note,
-        shortfall=shortfall,
-        doubt=_doubt_text(gate, assessed.evaluation, scope, doubts),
+        shortfall=_shortfall(gate, found, limit),
+        doubt=_doubt_text(gate, evaluation, scope, doubts),
         coverage=_coverage(assessed, gate.where),
         why=gate.why,
     )
+
+
+def _shortfall(gate: GateResult, found: str, limit: str) -> str:
+    if gate.reason is Reason.PEOPLE_FOUND_MORE:
+        return f"{found}; {reason_text(gate.reason)}"
+    if gate.reason is Reason.JUDGE_UNCHECKED:
+        return f"{found}, but {reason_text(gate.reason)}"
+    if gate.status == "fail":
+        return f"{found}, but must be {limit}"
+    return f"{found}; this test cannot show that it is {limit}"
+
+
+def _meaning(gate: GateResult, evaluation: Evaluation) -> str:
+    """What the gate's figure counts, and whose opinion that is."""
+    meaning, judge = gate.definition.meaning, None
+    if gate.check is not None:
+        judge = evaluation.checks[gate.check].judge
+    if gate.measure is not None:
+        measure = evaluation.measures[gate.measure]
+        meaning, judge = f"the average over {measure.over}", measure.judge
+        if gate.percentile is not None:
+            meaning = f"{measure.over} that meet the limit"
+    if isinstance(gate.definition, CountMetric) and evaluation.dataset.split == "regression":
+        meaning += ", or unanswered known cases"
+    if gate.rule == "gap_at_most":
+        meaning = f"the widest difference in {meaning}"
+    if judge:
+        return f"{meaning}, in the opinion of {judge}"
+    return meaning
+
+
+def _widest_pair(gate: GateResult) -> str | None:
+    pair = gate.widest
+    if pair is None:
+        return None
+    higher, lower = shown_for(gate, pair.higher_rate), shown_for(gate, pair.lower_rate)
+    return f"The gap could be widest between {pair.higher}, at {higher}, and {pair.lower}, at {lower}."
+
+
+def _advice(gate: GateResult, assessed: AssessedEvaluation) -> str | None:
+    if gate.status == "unproven" and gate.checks_needed:
+        return audit_advice(assessed, gate.checks_needed)
+    return sentences(_how_to_settle(gate, assessed.evaluation), _sample_advice(gate, assessed.evaluation))
 
 
 def _doubt_text(gate: GateResult, evaluation: Evaluation, scope: str | None, doubts: list[Doubt]) -> str:
@@ -103,65 +139,6 @@ def _doubt_text(gate: GateResult, evaluation: Evaluation, scope: str | None, dou
     if text and scope:
         return f"In {scope}: {text}"
     return text
-
-
-def _measure(gate: GateResult, evaluation: Evaluation) -> _Measured:
-    if isinstance(gate.definition, CostMetric):
-        return _measure_cost(gate, evaluation.costs.unit)
-    if gate.rate is None:
-        return _Measured(Shown("undefined"))
-    if isinstance(gate.definition, CountMetric):
-        return _measure_count(gate, gate.rate)
-    if gate.rule == "worsens_at_most":
-        return _measure_change(gate, gate.rate)
-    return _measure_rate(gate, gate.rate)
-
-
-def _shown(gate: GateResult, rate: Rate, limit: float | None = None) -> Shown:
-    metric = gate.definition
-    return digits.shown(rate, metric if isinstance(metric, RateMetric) else None, limit)
-
-
-def _measure_cost(gate: GateResult, unit: str) -> _Measured:
-    if gate.bound is None or gate.range is None:
-        return _Measured(Shown("undefined"))
-    observed = Shown(digits.amounts(gate.range, gate.limit), unit)
-    return _Measured(observed, f"≤ {digits.amount(gate.bound, UP, gate.limit)}")
-
-
-def _measure_count(gate: GateResult, rate: Rate) -> _Measured:
-    if gate.range is None:
-        return _Measured(_shown(gate, rate))
-    count = f"{gate.range.low:,.0f}"
-    if gate.range.high != gate.range.low:
-        count += f"–{gate.range.high:,.0f}"
-    observed = Shown(count, f"of {rate.n:,}")
-    if gate.rate_bound is None:
-        return _Measured(observed)
-    if gate.definition.better == "higher":
-        return _Measured(observed, f"rate ≥ {digits.percent(gate.rate_bound, rate.n, DOWN)}")
-    return _Measured(observed, f"rate ≤ {digits.percent(gate.rate_bound, rate.n, UP)}")
-
-
-def _measure_change(gate: GateResult, rate: Rate) -> _Measured:
-    observed = _shown(gate, rate)
-    if gate.bound is None:
-        return _Measured(observed)
-    if gate.bound >= 0:
-        return _Measured(observed, f"≤ {digits.hundredths(gate.bound, rounding=UP, limit=gate.limit)} points worse")
-    return _Measured(observed, f"≥ {digits.hundredths(-gate.bound, rounding=DOWN, limit=gate.limit)} points better")
-
-
-def _measure_rate(gate: GateResult, rate: Rate) -> _Measured:
-    observed = _shown(gate, rate, gate.limit)
-    if gate.bound is None or gate.range is None or gate.definition.is_fact:
-        return _Measured(observed)
-    if gate.projected:
-        projection = digits.percents(gate.range, rate.n, gate.limit)
-        observed = Shown(projection, f"projected from {observed.counts or observed.lead}")
-    if gate.definition.better == "lower":
-        return _Measured(observed, f"≤ {digits.percent(gate.bound, rate.n, UP, gate.limit)}")
-    return _Measured(observed, f"≥ {digits.percent(gate.bound, rate.n, DOWN, gate.limit)}")
 
 
 def _coverage(assessed: AssessedEvaluation, where: Where) -> Shown | None:
@@ -186,6 +163,8 @@ def _sample_advice(gate: GateResult, evaluation: Evaluation) -> str | None:
     """For a test with most labels missing. A ranking cannot declare a sample."""
     if not gate.labels_missing or evaluation.counts.sample or evaluation.kind == "ranking":
         return None
+    if gate.metric is None:
+        return None
     labels = evaluation.counts.label_completion
     if labels.missing <= labels.labelled:
         return None
@@ -197,17 +176,33 @@ def _how_to_settle(gate: GateResult, evaluation: Evaluation) -> str | None:
         return None
     steps = []
     if gate.labels_missing:
-        steps.append(f"add the {plural(gate.labels_missing, 'missing label')}")
-    if gate.fresh_test and isinstance(gate.definition, RateMetric):
-        needed = f"{gate.fresh_test:,} labelled {gate.definition.over}"
-        if evaluation.counts.groups:
-            needed += ", each from a group of its own,"
+        missing = "missing label" if gate.measure is None else "missing value"
+        steps.append(f"add the {plural(gate.labels_missing, missing)}")
+    if needed := _fresh_test(gate, evaluation):
         steps.append(f"run a fresh test with {needed} for an 80% chance of passing at the observed rate")
     if steps:
         return f"To settle it, {', or '.join(steps)}."
     if gate.reason:
         return None
     return "To settle it, run a larger fresh test, on which it stays clear of the limit."
+
+
+def _fresh_test(gate: GateResult, evaluation: Evaluation) -> str | None:
+    """As `694 labelled answers`."""
+    metric = gate.definition
+    if not gate.fresh_test:
+        return None
+    if gate.measure is not None:
+        needed = f"{gate.fresh_test:,} measured {evaluation.measures[gate.measure].over}"
+    elif isinstance(metric, RateMetric):
+        needed = f"{gate.fresh_test:,} labelled {metric.over}"
+        if metric.of_groups:
+            return needed
+    else:
+        return None
+    if evaluation.counts.groups:
+        return f"{needed}, each from a group of its own,"
+    return needed
 
 
 def _queue_row(queue: AssessedQueue, doubts: list[Doubt]) -> GateRow:

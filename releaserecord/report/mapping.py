@@ -30,6 +30,8 @@ def decided_text(assessed: AssessedEvaluation) -> Text | None:
 
 
 def _origin(assessed: AssessedEvaluation, mapping: Mapping, is_harness: bool) -> Text:
+    if checks := assessed.evaluation.right_when:
+        return line("passing every one of the checks ", joined(", ", map(quoted, checks)))
     if assessed.evaluation.cutoff:
         score, label = _column(mapping, "positive_score"), _column(mapping, "label")
         return line("comparing ", score, ", at the cutoff, with ", label)

@@ -7,7 +7,7 @@ from releaserecord.record.assessment import Assessment
 from releaserecord.record.metrics.of_a_class import PRECISION
 from releaserecord.record.metrics.overall import COVERAGE, END_TO_END_SUCCESS
 from releaserecord.record.record import Source
-from releaserecord.report import digits, evaluation, queue
+from releaserecord.report import digits, evaluation, labels, measures, queue
 from releaserecord.report.assessed import AssessedEvaluation, assessed_evaluations, assessed_queue
 from releaserecord.report.gates import GateRow
 from releaserecord.report.mapping import decided_text
@@ -44,6 +44,7 @@ def plain_report(assessment: Assessment, sources: Sequence[Source]) -> PlainRepo
     if gates.more:
         notes.append(f"{gates.more:,} more gates, none worse than these, are in the JSON.")
     sections = [
+        Section("The release", [f"{name}: {value}" for name, value in release.details.items()]),
         *map(_evaluation_section, assessed_evaluations(assessment, sources)),
         Section("Review queue", _queue_lines(assessment)),
         Section(NOT_SHOWN, summary.not_shown),
@@ -73,7 +74,12 @@ def _results(assessed: AssessedEvaluation) -> Iterator[Text | None]:
     main = assessed.main_rate
     yield f"{evaluation.size_text(assessed)}: {divided}."
     yield f"Coverage {assessed.shown(COVERAGE)}; {main.title.lower()} {assessed.shown(main)}."
+    yield labels.split_text(assessed)
+    yield labels.labels_text(assessed)
+    yield labels.opinions_text(assessed)
     yield decided_text(assessed)
+    yield from measures.check_lines(assessed)
+    yield from measures.measure_lines(assessed)
     yield evaluation.skipped_text(assessed)
     if END_TO_END_SUCCESS.name in assessed.figures.metrics:
         yield f"With the reviewers' work, {assessed.shown(END_TO_END_SUCCESS)} of requests end right."
@@ -89,16 +95,17 @@ def _slices_and_baseline(assessed: AssessedEvaluation) -> Iterator[Text | None]:
 
 
 def _projection_and_costs(assessed: AssessedEvaluation) -> Iterator[str]:
-    figures = assessed.figures
+    figures, costs = assessed.figures, assessed.evaluation.costs
     if precision := figures.projected.get(PRECISION.name):
         yield (
             f"Projected to real traffic, precision is {digits.percents(precision.range)}; "
             f"in the test it is {assessed.shown(PRECISION)}."
         )
-    projected = ", projected" if figures.cost.projected else ""
-    yield f"A request costs {digits.amounts(figures.cost.per_request)} {assessed.evaluation.costs.unit}{projected}."
-    for even in figures.cost.break_even[:_MOST_LISTED]:
-        yield evaluation.break_even_text(assessed, even)
+    if figures.cost and costs:
+        projected = ", projected" if figures.cost.projected else ""
+        yield f"A request costs {digits.amounts(figures.cost.per_request)} {costs.unit}{projected}."
+        for even in figures.cost.break_even[:_MOST_LISTED]:
+            yield evaluation.break_even_text(assessed, even)
     if figures.areas.aurc is not None:
         yield evaluation.areas_text(assessed)
 

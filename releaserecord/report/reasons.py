@@ -4,6 +4,7 @@ from releaserecord.problems import suggest
 from releaserecord.record.assessment import GateResult
 from releaserecord.record.evaluation import Evaluation
 from releaserecord.record.metrics import CountMetric, Metric, RateMetric
+from releaserecord.record.metrics.named import MeasureMetric
 from releaserecord.record.reasons import Reason
 from releaserecord.record.slices import find_dimension, value_in
 
@@ -21,6 +22,17 @@ WORDS = {
     Reason.KNOWN_ERRORS: "the known errors, drawn or not, already miss the limit",
     Reason.BASELINE_LACKS_FIGURE: "the baseline lacks this figure",
     Reason.BASELINE_UNDEFINED: "the baseline's figure is undefined",
+    Reason.ONE_SLICE: "a gap needs two slices, and there is only one",
+    Reason.NOT_PAIRED: (
+        "a mean is compared request by request, so give both systems' rows, with the same ids and, "
+        "for a measure over answers, the same requests answered"
+    ),
+    Reason.JUDGE_UNCHECKED: "a model made the labels, and nobody has checked them",
+    Reason.VERDICT_UNCHECKED: "people checked only answers that the judge calls right, or only ones that it does not",
+    Reason.AUDIT_UNEVEN: "the checked answers are too uneven across slices to be random, so draw them again",
+    Reason.JUDGE_UNCORRECTED: "a model made the labels, and this figure needs people's",
+    Reason.JUDGED_BASELINE: "a judge's labels cannot be compared with a baseline; set this gate on a check instead",
+    Reason.PEOPLE_FOUND_MORE: "the count is the judge's, and people found more wrong answers than the limit allows",
     Reason.RETRIED: "this system did not pass this test before",
     Reason.FILTER_HIDES_WRONG: "a filter leaves out the wrong answers",
     Reason.FILTER_HIDES_MISSES: "a filter leaves out the real cases that were missed",
@@ -67,6 +79,8 @@ def why_undefined(reason: Reason | None, metric: Metric | None) -> str:
         return metric.when_empty
     if isinstance(metric, CountMetric):
         return metric.rate.when_empty
+    if isinstance(metric, MeasureMetric):
+        return "no values"
     return "no eligible requests"
 
 
@@ -76,6 +90,8 @@ def gate_reason(gate: GateResult, evaluation: Evaluation) -> str:
         return f"{WORDS[gate.reason]}; {_nearest_slice(gate, evaluation)}"
     if gate.reason is Reason.BASELINE_UNDEFINED and gate.baseline:
         return f"the baseline has {why_undefined(gate.baseline.reason, gate.definition)}"
+    if gate.undefined_in is not None:
+        return f"the slice {gate.undefined_in} has no rate: {why_undefined(gate.reason, gate.definition)}"
     return why_undefined(gate.reason, gate.definition)
 
 

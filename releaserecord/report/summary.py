@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from releaserecord.record.assessment import Assessment, Status
+from releaserecord.record.assessment import Assessment
 from releaserecord.record.metrics.overall import ACCURACY
 from releaserecord.record.record import Source
 from releaserecord.report import digits
@@ -40,7 +40,7 @@ def summarise(assessment: Assessment, sources: Sequence[Source]) -> Summary:
     rows, history = gate_rows(assessment), assessment.bundle.history
     earlier = history_alerts(history) if history else []
     return Summary(
-        why=_why(assessment.verdict, rows),
+        why=_why(assessment, rows),
         alerts=[*earlier, *_other_doubts(rows), *_answers_less(assessment), *_work_unresolved(assessment)],
         gates=rows,
         caveats=caveats_of(assessment, sources),
@@ -49,17 +49,20 @@ def summarise(assessment: Assessment, sources: Sequence[Source]) -> Summary:
     )
 
 
-def _why(verdict: Status, rows: list[GateRow]) -> str:
+def _why(assessment: Assessment, rows: list[GateRow]) -> str:
     unmet = [row for row in rows if row.status != "pass"]
     if len(unmet) > 1:
         others = plural(len(unmet) - 1, "other gate is", "other gates are")
         return sentences(f"{unmet[0].shortfall}; {others} also unmet.", unmet[0].doubt)
     if unmet:
         return sentences(f"{unmet[0].shortfall}.", unmet[0].doubt)
-    if verdict != "pass":
+    if assessment.verdict != "pass":
         return "The gates hold, but this system met the same test set before under other terms, so it is no fair test."
     hold = {1: "The one gate holds", 2: "Both gates hold"}.get(len(rows), f"All {len(rows):,} gates hold")
-    return f"{hold} with 95% confidence, with any missing label counted against the release."
+    why = f"{hold} with 95% confidence, with any missing label counted against the release."
+    if any(evaluation.is_regression for evaluation in assessment.bundle.evaluations.values()):
+        why += " Those on a regression suite are plain counts, and claim no confidence."
+    return why
 
 
 def _other_doubts(rows: list[GateRow]) -> list[str]:

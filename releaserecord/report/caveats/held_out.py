@@ -35,8 +35,10 @@ def blank_rows(assessed: AssessedEvaluation) -> str | None:
 
 
 def not_real_traffic(assessed: AssessedEvaluation) -> str | None:
-    """The set is curated or enriched."""
+    """The set is curated or enriched. A regression suite is named as such, and claims nothing about traffic."""
     dataset = assessed.evaluation.dataset
+    if assessed.evaluation.is_regression:
+        return None
     if dataset.sampling == "curated":
         return "The test set is curated, not drawn from real traffic, which may behave differently."
     if dataset.prevalence is not None:

@@ -43,14 +43,16 @@ def _changes(assessed: AssessedEvaluation, before: Comparison) -> Table:
     for metric in assessed.rate_metrics:
         if metric.headline and metric.name in before.metrics:
             old, new = rate_text(before.rate(metric), metric), rate_text(assessed.figures.rate(metric), metric)
-            rows.append(row(metric.title, old, new, *_change_cells(before.changes.get(metric.name))))
+            rows.append(row(metric.title, old, new, *_change_cells(assessed, before.changes.get(metric.name))))
     rows.append(row(assessed.nouns.total_right, _right(before.counts), _right(assessed.figures.counts), "", ""))
     return Table(columns, rows, "dense")
 
 
-def _change_cells(change: Change | None) -> list[str]:
+def _change_cells(assessed: AssessedEvaluation, change: Change | None) -> list[str]:
     if change is None:
         return ["", ""]
+    if assessed.evaluation.dataset.split == "regression":
+        return [digits.points(change.value), ""]
     low, high = digits.points(change.interval.low, digits.DOWN), digits.points(change.interval.high, digits.UP)
     return [digits.points(change.value), f"{low} to {high}"]
 

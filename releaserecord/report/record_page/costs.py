@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from releaserecord.record.evaluation import Evaluation
-from releaserecord.record.figures import EvaluationFigures
+from releaserecord.record.evaluation import Costs, Evaluation
+from releaserecord.record.figures import Cost, EvaluationFigures
 from releaserecord.report import digits
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.blocks import Block, Column, Heading, Paragraph, Table, row
@@ -16,34 +16,36 @@ _POLICIES = {"always_no": "Always no", "majority": "Always the majority class", 
 
 def costs(assessed: AssessedEvaluation) -> Iterator[Block]:
     """The declared prices, and this release beside the simple alternatives."""
-    unit = named(assessed.evaluation.costs.unit)
-    declared = line("As declared, in ", unit, ": ", sentences(_prices(assessed.evaluation), *_provisos(assessed)))
-    break_even = [Paragraph(break_even_text(assessed, even)) for even in assessed.figures.cost.break_even[:MOST_ROWS]]
-    yield whole(Heading(3, "Costs"), Paragraph(declared), _policies(assessed.figures), *break_even)
+    prices, cost = assessed.evaluation.costs, assessed.figures.cost
+    if prices is None or cost is None:
+        return
+    terms = sentences(_prices(assessed.evaluation, prices), *_provisos(assessed, cost))
+    declared = line("As declared, in ", named(prices.unit), ": ", terms)
+    break_even = [Paragraph(break_even_text(assessed, even)) for even in cost.break_even[:MOST_ROWS]]
+    yield whole(Heading(3, "Costs"), Paragraph(declared), _policies(assessed.figures, cost), *break_even)
 
 
-def _prices(evaluation: Evaluation) -> str:
+def _prices(evaluation: Evaluation, declared: Costs) -> str:
     wrong_answer = "any other wrong answer" if evaluation.classes else "a wrong answer"
     prices = {
-        "a missed case": evaluation.costs.false_negative,
-        "a false alarm": evaluation.costs.false_positive,
-        wrong_answer: evaluation.costs.wrong_answer,
-        "an escalation": evaluation.costs.escalation,
+        "a missed case": declared.false_negative,
+        "a false alarm": declared.false_positive,
+        wrong_answer: declared.wrong_answer,
+        "an escalation": declared.escalation,
     }
     return ", ".join(f"{what} costs {digits.exact(price)}" for what, price in prices.items() if price is not None) + "."
 
 
-def _provisos(assessed: AssessedEvaluation) -> Iterator[str]:
+def _provisos(assessed: AssessedEvaluation, cost: Cost) -> Iterator[str]:
     if assessed.figures.counts.unlabelled:
         yield "An unlabelled answer costs from nothing to the dearest mistake that it could be."
-    if assessed.figures.cost.projected:
+    if cost.projected:
         yield "The figures below are projections to real traffic."
     elif assessed.evaluation.dataset.sampling == "enriched":
         yield "The figures below are for the enriched test set, not for real traffic."
 
 
-def _policies(figures: EvaluationFigures) -> Table:
-    cost = figures.cost
+def _policies(figures: EvaluationFigures, cost: Cost) -> Table:
     bound = small(f"at most {digits.amount(cost.bound, digits.UP)} at 95% confidence")
     rows = [row("This release", line(f"{digits.amounts(cost.per_request)} ", bound), style="chosen")]
     for policy, amounts in cost.baselines.items():

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from releaserecord.record.evaluation import Sampling
+from releaserecord.record.evaluation import Sampling, Split
 from releaserecord.record.terms import Terms
 from releaserecord.report import digits
 from releaserecord.report.assessed import AssessedEvaluation
@@ -10,6 +10,11 @@ from releaserecord.report.blocks import Block, Fact, Facts, Heading, Paragraph, 
 from releaserecord.report.evaluation import skipped_text
 from releaserecord.report.prose import sentences
 
+_SPLITS: dict[Split, str] = {
+    "held_out": "held out",
+    "regression": "a regression suite of known cases",
+    "production": "a sample of live traffic",
+}
 _DRAWN: dict[Sampling, str] = {
     "random": "drawn at random from real traffic",
     "curated": "curated",
@@ -21,9 +26,10 @@ def held_out_set(assessed: AssessedEvaluation) -> Iterator[Block]:
     """Which set it was, who labelled it, and when the system answers."""
     evaluation, dataset = assessed.evaluation, assessed.evaluation.dataset
     facts = [
-        Fact("Test set", f"{dataset.name}, held out; {_DRAWN[dataset.sampling]}"),
+        Fact("Test set", f"{dataset.name}, {_SPLITS[dataset.split]}; {_DRAWN[dataset.sampling]}"),
         Fact("Who counts", dataset.eligibility),
         Fact("Labels", dataset.labels),
+        Fact("Judge", dataset.judge),
         Fact("Sample for labelling", dataset.label_sample),
         *_settings(evaluation),
     ]

@@ -20,11 +20,12 @@ def curve(assessed: AssessedEvaluation) -> Iterator[Block]:
     if not assessed.figures.curve:
         return
     yield whole(Heading(3, "Risk and coverage"), Figure(risk_coverage(assessed), _caption(assessed.figures)))
+    costs = assessed.evaluation.costs
     columns = [
         Column("Threshold", names_row=True),
         Column(COVERAGE.title),
         Column(RISK.title),
-        Column(f"Cost per request, {cut(assessed.evaluation.costs.unit, 30)}"),
+        Column(f"Cost per request, {cut(costs.unit, 30)}" if costs else ""),
     ]
     yield Table(columns, [_row(assessed, plotted) for plotted in _listed(assessed)], "dense", "scroll whole")
     warning = "This table describes the held-out set. A threshold picked from it would need a fresh test."
@@ -63,7 +64,7 @@ def _listed(assessed: AssessedEvaluation) -> list[Plotted]:
 
 def _row(assessed: AssessedEvaluation, plotted: Plotted) -> Row:
     point, operating = assessed.evaluation.risk_coverage[plotted.point], _is_operating(assessed, plotted)
-    costs = assessed.figures.cost.curve
+    costs = assessed.figures.cost.curve if assessed.figures.cost else []
     threshold = "none" if point.threshold is None else f"{point.threshold:g}"
     names = joined(", ", [point.name, "this release" if operating else None])
     return row(

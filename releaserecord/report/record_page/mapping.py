@@ -23,6 +23,7 @@ _ROLES = {
     "count": "Requests in each row",
     "positive_score": "The score for the cutoff",
     "sampled": "Drawn for labelling",
+    "audit": "A person's verdict",
     "rank": "The hit's place",
 }
 _RANKING_ROLES = _ROLES | {"id": "The hit's id", "group": "The query", "outcome": "Relevant or not"}
@@ -35,6 +36,7 @@ def how_rows_were_read(assessed: AssessedEvaluation) -> Iterator[Block]:
         return
     facts = [
         *_columns(assessed, reading.mapping),
+        Fact("Right when it passes", _right_when(assessed)),
         *_joins(reading.mapping),
         *_words(reading.mapping),
         *_options(reading.mapping),
@@ -60,6 +62,11 @@ def _columns(assessed: AssessedEvaluation, mapping: Mapping) -> Iterator[Fact]:
     titles = _RANKING_ROLES if assessed.evaluation.kind == "ranking" else _ROLES
     for role, column in mapping.columns.items():
         yield Fact(titles.get(role, role.capitalize()), line("The column ", quoted(column)))
+
+
+def _right_when(assessed: AssessedEvaluation) -> Text | None:
+    checks = assessed.evaluation.right_when
+    return joined(" and ", map(quoted, checks)) if checks else None
 
 
 def _joins(mapping: Mapping) -> Iterator[Fact]:

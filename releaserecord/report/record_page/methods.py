@@ -31,6 +31,25 @@ _MELDED = (
     "two exact intervals."
 )
 _MISSING = "In a gate, missing labels count against this release and for the baseline."
+_JUDGE = line(
+    bold("A judge's labels"),
+    " prove nothing until people check a random sample. The corrected risk weighs the errors that people found under "
+    "each of the judge's verdicts by that verdict's share of the answers. Its bound joins the exact bounds of those "
+    "three shares, and takes the people to be right.",
+)
+_MEAN = line(
+    bold("A mean"),
+    " has Gaffke's bound, which uses the measure's declared range. A missing value counts as the worst in that range.",
+)
+_PERCENTILE = line(
+    bold("A percentile"),
+    " is judged as a rate: the share of values that meet the limit, with its exact bound. A missing value misses it.",
+)
+_GAP = line(
+    bold("A gap"),
+    " passes when the melded bound of Fay, Proschan and Brittain meets the limit for every pair of slices. As the "
+    "widest gap is partly chance, it fails only when some pair is shown to be further apart than the limit.",
+)
 _ASSUMPTIONS = line(
     bold("Every bound assumes"),
     " that the requests, or their groups, are independent draws from the traffic to be served; that the labels are "
@@ -43,8 +62,22 @@ def methods(page: RecordPage, layout: Layout) -> Iterator[Block]:
     texts: list[Text] = [_RESULTS, _INTERVALS]
     if any(assessed.figures.baseline for assessed in page.evaluations):
         texts.append(_changes(page))
+    texts += _other_bounds(page)
     paragraphs = map(Paragraph, [*texts, _ASSUMPTIONS, _how_to_verify(layout)])
     yield whole(Heading(2, "Methods, and how to verify", "methods"), *paragraphs)
+
+
+def _other_bounds(page: RecordPage) -> Iterator[Text]:
+    """Describes only the bounds that this record uses."""
+    if any(assessed.figures.judged for assessed in page.evaluations):
+        yield _JUDGE
+    percentiles = {gate.percentile for gate in page.assessment.gates if gate.measure is not None}
+    if None in percentiles:
+        yield _MEAN
+    if percentiles - {None}:
+        yield _PERCENTILE
+    if any(gate.rule == "gap_at_most" for gate in page.assessment.gates):
+        yield _GAP
 
 
 def _changes(page: RecordPage) -> Text:

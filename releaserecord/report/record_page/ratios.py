@@ -1,6 +1,7 @@
 """An evaluation's rates, and their projections to real traffic."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from releaserecord.record.figures import Constant, Rate
 from releaserecord.record.metrics import RateMetric
@@ -30,6 +31,9 @@ def ratios(assessed: AssessedEvaluation) -> Iterator[Block]:
         for metric in assessed.rate_metrics
     ]
     rows += _constants(assessed.figures.constants)
+    if assessed.evaluation.is_regression:  # it claims no interval
+        columns = [replace(column, width=None) for column in columns[:2]]
+        rows = [replace(each, cells=each.cells[:2]) for each in rows]
     yield whole(Heading(3, "Ratios"), Table(columns, rows, "dense ratios"), Paragraph(_caption(assessed), "quiet"))
 
 

@@ -22,6 +22,7 @@ def release(page: RecordPage, layout: Layout) -> Iterator[Block]:
         Fact("Version", released.version),
         Fact("Purpose", released.purpose),
         Fact("Owner", released.owner),
+        *(Fact(name, value) for name, value in released.details.items()),
         Fact("Rollback", released.rollback),
         Fact("Keep this record until", str(released.retain_until or "")),
     ]
@@ -42,8 +43,12 @@ def _in_full(title: str, lines: list[str], most: int, room: Room) -> Iterator[Bl
         yield Bullets(lines)
 
 
+def _is_cut(gate: GateRow, room: Room) -> bool:
+    return len(gate.title) > room.characters // 2 or len(gate.note) > room.characters
+
+
 def _gates(gates: list[GateRow], room: Room) -> Iterator[Block]:
-    if len(gates) > room.gates or any(len(gate.title) > room.characters // 2 for gate in gates):
+    if len(gates) > room.gates or any(_is_cut(gate, room) for gate in gates):
         listed = cap(gates, _MOST_GATES)
         yield Heading(3, "All gates")
         yield gates_table(listed.shown, 2000, with_reasons=True)

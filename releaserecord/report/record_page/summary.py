@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from releaserecord.record.metrics import RateMetric
 from releaserecord.record.metrics.overall import COVERAGE
-from releaserecord.report import evaluation
+from releaserecord.report import evaluation, labels
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.blocks import Banner, Block, Bullets, Group, Heading, Navigation, Paragraph, Tile, Tiles
 from releaserecord.report.charts.strips import portions_bar
@@ -12,7 +12,20 @@ from releaserecord.report.layout import Layout, Room
 from releaserecord.report.limits import target_text
 from releaserecord.report.mapping import decided_text
 from releaserecord.report.pieces import end_of_summary, masthead, more_note, status_word
-from releaserecord.report.prose import Text, bold, cap, cut, cut_names, line, link, named, sentences, stacked, styled
+from releaserecord.report.prose import (
+    Text,
+    bold,
+    cap,
+    cut,
+    cut_names,
+    joined,
+    line,
+    link,
+    named,
+    sentences,
+    stacked,
+    styled,
+)
 from releaserecord.report.record_page.gates import gates_table
 from releaserecord.report.record_page.page import Findings, RecordPage, evaluation_anchor
 from releaserecord.report.summary import NOT_SHOWN
@@ -52,6 +65,9 @@ def _shortened(text: str, room: Room, share: float = 1) -> str:
 def _verdict(page: Findings, room: Room) -> Iterator[Block]:
     release, verdict = page.assessment.bundle.release, page.assessment.verdict
     owner = styled("quiet", "Owner: ", named(_shortened(release.owner, room, 0.4)))
+    details = "; ".join(f"{name}: {value}" for name, value in release.details.items())
+    if details:
+        owner = line(owner, styled("quiet", " · ", named(_shortened(details, room))))
     yield Paragraph(stacked(_shortened(release.purpose, room), owner))
     yield Banner(verdict, status_word(verdict), _shortened(page.summary.why, room, 1.5))
     for alert in page.summary.alerts[: room.notes]:
@@ -68,6 +84,9 @@ def _evaluations(page: Findings, room: Room) -> Iterator[Block]:
         queue_tiles = [Tile() for _ in queue_tiles]  # the queue is shown once, and later rows line up with the first
     what = "evaluation is" if evaluations.more == 1 else "evaluations are"
     yield more_note(evaluations.more, what, "the pages that follow")
+    for assessed in page.evaluations[room.evaluations :][: room.notes]:
+        origin = joined(" ", [labels.split_text(assessed), labels.labels_text(assessed)])
+        yield Paragraph(cut_names(line(named(assessed.name), ": ", origin), room.characters // 2), "quiet")
 
 
 def _evaluation_title(page: Findings, assessed: AssessedEvaluation, room: Room) -> Text:
@@ -107,6 +126,8 @@ def _queue_tiles(page: Findings, room: Room) -> list[Tile]:
 
 def _remarks(assessed: AssessedEvaluation, room: Room) -> Iterator[Block]:
     for remark in (
+        labels.split_text(assessed),
+        joined(" ", [labels.labels_text(assessed), labels.opinions_text(assessed)]),
         decided_text(assessed),
         evaluation.least_covered_text(assessed),
         evaluation.cluster_text(evaluation.search_for_errors(assessed), most=1),

@@ -14,7 +14,7 @@ _UNLIKELY = 0.0005
 _TOO_FEW_ERRORS = 0.001
 
 
-class _Draw(NamedTuple):
+class Draw(NamedTuple):
     """How many of some requests were drawn."""
 
     drawn: int
@@ -24,19 +24,19 @@ class _Draw(NamedTuple):
 def stands_for(whole: Tally, results: Results) -> SampleFit | None:
     """What the sample looks like a random draw from, by all that is known of every row. None: there is no sample."""
     sample = whole.sample
-    if sample is None:
+    if sample is None or whole.counts.audit is not None:  # beside an audit, `sampled` only marks the draw
         return None
     if lacks_errors(whole):
         return "nothing"
     effect = COVERAGE.effect(whole)
 
-    answers = _Draw(sample.counts.coverage.answered, whole.counts.coverage.answered)
+    answers = Draw(sample.counts.coverage.answered, whole.counts.coverage.answered)
     strata = _by_prediction(sample, whole) + _by_slice(results.slices) + _by_score(results)
-    if not all(_is_even(stratum, answers, effect, _UNLIKELY / len(strata)) for stratum in strata):
+    if not are_even(strata, answers, effect):
         return "nothing"
 
-    requests = _Draw(sample.counts.coverage.eligible, whole.counts.coverage.eligible)
-    escalations = _Draw(sample.counts.escalated, whole.counts.escalated)
+    requests = Draw(sample.counts.coverage.eligible, whole.counts.coverage.eligible)
+    escalations = Draw(sample.counts.escalated, whole.counts.escalated)
     if escalations.among and not escalations.drawn:
         return "answers"
     if not _is_even(escalations, requests, effect, _UNLIKELY):
@@ -62,28 +62,33 @@ def answers_in(tally: Tally) -> int:
     return labels.labelled + labels.missing
 
 
-def _by_score(results: Results) -> list[_Draw]:
+def _by_score(results: Results) -> list[Draw]:
     if results.reading is None:
         return []
-    return [_Draw(band.drawn, band.answers) for band in results.reading.score_bands]
+    return [Draw(band.drawn, band.answers) for band in results.reading.score_bands]
 
 
-def _by_prediction(sample: Tally, whole: Tally) -> list[_Draw]:
+def _by_prediction(sample: Tally, whole: Tally) -> list[Draw]:
     drawn = sample.predicted + sample.unlabelled
     among = whole.predicted + whole.unlabelled
-    return [_Draw(drawn[name], among[name]) for name in whole.terms.classes]
+    return [Draw(drawn[name], among[name]) for name in whole.terms.classes]
 
 
-def _by_slice(slices: Slices) -> list[_Draw]:
+def _by_slice(slices: Slices) -> list[Draw]:
     draws = []
     for values in slices.values():
         for counts in values.values():
             if counts.sample is not None:
-                draws.append(_Draw(counts.sample.coverage.answered, counts.coverage.answered))
+                draws.append(Draw(counts.sample.coverage.answered, counts.coverage.answered))
     return draws
 
 
-def _is_even(stratum: _Draw, total: _Draw, effect: float, alpha: float) -> bool:
+def are_even(strata: list[Draw], total: Draw, effect: float) -> bool:
+    """Whether chance explains how unevenly these parts of `total` were drawn from."""
+    return all(_is_even(stratum, total, effect, _UNLIKELY / len(strata)) for stratum in strata)
+
+
+def _is_even(stratum: Draw, total: Draw, effect: float, alpha: float) -> bool:
     """Whether a stratum was drawn from about as often as the rest. Grouped requests count as their effective number."""
     k, n = round(stratum.drawn / effect), round(stratum.among / effect)
     rest_k = round((total.drawn - stratum.drawn) / effect)

@@ -84,5 +84,7 @@ class Reading(Stored):
     """The size of the whole data set, where a harness's log gives it."""
     edited: Annotated[Count, SINCE_FORMAT_2] = 0
     """Scores that a harness's log shows to have been changed afterwards."""
+    judge: Annotated[str | None, SINCE_FORMAT_2] = None
+    """The model that graded the outcome, where a harness's log shows that one did."""
     score_bands: Annotated[list[ScoreBand], SINCE_FORMAT_2] = []
     """With a declared sample and scores: the answers in up to ten bands of about equal size, lowest scores first."""

@@ -20,6 +20,21 @@ class Reason(StrEnum):
     """The declared sample would allow it, but the errors known among all rows already miss the limit."""
     BASELINE_LACKS_FIGURE = "baseline-lacks-figure"
     BASELINE_UNDEFINED = "baseline-undefined"
+    ONE_SLICE = "one-slice"
+    """A gap needs two slices."""
+    NOT_PAIRED = "not-paired"
+    """A measure's mean compares with a baseline only on the same requests."""
+
+    # A judge's labels
+    JUDGE_UNCHECKED = "judge-unchecked"
+    VERDICT_UNCHECKED = "verdict-unchecked"
+    """People checked no answer with one of the judge's two verdicts, so the corrected figure is only a range."""
+    AUDIT_UNEVEN = "audit-uneven"
+    JUDGE_UNCORRECTED = "judge-uncorrected"
+    """The figure needs people's labels, and an audit of some answers cannot correct it."""
+    JUDGED_BASELINE = "judged-baseline"
+    PEOPLE_FOUND_MORE = "people-found-more"
+    """The judge's count is within the limit, but the wrong answers that people found are not."""
 
     # A doubt about the evidence
     RETRIED = "retried"

@@ -40,7 +40,9 @@ def with_doubts(gate: GateResult, doubts: Sequence[Doubt]) -> GateResult:
         if doubt.more_data_may_settle and gate.status == "unproven":
             continue  # the gate's own advice, on labels or size, is the better one
         if doubt.concerns(gate):
-            return gate.but(status="unproven", reason=doubt.reason, labels_missing=None, fresh_test=None)
+            return gate.but(
+                status="unproven", reason=doubt.reason, labels_missing=None, fresh_test=None, checks_needed=None
+            )
     return gate
 
 

@@ -1,6 +1,7 @@
 """A filter that sorts on the result. One rule serves a test's rows, its baseline's and a queue's log."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from releaserecord.assess.doubts.doubt import (
     Doubt,
@@ -70,15 +71,16 @@ def hidden_silence(evaluation: Evaluation) -> Iterator[Doubt]:
     A system is right to pass on what is not eligible, so those escalations raise no doubt.
     """
     counts = evaluation.counts
+    concerns = partial(suffers_from_silence, evaluation)
     for key, left_out in _filters(evaluation.reading).items():
         found = Portion(left_out.errored, left_out.requests)
         kept = Portion(counts.coverage.errored, counts.coverage.eligible)
         if sorts(found, kept):
-            yield Doubt(Reason.FILTER_HIDES_ERRORED, suffers_from_silence, key, found, kept)
+            yield Doubt(Reason.FILTER_HIDES_ERRORED, concerns, key, found, kept)
         found = Portion(left_out.errored + left_out.escalated, left_out.requests)
         kept = Portion(counts.escalated, counts.coverage.eligible)
         if key == "where" and sorts(found, kept):
-            yield Doubt(Reason.FILTER_HIDES_ESCALATED, suffers_from_silence, key, found, kept)
+            yield Doubt(Reason.FILTER_HIDES_ESCALATED, concerns, key, found, kept)
 
 
 def weakened_baseline(evaluation: Evaluation) -> Iterator[Doubt]:

@@ -40,8 +40,18 @@ def reading_of(requests: Requests) -> Reading:
         extent=loaded.run.extent,
         set_size=loaded.run.set_size,
         edited=loaded.run.edited,
+        judge=_judge(requests),
         score_bands=_score_bands(requests),
     )
+
+
+def _judge(requests: Requests) -> str | None:
+    """The models that a harness's log shows to have graded the outcome, or a check that decides it."""
+    run, instructions = requests.loaded.run, requests.instructions
+    judges = [run.judge]
+    for name in instructions.right_when:
+        judges.append(run.judge_of(instructions.checks[name].column or name))
+    return ", ".join(dict.fromkeys(without_folders(judge) for judge in judges if judge)) or None
 
 
 def _left_out(rows: Totals, scope: Scope, positive_class: str | None) -> LeftOut:
@@ -96,7 +106,7 @@ def _left_out_of_this_run(requests: Requests) -> str:
 def _score_bands(requests: Requests) -> list[ScoreBand]:
     """Equal scores share a band, so that the order of the rows does not matter."""
     score = score_column(requests)
-    if score is None or not requests.has("sampled"):
+    if score is None or not requests.has("sampled") or requests.has("audit"):
         return []
     is_drawn = requests.having(lambda outcome: outcome.sampled)
     levels = f"""SELECT {score} AS score, sum(n) AS answers, sum(CASE WHEN {is_drawn} THEN n ELSE 0 END) AS drawn

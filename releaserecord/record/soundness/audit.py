@@ -1,0 +1,43 @@
+"""An audit must fit inside the judge's verdicts, and its slices must add up to it."""
+
+from collections import Counter
+
+from releaserecord.problems import Place
+from releaserecord.problems.keys import Problems, problem
+from releaserecord.record.audit import NOTHING_CHECKED, Checked
+from releaserecord.record.counts import Counts
+from releaserecord.record.tally import Tally
+
+
+def check_audit(tally: Tally, place: Place) -> Problems:
+    """`place` is that of the block, whose other counts must be sound."""
+    audit = tally.counts.audit
+    if audit is None:
+        return
+    at = (*place, "audit")
+    if tally.terms.kind != "answers":
+        yield problem("conflicting-keys", at, f"does not apply to `{tally.terms.kind}`")
+        return
+    flagged = tally.counts.coverage.answered - tally.right
+    yield from _check_verdict(audit.flagged, flagged, "wrong or gives no verdict on them", (*at, "flagged"))
+    yield from _check_verdict(audit.passed, tally.right, "right", (*at, "passed"))
+
+
+def _check_verdict(checked: Checked, available: int, verdict: str, place: Place) -> Problems:
+    if checked.answers > available:
+        message = f"has {checked.answers:,} answers, but the judge calls only {available:,} {verdict}"
+        yield problem("counts-disagree", place, message)
+    if checked.wrong > checked.answers:
+        yield problem("counts-disagree", place, f"has {checked.wrong:,} wrong among {checked.answers:,} answers")
+    if checked.no_verdict > checked.wrong:
+        message = f"has {checked.no_verdict:,} with no verdict, which count as wrong, but only {checked.wrong:,} wrong"
+        yield problem("counts-disagree", place, message)
+
+
+def named_audit_counts(counts: Counts) -> Counter[str]:
+    """The audit's counts that add up over slices, under the names that a message gives them."""
+    named: Counter[str] = Counter()
+    for verdict, checked in counts.audit or NOTHING_CHECKED:
+        for name, n in checked:
+            named[f"audit.{verdict}.{name}"] = n
+    return named

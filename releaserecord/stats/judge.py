@@ -1,0 +1,165 @@
+"""The share of wrong answers, from a judge's verdicts and people's checks of a random few within each verdict."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy.special import betaincinv, ndtri
+
+from releaserecord.stats.beta import Array, Beta, Nodes
+from releaserecord.stats.binomial import ALPHA
+from releaserecord.stats.quantile import upper_quantile
+
+_EVERY = 3
+"""Two variables' nodes are crossed, so only every third is used. That moves a bound by far less than one check does."""
+_FAIR_CHANCE = 0.8
+_ROUND_SIZES = [size * 10**power for power in range(9) for size in (10, 12, 15, 20, 25, 30, 40, 50, 60, 80)]
+
+
+@dataclass(frozen=True)
+class Stratum:
+    """The answers with one of the judge's verdicts. Counts may be fractional, as effective counts are."""
+
+    answers: float
+    checked: float = 0
+    wrong: float = 0
+    """Among the checked."""
+
+    @property
+    def unchecked(self) -> float:
+        return self.answers - self.checked
+
+    def risk(self, if_unchecked: float) -> float:
+        """The share that people found wrong."""
+        if not self.checked:
+            return if_unchecked
+        return self.wrong / self.checked
+
+    def turned(self) -> "Stratum":
+        """With right and wrong swapped."""
+        return Stratum(self.answers, self.checked, self.checked - self.wrong)
+
+    def divided(self, effect: float) -> "Stratum":
+        return Stratum(self.answers / effect, self.checked / effect, self.wrong / effect)
+
+
+class Allocation(NamedTuple):
+    """How many more answers to check, within each verdict."""
+
+    flagged: int
+    passed: int
+
+
+def estimate(flagged: Stratum, passed: Stratum, if_unchecked: float) -> float:
+    """The corrected risk. A verdict that nobody checked is taken to have the risk `if_unchecked`."""
+    wrong = flagged.answers * flagged.risk(if_unchecked) + passed.answers * passed.risk(if_unchecked)
+    return wrong / (flagged.answers + passed.answers)
+
+
+def upper(flagged: Stratum, passed: Stratum, alpha: float = ALPHA) -> float:
+    """The upper quantile of P·U₁ + (1 − P)·U₀, with the flagged share P at whichever of its bounds gives more."""
+    answers = flagged.answers + passed.answers
+    first, second = Beta.above(flagged.wrong, flagged.checked), Beta.above(passed.wrong, passed.checked)
+    shares = [Beta.above(flagged.answers, answers), Beta.below(flagged.answers, answers)]
+    return max(_quantile_of_mixture(share, first, second, alpha) for share in shares)
+
+
+def lower(flagged: Stratum, passed: Stratum, alpha: float = ALPHA) -> float:
+    """One less the upper bound on the share of right answers."""
+    return 1 - upper(flagged.turned(), passed.turned(), alpha)
+
+
+def _quantile_of_mixture(share: Beta, first: Beta, second: Beta, alpha: float) -> float:
+    """The mixture is a straight line in each variable. The one that moves it most is taken exactly."""
+    p, gap = share.nodes.mean(), first.nodes.mean() - second.nodes.mean()
+    by_share = gap**2 * share.nodes.variance()
+    by_first = p**2 * first.nodes.variance()
+    by_second = (1 - p) ** 2 * second.nodes.variance()
+    if by_share > max(by_first, by_second):
+        firsts, seconds, weights = _crossed(first.nodes, second.nodes)
+        return _quantile_of_lines(share, seconds, firsts - seconds, weights, alpha)
+    if by_first > by_second:
+        shares, seconds, weights = _crossed(share.nodes, second.nodes)
+        return _quantile_of_lines(first, (1 - shares) * seconds, shares, weights, alpha)
+    shares, firsts, weights = _crossed(share.nodes, first.nodes)
+    return _quantile_of_lines(second, shares * firsts, 1 - shares, weights, alpha)
+
+
+def _crossed(one: Nodes, other: Nodes) -> tuple[Array, Array, Array]:
+    """Every pair of their values, and its weight."""
+    ones, others = np.meshgrid(one.values[::_EVERY], other.values[::_EVERY], indexing="ij")
+    weights = np.outer(one.weights[::_EVERY], other.weights[::_EVERY])
+    return ones.ravel(), others.ravel(), weights.ravel() / weights.sum()
+
+
+def _quantile_of_lines(variable: Beta, starts: Array, slopes: Array, weights: Array, alpha: float) -> float:
+    """The upper quantile of start + slope × variable, where the line is drawn by its weight."""
+    means = Nodes(starts + slopes * variable.nodes.mean(), weights)
+    if variable.is_constant:
+        return min(1.0, float(means.values.max()))
+    variance = means.variance() + float(weights @ slopes**2) * variable.nodes.variance()
+    slopes = np.where(np.abs(slopes) < 1e-100, 1e-100, slopes)
+
+    def chance_below(t: float) -> float:
+        chances = variable.chance_below(np.clip((t - starts) / slopes, 0, 1))
+        return float(weights @ np.where(slopes > 0, chances, 1 - chances))
+
+    return upper_quantile(chance_below, alpha, means.mean(), variance, most=1.0)
+
+
+def allocate(flagged: Stratum, passed: Stratum, more: int) -> Allocation:
+    """Splits `more` checks between the verdicts so that the bound is expected to be lowest.
+
+    Neither gets more than it has unchecked. Each gets a tenth if it has that many, as the estimate needs both.
+    """
+    flagged_left, passed_left = round(flagged.unchecked), round(passed.unchecked)
+    more = min(more, flagged_left + passed_left)
+    least, most = max(0, more - passed_left), min(more, flagged_left)
+    tenth = math.ceil(more / 10)
+    options = np.clip(np.linspace(tenth, more - tenth, 41).round(), least, most)
+    # Until checks say otherwise, a judge is taken to be fairly good. That steers the draw, and is in no bound.
+    flagged_mean, flagged_margin = _expected_wrong(flagged, options, usual_risk=0.8)
+    passed_mean, passed_margin = _expected_wrong(passed, more - options, usual_risk=0.02)
+    best = int(options[np.argmin(flagged_mean + passed_mean + np.hypot(flagged_margin, passed_margin))])
+    return Allocation(best, more - best)
+
+
+def _expected_wrong(stratum: Stratum, more: Array, usual_risk: float) -> tuple[Array, Array]:
+    """The stratum's part of the bound after more checks, in answers: its mean, and the margin above that."""
+    risk = (stratum.wrong + 10 * usual_risk) / (stratum.checked + 10)
+    checked, wrong = stratum.checked + more, stratum.wrong + risk * more
+    mean = (wrong + 1) / (checked + 1)
+    bound = betaincinv(wrong + 1, np.maximum(checked - wrong, 1e-9), 1 - ALPHA)
+    return stratum.answers * mean, stratum.answers * (bound - mean)
+
+
+def checks_to_pass(flagged: Stratum, passed: Stratum, limit: float, effect: float = 1.0) -> int | None:
+    """A round number of further checks that has about an 80% chance of bringing the bound within `limit`.
+
+    People are taken to agree with the judge as they have so far, and fully with a verdict that nobody has checked.
+    None if checking every answer would not do. `effect` is how many answers make one independent draw.
+    """
+
+    def is_enough(more: int) -> bool:
+        allocation = allocate(flagged, passed, more)
+        after_flagged = _after(flagged, allocation.flagged, flagged.risk(if_unchecked=1))
+        after_passed = _after(passed, allocation.passed, passed.risk(if_unchecked=0))
+        return upper(after_flagged.divided(effect), after_passed.divided(effect)) <= limit
+
+    return _first_round_size(is_enough, most=round(flagged.unchecked + passed.unchecked))
+
+
+def _after(stratum: Stratum, more: int, risk: float) -> Stratum:
+    """After more checks that go somewhat worse than expected."""
+    bad_luck = float(ndtri(_FAIR_CHANCE)) * math.sqrt(more * risk * (1 - risk))
+    return Stratum(stratum.answers, stratum.checked + more, stratum.wrong + min(more, more * risk + bad_luck))
+
+
+def _first_round_size(is_enough: Callable[[int], bool], most: int) -> int | None:
+    if most == 0 or not is_enough(most):
+        return None
+    sizes = [size for size in _ROUND_SIZES if size < most]
+    return [*sizes, most][bisect_left(sizes, True, key=is_enough)]

@@ -1,0 +1,123 @@
+"""Gates on a judge's labels, with made-up counts."""
+
+from collections import Counter
+
+import pytest
+
+from releaserecord.assess.assessment import assess
+from releaserecord.counting.rows.audit import audit_of
+from releaserecord.record import soundness
+from releaserecord.record.audit import judge_of
+from releaserecord.record.outcome import Outcome
+from releaserecord.record.reasons import Reason
+from tests.assess.counted import DATASET, class_counts, of_answers
+
+RISK = {"metric": "selective_risk", "at_most": 0.1}
+COST = {"metric": "cost_per_request", "at_most": 12}
+
+
+def counts(flagged=None, passed=None, answers=2000, wrong=100):
+    """`flagged` and `passed` are how many people checked, and how many of those they found wrong."""
+    block = {
+        "coverage": {"eligible": answers, "answered": answers},
+        "label_completion": {"labelled": answers, "unlabelled": 0},
+        "wrong": wrong,
+    }
+    if flagged is not None:
+        found = {"flagged": flagged, "passed": passed}
+        block["audit"] = {verdict: {"answers": n, "wrong": k} for verdict, (n, k) in found.items()}
+    return block
+
+
+def judged(block, gate=RISK, **keys):
+    return of_answers(dataset=DATASET | {"judge": "model-x"}, counts=block, gates=[gate], **keys)
+
+
+@pytest.mark.parametrize(
+    ("gate", "block", "status", "reason"),
+    [
+        (RISK, counts(), "unproven", Reason.JUDGE_UNCHECKED),
+        (RISK, counts(wrong=300), "fail", None),
+        (RISK, counts((50, 45), (200, 1)), "pass", None),
+        (RISK, counts((50, 45), (200, 25)), "fail", None),
+        (RISK, counts((100, 20), (300, 0), wrong=300), "pass", None),
+        (RISK, counts((50, 45), (0, 0)), "unproven", Reason.VERDICT_UNCHECKED),
+        ({"metric": "accuracy", "at_least": 0.9}, counts((50, 45), (200, 1)), "pass", None),
+        ({"metric": "accuracy", "at_least": 0.9}, counts((50, 45), (200, 25)), "fail", None),
+        ({"metric": "coverage", "at_least": 0.9}, counts(), "pass", None),
+        (COST, counts(), "unproven", Reason.JUDGE_UNCORRECTED),
+        (COST, counts((50, 45), (200, 1)), "unproven", Reason.JUDGE_UNCORRECTED),
+        (COST, counts((100, 90), (1900, 5)), "pass", None),
+        (COST, counts((100, 90), (1900, 200)), "fail", None),
+        ({"metric": "wrong", "at_most": 100}, counts(), "pass", None),
+        ({"metric": "wrong", "at_most": 100}, counts((100, 90), (500, 20)), "fail", Reason.PEOPLE_FOUND_MORE),
+    ],
+)
+def test_what_a_judge_can_show(gate, block, status, reason):
+    (result,) = assess(judged(block, gate)).gates
+    assert (result.status, result.reason) == (status, reason)
+
+
+def test_the_corrected_rate_carries_what_people_found():
+    figures = assess(judged(counts((50, 45), (200, 4)))).evaluations["e"]
+    risk, accuracy = figures.metrics["selective_risk"], figures.metrics["accuracy"]
+    assert risk.value == pytest.approx(0.05 * 0.9 + 0.95 * 0.02)
+    assert (risk.corrected, risk.k, risk.n, accuracy.k) == (True, 49, 250, 201)
+    assert accuracy.interval.low == pytest.approx(1 - risk.interval.high)
+    assert (figures.judged.own_risk.value, figures.judged.agreement.k) == (0.05, 241)
+
+
+def test_an_unchecked_judge_is_told_how_many_to_check_or_to_test_more():
+    assert 30 < assess(judged(counts())).gates[0].checks_needed < 200
+    (small,) = assess(judged(counts(answers=40, wrong=2))).gates
+    assert small.checks_needed is None
+    assert small.fresh_test > 40
+
+
+def test_an_audit_of_one_slice_alone_is_not_used():
+    whole = counts((40, 38), (200, 0))
+    half = {"answers": 1000, "wrong": 50}
+    uneven = {"en": counts((40, 38), (200, 0), **half), "fr": counts(**half)}
+    even = {"en": counts((22, 21), (90, 0), **half), "fr": counts((18, 17), (110, 0), **half)}
+    assert assess(judged(whole, slices={"language": uneven})).gates[0].reason == Reason.AUDIT_UNEVEN
+    assert assess(judged(whole, slices={"language": even})).gates[0].status == "pass"
+
+
+def test_a_baseline_gate_on_judged_risk_is_unproven():
+    gate = {"metric": "selective_risk", "worsens_at_most": 0.05}
+    counted = judged(counts((100, 100), (1900, 0)), gate, baseline={"name": "old", "counts": counts()})
+    assert assess(counted).gates[0].reason == Reason.JUDGED_BASELINE
+
+
+@pytest.mark.parametrize("block", [counts((101, 0), (5, 0)), counts((5, 6), (5, 0)), counts((5, 0), (1901, 0))])
+def test_an_audit_must_fit_inside_the_verdicts(block):
+    assert [found.code for found in soundness.check(judged(block))] == ["counts-disagree"]
+
+
+def test_only_a_check_that_decides_rightness_makes_a_judge():
+    keys = {"counts": counts(), "checks": {"grounded": {"judge": "model-y"}, "short": {}}}
+    assert judge_of(of_answers(**keys, right_when=["short"]).evaluations["e"]) is None
+    assert judge_of(of_answers(**keys, right_when=["short", "grounded"]).evaluations["e"]) == "model-y"
+
+
+def test_a_drawn_answer_with_no_verdict_is_wrong_and_one_not_drawn_is_ignored():
+    totals = [
+        (Outcome("eligible", "answered", right=True, sampled=True, audit=True), 7),
+        (Outcome("eligible", "answered", right=True, sampled=True), 2),
+        (Outcome("eligible", "answered", right=True, audit=True), 50),
+        (Outcome("eligible", "answered", right=None, sampled=True, audit=False), 3),
+        (Outcome("eligible", "escalated", sampled=True), 4),
+    ]
+    audit = audit_of(totals, has_sampled=True)
+    assert dict(audit.passed) == {"answers": 9, "wrong": 2, "no_verdict": 2}
+    assert dict(audit.flagged) == {"answers": 3, "wrong": 3, "no_verdict": 0}
+    assert audit_of(totals, has_sampled=False).passed.answers == 57
+
+
+@pytest.mark.parametrize(("outside", "status"), [({("a", "a"): 900, ("b", "b"): 900}, "pass"), ({}, "unproven")])
+def test_a_classifiers_sample_is_peoples_only_if_the_judge_labelled_other_rows(outside, status):
+    drawn = Counter({("a", "a"): 100, ("b", "b"): 100})
+    rest = Counter(outside or {("", "a"): 900, ("", "b"): 900})
+    block = class_counts(drawn + rest) | {"sample": class_counts(drawn)}
+    counted = judged(block, kind="classes", classes=["a", "b", "c"], positive_class="a")
+    assert assess(counted).gates[0].status == status

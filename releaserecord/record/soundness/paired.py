@@ -31,6 +31,9 @@ def _check_margins(evaluation: Evaluation, baseline: Baseline, moves: Moves, pla
     if moves.of_class is not None and moves.of_class not in evaluation.classes:
         yield problem("counts-disagree", place, f"is for `{moves.of_class}`, which is not a class")
         return
+    if moves.check is not None and moves.check not in evaluation.checks:
+        yield problem("counts-disagree", place, f"is for `{moves.check}`, which is not a check")
+        return
     before: Counter[Part] = Counter()
     after: Counter[Part] = Counter()
     for cell in moves.cells:
@@ -40,8 +43,14 @@ def _check_margins(evaluation: Evaluation, baseline: Baseline, moves: Moves, pla
         counts = _block(results, moves)
         if counts is None:
             yield problem("counts-disagree", place, f"is for a slice that {whose} does not have")
-        elif not margin <= Tally(evaluation, counts).parts(moves.of_class):
+        elif not margin <= _parts(Tally(evaluation, counts), moves):
             yield problem("counts-disagree", place, f"has more requests in a part than {whose} has")
+
+
+def _parts(tally: Tally, moves: Moves) -> Counter[Part]:
+    if moves.check is not None:
+        return tally.of_check(moves.check).parts()
+    return tally.parts(moves.of_class)
 
 
 def _block(results: Results, moves: Moves) -> Counts | None:

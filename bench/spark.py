@@ -11,7 +11,7 @@ import yaml
 from pyspark.sql import SparkSession
 
 import releaserecord
-from releaserecord.example.story import files
+from releaserecord.example.router.story import files
 
 query = re.search(r"```sql\n(.*?)```", (Path(__file__).parents[1] / "docs/inputs.md").read_text(), re.S)[1]
 with tempfile.TemporaryDirectory() as folder:

@@ -1,1 +1,1 @@
-"""The shipped example. Everything in it is made up."""
+"""The shipped examples. Everything in them is made up."""

@@ -2,17 +2,35 @@
 
 from pathlib import Path
 
-from releaserecord.example.story import files
+from releaserecord.example.assistant import story as assistant
+from releaserecord.example.router import story as router
 from releaserecord.workflows.writing import write_file, write_folder
 
 
-def lay_out(out: Path) -> Path:
-    """Writes the example, and returns its folder. A folder in use is left alone: the run goes into a new one inside."""
+def lay_out_router(out: Path) -> Path:
+    """Writes the router's files and an empty archive, and returns their folder."""
+    folder = _lay_out(out, router.files())
+    (folder / "archive").mkdir()
+    return folder
+
+
+def lay_out_assistant(out: Path) -> Path:
+    """Writes the assistant's files, and returns their folder."""
+    return _lay_out(out, assistant.files())
+
+
+def fill_in_audit(folder: Path) -> None:
+    """Stands in for the people who would check the assistant's sample."""
+    for name, content in assistant.audited_files((folder / "sample.csv").read_bytes()).items():
+        write_file(folder / name, content)
+
+
+def _lay_out(out: Path, files: dict[str, bytes]) -> Path:
+    """Writes an example, and returns its folder. A folder in use is left alone: the run goes into a new one inside."""
     folder = out
     if out.is_dir() and any(out.iterdir()):
         folder = _next_run(out)
-    write_folder(folder, files())
-    (folder / "archive").mkdir()
+    write_folder(folder, files)
     return folder
 
 

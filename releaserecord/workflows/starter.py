@@ -63,7 +63,13 @@ class Starter:
 
     @property
     def needs_label_sample(self) -> bool:
-        return "sampled" in self.proposal.columns
+        """Beside an audit, `sampled` only marks the rows that were drawn for it."""
+        return "sampled" in self.proposal.columns and "audit" not in self.proposal.columns
+
+    @property
+    def has_ready_checks(self) -> bool:
+        """Whether any check is more than a comment."""
+        return any(check.expect is not None for check in self.proposal.checks)
 
     @property
     def needs_cutoff(self) -> bool:

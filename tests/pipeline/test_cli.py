@@ -93,7 +93,7 @@ def test_the_schemas_are_current_and_describe_every_key(pytestconfig):
             for key in model["properties"].values()
         )
     validator = jsonschema.Draft202012Validator(schema := run("schema").json)
-    example = yaml.safe_load((pytestconfig.rootpath / "releaserecord/example/bundle.yaml").read_text())
+    example = yaml.safe_load((pytestconfig.rootpath / "releaserecord/example/router/bundle.yaml").read_text())
     for bundle in (
         ANSWERS,
         CLASSES,

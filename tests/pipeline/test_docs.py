@@ -15,7 +15,7 @@ from tools import tool
 from world import ANSWERS, CLASS_ROWS, DROP, ROWS, THRESHOLD, E, assessed, edit, run, save, sliced
 
 import releaserecord
-from releaserecord.example.story import files
+from releaserecord.example.router.story import files
 from releaserecord.record.metrics import METRICS
 
 ROOT = Path(__file__).parents[2]

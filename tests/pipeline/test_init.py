@@ -23,6 +23,7 @@ DECISIONS = {
     "chosen_on": "autumn",
     "abstention": "never",
     "sent_to_people": "none",
+    "judge": "none",
     "timezone": "UTC",
 }
 REPLY = "I am sorry, but I cannot help with that."
@@ -132,7 +133,7 @@ def test_verdicts_are_known_by_their_values(tmp_path, name, words):
 
 
 @pytest.mark.parametrize(
-    ("names", "outcome"), [(["judge"], "judge"), (["hallucinated"], "TODO"), (["judge", "premium"], "TODO")]
+    ("names", "outcome"), [(["judge"], "judge"), (["hallucinated"], "TODO"), (["check", "premium"], "TODO")]
 )
 def test_a_flag_is_the_outcome_only_if_it_is_alone_and_true_may_mean_right(tmp_path, names, outcome):
     save(tmp_path, {}, rows=[["id", *names], *([n] + [n % 4 > 0] * len(names) for n in range(20))])

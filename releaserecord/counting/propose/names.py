@@ -17,6 +17,8 @@ USUAL_NAMES = {
     "abstained": r"(is )?(abstain(ed)?|abstention|escalated)",
 }
 """Role → a pattern for its column's name, as `header_key` gives it."""
+GRADERS_MARK = re.compile(r"metrics_?(meta)?data\.|.*/", re.IGNORECASE)
+"""How DeepEval and MLflow name a grader's mark, which the system cannot know when it decides to abstain."""
 
 _LONGEST_NAME = 60
 _MOST_WORDS = 4

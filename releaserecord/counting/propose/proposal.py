@@ -5,11 +5,13 @@ from pathlib import Path
 
 from releaserecord.bundle.rows import NO_COLUMN
 from releaserecord.counting.engine import Engine
-from releaserecord.counting.propose.contents import look_into
+from releaserecord.counting.propose.checks import ProposedCheck, ProposedMeasure, propose_checks, propose_measures
+from releaserecord.counting.propose.contents import Column, look_into
 from releaserecord.counting.propose.matching import needs_match
 from releaserecord.counting.propose.queue_log import log_columns
 from releaserecord.counting.propose.roles import Roles
 from releaserecord.counting.propose.slices import propose_slices
+from releaserecord.counting.propose.verdicts import is_by_judge, is_by_person, overall_verdicts
 from releaserecord.counting.propose.words import Words, may_go_unanswered, propose_words
 from releaserecord.counting.readers import READERS, Reader
 from releaserecord.record.terms import Kind
@@ -43,6 +45,12 @@ class Proposal:
     """The roles that would take, by its name, a column that is repeated or cannot be read."""
     log_columns: dict[str, str | None] = field(default_factory=dict)
     """Only if the file is a queue's log: role → its column, or None where the user must name one."""
+    checks: list[ProposedCheck] = field(default_factory=list)
+    measures: list[ProposedMeasure] = field(default_factory=list)
+    judge: str = ""
+    """The model that graded the outcome, if a harness's log names one."""
+    looks_judged: bool = False
+    """Whether the columns suggest that a model gave the outcome."""
 
 
 def propose(engine: Engine, path: Path, encoding: str | None, sheet: str | None) -> Proposal:
@@ -54,23 +62,55 @@ def propose(engine: Engine, path: Path, encoding: str | None, sheet: str | None)
         return Proposal(contents.reader, contents.rows, contents.header, log_columns=log)
     words = propose_words(roles, contents.reader)
     count = roles.possible_count()
-    columns = {role: column.name for role, column in roles.columns.items()}
-    if "id" in columns and "count" in columns:
-        columns["count"] = NO_COLUMN
+    free = _without_verdicts([column for column in roles.free if column != count])
+    # A ranking's rows are hits, while checks and measures are of requests.
+    of_requests = [] if roles.kind == "ranking" else free
+    measures = propose_measures(contents, of_requests)
+    checks = propose_checks(contents, of_requests)
     return Proposal(
         reader=contents.reader,
         rows=contents.rows,
         header=contents.header,
         runs=contents.runs,
         kind=roles.kind,
-        columns=columns,
+        columns=_column_names(roles),
         possible_count=count.name if count else None,
         words=words,
-        slices=propose_slices(contents, [column for column in roles.free if column != count]),
+        slices=propose_slices(contents, _without(free, _columns_in_use(checks, measures))),
         may_go_unanswered=may_go_unanswered(roles, words),
         needs_match=needs_match(engine, contents, roles),
         needs_size=contents.run.extent in ("part", "unknown"),
         records=contents.records,
         possible_outcomes=[column.name for column in roles.possible_outcomes],
         unusable=roles.unusable(),
+        checks=checks,
+        measures=measures,
+        judge="" if "scorer" in contents.runs else contents.run.judge,
+        looks_judged=_looks_judged(roles),
     )
+
+
+def _column_names(roles: Roles) -> dict[str, str]:
+    columns = {role: column.name for role, column in roles.columns.items()}
+    if "id" in columns and "count" in columns:
+        columns["count"] = NO_COLUMN
+    return columns
+
+
+def _looks_judged(roles: Roles) -> bool:
+    return roles.has("audit") or (roles.has("outcome") and is_by_judge(roles.columns["outcome"]))
+
+
+def _columns_in_use(checks: list[ProposedCheck], measures: list[ProposedMeasure]) -> list[str]:
+    """A yes or no that may not be a check can still be a slice."""
+    return [check.column for check in checks if check.expect is not None] + [measure.column for measure in measures]
+
+
+def _without(columns: list[Column], names: list[str]) -> list[Column]:
+    return [column for column in columns if column.name not in names]
+
+
+def _without_verdicts(columns: list[Column]) -> list[Column]:
+    """A second opinion on the outcome is neither a check nor a slice."""
+    opinions = [column.name for column in overall_verdicts(columns) if is_by_judge(column) or is_by_person(column)]
+    return _without(columns, opinions)

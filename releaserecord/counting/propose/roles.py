@@ -5,8 +5,15 @@ import re
 from releaserecord.bundle import limits
 from releaserecord.bundle.rows import Columns
 from releaserecord.counting.propose.contents import Column, Contents
-from releaserecord.counting.propose.names import USUAL_NAMES, is_name
-from releaserecord.counting.propose.verdicts import flags_of_success, holds_flags, holds_verdicts
+from releaserecord.counting.propose.names import GRADERS_MARK, USUAL_NAMES, is_name
+from releaserecord.counting.propose.verdicts import (
+    flags_of_success,
+    holds_flags,
+    holds_verdicts,
+    is_by_judge,
+    is_by_person,
+    overall_verdicts,
+)
 from releaserecord.counting.readers.loaded import header_key
 from releaserecord.counting.rows.everyday import REPEAT_NUMBER, usual_meaning
 from releaserecord.counting.rows.words import NO_ANSWER
@@ -15,8 +22,6 @@ from releaserecord.text import fold
 
 _COUNT = r"n|cnt|freq(uency)?|weight|total|count\b.*|((n|num|number of|total) )?(requests?|rows?|cases?)( count)?"
 _REQUEST = r"id|question|(task|question|problem|item|sample|example|doc|case|request|ticket) id"
-_GRADERS_SCORE = re.compile(r"metrics_?(meta)?data\.|.*/", re.IGNORECASE)
-"""How DeepEval and MLflow name a grader's mark, which the system cannot know when it decides to abstain."""
 _PROBABILITY = re.compile(r"[01]|0?[.,][0-9]+|1[.,]0+|[0-9.]+e-[0-9]+")
 _MOST_OUTCOME_WORDS = 8
 _FEW_VALUES = 30
@@ -34,6 +39,7 @@ class Roles:
         """The columns whose values look like verdicts, where no column's name says that it is the outcome."""
         self._take_by_exact_name()
         if not contents.reader.is_harness:
+            self._take_judge_and_audit()
             self._take_by_usual_name()
             self._group_repeats()
             self._settle_kind()
@@ -89,6 +95,20 @@ class Roles:
                 if header_key(column.name) == header_key(role):
                     self.columns[role] = column
 
+    def _take_judge_and_audit(self) -> None:
+        """Beside a judge's verdicts, people's are the outcome if no answer lacks one, and otherwise the audit."""
+        verdicts = overall_verdicts(self.free)
+        by_judge = next(filter(is_by_judge, verdicts), None)
+        by_people = next(filter(is_by_person, verdicts), None)
+        if by_judge is None or self.has("outcome") or self._has_pair:
+            return
+        if by_people and "" not in by_people.values and not self.has("audit"):
+            self.columns["outcome"] = by_people
+            return
+        self.columns["outcome"] = by_judge
+        if by_people:
+            self.columns.setdefault("audit", by_people)
+
     def _take_by_usual_name(self) -> None:
         for role, usual in USUAL_NAMES.items():
             fitting = [column for column in self.free if column.is_named(usual) and self._values_fit(role, column)]
@@ -100,7 +120,7 @@ class Roles:
             return self.has("group") or not column.mostly_repeats
         if role == "score":
             are_numbers = all(re.fullmatch(r"[-+0-9.,eE]*", value) for value in column.values)
-            return len(column.values) > 2 and are_numbers and not _GRADERS_SCORE.match(column.name)
+            return len(column.values) > 2 and are_numbers and not GRADERS_MARK.match(column.name)
         if role in ("outcome", "abstained"):
             return len(column.values) <= _MOST_OUTCOME_WORDS and all(map(is_name, column.values))
         return True

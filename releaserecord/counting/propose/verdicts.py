@@ -11,6 +11,9 @@ _LETTERS = {"c": "right", "i": "wrong"}
 _OTHER_LETTERS = {"p", "n"}
 """Partly right, and no answer. What they count as is the user's choice."""
 _TRUE_IS_BAD = r".*(error|wrong|incorrect|fail|hallucinat|toxic|unsafe|harm|refus|violat|flag|\bnot\b).*"
+_JUDGE = r"(.* )?(judge[ds]?|grader|llm|gpt\S*|claude|gemini|autorater)( .*)?"
+_PERSON = r"(.* )?(human|person|people|audit(ed|or)?|annotator|expert|manual)( .*)?"
+_VERDICT = r"\S+|.*\b(ok|correct|right|verdict|label|grade|pass(ed)?|result|outcome|says|eval|judge?ment|judge)"
 
 
 def _results(column: Column) -> set[str]:
@@ -40,3 +43,19 @@ def holds_flags(column: Column) -> bool:
 def flags_of_success(columns: Iterable[Column]) -> list[Column]:
     """The columns of flags in which true could mean right."""
     return [column for column in columns if holds_flags(column) and not column.is_named(_TRUE_IS_BAD)]
+
+
+def is_by_judge(column: Column) -> bool:
+    """Whether its name says that a model filled it in."""
+    return column.is_named(_JUDGE) and not is_by_person(column)
+
+
+def is_by_person(column: Column) -> bool:
+    """Whether its name says that people filled it in."""
+    return column.is_named(_PERSON)
+
+
+def overall_verdicts(columns: list[Column]) -> list[Column]:
+    """The columns that could say whether the whole answer was right, unlike `judge_grounded`."""
+    verdicts = [*filter(holds_verdicts, columns), *flags_of_success(columns)]
+    return [column for column in verdicts if column.is_named(_VERDICT)]

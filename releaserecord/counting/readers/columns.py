@@ -25,16 +25,20 @@ def load_roles(
     others: Mapping[str, str],
     numeric: Collection[str] = (),
     extend: Callable[[Loaded, Wanted], Loaded] | None = None,
+    optional: Wanted | None = None,
 ) -> tuple[Loaded, str]:
     """Loads each role's column as `r_<role>`, and `others` (alias → column) beside them.
 
     Also gives SQL that is true for the rows that `where` keeps. `extend` adds the columns of other files.
+    The `optional` columns are loaded if the file has them.
     Raises Refusal if the file lacks a column that the bundle names, or no row has a value that `where` lists.
     """
     named, implied = _role_columns(mapping, roles)
     filtered = {f"where{index}": name for index, name in enumerate(table.where)}
     needed = named | dict(others) | filtered
-    wanted = Wanted(needed | implied, numeric=[f"r_{role}" for role in numeric])
+    optional = optional or Wanted({})
+    numeric_aliases = [f"r_{role}" for role in numeric] + list(optional.numeric)
+    wanted = Wanted(needed | implied | optional.columns, numeric_aliases, optional.needs_outcome)
     loaded = read_table(engine, path, table, wanted)
     if extend:
         loaded = extend(loaded, wanted)

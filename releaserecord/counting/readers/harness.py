@@ -1,6 +1,8 @@
 """What the readers of harnesses' logs share. None imports its harness, and none pools separate runs."""
 
+import re
 from collections.abc import Collection
+from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +13,8 @@ from releaserecord.problems import Problem, Refusal, quoted
 from releaserecord.record.reading import Extent
 
 _MOST_DIGITS = 19
+_PATH_OR_ADDRESS = re.compile(r"(^|[:/])[/~.]|\\")
+_NUMBER = re.compile(r"-?[0-9]{1,40}(\.[0-9]{1,40})?([eE][-+]?[0-9]{1,3})?")
 
 
 class SeveralRuns(Refusal):
@@ -78,3 +82,31 @@ def whole_number(value: object) -> int | None:
     if isinstance(value, str) and value.isdecimal() and len(value) <= _MOST_DIGITS:
         return int(value)
     return None
+
+
+def number(value: object) -> Decimal | None:
+    """The finite number that a JSON value spells, if it is one."""
+    if _NUMBER.fullmatch(str(value)):
+        return Decimal(str(value))
+    return None
+
+
+def model_names(value: object) -> list[str]:
+    """The models in a setting, which may be a name, a model's own settings, or a list of those.
+
+    Only names are taken, as the other settings may hold keys. Of a path or an address, only the last part is.
+    """
+    if isinstance(value, list):
+        return [name for item in value for name in model_names(item)]
+    if isinstance(value, dict):
+        return model_names(value.get("id") or value.get("model") or value.get("name") or value.get("text"))
+    if not isinstance(value, str) or not value:
+        return []
+    return [_without_place(value)]
+
+
+def _without_place(name: str) -> str:
+    if not _PATH_OR_ADDRESS.search(name):
+        return name
+    without_query = name.partition("?")[0].rstrip("/")
+    return re.split(r"[/\\@]", without_query)[-1] or "an unnamed model"

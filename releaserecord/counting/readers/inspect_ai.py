@@ -19,12 +19,13 @@ from releaserecord.counting.readers.harness import (
     text_at,
     whole_number,
 )
+from releaserecord.counting.readers.inspect_scores import Graders, score_columns, usage_columns
 from releaserecord.counting.readers.json import is_named_as_json
 from releaserecord.counting.readers.json_values import JsonFile, JsonObject
 from releaserecord.counting.readers.loaded import Run
 from releaserecord.counting.readers.mappings import flatten
 from releaserecord.counting.readers.reader import Job, MappingRow, Reader
-from releaserecord.problems import Refusal
+from releaserecord.problems import Problem, Refusal
 
 if sys.version_info >= (3, 14):
     import zipfile
@@ -47,26 +48,29 @@ def _recognises(path: Path, start: str) -> bool:
 
 def _read(job: Job) -> Iterator[MappingRow]:
     chosen = rows_of(job).scorer
+    has_scorer = job.wanted.needs_outcome or chosen is not None
     header: JsonObject = {}
     scorers: set[str] = set()
     items: set[str] = set()
+    graders = Graders()
     count = edited = 0
     for sample in _samples(job, header):
         count += 1
         scores = _scores(sample)
         scorers.update(scores)
+        graders.note(sample)
         # With no scorer chosen any will do, as a log with several is refused below.
         scorer = chosen or next(iter(scores), "")
-        row = {name: sample[name] for name in _KEPT_FIELDS if name in sample}
-        row["id"] = f"{sample.get('id')}#{sample.get('epoch')}"
-        row["group"] = sample.get("id")
-        row["outcome"] = _outcome(sample, scores, scorer)
         items.add(str(sample.get("id")))
-        if _was_edited(sample, scorer):
+        if _was_edited(sample, [scorer] if job.wanted.needs_outcome else list(scores)):
             edited += 1
+        row = _row(sample, scores, scorer)
+        if not has_scorer and row["outcome"] != "errored":
+            row["outcome"] = None
         yield count, row
-    _check_scorer(job.path, chosen, scorers)
-    planned = _planned_samples(header)
+    if has_scorer:
+        _check_scorer(job.path, chosen, scorers)
+    judges = {name: graders.of(header, name) for name in sorted(scorers)}
     _check_count(job.path, header, count)
     set_size = whole_number(dig(header, "eval", "dataset", "samples"))
     job.run = Run(
@@ -75,8 +79,42 @@ def _read(job: Job) -> Iterator[MappingRow]:
         extent=extent_of(len(items), set_size),
         set_size=set_size,
         edited=edited,
-        unfinished=stopped_early(job.path, count, planned, "samples") if count < planned else None,
+        unfinished=_unfinished(job.path, header, count),
+        judge=_judge_of_outcome(job, judges),
+        column_judges=_column_judges(judges),
     )
+
+
+def _row(sample: JsonObject, scores: JsonObject, scorer: str) -> JsonObject:
+    row = {name: sample[name] for name in _KEPT_FIELDS if name in sample}
+    row["id"] = f"{sample.get('id')}#{sample.get('epoch')}"
+    row["group"] = sample.get("id")
+    row["outcome"] = _outcome(sample, scores, scorer)
+    if sample.get("invalidation"):
+        scores = dict.fromkeys(scores)
+    return row | score_columns(scores) | usage_columns(sample)
+
+
+def _unfinished(path: Path, header: JsonObject, count: int) -> Problem | None:
+    planned = _planned_samples(header)
+    if count < planned:
+        return stopped_early(path, count, planned, "samples")
+    return None
+
+
+def _judge_of_outcome(job: Job, judges: dict[str, str]) -> str:
+    if not job.wanted.needs_outcome:
+        return ""
+    return judges.get(rows_of(job).scorer or min(judges, default=""), "")
+
+
+def _column_judges(judges: dict[str, str]) -> dict[str, str]:
+    columns: dict[str, str] = {}
+    for scorer, judge in judges.items():
+        if judge:
+            name = scorer.partition(".")[0]
+            columns |= {f"passed.{name}": judge, f"score.{name}": judge, f"scores.{name}": judge}
+    return columns
 
 
 def _scores(sample: JsonObject) -> JsonObject:
@@ -106,12 +144,13 @@ def _has_output(sample: JsonObject) -> bool:
     return any(dig(choice, "message", "content") for choice in list_at(sample, "output", "choices"))
 
 
-def _was_edited(sample: JsonObject, scorer: str) -> bool:
-    """`scorer` may be `name.key`, whose history is that of `name`."""
+def _was_edited(sample: JsonObject, scorers: list[str]) -> bool:
+    """A scorer may be `name.key`, whose history is that of `name`."""
     scores = sample.get("scores")
     if not isinstance(scores, dict):
         return False
-    return any(dig(score, "history") for name, score in scores.items() if f"{scorer}.".startswith(f"{name}."))
+    edited = tuple(f"{name}." for name, score in scores.items() if dig(score, "history"))
+    return any(f"{scorer}.".startswith(edited) for scorer in scorers)
 
 
 def _planned_samples(header: JsonObject) -> int:

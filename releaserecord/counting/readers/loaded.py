@@ -1,7 +1,7 @@
 """What reading a file gives: its wanted columns, as a table of text in the engine."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -28,6 +28,8 @@ class Wanted:
     """Alias → the file's name for the column."""
     numeric: Collection[str] = ()
     """These also get `<alias>_number`; their text is kept only where it is not a finite number."""
+    needs_outcome: bool = True
+    """False if checks say which answers are right. A harness's log then needs no scorer to be picked."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +51,17 @@ class Run:
 
     That refuses a new release, while an older record's rows can still be recounted.
     """
+    judge: str = ""
+    """The models that had a say in the outcome."""
+    column_judges: Mapping[str, str] = field(default_factory=dict)
+    """For each model-graded column: its models."""
+
+    def judge_of(self, column: str) -> str:
+        """The models whose opinion a column, or the mapping that it is in, holds. Empty if the log shows none."""
+        for name, judge in self.column_judges.items():
+            if f"{header_key(column)}.".startswith(f"{header_key(name)}."):
+                return judge
+        return ""
 
 
 class FoundRows(NamedTuple):

@@ -9,14 +9,21 @@ from pathlib import Path
 from typing import NamedTuple
 
 from releaserecord.counting.files import open_text, refusal
-from releaserecord.counting.readers.harness import check_choice, dig, list_at, rows_of, text_at, whole_number
+from releaserecord.counting.readers.harness import check_choice, dig, rows_of, text_at, whole_number
 from releaserecord.counting.readers.json import is_named_as_json
 from releaserecord.counting.readers.json_lines import objects_in
 from releaserecord.counting.readers.json_values import JsonFile, JsonObject, Placed
+from releaserecord.counting.readers.promptfoo_assertions import (
+    Graders,
+    assertion_columns,
+    assertions_of,
+    grader_failed,
+    has_weight,
+    usage_columns,
+)
 from releaserecord.counting.readers.promptfoo_plan import compare_with_plan
 from releaserecord.counting.readers.reader import Job, MappingRow, Reader
 from releaserecord.problems import Refusal
-from releaserecord.text import fold
 
 _FAILED_BY_ERROR = "2"
 _KEPT_FIELDS = ("vars", "metadata", "response", "namedScores", "testCase")
@@ -37,6 +44,7 @@ def _recognises(path: Path, start: str) -> bool:
 def _read(job: Job) -> Iterator[MappingRow]:
     repeats: Counter[str] = Counter()
     tests = _Tests()
+    graders = Graders()
     for line, result in _results_of_one_pairing(job):
         test = tests.key_of(result)
         repeats[test] += 1
@@ -45,7 +53,12 @@ def _read(job: Job) -> Iterator[MappingRow]:
         row["group"] = test
         row["outcome"] = _outcome(result)
         row["prediction"] = _output(result)
-        yield line, row
+        graders.note(result)
+        yield line, row | assertion_columns(result) | usage_columns(result)
+    judges: dict[str, str] = {}
+    for name, judge in graders.by_name.items():
+        judges |= {f"passed.{name}": judge, f"score.{name}": judge, f"namedScores.{name}": judge}
+    job.run = replace(job.run, judge=graders.of_outcome if job.wanted.needs_outcome else "", column_judges=judges)
 
 
 class _Tests:
@@ -81,29 +94,14 @@ def _outcome(result: JsonObject) -> object:
         # With an output and no grade, it is the grader that failed, and the answer may well be wrong.
         has_output = dig(result, "response", "output") not in (None, "")
         return None if has_output and not grading else "errored"
-    if _grader_failed(grading):
+    if grader_failed(grading):
         return None
-    assertions = list_at(result, "testCase", "assert")
-    if not assertions:
-        assertions = [dig(component, "assertion") for component in list_at(grading, "componentResults")]
-    if any(map(_has_weight, assertions)):
+    assertions = assertions_of(result)
+    if any(map(has_weight, assertions)):
         return result["success"]
     if result["success"] or assertions:
         return None  # nothing judged it, whatever was logged
     return False
-
-
-def _grader_failed(grading: object) -> bool:
-    components = list_at(grading, "componentResults")
-    return bool(dig(grading, "metadata", "graderError")) or any(map(_grader_failed, components))
-
-
-def _has_weight(assertion: object) -> bool:
-    """An assertion of weight 0 always passes. A set of assertions weighs nothing if none of its members does."""
-    if fold(str(dig(assertion, "weight"))) == "0":
-        return False
-    members = list_at(assertion, "assert")
-    return not members or any(map(_has_weight, members))
 
 
 def _output(result: JsonObject) -> str:

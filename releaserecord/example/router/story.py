@@ -1,22 +1,17 @@
 """Seeded, made-up rows for a support router: weak on German free-tier tickets, and shy of phone transcripts."""
 
-import csv
-import io
 import math
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from heapq import heapreplace
 from pathlib import Path
 
+from releaserecord.example.tables import as_csv
+
 AS_OF = datetime(2026, 11, 30, 9, 30)
 _CLASSES = {"search": 50, "billing": 22, "account": 16, "ask_human": 12}
 _ACTIONS = ("Refund the last invoice", "Reset the password", "Cancel the subscription", "Change the delivery address")
-
-
-def _csv(header: str, rows: Iterable[Sequence[object]]) -> bytes:
-    csv.writer(text := io.StringIO(), lineterminator="\n").writerows([header.split(), *rows])
-    return text.getvalue().encode()
 
 
 def _tickets(prefix: str, count: int, seed: int, skill: float) -> Iterator[Sequence[object]]:
@@ -71,9 +66,9 @@ def _queue() -> Iterator[Sequence[object]]:
 def files() -> dict[str, bytes]:
     header = "ticket gold routed_to confidence review language tier channel"
     return {path.name: path.read_bytes() for path in Path(__file__).parent.glob("*.yaml")} | {
-        "tickets.csv": _csv(header, _tickets("T", 4000, seed=1, skill=4.6)),
-        "tickets-2.3.csv": _csv(header, _tickets("T", 4000, seed=1, skill=3.9)),
-        "development.csv": _csv(header, _tickets("D", 3000, seed=2, skill=4.6)),
-        "queue.csv": _csv("id arrived started resolved reason action action_state", _queue()),
+        "tickets.csv": as_csv(header, _tickets("T", 4000, seed=1, skill=4.6)),
+        "tickets-2.3.csv": as_csv(header, _tickets("T", 4000, seed=1, skill=3.9)),
+        "development.csv": as_csv(header, _tickets("D", 3000, seed=2, skill=4.6)),
+        "queue.csv": as_csv("id arrived started resolved reason action action_state", _queue()),
         "router.model": b"A made-up stand-in for the model file.\n",
     }

@@ -1,0 +1,1 @@
+"""A made-up help-centre assistant, with a judge, an audit, two checks and latency."""

@@ -1,0 +1,1 @@
+"""A made-up support router: a classifier with a threshold, a baseline and a review queue."""

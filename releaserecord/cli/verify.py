@@ -20,7 +20,8 @@ def verify(
     system: Annotated[str | None, typer.Option(metavar="NAME", help="The system being deployed.")] = None,
     release: Annotated[str | None, typer.Option(metavar="VERSION", help="The version being deployed.")] = None,
     artifact: Annotated[
-        list[Path] | None, typer.Option(metavar="FILE", help="A file being deployed. Repeatable.")
+        list[Path] | None,
+        typer.Option(metavar="PATH", help="A file or folder being deployed, or sha256:DIGEST. Repeatable."),
     ] = None,
     evidence: Annotated[Path | None, typer.Option(metavar="BUNDLE", help="Hash and count its rows again.")] = None,
     archive: options.Archive = None,

@@ -3,6 +3,7 @@
 DuckDB and the signature libraries are slow to load, so each is imported only when a file needs it.
 """
 
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from releaserecord.bundle import model
 from releaserecord.bundle.load import Document
-from releaserecord.counting.files import digest_of, refusal
+from releaserecord.counting.artifacts import artifact_digest
 from releaserecord.problems import Place, Problem, Refusal, dotted
 from releaserecord.record.counted import Artifact
 
@@ -50,13 +51,10 @@ class BundleFiles:
         return self.saved_frames[name]
 
     def artifact(self, typed: model.Artifact) -> Artifact | None:
-        """A released file, hashed if it is given by its path. None if it is incomplete. Raises Refusal."""
+        """A released file or folder, hashed if it is given by its path. None if it is incomplete. Raises Refusal."""
         if typed.path:
             path = self.folder / typed.path
-            if path.is_dir():
-                fix = "pack it into one file, or list each file"
-                raise refusal("unreadable-file", path, f"{path} is a folder", fix)
-            return Artifact(name=typed.name or path.name, sha256=digest_of(path).sha256)
+            return Artifact(name=typed.name or Path(os.path.abspath(path)).name, sha256=artifact_digest(path))
         if typed.name and typed.sha256:
             return Artifact(name=typed.name, sha256=typed.sha256)
         return None

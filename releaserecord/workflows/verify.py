@@ -1,5 +1,6 @@
 """Verifies a document, and that it is about what is being deployed."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -7,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from releaserecord.bundle.load import Input
-from releaserecord.counting.files import digest_of
-from releaserecord.problems import NotAuthentic, dotted
+from releaserecord.counting.artifacts import artifact_digest
+from releaserecord.problems import NotAuthentic, Problem, Refusal, dotted
 from releaserecord.record.assessment import Status
 from releaserecord.record.counted import Release
 from releaserecord.record.handoff import Handoff, HandoffClearance
@@ -17,6 +18,8 @@ from releaserecord.signing.trust import Trust
 from releaserecord.verification.documents import Verified, VerifiedRecord, as_record, verify_path
 from releaserecord.workflows.consulting import archives_named, objection_to_handoff, objection_to_record, overruled
 from releaserecord.workflows.trust import load_trust
+
+_DIGEST_PREFIX = "sha256:"
 
 
 @dataclass(frozen=True)
@@ -183,7 +186,7 @@ def _check_artifacts(found: Verification, released: Release, files: list[Path]) 
     digests = {artifact.sha256 for artifact in released.artifacts}
     given = set()
     for file in files:
-        digest = digest_of(file).sha256
+        digest = _digest_given(file)
         if digest not in digests:
             raise NotAuthentic(f"{file} is not among the record's {len(released.artifacts)} artifacts")
         given.add(digest)
@@ -191,6 +194,17 @@ def _check_artifacts(found: Verification, released: Release, files: list[Path]) 
     for artifact in released.artifacts:
         if artifact.sha256 not in given:
             found.not_checked.append(f"the released file {artifact.name}, which was not given (--artifact)")
+
+
+def _digest_given(artifact: Path) -> str:
+    """The digest in `sha256:DIGEST`, or else that of the file or folder. Raises Refusal."""
+    if not str(artifact).lower().startswith(_DIGEST_PREFIX):
+        return artifact_digest(artifact)
+    digest = str(artifact).lower().removeprefix(_DIGEST_PREFIX)
+    if not re.fullmatch("[0-9a-f]{64}", digest):
+        fix = f"give all 64 hexadecimal digits after `{_DIGEST_PREFIX}`"
+        raise Refusal(Problem("bad-value", f"the artifact `{artifact}` is not a SHA-256 digest", fix=fix))
+    return digest
 
 
 def _check_evidence(found: Verification, record: VerifiedRecord, evidence: Input | None, trust: str | Path) -> None:

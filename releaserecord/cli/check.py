@@ -1,4 +1,5 @@
 from enum import StrEnum
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -18,17 +19,25 @@ def check(
     printed: Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print.")] = Format.text,
     trust: options.MaybeTrust = None,
     archive: options.Archive = None,
+    changes: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the ids fixed and broken since the baseline, as CSV.")
+    ] = None,
 ) -> None:
-    """Validate and judge a bundle. Needs no key, and writes nothing."""
+    """Validate and judge a bundle. Needs no key, and writes nothing but --changes."""
     if archive and not trust:
         raise typer.BadParameter("--archive needs --trust")
     with exits.outcome(printed == Format.json):
         # Each format loads only its own wording, as a small check is nearly all start-up.
+        from releaserecord.workflows.changes import check_with_changes
         from releaserecord.workflows.check import count_with_history, judge
 
         try:
-            found = count_with_history(bundle, trust, archive)
-            assessment = judge(found)
+            if changes:
+                found, assessment = check_with_changes(bundle, trust, archive, changes)
+                output.line(f"The ids that were fixed and broken are in {changes}.", err=True)
+            else:
+                found = count_with_history(bundle, trust, archive)
+                assessment = judge(found)
         except Refusal as refusal:
             if printed == Format.markdown:
                 from releaserecord.report.markdown import refusal_markdown

@@ -16,7 +16,9 @@ from releaserecord.cli import (
     init,
     keygen,
     output,
+    sample,
     schema,
+    size,
     threshold,
     verify,
 )
@@ -26,7 +28,9 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 for command in (
     demo.demo,
     init.init,
+    size.size,
     check.check,
+    sample.sample,
     threshold.threshold,
     keygen.keygen,
     build.build,

@@ -21,9 +21,28 @@ def _web_address(url: str | None) -> str | None:
     return url
 
 
+def any_share(given: str) -> float:
+    """A share from 0% to 100%. Raises `typer.BadParameter`."""
+    from releaserecord.bundle import scalars
+
+    try:
+        return scalars.share(given)
+    except ValueError:
+        raise typer.BadParameter("write a share such as 2% or 0.02") from None
+
+
+def share(given: str) -> float:
+    """A share that a test could show. Raises `typer.BadParameter`."""
+    value = any_share(given)
+    if not 0 < value < 1:
+        raise typer.BadParameter("no test can show 0% or 100%: write a share between them, such as 2% or 0.02")
+    return value
+
+
 _TRUST = typer.Option(envvar="RELEASERECORD_TRUST", metavar="FILE", help="Whose signatures count: a PEM or YAML file.")
 Bundle = Annotated[Path, typer.Argument(metavar="BUNDLE", help="The evaluation bundle: YAML or JSON.")]
 Record = Annotated[Path, typer.Argument(metavar="DIR", help="The record's folder.")]
+Evaluation = Annotated[str | None, typer.Option(metavar="NAME", help="Which one, if there are several.")]
 Key = Annotated[
     str,
     typer.Option("--key", envvar="RELEASERECORD_KEY", metavar="KEY", help="A PEM or PKCS#12 file, or a pkcs11: URI."),

@@ -1,4 +1,3 @@
-from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -12,24 +11,16 @@ if TYPE_CHECKING:
     from releaserecord.report.threshold import ThresholdReport
 
 
-def _share(given: str) -> float:
-    from releaserecord.bundle.scalars import share
-
-    with suppress(ValueError):
-        value = share(given)
-        if 0 < value < 1:
-            return value
-    raise typer.BadParameter("write a share above 0% and below 100%, such as 2% or 0.02")
-
-
 def threshold(
     bundle: options.Bundle,
     rows: Annotated[Path, typer.Option(metavar="FILE", help="Development rows, read as the bundle's own are.")],
-    risk: Annotated[float | None, typer.Option(parser=_share, metavar="SHARE", help="The risk to certify: 2%.")] = None,
+    risk: Annotated[
+        float | None, typer.Option(parser=options.share, metavar="SHARE", help="The risk to certify: 2%.")
+    ] = None,
     cheapest: Annotated[
         bool, typer.Option("--cheapest", help="Pick the least cost instead, with no guarantee.")
     ] = False,
-    evaluation: Annotated[str | None, typer.Option(metavar="NAME", help="Which one, if there are several.")] = None,
+    evaluation: options.Evaluation = None,
     printed: options.Output = Format.text,
 ) -> None:
     """Pick a threshold or cutoff on development rows, and print the lines to paste."""

@@ -43,6 +43,7 @@ def pick(path: Path, rows: Path, risk: float | None, name: str | None = None) ->
         development = _read_development(engine, document.folder, evaluation, rows)
         queue = _review_queue(engine, document.folder, bundle) if name in bundle.feeding else None
 
+        assert evaluation.costs is not None  # only a regression suite has none
         job = Job(
             terms=evaluation.terms(),
             costs=evaluation.costs.stored_as(Costs),
@@ -85,14 +86,22 @@ def _fill_in(policy: dict[str, object], chosen_key: str) -> None:
 
 def _evaluation_name(bundle: Bundle, asked_for: str | None) -> str:
     """The evaluation that was asked for, or else the only one that a threshold could be meant for."""
-    usable = [name for name, evaluation in bundle.evaluations.items() if evaluation.kind != "ranking"]
+    usable = [name for name, evaluation in bundle.evaluations.items() if _can_have_a_threshold(evaluation)]
     if asked_for in usable:
         return asked_for
     likely = [name for name in usable if _uses_a_score(bundle.evaluations[name])] or usable
     if asked_for is None and len(likely) == 1:
         return likely[0]
-    message = f"a threshold could be chosen for {quoted(likely)}" if likely else "a ranking has no threshold"
+    message = (
+        f"a threshold could be chosen for {quoted(likely)}"
+        if likely
+        else "a ranking has no threshold, and none is chosen for a regression suite"
+    )
     raise Refusal(Problem("several-runs", message, ("evaluations",), "pick an evaluation with `--evaluation`"))
+
+
+def _can_have_a_threshold(evaluation: Evaluation) -> bool:
+    return evaluation.kind != "ranking" and not evaluation.is_regression
 
 
 def _uses_a_score(evaluation: Evaluation) -> bool:
@@ -110,7 +119,7 @@ def _require_real_mix(name: str, evaluation: Evaluation, risk: float | None) -> 
 
 def _read_development(engine: Engine, folder: Path, evaluation: Evaluation, path: Path) -> Requests:
     """Reads them by the evaluation's own mapping, and checks them against its rows if it has any."""
-    for_test = instructions_for(evaluation, evaluation.rows or Rows.model_construct(path=""))
+    for_test = instructions_for(evaluation, evaluation.rows or Rows.model_construct(path="")).for_outcomes_only()
     for_development = replace(for_test, has_label_sample=False)
     if evaluation.development:
         for_development = for_development.filtered(evaluation.development.where)

@@ -25,6 +25,12 @@ def check_free(folder: Path) -> None:
         raise exists(folder)
 
 
+def check_absent(file: Path) -> None:
+    """Raises `Refusal` if the name is taken, so that a command can stop before its slow work."""
+    if os.path.lexists(file):
+        raise exists(file)
+
+
 def flush(folder: Path) -> None:
     """Makes the folder's list of names survive a power cut."""
     descriptor = os.open(folder, os.O_RDONLY)

@@ -1,0 +1,114 @@
+"""Draws rows at random for people to label. The draw depends on nothing but the rows' digest and their ids."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from releaserecord.bundle.rows import Rows
+from releaserecord.counting.engine import Engine
+from releaserecord.counting.files import refusal
+from releaserecord.counting.readers import read_table
+from releaserecord.counting.readers.columns import lacks, load_roles
+from releaserecord.counting.readers.loaded import Wanted
+from releaserecord.counting.rows.file import LoadedRows
+from releaserecord.counting.rows.instructions import Instructions
+from releaserecord.counting.rows.joining import Joiner
+from releaserecord.counting.rows.repeats import repeated
+from releaserecord.counting.rows.requests import Requests, totals
+from releaserecord.counting.rows.words import TRUTH
+from releaserecord.problems import Refusal, refuse_if_any
+from releaserecord.record.outcome import Outcome
+from releaserecord.stats.allocation import growing_allocation
+
+Ids = tuple[str, ...]
+"""One request's cell for each of the file's `id_columns`."""
+
+
+def before_any_sample(engine: Engine, instructions: Instructions) -> Instructions:
+    """The same, without what a sample adds. Its file may not exist yet, or may be that of the last release."""
+    rows = instructions.rows
+    joins = tuple(path for path in instructions.joins if path.exists() and not _is_a_sample(engine, path, rows))
+    unsampled = instructions.for_outcomes_only().without_roles("sampled")
+    unsliced = unsampled.rows.model_copy(update={"slices": []})
+    return replace(unsampled, rows=unsliced, joins=joins, has_label_sample=False)
+
+
+def _is_a_sample(engine: Engine, path: Path, rows: Rows) -> bool:
+    table = Rows.model_construct(path=path.name, encoding=rows.encoding)
+    marks = Wanted({"sampled": rows.columns.sampled or "sampled", "audit": rows.columns.audit or "audit"})
+    return bool(read_table(engine, path, table, marks).found)
+
+
+def load_eligible(engine: Engine, path: Path, instructions: Instructions) -> LoadedRows:
+    """Who the requests are, which can be read before there is any label. The eligible ones are `kept`.
+
+    Raises Refusal unless each is one row with an id of its own.
+    """
+    mapping = instructions.rows
+    roles = ("id", "group", "eligible", "count", "prediction")
+    joiner = Joiner(engine, instructions)
+    no_more = Wanted({}, needs_outcome=not instructions.right_when)
+    loaded, kept = load_roles(engine, path, mapping, mapping.columns, roles, {}, extend=joiner.extend, optional=no_more)
+    if "r_id" not in loaded.found:
+        raise Refusal(lacks(loaded, "id", "a sample is joined back by id: name its column in `rows.columns.id`"))
+    if "r_count" in loaded.found:
+        message = f"a row of {path.name} stands for many requests, so single ones cannot be drawn"
+        raise refusal("bad-table", path, message, "export one row for each request")
+    if "r_eligible" in loaded.found:
+        noes = engine.constants({"word": "VARCHAR"}, ([word] for word, truth in TRUTH.items() if not truth))
+        kept += f" AND fold(r_eligible) NOT IN (FROM {noes})"
+    rows = LoadedRows(engine, loaded, engine.view(f"SELECT *, {kept} AS kept FROM {loaded.view}"))
+    if blank := loaded.find(engine, rows.kept_rows, "tidy(r_id) = ''", "r_id"):
+        fix = "give every request an id"
+        raise Refusal(loaded.problem("bad-table", "a request has no id", blank.rows, blank.total, fix))
+    refuse_if_any(repeated(engine, loaded, rows.kept_rows, rows.identity, "r_id", "id"))
+    return rows
+
+
+def draw_requests(rows: LoadedRows, size: int) -> list[Ids]:
+    """A plain random draw of the kept rows."""
+    available = rows.engine.value(f"SELECT count(*) FROM {rows.kept_rows}")
+    return _shuffled(rows, [_first(rows, "kept", min(size, available))])
+
+
+def draw_answers(requests: Requests, size: int) -> list[Ids]:
+    """A random draw within each of the judge's verdicts, split between them so as to narrow the bound most."""
+    counted = totals(requests)
+    flagged = sum(n for outcome, n in counted if _is_flagged(outcome))
+    passed = sum(n for outcome, n in counted if _is_passed(outcome))
+    of_flagged, of_passed = growing_allocation(flagged, passed, size)
+    draws = [
+        _first(requests, requests.having(_is_flagged), of_flagged),
+        _first(requests, requests.having(_is_passed), of_passed),
+    ]
+    return _shuffled(requests, draws)
+
+
+def _is_answer(outcome: Outcome) -> bool:
+    return outcome.scope == "eligible" and outcome.state == "answered"
+
+
+def _is_flagged(outcome: Outcome) -> bool:
+    return _is_answer(outcome) and not outcome.right
+
+
+def _is_passed(outcome: Outcome) -> bool:
+    return _is_answer(outcome) and bool(outcome.right)
+
+
+def _first(rows: LoadedRows, condition: str, size: int) -> str:
+    """A table of the first rows in one random order, so that a larger draw holds a smaller one."""
+    sql = f"SELECT {', '.join(rows.id_columns)} FROM {rows.rows} WHERE {condition} ORDER BY {_lot(rows)} LIMIT {size:d}"
+    return rows.engine.table(sql, f"draw {rows.loaded.digest.sha256}")
+
+
+def _shuffled(rows: LoadedRows, draws: list[str]) -> list[Ids]:
+    """In the order of the draw, the verdict that is sampled more heavily would gather at the end."""
+    drawn = " UNION ALL ".join(f"FROM {draw}" for draw in draws)
+    sql = f"SELECT {rows.identity} FROM ({drawn}) ORDER BY {_lot(rows)}"
+    return rows.engine.all(sql, f"order {rows.loaded.digest.sha256}")
+
+
+def _lot(rows: LoadedRows) -> str:
+    """SQL for a row's place in a random order. Its parameter is the seed."""
+    digests = " || ".join(f"sha256(tidy({column}))" for column in rows.id_columns)
+    return f"sha256(? || {digests})"

@@ -1,0 +1,31 @@
+"""Lists the requests that were fixed and broken since the baseline. The list is no part of any record."""
+
+from pathlib import Path
+
+from releaserecord.problems import Problem, Refusal
+from releaserecord.record.assessment import Assessment
+from releaserecord.workflows.check import count_with_history, judge
+from releaserecord.workflows.counting import CountedBundle, count_with_changes
+from releaserecord.workflows.sheets import sheet
+from releaserecord.workflows.writing import check_absent, write_file
+
+
+def check_with_changes(
+    bundle: Path, trust: Path | None, archive: Path | None, out: Path
+) -> tuple[CountedBundle, Assessment]:
+    """Judges a bundle, and writes its changes to the new CSV file `out`. Raises Refusal with nothing written."""
+    check_absent(out)
+    found = count_with_changes(bundle, trust)
+    if not found.changes:
+        message = "`--changes` compares requests by id, and no evaluation has a baseline whose rows share its ids"
+        fix = "give a `baseline` with `rows`, and an id in both files; or leave out `--changes`"
+        with found.document.locating():
+            raise Refusal(Problem("missing-key", message, ("evaluations",), fix))
+    lines = [["evaluation", "change", "group", "id"]]
+    for name, changes in found.changes.items():
+        lines += [[name, changed.change, changed.group or "", changed.id] for changed in changes]
+    if trust is not None:
+        found = count_with_history(bundle, trust, archive)
+    assessment = judge(found)
+    write_file(out, sheet(lines))
+    return found, assessment

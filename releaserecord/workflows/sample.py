@@ -1,0 +1,146 @@
+"""Draws the rows for people to label, as a file that `rows.join` reads back."""
+
+import os
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from releaserecord.bundle.evaluation import Evaluation
+from releaserecord.bundle.load import read, validate
+from releaserecord.bundle.model import Bundle
+from releaserecord.bundle.rows import NO_COLUMN, Rows
+from releaserecord.bundle.rules import check_bundle
+from releaserecord.counting.files import refusal
+from releaserecord.counting.readers.loaded import header_key
+from releaserecord.counting.rows.draw import before_any_sample, draw_answers, draw_requests, load_eligible
+from releaserecord.counting.rows.file import LoadedRows
+from releaserecord.counting.rows.joining import DIGEST_COLUMN
+from releaserecord.counting.rows.new_release import read_requests
+from releaserecord.problems import Problem, Refusal, quoted, refuse_if_any
+from releaserecord.workflows.bundle_files import open_files
+from releaserecord.workflows.counting import instructions_for
+from releaserecord.workflows.sheets import sheet
+from releaserecord.workflows.writing import check_absent, write_file
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A sample that has been written, and what its evaluation must say to read it."""
+
+    evaluation: str
+    size: int
+    role: str
+    """That of the column which people fill in: `audit`, `label` or `outcome`."""
+    columns: dict[str, str]
+    """Role → the file's column, for that role and for `sampled`."""
+    join: list[str]
+    """The evaluation's `rows.join`, with this file last, and without any earlier sample."""
+    replaces: list[str]
+    """The earlier samples that the bundle joins."""
+    own_outcome: str | None
+    """The rows' own outcome column, if that is the role. It also holds escalations, so no other may take its place."""
+
+
+def sample(path: Path, size: int, out: Path, name: str | None = None) -> Sample:
+    """Writes up to `size` rows of the evaluation `name` to the new file `out`. Raises Refusal with nothing written."""
+    check_absent(out)
+    if out.suffix.lower() != ".csv":
+        raise refusal("bad-value", out, f"a sample is a CSV file, and {out.name} is not named so", "end it in `.csv`")
+    document = read(path)
+    with document.locating(), open_files(document, None) as files:
+        bundle, problems = validate(document, Bundle)
+        refuse_if_any([*problems, *check_bundle(bundle)])
+        name, mapping = _chosen(bundle, name)
+        evaluation = bundle.evaluations[name]
+        joins = {typed: files.rows(typed) for typed in mapping.join}
+        instructions = replace(instructions_for(evaluation, mapping), joins=tuple(joins.values()))
+        instructions = before_any_sample(files.engine, instructions)
+        earlier_samples = set(filter(Path.exists, joins.values())) - set(instructions.joins)
+        rows = load_eligible(files.engine, files.rows(mapping.path), instructions)
+        role = _role_to_fill(evaluation, mapping, rows)
+        if role == "audit":
+            drawn = draw_answers(read_requests(files.engine, rows.loaded.path, instructions), size)
+        else:
+            drawn = draw_requests(rows, size)
+    if not drawn:
+        raise refusal("no-rows", rows.loaded.path, "there is nothing to draw: no request is eligible and answered")
+
+    columns = {added: _free_name(added, mapping, rows) for added in ("sampled", role)}
+    header = [*map(rows.loaded.column, rows.id_columns), *columns.values(), DIGEST_COLUMN]
+    lines = [[*ids, "true", "", rows.loaded.digest.sha256] for ids in drawn]
+    write_file(out, sheet([header, *lines], mapping.encoding))
+    return Sample(
+        evaluation=name,
+        size=len(drawn),
+        role=role,
+        columns=columns,
+        join=[*_names_among(joins, instructions.joins), os.path.relpath(out, document.folder)],
+        replaces=_names_among(joins, earlier_samples),
+        own_outcome=_own_outcome(role, mapping, rows),
+    )
+
+
+def _names_among(files: dict[str, Path], chosen: Collection[Path]) -> list[str]:
+    return [name for name, path in files.items() if path in chosen]
+
+
+def _chosen(bundle: Bundle, asked_for: str | None) -> tuple[str, Rows]:
+    """The name and rows of the evaluation that was asked for, or else of the only one that could be meant."""
+    usable = {}
+    for name, evaluation in bundle.evaluations.items():
+        if evaluation.rows and evaluation.kind != "ranking":
+            usable[name] = evaluation.rows
+    if not usable:
+        message = "a sample is drawn from the `rows` of an evaluation of answers or classes, and there are none"
+        raise Refusal(Problem("missing-key", message, ("evaluations",), "give `rows`, with an id for each request"))
+    if asked_for is None and len(usable) == 1:
+        return usable.popitem()
+    if asked_for is None or asked_for not in usable:
+        message = f"a sample could be drawn for {quoted(usable)}"
+        raise Refusal(Problem("several-runs", message, ("evaluations",), "pick an evaluation with `--evaluation`"))
+    return asked_for, usable[asked_for]
+
+
+def _role_to_fill(evaluation: Evaluation, mapping: Rows, rows: LoadedRows) -> str:
+    if evaluation.kind == "classes":
+        return "label"
+    if _has_a_judge(evaluation, rows):
+        return "audit"
+    if evaluation.right_when:
+        message = "`right_when` decides which answers are right, and no judge is declared whom people could check"
+        raise Refusal(Problem("missing-key", message, fix="name the model that made a check in its `judge`"))
+    if mapping.columns.outcome or rows.loaded.reader.is_harness:
+        return "outcome"
+    if mapping.columns.label or (rows.has("prediction") and not _has_column(rows, "outcome")):
+        return "label"
+    return "outcome"
+
+
+def _has_a_judge(evaluation: Evaluation, rows: LoadedRows) -> bool:
+    run = rows.loaded.run
+    judges = [evaluation.dataset.judge, run.judge]
+    for name, check in evaluation.checks.items():
+        if name in evaluation.right_when:
+            judges += [check.judge, run.judge_of(check.column or name)]
+    return any(judges)
+
+
+def _has_column(rows: LoadedRows, name: str) -> bool:
+    return header_key(name) in map(header_key, rows.loaded.header)
+
+
+def _own_outcome(role: str, mapping: Rows, rows: LoadedRows) -> str | None:
+    name = mapping.columns.outcome or "outcome"
+    if role == "outcome" and _has_column(rows, name):
+        return name
+    return None
+
+
+def _free_name(role: str, mapping: Rows, rows: LoadedRows) -> str:
+    """The bundle's own name for a role's column, unless the rows have such a column, which `join` would refuse."""
+    name: str | None = getattr(mapping.columns, role)
+    if name is None or header_key(name) == NO_COLUMN:
+        name = role
+    while _has_column(rows, name):
+        name = f"new_{name}"
+    return name

@@ -1,7 +1,8 @@
 """What an entry notes of a record's bundle, so that later records need not open it."""
 
-from releaserecord.record.archive_entry import Attempt, EvaluationNote, Setting
+from releaserecord.record.archive_entry import Attempt, CheckNote, EvaluationNote, MeasureNote, Setting
 from releaserecord.record.assessment import Assessment, Status, worst
+from releaserecord.record.audit import judge_of
 from releaserecord.record.counted import Counted
 from releaserecord.record.evaluation import Evaluation
 from releaserecord.record.gate import Gate
@@ -50,11 +51,36 @@ def _note_of(evaluation: Evaluation, rows: Source | None) -> EvaluationNote:
         requests=counts.coverage.eligible,
         labels=counts.label_completion.labelled,
         errors=Tally(evaluation, counts).wrong,
+        split=evaluation.dataset.split,
+        judged=judge_of(evaluation) is not None,
+        checks=_checks_of(evaluation),
+        right_when=sorted(evaluation.right_when),
+        measures=_measures_of(evaluation),
     )
+    if counts.audit:
+        verdicts = (counts.audit.flagged, counts.audit.passed)
+        audited = sum(checked.answers for checked in verdicts)
+        note = note.but(audited=audited, audit_errors=sum(checked.wrong - checked.no_verdict for checked in verdicts))
     if rows is None:
         return note
     where = evaluation.reading.where if evaluation.reading else None
     return note.but(marks=[rows.sha256, *(rows.marks or [])], where=where, sketch=rows.sketch)
+
+
+def _checks_of(evaluation: Evaluation) -> dict[str, CheckNote]:
+    notes = {}
+    for name, check in evaluation.checks.items():
+        counts = evaluation.counts.checks[name]
+        notes[name] = CheckNote(definition=check, results=counts.passed + counts.failed, failed=counts.failed)
+    return notes
+
+
+def _measures_of(evaluation: Evaluation) -> dict[str, MeasureNote]:
+    notes = {}
+    for name, measure in evaluation.measures.items():
+        bins = evaluation.counts.measures[name].bins
+        notes[name] = MeasureNote(definition=measure, results=sum(values.requests for values in bins))
+    return notes
 
 
 def _one_for_each_class(evaluation: Evaluation) -> list[Gate]:

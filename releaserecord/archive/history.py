@@ -96,6 +96,8 @@ def _stricter_target(earlier: list[RecordNote], now: Attempt) -> WaitTarget | No
 
 
 def _count_uses(records: list[RecordNote], now: Attempt, name: str) -> int:
+    if now.evaluations[name].split == "regression":
+        return 0  # a suite is meant to be run on every release, and claims no bound that reuse could spoil
     return sum(_has_used(record, now, now.evaluations[name]) for record in records)
 
 

@@ -19,7 +19,7 @@ def loosened_gates(before: Attempt, now: Attempt) -> Iterator[EarlierGate]:
 def gates_loosened(evaluation: str, before: list[Gate], now: list[Gate]) -> Iterator[EarlierGate]:
     """The same, for the gates of one evaluation."""
     for gate in before:
-        limits = [other.limit for other in now if subject_of(other) == subject_of(gate)]
+        limits = [other.limit for other in now if _stands_for(other, gate)]
         if not limits:
             yield EarlierGate(evaluation=evaluation, gate=gate)
         elif _strictest(gate, [*limits, gate.limit]) not in limits:
@@ -35,10 +35,22 @@ def _name_now(name: str, before: Attempt, now: Attempt) -> str:
     return name
 
 
-def subject_of(gate: Gate) -> tuple[object, ...]:
-    """All that a gate says, but for its limit and the letter case of its names."""
+def _stands_for(now: Gate, before: Gate) -> bool:
+    """Whether both are about the same figure, or `now` holds a larger share of a measure's values to its limit."""
+    if _subject_of(now) != _subject_of(before):
+        return False
+    if now.percentile is None or before.percentile is None:
+        return now.percentile == before.percentile
+    if before.rule == "at_least":
+        return now.percentile <= before.percentile
+    return now.percentile >= before.percentile
+
+
+def _subject_of(gate: Gate) -> tuple[object, ...]:
+    """All that a gate says, but for its limit, its percentile and the letter case of its names."""
     where = sorted((fold(column), fold(value)) for column, value in gate.where.items())
-    return gate.metric, gate.rule, fold(gate.each or ""), tuple(where), tuple(map(fold, gate.classes))
+    figure = (gate.metric, gate.check, gate.measure)
+    return figure, gate.rule, fold(gate.each or ""), tuple(where), tuple(map(fold, gate.classes))
 
 
 def _strictest(gate: Gate, limits: list[float]) -> float:

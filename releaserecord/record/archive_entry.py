@@ -4,8 +4,11 @@ from typing import Annotated, NamedTuple
 
 from releaserecord.record.assessment import Status
 from releaserecord.record.base import WITHOUT_DEFAULTS, Complete, Count, Filter, Sha256, optional
+from releaserecord.record.checks import Check
+from releaserecord.record.evaluation import Split
 from releaserecord.record.gate import Gate
 from releaserecord.record.history import Retry
+from releaserecord.record.measures import Measure
 from releaserecord.record.queue import WaitTarget
 from releaserecord.record.sign_off import Decision, Standing
 from releaserecord.record.sketch import Sketch
@@ -18,6 +21,17 @@ class Setting(NamedTuple):
     threshold: float | None
     accept: Accept
     cutoff: float | None
+
+
+class CheckNote(Complete):
+    definition: Annotated[Check, WITHOUT_DEFAULTS]
+    results: Count
+    failed: Count
+
+
+class MeasureNote(Complete):
+    definition: Annotated[Measure, WITHOUT_DEFAULTS]
+    results: Count
 
 
 class EvaluationNote(Complete):
@@ -35,7 +49,18 @@ class EvaluationNote(Complete):
     requests: Count | None = optional()
     labels: Count | None = optional()
     errors: Count | None = optional()
-    """The answers known to be wrong."""
+    """The answers known to be wrong. With a judge, those that it calls wrong, whatever an audit found."""
+    split: Split | None = optional()
+    judged: bool | None = optional()
+    """Whether a model made the labels."""
+    checks: dict[str, CheckNote] | None = optional()
+    right_when: list[str] | None = optional()
+    """Sorted."""
+    measures: dict[str, MeasureNote] | None = optional()
+    audited: Count | None = optional()
+    """The answers that were drawn for people to check."""
+    audit_errors: Count | None = optional()
+    """Those that people found wrong. One with no verdict is not among them, as its verdict may yet be added."""
 
 
 class Attempt(Complete):

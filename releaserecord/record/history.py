@@ -17,6 +17,15 @@ Change = Literal[
     "fewer-errors",
     "rows-not-comparable",
     "test-dropped",
+    "split-changed",
+    "judge-gone",
+    "check-changed",
+    "right-when-changed",
+    "measure-changed",
+    "fewer-results",
+    "fewer-failed-checks",
+    "smaller-audit",
+    "fewer-audit-errors",
 ]
 """A way in which a later attempt did more than add evidence."""
 

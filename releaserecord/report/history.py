@@ -23,6 +23,15 @@ CHANGES: dict[Change, str] = {
     "fewer-errors": "there are fewer errors",
     "rows-not-comparable": "the rows changed, and its entry has no counts to compare (archive that record again)",
     "test-dropped": "that evaluation is gone",
+    "split-changed": "the split changed",
+    "judge-gone": "what was a judge's opinion is not declared as one",
+    "check-changed": "a check is changed or gone",
+    "right-when-changed": "other checks decide whether an answer is right",
+    "measure-changed": "a measure is defined differently, or gone",
+    "fewer-results": "a check or measure has fewer results",
+    "fewer-failed-checks": "fewer answers fail a check",
+    "smaller-audit": "the audit is smaller",
+    "fewer-audit-errors": "the audit has fewer errors",
 }
 
 

@@ -36,4 +36,50 @@ class Values(Stored):
     """The exact sum of the known values."""
     missing: Count = 0
     bins: list[Bin]
-    """In rising order. None reaches across a gate's limit."""
+    """In rising order. Counting lets none reach across a gate's limit."""
+
+    @property
+    def known(self) -> int:
+        """How many values are not missing."""
+        return requests_in(self.bins)
+
+    @property
+    def size(self) -> int:
+        """How many requests, or answers, should have a value."""
+        return self.known + self.missing
+
+    def totals_within(self, possible: Interval) -> Interval:
+        """The least and the most that all the values could add up to, if each missing one is in `possible`."""
+        return Interval(self.total + self.missing * possible.low, self.total + self.missing * possible.high)
+
+
+class Differences(Stored):
+    """How much worse a measure is than the baseline's, request by request, in the whole test or in one slice.
+
+    A missing value is taken as this release's worst, and as the baseline's best.
+    """
+
+    measure: str
+    dimension: str | None = None
+    value: str | None = None
+    bins: list[Bin]
+
+
+def requests_in(bins: list[Bin]) -> int:
+    """How many values some bins hold."""
+    return sum(one.requests for one in bins)
+
+
+def share_needed(percentile: float, is_floor: bool) -> float:
+    """The share of values that must be within a limit. If the 5th percentile is at least 3, then 95% are."""
+    if is_floor:
+        return (100 - percentile) / 100
+    return percentile / 100
+
+
+def total_worsening(possible: Interval, better: Better, now: Values, before: Values) -> Interval:
+    """How much worse the sum of `now` is than that of `before`, at the least and the most that missing values allow."""
+    worse, other = now.totals_within(possible), before.totals_within(possible)
+    if better == "higher":
+        worse, other = other, worse
+    return Interval(worse.low - other.high, worse.high - other.low)

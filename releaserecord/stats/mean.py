@@ -15,6 +15,7 @@ _NODES = np.exp(np.arange(-320, 961) * _STEP)
 _FASTEST_TURN = 100
 """In radians for each unit of that logarithm. The nodes cannot follow a wave that is much faster."""
 _NEGLIGIBLE = 1e-15
+_STRIDE = 32
 
 
 def mean_upper(counted: Iterable[tuple[float, float]], worst: float, alpha: float = ALPHA) -> float:
@@ -45,8 +46,14 @@ def mean_upper(counted: Iterable[tuple[float, float]], worst: float, alpha: floa
 def _chance_not_positive(weights: NDArray[np.float64], shapes: NDArray[np.float64]) -> float:
     """The chance that a weighted sum of Gamma variables is at most 0, by inverting its characteristic function."""
     weights = weights / math.sqrt(shapes @ weights**2)
-    size = np.exp(-0.5 * (shapes @ np.log1p(np.outer(weights, _NODES) ** 2)))
-    size = size[size > _NEGLIGIBLE]  # it only falls, so these are the first nodes
+
+    def size_at(nodes: NDArray[np.float64]) -> NDArray[np.float64]:
+        return np.exp(-0.5 * (shapes @ np.log1p(np.outer(weights, nodes) ** 2)))
+
+    # The wave's size only falls, so a few nodes show where the rest can be skipped.
+    needed = _STRIDE * np.count_nonzero(size_at(_NODES[::_STRIDE]) > _NEGLIGIBLE)
+    size = size_at(_NODES[:needed])
+    size = size[size > _NEGLIGIBLE]
     scaled = np.outer(weights, _NODES[: len(size)])
     angle = shapes @ np.arctan(scaled)
     # With rare values the wave goes on long and fast. There it cancels itself, so it is faded out smoothly.

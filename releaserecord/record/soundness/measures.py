@@ -1,0 +1,161 @@
+"""A measure's bins, count and sum must fit each other, its range, and its slices."""
+
+import math
+from bisect import bisect_right
+from itertools import accumulate, pairwise
+
+from releaserecord.problems import Place
+from releaserecord.problems.keys import Problems, problem
+from releaserecord.record.counts import Counts
+from releaserecord.record.evaluation import Baseline, Evaluation, Results
+from releaserecord.record.gate import Gate
+from releaserecord.record.interval import Interval
+from releaserecord.record.measures import Bin, Differences, Measure, Values, requests_in, total_worsening
+from releaserecord.record.slices import find_dimension, find_slice
+
+_ROUNDING = 1e-9
+"""How far two ways of adding the same floats may differ, as a share of the sum of their sizes."""
+
+
+def check_measures(
+    measures: dict[str, Measure], gates: list[Gate], results: Results, place: Place, is_baseline: bool = False
+) -> Problems:
+    """A baseline may leave a measure out. So may all the slices of a dimension, unless a gate on it names that."""
+    found = list(_check_block(measures, results.counts, (*place, "counts")))
+    for dimension, blocks in results.slices.items():
+        for value, counts in blocks.items():
+            found += _check_block(measures, counts, (*place, "slices", dimension, value))
+    yield from found
+    if found:
+        return
+    for name in measures:
+        if is_baseline:
+            yield from _check_slices(name, results, [], place)
+        elif name in results.counts.measures:
+            yield from _check_slices(name, results, gates, place)
+        else:
+            yield problem("missing-key", (*place, "counts"), f"has no values of the measure `{name}`")
+
+
+def _check_block(measures: dict[str, Measure], counts: Counts, place: Place) -> Problems:
+    if counts.sample and counts.sample.measures:
+        yield problem("conflicting-keys", (*place, "sample", "measures"), "does not apply to a sample")
+    for name, values in counts.measures.items():
+        at = (*place, "measures", name)
+        if name in measures:
+            yield from _check_values(measures[name], values, counts, at)
+        else:
+            yield problem("unknown-key", at, "is not one of the evaluation's `measures`")
+
+
+def _check_values(measure: Measure, values: Values, counts: Counts, place: Place) -> Problems:
+    expected = counts.coverage.answered if measure.over == "answers" else counts.coverage.eligible
+    if values.size != expected:
+        added = f"{values.known:,} values + {values.missing:,} missing = {values.size:,}"
+        yield problem("counts-disagree", place, f"has {added}, but there are {expected:,} {measure.over}")
+    found = list(_check_bins(values.bins, measure.range, (*place, "bins")))
+    yield from found
+    if not found and not _can_add_up_to(values.bins, values.total, _magnitude(values.bins)):
+        yield problem("counts-disagree", (*place, "total"), f"is {values.total:g}, which the bins cannot add up to")
+
+
+def _check_bins(bins: list[Bin], possible: Interval | None, place: Place) -> Problems:
+    ends: list[float] = []
+    for one in bins:
+        ends += [one.least, one.greatest]
+    if not all(earlier <= later for earlier, later in pairwise(ends)):
+        yield problem("counts-disagree", place, "are not in rising order, or overlap")
+    elif ends and possible and not possible.low <= ends[0] <= ends[-1] <= possible.high:
+        yield problem("counts-disagree", place, f"reach outside the range from {possible.low:g} to {possible.high:g}")
+    if any(one.requests == 0 for one in bins):
+        yield problem("counts-disagree", place, "have one with no requests", "leave it out")
+
+
+def _magnitude(bins: list[Bin]) -> float:
+    """The most that the values' sizes could add up to."""
+    return sum(max(abs(one.least), abs(one.greatest)) * one.requests for one in bins)
+
+
+def _can_add_up_to(bins: list[Bin], total: float, magnitude: float) -> bool:
+    least = sum(one.least * one.requests for one in bins)
+    most = sum(one.greatest * one.requests for one in bins)
+    return least - _ROUNDING * magnitude <= total <= most + _ROUNDING * magnitude
+
+
+def _check_slices(name: str, results: Results, gates: list[Gate], place: Place) -> Problems:
+    gated = {find_dimension(gate.columns, results.dimensions) for gate in gates if gate.measure == name}
+    whole = results.counts.measures.get(name)
+    for dimension, blocks in results.slices.items():
+        at = (*place, "slices", dimension)
+        parts = [counts.measures[name] for counts in blocks.values() if name in counts.measures]
+        if not parts and dimension not in gated:
+            continue
+        if whole is None or len(parts) < len(blocks):
+            yield problem("slices-disagree", at, f"needs the measure `{name}` in every slice, and overall")
+        else:
+            yield from _check_sums(name, whole, parts, at)
+
+
+def _check_sums(name: str, whole: Values, parts: list[Values], place: Place) -> Problems:
+    missing = sum(part.missing for part in parts)
+    total = sum(part.total for part in parts)
+    bins = [one for part in parts for one in part.bins]
+    if missing != whole.missing:
+        message = f"does not add up: `{name}` has {missing:,} missing, but {whole.missing:,} overall"
+        yield problem("slices-disagree", place, message)
+    elif not math.isclose(total, whole.total, rel_tol=0, abs_tol=_ROUNDING * _magnitude(bins)):
+        message = f"does not add up: the total of `{name}` is {total:g}, but {whole.total:g} overall"
+        yield problem("slices-disagree", place, message)
+    elif not (_could_be_as_low(bins, whole.bins) and _could_be_as_low(whole.bins, bins)):
+        yield problem("slices-disagree", place, f"does not add up: the bins of `{name}` hold other values overall")
+
+
+def _could_be_as_low(bins: list[Bin], others: list[Bin]) -> bool:
+    """Whether `bins` could have as many values up to each point as `others` surely have."""
+    rising = sorted(bins)
+    starts = [one.least for one in rising]
+    could_have = [0, *accumulate(one.requests for one in rising)]
+    surely_have = 0
+    for other in sorted(others, key=lambda one: one.greatest):
+        surely_have += other.requests
+        if could_have[bisect_right(starts, other.greatest)] < surely_have:
+            return False
+    return True
+
+
+def check_differences(evaluation: Evaluation, baseline: Baseline, place: Place) -> Problems:
+    """The differences from a baseline must fit both systems' own values, which must be sound first."""
+    if baseline.paired is None:
+        return
+    for index, differences in enumerate(baseline.paired.differences):
+        at = (*place, "paired", "differences", index)
+        measure = evaluation.measures.get(differences.measure)
+        now, before = _values_in(evaluation, differences), _values_in(baseline, differences)
+        if measure is not None and now is not None and before is not None:
+            yield from _check_one_difference(differences.bins, measure, now, before, at)
+        elif differences.bins:
+            yield problem("counts-disagree", at, "is for values that one of the two systems does not have")
+
+
+def _check_one_difference(bins: list[Bin], measure: Measure, now: Values, before: Values, place: Place) -> Problems:
+    if measure.range is None or measure.better is None:
+        yield problem("counts-disagree", place, "is for a measure that lacks `range` or `better`")
+        return
+    low, high = measure.range
+    yield from _check_bins(bins, Interval(low - high, high - low), (*place, "bins"))
+    shared = requests_in(bins)
+    if shared > min(now.size, before.size):
+        yield problem("counts-disagree", place, f"has {shared:,} requests, which is more than one system has")
+    elif shared == now.size == before.size:
+        total = total_worsening(measure.range, measure.better, now, before).high
+        if not _can_add_up_to(bins, total, shared * max(abs(low), abs(high))):
+            yield problem("counts-disagree", place, "does not add up to the difference of the two systems' totals")
+
+
+def _values_in(results: Results, differences: Differences) -> Values | None:
+    if differences.dimension is None:
+        return results.counts.measures.get(differences.measure)
+    found = find_slice(results.slices, differences.dimension, differences.value or "")
+    if found is None:
+        return None
+    return found.counts.measures.get(differences.measure)

@@ -7,6 +7,7 @@ from typing import Self
 from releaserecord.assess.system import SystemResults
 from releaserecord.record.interval import Interval
 from releaserecord.record.metrics import Fraction, RateMetric
+from releaserecord.record.metrics.named import CheckRate
 from releaserecord.record.metrics.rate import End
 from releaserecord.record.paired import Move
 from releaserecord.record.parts import Part
@@ -79,17 +80,28 @@ def scale_of(metric: RateMetric) -> Scale:
     return Scale(weight)
 
 
-def stored_moves(release: SystemResults, within: Slice | None, of_class: str | None) -> list[Move]:
-    """The moves that were counted for a slice, or for the whole test, and a class. Empty if there are none."""
+def stored_moves(
+    release: SystemResults, within: Slice | None, of_class: str | None, check: str | None = None
+) -> list[Move]:
+    """The moves that were counted for a slice or the whole test, and a class or a check. There may be none."""
     evaluation = release.evaluation
     if evaluation.baseline is None or evaluation.baseline.paired is None:
         return []
+    paired = evaluation.baseline.paired
+    dimension = value = None
+    if within is not None:
+        dimension, value = within.dimension, within.value
+    if check is not None:
+        return paired.cells_by_check.get((dimension, value, check), [])
     if of_class == evaluation.positive_class:
         of_class = None
-    cells = evaluation.baseline.paired.cells_by_place
-    if within is None:
-        return cells.get((None, None, of_class), [])
-    return cells.get((within.dimension, within.value, of_class), [])
+    return paired.cells_by_place.get((dimension, value, of_class), [])
+
+
+def _parts(metric: RateMetric, tally: Tally, of_class: str | None) -> Counter[Part]:
+    if isinstance(metric, CheckRate):
+        return tally.of_check(metric.name).parts()
+    return tally.parts(of_class)
 
 
 def change(metric: RateMetric, of_class: str | None, after: Tally, before: Tally, moves: list[Move]) -> Difference:
@@ -99,9 +111,9 @@ def change(metric: RateMetric, of_class: str | None, after: Tally, before: Tally
     for move in moves:
         parts_after[move.after] += move.requests
         parts_before[move.before] += move.requests
-    same_requests = parts_after == after.parts(of_class) and parts_before == before.parts(of_class)
-    # A sample's parts are not those of the moves, reviews are in no part, and a ranking's parts count hits.
-    of_parts_alone = not metric.needs_review and after.terms.kind != "ranking"
+    same_requests = parts_after == _parts(metric, after, of_class) and parts_before == _parts(metric, before, of_class)
+    # A sample's parts are not those of the moves, reviews and groups are in no part, and a ranking's parts count hits.
+    of_parts_alone = not metric.needs_review and not metric.of_groups and after.terms.kind != "ranking"
     if same_requests and of_parts_alone:
         return Difference(metric, of_class, after, before, moves)
     return Difference(metric, of_class, after, before, None)

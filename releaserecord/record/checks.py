@@ -14,6 +14,11 @@ class Check(Positioned):
     judge: str | None = None
     """The model whose opinion it is."""
 
+    @property
+    def needs_number(self) -> bool:
+        """Whether its column holds numbers, and not a yes or a no."""
+        return self.at_least is not None or self.at_most is not None
+
 
 class CheckCounts(Stored):
     """These add up to the answers."""

@@ -18,6 +18,8 @@ class Outcome(NamedTuple):
     prediction: str | None = None
     sampled: bool = False
     review: str | None = None
+    audit: bool | None = None
+    """Whether a person found the answer right. None with no verdict."""
 
     @property
     def has_answer(self) -> bool:

@@ -4,9 +4,12 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from releaserecord.record.counts import Counts, FourCounts
+from releaserecord.record.checks import CheckCounts
+from releaserecord.record.counts import Counts, FourCounts, LabelCompletion
 from releaserecord.record.parts import Part, Parts
 from releaserecord.record.terms import Terms
+
+_OF_A_CHECK = Terms(kind="answers", abstention="never")
 
 
 @dataclass(frozen=True)
@@ -76,6 +79,14 @@ class Tally:
         if self.counts.sample is None:
             return None
         return Tally(self.terms, self.counts.sample)
+
+    def of_check(self, name: str) -> "Tally":
+        """The same requests, with an answer right where it passes this check. An uncounted check has no labels."""
+        coverage = self.counts.coverage
+        check = self.counts.checks.get(name) or CheckCounts(passed=0, failed=0, unlabelled=coverage.answered)
+        labels = LabelCompletion(labelled=check.passed + check.failed, unlabelled=check.unlabelled)
+        counts = Counts(coverage=coverage, label_completion=labels, wrong=check.failed, groups=self.counts.groups)
+        return Tally(_OF_A_CHECK, counts)
 
     def parts(self, of_class: str | None = None) -> Counter[Part]:
         """How many requests are in each part for one class, by default the positive one."""

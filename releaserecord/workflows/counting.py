@@ -28,18 +28,34 @@ from releaserecord.counting.earlier_record import (
 from releaserecord.counting.rows.instructions import Instructions
 from releaserecord.problems import Place, Problem, Refusal, collecting, refuse_if_any
 from releaserecord.record import queue as stored
+from releaserecord.record.checks import Check
 from releaserecord.record.counted import Artifact, Counted
 from releaserecord.record.evaluation import Baseline, Development, Results
 from releaserecord.record.gate import Gate
+from releaserecord.record.measures import Measure
 from releaserecord.record.queue import Load, Observed
 from releaserecord.record.record import EARLIER_RECORD, Role, Source
 from releaserecord.workflows.bundle_files import BundleFiles, open_files
 
 if TYPE_CHECKING:
-    from releaserecord.counting.readers.loaded import Loaded
+    from releaserecord.counting.readers.loaded import Loaded, Run
+    from releaserecord.counting.rows.baseline import ChangedId
     from releaserecord.counting.rows.requests import Requests
 
-_NEEDED_FOR_ROWS = ("kind", "classes", "positive_class", "k", "abstention", "cutoff", "rows", "baseline", "development")
+_NEEDED_FOR_ROWS = (
+    "kind",
+    "classes",
+    "positive_class",
+    "k",
+    "abstention",
+    "cutoff",
+    "rows",
+    "baseline",
+    "development",
+    "checks",
+    "measures",
+    "right_when",
+)
 _NEEDED_FOR_LOG = ("log", "timezone", "wait_target", "capacity")
 
 
@@ -52,11 +68,18 @@ class CountedBundle:
     sources: list[Source]
     frames: list[bytes]
     """Only when counted for signing: the Parquet file that was counted for each frame."""
+    changes: "dict[str, list[ChangedId]]"
+    """Only from `count_with_changes`: by evaluation, for those whose baseline's rows can be matched by id."""
 
 
 def count(given: Input, trust: str | Path | None) -> CountedBundle:
     """Checks a bundle and counts its files. Raises Refusal, or NotAuthentic for a baseline's record."""
     return _count(given, trust, with_marks=False, for_signing=False)
+
+
+def count_with_changes(given: Input, trust: str | Path | None) -> CountedBundle:
+    """Like `count`, but also lists the ids that were fixed and broken since each baseline."""
+    return _count(given, trust, with_marks=False, for_signing=False, with_changes=True)
 
 
 def count_for_archive(given: Input, trust: str | Path | None) -> CountedBundle:
@@ -73,12 +96,24 @@ def instructions_for(evaluation: typed.Evaluation, rows: Rows) -> Instructions:
     """How a typed evaluation is counted. Its rows can be checked even if its gates or data set are broken."""
     has_label_sample = False
     gated_classes: set[str] = set()
+    gates: list[Gate] = []
     with suppress(Broken):
         has_label_sample = bool(evaluation.dataset.label_sample)
     with suppress(Broken):
         for gate in evaluation.gates:
             gated_classes.update(gate.classes)
-    return Instructions(evaluation.terms(), rows, has_label_sample, frozenset(gated_classes))
+    with suppress(Broken):
+        gates = [gate.stored_as(Gate) for gate in evaluation.gates]
+    return Instructions(
+        evaluation.terms(),
+        rows,
+        has_label_sample,
+        frozenset(gated_classes),
+        checks={name: check.stored_as(Check) for name, check in evaluation.checks.items()},
+        measures={name: measure.stored_as(Measure) for name, measure in evaluation.measures.items()},
+        right_when=tuple(evaluation.right_when),
+        gates=tuple(gates),
+    )
 
 
 def _plan_for_log(queue: ReviewQueue) -> stored.ReviewQueue:
@@ -97,7 +132,9 @@ def _require_known_format(table: Table, place: Place) -> None:
         raise Refusal(*(replace(problem, place=(*place, "format")) for problem in refusal.problems)) from None
 
 
-def _count(given: Input, trust: str | Path | None, with_marks: bool, for_signing: bool) -> CountedBundle:
+def _count(
+    given: Input, trust: str | Path | None, with_marks: bool, for_signing: bool, with_changes: bool = False
+) -> CountedBundle:
     """Files are read even when other keys have problems, so that one run reports them all."""
     document = read(given)
     with document.locating(), open_files(document, trust) as files:
@@ -105,15 +142,15 @@ def _count(given: Input, trust: str | Path | None, with_marks: bool, for_signing
         problems += check_bundle(bundle)
         if for_signing:
             problems += check_only_typed(bundle)
-        finder = _Finder(files, problems, with_marks)
+        finder = _Finder(files, problems, with_marks, with_changes)
         found = Found(
             artifacts=finder.artifacts(bundle), evaluations=finder.evaluations(bundle), observed=finder.observed(bundle)
         )
         refuse_if_any(finder.problems)
-        counted = to_counted(bundle, found)
+        counted = finder.with_judges(to_counted(bundle, found))
         refuse_if_any(check_counted(counted))
         frames = [path.read_bytes() for path in files.saved_frames.values()] if for_signing else []
-    return CountedBundle(document, bundle, counted, finder.sources, frames)
+    return CountedBundle(document, bundle, counted, finder.sources, frames, finder.changes)
 
 
 def _source(role: Role, evaluation: str | None, loaded: "Loaded") -> Source:
@@ -124,11 +161,14 @@ def _source(role: Role, evaluation: str | None, loaded: "Loaded") -> Source:
 class _Finder:
     """Reads a bundle's files. It notes each as a source, and goes on past the problems that it meets."""
 
-    def __init__(self, files: BundleFiles, problems: list[Problem], with_marks: bool) -> None:
+    def __init__(self, files: BundleFiles, problems: list[Problem], with_marks: bool, with_changes: bool) -> None:
         self.files = files
         self.problems = problems
         self.with_marks = with_marks
+        self.with_changes = with_changes
         self.sources: list[Source] = []
+        self.runs: dict[str, Run] = {}
+        self.changes: dict[str, list[ChangedId]] = {}
 
     def artifacts(self, bundle: Bundle) -> list[Artifact]:
         """The released files, each with its digest."""
@@ -165,6 +205,15 @@ class _Finder:
                 return log.observed()
         return None
 
+    def with_judges(self, counted: Counted) -> Counted:
+        """The counted bundle, with the judges that harnesses' logs name for its checks and measures."""
+        evaluations = dict(counted.evaluations)
+        for name, run in self.runs.items():
+            from releaserecord.counting.rows.judges import with_judges
+
+            evaluations[name] = with_judges(evaluations[name], run)
+        return counted.but(evaluations=evaluations)
+
     def _evaluation(self, name: str, evaluation: typed.Evaluation) -> FoundInFiles:
         requests = results = development = baseline = None
         if evaluation.rows:
@@ -174,6 +223,7 @@ class _Finder:
             joins = tuple(map(self.files.rows, evaluation.rows.join))
             instructions = replace(instructions_for(evaluation, evaluation.rows), joins=joins)
             requests = read_requests(self.files.engine, self.files.rows(evaluation.rows.path), instructions)
+            self.runs[name] = requests.loaded.run
             results = results_of(requests, ("evaluations", name))
             self.sources.append(self._source_of_rows(name, evaluation, requests))
             self.sources += [_source("joined", name, file.loaded) for file in requests.joined]
@@ -234,11 +284,12 @@ class _Finder:
         instructions = inherited_from(now).as_run_with(abstention, cutoff).filtered(baseline.where)
         before = read_requests(self.files.engine, self.files.rows(str(baseline.rows)), instructions)
         self.sources.append(_source("baseline", name, before.loaded))
-        gates = []
-        with suppress(Broken):
-            gates = [gate.stored_as(Gate) for gate in evaluation.gates]
+        gates = list(instructions.gates)
         sides = SideBySide(now, before, baseline.name, abstention, cutoff, baseline.unchanged, gates)
-        return baseline_of(sides, ("evaluations", name, "baseline"))
+        counted = baseline_of(sides, ("evaluations", name, "baseline"))
+        if self.with_changes and counted.paired:
+            self.changes[name] = list(sides.changed_ids())
+        return counted
 
     def _baseline_in_record(
         self, name: str, evaluation: typed.Evaluation, baseline: typed.Baseline, now: Tested

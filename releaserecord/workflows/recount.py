@@ -110,6 +110,7 @@ class _Recount:
             raise _another_file(self.unmatched[0])
 
     def _rows(self, source: Source, stored: Evaluation, rows: Rows | None) -> "Requests":
+        from releaserecord.counting.rows.judges import with_judges
         from releaserecord.counting.rows.marks import sketch_of
 
         if rows is None:
@@ -119,6 +120,7 @@ class _Recount:
         requests = self._read(source, rows.path, replace(_instructions(stored, rows, self.record.format), joins=joins))
         place = ("evaluations", str(source.evaluation))
         self._compare_counted(place, stored, _results_of(requests), _RESULTS)
+        _compare(place, stored, with_judges(stored, requests.loaded.run), {"checks", "measures"})
         if self.record.format > 1 and source.sketch != sketch_of(requests):
             raise _differs((*place, "sketch"))
         return requests
@@ -217,7 +219,17 @@ class _Recount:
 
 def _instructions(stored: Evaluation, rows: Rows, record_format: int) -> Instructions:
     gated_classes = frozenset(name for gate in stored.gates for name in gate.classes)
-    return Instructions(stored, rows, bool(stored.dataset.label_sample), gated_classes, is_format_1=record_format == 1)
+    return Instructions(
+        stored,
+        rows,
+        bool(stored.dataset.label_sample),
+        gated_classes,
+        is_format_1=record_format == 1,
+        checks=stored.checks,
+        measures=stored.measures,
+        right_when=tuple(stored.right_when),
+        gates=tuple(stored.gates),
+    )
 
 
 def _results_of(requests: "Requests") -> Results:

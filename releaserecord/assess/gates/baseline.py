@@ -16,7 +16,7 @@ _ROUNDING = 1e-12
 def judge(case: Case, metric: RateMetric) -> Judgement:
     """The range and the bound are how much worse the release is, whichever way the metric points."""
     baseline = case.system.baseline
-    if baseline is None or metric not in baseline.metrics:
+    if baseline is None or not baseline.has(metric):
         return Judgement(status="unproven", reason=Reason.BASELINE_LACKS_FIGURE)
     tally = _same_slice(case, baseline)
     if tally is None:
@@ -25,7 +25,7 @@ def judge(case: Case, metric: RateMetric) -> Judgement:
     if before.value is None:
         return Judgement(status="unproven", reason=Reason.BASELINE_UNDEFINED, baseline=before)
 
-    moves = stored_moves(case.system, case.slice, case.of_class)
+    moves = stored_moves(case.system, case.slice, case.of_class, case.gate.check)
     worse_by = change(metric, case.of_class, case.tally, baseline.basis(tally, metric), moves)
     if metric.better == "higher":
         worse_by = worse_by.reversed()

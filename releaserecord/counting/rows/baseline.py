@@ -1,12 +1,15 @@
 """A baseline's rows beside this release's."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
+from typing import NamedTuple
 
 from releaserecord.counting.rows.instructions import Instructions
-from releaserecord.counting.rows.moves import changes_by_slice, count_moves, join_by_id
+from releaserecord.counting.rows.measures import differences_of
+from releaserecord.counting.rows.moves import changes_by_slice, count_moves, identified, join_by_id
 from releaserecord.counting.rows.requests import Requests, totals
 from releaserecord.counting.rows.slicing import slice_columns
 from releaserecord.record.evaluation import Baseline, Results
@@ -17,11 +20,24 @@ from releaserecord.record.terms import Cutoff, Policy
 
 
 def inherited_from(now: Requests) -> Instructions:
-    """How a baseline's rows are read: as this release's are, but of its joined columns only the label."""
+    """How a baseline's rows are read: as this release's, but with no audit, and no joined column but the label."""
     labels = now.joined_file_of("label")
     joins = (labels.loaded.path,) if labels else ()
     slice_names = {column.name: list(column.sizes) for column in slice_columns(now)}
-    return replace(now.instructions, joins=joins, is_baseline=True, slice_names=slice_names)
+    instructions = now.instructions.without_roles("audit")
+    if now.has("audit"):
+        instructions = replace(instructions.without_roles("sampled"), has_label_sample=False)
+    return replace(instructions, joins=joins, is_baseline=True, slice_names=slice_names)
+
+
+class ChangedId(NamedTuple):
+    """A request that was wrong and is right, or the other way round."""
+
+    change: str
+    """`fixed` or `broken`."""
+    group: str | None
+    """None where the rows have no groups."""
+    id: str
 
 
 @dataclass(frozen=True)
@@ -61,6 +77,18 @@ class SideBySide:
             shared_ids=self._shared_ids(paired),
         )
 
+    def changed_ids(self) -> Iterator[ChangedId]:
+        """The broken ones and then the fixed, in the order of this release's rows. Empty if ids cannot be matched."""
+        if self.joined is None:
+            return
+        now, before = self.now, self.before
+        group = "new.r_group" if now.has("group") else "NULL"
+        for change, is_right in (("broken", False), ("fixed", True)):
+            sql = f"""SELECT {group}, new.r_id FROM {_answers(before, right=not is_right)} AS old
+                JOIN {_answers(now, right=is_right)} AS new USING (identity) ORDER BY new.row"""
+            for group_name, request in now.engine.all(sql):
+                yield ChangedId(change, group_name, request)
+
     @property
     def _baseline_gates(self) -> list[Gate]:
         return [gate for gate in self.gates if gate.worsens_at_most is not None]
@@ -81,6 +109,7 @@ class SideBySide:
             newly_escalated=changes["newly escalated"],
             newly_answered=changes["newly answered"],
             moves=count_moves(self.before, self.now, self.joined, self._baseline_gates),
+            differences=differences_of(self),
         )
 
     def _unmatched(self, matched: int) -> int:
@@ -106,6 +135,12 @@ class SideBySide:
         both = f"{_eligible_names(self.before, old_column)} AND n > 0"
         both += f" INTERSECT {_eligible_names(self.now, new_column)} AND n > 0"
         return int(self.now.engine.value(f"SELECT count(*) FROM ({both}) WHERE name != ''"))
+
+
+def _answers(requests: Requests, right: bool) -> str:
+    """A relation with the eligible answers that are right, or wrong, each with its `identity`."""
+    chosen = requests.having(lambda outcome: outcome.state == "answered" and outcome.right is right)
+    return f"(FROM {identified(requests)} WHERE {requests.eligible} AND {chosen} AND n > 0)"
 
 
 def _eligible_names(requests: Requests, column: str) -> str:

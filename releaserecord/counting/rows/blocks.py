@@ -2,6 +2,8 @@
 
 from collections import Counter, defaultdict
 
+from releaserecord.counting.rows.audit import audit_of
+from releaserecord.counting.rows.check_counts import count_checks
 from releaserecord.counting.rows.group_table import GroupTable
 from releaserecord.counting.rows.groups import group_sizes
 from releaserecord.counting.rows.requests import Choice, Requests, Totals
@@ -24,10 +26,13 @@ class Blocks:
         totals = self._totals_by(value)
         groups = self._groups_by(value, lambda outcome: True)
         samples = self._samples_by(value, totals)
+        checks = count_checks(self.sliced, value)
         blocks = {}
         for name in in_order(totals):
             block = _block(self.requests, totals[name], every_class=value == WHOLE)
-            blocks[name] = block.but(groups=groups.get(name), sample=samples.get(name))
+            if self.requests.has("audit"):
+                block = block.but(audit=audit_of(totals[name], self.requests.has("sampled")))
+            blocks[name] = block.but(groups=groups.get(name), sample=samples.get(name), checks=checks[name])
         return blocks
 
     def _totals_by(self, value: str) -> dict[str, Totals]:
@@ -43,8 +48,8 @@ class Blocks:
         return group_sizes(self.requests, self.group_table, value, among)
 
     def _samples_by(self, value: str, totals: dict[str, Totals]) -> dict[str, Counts]:
-        """The same blocks for the rows that were drawn for labelling, if the file marks any."""
-        if not self.requests.has("sampled"):
+        """The same blocks for the rows that were drawn for labelling, if the file marks any and is no audit."""
+        if not self.requests.has("sampled") or self.requests.has("audit"):
             return {}
         groups = self._groups_by(value, lambda outcome: outcome.sampled)
         samples = {}

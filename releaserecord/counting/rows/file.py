@@ -7,7 +7,7 @@ from pathlib import Path
 from releaserecord.bundle.rows import Columns, Rows
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.readers.columns import lacks, load_roles
-from releaserecord.counting.readers.loaded import Loaded
+from releaserecord.counting.readers.loaded import Loaded, Wanted
 from releaserecord.counting.rows.instructions import Instructions
 from releaserecord.counting.rows.joining import JoinedFile, Joiner
 from releaserecord.counting.rows.words import Vocabulary
@@ -71,7 +71,11 @@ class RowsFile(LoadedRows):
 
     def joined_file_of(self, role: str) -> JoinedFile | None:
         """The joined file that supplied a role's column, if one did."""
-        return next((file for file in self.joined if f"r_{role}" in file.aliases), None)
+        return self.joined_file_with(f"r_{role}")
+
+    def joined_file_with(self, alias: str) -> JoinedFile | None:
+        """The joined file that supplied the column with this SQL name, if one did."""
+        return next((file for file in self.joined if alias in file.aliases), None)
 
     @property
     def spellings(self) -> list[str]:
@@ -82,14 +86,17 @@ class RowsFile(LoadedRows):
 def load_rows(engine: Engine, path: Path, instructions: Instructions) -> RowsFile:
     """Raises Refusal if the file cannot be read, or lacks a column that is needed."""
     mapping = instructions.rows
-    roles = _roles_used(instructions.terms)
+    roles = _roles_used(instructions)
     sliced = _spelling_columns(instructions)
     joiner = Joiner(engine, instructions)
-    loaded, kept = load_roles(engine, path, mapping, mapping.columns, roles, sliced, NUMBER_ROLES, joiner.extend)
-    if instructions.terms.kind == "answers" and _asks_to_compare(mapping.columns, loaded):
+    named = _named_columns(instructions)
+    loaded, kept = load_roles(engine, path, mapping, mapping.columns, roles, sliced, NUMBER_ROLES, joiner.extend, named)
+    if instructions.right_when and instructions.terms.kind == "answers":
+        loaded.found.pop("r_label", None)
+    elif instructions.terms.kind == "answers" and _asks_to_compare(mapping.columns, loaded):
         loaded.found.pop("r_outcome", None)
     file = RowsFile(engine, loaded, _weighted_rows(engine, loaded, kept), instructions, joined=joiner.files)
-    refuse_if_any(_missing_roles(file))
+    refuse_if_any([*_missing_roles(file), *_missing_named_columns(file, named)])
     return file
 
 
@@ -103,6 +110,36 @@ def _spelling_columns(instructions: Instructions) -> dict[str, str]:
     return {f"spelling{index}": column for index, column in enumerate(instructions.slice_columns)}
 
 
+def _named_columns(instructions: Instructions) -> Wanted:
+    """The columns of the checks and the measures."""
+    columns = {}
+    numeric = []
+    for name, alias in instructions.check_aliases.items():
+        columns[alias] = instructions.checks[name].column or name
+        if instructions.checks[name].needs_number:
+            numeric.append(alias)
+    for name, alias in instructions.measure_aliases.items():
+        columns[alias] = instructions.measures[name].column or name
+        numeric.append(alias)
+    return Wanted(columns, numeric, needs_outcome=not instructions.right_when)
+
+
+def _missing_named_columns(file: RowsFile, named: Wanted) -> Iterator[Problem]:
+    needed = _needed_of_a_baseline(file.instructions) if file.instructions.is_baseline else named.columns
+    for alias, column in named.columns.items():
+        if alias in needed and alias not in file.loaded.found:
+            yield lacks(file.loaded, column)
+
+
+def _needed_of_a_baseline(instructions: Instructions) -> set[str]:
+    """It may be older than a check or a measure, so it needs only those that decide its outcome or are compared."""
+    compared = [gate for gate in instructions.gates if gate.worsens_at_most is not None]
+    checks = {*instructions.right_when, *(gate.check for gate in compared)}
+    measures = {gate.measure for gate in compared}
+    needed = {alias for name, alias in instructions.check_aliases.items() if name in checks}
+    return needed | {alias for name, alias in instructions.measure_aliases.items() if name in measures}
+
+
 def _weighted_rows(engine: Engine, loaded: Loaded, kept: str) -> str:
     """The loaded rows with `kept` and `n`."""
     weight = "1"
@@ -111,12 +148,15 @@ def _weighted_rows(engine: Engine, loaded: Loaded, kept: str) -> str:
     return engine.view(f"SELECT *, {kept} AS kept, {weight} AS n FROM {loaded.view}")
 
 
-def _roles_used(terms: Terms) -> list[str]:
+def _roles_used(instructions: Instructions) -> list[str]:
+    terms = instructions.terms
     if terms.kind == "ranking":
         return _RANKING_ROLES
     unused = {"rank"}
     if terms.cutoff is None:
         unused.add("positive_score")
+    if terms.kind != "answers" or instructions.is_format_1:
+        unused.add("audit")
     return [role for role in Columns.model_fields if role not in unused]
 
 
@@ -131,17 +171,22 @@ def _roles_needed(file: RowsFile) -> list[str]:
     terms = file.terms
     if terms.kind == "ranking":
         return ["group", "rank", "outcome"]
-    if terms.cutoff:
-        needed = ["label", "positive_score"]
-    elif terms.kind == "classes" or (file.has("label") and not file.has("outcome")):
-        needed = ["label", "prediction"]
-    else:
-        needed = ["outcome"]
+    needed = _roles_that_say_what_is_right(file)
     if terms.policy.threshold is not None:
         needed.append("score")
-    if file.instructions.has_label_sample:
+    if file.instructions.has_label_sample and not file.has("audit"):
         needed.append("sampled")
     return needed
+
+
+def _roles_that_say_what_is_right(file: RowsFile) -> list[str]:
+    if file.terms.cutoff:
+        return ["label", "positive_score"]
+    if file.terms.kind == "classes" or (file.has("label") and not file.has("outcome")):
+        return ["label", "prediction"]
+    if file.instructions.right_when:
+        return []
+    return ["outcome"]
 
 
 def _missing_roles(file: RowsFile) -> Iterator[Problem]:

@@ -3,7 +3,10 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from releaserecord.bundle.rows import Rows
+from releaserecord.bundle.rows import NO_COLUMN, Rows
+from releaserecord.record.checks import Check
+from releaserecord.record.gate import Gate
+from releaserecord.record.measures import Measure
 from releaserecord.record.terms import Cutoff, Policy, Terms
 
 
@@ -23,6 +26,30 @@ class Instructions:
     """A baseline takes only its label from `joins`."""
     slice_names: dict[str, list[str]] = field(default_factory=dict)
     """For a baseline: column → this release's slices, so that its slice `1` is the one that is `True` there."""
+    checks: dict[str, Check] = field(default_factory=dict)
+    measures: dict[str, Measure] = field(default_factory=dict)
+    right_when: tuple[str, ...] = ()
+    gates: tuple[Gate, ...] = ()
+
+    @property
+    def check_aliases(self) -> dict[str, str]:
+        """Check → the SQL name of its column."""
+        return {name: f"check{index}" for index, name in enumerate(self.checks)}
+
+    @property
+    def measure_aliases(self) -> dict[str, str]:
+        """Measure → the SQL name of its column."""
+        return {name: f"measure{index}" for index, name in enumerate(self.measures)}
+
+    def without_roles(self, *roles: str) -> "Instructions":
+        """The same, with no column in these roles."""
+        columns = self.rows.columns.model_copy(update=dict.fromkeys(roles, NO_COLUMN))
+        return replace(self, rows=self.rows.model_copy(update={"columns": columns}))
+
+    def for_outcomes_only(self) -> "Instructions":
+        """The same, needing no column that leaves right and wrong as they are: no audit, measure or other check."""
+        checks = {name: check for name, check in self.checks.items() if name in self.right_when}
+        return replace(self.without_roles("audit"), checks=checks, measures={}, gates=())
 
     @property
     def slice_columns(self) -> list[str]:

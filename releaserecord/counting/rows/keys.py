@@ -5,21 +5,25 @@ Scores and free text are compared here, so that a million different rows are sti
 
 from collections.abc import Iterable
 
+from releaserecord.counting.rows.checks import CheckColumn, passes_all
 from releaserecord.counting.rows.file import RowsFile
 from releaserecord.counting.rows.matching import SAME_WORD, matches
-from releaserecord.counting.rows.words import DIFFERENT, SAME, Reach, Vocabulary
+from releaserecord.counting.rows.words import DIFFERENT, RIGHT_WHEN, SAME, Reach, Vocabulary
 
-_WORD_ROLES = ("label", "prediction", "outcome", "abstained", "eligible", "sampled", "review")
+_WORD_ROLES = ("label", "prediction", "outcome", "abstained", "eligible", "sampled", "review", "audit")
 _OPERATORS = {"at_least": ">=", "above": ">", "at_most": "<=", "below": "<"}
 _ONE_OF = "\x01one of a list"
 """No vocabulary has this word, so a row that gets it is refused."""
 
 
-def keys_of(file: RowsFile, vocabulary: Vocabulary) -> dict[str, str]:
+def keys_of(file: RowsFile, vocabulary: Vocabulary, checks: dict[str, CheckColumn]) -> dict[str, str]:
     """Role → SQL for the word that `Vocabulary.read` is given for it."""
     keys = {role: f"r_{role}" for role in _WORD_ROLES if file.has(role)}
     if not file.terms.classes:
         keys = _without_free_text(file, vocabulary, keys)
+    deciding = [check for name, check in checks.items() if name in file.instructions.right_when]
+    if deciding:
+        keys[RIGHT_WHEN] = passes_all(deciding)
     policy = file.terms.policy
     if policy.threshold is not None:
         keys["score"] = _reach("score", _OPERATORS[policy.accept], policy.threshold)

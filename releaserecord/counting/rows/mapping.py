@@ -36,9 +36,11 @@ def _is_users_column(file: RowsFile, role: str) -> bool:
 
 def _join(file: RowsFile, joined: JoinedFile) -> Join:
     columns = dict.fromkeys(joined.loaded.column(alias) for alias in joined.aliases)
+    instructions = file.instructions
+    results = {*_RESULTS, *instructions.check_aliases.values(), *instructions.measure_aliases.values()}
     return Join(
         sha256=joined.loaded.digest.sha256,
         columns=[shown_name(column) for column in columns],
         rows=file.engine.value(f"SELECT count(*) FROM {joined.loaded.view}"),
-        holds_results=not _RESULTS.isdisjoint(joined.aliases),
+        holds_results=not results.isdisjoint(joined.aliases),
     )

@@ -1,10 +1,13 @@
 """Counts a ranking: its rows are hits, and its requests are the queries that they belong to."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 
+from releaserecord.counting.rows.checks import Verdict
 from releaserecord.counting.rows.requests import Requests
 from releaserecord.counting.rows.slicing import Sliced, in_order
 from releaserecord.problems import Problem, refuse_if_any
+from releaserecord.record.checks import CheckCounts
 from releaserecord.record.counts import Counts, Coverage, LabelCompletion
 
 HAS_RANK = "coalesce(isfinite(r_rank_number) AND r_rank_number >= 1 AND r_rank_number = floor(r_rank_number), false)"
@@ -35,20 +38,33 @@ class QueryBlocks:
     def __init__(self, sliced: Sliced) -> None:
         refuse_if_any(_bad_numbers(sliced))
         self.engine = sliced.requests.engine
+        self.checks = sliced.requests.checks
         self.queries = _queries(sliced)
 
     def by(self, value: str) -> dict[str, Counts]:
         """A block for each value of an SQL expression, in order."""
         sums = "count(*), count_if(answered), count_if(errored), sum(relevant), sum(irrelevant), sum(unjudged)"
         rows = self.engine.all(f"SELECT {value}, {sums} FROM {self.queries} GROUP BY 1")
+        checks = self._checks_by(value)
         blocks = {}
         for name, eligible, answered, errored, relevant, irrelevant, unjudged in rows:
             blocks[name] = Counts(
                 coverage=Coverage(eligible=eligible, answered=answered, errored=errored),
                 label_completion=LabelCompletion(labelled=relevant + irrelevant, unlabelled=unjudged),
                 relevant=relevant,
+                checks=checks[name],
             )
         return {name: blocks[name] for name in in_order(blocks)}
+
+    def _checks_by(self, value: str) -> dict[str, dict[str, CheckCounts]]:
+        found: dict[str, dict[str, CheckCounts]] = defaultdict(dict)
+        for name, check in self.checks.items():
+            verdicts = (Verdict.PASSED, Verdict.FAILED, Verdict.UNLABELLED)
+            sums = ", ".join(f"count(*) FILTER ({check.alias}_verdict = {verdict})" for verdict in verdicts)
+            sql = f"SELECT {value}, {sums} FROM {self.queries} GROUP BY 1"
+            for value_name, passed, failed, unlabelled in self.engine.all(sql):
+                found[value_name][name] = CheckCounts(passed=passed, failed=failed, unlabelled=unlabelled)
+        return found
 
 
 def _queries(sliced: Sliced) -> str:
@@ -60,8 +76,12 @@ def _queries(sliced: Sliced) -> str:
         return f"count(*) FILTER ({chosen} AND r_rank_number <= {requests.terms.k})"
 
     is_error = requests.having(lambda outcome: outcome.state == "errored")
+    verdicts = [
+        f"min({check.verdict}) FILTER ({is_hit(requests)}) AS {check.alias}_verdict"
+        for check in requests.checks.values()
+    ]
     return requests.engine.table(
-        f"""SELECT {", ".join(["tidy(r_group) AS query", *sliced.value_columns])},
+        f"""SELECT {", ".join(["tidy(r_group) AS query", *sliced.value_columns, *verdicts])},
             bool_or({is_hit(requests)}) AS answered, bool_or({is_error}) AS errored,
             {top_hits(True)} AS relevant, {top_hits(False)} AS irrelevant, {top_hits(None)} AS unjudged
         FROM {sliced.rows} GROUP BY ALL"""

@@ -10,11 +10,13 @@ from typing import Any
 
 import numpy as np
 
+from releaserecord.counting.rows.checks import CheckColumn, Verdict, check_columns
 from releaserecord.counting.rows.file import RowsFile
 from releaserecord.counting.rows.keys import keys_of
 from releaserecord.counting.rows.unreadable import unreadable_cells, unreadable_counts
+from releaserecord.counting.rows.unreadable_checks import unreadable_check
 from releaserecord.counting.rows.words import Unreadable, Vocabulary
-from releaserecord.problems import refuse_if_any
+from releaserecord.problems import Problem, refuse_if_any
 from releaserecord.record.outcome import Outcome
 from releaserecord.stats.curve import Scores
 
@@ -36,7 +38,8 @@ class Requests(RowsFile):
     outcomes: list[Outcome]
     """Each outcome that the file has, once."""
     sums: str
-    """A small relation: `n` summed by keys, `outcome_index` and spellings."""
+    """A small relation: `n`, and each check's verdicts, summed by keys, `outcome_index` and spellings."""
+    checks: dict[str, CheckColumn]
 
     def having(self, choice: Choice) -> str:
         """SQL that is true for the rows with a chosen outcome."""
@@ -88,12 +91,13 @@ def interpret(file: RowsFile) -> Requests:
     """Gives each row its outcome. Raises Refusal for cells that cannot be read."""
     engine = file.engine
     vocabulary = file.vocabulary
-    keys = keys_of(file, vocabulary)
+    checks = check_columns(file)
+    keys = keys_of(file, vocabulary, checks)
     types = {"kept": "BOOLEAN"} | {f"key_{role}": "VARCHAR" for role in keys}
     columns = ", ".join(types)
     rows = _with_keys(file, keys)
     with engine.reporting(f"Counting {file.loaded.path.name}"):
-        sums = engine.table(f"SELECT {', '.join([columns, *file.spellings])}, sum(n) AS n FROM {rows} GROUP BY ALL")
+        sums = _summed(file, rows, [columns, *file.spellings], checks)
         meanings = _read_combinations(vocabulary, list(keys), _distinct(file, columns, sums))
         problems = []
         for role, combinations in meanings.unreadable.items():
@@ -101,7 +105,7 @@ def interpret(file: RowsFile) -> Requests:
             problems.append(unreadable_cells(file, role, at_fault))
         refuse_if_any([*problems, *unreadable_counts(file)])
     indices = engine.constants(types | {"outcome_index": "INTEGER"}, meanings.readable)
-    return Requests(
+    requests = Requests(
         engine=engine,
         loaded=file.loaded,
         instructions=file.instructions,
@@ -109,7 +113,30 @@ def interpret(file: RowsFile) -> Requests:
         outcomes=list(meanings.outcome_indices),
         rows=engine.view(f"FROM {rows} JOIN {indices} USING ({columns})"),
         sums=engine.view(f"FROM {sums} JOIN {indices} USING ({columns})"),
+        checks=checks,
     )
+    refuse_if_any(_unreadable_checks(requests))
+    return requests
+
+
+def _summed(file: RowsFile, rows: str, columns: list[str], checks: dict[str, CheckColumn]) -> str:
+    selected = [*columns, "sum(n) AS n"]
+    for check in checks.values():
+        selected += check.sums
+    return file.engine.table(f"SELECT {', '.join(selected)} FROM {rows} GROUP BY ALL")
+
+
+def _unreadable_checks(requests: Requests) -> Iterator[Problem]:
+    """Only answers are checked. One that is withheld is on the curve, for which it must be right or wrong."""
+    for name, check in requests.checks.items():
+        if name in requests.instructions.right_when:
+            is_counted = requests.having(lambda outcome: outcome.scope == "eligible" and outcome.has_answer)
+        else:
+            is_counted = requests.having(lambda outcome: outcome.scope == "eligible" and outcome.state == "answered")
+        if requests.engine.value(
+            f"SELECT sum({check.sum_of(Verdict.UNREADABLE)}) FROM {requests.sums} WHERE {is_counted}"
+        ):
+            yield unreadable_check(requests, check, f"(FROM {requests.rows} WHERE {is_counted})")
 
 
 def _with_keys(file: RowsFile, keys: dict[str, str]) -> str:

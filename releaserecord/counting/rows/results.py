@@ -2,6 +2,7 @@
 
 from releaserecord.counting.rows.blocks import Blocks
 from releaserecord.counting.rows.curve import count_curve
+from releaserecord.counting.rows.measures import with_measures
 from releaserecord.counting.rows.pairs import count_pairs
 from releaserecord.counting.rows.ranking import QueryBlocks, ineligible_queries
 from releaserecord.counting.rows.reading import reading_of
@@ -26,8 +27,9 @@ def count_results(sliced: Sliced) -> Results:
 def _results(sliced: Sliced, blocks: Blocks | QueryBlocks, ineligible: int) -> Results:
     """What every kind of evaluation has."""
     whole: Counts = blocks.by(WHOLE)[""]
-    return Results(
+    results = Results(
         counts=whole.but(coverage=whole.coverage.but(ineligible=ineligible)),
         slices={name: blocks.by(value) for name, value in sliced.dimensions.items()},
         reading=reading_of(sliced.requests),
     )
+    return with_measures(results, sliced)

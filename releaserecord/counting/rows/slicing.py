@@ -36,6 +36,8 @@ class Sliced:
     rows: str
     sums: str
     """A small relation: `n` summed by values and `outcome_index`."""
+    sums_with_checks: str
+    """The eligible part of `Requests.sums`, with the values."""
     value_columns: list[str]
     dimensions: dict[str, str]
     """Each dimension's name, and SQL for its value."""
@@ -103,6 +105,7 @@ def slice_requests(requests: Requests, columns: list[SliceColumn]) -> Sliced:
         requests,
         rows=engine.view(f"FROM {requests.rows}{eligible}"),
         sums=engine.table(f"SELECT {summed_by}, sum(n)::BIGINT AS n FROM {requests.sums}{eligible} GROUP BY ALL"),
+        sums_with_checks=engine.view(f"FROM {requests.sums}{eligible}"),
         value_columns=list(value_columns.values()),
         dimensions={crossed(names): _value_of(names, value_columns) for names in requests.instructions.rows.slices},
     )

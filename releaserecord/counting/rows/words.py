@@ -23,10 +23,13 @@ OUTCOMES = {
 """The words that need no mapping, and what each means."""
 CONTRADICTION = "contradiction"
 """Stands in for a role when each cell can be read, but the outcome contradicts the label and the prediction."""
+RIGHT_WHEN = "right_when"
+"""Stands in for a role whose word the checks give. The outcome column then says only whether there is an answer."""
 
 MARKERS = ("na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "(null)", "none", "nil", "undefined", "\\n", "-")
 """What programs and people write in a cell that has no value."""
 NO_ANSWER = ("escalated", "errored")
+_PASS_AND_FAIL = {"pass": "right", "passed": "right", "fail": "wrong", "failed": "wrong"}
 _SAME_TRUTH = {"1": "true", "true": "1", "0": "false", "false": "0"}
 _IS_RIGHT = {"right": True, "wrong": False}
 
@@ -63,6 +66,8 @@ class Vocabulary:
             self.classes = _truth_values_as(self.classes) | self.classes
             self.listed = _truth_values_as(self.listed) | self.listed
         self.outcomes = OUTCOMES | dict(formats_words) | self.listed
+        # A bundle may swap true and false for its outcome column. A check has `expect` for that.
+        self.check_words = _PASS_AND_FAIL | self.outcomes | dict(formats_words) | OUTCOMES
         # A label or prediction cell may hold one of our words too, unless that is the name of a class.
         ours = {word: word for word in ("unlabelled", *NO_ANSWER) if word not in self.classes}
         gaps = ours | self.listed
@@ -102,10 +107,12 @@ class Vocabulary:
         outcome = Outcome("eligible", state, label=self._label(words), sampled=_is_marked(words, "sampled"))
         if state != "answered":
             return outcome._replace(review=self._review(words))
+        if RIGHT_WHEN in words:
+            meaning = OUTCOMES[words[RIGHT_WHEN]]
         outcome = self._with_answer(outcome, words, _IS_RIGHT.get(meaning))
         if not _meets_threshold(words):
             return outcome._replace(state="withheld", review=self._review(words))
-        return outcome
+        return outcome._replace(audit=self._audit(words))
 
     def _state(self, words: Words, meaning: str) -> State:
         """Whether there is an answer, before any threshold. Any one column can say that there is none."""
@@ -151,6 +158,14 @@ class Vocabulary:
         if words[role] not in self.classes:
             raise Unreadable(role)
         return self.classes[words[role]]
+
+    def _audit(self, words: Words) -> bool | None:
+        if not words.get("audit"):
+            return None
+        meaning = self.outcomes.get(words["audit"])
+        if meaning is None or meaning in NO_ANSWER:
+            raise Unreadable("audit")
+        return _IS_RIGHT.get(meaning)
 
     def _review(self, words: Words) -> str | None:
         if "review" not in words:

@@ -2,13 +2,28 @@
 
 from dataclasses import dataclass
 
+from releaserecord.record.counts import Squares
 from releaserecord.record.metrics.definition import EVERY_KIND, Metric
-from releaserecord.record.metrics.rate import RateMetric
+from releaserecord.record.metrics.overall import RISK
+from releaserecord.record.metrics.rate import Fractions, RateMetric
 from releaserecord.record.parts import RIGHT, WRONG
+from releaserecord.record.tally import Tally
 
 
 class CheckRate(RateMetric):
     """The share of answers that pass the check `name`."""
+
+    @property
+    def is_over_answers(self) -> bool:
+        """A check divides the answers in its own way, which is not into right and wrong."""
+        return False
+
+    def fractions(self, tally: Tally, of_class: str | None = None) -> Fractions:
+        return super().fractions(tally.of_check(self.name))
+
+    def squares(self, tally: Tally, of_class: str | None = None) -> Squares | None:
+        """At either end its denominator is all the answers, so it has the group sizes of the risk."""
+        return RISK.squares(tally)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -12,11 +12,13 @@ from releaserecord.counting.rows.file import LoadedRows, RowsFile
 from releaserecord.counting.rows.requests import Requests
 from releaserecord.counting.rows.rules import (
     baseline,
+    checks,
     columns,
     development,
     dimensions,
     ids,
     matching,
+    measures,
     ranking,
     subtotals,
     values,
@@ -31,6 +33,7 @@ Rule = Callable[[Subject], Iterable[Problem]]
 FOR_FILES: list[Rule[RowsFile]] = [
     ids.run_is_finished,
     columns.each_role_has_its_own_column,
+    columns.right_when_has_its_own_columns,
     columns.where_ignores_the_result,
     columns.count_is_meant,
     columns.count_is_no_filter,
@@ -48,6 +51,9 @@ FOR_REQUESTS: list[Rule[Requests]] = [
     matching.markers_are_explained,
     matching.match_is_chosen_where_it_matters,
     subtotals.no_row_adds_up_others,
+    measures.values_are_numbers,
+    measures.values_are_in_range,
+    measures.a_query_has_one_value,
 ]
 
 FOR_DIMENSIONS: list[Rule[Dimension]] = [
@@ -60,6 +66,7 @@ FOR_DIMENSIONS: list[Rule[Dimension]] = [
 FOR_SLICED_REQUESTS: list[Rule[Sliced]] = [
     ranking.no_rank_is_shared,
     ranking.a_querys_rows_agree,
+    checks.a_querys_rows_agree,
 ]
 
 FOR_BASELINES: list[Rule[SideBySide]] = [

@@ -14,12 +14,12 @@ _MANY_ROWS = 10
 _PLACE_IN_GROUP = rf"{REPEAT_NUMBER}|step( (id|index|number))?"
 """The names of an id that starts again in each group, as the turns of a run do."""
 _CHOOSING_ROLES = ("eligible", "sampled")
-_SEPARATE_ROLES = ("label", "prediction", "outcome", *_CHOOSING_ROLES)
+_SEPARATE_ROLES = ("label", "prediction", "outcome", "audit", *_CHOOSING_ROLES)
 """No two of these may share a column."""
 _SIGNALS = ("score", "positive_score", "abstained")
 _WEIGHING_ROLES = (*_SIGNALS, "count")
-"""These decide how much an answer counts, so none may be the column of its label or its outcome."""
-_RESULT_ROLES = ("outcome", "prediction", "review", *_SIGNALS)
+"""These decide how much an answer counts, so none may be the column of its label, its outcome or its audit."""
+_RESULT_ROLES = ("outcome", "prediction", "review", "audit", *_SIGNALS)
 """`where` may not look at the column of any of these."""
 _HARNESS_RESULTS = ("scores", "namedscores", "output", "response", "resps", "filtered resps")
 """The fields of a harness's log, with all that is nested in them, that its outcome and prediction are made from."""
@@ -28,20 +28,33 @@ _HARNESS_RESULTS = ("scores", "namedscores", "output", "response", "resps", "fil
 def each_role_has_its_own_column(file: RowsFile) -> Iterator[Problem]:
     """A column agrees with itself, so as both label and prediction it would make any system perfect."""
     columns = _columns_by_role(file)
-    for first, second in (*combinations(_SEPARATE_ROLES, 2), *product(("label", "outcome"), _WEIGHING_ROLES)):
+    for first, second in (*combinations(_SEPARATE_ROLES, 2), *product(("label", "outcome", "audit"), _WEIGHING_ROLES)):
         if first in columns and columns[first] == columns.get(second):
             message = f"the column `{columns[first]}` has two roles, `{first}` and `{second}`"
             yield _decides_result(file, message, "give each role its own column, in `rows.columns`")
 
 
+def right_when_has_its_own_columns(file: RowsFile) -> Iterator[Problem]:
+    """If the score decided what is right, every answer over the threshold would be. An audit would check itself."""
+    columns = _columns_by_role(file)
+    aliases = file.instructions.check_aliases
+    for name, role in product(file.instructions.right_when, ("audit", *_WEIGHING_ROLES, *_CHOOSING_ROLES)):
+        if name in aliases and file.has(role) and file.loaded.column(aliases[name]) == columns[role]:
+            message = f"`right_when` has the check `{name}`, whose column `{columns[role]}` is also the `{role}`"
+            yield _decides_result(file, message, f"remove `{name}` from `right_when`, or give `{role}` another column")
+
+
 def where_ignores_the_result(file: RowsFile) -> Iterator[Problem]:
     """A filter on what the system did can keep only what it did well."""
     results = {column: role for role, column in _columns_by_role(file).items() if role in _RESULT_ROLES}
+    named = _columns_of_checks_and_measures(file)
     for index in range(len(file.loaded.where)):
         alias = f"where{index}"
         column = file.loaded.column(alias)
         if column in results:
             message = f"`where` filters on `{column}`, which is the `{results[column]}` column"
+        elif column in named:
+            message = f"`where` filters on `{column}`, which is the column of {named[column]}"
         elif _is_a_harness_result(file, alias):
             message = f"`where` filters on `{column}`, which holds the harness's result"
         else:
@@ -112,6 +125,13 @@ def _columns_by_role(file: RowsFile) -> dict[str, str]:
         if not getattr(file.instructions.rows.columns, role) and header_key(role) in by_name:
             columns.setdefault(role, by_name[header_key(role)])
     return columns
+
+
+def _columns_of_checks_and_measures(file: RowsFile) -> dict[str, str]:
+    """Column → what reads it, in words."""
+    readers = {alias: f"the check `{name}`" for name, alias in file.instructions.check_aliases.items()}
+    readers |= {alias: f"the measure `{name}`" for name, alias in file.instructions.measure_aliases.items()}
+    return {file.loaded.column(alias): reader for alias, reader in readers.items() if alias in file.loaded.found}
 
 
 def _is_a_harness_result(file: RowsFile, alias: str) -> bool:

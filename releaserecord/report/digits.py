@@ -146,8 +146,8 @@ def shown(rate: Rate, metric: RateMetric | None = None, limit: float | None = No
     """A rate with its counts. When labels are missing its range leads, and with few cases the counts alone do."""
     interval = percents(rate.interval, rate.n) if rate.interval else ""
     if rate.corrected and rate.range:
-        found = f"corrected; people: {rate.k:,}/{rate.n:,}"
-        return Shown(percents(rate.range, rate.n, limit), found, interval)
+        # An audit favours what the judge flagged, so its own ratio would mislead beside the corrected one.
+        return Shown(percents(rate.range, rate.n, limit), f"corrected, {rate.n:,} checked", interval)
     if rate.value is None or rate.range is None:
         return Shown("undefined", why_undefined(rate.reason, metric), interval)
     k, n = metric.shown_counts(rate.k, rate.n) if metric else (rate.k, rate.n)

@@ -68,7 +68,7 @@ def _gate_row(gate: GateResult, assessed: AssessedEvaluation, scope: str | None,
         sentence(gate_reason(gate, evaluation)),
         own_figure_text(assessed) if gate.rate and gate.rate.corrected else None,
         _few_groups(gate, evaluation),
-        _advice(gate, assessed),
+        _advice(gate, assessed, scope),
     )
     if gate.baseline:
         baseline = shown_for(gate, gate.baseline)
@@ -126,9 +126,9 @@ def _widest_pair(gate: GateResult) -> str | None:
     return f"The gap could be widest between {pair.higher}, at {higher}, and {pair.lower}, at {lower}."
 
 
-def _advice(gate: GateResult, assessed: AssessedEvaluation) -> str | None:
+def _advice(gate: GateResult, assessed: AssessedEvaluation, scope: str | None) -> str | None:
     if gate.status == "unproven" and gate.checks_needed:
-        return audit_advice(assessed, gate.checks_needed)
+        return audit_advice(assessed, gate.checks_needed, is_one_of_several=scope is not None)
     return sentences(_how_to_settle(gate, assessed.evaluation), _sample_advice(gate, assessed.evaluation))
 
 

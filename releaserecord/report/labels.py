@@ -1,5 +1,7 @@
 """What kind of test an evaluation is, and whose opinion its labels are. None means nothing to say."""
 
+import shlex
+
 from releaserecord.record.audit import judge_of
 from releaserecord.record.evaluation import Split
 from releaserecord.record.metrics.overall import RISK
@@ -47,7 +49,7 @@ def _checking_text(assessed: AssessedEvaluation) -> str:
     people = f"People checked {checked:,} of {plural(assessed.figures.counts.answered, 'answer')}"
     if not is_corrected(assessed):
         return f"{people}, but those checks cannot be used, so the counts and rates are the judge's."
-    return f"{people}, which corrects risk and accuracy; the counts and all other figures are the judge's."
+    return f"{people}, which corrects risk and accuracy; counts of right and wrong, and costs, are the judge's."
 
 
 def is_corrected(assessed: AssessedEvaluation) -> bool:
@@ -85,10 +87,11 @@ def opinions_text(assessed: AssessedEvaluation) -> Text | None:
     return line(joined("; ", opinions), ", not a person's.")
 
 
-def audit_advice(assessed: AssessedEvaluation, needed: int) -> str:
+def audit_advice(assessed: AssessedEvaluation, needed: int, is_one_of_several: bool) -> str:
     """Asks people to check `needed` answers, and gives the command that draws them."""
+    which = f" --evaluation {shlex.quote(assessed.name)}" if is_one_of_several else ""
     answers = plural(needed, "more answer" if answers_checked(assessed) else "answer")
     return (
         f"To settle it, have people check {answers}. "
-        f"Draw them with `releaserecord sample BUNDLE --size {needed} --out audit.csv`."
+        f"Draw them with `releaserecord sample BUNDLE --size {needed} --out audit.csv{which}`."
     )

@@ -4,7 +4,7 @@ import re
 
 import pytest
 from specimens import agent
-from world import E, edit, save
+from world import ROWS, E, edit, save
 
 from releaserecord.assess.assessment import assess
 from releaserecord.assess.listing import EVERYTHING
@@ -62,7 +62,7 @@ def test_a_gate_in_words(gate, text):
     "said",
     [
         "Labels: Made up. The judge is a model, model-x. People checked 300 of 1,200 answers",
-        "the counts and all other figures are the judge's",
+        "counts of right and wrong, and costs, are the judge's",
         "the judge alone gives a risk of",
         "“grounded” is the opinion of model-y",
         "95% within 2,000 ms",
@@ -79,8 +79,31 @@ def test_an_agents_report_says(words, said):
 def test_an_unchecked_judge_asks_for_a_sample(tmp_path):
     report = report_of(tmp_path, *agent(audited=False))
     assert "a model made the labels, and nobody has checked them" in report.why
-    command = r"check (\d+) answers\. Draw them with `releaserecord sample BUNDLE --size \1 --out audit.csv`"
+    command = (
+        r"check (\d+) answers\. Draw them with `releaserecord sample BUNDLE --size \1 --out audit.csv --evaluation e`"
+    )
     assert re.search(command, all_words(report))
+
+
+def test_groups_and_a_baseline_in_words(tmp_path):
+    def rows(stars):
+        return [["id", "group", "outcome", "ok", "stars"], *([n, n // 2, 1, 1, stars] for n in range(400))]
+
+    gates = [
+        {"metric": "group_success", "at_least": "60%"},
+        {"check": "ok", "worsens_at_most": "5%"},
+        {"measure": "stars", "worsens_at_most": 0.5},
+    ]
+    changes = {
+        E + "baseline": {"name": "v1", "rows": "old.csv"},
+        E + "checks": {"ok": {"column": "ok"}},
+        E + "measures": {"stars": {"column": "stars", "unit": "stars", "range": [1, 5], "better": "higher"}},
+        E + "gates": ROWS["evaluations"]["e"]["gates"] + gates,
+    }
+    words = all_words(report_of(tmp_path, edit(ROWS, changes), {"rows": rows(4), "old": rows(5)}))
+    assert "Group success | 100.0% (200/200)" in words
+    assert "Check “ok”: The baseline has 100.0% (400/400)." in words
+    assert "is 1.00 worse (stars), but must be at most 0.5 stars worse" in words
 
 
 def test_a_production_sample_is_named(tmp_path):

@@ -29,8 +29,8 @@ def measures(assessed: AssessedEvaluation) -> Iterator[Block]:
     lead: list[Block] = [Heading(3, "Measures")]
     for name, measure in assessed.evaluation.measures.items():
         slices = cap(_slice_rows(assessed, name), MOST_SLICES)
-        yield whole(*lead, Paragraph(_description(name, measure)), *_chart(assessed, name))
-        yield Table(_COLUMNS, [*_whole_test(assessed, name), *slices.shown], "dense", "scroll whole")
+        table = Table(_COLUMNS, [*_whole_test(assessed, name), *slices.shown], "dense")
+        yield whole(*lead, Paragraph(_description(name, measure)), *_chart(assessed, name), table)
         yield more_note(slices.more, "slices, whose means are no worse than these, are")
         lead = []
 

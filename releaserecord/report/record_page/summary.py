@@ -100,8 +100,8 @@ def _evaluation_title(page: Findings, assessed: AssessedEvaluation, room: Room) 
 
 def _rate_tiles(assessed: AssessedEvaluation) -> list[Tile]:
     def tile(metric: RateMetric, counted: str) -> Tile:
-        shown = assessed.shown(metric)
-        if assessed.figures.rate(metric).value is None:
+        shown, rate = assessed.shown(metric), assessed.figures.rate(metric)
+        if rate.value is None or rate.corrected:
             return Tile(metric.title, shown.lead, shown.counts)
         return Tile(metric.title, shown.lead, f"{shown.counts} {counted}")
 

@@ -80,7 +80,7 @@ def test_a_withheld_answers_check_is_read_only_under_right_when(tmp_path):
         (ROWS, {E + "measures": {"latency": {"column": "support"}}, E + "rows.where": {"support": "1"}}),
         (AUDITED, {E + "rows.columns": {"audit": "leak"}, E + "rows.where": {"leak": "no"}}),
         (AUDITED, {E + "rows.columns": {"audit": "outcome", "outcome": "outcome"}}),
-        (DECIDED, THRESHOLD | {E + "checks.grounded.column": "score"}),
+        (DECIDED, {E + "rows.columns": {"eligible": "support"}}),
         (DECIDED, {E + "dataset.judge": "model-x", E + "rows.columns": {"audit": "leak"}}),
     ],
 )

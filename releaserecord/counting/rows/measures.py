@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from releaserecord.counting.rows.bins import Numbers
 from releaserecord.counting.rows.requests import Requests
@@ -73,20 +74,32 @@ def measure_columns(requests: Requests) -> list[MeasureColumn]:
 def with_measures(results: Results, sliced: Sliced) -> Results:
     """The same results, with each measure's values in the whole test and in every slice."""
     columns = measure_columns(sliced.requests)
+    if not columns:
+        return results
+    # One query serves every measure, because finding each row's slices costs more than fetching its values.
+    fetched = iter(sliced.requests.engine.arrays(_values_query(sliced, columns, _slice_names(results))))
+    positions = [next(fetched) for _ in results.slices]
     for column in columns:
-        results = _with_measure(results, sliced, column, len(columns))
+        values, requests = next(fetched), next(fetched)
+        counted = np.flatnonzero(requests)
+        order = counted[np.argsort(values[counted])]
+        numbers = Numbers(values[order], requests[order])
+        results = _with_measure(results, column, numbers, [position[order] for position in positions], len(columns))
     return results
 
 
-def _with_measure(results: Results, sliced: Sliced, column: MeasureColumn, measures: int) -> Results:
-    names = {dimension: list(blocks) for dimension, blocks in results.slices.items()}
-    values, requests, *positions = sliced.requests.engine.arrays(_values_query(sliced, column, names))
-    order = np.argsort(values)
-    numbers = Numbers(values[order], requests[order])
+def _slice_names(results: Results) -> dict[str, list[str]]:
+    return {dimension: list(blocks) for dimension, blocks in results.slices.items()}
 
+
+def _with_measure(
+    results: Results, column: MeasureColumn, numbers: Numbers, positions: list[NDArray[np.int16]], measures: int
+) -> Results:
+    """`positions` says, for each dimension, which slice each of the numbers is in."""
+    names = _slice_names(results)
     gates = column.gates
     gated = _gated_slices(gates, names)
-    if sliced.requests.instructions.is_baseline:
+    if column.requests.instructions.is_baseline:
         gated = set()  # a gate reads a baseline's differences, and not its bins
     many_bins = _GATED.shared_by(measures * len(gated))
     few_bins = _UNGATED.shared_by(measures * sum(map(len, names.values())))
@@ -94,7 +107,7 @@ def _with_measure(results: Results, sliced: Sliced, column: MeasureColumn, measu
     slices: dict[str, dict[str, Counts]] = {}
     for (dimension, blocks), position in zip(results.slices.items(), positions, strict=True):
         slices[dimension] = {}
-        for name, of_slice in zip(blocks, numbers.by_slice(position[order], len(blocks)), strict=True):
+        for name, of_slice in zip(blocks, numbers.by_slice(position, len(blocks)), strict=True):
             most_bins = many_bins if (dimension, name) in gated else few_bins
             slices[dimension][name] = _holding(blocks[name], column.name, of_slice.summary(most_bins, gates))
     whole = _holding(results.counts, column.name, numbers.summary(_GATED.each, gates))
@@ -105,18 +118,27 @@ def _holding(counts: Counts, name: str, values: Values) -> Counts:
     return counts.but(measures=counts.measures | {name: values})
 
 
-def _values_query(sliced: Sliced, column: MeasureColumn, names: dict[str, list[str]]) -> str:
-    """A query for each request's value, its weight, and the position of its slice in each dimension of `names`."""
-    rows = f"(SELECT *, {column.number} AS number FROM {sliced.rows} WHERE {column.applies})"
-    if sliced.requests.terms.kind == "ranking":
-        query = ", ".join(["tidy(r_group) AS query", *sliced.value_columns])
-        rows = f"(SELECT {query}, max(number) AS number, 1 AS n FROM {rows} GROUP BY ALL)"
-    selected = ["coalesce(number, 'nan') AS number", "n::BIGINT AS n"]
+def _values_query(sliced: Sliced, columns: list[MeasureColumn], names: dict[str, list[str]]) -> str:
+    """A query for the position of each request's slice in each dimension, then its value and weight in each measure.
+
+    The weight is 0 where the measure is not over the request.
+    """
+    selected = [f"position{index}" for index in range(len(names))]
+    is_ranking = sliced.requests.terms.kind == "ranking"
+    for column in columns:
+        applies = column.applies
+        number, weight = column.number, f"CASE WHEN {applies} THEN n ELSE 0 END"
+        if is_ranking:
+            number, weight = f"max({number}) FILTER ({applies})", f"bool_or({applies})"
+        selected.append(f"coalesce({number}, 'nan') AS {column.alias}_value")
+        selected.append(f"({weight})::BIGINT AS {column.alias}_weight")
+    rows = sliced.rows
     for index, (dimension, slices) in enumerate(names.items()):
         types = {f"position{index}": "SMALLINT", f"slice{index}": "VARCHAR"}
         positions = sliced.requests.engine.constants(types, enumerate(slices))
         rows += f" JOIN {positions} ON slice{index} = {sliced.dimensions[dimension]}"
-        selected.append(f"position{index}")
+    if is_ranking:
+        rows += " GROUP BY " + ", ".join(["tidy(r_group)", *sliced.value_columns, *selected[: len(names)]])
     return f"SELECT {', '.join(selected)} FROM {rows}"
 
 

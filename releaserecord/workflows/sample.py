@@ -14,7 +14,7 @@ from releaserecord.counting.files import refusal
 from releaserecord.counting.readers.loaded import header_key
 from releaserecord.counting.rows.draw import before_any_sample, draw_answers, draw_requests, load_eligible
 from releaserecord.counting.rows.file import LoadedRows
-from releaserecord.counting.rows.joining import DIGEST_COLUMN
+from releaserecord.counting.rows.joining import DIGEST_COLUMN, DRAWN_COLUMN
 from releaserecord.counting.rows.new_release import read_requests
 from releaserecord.problems import Problem, Refusal, quoted, refuse_if_any
 from releaserecord.workflows.bundle_files import open_files
@@ -66,8 +66,8 @@ def sample(path: Path, size: int, out: Path, name: str | None = None) -> Sample:
         raise refusal("no-rows", rows.loaded.path, "there is nothing to draw: no request is eligible and answered")
 
     columns = {added: _free_name(added, mapping, rows) for added in ("sampled", role)}
-    header = [*map(rows.loaded.column, rows.id_columns), *columns.values(), DIGEST_COLUMN]
-    lines = [[*ids, "true", "", rows.loaded.digest.sha256] for ids in drawn]
+    header = [*map(rows.loaded.column, rows.id_columns), *columns.values(), DIGEST_COLUMN, DRAWN_COLUMN]
+    lines = [[*ids, "true", "", rows.loaded.digest.sha256, str(len(drawn))] for ids in drawn]
     write_file(out, sheet([header, *lines], mapping.encoding))
     return Sample(
         evaluation=name,

@@ -147,3 +147,9 @@ def test_changes_list_the_broken_and_the_fixed(tmp_path):
     rows, old = "id,outcome\na,right\nb,wrong\nc,right\n", "id,outcome\na,wrong\nb,right\nc,escalated\n"
     changes = count_with_changes(save(tmp_path, bundle, rows=rows, old=old), None).changes
     assert changes == {"e": [("broken", None, "b"), ("fixed", None, "a")]}
+
+
+@pytest.mark.parametrize("word", ["pass", "FAIL", "failed", "right", "wrong", "Correct", "incorrect"])
+def test_a_verdict_is_not_turned_round_by_expect_false(tmp_path, word):
+    (problem,) = refused(tmp_path, CHECKED, rows=f"outcome,support,leak\nright,1,{word}\n")
+    assert problem.code == "unknown-word" and "remove `expect: false`" in problem.fix

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import pytest
 from scipy.stats import binom
-from world import CLASS_ROWS, ROWS, UNSLICED, E, assessed, edit, run, save
+from world import CLASS_ROWS, ROWS, UNSLICED, E, assessed, edit, refused, run, save
 
 from releaserecord.stats.allocation import growing_allocation
 
@@ -31,7 +31,7 @@ def fill_in(path, rows, **cells):
 
 def test_an_audit_is_drawn_before_its_file_exists_and_is_read_back(tmp_path):
     rows = draw(save(tmp_path, edit(JOINED, {E + "rows.columns": {"audit": "person"}}), rows=ANSWERS), 200)
-    assert list(rows[0]) == ["id", "sampled", "person", "rows_sha256"]
+    assert list(rows[0]) == ["id", "sampled", "person", "rows_sha256", "rows_drawn"]
     assert {(row["sampled"], row["person"]) for row in rows} == {("true", "")}
     flagged = [place for place, row in enumerate(rows) if int(row["id"][1:]) < 100]
     assert 60 < sum(flagged) / len(flagged) < 140, "the order gives the verdict away"
@@ -39,6 +39,15 @@ def test_an_audit_is_drawn_before_its_file_exists_and_is_read_back(tmp_path):
     assessment = assessed(tmp_path, edit(JOINED, {E + "rows.columns": {"audit": "person"}}))
     audit = assessment.bundle.evaluations["e"].counts.audit
     assert (audit.flagged.answers, audit.passed.answers) == (len(flagged), 200 - len(flagged))
+
+
+@pytest.mark.parametrize("drawn", ["50", "50.0"])
+def test_a_sample_that_has_lost_a_row_is_refused(tmp_path, drawn):
+    rows = draw(save(tmp_path, JOINED, rows=ANSWERS), 50)
+    assert {row["rows_drawn"] for row in rows} == {"50"}
+    fill_in(tmp_path / "audit.csv", rows[1:], audit="right", rows_drawn=drawn)
+    (problem,) = refused(tmp_path, JOINED)
+    assert "49 of the 50" in problem.message and "keep every drawn row" in problem.fix
 
 
 def test_drawing_again_repeats_and_a_larger_draw_adds(tmp_path):

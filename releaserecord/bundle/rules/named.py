@@ -3,7 +3,7 @@
 from releaserecord.bundle.evaluation import Evaluation
 from releaserecord.bundle.rows import NO_COLUMN
 from releaserecord.problems import Place
-from releaserecord.problems.keys import Problems, missing, problem
+from releaserecord.problems.keys import Problems, problem
 from releaserecord.record import audit
 from releaserecord.record.counted import Counted
 from releaserecord.record.metrics import METRICS
@@ -57,10 +57,11 @@ def audits_have_a_judge(counted: Counted) -> Problems:
     """A reader must be told whose labels were audited. Only a harness's log may show that, so this runs on counts."""
     for name, evaluation in counted.evaluations.items():
         if evaluation.counts.audit and not audit.judge_of(evaluation):
-            fix = "There is an `audit`, so name the model whose labels people checked."
+            fix = "In `judge`, name the model whose labels people checked. If no model made them, remove the audit."
             if evaluation.reading:
                 fix += " If that column is no audit, write `audit: none` under `rows.columns`."
-            yield missing(("evaluations", name, "dataset"), "judge", fix)
+            place = ("evaluations", name, "dataset", "judge")
+            yield problem("missing-key", place, "names no model, but there is an `audit` of a `judge`", fix)
 
 
 def _is_column(name: str | None) -> bool:

@@ -10,7 +10,7 @@ from releaserecord.bundle.counts import Counts
 from releaserecord.bundle.evaluation import Baseline, Evaluation
 from releaserecord.bundle.gate import Gate
 from releaserecord.problems import Place
-from releaserecord.problems.keys import Problems
+from releaserecord.problems.keys import Problems, problem
 from releaserecord.record import counts as stored
 from releaserecord.record.checks import Check
 from releaserecord.record.evaluation import Results
@@ -87,6 +87,10 @@ def gate_has_one_limit(evaluation: Evaluation, gate: Gate, place: Place) -> Prob
     has_baseline = evaluation.is_broken("baseline") or evaluation.baseline is not None
     yield from gates.check_limit(limit, place, has_baseline=has_baseline)
     yield from gates.check_percentile(limit, place)
+    if limit.measure is not None and limit.percentile is not None and 0 < limit.percentile < 1:
+        message = f"is {limit.percentile:g}, which looks like a share, but a percentile is out of 100"
+        fix = f"write `{max(limit.percentile * 100, 1):g}`; the least that can be typed is 1"
+        yield problem("bad-value", (*place, "percentile"), message, fix)
 
 
 def gate_names_what_is_declared(evaluation: Evaluation, gate: Gate, place: Place) -> Problems:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from releaserecord.counting.rows.file import RowsFile
-from releaserecord.counting.rows.words import DIFFERENT, SAME
+from releaserecord.counting.rows.words import DIFFERENT, SAME, VERDICT_WORDS
 from releaserecord.record.checks import Check
 
 
@@ -60,6 +60,8 @@ def passes_all(checks: list[CheckColumn]) -> str:
 
 def _verdict(file: RowsFile, check: Check, alias: str) -> str:
     words = file.vocabulary.check_words
+    if check.expect is False:
+        words = {word: meaning for word, meaning in words.items() if word not in VERDICT_WORDS}
     cells = file.engine.table(
         f"SELECT cell, fold(cell) AS word FROM (SELECT DISTINCT {alias} AS cell FROM {file.rows})"
     )

@@ -15,7 +15,10 @@ from releaserecord.problems import Problem, quoted, refuse_if_any
 
 DIGEST_COLUMN = "rows_sha256"
 """A joined file may say here which file of rows it was made for. The column is checked, and not joined."""
+DRAWN_COLUMN = "rows_drawn"
+"""A sample says here how many rows it was drawn with. This column too is checked, and not joined."""
 _DIGEST = "rows_digest"
+_DRAWN = "rows_drawn"
 _PANDAS_INDEX_COLUMNS = ("index", "level_0", "__index_level_0__", "Unnamed: 0")
 
 
@@ -50,8 +53,10 @@ class Joiner:
     def _with_columns(self, rows: Loaded, path: Path, wanted: Wanted) -> Loaded:
         other = self._read(rows, path, wanted)
         refuse_if_any(_made_for_other_rows(self.engine, rows, other))
+        refuse_if_any(_drawn_rows_missing(self.engine, other))
         keys = _keys(rows, other)
-        not_joined = {"", header_key(DIGEST_COLUMN)} | {header_key(other.column(key)) for key in keys}
+        not_joined = {"", header_key(DIGEST_COLUMN), header_key(DRAWN_COLUMN)}
+        not_joined |= {header_key(other.column(key)) for key in keys}
         not_joined |= _unused_index_columns(wanted)
         names = [name for name in other.header if header_key(name) not in not_joined]
         refuse_if_any([*_columns_in_both(rows, other, names), *_strangers(self.engine, rows, other)])
@@ -72,7 +77,8 @@ class Joiner:
         if "r_id" not in rows.found:
             refuse_if_any([lacks(rows, "id", "`join` goes by id: name its column in `rows.columns.id`")])
         table = Rows.model_construct(path=path.name, encoding=self.instructions.rows.encoding)
-        other = read_table(self.engine, path, table, replace(wanted, columns=wanted.columns | {_DIGEST: DIGEST_COLUMN}))
+        columns = wanted.columns | {_DIGEST: DIGEST_COLUMN, _DRAWN: DRAWN_COLUMN}
+        other = read_table(self.engine, path, table, replace(wanted, columns=columns))
         if "r_id" not in other.found:
             fix = f"`join` goes by id: call that column as {rows.path.name} does"
             refuse_if_any([lacks(other, rows.column("r_id"), fix)])
@@ -125,6 +131,18 @@ def _made_for_other_rows(engine: Engine, rows: Loaded, other: Loaded) -> Iterato
         message = f"{other.path.name} was made for other rows: its `{DIGEST_COLUMN}` is not that of {rows.path.name}"
         fix = "point `rows` at the very file that it was made for, or label these rows afresh"
         yield other.problem("bad-join", message, found.rows, found.total, fix)
+
+
+def _drawn_rows_missing(engine: Engine, other: Loaded) -> Iterator[Problem]:
+    """Without the rows that people found wrong, a sample would pass any system."""
+    if _DRAWN not in other.found:
+        return
+    drawn = engine.value(f"SELECT max(try_cast(tidy({_DRAWN}) AS BIGINT)) FROM {other.view}")
+    kept = engine.value(f"SELECT count(*) FROM {other.view}")
+    if drawn is not None and kept < drawn:
+        message = f"{other.path.name} has only {kept:,} of the {drawn:,} rows that were drawn"
+        fix = "keep every drawn row, whatever its verdict, and even if it has none"
+        yield Problem("bad-join", message, fix=fix, file=str(other.path))
 
 
 def _columns_in_both(rows: Loaded, other: Loaded, names: list[str]) -> Iterator[Problem]:

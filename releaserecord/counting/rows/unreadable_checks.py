@@ -23,4 +23,6 @@ def unreadable_check(file: RowsFile, check: CheckColumn, answers: str) -> Proble
         return holder.problem("bad-number", message, found.rows, found.total, fix)
     message = f"{held}, where the check `{check.name}` needs a yes or a no"
     fix = f"use true/false, yes/no or 1/0; give a check on a number `at_least` or `at_most`; {gaps}"
+    if check.check.expect is False:
+        fix = f"if the cells say whether it passed, as pass/fail or right/wrong do, remove `expect: false`; else {fix}"
     return holder.problem("unknown-word", message, found.rows, found.total, fix)

@@ -30,6 +30,8 @@ MARKERS = ("na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "(null)", "none", 
 """What programs and people write in a cell that has no value."""
 NO_ANSWER = ("escalated", "errored")
 _PASS_AND_FAIL = {"pass": "right", "passed": "right", "fail": "wrong", "failed": "wrong"}
+VERDICT_WORDS = frozenset({*_PASS_AND_FAIL, "right", "wrong", "correct", "incorrect"})
+"""These say whether a check passed, so `expect: false` must not turn them round."""
 _SAME_TRUTH = {"1": "true", "true": "1", "0": "false", "false": "0"}
 _IS_RIGHT = {"right": True, "wrong": False}
 

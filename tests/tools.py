@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-MAY_BE_ABSENT = ("verapdf", "cosign")
+MAY_BE_ABSENT = ("verapdf", "cosign", "certutil", "pk12util")
 
 
 def tool(name, *words, check=True, **options):

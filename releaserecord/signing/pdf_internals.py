@@ -8,6 +8,7 @@ from typing import Any
 from pyhanko.pdf_utils import generic
 from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
 from pyhanko.pdf_utils.reader import PdfFileReader
+from pyhanko.pdf_utils.xref import XRefBuilder, XRefSection
 from pyhanko.sign.signers import pdf_signer
 from pyhanko.sign.signers.pdf_byterange import SignatureObject
 from pyhanko.sign.validation import EmbeddedPdfSignature
@@ -85,3 +86,21 @@ def _written(value: Any) -> bytes:
     stream = io.BytesIO()
     value.write_to_stream(stream)
     return stream.getvalue()
+
+
+def mentions_envelope(update: bytes) -> bool:
+    """Whether these bytes of a PDF claim to be one of `Writer`'s sign-offs."""
+    return _ENVELOPE_KEY.encode() in update
+
+
+def read_with_indexes(pdf: bytes) -> tuple[PdfFileReader, list[XRefSection], generic.DictionaryObject]:
+    """A reader, each revision's index of objects (the oldest first), and the newest trailer.
+
+    Objects are read strictly, as programs disagree on such things as a key that is given twice. Indexes are not, as
+    pdfsig raises an object's generation without freeing the one before.
+    """
+    reader = PdfFileReader(io.BytesIO(pdf), strict=False)
+    reader.strict = True
+    builder = XRefBuilder(reader, reader.stream, strict=False, last_startxref=reader.last_startxref or 0)
+    indexes = builder.read_xrefs()
+    return reader, indexes, builder.trailer._trailer_revisions[0]

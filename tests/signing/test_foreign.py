@@ -16,6 +16,7 @@ from pyhanko.pdf_utils.reader import PdfFileReader
 from pyhanko.pdf_utils.writer import PageObject, PdfFileWriter
 from pyhanko.sign import fields, signers
 from pyhanko.sign.timestamps import HTTPTimeStamper
+from tools import tool
 
 from releaserecord.problems import NotAuthentic
 from releaserecord.signing import foreign, pdf_internals
@@ -102,6 +103,16 @@ def test_only_the_foreign_ones_of_several_signatures_are_returned(issued, key):
 def test_what_follows_the_last_signature_is_no_evidence(issued, key):
     copy = sign_with_pyhanko(issued, APPROVE, key)
     assert signatures_in(saved(copy, paint_over) + b"junk", issued) == signatures_in(copy, issued)
+
+
+def test_the_auditors_check_a_collected_signature_with_pdfsig(issued, key, tmp_path):
+    page = (Path(__file__).parents[2] / "docs/auditors.md").read_text()
+    (command,) = re.findall(r"```sh\n(for copy.*?)```", page, re.S)
+    (tmp_path / "record/approvals").mkdir(parents=True)
+    (tmp_path / "record/approvals/safety.pdf").write_bytes(sign_with_pdfsig(issued, APPROVE, key))
+    issuers, approvers = tool("bash", "-ec", command, cwd=tmp_path).stdout.split(APPROVE)
+    assert f"- {len(issued)}]" in issuers
+    assert "Total document signed" in approvers and "Signature is Valid" in approvers
 
 
 def cover_the_verdict(writer):

@@ -37,6 +37,8 @@ class Record(Content):
     verdict: Status
     bundle: Annotated[Counted, WITHOUT_DEFAULTS]
     evidence: list[Source]
+    trust_roles: list[str] | None = optional()
+    """The roles of the trust file with which it was built. They must sign too."""
 
     # The figures stay as they were written, as each version has its own. They are only ever compared with fresh ones.
     evaluations: JsonValue
@@ -58,4 +60,4 @@ class Record(Content):
 
     @property
     def roles(self) -> list[str]:
-        return self.bundle.sign_off
+        return list(dict.fromkeys([*self.bundle.sign_off, *(self.trust_roles or [])]))

@@ -1,13 +1,17 @@
 """What people decided about a record, and whether that clears it."""
 
-from typing import Literal
+from datetime import date
+from typing import Literal, get_args
+from urllib.parse import unquote
 
 from releaserecord.record.base import Complete, optional
 
 Decision = Literal["approve", "reject", "accept-risk"]
-Standing = Literal["cleared", "risk-accepted", "awaiting", "not-cleared", "rejected", "withdrawn"]
-Obstacle = Literal["same-signer", "roles-disagree", "verdict", "archive-missing", "hides-retry", "hides-rejection"]
-"""Why a record is `not-cleared`."""
+Standing = Literal["cleared", "risk-accepted", "awaiting", "not-cleared", "rejected", "withdrawn", "expired"]
+Obstacle = Literal[
+    "same-signer", "roles-disagree", "verdict", "archive-missing", "hides-retry", "hides-rejection", "uncollected"
+]
+"""Why a record is `not-cleared`. `uncollected` is why a copy that was signed in another program is `awaiting`."""
 
 
 class SignOffClaim(Complete):
@@ -18,6 +22,8 @@ class SignOffClaim(Complete):
     comment: str
     signed_at: str
     """The signer's own claim, as `2026-03-02T12:00:00Z`."""
+    until: date | None = optional()
+    """The sign-off ends at 24:00 UTC on this day."""
 
 
 class Clearance(Complete):
@@ -26,7 +32,7 @@ class Clearance(Complete):
     status: Standing
     verdict: Literal["pass", "unproven", "fail"]
     roles: list[str] = []
-    """Those that the status is about: the roles that approved, accepted the risk, or rejected."""
+    """Those that the status is about: they approved, accepted the risk or rejected, or their sign-off ended."""
     missing_roles: list[str] = []
     obstacle: Obstacle | None = None
     entry: int | None = optional()
@@ -35,3 +41,26 @@ class Clearance(Complete):
     @property
     def cleared(self) -> bool:
         return self.status in ("cleared", "risk-accepted")
+
+
+def decisions_open(verdict: Literal["pass", "unproven", "fail"]) -> tuple[Decision, Decision]:
+    """The decisions for which each role has a signature field: the one that lets the release go, then `reject`."""
+    if verdict == "pass":
+        return ("approve", "reject")
+    return ("accept-risk", "reject")
+
+
+def field_name(role: str, decision: Decision) -> str:
+    """Such as `safety: approve`. A PDF reads a dot as a step into a group of fields, so it is written as `%2E`."""
+    escaped = role.replace("%", "%25").replace(".", "%2E")
+    return f"{escaped}: {decision}"
+
+
+def read_field_name(name: str) -> tuple[str, Decision] | None:
+    """The role and the decision that a field stands for. None: it is the issuer's, a spare, or not one of ours."""
+    escaped, _, last = name.rpartition(": ")
+    role = unquote(escaped)
+    for decision in get_args(Decision):
+        if decision == last and field_name(role, decision) == name:
+            return role, decision
+    return None

@@ -26,8 +26,14 @@ def clearance_text(clearance: Clearance) -> str:
             return f"rejected for {quoted(clearance.roles)}, in entry {clearance.entry} of the archive"
         case "withdrawn":
             return "the trust file withdraws this record"
+        case "rejected" if clearance.obstacle == "uncollected":
+            return f"rejected for {quoted(clearance.roles)} in another program; this copy awaits `collect`"
         case "rejected":
             return f"rejected for {quoted(clearance.roles)}"
+        case "expired":
+            return f"the sign-off for {quoted(clearance.roles)} has expired, and renewing it takes a new record"
+        case "awaiting" if clearance.obstacle == "uncollected":
+            return "this copy was signed in another program, and awaits `collect`"
         case "awaiting" if clearance.verdict == "pass":
             return waiting
         case "awaiting":

@@ -3,10 +3,13 @@
 import html
 import re
 from base64 import b64decode
+from dataclasses import dataclass
 from itertools import pairwise
 
 from releaserecord.problems import NotAuthentic
 from releaserecord.record.base import Stored
+from releaserecord.record.document import Content
+from releaserecord.record.record import Record
 from releaserecord.signing import dsse
 from releaserecord.signing.sealed import Sealed
 from releaserecord.signing.sign_off import SignOff
@@ -15,12 +18,20 @@ from releaserecord.text import printable
 
 _KIND = "html"
 _SEAL = re.compile(rb"^<!-- releaserecord-seal ([A-Za-z0-9+/=]+) -->\n", re.M)
+_ISSUED_PDF = re.compile(rb"^<!-- releaserecord-issued-pdf ([A-Za-z0-9+/=]+) -->\n", re.M)
 _CONTENT = re.compile(rb'<a id="sealed-json" href="data:application/json;base64,([A-Za-z0-9+/=]+)"')
 
 
 class _SealPredicate(Stored):
     statement: str
-    """The issuer's or a sign-off's envelope, in base64."""
+    """The issuer's envelope or a sign-off's evidence, in base64."""
+
+
+@dataclass(frozen=True)
+class SealedHtml(Sealed):
+    """A sealed page, with what each sign-off put before its seal."""
+
+    additions: list[bytes]
 
 
 def seal(page: bytes, signer: dsse.Signer, envelope: bytes) -> bytes:
@@ -30,22 +41,42 @@ def seal(page: bytes, signer: dsse.Signer, envelope: bytes) -> bytes:
 
 
 def add_sign_off(page: bytes, signer: dsse.Signer, sign_off: SignOff) -> bytes:
-    """The page, then the sign-off as a reader sees it, then the approver's seal."""
-    return seal(page + visible_line(sign_off), signer, sign_off.statement.envelope)
+    """The page, then the sign-off as a reader sees it, then the seal of its approver or of a collecting issuer."""
+    record = Record.from_json(_content(page))
+    if sign_off.issued_pdf is not None and _issued_pdf(page) is None:
+        page += _issued_pdf_line(sign_off.issued_pdf)
+    return seal(page + visible_line(sign_off, record), signer, sign_off.evidence)
 
 
-def visible_line(sign_off: SignOff) -> bytes:
+def visible_line(sign_off: SignOff, content: Content) -> bytes:
     """Part of every format: a page is authentic only if each sign-off added exactly these bytes."""
     role, name = _escaped(sign_off.role), _escaped(sign_off.name)
-    time, comment = _escaped(sign_off.time), _escaped(sign_off.comment)
+    time, comment = _escaped(sign_off.time + sign_off.ending), _escaped(sign_off.comment)
+    attributes = f'class="sign-off {sign_off.decision}"'
+    if content.format > 1:
+        attributes += f' data-role="{role}"'
+        if content.roles and sign_off.role in content.roles:
+            attributes += f' data-row="{content.roles.index(sign_off.role)}"'
     return (
-        f'<section class="sign-off {sign_off.decision}"><h3>{sign_off.meaning} for <bdi>{role}</bdi></h3>'
+        f"<section {attributes}><h3>{sign_off.meaning} for <bdi>{role}</bdi></h3>"
         f'<p><bdi>{name}</bdi>, {time}</p><p class="comment" dir="auto">{comment}</p></section>\n'
     ).encode()
 
 
-def read(page: bytes) -> Sealed:
-    """Raises `NotAuthentic` unless every seal holds, and nothing but sign-offs was added after the first."""
+def check_additions(page: SealedHtml, content: Content) -> None:
+    """Raises `NotAuthentic` unless each sign-off added only its own line, and the first foreign one the issued PDF."""
+    has_pdf = False
+    for sign_off, added in zip(page.sign_offs, page.additions, strict=True):
+        expected = visible_line(sign_off, content)
+        if sign_off.issued_pdf is not None and not has_pdf:
+            expected = _issued_pdf_line(sign_off.issued_pdf) + expected
+            has_pdf = True
+        if added != expected:
+            raise NotAuthentic("a sign-off added something else to the HTML")
+
+
+def read(page: bytes) -> SealedHtml:
+    """Raises `NotAuthentic` unless every seal holds. `check_additions` follows, once the content is understood."""
     if page.endswith(b" -->\r\n"):
         raise NotAuthentic(
             "the HTML's line ends were changed after it was sealed; if git did that, "
@@ -57,17 +88,28 @@ def read(page: bytes) -> Sealed:
     with parsing("the HTML"):
         seals = [_check_seal(page, line) for line in lines]
         issued, *signed_off = [b64decode(seal.predicate(_SealPredicate).statement) for seal in seals]
-        sign_offs = [SignOff.read(envelope) for envelope in signed_off]
-        for sign_off, (previous, own) in zip(sign_offs, pairwise(lines), strict=True):
-            if page[previous.end() : own.start()] != visible_line(sign_off):
-                raise NotAuthentic("a sign-off added something else to the HTML")
-        (content,) = _CONTENT.findall(page, 0, lines[0].start())
-        return Sealed(
-            content=b64decode(content),
+        issued_pdf = _issued_pdf(page)
+        return SealedHtml(
+            content=_content(page[: lines[0].start()]),
             statement=dsse.unseal_any(issued, "the HTML's statement"),
-            sign_offs=sign_offs,
+            sign_offs=[SignOff.from_evidence(evidence, issued_pdf) for evidence in signed_off],
             signatures=[seal.signature for seal in seals],
+            additions=[page[previous.end() : own.start()] for previous, own in pairwise(lines)],
         )
+
+
+def _content(page: bytes) -> bytes:
+    (content,) = _CONTENT.findall(page)
+    return b64decode(content)
+
+
+def _issued_pdf(page: bytes) -> bytes | None:
+    line = _ISSUED_PDF.search(page)
+    return b64decode(line[1]) if line else None
+
+
+def _issued_pdf_line(pdf: bytes) -> bytes:
+    return f"<!-- releaserecord-issued-pdf {dsse.encode(pdf)} -->\n".encode()
 
 
 def _check_seal(page: bytes, line: re.Match[bytes]) -> dsse.Statement:

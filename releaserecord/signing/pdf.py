@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 from asn1crypto import algos
 from asn1crypto import x509 as asn1
+from cryptography import x509
 from pyhanko.pdf_utils.reader import PdfFileReader
 from pyhanko.sign import fields, signers
 from pyhanko_certvalidator.registry import SimpleCertificateStore
@@ -13,20 +14,19 @@ from releaserecord.problems import Problem, Refusal
 from releaserecord.signing.algorithms import Algorithm, algorithm_of
 from releaserecord.signing.dsse import Signer
 from releaserecord.signing.event_loop import run_in_thread
+from releaserecord.signing.fields import ISSUER, fields_open_to
 from releaserecord.signing.keys.key import Key
 from releaserecord.signing.pdf_internals import Writer
 from releaserecord.signing.sign_off import SignOff
 from releaserecord.signing.signature import der, name_of
-from releaserecord.signing.stamp import Stamp
+from releaserecord.signing.stamp import AMBER, GREEN, RED, Stamp
 
 Box = tuple[int, tuple[int, int, int, int]]
 """A page's index, and a rectangle on it in PDF points."""
 
-# The fields' names and the signatures' reasons are part of every format: verification compares them.
-ISSUER = "issuer"
-SPARES = ("spare 1", "spare 2", "spare 3", "spare 4")
-"""For roles that the trust file names and the record does not."""
+_LONGEST_REASON = 8_000  # characters; PDF/A allows 32,767 bytes, and another program's comment has no limit
 _LONGEST_SIGNATURE = 1024
+_COLOURS = {"approve": GREEN, "accept-risk": AMBER, "reject": RED}
 
 
 class KeySigner(signers.Signer):
@@ -48,39 +48,41 @@ class KeySigner(signers.Signer):
         return self.key.sign(data)
 
 
-def fields_for(roles: Sequence[str] | None) -> list[str]:
-    """Every signature field of a document. `roles` is None for one that nobody signs off."""
-    if roles is None:
-        return [ISSUER]
-    return [ISSUER, *map(_own_field, roles), *SPARES]
-
-
-def fields_open_to(role: str) -> list[str]:
-    """The fields that a sign-off for this role may fill, the best first."""
-    return [_own_field(role), *SPARES]
-
-
-def reason_for(sign_off: SignOff) -> str:
-    """What a PDF program shows as the reason for this signature."""
+def reason_for(sign_off: SignOff, signer: x509.Certificate) -> str:
+    """What a PDF program shows as this signer's reason. Part of every format: verification compares it."""
+    reason = sign_off.heading
+    if sign_off.is_collected_by(signer):
+        reason += f" by {sign_off.name}"
+    reason += sign_off.ending
     if sign_off.comment:
-        return f"{sign_off.heading}: {sign_off.comment}"
-    return sign_off.heading
+        reason += f": {sign_off.comment}"
+    return reason[:_LONGEST_REASON]
 
 
-def certify(pdf: bytes, boxes: Mapping[str, Box], signer: Signer) -> bytes:
-    """Adds a signature field for each box, and signs the issuer's so that only filling the others is allowed."""
+def certify(pdf: bytes, boxes: Mapping[str, Box], signer: Signer, invisible: Sequence[str] = ()) -> bytes:
+    """Adds the signature fields, and signs the issuer's so that only filling the others is allowed."""
     writer = Writer(pdf)
     for name, (page, rectangle) in boxes.items():
         fields.append_signature_field(writer, fields.SigFieldSpec(name, on_page=page, box=rectangle))
+    for name in invisible:
+        fields.append_signature_field(writer, fields.SigFieldSpec(name))
     stamp = Stamp(heading="Issued", lines=(name_of(signer.key.certificate), f"{signer.now:%Y-%m-%d %H:%M:%S} UTC"))
     return _sign(writer, signer, ISSUER, "Issued", stamp)
 
 
 def add_sign_off(pdf: bytes, signer: Signer, sign_off: SignOff) -> bytes:
-    """The PDF with one more signature, which carries the sign-off. Raises `Refusal` if no field is left for it."""
-    field = _empty_field(pdf, sign_off.role)
-    stamp = Stamp(heading=sign_off.heading, lines=(sign_off.name, sign_off.time, sign_off.comment))
-    return _sign(Writer(pdf, sign_off.statement.envelope), signer, field, reason_for(sign_off), stamp)
+    """The PDF with one more signature, which carries the sign-off. `signer` is its approver, or a collecting issuer.
+
+    Raises `Refusal` if no field is left for it.
+    """
+    field = _empty_field(pdf, sign_off)
+    stamp = Stamp(
+        heading=sign_off.heading,
+        lines=(sign_off.name, sign_off.time + sign_off.ending),
+        comment=sign_off.comment,
+        colours=_COLOURS[sign_off.decision],
+    )
+    return _sign(Writer(pdf, sign_off.evidence), signer, field, reason_for(sign_off, signer.key.certificate), stamp)
 
 
 def _pss_mechanism(algorithm: Algorithm) -> algos.SignedDigestAlgorithm | None:
@@ -95,17 +97,13 @@ def _pss_mechanism(algorithm: Algorithm) -> algos.SignedDigestAlgorithm | None:
     return algos.SignedDigestAlgorithm({"algorithm": "rsassa_pss", "parameters": settings})
 
 
-def _own_field(role: str) -> str:
-    return f"role {role}"
-
-
-def _empty_field(pdf: bytes, role: str) -> str:
+def _empty_field(pdf: bytes, sign_off: SignOff) -> str:
     reader = PdfFileReader(io.BytesIO(pdf))
-    empty = [name for name, _, _ in fields.enumerate_sig_fields(reader, filled_status=False)]
-    for name in fields_open_to(role):
-        if name in empty:
+    values = {name: value for name, value, _ in fields.enumerate_sig_fields(reader)}
+    for name in fields_open_to(sign_off.role, sign_off.decision, values):
+        if values[name] is None:
             return name
-    message = f"the PDF has no field left for `{role}`: it has {len(SPARES)} for roles that it does not name"
+    message = f"the PDF has no field left for `{sign_off.role}`"
     raise Refusal(Problem("over-limit", message, fix="list the roles under `sign_off`, and build the record again"))
 
 

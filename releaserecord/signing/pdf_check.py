@@ -4,7 +4,7 @@ pyHanko and pdfsig both accept some later changes, such as a new title, trailing
 """
 
 import io
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pyhanko.pdf_utils.reader import PdfFileReader
 from pyhanko.sign import fields
@@ -13,9 +13,11 @@ from pyhanko.sign.validation import EmbeddedPdfSignature, SignatureCoverageLevel
 from pyhanko.sign.validation.generic_cms import validate_sig_integrity
 
 from releaserecord.problems import NotAuthentic
-from releaserecord.signing import dsse, pdf_internals
+from releaserecord.signing import dsse, foreign, pdf_internals
 from releaserecord.signing.algorithms import algorithm_of
-from releaserecord.signing.pdf import ISSUER, fields_open_to, reason_for
+from releaserecord.signing.attachments import attachments
+from releaserecord.signing.fields import ISSUER, fields_open_to
+from releaserecord.signing.pdf import reason_for
 from releaserecord.signing.sealed import Sealed
 from releaserecord.signing.sign_off import SignOff
 from releaserecord.signing.signature import Signature, Timestamp, parsing
@@ -29,19 +31,37 @@ class SealedPdf(Sealed):
     """A sealed PDF, with the names of its signature fields, filled or empty."""
 
     fields: list[str]
+    uncollected: tuple[SignOff, ...] = ()
+    """Those that another program added after all of ours."""
 
 
 def read(pdf: bytes) -> SealedPdf:
-    """Raises `NotAuthentic` unless every signature holds, and nothing but sign-offs was added after the issuer's."""
+    """Raises `NotAuthentic` unless every signature holds, and nothing but sign-offs was added after the issuer's.
+
+    What we wrote is held to our own rules, and what another program added after that to those of `foreign`.
+    """
+    own_part = foreign.own_part(pdf)
+    sealed = _read_own(own_part)
+    if own_part == pdf:
+        return sealed
+    issued = foreign.issued_part(pdf)
+    found = [each for each in foreign.signatures_in(pdf, issued) if len(issued + each.added) > len(own_part)]
+    if not found:
+        raise NotAuthentic("the PDF holds a signature that is not a sign-off")
+    return replace(sealed, uncollected=tuple(SignOff.of_foreign(each, issued) for each in found))
+
+
+def _read_own(pdf: bytes) -> SealedPdf:
     with parsing("the PDF"):
         reader = PdfFileReader(io.BytesIO(pdf), strict=True)
         embedded = list(reader.embedded_signatures)
         _check_certified(embedded)
         signatures = [_check_signature(signature) for signature in embedded]
         _check_nothing_unsigned(reader)
-        sign_offs = [_check_sign_off(reader, signature) for signature in embedded[1:]]
+        names = [name for name, _, _ in fields.enumerate_sig_fields(reader)]
+        sign_offs = [_check_sign_off(pdf, reader, signature, names) for signature in embedded[1:]]
 
-        attached = _attachments(reader)
+        attached = attachments(reader)
         (envelope,) = [data for name, data in attached.items() if name.endswith(".dsse.json")]
         statement = dsse.unseal_any(envelope, "the PDF's statement")
         return SealedPdf(
@@ -49,7 +69,7 @@ def read(pdf: bytes) -> SealedPdf:
             statement=statement,
             sign_offs=sign_offs,
             signatures=signatures,
-            fields=[name for name, _, _ in fields.enumerate_sig_fields(reader)],
+            fields=names,
         )
 
 
@@ -94,21 +114,16 @@ def _check_nothing_unsigned(reader: PdfFileReader) -> None:
         raise NotAuthentic("something was added to the PDF after its last signature")
 
 
-def _check_sign_off(reader: PdfFileReader, embedded: EmbeddedPdfSignature) -> SignOff:
-    envelope = pdf_internals.envelope_in(embedded)
-    if envelope is None:
+def _check_sign_off(pdf: bytes, reader: PdfFileReader, embedded: EmbeddedPdfSignature, names: list[str]) -> SignOff:
+    evidence = pdf_internals.envelope_in(embedded)
+    if evidence is None:
         raise NotAuthentic("the PDF holds a signature that is not a sign-off")
-    sign_off = SignOff.read(envelope)
-    is_in_its_field = embedded.field_name in fields_open_to(sign_off.role)
-    if not is_in_its_field or embedded.sig_object["/Reason"] != reason_for(sign_off):
+    sign_off = SignOff.from_evidence(evidence, foreign.issued_part(pdf))
+    is_in_its_field = embedded.field_name in fields_open_to(sign_off.role, sign_off.decision, names)
+    reason = reason_for(sign_off, chain_in(embedded.signed_data)[0])
+    if not is_in_its_field or embedded.sig_object["/Reason"] != reason:
         raise NotAuthentic("a signature in the PDF does not match its sign-off")
-    is_visible = "/AP" in embedded.sig_field
-    if not is_visible or not pdf_internals.only_fills_its_field(reader, embedded):
+    is_left_blank = "/AP" not in embedded.sig_field and any(embedded.sig_field["/Rect"])
+    if is_left_blank or not pdf_internals.only_fills_its_field(reader, embedded):
         raise NotAuthentic("a sign-off also changed something else in the PDF")
     return sign_off
-
-
-def _attachments(reader: PdfFileReader) -> dict[str, bytes]:
-    listed = reader.root["/Names"]["/EmbeddedFiles"]["/Names"]  # a key, a file, a key, a file
-    files = [listed[index] for index in range(1, len(listed), 2)]
-    return {file["/UF"]: file["/EF"]["/F"].data for file in files}

@@ -18,11 +18,11 @@ class Sealed:
     sign_offs: list[SignOff]
     """In the order in which they were made."""
     signatures: list[Signature]
-    """Those over the file's own bytes: the issuer's, then one for each sign-off."""
+    """Those over the file's own bytes: the issuer's, then one for each sign-off, by its approver or collector."""
 
     def carries_the_same_as(self, other: "Sealed") -> bool:
         """Whether both have the same content, statement and sign-offs, byte for byte."""
-        return self.content == other.content and self._envelopes() == other._envelopes()
+        return self._carried() == other._carried()
 
-    def _envelopes(self) -> list[bytes]:
-        return [self.statement.envelope, *(sign_off.statement.envelope for sign_off in self.sign_offs)]
+    def _carried(self) -> list[bytes]:
+        return [self.content, self.statement.envelope, *(sign_off.data for sign_off in self.sign_offs)]

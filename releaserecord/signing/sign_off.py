@@ -1,50 +1,112 @@
 """One role's signed decision on one record."""
 
+import io
+from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import UTC, date, datetime
 from typing import Self
 
+from cryptography import x509
 from pydantic import ValidationError
+from pyhanko.pdf_utils.reader import PdfFileReader
 
 from releaserecord.problems import NotAuthentic
 from releaserecord.record.record import Record
 from releaserecord.record.sign_off import Decision, SignOffClaim
-from releaserecord.signing import dsse
-from releaserecord.signing.folder import APPROVALS, file_names
-from releaserecord.signing.signature import Signature, name_of, spell_time
+from releaserecord.signing import dsse, foreign
+from releaserecord.signing.attachments import attachments
+from releaserecord.signing.folder import APPROVALS, Files, file_names
+from releaserecord.signing.signature import Signature, name_of, parsing, sha256, spell_time
+from releaserecord.text import printable
 
 _KIND = "sign-off"
 MEANINGS: dict[Decision, str] = {"approve": "Approved", "reject": "Rejected", "accept-risk": "Risk accepted"}
 """Part of every format, like `heading` and `time` below: verification compares the documents' words with them."""
 LONGEST_COMMENT = 600
-"""What a signature box in the PDF can show whole."""
+"""For a comment that is typed into this tool."""
+_FOREIGN = b"PDF signature\n"
+"""Starts evidence that is not an envelope."""
 
 
 @dataclass(frozen=True)
 class SignOff:
-    """A claim whose signature holds. Whether its signer holds the role is for the trust file to say."""
+    """A decision whose signature holds. Whether its signer holds the role is for the trust file to say."""
 
-    statement: dsse.Statement
     claim: SignOffClaim
+    subjects: list[dsse.Subject]
+    signature: Signature
+    """The approver's own, whoever put it into the documents."""
+    evidence: bytes
+    """What the documents carry: our envelope, or the bytes that another program added to the issued PDF."""
+    issued_pdf: bytes | None = None
+    """What another program's signature covers, besides the bytes that it added."""
 
     @classmethod
-    def make(cls, signer: dsse.Signer, record_id: str, role: str, decision: Decision, comment: str) -> Self:
+    def make(
+        cls, signer: dsse.Signer, record_id: str, role: str, decision: Decision, comment: str, until: date | None = None
+    ) -> Self:
         """Signs a decision, with no check that it is allowed."""
-        claim = SignOffClaim(role=role, decision=decision, comment=comment, signed_at=spell_time(signer.now))
+        signed_at = spell_time(signer.now)
+        claim = SignOffClaim(role=role, decision=decision, comment=comment, signed_at=signed_at, until=until)
         return cls.read(dsse.sign(signer, _KIND, _subjects(record_id), claim))
+
+    @classmethod
+    def of_foreign(cls, found: foreign.ForeignSignature, issued_pdf: bytes) -> Self:
+        """The field is the decision, and the reason is the comment."""
+        with parsing("the PDF"):
+            content = attachments(PdfFileReader(io.BytesIO(issued_pdf)))[file_names(Record.name).content]
+        claim = SignOffClaim(
+            role=found.role,
+            decision=found.decision,
+            comment=printable(found.reason).strip(),
+            signed_at=spell_time(found.claimed_time) if found.claimed_time else "",
+        )
+        return cls(claim, _subjects(sha256(content)), found.signature, _FOREIGN + found.added, issued_pdf)
+
+    @classmethod
+    def from_evidence(cls, evidence: bytes, issued_pdf: bytes | None) -> Self:
+        """Checks again what a document carries, of either kind. Raises `NotAuthentic`."""
+        if not evidence.startswith(_FOREIGN):
+            return cls.read(evidence)
+        if issued_pdf is None:
+            raise NotAuthentic("a sign-off lacks the PDF that was signed")
+        added = evidence.removeprefix(_FOREIGN)
+        for found in foreign.signatures_in(issued_pdf + added, issued_pdf):
+            if found.added == added:
+                return cls.of_foreign(found, issued_pdf)
+        raise NotAuthentic("a collected sign-off has no approver's signature behind it")
 
     @classmethod
     def read(cls, envelope: bytes) -> Self:
         """Raises `NotAuthentic` if the signature does not hold, or if the claim is not wholly understood."""
         statement = dsse.unseal(envelope, _KIND, "a sign-off")
         try:
-            return cls(statement, statement.predicate(SignOffClaim))
+            return cls(statement.predicate(SignOffClaim), statement.subjects, statement.signature, envelope)
         except ValidationError:
             message = "a sign-off holds a decision or a key that is unknown to this version; verify it with a later one"
             raise NotAuthentic(message) from None
 
     def is_about(self, record_id: str) -> bool:
         """Whether it was signed for this record."""
-        return self.statement.subjects == _subjects(record_id)
+        return self.subjects == _subjects(record_id)
+
+    def has_ended(self, now: datetime) -> bool:
+        """Whether 24:00 UTC on its last day has come."""
+        return self.until is not None and now.astimezone(UTC).date() > self.until
+
+    def is_collected_by(self, signer: x509.Certificate) -> bool:
+        """Whether this signer, on putting it into a document, acts as an issuer and not as the approver."""
+        return self.is_foreign or signer != self.signature.certificate
+
+    @property
+    def is_foreign(self) -> bool:
+        """Whether it was signed in another program."""
+        return self.issued_pdf is not None
+
+    @property
+    def place(self) -> tuple[str, bool]:
+        """A record has two places for each role: one for a rejection, and one for any other decision."""
+        return self.role, self.decision == "reject"
 
     @property
     def role(self) -> str:
@@ -60,12 +122,15 @@ class SignOff:
 
     @property
     def signed_at(self) -> str:
-        """The signer's own claim."""
+        """The signer's own claim. Empty if their program made none."""
         return self.claim.signed_at
 
     @property
-    def signature(self) -> Signature:
-        return self.statement.signature
+    def until(self) -> date | None:
+        """Its last day. A rejection has none, whatever it claims."""
+        if self.decision == "reject":
+            return None
+        return self.claim.until
 
     @property
     def name(self) -> str:
@@ -85,16 +150,47 @@ class SignOff:
     @property
     def time(self) -> str:
         """`signed_at` as the documents show it."""
-        return self.signed_at.replace("T", " ").replace("Z", " UTC")
+        return self.signed_at.replace("T", " ").replace("Z", " UTC") or "undated"
+
+    @property
+    def ending(self) -> str:
+        """Such as `, until 2027-06-30`, or nothing."""
+        if self.until is None:
+            return ""
+        return f", until {self.until}"
 
     @property
     def file(self) -> str:
-        """Where its envelope is kept in the record's folder."""
-        return f"{APPROVALS}/{self.role}.dsse.json"
+        """Where it is kept in the record's folder, if it is its role's first. See `approval_files`."""
+        return f"{APPROVALS}/{self.role}{self.suffix}"
+
+    @property
+    def suffix(self) -> str:
+        return ".pdf" if self.is_foreign else ".dsse.json"
+
+    @property
+    def data(self) -> bytes:
+        """Its file's bytes: the envelope, or the PDF as the approver signed it."""
+        if self.issued_pdf is None:
+            return self.evidence
+        return self.issued_pdf + self.evidence.removeprefix(_FOREIGN)
 
     def to_json(self) -> dict[str, str]:
         """The claim and its signer's name, for a command's output."""
         return {"role": self.role, "name": self.name} | self.claim.to_json()
+
+
+def approval_files(sign_offs: Iterable[SignOff]) -> Files:
+    """The files in `approvals/`. A role's second sign-off has its decision in its name."""
+    files: Files = {}
+    roles: set[str] = set()
+    for sign_off in sign_offs:
+        name = sign_off.file
+        if sign_off.role in roles:
+            name = f"{APPROVALS}/{sign_off.role}+{sign_off.decision}{sign_off.suffix}"
+        files[name] = sign_off.data
+        roles.add(sign_off.role)
+    return files
 
 
 def _subjects(record_id: str) -> list[dsse.Subject]:

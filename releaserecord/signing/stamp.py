@@ -18,24 +18,41 @@ from releaserecord.text import code_point, printable
 _RIGHT_TO_LEFT = "[\u0590-\u08ff]"
 _RIGHT_TO_LEFT_WORDS = re.compile(f"({_RIGHT_TO_LEFT}+(?: +{_RIGHT_TO_LEFT}+)*)")
 _TO_SPELL_CODE_POINTS = "[U+0123456789ABCDEF] "
-_INK = b"0.11 0.14 0.19 rg"
-_PADDING = 7  # points, as is the size
+_ELLIPSIS = "..."
+_PADDING = 4  # points, as is the size
 _LARGEST_SIZE = 8.5
-_HEADING_SCALE = 1.25
-_LEADING = 1.3
-_SHRINK = 0.94
+_HEADING_SCALE = 1.35
+_LEADING = 1.15
+_SHRINK = 0.96
+
+
+@dataclass(frozen=True)
+class Colours:
+    """Each is red, green and blue, from 0 to 1."""
+
+    ink: str
+    ground: str
+
+
+PLAIN = Colours(ink="0.11 0.14 0.19", ground="1 1 1")
+GREEN = Colours(ink="0.04 0.27 0.14", ground="0.86 0.95 0.88")
+AMBER = Colours(ink="0.33 0.2 0", ground="1 0.92 0.72")
+RED = Colours(ink="1 1 1", ground="0.72 0.07 0.07")
 
 
 @dataclass(frozen=True)
 class Stamp(BaseStampStyle):
-    """The text in a signature's box. Empty lines are left out."""
+    """The text in a signature's box. It is opaque, to cover the word that is printed in the empty box."""
 
     heading: str = ""
     lines: tuple[str, ...] = ()
+    comment: str = ""
+    """Cut short where the box ends."""
+    colours: Colours = PLAIN
 
     def create_stamp(self, writer: Any, box: Any, text_params: Any) -> Any:
         """pyHanko calls this with the field's box."""
-        return _Drawing(writer, box, printable(self.heading), [printable(line) for line in self.lines if line])
+        return _Drawing(writer, box, self)
 
 
 @dataclass(frozen=True)
@@ -53,22 +70,26 @@ class _Run:
 
 
 class _Drawing(AppearanceContent):
-    def __init__(self, writer: Any, box: Any, heading: str, lines: list[str]) -> None:
+    def __init__(self, writer: Any, box: Any, stamp: Stamp) -> None:
         super().__init__(writer, box)
-        self.font_of = fonts_for(set(heading + "".join(lines) + _TO_SPELL_CODE_POINTS))
+        heading, comment, lines = printable(stamp.heading), printable(stamp.comment), list(map(printable, stamp.lines))
+        self.colours = stamp.colours
+        self.font_of = fonts_for(set("".join([heading, *lines, comment, _ELLIPSIS, _TO_SPELL_CODE_POINTS])))
         self.heading = self._drawable(heading)
         self.lines = [self._drawable(line) for line in lines]
+        self.comment = self._drawable(comment)
         fonts = dict.fromkeys(self.font_of.values())
         self.shapers = {font: GlyphAccumulator(writer, io.BytesIO(font), 1) for font in fonts}
         self.width_of: dict[str, float] = {}
-        for character in set(self.heading + "".join(self.lines) + " "):
+        for character in set("".join([self.heading, *self.lines, self.comment, _ELLIPSIS, " "])):
             self.width_of[character] = self.shapers[self.font_of[character]].shape(character).x_advance
 
     def render(self) -> bytes:
         """The PDF commands that draw the text."""
         names = {font: f"/F{index}" for index, font in enumerate(self.shapers)}
-        commands = [b"q " + _INK]
-        y = self.box.height - _PADDING / 2
+        ground = f"{self.colours.ground} rg 0 0 {self.box.width:.2f} {self.box.height:.2f} re f"
+        commands = [f"q {ground} {self.colours.ink} rg".encode()]
+        y = float(self.box.height)
         for row in self._rows_that_fit():
             x = float(_PADDING)
             y -= row.size * _LEADING
@@ -92,10 +113,23 @@ class _Drawing(AppearanceContent):
             rows = list(self._wrap(self.heading, size * _HEADING_SCALE))
             for line in self.lines:
                 rows += self._wrap(line, size)
-            height = sum(row.size * _LEADING for row in rows)
-            if height <= self.box.height - 1.5 * _PADDING:
+            room = self.box.height - _PADDING - sum(row.size * _LEADING for row in rows)
+            rows_left = int(room // (size * _LEADING))
+            if not self.comment and rows_left >= 0:
                 return rows
+            if rows_left >= 1:
+                return rows + self._start_of_comment(size, rows_left)
             size *= _SHRINK
+
+    def _start_of_comment(self, size: float, most_rows: int) -> list[_Row]:
+        rows = list(self._wrap(self.comment, size))
+        if len(rows) <= most_rows:
+            return rows
+        start = "".join(row.text for row in rows[:most_rows])
+        while len(rows) > most_rows and start:
+            start = start[:-1]
+            rows = list(self._wrap(start + _ELLIPSIS, size))
+        return rows
 
     def _wrap(self, line: str, size: float) -> Iterator[_Row]:
         """Breaks after the last space that fits, or inside a word that is wider than the box."""

@@ -1,6 +1,7 @@
 """Whether an authentic record clears its release. No I/O and no clock."""
 
 from collections.abc import Sequence
+from datetime import datetime
 from itertools import combinations
 
 from cryptography import x509
@@ -9,6 +10,7 @@ from releaserecord.record.assessment import Status
 from releaserecord.record.sign_off import Clearance
 from releaserecord.signing.sign_off import SignOff
 from releaserecord.signing.trust import Trust, same_signer
+from releaserecord.verification.verified import Uncollected
 
 
 def clearance_of(
@@ -18,25 +20,49 @@ def clearance_of(
     issuer: x509.Certificate,
     sign_offs: Sequence[SignOff],
     trust: Trust,
+    now: datetime,
 ) -> Clearance:
-    """The first of these that applies: withdrawn, rejected, one signer twice, awaiting, and what all roles decided.
+    """The first of these that applies: withdrawn, rejected, expired, one signer twice, awaiting, what all decided.
 
     Every role that the record or the trust file names must sign, so a bundle cannot leave one out.
     """
     roles = list(dict.fromkeys([*named_roles, *trust.approvers]))
-    signed = {sign_off.role for sign_off in sign_offs}
-    missing = [role for role in roles if role not in signed]
-    rejecting = [sign_off.role for sign_off in sign_offs if sign_off.decision == "reject"]
+    missing = _yet_to_sign(roles, sign_offs)
+    rejecting = _rejecting(sign_offs)
+    ended = [sign_off.role for sign_off in sign_offs if sign_off.has_ended(now)]
 
     if record_id in trust.withdrawn:
         return Clearance(status="withdrawn", verdict=verdict)
     if rejecting:
         return Clearance(status="rejected", verdict=verdict, roles=rejecting)
+    if ended:
+        return Clearance(status="expired", verdict=verdict, roles=ended)
     if _has_one_signer_twice(issuer, sign_offs):
         return Clearance(status="not-cleared", verdict=verdict, obstacle="same-signer", missing_roles=missing)
     if missing:
         return Clearance(status="awaiting", verdict=verdict, missing_roles=missing)
     return _once_all_have_signed(verdict, roles, sign_offs)
+
+
+def before_collecting(clearance: Clearance, uncollected: Sequence[Uncollected]) -> Clearance:
+    """A copy that was signed in another program never clears, and a trusted rejection in it counts at once."""
+    if not uncollected or clearance.status in ("withdrawn", "rejected"):
+        return clearance
+    rejecting = _rejecting([each.sign_off for each in uncollected if each.objection is None])
+    if rejecting:
+        return Clearance(status="rejected", verdict=clearance.verdict, roles=rejecting, obstacle="uncollected")
+    if clearance.status == "expired":
+        return clearance
+    return clearance.but(status="awaiting", obstacle="uncollected", roles=[])
+
+
+def _yet_to_sign(roles: list[str], sign_offs: Sequence[SignOff]) -> list[str]:
+    signed = {sign_off.role for sign_off in sign_offs}
+    return [role for role in roles if role not in signed]
+
+
+def _rejecting(sign_offs: Sequence[SignOff]) -> list[str]:
+    return [sign_off.role for sign_off in sign_offs if sign_off.decision == "reject"]
 
 
 def _has_one_signer_twice(issuer: x509.Certificate, sign_offs: Sequence[SignOff]) -> bool:

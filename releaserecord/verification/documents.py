@@ -1,6 +1,5 @@
 """The only way to a verified document. `_verify` lists the steps, and each raises `NotAuthentic`."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
@@ -9,8 +8,9 @@ from releaserecord.record.assessment import worst
 from releaserecord.record.document import Content
 from releaserecord.record.documents import DOCUMENT_TYPES
 from releaserecord.record.record import Record
-from releaserecord.signing import html, pdf, pdf_check
+from releaserecord.signing import html, pdf_check
 from releaserecord.signing.document import subjects_of
+from releaserecord.signing.fields import all_fields
 from releaserecord.signing.folder import (
     GIT_ATTRIBUTES,
     KEEP_LINE_ENDS,
@@ -22,22 +22,16 @@ from releaserecord.signing.folder import (
     read_folder,
 )
 from releaserecord.signing.sealed import Sealed
-from releaserecord.signing.signature import Signature, identity, sha256
+from releaserecord.signing.sign_off import approval_files
+from releaserecord.signing.signature import identity, sha256
 from releaserecord.signing.trust import Trust
-from releaserecord.verification.clearance import clearance_of
+from releaserecord.verification.clearance import before_collecting, clearance_of
 from releaserecord.verification.content import read_content, type_of
 from releaserecord.verification.figures import recompute
-from releaserecord.verification.verified import Verified, VerifiedRecord
+from releaserecord.verification.signers import Signed, collectors_of, signatures_of, uncollected_in
+from releaserecord.verification.verified import Uncollected, Verified, VerifiedRecord
 
-__all__ = ["Verified", "VerifiedRecord", "as_record", "verify_files", "verify_path"]
-
-
-@dataclass(frozen=True)
-class _Signed:
-    """A signature, and the role for which it was made. None: the issuer's."""
-
-    signature: Signature
-    role: str | None
+__all__ = ["Verified", "VerifiedRecord", "as_record", "verify_alone", "verify_files", "verify_path"]
 
 
 def verify_path(path: Path, trust: Trust, now: datetime) -> Verified:
@@ -49,8 +43,12 @@ def verify_path(path: Path, trust: Trust, now: datetime) -> Verified:
         with locked(path, exclusive=False):
             files = read_folder(path)
         return verify_files(files, trust, now)
-    data = read_file(path)
-    return _verify([_open_alone(path, data)], {path.name: data}, trust, now)
+    return verify_alone(path.name, read_file(path), trust, now)
+
+
+def verify_alone(name: str, data: bytes, trust: Trust, now: datetime) -> Verified:
+    """Verifies a PDF or an HTML page with this file name. Raises `NotAuthentic`."""
+    return _verify([_open_alone(Path(name), data)], {name: data}, trust, now)
 
 
 def verify_files(files: Files, trust: Trust, now: datetime) -> Verified:
@@ -59,7 +57,7 @@ def verify_files(files: Files, trust: Trust, now: datetime) -> Verified:
     missing = set(names) - files.keys()
     if missing:
         raise NotAuthentic(f"the folder lacks {quoted(sorted(missing))}")
-    copies = [html.read(files[names.html]), pdf_check.read(files[names.pdf])]
+    copies: list[Sealed] = [html.read(files[names.html]), pdf_check.read(files[names.pdf])]
     _check_copies_agree(copies)
     _check_other_files(files, copies[0])
     _check_git_attributes(files)
@@ -76,22 +74,23 @@ def as_record(verified: Verified) -> VerifiedRecord:
 def _verify(copies: list[Sealed], files: Files, trust: Trust, now: datetime) -> Verified:
     """`copies` are the HTML, the PDF or both. Their own signatures hold, and they carry the same things."""
     sealed = copies[0]
-    signatures = _check_one_signer_for_each_statement(copies)
+    signatures = signatures_of(copies)
     _check_signers_are_trusted(signatures, trust, now)
     content = read_content(sealed)
     _check_statement_is_about(content, sealed)
     _check_sign_offs_are_about(content, sealed)
-    _check_signature_fields(content, copies)
+    _check_each_copy(content, copies)
     verified = Verified(
         id=sha256(sealed.content),
         content=content,
         files=files,
         issuer=sealed.statement.signature,
         sign_offs=sealed.sign_offs,
+        collectors=collectors_of(sealed),
         timestamped=all(trust.proven_time(signed.signature, now) for signed in signatures),
     )
     if isinstance(content, Record):
-        return _recompute_and_clear(verified, content, trust)
+        return _recompute_and_clear(verified, content, uncollected_in(copies, trust, now), trust, now)
     return verified
 
 
@@ -122,14 +121,14 @@ def _check_other_files(files: Files, sealed: Sealed) -> None:
     """Beside the HTML and the PDF, a folder holds exactly what they carry."""
     kind = type_of(sealed.statement).name
     names = file_names(kind)
-    approvals = {sign_off.file: sign_off.statement.envelope for sign_off in sealed.sign_offs}
+    approvals = approval_files(sealed.sign_offs)
     added = files.keys() - {*names, *approvals, GIT_ATTRIBUTES}
     if added:
         raise NotAuthentic(f"the folder holds {quoted(sorted(added))}, which is not part of the {kind}")
     for name, carried in ((names.content, sealed.content), (names.statement, sealed.statement.envelope)):
         if files[name] != carried:
             raise NotAuthentic(f"{name} has been altered: it is not the one that the documents carry")
-    differing = [name for name, envelope in approvals.items() if files.get(name) != envelope]
+    differing = [name for name, data in approvals.items() if files.get(name) != data]
     if differing:
         raise NotAuthentic(f"{quoted(differing)} is missing, or is not the sign-off that the documents carry")
 
@@ -140,20 +139,7 @@ def _check_git_attributes(files: Files) -> None:
         raise NotAuthentic(f"{GIT_ATTRIBUTES} has been altered: it may hold only the line `* -text`")
 
 
-def _check_one_signer_for_each_statement(copies: list[Sealed]) -> list[_Signed]:
-    """Whoever signed a statement also signed each copy that carries it. Returns all of those signatures."""
-    statements = [_Signed(copies[0].statement.signature, None)]
-    statements += [_Signed(sign_off.signature, sign_off.role) for sign_off in copies[0].sign_offs]
-    signatures = list(statements)
-    for copy in copies:
-        for statement, signature in zip(statements, copy.signatures, strict=True):
-            if signature.certificate != statement.signature.certificate:
-                raise NotAuthentic("a document was signed by someone other than the signer that it names")
-            signatures.append(_Signed(signature, statement.role))
-    return signatures
-
-
-def _check_signers_are_trusted(signatures: list[_Signed], trust: Trust, now: datetime) -> None:
+def _check_signers_are_trusted(signatures: list[Signed], trust: Trust, now: datetime) -> None:
     for signed in signatures:
         trust.vouch(signed.signature, signed.role, now)
 
@@ -170,25 +156,33 @@ def _check_sign_offs_are_about(content: Content, sealed: Sealed) -> None:
     for sign_off in sealed.sign_offs:
         if content.roles is None or not sign_off.is_about(document_id):
             raise NotAuthentic("a sign-off is about another record")
-    roles = [sign_off.role for sign_off in sealed.sign_offs]
-    if len(set(roles)) < len(roles):
+    if len({sign_off.place for sign_off in sealed.sign_offs}) < len(sealed.sign_offs):
         raise NotAuthentic("a role has signed twice")
 
 
-def _check_signature_fields(content: Content, copies: list[Sealed]) -> None:
+def _check_each_copy(content: Content, copies: list[Sealed]) -> None:
     for copy in copies:
-        if isinstance(copy, pdf_check.SealedPdf) and sorted(copy.fields) != sorted(pdf.fields_for(content.roles)):
+        if isinstance(copy, html.SealedHtml):
+            html.check_additions(copy, content)
+        if isinstance(copy, pdf_check.SealedPdf) and sorted(copy.fields) != sorted(all_fields(content)):
             raise NotAuthentic("the PDF does not have the signature fields that its record calls for")
+        if content.format == 1 and collectors_of(copy):
+            raise NotAuthentic("a document was signed by someone other than the signer that it names")
 
 
-def _recompute_and_clear(verified: Verified, record: Record, trust: Trust) -> VerifiedRecord:
+def _recompute_and_clear(
+    verified: Verified, record: Record, uncollected: list[Uncollected], trust: Trust, now: datetime
+) -> VerifiedRecord:
     recomputed = recompute(record)
     verdict = worst(record.verdict, recomputed.assessment.verdict)
-    clearance = clearance_of(verified.id, verdict, record.roles, verified.issuer.certificate, verified.sign_offs, trust)
+    clearance = clearance_of(
+        verified.id, verdict, record.roles, verified.issuer.certificate, verified.sign_offs, trust, now
+    )
     return VerifiedRecord(
         **vars(verified),
         assessment=recomputed.assessment,
         revised=recomputed.revised,
         verdict=verdict,
-        clearance=clearance,
+        clearance=before_collecting(clearance, uncollected),
+        uncollected=uncollected,
     )

@@ -22,6 +22,8 @@ class Verified:
     """Those that were verified: the whole folder, or one file."""
     issuer: Signature
     sign_offs: list[SignOff]
+    collectors: dict[bytes, str]
+    """For the `evidence` of each collected sign-off, the name of the issuer who put it into the documents."""
     timestamped: bool
     """Whether a trusted authority vouches for the time of every signature."""
 
@@ -29,6 +31,15 @@ class Verified:
     def kind(self) -> str:
         """Its name in `DOCUMENT_TYPES`."""
         return self.content.name
+
+
+@dataclass(frozen=True)
+class Uncollected:
+    """A signature that another program added to this copy."""
+
+    sign_off: SignOff
+    objection: str | None
+    """Why its signer is not trusted for the role. None: they are."""
 
 
 @dataclass(frozen=True)
@@ -43,3 +54,5 @@ class VerifiedRecord(Verified):
     verdict: Status
     """The worse of the stored and the recomputed verdict."""
     clearance: Clearance
+    uncollected: list[Uncollected]
+    """These are not among `sign_offs`, and while there are any the copy is not cleared."""

@@ -64,7 +64,8 @@ def build(
         found = replace(found, counted=with_history(found.counted, found.sources, archive, trusted))
 
     assessment = judge(found)
-    record = Record(**assessment.to_json(), evidence=found.sources, **issued_by(signer))
+    trust_roles = list(trusted.approvers) if trusted and trusted.approvers else None
+    record = Record(**assessment.to_json(), evidence=found.sources, trust_roles=trust_roles, **issued_by(signer))
     files = seal(record, signer, lambda content, record_id: record_document(content, assessment, record_id))
     with saving_beside(folder, found.frames) as saved_rows:
         write_folder(folder, files)

@@ -13,6 +13,7 @@ from releaserecord.record.document import Content, Issuer
 from releaserecord.signing import html, pdf
 from releaserecord.signing.document import sign_content
 from releaserecord.signing.dsse import Signer
+from releaserecord.signing.fields import all_fields, visible_fields
 from releaserecord.signing.folder import GIT_ATTRIBUTES, KEEP_LINE_ENDS, Files, file_names
 from releaserecord.signing.keys.key import Passphrase
 from releaserecord.signing.keys.load import load_key
@@ -76,10 +77,10 @@ def seal(content: AnyContent, signer: Signer, lay_out: Callable[[AnyContent, str
     attachments = {names.content: data, names.statement: envelope}
 
     document = lay_out(content, document_id)
-    fields = pdf.fields_for(content.roles)
-    printed, boxes = document.pdf(attachments, len(fields))
+    printed, boxes = document.pdf(attachments, visible_fields(content))
+    spares = [name for name in all_fields(content) if name not in boxes]
     return attachments | {
         GIT_ATTRIBUTES: KEEP_LINE_ENDS,
         names.html: html.seal(document.html(data), signer, envelope),
-        names.pdf: pdf.certify(printed, dict(zip(fields, boxes, strict=True)), signer),
+        names.pdf: pdf.certify(printed, boxes, signer, spares),
     }

@@ -1,5 +1,7 @@
 """Which decisions clear a release. No document is needed to tell."""
 
+from datetime import UTC, date, datetime
+
 import pytest
 from pki import issue, trust_in
 
@@ -8,16 +10,17 @@ from releaserecord.verification.clearance import clearance_of
 
 ID = "ab" * 32
 HOLDERS = {name: issue(name) for name in ("ci", "product", "safety")}
+NOW = datetime.now(UTC)
 BOTH = ["product", "safety"]
 
 
-def signs(role, decision="approve", comment="A reason.", key=None):
-    return SignOff.make(HOLDERS[key or role].signer, ID, role, decision, comment)
+def signs(role, decision="approve", comment="A reason.", key=None, until=None):
+    return SignOff.make(HOLDERS[key or role].signer, ID, role, decision, comment, until)
 
 
-def clearance(verdict, sign_offs, named=BOTH, listed=BOTH, withdrawn=()):
+def clearance(verdict, sign_offs, named=BOTH, listed=BOTH, withdrawn=(), now=NOW):
     trust = trust_in(HOLDERS["ci"], withdrawn, **{role: HOLDERS[role] for role in listed})
-    return clearance_of(ID, verdict, named, HOLDERS["ci"].certificate, sign_offs, trust)
+    return clearance_of(ID, verdict, named, HOLDERS["ci"].certificate, sign_offs, trust, now)
 
 
 @pytest.mark.parametrize(
@@ -65,3 +68,17 @@ def test_nobody_signs_twice(key):
 
 def test_withdrawal_outweighs_approval():
     assert clearance("pass", [signs("product"), signs("safety")], withdrawn=[ID]).status == "withdrawn"
+
+
+@pytest.mark.parametrize(
+    ("now", "status"),
+    [("2030-06-30T23:59:59Z", "cleared"), ("2030-07-01T08:59:59+09:00", "cleared"), ("2030-07-01T00:00Z", "expired")],
+)
+def test_a_sign_off_ends_at_midnight_utc(now, status):
+    sign_offs = [signs("product"), signs("safety", until=date(2030, 6, 30))]
+    found = clearance("pass", sign_offs, now=datetime.fromisoformat(now))
+    assert (found.status, found.cleared) == (status, status == "cleared")
+
+
+def test_a_rejection_never_ends():
+    assert clearance("pass", [signs("safety", "reject", until=date(2020, 1, 1))]).status == "rejected"

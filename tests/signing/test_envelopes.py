@@ -82,4 +82,4 @@ def test_a_sign_off_has_the_keys_that_format_1_had():
 
     stored = Path(__file__).parents[1] / "format-1/archive/entries/000001/record/approvals/safety.dsse.json"
     made = SignOff.make(HOLDER.signer, "ab" * 32, "safety", "approve", "")
-    assert keys(made.statement.envelope) == keys(stored.read_bytes())
+    assert keys(made.evidence) == keys(stored.read_bytes())

@@ -18,8 +18,8 @@ SIGNER = issue("Signer").signer
 
 
 def certify():
-    printed, boxes = Blank().pdf({}, 2)
-    return pdf.certify(printed, dict(zip([pdf.ISSUER, "second"], boxes, strict=True)), SIGNER)
+    printed, boxes = Blank().pdf({}, ["issuer", "second"])
+    return pdf.certify(printed, boxes, SIGNER)
 
 
 @pytest.fixture(scope="module")

@@ -28,7 +28,7 @@ def force(folder, office, key, role, decision="approve", comment="", record_id=N
     signer = signer_for(office.key(key), None, None, None)
     sign_off = SignOff.make(signer, record_id or sha256((folder / "record.json").read_bytes()), role, decision, comment)
     (folder / "approvals").mkdir(exist_ok=True)
-    (folder / sign_off.file).write_bytes(sign_off.statement.envelope)
+    (folder / sign_off.file).write_bytes(sign_off.data)
     for name, document in (("record.html", html), ("record.pdf", pdf)):
         (folder / name).write_bytes(document.add_sign_off((folder / name).read_bytes(), signer, sign_off))
 
@@ -107,7 +107,7 @@ def test_a_rejection_stands_and_cutting_it_off_clears_nothing(tmp_path, office):
     folder = office.copy("half", tmp_path)
     assert office.approve(folder, "safety", "reject", "Too weak on disputes.").code == 0
     assert codes(folder, office.trust) == [4, 4, 4]
-    assert "already-signed" in office.approve(folder, "safety").err
+    assert "already-signed" in office.approve(folder, "safety", "reject", "Still too weak.").err
     for name in EACH[1:]:
         shutil.copy(office.folder / "half" / name, folder)
     assert codes(folder, office.trust) == [5, 4, 4]
@@ -121,8 +121,8 @@ WHOLE_PAGE = generic.ArrayObject(map(generic.NumberObject, (0, 0, 595, 842)))
     [
         paint_over,
         retitle,
-        set_in_field("role safety", "/Rect", WHOLE_PAGE),
-        set_in_field("role product", "/F", generic.NumberObject(2)),
+        set_in_field("safety: approve", "/Rect", WHOLE_PAGE),
+        set_in_field("product: approve", "/F", generic.NumberObject(2)),
     ],
     ids=["paints a page", "changes the title", "grows its box", "hides another"],
 )
@@ -136,7 +136,7 @@ def test_a_sign_off_that_changes_anything_else_in_the_pdf(tmp_path, office, monk
 def test_a_sign_off_that_changes_what_the_html_shows(tmp_path, office, monkeypatch):
     real, hiding = html.visible_line, b"<style>.verdict{display:none}</style>\n"
     with monkeypatch.context() as patch:
-        patch.setattr(html, "visible_line", lambda sign_off: real(sign_off) + hiding)
+        patch.setattr(html, "visible_line", lambda *given: real(*given) + hiding)
         force(folder := office.copy("half", tmp_path), office, "safety", "safety")
     assert codes(folder, office.trust) == [5, 0, 5]
 
@@ -154,7 +154,7 @@ def test_a_failed_record_clears_only_when_all_accept_the_risk_with_a_reason(tmp_
         assert "decision-not-allowed" in office.approve(folder, "product", decision, comment).err
     assert "over-limit" in office.approve(folder, "product", "accept-risk", "z" * 601).err
     assert office.approve(folder, "product", "accept-risk", comment := "A pilot with twenty users. " * 22).code == 0
-    assert comment.strip() in pdf_text(folder / "record.pdf")
+    assert comment[:20] in pdf_text(folder / "record.pdf") and comment.strip() in (folder / "record.html").read_text()
     other = shutil.copytree(folder, tmp_path / "other")
     force(other, office, "safety", "safety", "approve")
     assert codes(other, office.trust) == [4, 4, 4]

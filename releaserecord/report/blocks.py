@@ -68,12 +68,6 @@ class Bullets:
 
 
 @dataclass(frozen=True)
-class Navigation:
-    macro: ClassVar[str] = "navigation"
-    links: Sequence[Text]
-
-
-@dataclass(frozen=True)
 class Fact:
     """With no value, it is left out."""
 
@@ -155,11 +149,18 @@ class Key:
 
 
 @dataclass(frozen=True)
+class Legend:
+    macro: ClassVar[str] = "legend"
+    keys: Sequence[Key]
+    remark: str = ""
+
+
+@dataclass(frozen=True)
 class Bar:
     macro: ClassVar[str] = "bar"
     title: str
     segments: Sequence[Rectangle]
-    legend: Sequence[Key]
+    legend: Legend
 
 
 @dataclass(frozen=True)
@@ -171,13 +172,30 @@ class Figure:
 
 @dataclass(frozen=True)
 class SignatureBox:
+    """Where a signature field goes."""
+
+    macro: ClassVar[str] = "signature_box"
     label: str
     anchor: str
 
 
 @dataclass(frozen=True)
-class Signatures:
-    """The issuer's box comes first."""
+class RoleBoxes:
+    """In a PDF: one role, and a box for each decision that is open to it."""
 
-    macro: ClassVar[str] = "signatures"
+    macro: ClassVar[str] = "role_boxes"
+    role: str
     boxes: Sequence[SignatureBox]
+
+
+@dataclass(frozen=True)
+class RoleLine:
+    """On a screen: one role, until a sign-off with the same `data-row` is appended to the page."""
+
+    macro: ClassVar[str] = "role_line"
+    role: str
+    index: int
+    unsigned: str
+    unless: str
+    """Follows `unsigned` in a browser that cannot tell whether a sign-off was appended."""
+    rejected: str

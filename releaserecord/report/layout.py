@@ -7,7 +7,7 @@ from functools import cache
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from releaserecord.report.blocks import Block
+from releaserecord.report.blocks import Block, Group
 from releaserecord.report.printing import Box, Printed, report_lacking
 from releaserecord.resources import shipped
 from releaserecord.text import printable
@@ -16,8 +16,13 @@ END_OF_SUMMARY = "end-of-summary"
 """The anchor that must land on page 1."""
 
 
-def signature_anchor(index: int) -> str:
-    return f"signature-{index}"
+ISSUER = "issuer"
+"""The name of the issuer's signature field."""
+
+
+def signature_anchor(field: str) -> str:
+    """The id of a field's box. A field's name holds a user's text, which an id must not."""
+    return f"signature-{field.encode().hex()}"
 
 
 @dataclass(frozen=True)
@@ -30,15 +35,19 @@ class Room:
     characters: int
     style: str = ""
 
+    @property
+    def asides(self) -> int:
+        """How many lines the lesser lists get: the slices that are over a limit, and the history."""
+        return max(1, self.notes // 3)
+
 
 ROOMS = (
-    Room(gates=12, evaluations=4, notes=20, characters=600, style="roomy"),
-    Room(gates=12, evaluations=4, notes=20, characters=600),
-    Room(gates=8, evaluations=3, notes=14, characters=320, style="tight"),
-    Room(gates=6, evaluations=4, notes=14, characters=320, style="tighter"),
-    Room(gates=5, evaluations=2, notes=12, characters=240, style="tighter"),
-    Room(gates=3, evaluations=1, notes=9, characters=170, style="tighter"),
-    Room(gates=2, evaluations=1, notes=4, characters=110, style="tighter"),
+    Room(gates=10, evaluations=4, notes=9, characters=480),
+    Room(gates=8, evaluations=3, notes=8, characters=320, style="tight"),
+    Room(gates=6, evaluations=3, notes=6, characters=320, style="tighter"),
+    Room(gates=4, evaluations=2, notes=5, characters=240, style="tighter"),
+    Room(gates=3, evaluations=1, notes=4, characters=200, style="tighter"),
+    Room(gates=2, evaluations=1, notes=3, characters=110, style="tighter"),
     Room(gates=1, evaluations=1, notes=2, characters=50, style="tighter"),
 )
 
@@ -50,8 +59,6 @@ class Layout:
     room: Room = ROOMS[0]
     sealed: bytes | None = None
     """The JSON that the HTML page carries. None for the PDF, which has it as an attachment."""
-    boxes: int = 0
-    """How many signature boxes the PDF has, with the issuer's."""
     is_trial: bool = False
     """Whether page 1 alone is laid out, to see if it fits."""
 
@@ -75,25 +82,25 @@ class Document:
         """Carries `data`, the sealed JSON. The page is left open at its end, where its seal and sign-offs are added."""
         return self.render(Layout(sealed=data)).encode()
 
-    def pdf(self, attachments: Mapping[str, bytes], boxes: int) -> tuple[bytes, list[Box]]:
-        """The PDF, and where its signature boxes are. Raises `MachineFailure` if it cannot be laid out."""
+    def pdf(self, attachments: Mapping[str, bytes], fields: list[str]) -> tuple[bytes, dict[str, Box]]:
+        """The PDF, and where each field's box is. Raises `MachineFailure` if it cannot be laid out."""
         # Only writing the PDF shows which characters no font has. It is then laid out again with their code points.
         lacking: set[str] = set()
         while True:
-            printed = self._printed(Layout(boxes=boxes), lacking)
+            printed = self._printed(Layout(), lacking)
             pdf, found_lacking = printed.write(attachments)
             if found_lacking <= lacking:
                 break
             lacking |= found_lacking
         if lacking:
             report_lacking(lacking)
-        return pdf, [printed.box(signature_anchor(index)) for index in range(boxes)]
+        return pdf, {field: printed.box(signature_anchor(field)) for field in fields}
 
     def render(self, layout: Layout) -> str:
         """The HTML for one layout."""
         blocks = list(self.first_page(layout))
         if not layout.is_trial:
-            blocks += self.other_pages(layout)
+            blocks.append(Group(self.other_pages(layout)))
         template = _environment().get_template("document.html.j2")
         return template.render(
             title=self.title, created=self.created, footer=self.footer, on_screen=layout.on_screen, blocks=blocks

@@ -8,8 +8,8 @@ from releaserecord.record.document import Content
 from releaserecord.record.figures import Rate
 from releaserecord.record.metrics import RateMetric
 from releaserecord.report import digits
-from releaserecord.report.blocks import Block, Group, Heading, Masthead, Paragraph, SignatureBox, Signatures
-from releaserecord.report.layout import END_OF_SUMMARY, Layout, signature_anchor
+from releaserecord.report.blocks import Block, Group, Masthead, Paragraph, SignatureBox
+from releaserecord.report.layout import END_OF_SUMMARY, ISSUER, Layout, signature_anchor
 from releaserecord.report.prose import Span, Text, code, cut, line, named, small, styled
 
 MOST_ROWS = 25
@@ -83,11 +83,8 @@ def sealed_json(content: Content, layout: Layout) -> Text:
 
 
 def signatures(content: Content, layout: Layout) -> Block:
-    """In a PDF, the boxes to sign in. On a screen, who issued it, in the style of the sign-offs that will follow."""
+    """In a PDF, the box for the issuer's signature. On a screen, who issued it and when."""
     if layout.on_screen:
         time = content.issued_at.replace("T", " ").replace("Z", " UTC")
-        return Group([Heading(3, "Issued"), Paragraph(line(named(content.issuer.name), f", {time}"))], "sign-off")
-    labels = ["Issuer", *(content.roles or [])]
-    while len(labels) < layout.boxes:
-        labels.append("Spare sign-off, for a further role")
-    return Signatures([SignatureBox(labels[index], signature_anchor(index)) for index in range(layout.boxes)])
+        return Paragraph(line("Issued by ", named(content.issuer.name), f", {time}."))
+    return SignatureBox("Issuer's signature", signature_anchor(ISSUER))

@@ -14,7 +14,6 @@ class Findings:
     """What page 1 says of an assessment, whether or not it has been signed."""
 
     assessment: Assessment
-    evaluations: list[AssessedEvaluation]
     summary: Summary
 
 

@@ -1,21 +1,21 @@
 """The release, and in full whatever page 1 left out or cut short."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from releaserecord.report.blocks import Block, Bullets, Fact, Facts, Group, Heading
 from releaserecord.report.gates import GateRow
 from releaserecord.report.layout import Layout, Room
 from releaserecord.report.pieces import more_note
-from releaserecord.report.prose import cap
-from releaserecord.report.record_page.gates import gates_table
+from releaserecord.report.prose import Text, cap
+from releaserecord.report.record_page.gates import ALL_GATES, gates_table
 from releaserecord.report.record_page.page import RecordPage
-from releaserecord.report.summary import NOT_SHOWN
+from releaserecord.report.summary import NEXT, NOT_SHOWN, OVER_LIMIT
 
 _MOST_GATES = 40
 
 
 def release(page: RecordPage, layout: Layout) -> Iterator[Block]:
-    """Starts page 2."""
+    """What was released, and every gate in full."""
     released, summary, room = page.assessment.bundle.release, page.summary, layout.room
     facts = [
         Fact("System", released.system),
@@ -29,30 +29,30 @@ def release(page: RecordPage, layout: Layout) -> Iterator[Block]:
     blocks: list[Block] = [
         Heading(2, "The release", "release"),
         Facts(facts),
+        *_gates(summary.gates),
+        *_listed("Doubts about the evidence", summary.doubts),
+        *_in_full(NEXT, [summary.next_step], 1, room),
         *_in_full("Points to note", summary.alerts, room.notes, room),
+        *_in_full(OVER_LIMIT, summary.slices_over_limit, room.asides, room),
         *_in_full(NOT_SHOWN, summary.not_shown, room.notes, room),
-        *_in_full("History", summary.history, room.notes // 2, room),
-        *_gates(summary.gates, room),
+        *_in_full("History", summary.history, room.asides, room),
     ]
-    yield Group(blocks, "new-page")
+    yield Group(blocks)
 
 
-def _in_full(title: str, lines: list[str], most: int, room: Room) -> Iterator[Block]:
-    if len(lines) > most or any(len(line) > room.characters for line in lines):
+def _in_full(title: str, lines: Sequence[Text], most: int, room: Room) -> Iterator[Block]:
+    if len(lines) > most or any(len(str(line)) > room.characters for line in lines):
+        yield from _listed(title, lines)
+
+
+def _listed(title: str, lines: Sequence[Text]) -> Iterator[Block]:
+    if lines:
         yield Heading(3, title)
         yield Bullets(lines)
 
 
-def _is_cut(gate: GateRow, room: Room) -> bool:
-    return len(gate.title) > room.characters // 2 or len(gate.note) > room.characters
-
-
-def _gates(gates: list[GateRow], room: Room) -> Iterator[Block]:
-    if len(gates) > room.gates or any(_is_cut(gate, room) for gate in gates):
-        listed = cap(gates, _MOST_GATES)
-        yield Heading(3, "All gates")
-        yield gates_table(listed.shown, 2000, with_reasons=True)
-        yield more_note(listed.more, "gates, none worse than these, are")
-    elif any(gate.why for gate in gates):
-        yield Heading(3, "Why these limits")
-        yield Facts([Fact(f"{gate.title}, {gate.limit}", gate.why) for gate in gates], "half")
+def _gates(gates: list[GateRow]) -> Iterator[Block]:
+    listed = cap(gates, _MOST_GATES)
+    yield Heading(3, ALL_GATES)
+    yield gates_table(listed.shown)
+    yield more_note(listed.more, "requirements, none worse than these, are")

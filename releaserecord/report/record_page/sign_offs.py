@@ -1,41 +1,91 @@
-"""Who must sign, and where their signatures go."""
+"""What people decided: a row for each role, the rule for going live, and how to sign."""
 
 from collections.abc import Iterator
 
-from releaserecord.report.blocks import Block, Group, Heading, Paragraph
-from releaserecord.report.layout import Layout
-from releaserecord.report.pieces import signatures
-from releaserecord.report.prose import Text, bold, joined, line
+from releaserecord.record.sign_off import Decision, decisions_open, field_name
+from releaserecord.report.blocks import Block, Group, Heading, Paragraph, RoleBoxes, RoleLine, SignatureBox
+from releaserecord.report.layout import Layout, Room, signature_anchor
+from releaserecord.report.prose import Text, bold, cut, line, link, named
 from releaserecord.report.record_page.page import RecordPage
+
+DECIDED = "What people decided"
+
+_MOST_ROLES = 8
+"""More rows than this would push the evidence off page 1."""
+_LONGEST_ROLE = 60
+_EMPTY_BOX: dict[Decision, str] = {"approve": "Approve", "accept-risk": "Accept the risk", "reject": "Reject"}
+
+
+def decided(page: RecordPage, layout: Layout) -> list[Block]:
+    """The heading and the rule. On a screen, the sign-offs that are appended to the file are shown right after it."""
+    return [Heading(4, DECIDED, "sign-offs"), Paragraph(_rule(page, layout))]
+
+
+def rows(page: RecordPage, layout: Layout) -> list[Block]:
+    """A row for each role, or where to find them."""
+    roles = page.record.roles
+    if layout.on_screen:
+        return [_line(role, index) for index, role in enumerate(roles)]
+    if len(roles) > _MOST_ROLES:
+        where = line(f"The rows of all {len(roles):,} roles are under ", link("roles", f"“{DECIDED}”", "to-page"), ".")
+        if layout.is_trial:
+            where = line(str(where))  # the link would lead to a page that a trial leaves out
+        return [Paragraph(bold("This page alone does not show who has signed. ", where), "alert")]
+    return [_boxes(page, role) for role in roles]
+
+
+def how_to_sign(page: RecordPage, layout: Layout) -> Block:
+    """Also says where to look for a sign-off that has no row."""
+    file, place = "this file", "in the PDF's list of signatures"
+    if layout.on_screen:
+        file, place = "this record's PDF", "here"
+    if not page.record.roles:
+        return Paragraph(f"If anyone has signed, that is shown {place}.", "aside")
+    reason = ""
+    if page.assessment.verdict != "pass":
+        reason = ", give your reason"
+    how = f" open {file} in a PDF program, sign one box in your row with your digital ID{reason}, and send the file to "
+    others = f". A sign-off for any other role is shown {place}."
+    return Paragraph(line(bold("To sign,"), how, _owner(page, layout.room), others), "aside")
 
 
 def in_print(page: RecordPage, layout: Layout) -> Iterator[Block]:
-    """The section as the PDF has it, with a box for each signature."""
-    if not layout.on_screen:
-        yield _sign_offs(page, layout, "A role whose box is empty has not signed.")
+    """Every role's row, when page 1 of the PDF has no room for them."""
+    if not layout.on_screen and len(page.record.roles) > _MOST_ROLES:
+        boxes = [_boxes(page, role) for role in page.record.roles]
+        yield Group([Heading(2, DECIDED, "roles"), Paragraph(_rule(page, layout), "lead-in"), *boxes])
 
 
-def on_screen(page: RecordPage, layout: Layout) -> Iterator[Block]:
-    """The section as the HTML has it."""
+def _rule(page: RecordPage, layout: Layout) -> Text:
+    has_passed = page.assessment.verdict == "pass"
+    if not page.record.roles and has_passed:
+        unless = " so it may go live, unless someone rejects it or your organisation requires one."
+        return line(bold("This record asks for no sign-off,"), unless)
+    if not page.record.roles:
+        unless = " unless your organisation's approvers accept the risk. This record names none."
+        return line(bold("It may not go live"), unless)
+    needed = "Approved" if has_passed else "Risk accepted"
+    rule = line(bold("It may go live only when"), f" every role shows “{needed}” and none shows “Rejected”.")
     if layout.on_screen:
-        yield _sign_offs(page, layout, "A role that is not shown below has not signed.")
+        return rule
+    return line(rule, " Unsigned means not yet.")
 
 
-def _sign_offs(page: RecordPage, layout: Layout, how_to_tell: str) -> Block:
-    said, verdict = [_who_must_sign(page.record.roles)], page.assessment.verdict
-    if verdict != "pass":
-        said.append(
-            f"As the verdict is {verdict}, a role can only reject the release or accept the risk, with a reason."
-        )
-    lead = Paragraph(joined(" ", [*said, how_to_tell]), "lead-in")
-    return Group([Heading(2, "Sign-offs", "sign-offs"), lead, signatures(page.record, layout)])
+def _owner(page: RecordPage, room: Room) -> Text:
+    return named(cut(page.assessment.bundle.release.owner, room.characters // 3))
 
 
-def _who_must_sign(roles: list[str]) -> Text:
-    if not roles:
-        return "The bundle names no role that must sign. The organisation's trust file may name some."
-    return line(
-        "The release is cleared only when each of these roles has signed: ",
-        bold(", ".join(roles)),
-        ". The organisation's trust file may name more.",
+def _boxes(page: RecordPage, role: str) -> RoleBoxes:
+    decisions = decisions_open(page.assessment.verdict)
+    boxes = [SignatureBox(_EMPTY_BOX[each], signature_anchor(field_name(role, each))) for each in decisions]
+    return RoleBoxes(cut(role, _LONGEST_ROLE), boxes)
+
+
+def _line(role: str, index: int) -> RoleLine:
+    return RoleLine(
+        role,
+        index,
+        unsigned="Not yet signed",
+        unless=", unless this page shows a sign-off for this role",
+        rejected="Rejected: see the top of this page",
     )

@@ -1,0 +1,74 @@
+"""Page 1 of a record: where its boxes are, what it says of going live, and the picture of each gate."""
+
+import re
+
+import pytest
+from world import ANSWERS, E, assessed, edit
+
+from releaserecord.record.record import Record
+from releaserecord.record.sign_off import decisions_open, field_name
+from releaserecord.report.charts.strips import limit_picture
+from releaserecord.report.documents import record_document
+from releaserecord.report.layout import Layout
+from releaserecord.report.plain_gates import Picture
+
+FAILS = {E + "gates.0.at_most": "0.5%"}
+POINTS_PER_MILLIMETRE = 72 / 25.4
+
+
+def document(folder, changes):
+    assessment = assessed(folder, edit(ANSWERS, changes))
+    issued = {"issuer": {"name": "Test", "certificate_sha256": "0" * 64}, "issued_at": "2026-03-02T12:00:00Z"}
+    stored = {key: value for key, value in assessment.to_json().items() if key in Record.model_fields}
+    return record_document(Record(**stored, evidence=[], tool="1", **issued), assessment, "0" * 64)
+
+
+@pytest.mark.parametrize(("how_many", "on_page_one"), [(8, True), (9, False)])
+def test_the_boxes_of_up_to_eight_roles_are_on_page_one(tmp_path, how_many, on_page_one):
+    roles = [f"role {number}" for number in range(how_many)]
+    fields = [field_name(role, decision) for role in roles for decision in decisions_open("pass")]
+    _, boxes = document(tmp_path, {"sign_off": roles}).pdf({}, ["issuer", *fields])
+    assert boxes.pop("issuer").page > 0
+    assert len(set(boxes.values())) == len(fields)
+    for page, (left, bottom, right, top) in boxes.values():
+        assert (page == 0) == on_page_one
+        assert (right - left) / POINTS_PER_MILLIMETRE == pytest.approx(60, abs=1)
+        assert (top - bottom) / POINTS_PER_MILLIMETRE == pytest.approx(13, abs=1)
+
+
+@pytest.mark.parametrize(
+    ("changes", "boxes", "rule"),
+    [
+        ({"sign_off": ["safety"]}, ["Approve", "Reject"], "every role shows “Approved”"),
+        ({"sign_off": ["safety"]} | FAILS, ["Accept the risk", "Reject"], "every role shows “Risk accepted”"),
+        ({}, [], "asks for no sign-off"),
+        (FAILS, [], "It may not go live"),
+    ],
+)
+def test_only_the_open_decisions_have_a_box_and_the_rule_names_them(tmp_path, changes, boxes, rule):
+    page = document(tmp_path, changes).render(Layout(is_trial=True))
+    assert re.findall(r'<div class="box"[^>]*>([^<]*)<', page) == boxes
+    assert rule in page
+
+
+def test_a_role_stays_out_of_the_style_sheets(tmp_path):
+    page = document(tmp_path, {"sign_off": ["product", "qualité"]}).html(b"{}").decode()
+    styles = "".join(re.findall(r"<style>(.*?)</style>", page, re.S))
+    assert 'body:has(> .sign-off[data-row="1"]) #role-1 { display: none }' in styles
+    assert "qualité" not in styles
+    assert page.count("Not yet signed") == 2
+
+
+@pytest.mark.parametrize(
+    ("picture", "is_inside"),
+    [
+        (Picture(low=0.01, high=0.01, bound=0.018, limit=0.02, better="lower"), True),
+        (Picture(low=0.01, high=0.01, bound=0.023, limit=0.02, better="lower"), False),
+        (Picture(low=0.9, high=0.95, bound=0.85, limit=0.8, better="higher"), True),
+        (Picture(low=0.01, high=0.01, bound=-0.03, limit=-0.02, better="higher"), False),
+        (Picture(low=0, high=0, bound=None, limit=0, better="lower"), True),
+    ],
+)
+def test_a_gates_bar_leaves_the_shaded_side_only_if_its_bound_is_past_the_limit(picture, is_inside):
+    _, allowed, bar, _, _ = limit_picture(picture)
+    assert (allowed.x <= bar.x and bar.x + bar.width <= allowed.x + allowed.width) == is_inside

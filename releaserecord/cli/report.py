@@ -9,10 +9,10 @@ from releaserecord.report.plain_text import GATE_COLUMNS, plain_report
 
 
 def show(assessment: Assessment, sources: Sequence[Source]) -> None:
-    """The verdict and why, the gates, and then each section."""
+    """The verdict, its reason and the next step, the gates, and then each section."""
     report = plain_report(assessment, sources)
     output.line(f"{assessment.verdict.upper()}  {report.release}", output.COLOURS[assessment.verdict])
-    output.paragraphs([report.why])
+    output.paragraphs([report.finding, report.next_step])
     output.paragraphs(report.alerts, "! ")
     output.line()
     output.table(GATE_COLUMNS, report.gates, left=2)

@@ -25,7 +25,7 @@ class Nouns:
     right: str = "right"
     wrong: str = "wrong"
     unlabelled: str = "unlabelled"
-    unanswered: str = "escalated"
+    unanswered: str = "not answered"
     total_right: str = "Right in all"
 
 

@@ -136,10 +136,22 @@ class Shown:
     counts: str = ""
     interval: str = ""
 
+    @property
+    def is_defined(self) -> bool:
+        return self.lead != "undefined"
+
     def __str__(self) -> str:
         if self.counts:
             return f"{self.lead} ({self.counts})"
         return self.lead
+
+
+def spelled(figure: Shown) -> str:
+    """As `1.0% (8 of 808)`, for a reader who might take `8/808` for something else."""
+    lead = figure.lead
+    if not figure.counts:
+        lead = lead.replace("/", " of ", 1)  # with few cases, the counts lead
+    return str(Shown(lead, figure.counts.replace("/", " of ")))
 
 
 def shown(rate: Rate, metric: RateMetric | None = None, limit: float | None = None) -> Shown:

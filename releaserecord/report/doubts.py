@@ -120,5 +120,5 @@ def unused_sample_text(evaluation: Evaluation) -> str | None:
         outside = _Counts(system.whole.wrong - inside.k, sample.answers_in(system.whole) - inside.n)
         cause = f"has too few errors to be random ({inside} answers, against at least {outside} others)"
     else:
-        cause = "is too uneven across predictions, slices or scores to be random"
+        cause = "is too uneven across predictions, kinds of request or scores to be random"
     return f"The declared sample {cause}, so it is not used; draw a new one at random."

@@ -6,10 +6,10 @@ from releaserecord.assess.doubts import doubts_of
 from releaserecord.assess.doubts.doubt import Doubt
 from releaserecord.assess.doubts.queue import doubts_of_queue
 from releaserecord.record.assessment import BEST_TO_WORST, Assessment, GateResult, Status
+from releaserecord.record.counted import Counted
 from releaserecord.record.evaluation import Evaluation
 from releaserecord.record.metrics import CountMetric, RateMetric
 from releaserecord.record.metrics.overall import COVERAGE
-from releaserecord.record.reasons import Reason
 from releaserecord.record.slices import Where, find_dimension, find_slice, value_in
 from releaserecord.report import digits
 from releaserecord.report.assessed import AssessedEvaluation, AssessedQueue, assessed_evaluations, assessed_queue
@@ -17,7 +17,9 @@ from releaserecord.report.digits import Shown, plural
 from releaserecord.report.doubts import explanation, unused_sample_text
 from releaserecord.report.labels import audit_advice, own_figure_text
 from releaserecord.report.limits import limit_text, title_of, with_scope, within_text
+from releaserecord.report.next_step import gate_step, queue_step
 from releaserecord.report.observed import observed_by, shown_for, unit_of
+from releaserecord.report.plain_gates import PlainGate, plain_gate, plain_queue
 from releaserecord.report.prose import sentence, sentences, where_text
 from releaserecord.report.queue import measured_text, staffing_text
 from releaserecord.report.reasons import gate_reason, reason_text
@@ -36,8 +38,10 @@ class GateRow:
     bound: str
     limit: str
     note: str
-    shortfall: str
-    """For a gate that is unmet: the sentence that explains the verdict, with no full stop."""
+    plain: PlainGate
+    """The same gate, as page 1 gives it."""
+    next_step: str
+    """Who must do what about it. Empty if it passed."""
     doubt: str
     """The sentences that explain a doubt about the evidence, if one keeps the gate from passing."""
     coverage: Shown | None = None
@@ -51,18 +55,19 @@ def gate_rows(assessment: Assessment) -> list[GateRow]:
     for assessed in assessed_evaluations(assessment):
         scope = assessed.name if len(assessment.evaluations) > 1 else None
         doubts = doubts_of(assessment.bundle, assessed.name)
-        rows += [_gate_row(gate, assessed, scope, doubts) for gate in assessed.gates]
+        rows += [_gate_row(gate, assessed, scope, doubts, assessment.bundle) for gate in assessed.gates]
     if queue := assessed_queue(assessment):
-        rows.append(_queue_row(queue, list(doubts_of_queue(assessment.bundle))))
+        rows.append(_queue_row(queue, assessment.bundle))
     return sorted(rows, key=lambda row: BEST_TO_WORST.index(row.status), reverse=True)
 
 
-def _gate_row(gate: GateResult, assessed: AssessedEvaluation, scope: str | None, doubts: list[Doubt]) -> GateRow:
+def _gate_row(
+    gate: GateResult, assessed: AssessedEvaluation, scope: str | None, doubts: list[Doubt], bundle: Counted
+) -> GateRow:
     metric, evaluation = gate.definition, assessed.evaluation
     title = with_scope(title_of(metric, gate.rule, gate.each), scope, gate.of_class, where_text(gate.where))
     limit = limit_text(metric, gate.rule, gate.limit, unit_of(gate, evaluation))
     meaning, observed = _meaning(gate, evaluation), observed_by(gate, evaluation)
-    found = f"{title}, meaning {meaning}, is {observed.figure}"
     note = sentences(
         _widest_pair(gate),
         sentence(gate_reason(gate, evaluation)),
@@ -71,9 +76,7 @@ def _gate_row(gate: GateResult, assessed: AssessedEvaluation, scope: str | None,
         _advice(gate, assessed, scope),
     )
     if gate.baseline:
-        baseline = shown_for(gate, gate.baseline)
-        found += f" against the baseline's {baseline}"
-        note = sentences(f"The baseline has {baseline}.", note)
+        note = sentences(f"The current system has {shown_for(gate, gate.baseline)}.", note)
     return GateRow(
         status=gate.status,
         title=title,
@@ -82,21 +85,12 @@ def _gate_row(gate: GateResult, assessed: AssessedEvaluation, scope: str | None,
         bound=observed.bound,
         limit=limit,
         note=note,
-        shortfall=_shortfall(gate, found, limit),
+        plain=plain_gate(gate, evaluation, scope),
+        next_step=gate_step(gate, bundle),
         doubt=_doubt_text(gate, evaluation, scope, doubts),
         coverage=_coverage(assessed, gate.where),
         why=gate.why,
     )
-
-
-def _shortfall(gate: GateResult, found: str, limit: str) -> str:
-    if gate.reason is Reason.PEOPLE_FOUND_MORE:
-        return f"{found}; {reason_text(gate.reason)}"
-    if gate.reason is Reason.JUDGE_UNCHECKED:
-        return f"{found}, but {reason_text(gate.reason)}"
-    if gate.status == "fail":
-        return f"{found}, but must be {limit}"
-    return f"{found}; this test cannot show that it is {limit}"
 
 
 def _meaning(gate: GateResult, evaluation: Evaluation) -> str:
@@ -179,7 +173,7 @@ def _how_to_settle(gate: GateResult, evaluation: Evaluation) -> str | None:
         missing = "missing label" if gate.measure is None else "missing value"
         steps.append(f"add the {plural(gate.labels_missing, missing)}")
     if needed := _fresh_test(gate, evaluation):
-        steps.append(f"run a fresh test with {needed} for an 80% chance of passing at the observed rate")
+        steps.append(f"run a fresh test with {needed} for an 80% chance of passing if the results stay the same")
     if steps:
         return f"To settle it, {', or '.join(steps)}."
     if gate.reason:
@@ -205,10 +199,9 @@ def _fresh_test(gate: GateResult, evaluation: Evaluation) -> str | None:
     return needed
 
 
-def _queue_row(queue: AssessedQueue, doubts: list[Doubt]) -> GateRow:
+def _queue_row(queue: AssessedQueue, bundle: Counted) -> GateRow:
     status, target = queue.result.status, queue.plan.wait_target
     reason = reason_text(queue.result.reason)
-    trouble = "cannot cope" if status == "fail" else "is not shown to cope"
     return GateRow(
         status=status,
         title="Review queue",
@@ -217,6 +210,7 @@ def _queue_row(queue: AssessedQueue, doubts: list[Doubt]) -> GateRow:
         bound=f"≥ {queue.within_target_at_bound}",
         limit=f"at least {digits.share(target.share)}",
         note=sentences(sentence(reason), measured_text(queue.plan), staffing_text(queue) if reason else None),
-        shortfall=f"The review queue {trouble}: {reason}",
-        doubt=explanation(queue.result.reason, doubts),
+        plain=plain_queue(queue),
+        next_step=queue_step(queue, bundle),
+        doubt=explanation(queue.result.reason, doubts_of_queue(bundle)),
     )

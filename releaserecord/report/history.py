@@ -15,7 +15,7 @@ _LIKENESSES: dict[Likeness, str] = {
 CHANGES: dict[Change, str] = {
     "threshold-changed": "the threshold or cutoff changed",
     "k-changed": "k changed",
-    "gate-gone": "a gate is gone",
+    "gate-gone": "a requirement is gone",
     "limit-looser": "a limit is looser",
     "evaluation-gone": "another evaluation is gone",
     "fewer-requests": "there are fewer requests",
@@ -40,8 +40,8 @@ def history_alerts(history: History) -> list[str]:
     alerts = []
     if history.swept:
         alerts.append(
-            f"The test set of {', '.join(history.swept)} was swept: this version was run on it before under another "
-            "threshold or cutoff. Only a fresh held-out set can give a pass."
+            f"The test set of {', '.join(history.swept)} was used before, by this version under another "
+            "threshold or cutoff. Only a fresh test set can give a pass."
         )
     return alerts + [_same_results(same) for same in history.same_results]
 
@@ -79,7 +79,7 @@ def history_lines(history: History) -> list[str]:
     for name, uses in history.uses.items():
         if uses:
             whose = f" of {name}" if len(history.uses) > 1 else ""
-            lines.append(f"The held-out set{whose} was used by {plural(uses, 'earlier record')}.")
+            lines.append(f"The test set{whose} was used by {plural(uses, 'earlier record')}.")
     lines += map(_loosened, history.loosened)
     if history.wait_target:
         target = target_text(history.wait_target)
@@ -124,4 +124,4 @@ def _loosened(earlier: EarlierGate) -> str:
         change = "was dropped"
     else:
         change = f"was loosened to {limit_text(gate.definition, gate.rule, earlier.now)}"
-    return f"Since an earlier record, the gate on {gate_text(gate)} in {earlier.evaluation} {change}."
+    return f"Since an earlier record, the requirement on {gate_text(gate)} in {earlier.evaluation} {change}."

@@ -1,27 +1,13 @@
-"""What kind of test an evaluation is, and whose opinion its labels are. None means nothing to say."""
+"""Whose opinion an evaluation's labels are. None means nothing to say."""
 
 import shlex
 
 from releaserecord.record.audit import judge_of
-from releaserecord.record.evaluation import Split
 from releaserecord.record.metrics.overall import RISK
 from releaserecord.report import digits
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.digits import plural
 from releaserecord.report.prose import Text, joined, line, named
-
-_SPLITS: dict[Split, str] = {
-    "regression": (
-        "This is a regression suite of known cases, in which an unanswered case is wrong. "
-        "It claims no bound, and says nothing about other requests."
-    ),
-    "production": "This is a production sample: fresh live traffic, for a review of what was released.",
-}
-
-
-def split_text(assessed: AssessedEvaluation) -> str | None:
-    """Names a test that is not a held-out set."""
-    return _SPLITS.get(assessed.evaluation.dataset.split)
 
 
 def labels_text(assessed: AssessedEvaluation) -> Text:
@@ -49,7 +35,7 @@ def _checking_text(assessed: AssessedEvaluation) -> str:
     people = f"People checked {checked:,} of {plural(assessed.figures.counts.answered, 'answer')}"
     if not is_corrected(assessed):
         return f"{people}, but those checks cannot be used, so the counts and rates are the judge's."
-    return f"{people}, which corrects risk and accuracy; counts of right and wrong, and costs, are the judge's."
+    return f"{people}, which corrects the error rate; counts of right and wrong, and costs, are the judge's."
 
 
 def is_corrected(assessed: AssessedEvaluation) -> bool:
@@ -71,7 +57,7 @@ def own_figure_text(assessed: AssessedEvaluation) -> str | None:
     if judged is None or judged.agreement is None or not is_corrected(assessed):
         return None
     return (
-        f"Over the whole test, the judge alone gives a risk of {digits.shown(judged.own_risk, RISK)}, "
+        f"Over the whole test, the judge alone gives an error rate of {digits.shown(judged.own_risk, RISK)}, "
         f"and agrees with people on {digits.shown(judged.agreement)}."
     )
 

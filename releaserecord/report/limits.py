@@ -57,7 +57,7 @@ def with_scope(title: str, *scope: str | None) -> str:
 
 
 def gate_text(gate: Gate) -> str:
-    """As `risk (each language) at most 4%`."""
+    """As `error rate (each language) at most 4%`."""
     each = f"each {gate.each}" if gate.each and gate.rule != "gap_at_most" else None
     subject = _uncapitalised(title_of(gate.definition, gate.rule, gate.each))
     title = with_scope(subject, *gate.classes, where_text(gate.where), each)

@@ -17,7 +17,8 @@ _LINKED_BY_A_FORGE = re.compile(r"[@#]|:(?=//)|(?<=www)\.")
 def markdown(assessment: Assessment, sources: Sequence[Source]) -> str:
     """What the terminal shows, with users' text escaped."""
     report = plain_report(assessment, sources)
-    blocks = [f"## {assessment.verdict.capitalize()}: {_escaped(report.release)}", _escaped(report.why)]
+    blocks = [f"## {assessment.verdict.capitalize()}: {_escaped(report.release)}", _escaped(report.finding)]
+    blocks.append(_escaped(report.next_step))
     blocks += [f"> {_escaped(alert)}" for alert in report.alerts]
     blocks.append("\n".join([_row(GATE_COLUMNS), _ALIGNMENT, *map(_row, report.gates)]))
     blocks += map(_escaped, report.gate_notes)

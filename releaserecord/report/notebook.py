@@ -6,7 +6,6 @@ from html import escape
 from releaserecord.record.assessment import Assessment
 from releaserecord.record.record import Source
 from releaserecord.record.sign_off import Clearance
-from releaserecord.report.assessed import assessed_evaluations
 from releaserecord.report.blocks import Block, Heading, Paragraph
 from releaserecord.report.clearance import clearance_text
 from releaserecord.report.layout import Document, Layout, Room
@@ -45,7 +44,7 @@ def notebook_page(assessment: Assessment, sources: Sequence[Source], standing: s
     """
     release = assessment.bundle.release
     title = f"{cut(release.system, 200)} {cut(release.version, 60)}"
-    findings = Findings(assessment, assessed_evaluations(assessment, sources), summarise(assessment, sources))
+    findings = Findings(assessment, summarise(assessment, sources))
     blocks: list[Block] = [Paragraph(standing, "alert"), Heading(1, title), *findings_blocks(findings, _ROOM)]
     document = Document(title, created="", footer="", first_page=lambda _: blocks, other_pages=lambda _: [])
     return _framed(document.render(Layout(sealed=b"")))

@@ -15,7 +15,14 @@ from releaserecord.report.digits import DOWN, UP, Shown
 @dataclass(frozen=True)
 class Observed:
     figure: Shown
-    bound: str = "–"
+    sign: str = ""
+    worst: str = ""
+    """The bound, without its sign. Empty where none is claimed."""
+
+    @property
+    def bound(self) -> str:
+        """As `≤ 2.3%`."""
+        return f"{self.sign} {self.worst}".strip() or "–"
 
 
 _UNDEFINED = Observed(Shown("undefined"))
@@ -61,8 +68,8 @@ def _amount(gate: GateResult, unit: str) -> Observed:
         return _UNDEFINED
     figure = Shown(digits.amounts(gate.range, gate.limit), unit)
     if gate.definition.better == "higher":
-        return Observed(figure, f"≥ {digits.amount(gate.bound, DOWN, gate.limit)}")
-    return Observed(figure, f"≤ {digits.amount(gate.bound, UP, gate.limit)}")
+        return Observed(figure, "≥", digits.amount(gate.bound, DOWN, gate.limit))
+    return Observed(figure, "≤", digits.amount(gate.bound, UP, gate.limit))
 
 
 def _mean(gate: GateResult, unit: str) -> Observed:
@@ -75,8 +82,8 @@ def _mean(gate: GateResult, unit: str) -> Observed:
     if gate.range.low != gate.range.high:
         change += " at worst"
     if gate.bound >= 0:
-        return Observed(Shown(change, unit), f"≤ {digits.amount(gate.bound, UP, gate.limit)} worse")
-    return Observed(Shown(change, unit), f"≥ {digits.amount(-gate.bound, DOWN)} better")
+        return Observed(Shown(change, unit), "≤", f"{digits.amount(gate.bound, UP, gate.limit)} worse")
+    return Observed(Shown(change, unit), "≥", f"{digits.amount(-gate.bound, DOWN)} better")
 
 
 def _share_within(gate: GateResult, rate: Rate, percentile: float) -> Observed:
@@ -85,7 +92,7 @@ def _share_within(gate: GateResult, rate: Rate, percentile: float) -> Observed:
     figure = digits.shown(rate, limit=needed)
     if gate.bound is None:
         return Observed(figure)
-    return Observed(figure, f"≥ {digits.percent(gate.bound, rate.n, DOWN, needed)}")
+    return Observed(figure, "≥", digits.percent(gate.bound, rate.n, DOWN, needed))
 
 
 def _gap(gate: GateResult) -> Observed:
@@ -93,7 +100,7 @@ def _gap(gate: GateResult) -> Observed:
         return _UNDEFINED
     gap = digits.percents(gate.range, limit=gate.limit).removesuffix("%")
     bound = digits.hundredths(gate.bound, rounding=UP, limit=gate.limit)
-    return Observed(Shown(f"{gap} points"), f"≤ {bound} points")
+    return Observed(Shown(f"{gap} points"), "≤", f"{bound} points")
 
 
 def _count(gate: GateResult, rate: Rate) -> Observed:
@@ -106,8 +113,8 @@ def _count(gate: GateResult, rate: Rate) -> Observed:
     if gate.rate_bound is None:
         return Observed(figure)
     if gate.definition.better == "higher":
-        return Observed(figure, f"rate ≥ {digits.percent(gate.rate_bound, rate.n, DOWN)}")
-    return Observed(figure, f"rate ≤ {digits.percent(gate.rate_bound, rate.n, UP)}")
+        return Observed(figure, "rate ≥", digits.percent(gate.rate_bound, rate.n, DOWN))
+    return Observed(figure, "rate ≤", digits.percent(gate.rate_bound, rate.n, UP))
 
 
 def _change(gate: GateResult, rate: Rate) -> Observed:
@@ -115,8 +122,8 @@ def _change(gate: GateResult, rate: Rate) -> Observed:
     if gate.bound is None:
         return Observed(figure)
     if gate.bound >= 0:
-        return Observed(figure, f"≤ {digits.hundredths(gate.bound, rounding=UP, limit=gate.limit)} points worse")
-    return Observed(figure, f"≥ {digits.hundredths(-gate.bound, rounding=DOWN, limit=gate.limit)} points better")
+        return Observed(figure, "≤", f"{digits.hundredths(gate.bound, rounding=UP, limit=gate.limit)} points worse")
+    return Observed(figure, "≥", f"{digits.hundredths(-gate.bound, rounding=DOWN, limit=gate.limit)} points better")
 
 
 def _rate(gate: GateResult, rate: Rate) -> Observed:
@@ -127,5 +134,5 @@ def _rate(gate: GateResult, rate: Rate) -> Observed:
         projection = digits.percents(gate.range, rate.n, gate.limit)
         figure = Shown(projection, f"projected from {figure.counts or figure.lead}")
     if gate.definition.better == "lower":
-        return Observed(figure, f"≤ {digits.percent(gate.bound, rate.n, UP, gate.limit)}")
-    return Observed(figure, f"≥ {digits.percent(gate.bound, rate.n, DOWN, gate.limit)}")
+        return Observed(figure, "≤", digits.percent(gate.bound, rate.n, UP, gate.limit))
+    return Observed(figure, "≥", digits.percent(gate.bound, rate.n, DOWN, gate.limit))

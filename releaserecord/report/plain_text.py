@@ -7,15 +7,16 @@ from releaserecord.record.assessment import Assessment
 from releaserecord.record.metrics.of_a_class import PRECISION
 from releaserecord.record.metrics.overall import COVERAGE, END_TO_END_SUCCESS
 from releaserecord.record.record import Source
-from releaserecord.report import digits, evaluation, labels, measures, queue
-from releaserecord.report.assessed import AssessedEvaluation, assessed_evaluations, assessed_queue
+from releaserecord.report import digits, evaluation, measures
+from releaserecord.report.assessed import AssessedEvaluation, assessed_evaluations
 from releaserecord.report.gates import GateRow
-from releaserecord.report.mapping import decided_text
-from releaserecord.report.prose import Text, cap, sentences
-from releaserecord.report.summary import NOT_SHOWN, summarise
+from releaserecord.report.prose import Text, cap
+from releaserecord.report.summary import NOT_SHOWN, OVER_LIMIT, PEOPLES_WORK, summarise
+from releaserecord.report.tested import Tested
 
 GATE_COLUMNS = ("Result", "Gate", "Observed", "At 95%", "Must be", "Coverage")
 _MOST_GATES = 30
+_MOST_SLICES = 10
 _MOST_LISTED = 3
 
 
@@ -28,7 +29,8 @@ class Section:
 @dataclass(frozen=True)
 class PlainReport:
     release: str
-    why: str
+    finding: str
+    next_step: str
     alerts: list[str]
     gates: list[list[str]]
     """The cells under `GATE_COLUMNS`."""
@@ -45,15 +47,17 @@ def plain_report(assessment: Assessment, sources: Sequence[Source]) -> PlainRepo
         notes.append(f"{gates.more:,} more gates, none worse than these, are in the JSON.")
     sections = [
         Section("The release", [f"{name}: {value}" for name, value in release.details.items()]),
-        *map(_evaluation_section, assessed_evaluations(assessment, sources)),
-        Section("Review queue", _queue_lines(assessment)),
+        *map(_evaluation_section, assessed_evaluations(assessment, sources), summary.tested),
+        Section(PEOPLES_WORK, summary.peoples_work),
+        Section(OVER_LIMIT, _first_few(summary.slices_over_limit)),
         Section(NOT_SHOWN, summary.not_shown),
         Section("History", summary.history),
     ]
     return PlainReport(
         release=f"{release.system} {release.version}",
-        why=summary.why,
-        alerts=summary.alerts,
+        finding=summary.finding,
+        next_step=summary.next_step,
+        alerts=summary.alerts + summary.doubts,
         gates=[_cells(row) for row in gates.shown],
         gate_notes=notes,
         sections=[section for section in sections if section.lines],
@@ -64,20 +68,17 @@ def _cells(row: GateRow) -> list[str]:
     return [row.status, row.title, str(row.observed), row.bound, row.limit, str(row.coverage or "")]
 
 
-def _evaluation_section(assessed: AssessedEvaluation) -> Section:
-    lines = [*_results(assessed), *_slices_and_baseline(assessed), *_projection_and_costs(assessed)]
+def _evaluation_section(assessed: AssessedEvaluation, tested: Tested) -> Section:
+    lines = [*_results(assessed, tested), *_slices_and_baseline(assessed), *_projection_and_costs(assessed)]
     return Section(f"Evaluation: {assessed.name}", [str(line) for line in lines if line])
 
 
-def _results(assessed: AssessedEvaluation) -> Iterator[Text | None]:
-    divided = ", ".join(f"{portion.count:,} {portion.name}" for portion in evaluation.portions(assessed))
+def _results(assessed: AssessedEvaluation, tested: Tested) -> Iterator[Text | None]:
+    divided = ", ".join(f"{portion.count:,} {portion.name}" for portion in tested.portions)
     main = assessed.main_rate
+    yield from tested.origin
     yield f"{evaluation.size_text(assessed)}: {divided}."
     yield f"Coverage {assessed.shown(COVERAGE)}; {main.title.lower()} {assessed.shown(main)}."
-    yield labels.split_text(assessed)
-    yield labels.labels_text(assessed)
-    yield labels.opinions_text(assessed)
-    yield decided_text(assessed)
     yield from measures.check_lines(assessed)
     yield from measures.measure_lines(assessed)
     yield evaluation.skipped_text(assessed)
@@ -110,8 +111,7 @@ def _projection_and_costs(assessed: AssessedEvaluation) -> Iterator[str]:
         yield evaluation.areas_text(assessed)
 
 
-def _queue_lines(assessment: Assessment) -> list[str]:
-    assessed = assessed_queue(assessment)
-    if assessed is None:
-        return []
-    return [queue.owner_text(assessed), sentences(queue.load_text(assessed), queue.staffing_text(assessed))]
+def _first_few(lines: list[Text]) -> list[str]:
+    listed = cap(lines, _MOST_SLICES)
+    more = [f"{listed.more:,} more; the JSON has every rate."] if listed.more else []
+    return [*map(str, listed.shown), *more]

@@ -94,7 +94,12 @@ def sentence(words: str) -> str:
         return ""
     if not words.endswith((".", "?", "!")):
         words += "."
-    return words[0].upper() + words[1:]
+    return capitalised(words)
+
+
+def capitalised(words: str) -> str:
+    """Unlike `str.capitalize`, it leaves the other letters as they are."""
+    return words[:1].upper() + words[1:]
 
 
 def sentences(*parts: str | None) -> str:
@@ -103,8 +108,8 @@ def sentences(*parts: str | None) -> str:
 
 
 def where_text(where: Where) -> str:
-    """As `language: de, topic: orders`."""
-    return ", ".join(f"{column}: {value}" for column, value in where.items())
+    """As `language is “de” and topic is “orders”`."""
+    return " and ".join(f"{column} is “{value}”" for column, value in where.items())
 
 
 @dataclass(frozen=True)

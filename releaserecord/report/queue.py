@@ -5,21 +5,11 @@ from releaserecord.record.queue import DAYS, ReviewQueue, Shift
 from releaserecord.report import digits
 from releaserecord.report.assessed import AssessedQueue
 from releaserecord.report.digits import plural
-from releaserecord.report.limits import target_text
 from releaserecord.report.mapping import kept_text
 
 HOURS_IN_WEEK = 168
 _DAY_NAMES = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _WORST_HOURS = 3
-
-
-def owner_text(queue: AssessedQueue) -> str:
-    target = target_text(queue.plan.wait_target)
-    return f"{queue.plan.owner} owns it; the target is {target}; {queue.result.unresolved:,} unresolved."
-
-
-def load_text(queue: AssessedQueue) -> str:
-    return f"Modelled: {digits.amount(queue.escalations_per_hour)} escalations an hour."
 
 
 def staffing_text(queue: AssessedQueue) -> str:
@@ -31,7 +21,7 @@ def staffing_text(queue: AssessedQueue) -> str:
         needed += " at the busiest time"
     if queue.result.unresolved and (queue.model.backlog_hours or 0) > HOURS_IN_WEEK:
         needed += ", also to clear its backlog in a week,"
-    return f"It needs {needed} and has {queue.model.reviewers:,}."
+    return f"The queue needs {needed} and has {queue.model.reviewers:,}."
 
 
 def measured_text(plan: ReviewQueue) -> str | None:
@@ -57,11 +47,13 @@ def left_out_of_log(requests: int, still_open: int, where: Filter, late: int = 0
 
 
 def staff_lines(plan: ReviewQueue) -> list[str]:
-    """The planned staff, one line for each shift."""
-    if not plan.capacity.shifts:
-        return [f"{plural(plan.capacity.reviewers or 0, 'reviewer')} at every hour of the week"]
-    lines = [_shift_text(shift) for shift in plan.capacity.shifts]
-    lines[-1] += f" ({plan.timezone})"
+    """The planned staff, one line for each shift, and one for the time that is lost."""
+    lines = [f"{plural(plan.capacity.reviewers or 0, 'reviewer')} at every hour of the week"]
+    if plan.capacity.shifts:
+        lines = [_shift_text(shift) for shift in plan.capacity.shifts]
+        lines[-1] += f" ({plan.timezone})"
+    if plan.capacity.shrinkage:
+        lines.append(f"{digits.share(plan.capacity.shrinkage)} of the rota goes to breaks and absence")
     return lines
 
 

@@ -14,46 +14,44 @@ WORDS = {
     Reason.NO_CURVE: "there is no curve",
     Reason.CURVE_INCOMPLETE: "the curve does not reach every request",
     Reason.SOME_UNLABELLED: "some answers have no label",
-    Reason.NO_SUCH_SLICE: "no request is in this slice",
-    Reason.PREVALENCE_UNKNOWN: "the set is enriched, and its real prevalence is not given",
-    Reason.NOT_PROJECTABLE: (
-        "the set is enriched, and this figure cannot be projected; test on a random sample of traffic"
-    ),
+    Reason.NO_SUCH_SLICE: "the test has no such request",
+    Reason.PREVALENCE_UNKNOWN: "extra real cases were added to the test, and their true share of traffic is not given",
+    Reason.NOT_PROJECTABLE: ("extra real cases were added to the test, so this figure says nothing of real traffic"),
     Reason.KNOWN_ERRORS: "the known errors, drawn or not, already miss the limit",
-    Reason.BASELINE_LACKS_FIGURE: "the baseline lacks this figure",
-    Reason.BASELINE_UNDEFINED: "the baseline's figure is undefined",
-    Reason.ONE_SLICE: "a gap needs two slices, and there is only one",
+    Reason.BASELINE_LACKS_FIGURE: "the current system lacks this figure",
+    Reason.BASELINE_UNDEFINED: "the current system's figure is undefined",
+    Reason.ONE_SLICE: "a gap needs two kinds of request, and there is only one",
     Reason.NOT_PAIRED: (
         "a mean is compared request by request, so give both systems' rows, with the same ids and, "
         "for a measure over answers, the same requests answered"
     ),
     Reason.JUDGE_UNCHECKED: "a model made the labels, and nobody has checked them",
     Reason.VERDICT_UNCHECKED: "people checked only answers that the judge calls right, or only ones that it does not",
-    Reason.AUDIT_UNEVEN: "the checked answers are too uneven across slices to be random, so draw them again",
+    Reason.AUDIT_UNEVEN: "the checked answers are too uneven across kinds of request to be random, so draw them again",
     Reason.JUDGE_UNCORRECTED: "a model made the labels, and this figure needs people's",
-    Reason.JUDGED_BASELINE: "a judge's labels cannot be compared with a baseline; set this gate on a check instead",
+    Reason.JUDGED_BASELINE: "a judge's labels cannot be compared between systems; compare a check instead",
     Reason.PEOPLE_FOUND_MORE: "the count is the judge's, and people found more wrong answers than the limit allows",
     Reason.RETRIED: "this system did not pass this test before",
     Reason.FILTER_HIDES_WRONG: "a filter leaves out the wrong answers",
     Reason.FILTER_HIDES_MISSES: "a filter leaves out the real cases that were missed",
     Reason.FILTER_HIDES_UNLABELLED: "a filter leaves out the answers with no label",
     Reason.FILTER_HIDES_ERRORED: "a filter leaves out the requests that ended in an error",
-    Reason.FILTER_HIDES_ESCALATED: "a filter leaves out the escalations",
-    Reason.FILTER_WEAKENS_BASELINE: "a filter leaves out the baseline's right answers",
+    Reason.FILTER_HIDES_ESCALATED: "a filter leaves out the requests that got no answer",
+    Reason.FILTER_WEAKENS_BASELINE: "a filter leaves out the current system's right answers",
     Reason.PART_OF_SET: "only a part of the data set was run",
     Reason.MAY_BE_PART: "the file cannot show that the run finished",
-    Reason.GUESSING: "the classifier is not shown to beat guessing",
+    Reason.GUESSING: "the system is not shown to beat guessing",
     Reason.NO_SHARED_IDS: "the two systems share no request",
-    Reason.OTHER_TEST: "the baseline took another test, which may be harder",
-    Reason.BORROWED_THRESHOLD: "the baseline was judged at this release's threshold",
-    Reason.BORROWED_CUTOFF: "the baseline was judged at this release's cutoff",
+    Reason.OTHER_TEST: "the current system took another test, which may be harder",
+    Reason.BORROWED_THRESHOLD: "the current system was judged at this release's threshold",
+    Reason.BORROWED_CUTOFF: "the current system was judged at this release's cutoff",
     Reason.OTHER_REQUESTS: (
         "the two systems were not run on the same requests, so the easier set could explain the result"
     ),
     Reason.OVERLOADED: "work arrives as fast as the reviewers can clear it, or faster",
     Reason.MISSES_TARGET: "the reviewers would miss the wait target",
     Reason.MISSES_TARGET_AT_BOUND: (
-        "the wait target holds at the observed share of escalations, but not at that share's bound"
+        "the wait target holds for the share that the test passed on, but the true share could be higher"
     ),
     Reason.LOG_MISSES_TARGET: "its own log already misses the wait target",
     Reason.LOG_HIDES_OPEN: "its log's filter keeps the finished requests and leaves out the open ones",
@@ -89,9 +87,9 @@ def gate_reason(gate: GateResult, evaluation: Evaluation) -> str:
     if gate.reason is Reason.NO_SUCH_SLICE:
         return f"{WORDS[gate.reason]}; {_nearest_slice(gate, evaluation)}"
     if gate.reason is Reason.BASELINE_UNDEFINED and gate.baseline:
-        return f"the baseline has {why_undefined(gate.baseline.reason, gate.definition)}"
+        return f"the current system has {why_undefined(gate.baseline.reason, gate.definition)}"
     if gate.undefined_in is not None:
-        return f"the slice {gate.undefined_in} has no rate: {why_undefined(gate.reason, gate.definition)}"
+        return f"“{gate.undefined_in}” has no rate: {why_undefined(gate.reason, gate.definition)}"
     return why_undefined(gate.reason, gate.definition)
 
 

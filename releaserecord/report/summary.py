@@ -1,26 +1,45 @@
-"""What page 1 and the terminal both say: why this verdict, and what the evidence does not show."""
+"""What page 1 and the terminal both say: what the test showed, what happens next, and what it does not show."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from releaserecord.record.assessment import Assessment
+from releaserecord.record.metrics import Guard
 from releaserecord.record.metrics.overall import ACCURACY
 from releaserecord.record.record import Source
 from releaserecord.report import digits
-from releaserecord.report.assessed import assessed_evaluations
+from releaserecord.report.assessed import assessed_evaluations, assessed_queue
 from releaserecord.report.caveats import caveats_of
 from releaserecord.report.digits import plural
 from releaserecord.report.gates import GateRow, gate_rows
 from releaserecord.report.history import history_alerts, history_lines
-from releaserecord.report.prose import sentences
+from releaserecord.report.next_step import FRESH_TEST, owner_name, owner_step, queue_step
+from releaserecord.report.over_limit import slices_over_limit
+from releaserecord.report.peoples_work import peoples_work
+from releaserecord.report.prose import Text, sentences
+from releaserecord.report.tested import Tested, describe_test
 
+FOUND = "What the test showed"
+NEXT = "What happens next"
+TESTED = "What was tested"
+PEOPLES_WORK = "Work that lands on people"
+REQUIREMENTS = "What it had to meet"
+OVER_LIMIT = "Where it does worse than the limit"
 NOT_SHOWN = "What the evidence does not show"
-"""The heading over the caveats and limitations."""
+PICTURE_KEY = "“Could be” allows for chance, at 95% confidence. It must meet the limit too."
 
 
 @dataclass(frozen=True)
 class Summary:
-    why: str
+    """Everything but `doubts`, and the gates' own notes, is worded for a reader with no statistics."""
+
+    finding: str
+    next_step: str
+    tested: list[Tested]
+    peoples_work: list[str]
+    slices_over_limit: list[Text]
+    doubts: list[str]
+    """For engineers: each doubt about the evidence, with its numbers and the keys that settle it."""
     alerts: list[str]
     """What a reader must not miss, whatever the verdict."""
     gates: list[GateRow]
@@ -39,9 +58,15 @@ def summarise(assessment: Assessment, sources: Sequence[Source]) -> Summary:
     """`sources` are the files that were read. Counts that none of them backs are said to be typed."""
     rows, history = gate_rows(assessment), assessment.bundle.history
     earlier = history_alerts(history) if history else []
+    evaluations = assessed_evaluations(assessment, sources)
     return Summary(
-        why=_why(assessment, rows),
-        alerts=[*earlier, *_other_doubts(rows), *_answers_less(assessment), *_work_unresolved(assessment)],
+        finding=_finding(assessment, rows),
+        next_step=_next_step(assessment, rows),
+        tested=[describe_test(assessed) for assessed in evaluations],
+        peoples_work=peoples_work(assessment),
+        slices_over_limit=slices_over_limit(evaluations),
+        doubts=list(dict.fromkeys(row.doubt for row in rows if row.doubt)),
+        alerts=[*earlier, *_answers_less(assessment), *_fallback(assessment)],
         gates=rows,
         caveats=caveats_of(assessment, sources),
         limitations=assessment.bundle.release.limitations,
@@ -49,26 +74,36 @@ def summarise(assessment: Assessment, sources: Sequence[Source]) -> Summary:
     )
 
 
-def _why(assessment: Assessment, rows: list[GateRow]) -> str:
+def _finding(assessment: Assessment, rows: list[GateRow]) -> str:
     unmet = [row for row in rows if row.status != "pass"]
     if len(unmet) > 1:
-        others = plural(len(unmet) - 1, "other gate is", "other gates are")
-        return sentences(f"{unmet[0].shortfall}; {others} also unmet.", unmet[0].doubt)
+        others = plural(len(unmet) - 1, "other requirement is", "other requirements are")
+        return f"{unmet[0].plain.finding} {others} also not met."
     if unmet:
-        return sentences(f"{unmet[0].shortfall}.", unmet[0].doubt)
+        return unmet[0].plain.finding
     if assessment.verdict != "pass":
-        return "The gates hold, but this system met the same test set before under other terms, so it is no fair test."
-    hold = {1: "The one gate holds", 2: "Both gates hold"}.get(len(rows), f"All {len(rows):,} gates hold")
-    why = f"{hold} with 95% confidence, with any missing label counted against the release."
-    if any(evaluation.is_regression for evaluation in assessment.bundle.evaluations.values()):
-        why += " Those on a regression suite are plain counts, and claim no confidence."
-    return why
+        return "It met every requirement, but it took the same test before under other terms, so this is no fair test."
+    met = {1: "its one requirement", 2: "both requirements"}.get(len(rows), f"all {len(rows):,} requirements")
+    return f"It met {met}. {_most_telling(assessment, rows).plain.finding}"
 
 
-def _other_doubts(rows: list[GateRow]) -> list[str]:
-    """Each doubt once, apart from that of the worst row, which the verdict's own sentence gives."""
-    doubts = dict.fromkeys(row.doubt for row in rows)
-    return [doubt for doubt in list(doubts)[1:] if doubt]
+def _most_telling(assessment: Assessment, rows: list[GateRow]) -> GateRow:
+    """Of gates that all passed, the first that limits errors. The rows are then in the order of the gates."""
+    for gate, row in zip(assessment.gates, rows, strict=False):
+        if gate.definition.guards is Guard.ERRORS and not gate.where:
+            return row
+    return rows[0]
+
+
+def _next_step(assessment: Assessment, rows: list[GateRow]) -> str:
+    """The step for the worst gate, and the queue's if it has one."""
+    bundle = assessment.bundle
+    if assessment.verdict == "pass":
+        return f"The approvers decide. If they approve, the release's owner ({owner_name(bundle)}) may put it live."
+    steps = [rows[0].next_step or owner_step(bundle, FRESH_TEST)]
+    if queue := assessed_queue(assessment):
+        steps.append(queue_step(queue, bundle))
+    return sentences(*dict.fromkeys(steps), "Or the approvers accept the risk, and say why.")
 
 
 def _answers_less(assessment: Assessment) -> Iterator[str]:
@@ -83,15 +118,7 @@ def _answers_less(assessment: Assessment) -> Iterator[str]:
             )
 
 
-def _work_unresolved(assessment: Assessment) -> Iterator[str]:
-    plan, result = assessment.bundle.queue, assessment.queue
-    if plan is None or result is None:
-        return
-    if result.route == "unresolved":
-        eligible = sum(rate.n for rate in result.sent.values())
-        yield (
-            f"Nobody reviews what the system passes on: {result.unresolved:,} of {eligible:,} requests go unresolved. "
-            f"What the user gets: {plan.fallback}"
-        )
-    elif result.status != "pass":
-        yield f"When review cannot keep up, this is what the user gets: {plan.fallback}"
+def _fallback(assessment: Assessment) -> Iterator[str]:
+    queue = assessed_queue(assessment)
+    if queue and queue.result.status != "pass":
+        yield f"When review cannot keep up, this is what the user gets: {queue.plan.fallback}"

@@ -44,7 +44,15 @@ def threshold_report(picked: Picked, dataset: str) -> ThresholdReport:
     """`dataset` names the development rows. Users' text is as they typed it: whoever prints it must make it safe."""
     merit = "Certified" if picked.target else "F1"
     return ThresholdReport(
-        columns=["", _noun(picked).title(), "Coverage", "Risk", merit, f"Cost, {picked.job.costs.unit}", "Reviewers"],
+        columns=[
+            "",
+            _noun(picked).title(),
+            "Coverage",
+            "Error rate",
+            merit,
+            f"Cost, {picked.job.costs.unit}",
+            "Reviewers",
+        ],
         rows=[_row(picked, candidate) for candidate in picked.choice.candidates],
         notes=_notes(picked),
         to_paste=_to_paste(picked, dataset),

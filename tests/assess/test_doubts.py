@@ -239,7 +239,7 @@ def test_a_sample_must_be_even_across_scores():
     assert assess(sampled(0, [(2500, 190), (2500, 210)])).verdict == "pass"
     uneven = assess(sampled(0, [(2500, 100), (2500, 300)]))
     assert uneven.verdict == "unproven"
-    assert "too uneven across predictions, slices or scores" in summarise(uneven, []).why
+    assert "too uneven across predictions, kinds of request or scores" in summarise(uneven, []).doubts[0]
 
 
 def test_the_words_for_an_unused_sample_give_its_numbers():
@@ -250,8 +250,8 @@ def test_the_words_for_an_unused_sample_give_its_numbers():
 def test_the_verdict_explains_one_doubt_and_the_alerts_each_other_once():
     counted = read(by_where={"requests": 1200, "wrong": 1100}, extent="part", set_size=4000)
     summary = summarise(assess(counted), [])
-    assert "`where` leaves out rows of which 1,100 of 1,200 are wrong answers, against 4 of 1,000" in summary.why
-    (alert,) = summary.alerts
+    assert "`where` leaves out rows of which 1,100 of 1,200 are wrong answers, against 4 of 1,000" in summary.doubts[0]
+    (alert,) = summary.doubts[1:]
     assert "1,000 of the set's 4,000" in alert and "`dataset.size`" in alert
 
 

@@ -76,7 +76,7 @@ def test_users_text_stays_text_in_the_terminal_and_in_markdown(tmp_path):
     assert "[red]x[/red] [U+001B][2J <b> | @team 😀" in run("check", bundle).out
     markdown = run("check", bundle, "--format", "markdown").out
     assert markdown.startswith("## Pass: \\[red\\]x") and "<b>" not in markdown and "@team" not in markdown
-    assert "| pass | Risk | 1.0% (4/400) |" in markdown
+    assert "| pass | Error rate | 1.0% (4/400) |" in markdown
     refusal = run("check", save(tmp_path, edit(ANSWERS, {"queue.owner": "TBD"})), "--format", "markdown")
     assert (refusal.code, refusal.out.splitlines()[0]) == (3, "## Refused")
 

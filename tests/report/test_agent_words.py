@@ -25,7 +25,7 @@ def report_of(folder, bundle, files):
 
 
 def all_words(report):
-    lines = [report.why, *report.gate_notes, *map(" | ".join, report.gates)]
+    lines = [report.finding, *report.gate_notes, *map(" | ".join, report.gates)]
     for section in report.sections:
         lines += section.lines
     return "\n".join(lines)
@@ -63,12 +63,12 @@ def test_a_gate_in_words(gate, text):
     [
         "Labels: Made up. The judge is a model, model-x. People checked 300 of 1,200 answers",
         "counts of right and wrong, and costs, are the judge's",
-        "the judge alone gives a risk of",
+        "the judge alone gives an error rate of",
         "“grounded” is the opinion of model-y",
         "95% within 2,000 ms",
         "at least 4.2 stars",
         "The gap could be widest between",
-        "regression suite of known cases",
+        "These known cases (a regression suite)",
         "Risk tier: 2",
     ],
 )
@@ -78,7 +78,7 @@ def test_an_agents_report_says(words, said):
 
 def test_an_unchecked_judge_asks_for_a_sample(tmp_path):
     report = report_of(tmp_path, *agent(audited=False))
-    assert "a model made the labels, and nobody has checked them" in report.why
+    assert "a model made the labels, and nobody has checked them" in report.finding
     command = (
         r"check (\d+) answers\. Draw them with `releaserecord sample BUNDLE --size \1 --out audit.csv --evaluation e`"
     )
@@ -102,8 +102,8 @@ def test_groups_and_a_baseline_in_words(tmp_path):
     }
     words = all_words(report_of(tmp_path, edit(ROWS, changes), {"rows": rows(4), "old": rows(5)}))
     assert "Group success | 100.0% (200/200)" in words
-    assert "Check “ok”: The baseline has 100.0% (400/400)." in words
-    assert "is 1.00 worse (stars), but must be at most 0.5 stars worse" in words
+    assert "Check “ok”: The current system has 100.0% (400/400)." in words
+    assert "came to 1.00 worse (stars), but it must be at most 0.5 stars worse" in words
 
 
 def test_a_production_sample_is_named(tmp_path):

@@ -117,9 +117,9 @@ def test_the_record_prints_the_queue_logs_filter(tmp_path):
         ({"left_out": 9, "left_out_wrong": 5}, "5 known errors were left out, in 9 rows"),
         (
             {"left_out": 9, "by_where": LeftOut(requests=9, errored=2, escalated=1)},
-            "The filter left out 2 requests that ended in an error and 1 escalation.",
+            "The filter left out 2 requests that ended in an error and 1 unanswered request.",
         ),
-        ({"by_eligibility": LeftOut(requests=9, errored=1)}, "The ineligible requests include 1 request that ended"),
+        ({"by_eligibility": LeftOut(requests=9, errored=1)}, "The out-of-scope requests include 1 request that ended"),
     ],
 )
 def test_a_caveat_appears_only_with_its_cause(plain, keys, words):
@@ -180,7 +180,7 @@ def test_a_crowded_page_one_keeps_the_most_errors_left_out_and_trying_again(tmp_
     trying_again = [line for line in history_lines(history) if line not in history_lines(first_try)]
     assert trying_again
 
-    pdf, _ = record_document(record_of(assessment, sources), assessment, "1" * 64).pdf({}, boxes=1)
+    pdf, _ = record_document(record_of(assessment, sources), assessment, "1" * 64).pdf({}, ["issuer"])
     (tmp_path / "record.pdf").write_bytes(pdf)
     for page in [first_page(tmp_path / "record.pdf"), *(page_one(assessment, sources, room) for room in ROOMS)]:
         assert "500 known errors were left out" in page

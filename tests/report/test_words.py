@@ -79,7 +79,7 @@ def test_a_gate_on_a_missing_slice_suggests_the_nearest(tmp_path):
     bundle = edit(ANSWERS, {})
     bundle["evaluations"]["e"]["gates"].append({"metric": "coverage", "at_least": "1%", "where": {"topic": "order"}})
     unmet = summarise(*judged(tmp_path, bundle)).gates[0]
-    assert unmet.note == "No request is in this slice; did you mean orders?"
+    assert unmet.note == "The test has no such request; did you mean orders?"
     assert unmet.coverage is None
 
 
@@ -108,7 +108,7 @@ def test_known_errors_that_were_left_out_come_first(tmp_path):
     assert summarise(*judged(tmp_path, bundle, rows=rows)).caveats == [
         "1 known error was left out, in 1 row; only those where team is ours count.",
         "The rows have no ids, so repeats were not checked.",
-        "There are no slices: None apply.",
+        "Results are not split by kind of request: None apply.",
     ]
 
 
@@ -128,7 +128,7 @@ def test_one_line_adds_a_section(answers, monkeypatch):
     assert "<p>A made-up section on &lt;e&gt;.</p>" in page_of(*answers)
 
 
-@pytest.mark.parametrize("words", ["It answers least for topic: disputes", "is cheaper than", "were typed in"])
+@pytest.mark.parametrize("words", ["Where topic is “disputes”", "is cheaper than", "were typed in"])
 def test_the_terminal_and_the_page_say_the_same_sentence(answers, words):
     said = []
     for section in plain_report(*answers).sections:

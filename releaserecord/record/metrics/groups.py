@@ -26,6 +26,7 @@ GROUP_SUCCESS = _OfGroups(
     name="group_success",
     title="Group success",
     meaning="groups in which every request is answered and right",
+    said="of groups had every request answered and right",
     better="higher",
     numerator=RIGHT,
     rest=WRONG | ESCALATED,

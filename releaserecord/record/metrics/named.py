@@ -38,6 +38,7 @@ def of_check(name: str) -> CheckRate:
         name=name,
         title=name,
         meaning="answers that pass this check",
+        said=f"of answers passed “{name}”",
         better="higher",
         kinds=EVERY_KIND,
         numerator=RIGHT,

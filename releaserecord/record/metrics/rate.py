@@ -47,6 +47,8 @@ class RateMetric(Metric):
     """What the denominator counts, in words: a fresh test needs so many of these."""
     when_empty: str
     """Why it is undefined when the denominator is empty, in words."""
+    said: str = ""
+    """The words after its figure in a sentence, as `of answers were wrong`. By default they come from `meaning`."""
     for_every_class: bool = False
     """Whether it is reported for every class, and not only for the positive one."""
     headline: bool = False

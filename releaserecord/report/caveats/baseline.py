@@ -11,7 +11,7 @@ def unchanged(assessed: AssessedEvaluation) -> str | None:
     baseline = assessed.evaluation.baseline
     if baseline is None or not baseline.unchanged:
         return None
-    return f"The baseline's results are declared unchanged: {baseline.unchanged}"
+    return f"The current system's results are declared unchanged: {baseline.unchanged}"
 
 
 def typed_or_unpaired(assessed: AssessedEvaluation) -> str | None:
@@ -19,9 +19,9 @@ def typed_or_unpaired(assessed: AssessedEvaluation) -> str | None:
     if baseline is None:
         return None
     if not assessed.source("baseline"):
-        return "The baseline's counts were typed in."
+        return "The current system's counts were typed in."
     if not baseline.paired:
-        return "No shared ids show that the baseline was run on the same requests."
+        return "No shared ids show that the current system was run on the same requests."
     return None
 
 
@@ -48,7 +48,7 @@ def _counted_from_rows(assessed: AssessedEvaluation) -> Baseline | None:
 
 
 def _borrowed(setting: str, value: float) -> str:
-    return f"The baseline is judged at this release's {setting} of {value}; it may run at another."
+    return f"The current system is judged at this release's {setting} of {value}; it may run at another."
 
 
 def unmatched_requests(assessed: AssessedEvaluation) -> str | None:
@@ -56,4 +56,4 @@ def unmatched_requests(assessed: AssessedEvaluation) -> str | None:
     if baseline is None or baseline.paired is None or not baseline.paired.unmatched:
         return None
     requests = plural(baseline.paired.unmatched, "request was", "requests were")
-    return f"{requests} given to only one of this release and the baseline."
+    return f"{requests} given to only one of this release and the current system."

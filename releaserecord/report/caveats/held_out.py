@@ -8,7 +8,7 @@ from releaserecord.report.doubts import unused_sample_text
 
 _SAMPLE_FITS: dict[SampleFit, str] = {
     "requests": "gives the error rates, which hold only if it was drawn at random",
-    "answers": "does not stand for the escalations, so it gives only risk and accuracy",
+    "answers": "does not stand for the unanswered requests, so it gives only the shares of right and wrong answers",
     "nothing": "is not used",
 }
 
@@ -40,12 +40,14 @@ def not_real_traffic(assessed: AssessedEvaluation) -> str | None:
     if assessed.evaluation.is_regression:
         return None
     if dataset.sampling == "curated":
-        return "The test set is curated, not drawn from real traffic, which may behave differently."
+        return "The test set was picked by hand, not drawn from real traffic, which may behave differently."
     if dataset.prevalence is not None:
         positives = digits.share(dataset.prevalence)
-        return f"The test set is enriched; figures for real traffic are projections to {positives} positives."
+        return (
+            f"Extra real cases were added to the test; figures for real traffic assume that {positives} are real cases."
+        )
     if dataset.sampling == "enriched":
-        return "The test set is enriched with positives, which flatters precision and every figure over all requests."
+        return "Extra real cases were added to the test, so alarms look more often real than they will be."
     return None
 
 
@@ -66,7 +68,7 @@ def missing_labels(assessed: AssessedEvaluation) -> str | None:
     if assessed.evaluation.counts.sample or not missing:
         return None
     answers = plural(missing, f"{nouns.answer} has", f"{nouns.answers} have")
-    words = f"{answers} no label; a range runs from all right to all wrong."
+    words = f"{answers} no label, so results are ranges, and the worse end is the one judged."
     if assessed.figures.label_gaps:
         words += " They are not spread evenly, and may be the hard cases."
     return words
@@ -104,5 +106,5 @@ def weighted_rows(assessed: AssessedEvaluation) -> str | None:
 
 def no_slices(assessed: AssessedEvaluation) -> str | None:
     if assessed.evaluation.no_slices:
-        return f"There are no slices: {assessed.evaluation.no_slices}"
+        return f"Results are not split by kind of request: {assessed.evaluation.no_slices}"
     return None

@@ -75,7 +75,7 @@ def unanswered_ineligible(assessed: AssessedEvaluation) -> str | None:
     if reading is None or reading.by_eligibility is None:
         return None
     if unanswered := _unanswered(reading.by_eligibility):
-        return f"The ineligible requests include {unanswered}."
+        return f"The out-of-scope requests include {unanswered}."
     return None
 
 
@@ -84,7 +84,7 @@ def _unanswered(left_out: LeftOut) -> str:
     if left_out.errored:
         kinds.append(f"{plural(left_out.errored, 'request')} that ended in an error")
     if left_out.escalated:
-        kinds.append(plural(left_out.escalated, "escalation"))
+        kinds.append(plural(left_out.escalated, "unanswered request"))
     return " and ".join(kinds)
 
 
@@ -104,6 +104,6 @@ def others_ineligible(assessed: AssessedEvaluation) -> str | None:
 
 def _ineligible(assessed: AssessedEvaluation) -> str:
     reading = assessed.evaluation.reading
-    requests = plural(assessed.figures.counts.ineligible, "ineligible request is", "ineligible requests are")
+    requests = plural(assessed.figures.counts.ineligible, "out-of-scope request is", "out-of-scope requests are")
     errors = plural(reading.ineligible_wrong, "known error") if reading else "an unknown number of errors"
     return f"{requests} in no figure, with {errors}."

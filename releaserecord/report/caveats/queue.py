@@ -15,7 +15,7 @@ def waits_not_read(assessment: Assessment, sources: Sequence[Source]) -> str | N
     if plan is None:
         return None
     if plan.observed is None:
-        return "The queue's waits are modelled from its stated capacity, not observed."
+        return "The queue's waits are a forecast from its stated staffing, not observed."
     if not any(source.role == "queue log" for source in sources):
         return "The queue's observed waits were typed in, not read from a log."
     return None
@@ -38,7 +38,7 @@ def backlog_not_modelled(assessment: Assessment, sources: Sequence[Source]) -> s
     if seconds <= queue.plan.wait_target.within:
         return None
     clearing = digits.duration(seconds)
-    return f"Modelled waits leave out the requests already waiting, which would take {clearing} to clear."
+    return f"Forecast waits leave out the requests already waiting, which would take {clearing} to clear."
 
 
 def evaluations_left_out(assessment: Assessment, sources: Sequence[Source]) -> str | None:

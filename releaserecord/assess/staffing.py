@@ -30,16 +30,17 @@ class Desk:
         self.unresolved = log.unresolved if log else queue.unresolved or 0
         logged = _logged_handling(queue)
         self.handling = max(capacity.handling_time or 0.0, math.fsum(logged) / max(1, len(logged)))
+        self._rota_time = capacity.rota_time(self.handling)
         self.profile = _profile(queue)
         self.replays = bool(capacity.shifts or queue.load.by_hour or log)
-        self._replay = Replay(self.profile, self.handling, logged, staffed_clock=self.target.clock == "staffed")
+        self._replay = Replay(self.profile, self._rota_time, logged, staffed_clock=self.target.clock == "staffed")
 
     def throughput(self, rota: Rota) -> float:
         """The reviews per hour that a rota can finish, over a whole week."""
-        return rota.seconds_per_week / WEEK * HOUR / self.handling
+        return rota.seconds_per_week / WEEK * HOUR / self._rota_time
 
     def keeps_up(self, rate: float, rota: Rota) -> bool:
-        return rate * self.handling * WEEK < rota.seconds_per_week * HOUR
+        return rate * self._rota_time * WEEK < rota.seconds_per_week * HOUR
 
     def is_overloaded(self, rate: float) -> bool:
         """Whether work arrives as fast as today's staff can clear it, or faster."""
@@ -53,7 +54,7 @@ class Desk:
             return 0.0
         if self.replays:
             return _replayed_share(self._replay, rate, rota, self.target.within)
-        return erlang.share_within(rota.peak, rate * self.handling / HOUR, self.handling, self.target.within)
+        return erlang.share_within(rota.peak, rate * self._rota_time / HOUR, self._rota_time, self.target.within)
 
     def meets_target(self, rate: float, rota: Rota) -> bool:
         return self.share_within(rate, rota) >= self.target.share
@@ -64,7 +65,7 @@ class Desk:
             return None
         if self.replays:
             return round(_replayed(self._replay, rate, self.rota).wait_quantile(share), 1)
-        return erlang.wait_quantile(self.rota.peak, rate * self.handling / HOUR, self.handling, share)
+        return erlang.wait_quantile(self.rota.peak, rate * self._rota_time / HOUR, self._rota_time, share)
 
     def backlog_hours(self, rate: float, rota: Rota) -> float | None:
         """How long spare capacity takes to clear the unresolved requests. None when it never does."""

@@ -57,17 +57,26 @@ class Shift(Model):
         return value
 
 
+def _leaves_some_time(shrinkage: float) -> float:
+    if shrinkage >= 1:
+        raise scalars.invalid("must be under 100%, or nobody would review", "use a share such as `25%`")
+    return shrinkage
+
+
 class Capacity(Model):
     """The staffing, and the work that each request takes."""
 
     reviewers: Count | None = Field(None, description="How many review at every hour of the week.")
     shifts: list[Shift] | None = Field(None, description="Instead of `reviewers`: who works when.")
     handling_time: Duration | None = Field(None, description="The mean work per request. A log can supply it.")
+    shrinkage: Annotated[Share, AfterValidator(_leaves_some_time)] = Field(
+        0.0, description="The share of the rota that goes to breaks and absence, such as `25%`."
+    )
     measured_on: Text = Field(description="Where these figures come from.")
 
     def staffing(self) -> stored.Capacity:
         """Who works when, and nothing else. Raises `Broken` only if `reviewers` or `shifts` is."""
-        return self.stored_as(stored.Capacity, handling_time=None, measured_on="")
+        return self.stored_as(stored.Capacity, handling_time=None, shrinkage=0.0, measured_on="")
 
 
 def _date_then_time(names: list[str]) -> list[str]:
@@ -95,6 +104,7 @@ class LogColumns(Model):
     reason: Name | None = Field(None, description="Why it was escalated. Shown in the handoff only.")
     action: Name | None = Field(None, description="What the agent proposed or attempted. Shown in the handoff only.")
     action_state: Name | None = Field(None, description="`proposed` or `attempted`.")
+    assignee: Name | None = Field(None, description="Who has the request. Shown in the handoff only.")
 
 
 class LogLayout(Table):

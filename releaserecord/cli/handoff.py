@@ -7,7 +7,7 @@ import typer
 from releaserecord.cli import exits, options, output
 
 if TYPE_CHECKING:
-    from releaserecord.record.handoff import TodaysLog
+    from releaserecord.record.handoff import Handoff, TodaysLog
 
 _BETWEEN_DATE_AND_TIME = re.compile(r"\+(?![0-9])")
 """The plus in a name such as `Created (UTC+1)` is part of that name."""
@@ -56,6 +56,7 @@ def handoff(
         output.line(f"Wrote {out / 'handoff.pdf'} and handoff.html, signed.")
         if content.log:
             _show_open_requests(content.log)
+        _show_forecast(content)
         clearance = content.clearance.details
         if clearance and not clearance.cleared:
             output.line(f"It says at the top that the release is not cleared: {clearance_text(clearance)}.")
@@ -81,6 +82,16 @@ def _pairs(given: list[str] | None) -> list[tuple[str, str]]:
             raise typer.BadParameter("write --column and --where with an equals sign, as in --column arrived=opened")
         pairs.append((name, value))
     return pairs
+
+
+def _show_forecast(content: "Handoff") -> None:
+    from releaserecord.report.forecast import change_text, staff_text, stale_text
+
+    if content.forecast is None:
+        return
+    for words in (stale_text(content), change_text(content.forecast), staff_text(content.forecast)):
+        if words:
+            output.line(words)
 
 
 def _show_open_requests(log: "TodaysLog") -> None:

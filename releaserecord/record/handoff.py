@@ -1,5 +1,6 @@
 """The content of a handoff: what the review team needs to know about a release."""
 
+from datetime import datetime
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import JsonValue
@@ -7,8 +8,9 @@ from pydantic import JsonValue
 from releaserecord.record.assessment import Status
 from releaserecord.record.base import WITHOUT_DEFAULTS, Complete, Filter, Sha256, optional
 from releaserecord.record.document import Content, Subject
+from releaserecord.record.forecast import Forecast
 from releaserecord.record.queue import LogSummary, WaitTarget
-from releaserecord.record.sign_off import Clearance
+from releaserecord.record.sign_off import Clearance, Decision
 
 ActionState = Literal["attempted", "unknown", "proposed"]
 MAY_HAVE_HAPPENED: tuple[ActionState, ...] = ("attempted", "unknown")
@@ -27,10 +29,24 @@ class OpenRequest(Complete):
     action: str
     state: ActionState | None
     """None with no action."""
+    assignee: str | None = optional()
+    in_review: float | None = optional()
+    """How long ago its review started."""
+
+    def is_stuck(self, after: float) -> bool:
+        """Whether its review has been open for longer than this."""
+        return not self.abandoned and (self.in_review or 0) > after
 
     @property
     def may_have_happened(self) -> bool:
         return self.state in MAY_HAVE_HAPPENED
+
+
+class Stale(Complete):
+    """How long before the handoff a log was exported, or last showed any activity."""
+
+    since: Literal["export", "activity"]
+    seconds: float
 
 
 class TodaysLog(LogSummary):
@@ -41,6 +57,19 @@ class TodaysLog(LogSummary):
     actions_logged: bool
     open: list[OpenRequest]
     """Oldest first."""
+    last_activity: datetime | None = optional()
+    stale: Stale | None = optional()
+
+
+class CarriedDecision(Complete):
+    """A sign-off that the record had when the handoff was made. The record holds its signature."""
+
+    role: str
+    name: str
+    decision: Decision
+    comment: str
+    signed_at: str
+    until: str | None = optional()
 
 
 class HandoffClearance(Complete):
@@ -65,6 +94,9 @@ class Handoff(Content):
     queue: JsonValue
     """The record's figures for the queue, as the version that made the handoff wrote them."""
     log: TodaysLog | None
+    forecast: Forecast | None = optional()
+    """Format 1 has neither this nor `decisions`."""
+    decisions: list[CarriedDecision] | None = optional()
 
     @property
     def subject(self) -> Subject:

@@ -67,7 +67,13 @@ class Capacity(Stored):
     reviewers: Count | None = None
     shifts: list[Shift] | None = None
     handling_time: Seconds | None = None
+    shrinkage: Annotated[float, Field(ge=0, lt=1)] = 0.0
+    """The share of the rota that goes to breaks and absence."""
     measured_on: str
+
+    def rota_time(self, handling: float) -> float:
+        """How much of the rota a review of this length takes up, with its share of breaks and absence."""
+        return handling / (1 - self.shrinkage)
 
     @property
     def stints(self) -> list[Stint]:

@@ -33,3 +33,11 @@ def wait_quantile(reviewers: int, load: float, handling: float, share: float) ->
     if waiting <= 1 - share:
         return 0.0
     return math.log(waiting / (1 - share)) * handling / (reviewers - load)
+
+
+def reviewers_needed(load: float, handling: float, target: float, share: float) -> int:
+    """The fewest with whom `share` of the requests, which must be under 1, wait `target` or less."""
+    reviewers = math.ceil(load)
+    while share_within(reviewers, load, handling, target) < share:
+        reviewers += 1
+    return reviewers

@@ -3,8 +3,10 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from datetime import datetime, timedelta
 from pathlib import Path
 
+from releaserecord.assess.forecast import forecast
 from releaserecord.bundle.load import load
 from releaserecord.bundle.queue import Log
 from releaserecord.bundle.rules.release import as_of_has_passed
@@ -13,15 +15,18 @@ from releaserecord.counting.queue_log import read_log
 from releaserecord.counting.readers.loaded import header_key
 from releaserecord.problems import Problem, Refusal, quoted, refuse_if_any
 from releaserecord.record.base import FORMAT, Filter
-from releaserecord.record.handoff import Handoff, HandoffClearance, TodaysLog
+from releaserecord.record.forecast import LoggedWork
+from releaserecord.record.handoff import CarriedDecision, Handoff, HandoffClearance, Stale, TodaysLog
 from releaserecord.record.queue import LogLayout, ReviewQueue
 from releaserecord.report.documents import handoff_document
+from releaserecord.signing.sign_off import SignOff
 from releaserecord.verification.documents import as_record, verify_path
 from releaserecord.workflows.consulting import archives_named, objection_to_record, overruled
 from releaserecord.workflows.sealing import Secret, issued_by, require_listed, seal, signer_for
 from releaserecord.workflows.trust import load_trust
 from releaserecord.workflows.writing import check_free, write_folder
 
+_STALE_AFTER = timedelta(days=1)
 _WITHHELD_IN_FORMAT_1 = re.compile(r"one of [0-9,]+ listed values")
 """Format 1 has no `withheld`, and only these words in place of the values."""
 
@@ -60,9 +65,14 @@ def handoff(
     record = overruled(record, objection_to_record(record, archives_named(trusted, None), trusted))
     assessment = record.assessment
     queue = assessment.bundle.review_queue
-    if queue is None or assessment.queue is None:
+    if queue is None or assessment.queue is None or assessment.queue.model is None:
         raise Refusal(Problem("missing-queue", "the record has no review queue, so there is nobody to hand off to"))
 
+    today, work = None, None
+    if log:
+        today, work = _read(log, queue, record.content.format)
+        today = today.but(stale=_staleness(today, signer.now))
+    rate, rate_at_bound = assessment.queue.escalations_per_hour or 0.0, assessment.queue.model.escalations_at_bound
     content = Handoff(
         format=FORMAT,
         record=record.id,
@@ -73,7 +83,9 @@ def handoff(
         wait_target=queue.wait_target,
         fallback=queue.fallback,
         queue=assessment.queue.to_json(),
-        log=_read(log, queue, record.content.format) if log else None,
+        log=today,
+        forecast=forecast(queue, rate, rate_at_bound, work),
+        decisions=[_carried(sign_off) for sign_off in record.sign_offs],
         **issued_by(signer),
     )
     files = seal(content, signer, lambda sealed, handoff_id: handoff_document(sealed, assessment, handoff_id))
@@ -81,7 +93,27 @@ def handoff(
     return content
 
 
-def _read(given: LogToRead, queue: ReviewQueue, record_format: int) -> TodaysLog:
+def _carried(sign_off: SignOff) -> CarriedDecision:
+    return CarriedDecision(
+        role=sign_off.role,
+        name=sign_off.name,
+        decision=sign_off.decision,
+        comment=sign_off.comment,
+        signed_at=sign_off.signed_at,
+        until=str(sign_off.until) if sign_off.until else None,
+    )
+
+
+def _staleness(log: TodaysLog, now: datetime) -> Stale | None:
+    """An old export can be given a new `as_of`, so the log's own times are looked at too."""
+    if now - log.as_of > _STALE_AFTER:
+        return Stale(since="export", seconds=round((now - log.as_of).total_seconds()))
+    if log.last_activity and now - log.last_activity > _STALE_AFTER:
+        return Stale(since="activity", seconds=round((now - log.last_activity).total_seconds()))
+    return None
+
+
+def _read(given: LogToRead, queue: ReviewQueue, record_format: int) -> tuple[TodaysLog, LoggedWork]:
     known = queue.observed.layout if queue.observed else LogLayout()
     withheld = known.withheld
     if record_format == 1:
@@ -99,8 +131,8 @@ def _read(given: LogToRead, queue: ReviewQueue, record_format: int) -> TodaysLog
     log = load(layout.to_json() | {"as_of": given.as_of}, Log)
     refuse_if_any(as_of_has_passed(log.as_of, queue.timezone, ("as_of",)))
     with open_engine() as engine:
-        today = read_log(engine, given.path, queue, log).today()
-    return today.but(filters_dropped=_not_among(known.where, log.where))
+        found = read_log(engine, given.path, queue, log)
+        return found.today().but(filters_dropped=_not_among(known.where, log.where)), found.work()
 
 
 def _filter(given: Filter, recorded: Filter, withheld: list[str]) -> Filter:

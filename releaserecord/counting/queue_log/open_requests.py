@@ -20,6 +20,7 @@ class _Texts(NamedTuple):
     reason: str
     action: str
     action_state: str
+    assignee: str
 
 
 def open_requests(cells: Cells, timeline: Timeline, plan: ReviewQueue) -> list[OpenRequest]:
@@ -28,7 +29,8 @@ def open_requests(cells: Cells, timeline: Timeline, plan: ReviewQueue) -> list[O
     arrived = timeline.arrived[is_unresolved]
     now = timeline.now[is_unresolved]
     is_abandoned = timeline.is_abandoned[is_unresolved]
-    is_waiting = np.isnan(timeline.started[is_unresolved]) & ~is_abandoned
+    in_review = now - timeline.started[is_unresolved]
+    is_waiting = np.isnan(in_review) & ~is_abandoned
     time_to_target = plan.wait_target.within - waited(plan, arrived, now)
 
     listed = []
@@ -41,6 +43,8 @@ def open_requests(cells: Cells, timeline: Timeline, plan: ReviewQueue) -> list[O
             reason=texts.reason,
             action=texts.action,
             state=_action_state(cells, texts),
+            assignee=texts.assignee or None,
+            in_review=None if np.isnan(in_review[index]) else float(in_review[index]),
         )
         if request.may_have_happened or not request.abandoned:
             listed.append(request)

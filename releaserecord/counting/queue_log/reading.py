@@ -13,8 +13,10 @@ from releaserecord.counting.queue_log.open_requests import open_requests
 from releaserecord.counting.queue_log.summary import arrivals_by_hour, band_means, summarise
 from releaserecord.counting.queue_log.timeline import Timeline
 from releaserecord.counting.queue_log.times import read_timelines
-from releaserecord.counting.readers.loaded import Loaded
+from releaserecord.counting.queue_log.work import logged_work
+from releaserecord.counting.readers.loaded import Loaded, header_key
 from releaserecord.problems import Problem, Refusal, collecting, refuse_if_any
+from releaserecord.record.forecast import LoggedWork
 from releaserecord.record.handoff import TodaysLog
 from releaserecord.record.queue import LogLayout, LogSummary, Observed, ReviewQueue
 from releaserecord.stats.week import Floats
@@ -56,7 +58,12 @@ class QueueLog:
             where=self.log.where,
             actions_logged=self.cells.has("action") or self.cells.has("action_state"),
             open=open_requests(self.cells, self.timeline, self.plan),
+            last_activity=self.timeline.last_activity,
         )
+
+    def work(self) -> LoggedWork:
+        """What a forecast takes from the log."""
+        return logged_work(self.timeline, self.handling, self.plan.timezone)
 
     def require_own_arrival_column(self) -> None:
         """For a new release. Raises Refusal if the log is unfinished, or its arrivals also say when a wait ended."""
@@ -80,6 +87,9 @@ class QueueLog:
 
     def _layout(self) -> LogLayout:
         shown = without_names(self.log.where, self.loaded)
+        for column, values in self.log.where.items():
+            if self.log.columns.assignee and header_key(column) == header_key(self.log.columns.assignee):
+                shown[column] = [f"one of {len(values):,} listed values"]
         return LogLayout(
             format=self.loaded.reader.name if self.log.format else None,
             encoding=self.log.encoding,

@@ -48,6 +48,11 @@ class Timeline:
         }
 
     @property
+    def last_activity(self) -> datetime:
+        """The latest time of any kind."""
+        return datetime.fromtimestamp(np.nanmax(list(self.by_role.values())), UTC)
+
+    @property
     def reached(self) -> Floats:
         """When a reviewer reached the user. A review that started after the user had left reached nobody."""
         return np.where(self.abandoned_at < self.started, np.nan, self.started)

@@ -1,11 +1,14 @@
-"""The chart of a modelled week of the review queue."""
+"""The charts of a week of the review queue."""
 
 from releaserecord.record.assessment import Hour
+from releaserecord.record.forecast import Forecast
 from releaserecord.record.queue import DAYS
 from releaserecord.report.assessed import AssessedQueue
 from releaserecord.report.blocks import Block, Figure
-from releaserecord.report.charts.drawing import BAND, INK, MAIN, MUTED, XY, Chart, Panel, round_top
+from releaserecord.report.charts.drawing import BAND, GRID, INK, MAIN, MUTED, XY, Chart, Panel, round_top
 from releaserecord.report.queue import HOURS_IN_WEEK
+
+_SHORT = "#e59a92"
 
 
 def week_figure(queue: AssessedQueue) -> list[Block]:
@@ -14,17 +17,31 @@ def week_figure(queue: AssessedQueue) -> list[Block]:
     if not model.week:
         return []
     chart = Chart("Arrivals, staff and waiting over the week", height=0)
-    _arrivals_panel(chart, model.week)
-    lowest = _staff_panel(chart, model.week, model.handling_time)
+    _arrivals_panel(chart, [hour.arrivals for hour in model.week])
+    lowest = _staff_panel(chart, model.week, queue.plan.capacity.rota_time(model.handling_time))
     if any(hour.wait is not None for hour in model.week):
         lowest = _waits_panel(chart, model.week, queue.plan.wait_target.within)
-    _name_days(lowest)
-    chart.height = int(lowest.bottom) + 22
+    _name_days_and_hours(lowest)
 
     caption = f"Modelled: a week in {queue.plan.timezone} time, at the share of escalations seen in the test."
     if model.backlog_growth_per_hour is not None:
         caption += " No waits are drawn, because they grow without end."
     return [Figure(chart, caption)]
+
+
+def forecast_figure(forecast: Forecast, zone: str) -> Block:
+    """Arrivals, and the staff needed and planned, by the hour."""
+    chart = Chart("Arrivals, and staff needed and planned, over the week", height=0)
+    _arrivals_panel(chart, [hour.arrivals for hour in forecast.week])
+    needed = [float(hour.needed) for hour in forecast.week]
+    planned = [hour.planned for hour in forecast.week]
+    panel = _panel(chart, 114, 184, 1.1 * max(needed + planned))
+    panel.path(_area(needed), fill=_SHORT)
+    panel.path(_area([hour.needed - hour.shortfall for hour in forecast.week]), fill=BAND)
+    panel.grid("Reviewers planned (line) and needed (shaded; red where the rota is short)", 2)
+    panel.path(_steps(planned), INK, width=1.3)
+    _name_days_and_hours(panel)
+    return Figure(chart, f"Forecast: next week, in {zone} time.")
 
 
 def _steps(values: list[float]) -> list[XY]:
@@ -39,14 +56,16 @@ def _area(values: list[float]) -> list[XY]:
 
 
 def _panel(chart: Chart, top: int, bottom: int, highest: float) -> Panel:
-    return Panel(chart, top, bottom, XY(HOURS_IN_WEEK, round_top(highest, 2)))
+    panel = Panel(chart, top, bottom, XY(HOURS_IN_WEEK, round_top(highest, 2)))
+    for midnight in range(0, HOURS_IN_WEEK + 1, 24):
+        panel.path([XY(midnight, 0), XY(midnight, panel.most.y)], GRID, width=0.7)
+    return panel
 
 
-def _arrivals_panel(chart: Chart, week: list[Hour]) -> Panel:
-    arrivals = [hour.arrivals for hour in week]
+def _arrivals_panel(chart: Chart, arrivals: list[float]) -> Panel:
     panel = _panel(chart, 26, 76, max(arrivals))
     panel.path(_area(arrivals), fill=BAND)
-    panel.grid("Escalations arriving per hour", 2)
+    panel.grid("Requests arriving per hour", 2)
     panel.path(_steps(arrivals), MAIN, width=0.8)
     return panel
 
@@ -75,8 +94,11 @@ def _waits_panel(chart: Chart, week: list[Hour], target: float) -> Panel:
     return panel
 
 
-def _name_days(panel: Panel) -> None:
+def _name_days_and_hours(panel: Panel) -> None:
+    """Labels the lowest panel, and ends the chart below it."""
+    for hour in range(0, HOURS_IN_WEEK, 6):
+        panel.path([XY(hour, 0), XY(hour, -0.06 * panel.most.y)], MUTED, width=0.7)
+        panel.label(XY(hour, 0), f"{hour % 24:02}", XY(0, 15), "middle")
     for index, day in enumerate(DAYS):
-        noon, midnight = 24 * index + 12, 24 * index + 24
-        panel.label(XY(noon, 0), day.capitalize(), XY(0, 15), "middle")
-        panel.path([XY(midnight, 0), XY(midnight, -0.08 * panel.most.y)], MUTED, width=0.7)
+        panel.label(XY(24 * index + 12, 0), day.capitalize(), XY(0, 29), "middle", INK)
+    panel.chart.height = int(panel.bottom) + 35

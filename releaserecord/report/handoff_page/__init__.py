@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from releaserecord.report.blocks import Block
-from releaserecord.report.handoff_page import about, requests, workload
+from releaserecord.report.handoff_page import about, decisions, requests, rota, workload
 from releaserecord.report.handoff_page.page import HandoffPage
 from releaserecord.report.handoff_page.summary import first_page
 from releaserecord.report.layout import Layout
@@ -12,9 +12,11 @@ __all__ = ["first_page", "other_pages"]
 
 SECTIONS: list[Callable[[HandoffPage, Layout], Iterable[Block]]] = [
     requests.check_first,
+    decisions.decisions,
+    requests.stuck_in_review,
+    rota.staffing,
     requests.other_requests,
     workload.what_arrives,
-    workload.staffing,
     about.about,
 ]
 

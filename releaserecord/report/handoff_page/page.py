@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from releaserecord.record.assessment import Assessment
+from releaserecord.record.forecast import Forecast
 from releaserecord.record.handoff import MAY_HAVE_HAPPENED, Handoff, OpenRequest
 from releaserecord.report.assessed import AssessedQueue
 
@@ -15,6 +16,17 @@ class HandoffPage:
     handoff: Handoff
     assessment: Assessment
     queue: AssessedQueue
+
+    @property
+    def forecast(self) -> Forecast:
+        """Raises `ValueError` for a handoff of format 1, which is only ever verified."""
+        if self.handoff.forecast is None:
+            raise ValueError("a handoff needs a forecast to be laid out")
+        return self.handoff.forecast
+
+    @property
+    def stuck(self) -> list[OpenRequest]:
+        return [request for request in self.open_requests if request.is_stuck(self.forecast.stuck_after)]
 
     @property
     def open_requests(self) -> list[OpenRequest]:

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 from releaserecord.record.handoff import HandoffClearance
 from releaserecord.report import digits
-from releaserecord.report.assessed import AssessedQueue
 from releaserecord.report.blocks import Banner, Block, Fact, Facts, Group, Paragraph, Tile, Tiles
 from releaserecord.report.clearance import clearance_text
+from releaserecord.report.forecast import basis_text, change_text, staff_text, stale_text, work_text
 from releaserecord.report.handoff_page.page import HandoffPage
 from releaserecord.report.layout import Layout, Room
 from releaserecord.report.limits import target_text
 from releaserecord.report.pieces import end_of_summary, masthead, status_text
-from releaserecord.report.prose import cut, line, sentence
-from releaserecord.report.queue import hour_name, left_out_of_log, staffing_text, worst_hours
+from releaserecord.report.prose import Text, bold, cut, joined, line, sentence
+from releaserecord.report.queue import hour_name, left_out_of_log
 from releaserecord.report.reasons import reason_text
 
 
@@ -21,6 +21,7 @@ def first_page(page: HandoffPage, layout: Layout) -> list[Block]:
     blocks = [
         masthead(page.kind, page.handoff, layout),
         _clearance(page.handoff.clearance, layout.room),
+        Paragraph(_stale(page), "alert"),
         Tiles(list(_tiles(page, layout.room))),
         Facts(list(_facts(page, layout.room)), "dense"),
     ]
@@ -37,6 +38,11 @@ def _clearance(clearance: HandoffClearance, room: Room) -> Block:
         "Use this document to plan; it is no permission to deploy."
     )
     return Banner("fail", "✗ Not cleared", warning)
+
+
+def _stale(page: HandoffPage) -> Text | None:
+    words = stale_text(page.handoff)
+    return line(bold("Stale log. "), words) if words else None
 
 
 def _tiles(page: HandoffPage, room: Room) -> Iterator[Tile]:
@@ -57,20 +63,19 @@ def _tiles(page: HandoffPage, room: Room) -> Iterator[Tile]:
 
 
 def _facts(page: HandoffPage, room: Room) -> Iterator[Fact]:
-    queue, log = page.queue, page.handoff.log
+    queue, log, forecast = page.queue, page.handoff.log, page.forecast
     if log and log.left_out:
         yield Fact("Not listed", cut(left_out_of_log(log.left_out, log.left_out_open, log.where), room.characters))
-    yield Fact("Expect", _expected(queue))
-    yield Fact("Staff", staffing_text(queue))
+    if page.stuck:
+        after = digits.duration(forecast.stuck_after)
+        yield Fact("Stuck in review", f"{len(page.stuck):,} started over {after} ago, and not resolved.")
+    change: Text | None = change_text(forecast)
+    if change and forecast.comparison in ("higher", "lower"):
+        change = bold(change)
+    yield Fact("Arrivals", joined(" ", [change, basis_text(forecast)]))
+    yield Fact("Plan for", work_text(forecast))
+    yield Fact("Staff", staff_text(forecast))
+    yield Fact("Most short of staff", ", ".join(map(hour_name, forecast.short_hours[:3])))
     if queue.result.reason:
-        yield Fact("Can it cope?", status_text(queue.result.status, sentence(reason_text(queue.result.reason))))
-    yield Fact("Hardest hours", ", ".join(map(hour_name, worst_hours(queue))))
+        yield Fact("In the record", status_text(queue.result.status, sentence(reason_text(queue.result.reason))))
     yield Fact("If review is unavailable", line(cut(queue.plan.fallback, 2 * room.characters), end_of_summary()))
-
-
-def _expected(queue: AssessedQueue) -> str:
-    words = f"About {digits.amount(queue.escalations_per_hour)} requests an hour over the week"
-    if queue.model.week:
-        busiest = max(hour.arrivals for hour in queue.model.week)
-        words += f", and {digits.amount(busiest)} in the busiest hour"
-    return f"{words}, at {digits.duration(queue.model.handling_time)} each."

@@ -1,4 +1,4 @@
-"""What work the review team can expect, and the staff for it."""
+"""What work the review team can expect."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -10,13 +10,11 @@ from releaserecord.record.handoff import OpenRequest
 from releaserecord.record.slices import columns_of
 from releaserecord.record.tally import Tally
 from releaserecord.report import digits
-from releaserecord.report.blocks import Block, Column, Fact, Facts, Heading, Paragraph, Table, row
-from releaserecord.report.charts.week import week_figure
+from releaserecord.report.blocks import Block, Column, Heading, Paragraph, Table, row
 from releaserecord.report.handoff_page.page import HandoffPage
 from releaserecord.report.layout import Layout
 from releaserecord.report.pieces import more_note, whole
-from releaserecord.report.prose import cap, cut, stacked, where_text
-from releaserecord.report.queue import staff_lines
+from releaserecord.report.prose import cap, cut, where_text
 
 _MOST_ROWS = 8
 _MOST_REASONS = 5
@@ -34,7 +32,11 @@ class _Work:
 def what_arrives(page: HandoffPage, layout: Layout) -> Iterator[Block]:
     """Why requests reach the queue, and from which slices."""
     causes, traffic = cap(_largest_first(_causes(page.assessment)), _MOST_ROWS), page.queue.plan.load.requests_per_hour
-    columns = [Column("Why it reaches you", 60, names_row=True), Column("In the test"), Column("Per hour, at that mix")]
+    columns = [
+        Column("Why it reaches you", 60, names_row=True),
+        Column("In the test"),
+        Column("Per hour, in the record"),
+    ]
     rows = [
         row(work.name, f"{work.count:,}", digits.amount(work.count / work.eligible * traffic)) for work in causes.shown
     ]
@@ -45,12 +47,12 @@ def what_arrives(page: HandoffPage, layout: Layout) -> Iterator[Block]:
     )
     if slices := _largest_first(_slices(page.assessment))[:_MOST_ROWS]:
         columns = [
-            Column("Where most abstentions come from", 60, names_row=True),
-            Column("Escalated"),
+            Column("Requests in the test", 60, names_row=True),
+            Column("Passed on"),
             Column("Of requests"),
         ]
         rows = [row(cut(work.name, 160), f"{work.count:,}", f"{work.eligible:,}") for work in slices]
-        yield Table(columns, rows, "dense apart", frame="whole")
+        yield whole(Heading(3, "Where the system most often gave no answer"), Table(columns, rows, "dense", frame=""))
     yield Paragraph(_commonest_reasons(page.open_requests))
 
 
@@ -88,15 +90,3 @@ def _commonest_reasons(requests: list[OpenRequest]) -> str | None:
     if not repeated:
         return None
     return f"The commonest reasons among the open requests: {'; '.join(repeated)}."
-
-
-def staffing(page: HandoffPage, layout: Layout) -> Iterator[Block]:
-    """The planned staff, and how they cope in the model and in the log."""
-    log = page.handoff.log
-    facts = [
-        Fact("Planned", stacked(*staff_lines(page.queue.plan))),
-        Fact("Modelled", f"{page.queue.within_target} of reviews start within the target"),
-    ]
-    if log and log.matured:
-        facts.append(Fact("Measured in this log", f"{log.met:,} of {log.matured:,} were started within the target"))
-    yield whole(Heading(2, "Staffing"), Facts(facts, "dense"), *week_figure(page.queue))

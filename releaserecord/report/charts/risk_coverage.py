@@ -10,9 +10,26 @@ from releaserecord.record.metrics import Guard, RateMetric
 from releaserecord.record.metrics.overall import COVERAGE, RISK
 from releaserecord.report import digits
 from releaserecord.report.assessed import AssessedEvaluation
-from releaserecord.report.charts.drawing import ALERT, BAND, INK, MAIN, MUTED, WHITE, XY, Chart, Panel, round_top
+from releaserecord.report.charts.drawing import (
+    ALERT,
+    BAND,
+    INK,
+    LEFT,
+    MAIN,
+    MUTED,
+    RIGHT,
+    WHITE,
+    XY,
+    Chart,
+    Dot,
+    Label,
+    Panel,
+    round_top,
+)
 
 _MOST_DRAWN = 100
+_LEGEND = 272
+"""The height of the legend. Every name is there, under the axes, where no line can cross it."""
 
 
 @dataclass(frozen=True)
@@ -36,12 +53,11 @@ def risk_coverage(assessed: AssessedEvaluation) -> Chart:
     # The first few answers have wide bands, which would flatten the part of the curve that matters.
     heights = [point.y for point in _beyond(edges.band_high + earlier.most, 0.25 * widest)]
     top = min(1.0, round_top(1.08 * max(heights + ceilings), 4))
-    panel = Panel(Chart("Risk against coverage", 256), top=26, bottom=216, most=XY(1, top))
+    panel = Panel(Chart("Wrong answers against coverage", 280), top=26, bottom=216, most=XY(1, top))
 
     panel.path(_beyond(edges.band_high + edges.band_low[::-1], 0.02 * widest), fill=BAND)
     _draw_axes(panel)
-    _draw_risk_limit(panel, ceilings)
-    _draw_coverage_floor(panel, gates)
+    _draw_limits(panel, ceilings, gates)
     panel.path(earlier.most, MUTED, dash="2 3")
     if edges.least != edges.most:
         panel.path(edges.least, MAIN, width=0.7)
@@ -76,30 +92,29 @@ def _risk_limits(gates: list[GateResult]) -> list[float]:
 
 
 def _draw_axes(panel: Panel) -> None:
-    panel.grid("Risk: the share of answers that are wrong", 4, 100, "%")
+    panel.grid("The share of answers that are wrong", 4, 100, "%")
     for percent in range(0, 101, 20):
         panel.label(XY(percent / 100, 0), f"{percent}%", XY(0, 15), "end" if percent == 100 else "middle")
     panel.label(XY(0.5, 0), "Coverage: the share of requests answered", XY(0, 34), "middle", INK)
 
 
-def _draw_risk_limit(panel: Panel, ceilings: list[float]) -> None:
+def _draw_limits(panel: Panel, ceilings: list[float], gates: list[GateResult]) -> None:
+    names = []
     if ceilings:
         ceiling = min(ceilings)
         panel.limit(XY(0, ceiling), XY(1, ceiling))
-        panel.label(XY(0, ceiling), f"risk limit {digits.share(round(ceiling, 12))}", XY(6, -5), colour=ALERT)
+        names.append(f"at most {digits.share(round(ceiling, 12))} wrong")
+    if floors := [gate.limit for gate in gates if gate.definition.guards is Guard.SILENCE]:
+        floor = max(floors)
+        panel.limit(XY(floor, 0), XY(floor, panel.most.y))
+        names.append(f"at least {digits.share(floor)} answered")
+    if names:
+        panel.chart.labels.append(Label(XY(RIGHT, _LEGEND), f"dashed: {', '.join(names)}", "end", ALERT))
 
 
-def _draw_coverage_floor(panel: Panel, gates: list[GateResult]) -> None:
-    floors = [gate.limit for gate in gates if gate.definition.guards is Guard.SILENCE]
-    if not floors:
-        return
-    floor = max(floors)
-    top, words = XY(floor, panel.most.y), f"coverage floor {digits.share(floor)}"
-    panel.limit(XY(floor, 0), top)
-    if floor > 0.5:
-        panel.label(top, words, XY(-5, 12), "end", ALERT)
-    else:
-        panel.label(top, words, XY(5, 12), "start", ALERT)
+def _name_dot(chart: Chart, x: float, name: str, fill: str, stroke: str) -> None:
+    chart.dots.append(Dot(XY(x, _LEGEND - 4), 4, fill, stroke))
+    chart.labels.append(Label(XY(x + 9, _LEGEND), name, "start", INK))
 
 
 def _draw_points(panel: Panel, assessed: AssessedEvaluation) -> None:
@@ -110,13 +125,10 @@ def _draw_points(panel: Panel, assessed: AssessedEvaluation) -> None:
             panel.dot(XY(plotted.coverage, plotted.risk.range.high), 3.5, MAIN)
     if figures.baseline and (before := _operating(figures.baseline.rate(COVERAGE), figures.baseline.rate(RISK))):
         panel.dot(before, 4, WHITE, MUTED)
+        _name_dot(panel.chart, LEFT + 110, "baseline", WHITE, MUTED)
     if now := _operating(figures.rate(COVERAGE), figures.rate(RISK)):
         panel.dot(now, 5.5, INK)
-        # The curve rises to the right, so the label is clear of it above and to the left, where there is room.
-        if now.x > 0.15:
-            panel.label(now, "this release", XY(-7, -9), "end", INK)
-        else:
-            panel.label(now, "this release", XY(7, -9), "start", INK)
+        _name_dot(panel.chart, LEFT, "this release", INK, INK)
 
 
 def _operating(coverage: Rate, risk: Rate) -> XY | None:

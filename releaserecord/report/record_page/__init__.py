@@ -25,6 +25,8 @@ from releaserecord.report.record_page import (
     sign_offs,
     slices,
 )
+from releaserecord.report.record_page.contents import with_contents
+from releaserecord.report.record_page.glossary import glossary
 from releaserecord.report.record_page.page import RecordPage, evaluation_anchor
 from releaserecord.report.record_page.summary import first_page
 
@@ -58,20 +60,20 @@ def _evaluations(page: RecordPage, layout: Layout) -> Iterator[Block]:
 
 
 SECTIONS: list[Callable[[RecordPage, Layout], Iterable[Block]]] = [
+    sign_offs.in_print,
     release.release,
     _evaluations,
     queue.queue,
-    sign_offs.in_print,
     evidence.evidence,
     methods.methods,
-    clauses.clauses,
-    sign_offs.on_screen,  # last, because each sign-off is appended to the file
 ]
 
 
 def other_pages(page: RecordPage, layout: Layout) -> list[Block]:
-    """Everything after page 1."""
+    """Everything after page 1: the contents, the sections, the glossary and the appendix."""
     blocks: list[Block] = []
     for section in SECTIONS:
         blocks += section(page, layout)
-    return blocks
+    appendix = list(clauses.clauses(page, layout))
+    blocks.append(glossary([*first_page(page, layout), *blocks, *appendix]))
+    return with_contents([*blocks, *appendix])

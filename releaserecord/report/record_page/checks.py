@@ -24,7 +24,7 @@ def checks(assessed: AssessedEvaluation) -> Iterator[Block]:
         slices = cap(_weakest_first(assessed, name), MOST_SLICES)
         rows = [*_whole_test(assessed, name), *slices.shown]
         columns = [Column("Answers", names_row=True), Column("Pass", 30), Column("95% interval", 17)]
-        table = Table(columns, rows, "dense", frame_for(rows))
+        table = Table(columns, rows, "dense stacked", frame_for(rows))
         yield whole(*lead, Paragraph(line(bold(named(cut(name, 120))), ". ", rule, opinion)), table)
         yield more_note(slices.more, "slices, none weaker than these, are")
         lead = []

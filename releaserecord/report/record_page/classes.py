@@ -10,7 +10,7 @@ from releaserecord.record.parts import Part
 from releaserecord.record.tally import Tally
 from releaserecord.report import digits
 from releaserecord.report.assessed import AssessedEvaluation
-from releaserecord.report.blocks import Block, Cell, Column, Paragraph, Row, Table, Tile, Tiles, row
+from releaserecord.report.blocks import Block, Cell, Column, Heading, Paragraph, Row, Table, Tile, Tiles, row
 from releaserecord.report.digits import plural
 from releaserecord.report.pieces import MOST_ROWS, figure_text, frame_for, more_note, rate_text, whole
 from releaserecord.report.prose import Text, bold, cap, cut, joined, line, named, stacked
@@ -28,14 +28,15 @@ def class_to_catch(assessed: AssessedEvaluation) -> Iterator[Block]:
         return
     cases = plural(totals.support or 0, "known case")
     escalated = assessed.tally.parts()[Part.ESCALATED_POSITIVE]
-    held = f". The test holds {cases} of it, {escalated:,} of them escalated."
+    held = f". The test holds {cases} of it, {escalated:,} of them not answered."
     tiles = [
         Tile("Caught", f"{totals.tp:,}", "true positives"),
         Tile("Missed", f"{totals.fn:,}", "false negatives"),
         Tile("False alarms", f"{totals.fp:,}", "false positives"),
-        Tile("Rightly quiet", f"{totals.tn:,}", "true negatives"),
+        Tile("Correctly no alarm", f"{totals.tn:,}", "true negatives"),
     ]
-    yield whole(Paragraph(line("The class to catch is ", bold(named(positive)), held)), Tiles(tiles))
+    lead = Paragraph(line("The class to catch is ", bold(named(positive)), held))
+    yield whole(Heading(3, "The class to catch"), lead, Tiles(tiles))
 
 
 def _weakest_first(assessed: AssessedEvaluation) -> list[str]:
@@ -59,8 +60,9 @@ def confusion(assessed: AssessedEvaluation) -> Iterator[Block]:
     caption = "Labelled requests, shaded by their share of the row."
     if hidden:
         caption += f" The class to catch and the weakest are shown; {hidden:,} more rows are in the record's JSON."
-    yield whole(_matrix(assessed.tally, shown, has_others=hidden > 0), Paragraph(caption, "quiet"))
-    yield Paragraph(_largest_confusions(assessed.tally))
+    largest = Paragraph(_largest_confusions(assessed.tally))
+    matrix = _matrix(assessed.tally, shown, has_others=hidden > 0)
+    yield whole(Heading(3, "What was taken for what"), matrix, Paragraph(caption, "quiet"), largest)
 
 
 def _matrix(tally: Tally, shown: list[str], has_others: bool) -> Table:
@@ -75,7 +77,7 @@ def _matrix(tally: Tally, shown: list[str], has_others: bool) -> Table:
         rows.append(_matrix_row(tally, title, name, shown, has_others))
     if has_others:
         columns.append(Column("Other"))
-    return Table([*columns, Column("Escalated", 11), Column("All", 9)], rows, "matrix")
+    return Table([*columns, Column("Not answered", 11), Column("All", 9)], rows, "matrix")
 
 
 def _matrix_row(tally: Tally, title: Text, actual: str, shown: list[str], has_others: bool) -> Row:
@@ -117,9 +119,10 @@ def rates_by_class(assessed: AssessedEvaluation) -> Iterator[Block]:
         rates = [rate_text(assessed.figures.classes[name][metric.name], metric) for metric in metrics]
         rows.append(row(cut(name, 80), figure_text(coverage), *rates))
     columns = [Column(metric.title) for metric in (COVERAGE, *metrics)]
-    yield Table([Column("Class", 28, names_row=True), *columns], rows, "apart", frame_for(rows))
+    yield Heading(3, "Rates by class")
+    yield Paragraph(_averages(assessed), "lead-in")
+    yield Table([Column("Class", 28, names_row=True), *columns], rows, "dense stacked", frame_for(rows))
     yield more_note(classes.more, "classes, none weaker than these, are")
-    yield Paragraph(_averages(assessed))
 
 
 def _averages(assessed: AssessedEvaluation) -> str | None:
@@ -129,8 +132,9 @@ def _averages(assessed: AssessedEvaluation) -> str | None:
         return None
     without, labelled = macro.without or [], figures.counts.labelled
     averaged = plural(len(assessed.evaluation.classes) - len(without), "class", "classes")
+    among = "Among known labels, " if figures.counts.unlabelled else ""
     words = (
-        f"Among known labels, F1 is {digits.percent(macro.value, labelled)} averaged over {averaged} (macro) "
+        f"{among}F1 is {digits.percent(macro.value, labelled)} averaged over {averaged} (macro) "
         f"and {digits.percent(micro.value, labelled)} with all classes pooled (micro)."
     )
     if without:

@@ -11,7 +11,11 @@ from releaserecord.report.evaluation import break_even_text
 from releaserecord.report.pieces import MOST_ROWS, whole
 from releaserecord.report.prose import Text, cut, line, named, sentences, small
 
-_POLICIES = {"always_no": "Always no", "majority": "Always the majority class", "escalate_all": "Escalate everything"}
+_POLICIES = {
+    "always_no": "Never an alarm",
+    "majority": "Always the commonest class",
+    "escalate_all": "Escalate everything",
+}
 
 
 def costs(assessed: AssessedEvaluation) -> Iterator[Block]:
@@ -42,15 +46,17 @@ def _provisos(assessed: AssessedEvaluation, cost: Cost) -> Iterator[str]:
     if cost.projected:
         yield "The figures below are projections to real traffic."
     elif assessed.evaluation.dataset.sampling == "enriched":
-        yield "The figures below are for the enriched test set, not for real traffic."
+        yield "The figures below are for the test set, with its extra real cases, and not for real traffic."
 
 
 def _policies(figures: EvaluationFigures, cost: Cost) -> Table:
     bound = small(f"at most {digits.amount(cost.bound, digits.UP)} at 95% confidence")
     rows = [row("This release", line(f"{digits.amounts(cost.per_request)} ", bound), style="chosen")]
     for policy, amounts in cost.baselines.items():
+        if policy == "always_no" and figures.constants[policy].predicts == figures.constants["majority"].predicts:
+            continue
         title: Text = _POLICIES[policy]
         if constant := figures.constants.get(policy):
             title = line(title, " ", small(cut(constant.predicts, 60)))
         rows.append(row(title, digits.amounts(amounts)))
-    return Table([Column("Policy", names_row=True), Column("Cost per request")], rows, "dense", frame="")
+    return Table([Column("Policy", names_row=True), Column("Cost per request")], rows, "dense stacked", frame="")

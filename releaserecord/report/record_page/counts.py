@@ -8,17 +8,18 @@ from releaserecord.report import digits
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.blocks import Block, Fact, Facts, Heading, Paragraph, Tile, Tiles
 from releaserecord.report.evaluation import skipped_text
+from releaserecord.report.pieces import whole
 from releaserecord.report.prose import sentences
 
 _SPLITS: dict[Split, str] = {
-    "held_out": "held out",
+    "held_out": "kept apart from development",
     "regression": "a regression suite of known cases",
     "production": "a sample of live traffic",
 }
 _DRAWN: dict[Sampling, str] = {
     "random": "drawn at random from real traffic",
     "curated": "curated",
-    "enriched": "enriched with positives",
+    "enriched": "with extra real cases added",
 }
 
 
@@ -38,6 +39,7 @@ def held_out_set(assessed: AssessedEvaluation) -> Iterator[Block]:
     facts.append(Fact("Sent to people", ", ".join(evaluation.sent_to_people or [])))
     if reading := evaluation.reading:
         facts.append(Fact("Harness log", ", ".join(filter(None, [reading.model, reading.date]))))
+    yield Heading(3, "The test set")
     yield Facts(facts, "whole")
 
 
@@ -56,19 +58,19 @@ def _settings(terms: Terms) -> Iterator[Fact]:
 def counts(assessed: AssessedEvaluation) -> Iterator[Block]:
     """The totals, and where every row that was read went."""
     totals, nouns, reading = assessed.figures.counts, assessed.nouns, assessed.evaluation.reading
-    yield Heading(3, "Counts")
-    yield Tiles(
-        [
-            Tile("Eligible", f"{totals.eligible:,}", nouns.requests),
-            Tile("Answered", f"{totals.answered:,}"),
-            Tile("Escalated", f"{totals.escalated:,}", f"{totals.errored:,} by an error" if totals.errored else ""),
-            Tile(nouns.wrong.capitalize(), f"{totals.wrong:,}", f"of {totals.labelled:,} labelled"),
-            Tile("Unlabelled", f"{totals.unlabelled:,}", nouns.answers),
-        ]
-    )
+    marked = "labelled" if totals.unlabelled else nouns.answers
+    tiles = [
+        Tile("In scope", f"{totals.eligible:,}", nouns.requests),
+        Tile("Answered", f"{totals.answered:,}"),
+        Tile("Not answered", f"{totals.escalated:,}", f"{totals.errored:,} by an error" if totals.errored else ""),
+        Tile(nouns.wrong.capitalize(), f"{totals.wrong:,}", f"of {totals.labelled:,} {marked}"),
+    ]
+    if totals.unlabelled:
+        tiles.append(Tile("Unlabelled", f"{totals.unlabelled:,}", nouns.answers))
+    yield whole(Heading(3, "Counts"), Tiles(tiles))
     if reading and not assessed.evaluation.k:
         balance = (
-            f"{reading.requests:,} read = {totals.eligible:,} eligible + {totals.ineligible:,} ineligible "
+            f"{reading.requests:,} read = {totals.eligible:,} in scope + {totals.ineligible:,} out of scope "
             f"+ {reading.left_out:,} left out."
         )
         yield Paragraph(sentences(balance, skipped_text(assessed)), "quiet")

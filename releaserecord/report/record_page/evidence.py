@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from releaserecord.record.record import Source
 from releaserecord.report.blocks import Block, Fact, Facts, Heading, Paragraph
 from releaserecord.report.layout import Layout
-from releaserecord.report.pieces import sealed_json, whole
+from releaserecord.report.pieces import sealed_json, signatures, whole
 from releaserecord.report.prose import code, cut, line
 from releaserecord.report.record_page.page import RecordPage
 
@@ -25,7 +25,7 @@ def evidence(page: RecordPage, layout: Layout) -> Iterator[Block]:
         facts.append(Fact("Archive head", code(history.head)))
     facts.append(Fact("Issuer's certificate", code(record.issuer.certificate_sha256)))
     facts.append(Fact("Made with", f"releaserecord {record.tool}, format {record.format}, methods {record.methods}"))
-    yield whole(Heading(2, "Evidence", "evidence"), Paragraph(lead), Facts(facts, "dense"))
+    yield whole(Heading(2, "Evidence", "evidence"), Paragraph(lead), Facts(facts, "dense"), signatures(record, layout))
 
 
 def _source_title(page: RecordPage, source: Source) -> str:

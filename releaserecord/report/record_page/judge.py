@@ -22,7 +22,7 @@ def judge(assessed: AssessedEvaluation) -> Iterator[Block]:
     if audit:
         blocks += _agreement(audit, assessed.figures.counts)
     if is_corrected(assessed):
-        blocks.append(_risks(assessed.figures.rate(RISK), judged))
+        blocks += [Heading(4, "With and without people's checks"), _risks(assessed.figures.rate(RISK), judged)]
     yield whole(*blocks)
 
 
@@ -38,6 +38,7 @@ def _agreement(audit: Audit, totals: Totals) -> Iterator[Block]:
         _verdict_row("Right", totals.right, audit.passed),
         _verdict_row("Wrong, or no verdict", totals.answered - totals.right, audit.flagged),
     ]
+    yield Heading(4, "What people found")
     yield Table(columns, rows, "dense")
     if skipped := audit.passed.no_verdict + audit.flagged.no_verdict:
         answers = plural(skipped, "answer that was", "answers that were")
@@ -51,11 +52,11 @@ def _verdict_row(verdict: str, answers: int, checked: Checked) -> Row:
 
 def _risks(corrected: Rate, judged: Judged) -> Table:
     rates = {
-        "Risk, corrected by people's checks": corrected,
-        "Risk, on the judge's word alone": judged.own_risk,
+        f"{RISK.title}, corrected by people's checks": corrected,
+        f"{RISK.title}, on the judge's word alone": judged.own_risk,
         "The judge agrees with people": judged.agreement,
     }
     shown = {title: digits.shown(rate) for title, rate in rates.items() if rate}
     rows = [row(title, figure_text(figure), figure.interval) for title, figure in shown.items()]
     columns = [Column("Figure", names_row=True), Column("Observed", 36), Column("95% interval", 17)]
-    return Table(columns, rows, "dense apart")
+    return Table(columns, rows, "dense stacked")

@@ -55,7 +55,7 @@ def _chart(assessed: AssessedEvaluation, name: str) -> Iterator[Block]:
     gates = [gate for gate in assessed.evaluation.gates if gate.measure == name]
     limits = [gate.limit for gate in gates if gate.rule in ("at_least", "at_most")]
     title = f"{assessed.evaluation.measures[name].over.capitalize()}, by {cut(name, 30)}"
-    caption = "A dashed line is a gate's limit." if limits else "No gate sets a limit on these values."
+    caption = "A dashed line is a requirement's limit." if limits else "No requirement sets a limit on these values."
     yield Figure(histogram(title, bins, limits), caption)
 
 

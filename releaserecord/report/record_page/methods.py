@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.blocks import Block, Heading, Paragraph
 from releaserecord.report.layout import Layout
 from releaserecord.report.pieces import whole
@@ -10,18 +11,18 @@ from releaserecord.report.record_page.page import RecordPage
 
 _RESULTS = line(
     bold("Three results."),
-    " A gate passes when its one-sided 95% bound meets the limit, with every missing label counted against the "
-    "release. It fails when even the most favourable reading of what was observed misses the limit. Anything else is "
-    "unproven: the test is too small, or too few answers are labelled, to say. Counts and label completion are facts "
-    "about this test, and are judged without a bound. A gate is also unproven when the evidence is in doubt, as "
-    "when a filter sorts on the result or a classifier is not shown to beat guessing; its note gives the reason.",
+    " A requirement passes when its one-sided 95% bound meets the limit. It fails when even the most favourable "
+    "reading of what was observed misses the limit. Anything else is unproven: the evidence is too thin to say. Counts"
+    " are facts about this test, and are judged without a bound. A requirement is also unproven when the evidence is "
+    "in doubt, as when a filter sorts on the result or a classifier is not shown to beat guessing; its note gives the "
+    "reason.",
 )
 _INTERVALS = line(
     bold("Intervals"),
     " are exact binomial (Clopper-Pearson) and are rounded outwards. Tables show both sides, so they are a little "
-    "wider than a gate's own bound. An escalated case stays in the denominator of recall, so abstaining cannot raise "
-    "it. Repeats or turns of one request count by their effective number.",
+    "wider than a requirement's own bound. Repeats or turns of one request count by their effective number.",
 )
+_RECALL = line(bold("Recall"), " keeps an escalated case in its denominator, so abstaining cannot raise it.")
 _PAIRED = (
     "Where both systems were given the same requests, they are compared request by request, with a paired bound "
     "(Gaffke's)."
@@ -30,10 +31,14 @@ _MELDED = (
     "Where the requests cannot be paired, the bound is the melded one of Fay, Proschan and Brittain, which joins the "
     "two exact intervals."
 )
-_MISSING = "In a gate, missing labels count against this release and for the baseline."
+_MISSING = line(
+    bold("Missing labels"),
+    " count against this release in every requirement, and in favour of any system that it is compared with. The share"
+    " of answers that have a label is a fact about this test, and is judged without a bound.",
+)
 _JUDGE = line(
     bold("A judge's labels"),
-    " prove nothing until people check a random sample. The corrected risk weighs the errors that people found under "
+    " prove nothing until people check a random sample. The corrected rate weighs the errors that people found under "
     "each of the judge's verdicts by that verdict's share of the answers. Its bound joins the exact bounds of those "
     "three shares, and takes the people to be right.",
 )
@@ -53,18 +58,27 @@ _GAP = line(
 _ASSUMPTIONS = line(
     bold("Every bound assumes"),
     " that the requests, or their groups, are independent draws from the traffic to be served; that the labels are "
-    "right; and that the threshold and the gates were fixed before the held-out set was read. Findings about slices "
-    "use Fisher's test with Holm's correction. They inform, and never change the verdict.",
+    "right; and that the threshold and the requirements were fixed before the held-out set was read. Findings about "
+    "slices use Fisher's test with Holm's correction. They inform, and never change the verdict.",
 )
 
 
 def methods(page: RecordPage, layout: Layout) -> Iterator[Block]:
     texts: list[Text] = [_RESULTS, _INTERVALS]
+    if any(assessed.evaluation.classes for assessed in page.evaluations):
+        texts.append(_RECALL)
+    if any(map(_lacks_labels, page.evaluations)):
+        texts.append(_MISSING)
     if any(assessed.figures.baseline for assessed in page.evaluations):
         texts.append(_changes(page))
     texts += _other_bounds(page)
     paragraphs = map(Paragraph, [*texts, _ASSUMPTIONS, _how_to_verify(layout)])
     yield whole(Heading(2, "Methods, and how to verify", "methods"), *paragraphs)
+
+
+def _lacks_labels(assessed: AssessedEvaluation) -> bool:
+    figures = assessed.figures
+    return bool(figures.counts.unlabelled or (figures.baseline and figures.baseline.counts.unlabelled))
 
 
 def _other_bounds(page: RecordPage) -> Iterator[Text]:
@@ -87,7 +101,7 @@ def _changes(page: RecordPage) -> Text:
         if before := assessed.figures.baseline:
             pairings.update(change.paired for change in before.changes.values())
     used = [words for paired, words in ((True, _PAIRED), (False, _MELDED)) if paired in pairings]
-    return line(bold("Changes from the baseline."), " ", sentences(*used, _MISSING))
+    return line(bold("Changes from the baseline."), " ", sentences(*used))
 
 
 def _how_to_verify(layout: Layout) -> Text:

@@ -39,7 +39,12 @@ def queue(page: RecordPage, layout: Layout) -> Iterator[Block]:
         yield _measured(result.observed)
     if reviewed:
         yield _modelled(reviewed)
-        yield from week_figure(reviewed)
+        yield from _week(reviewed)
+
+
+def _week(reviewed: AssessedQueue) -> Iterator[Block]:
+    if chart := week_figure(reviewed):
+        yield whole(Heading(3, "Modelled: the week, hour by hour"), *chart)
 
 
 def _review_facts(reviewed: AssessedQueue | None) -> list[Fact]:

@@ -13,6 +13,7 @@ from releaserecord.report.blocks import Block, Cell, Column, Heading, Paragraph,
 from releaserecord.report.charts.strips import interval_picture
 from releaserecord.report.pieces import figure_text, rate_text, whole
 from releaserecord.report.prose import Text, cut, line, named, sentences, small
+from releaserecord.report.record_page.rates import are_opposites, distinct_rates
 
 
 def ratios(assessed: AssessedEvaluation) -> Iterator[Block]:
@@ -21,20 +22,28 @@ def ratios(assessed: AssessedEvaluation) -> Iterator[Block]:
     if positive := assessed.evaluation.positive_class:
         heading = line("Figure (class rates are for ", named(cut(positive, 40)), ")")
     columns = [
-        Column(heading, 46, names_row=True),
-        Column("Observed", 26),
-        Column("95% interval", 14),
+        Column(heading, 50, names_row=True),
+        Column("Observed", 20),
+        Column("95% interval", 16),
         Column("0 to 100%", 14),
     ]
     rows = [
-        _row(line(f"{metric.title} ", small(metric.meaning)), assessed.figures.rate(metric), metric)
-        for metric in assessed.rate_metrics
+        _row(_title(assessed, metric), assessed.figures.rate(metric), metric) for metric in distinct_rates(assessed)
     ]
     rows += _constants(assessed.figures.constants)
     if assessed.evaluation.is_regression:  # it claims no interval
         columns = [replace(column, width=None) for column in columns[:2]]
         rows = [replace(each, cells=each.cells[:2]) for each in rows]
-    yield whole(Heading(3, "Ratios"), Table(columns, rows, "dense ratios"), Paragraph(_caption(assessed), "quiet"))
+    yield whole(Heading(3, "Rates"), Table(columns, rows, "stacked ratios"), Paragraph(_caption(assessed), "quiet"))
+
+
+def _title(assessed: AssessedEvaluation, metric: RateMetric) -> Text:
+    """With the opposite rate, which has no row of its own."""
+    meaning = metric.meaning
+    for other in assessed.rate_metrics:
+        if are_opposites(metric, other):
+            meaning += f"; the rest is {other.title.lower()}, {assessed.shown(other)}"
+    return line(f"{metric.title} ", small(meaning))
 
 
 def _row(title: Text, rate: Rate, metric: RateMetric, style: str | None = None) -> Row:
@@ -48,8 +57,8 @@ def _constants(constants: dict[str, Constant]) -> list[Row]:
         return []
     always_no, majority = constants["always_no"], constants["majority"]
     if always_no.predicts == majority.predicts:
-        return _constant_rows(always_no, "always no, the majority")
-    return _constant_rows(always_no, "always no") + _constant_rows(majority, "the majority")
+        return _constant_rows(always_no, "the commonest class")
+    return _constant_rows(always_no, "never an alarm") + _constant_rows(majority, "the commonest class")
 
 
 def _constant_rows(constant: Constant, description: str) -> list[Row]:
@@ -60,11 +69,16 @@ def _constant_rows(constant: Constant, description: str) -> list[Row]:
     ]
 
 
+def _has_a_range(assessed: AssessedEvaluation) -> bool:
+    """Escalated requests with no label can leave a class's rate open, even when every answer has one."""
+    return any(rate.range and rate.range.low != rate.range.high for rate in assessed.figures.rates.values())
+
+
 def _caption(assessed: AssessedEvaluation) -> str:
     totals, classes, review = assessed.figures.counts, assessed.evaluation.classes, assessed.evaluation.counts.review
     said = []
-    if totals.unlabelled or (classes and totals.escalated):
-        said.append("An observed range is what the missing labels allow; the counts beside it are of known labels.")
+    if totals.unlabelled or _has_a_range(assessed):
+        said.append("An observed range is what the missing labels allow; the counts under it are of known labels.")
     if classes:
         said.append("The grey rows show what giving one answer to every request would score.")
     reviewed = [metric.title.lower() for metric in assessed.rate_metrics if metric.needs_review]
@@ -82,7 +96,7 @@ def projections(assessed: AssessedEvaluation) -> Iterator[Block]:
     if not figures.projected or evaluation.dataset.prevalence is None:
         return
     rows = []
-    for metric in assessed.rate_metrics:
+    for metric in distinct_rates(assessed):
         if projection := figures.projected.get(metric.name):
             tested = rate_text(figures.rate(metric), metric)
             rows.append(
@@ -90,9 +104,11 @@ def projections(assessed: AssessedEvaluation) -> Iterator[Block]:
             )
     columns = [Column("Figure", names_row=True), Column("In the test"), Column("Projection"), Column("95% interval")]
     share = digits.share(evaluation.dataset.prevalence)
-    lead = f"The test set is enriched. These are projections to traffic in which {share} of requests are "
+    lead = (
+        f"The test set has extra real cases added. These are projections to traffic in which {share} of requests are "
+    )
     yield whole(
         Heading(3, "Projected to real traffic"),
         Paragraph(line(lead, named(str(evaluation.positive_class)), ".")),
-        Table(columns, rows, "dense"),
+        Table(columns, rows, "dense stacked"),
     )

@@ -1,0 +1,136 @@
+"""The record's pages after the first, as blocks and as HTML."""
+
+import re
+
+import pytest
+from specimens import SPECIMENS
+from world import ANSWERS, CLASSES, E, edit, save
+
+from releaserecord.assess.assessment import assess
+from releaserecord.record.interval import Interval
+from releaserecord.record.metrics.overall import COVERAGE, RISK
+from releaserecord.record.record import Record
+from releaserecord.report.blocks import Fact, Facts, Figure, Group, Heading, Paragraph, Table
+from releaserecord.report.charts.drawing import ALERT
+from releaserecord.report.documents import record_document
+from releaserecord.report.layout import Layout
+from releaserecord.report.prose import Span, line, named
+from releaserecord.report.record_page.baseline import direction
+from releaserecord.report.record_page.glossary import glossary
+from releaserecord.workflows.counting import count
+
+ISSUED = {"issuer": {"name": "CI", "certificate_sha256": "0" * 64}, "issued_at": "2026-01-01T00:00:00Z", "tool": "1"}
+
+
+def document_of(folder, bundle, files=None):
+    found = count(save(folder, bundle, **(files or {})), None)
+    assessment = assess(found.counted)
+    return record_document(Record(**assessment.to_json(), evidence=found.sources, **ISSUED), assessment, "0" * 64)
+
+
+def flat(blocks):
+    for block in blocks:
+        if isinstance(block, Group):
+            yield from flat(block.blocks)
+        else:
+            yield block
+
+
+def blocks_of(document):
+    return list(flat(document.other_pages(Layout())))
+
+
+def tables_of(document):
+    return [block for block in blocks_of(document) if isinstance(block, Table)]
+
+
+def starts_in_bold(text):
+    """As the name of a check or a measure is, above its table."""
+    return isinstance(text, Span) and (text.tag == "b" or any(map(starts_in_bold, text.parts[:1])))
+
+
+def titles_in(document, heading):
+    table = next(table for table in tables_of(document) if str(table.columns[0].heading).startswith(heading))
+    return [str(row.cells[0].text) for row in table.rows]
+
+
+@pytest.fixture(scope="module", params=["pass", "unproven", "nothing answered", "agent"])
+def document(request, tmp_path_factory):
+    return document_of(tmp_path_factory.mktemp("pages"), *SPECIMENS[request.param]())
+
+
+def test_the_contents_link_to_every_section_and_each_anchor_is_there_once(document):
+    html = document.html(b"{}").decode()
+    contents, rest = html.split('id="contents"')[1].split("</section>", 1)
+    links = re.findall(r'href="#([^"]+)"', contents)
+    assert links == re.findall(r'<h[23] id="([^"]+)"', rest)
+    assert all(html.count(f' id="{anchor}"') == 1 for anchor in links)
+    assert {"release", "evaluation-1", "glossary"} <= set(links)
+
+
+def test_every_table_has_a_title_of_its_own_and_no_row_twice(document):
+    is_titled = False
+    for block in blocks_of(document):
+        if isinstance(block, Heading) or (isinstance(block, Paragraph) and starts_in_bold(block.text)):
+            is_titled = True
+        elif isinstance(block, Table):
+            assert is_titled, block.columns
+            is_titled = False
+            rows = [[str(cell.text) for cell in row.cells] for row in block.rows]
+            assert all(rows.count(row) == 1 and len(row) == len(block.columns) for row in rows)
+
+
+def test_the_glossary_explains_only_words_that_are_printed():
+    blocks = [Paragraph(line("Two slices of ", named("recall")), "unproven"), Facts([Fact("Judge", None)])]
+    assert [fact.name for fact in glossary(blocks).blocks[1].facts] == ["Slice"]
+
+
+def test_a_slice_is_drawn_against_the_limit(tmp_path):
+    plot = next(table for table in tables_of(document_of(tmp_path, ANSWERS)) if "plotted" in table.style)
+    assert [str(row.cells[0].text) for row in plot.rows] == ["disputes", "orders"]
+    assert plot.columns[-1].heading.endswith("0 to 25%")
+    _, interval, result, limit = plot.rows[0].cells[-1].picture  # 1 wrong of 20, against 2.5%
+    assert (limit.fill, limit.x + limit.width / 2) == (ALERT, 10)
+    assert result.x + result.width / 2 == 20
+    assert interval.x + interval.width == pytest.approx(4 * 24.87, abs=0.2)
+
+
+@pytest.mark.parametrize(
+    ("metric", "rise", "word"),
+    [
+        (RISK, (0.01, 0.03), "Worse"),
+        (RISK, (-0.03, -0.01), "Better"),
+        (COVERAGE, (0.01, 0.03), "Better"),
+        (COVERAGE, (-0.03, -0.01), "Worse"),
+        (RISK, (-0.03, 0.001), "None"),
+        (RISK, (0, 0.03), "None"),
+    ],
+)
+def test_a_change_has_a_direction_only_if_its_interval_shows_one(metric, rise, word):
+    assert str(direction(metric, Interval(*rise))) == word
+
+
+def test_rows_that_would_say_the_same_are_one(tmp_path):
+    document = document_of(tmp_path, CLASSES)
+    assert not [title for title in titles_in(document, "Figure") if title.startswith("Accuracy answers")]
+    assert len([title for title in titles_in(document, "Policy") if "lways" in title or "alarm" in title]) == 1
+
+
+def test_missing_labels_are_not_mentioned_when_none_is_missing(tmp_path):
+    assert not re.search("unlabelled|missing label|with a label", repr(blocks_of(document_of(tmp_path, ANSWERS))), re.I)
+
+
+def test_no_label_of_the_curve_is_inside_its_axes(tmp_path):
+    chart = next(block.chart for block in blocks_of(document_of(tmp_path, ANSWERS)) if isinstance(block, Figure))
+    assert [label.text for label in chart.labels if label.at.x > 46 and 26 <= label.at.y <= 216] == []
+    assert "this release" in [label.text for label in chart.labels]
+
+
+def test_a_rollback_supports_no_monitoring_plan(tmp_path):
+    bundle = edit(ANSWERS, {"release.rollback": "Switch it off.", E + "gates.0.why": "Made up."})
+    html = document_of(tmp_path, bundle).html(b"{}").decode()
+    supported, not_covered = html.rsplit("What this record does not cover", 1)
+    assert "A way to roll back</th>" in supported
+    assert "Annex IV 9" not in supported
+    assert "Annex IV 9" in not_covered
+    assert "Retention (Art. 18(1)): this record has none." in not_covered

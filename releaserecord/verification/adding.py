@@ -1,24 +1,11 @@
-"""Takes sign-offs from a verified copy, and gives a verified record's files with one more. No I/O."""
+"""Gives a verified record's files with one more sign-off. No I/O."""
 
-from releaserecord.problems import NotAuthentic, Problem, Refusal
+from releaserecord.problems import Problem, Refusal
 from releaserecord.signing import html, pdf
 from releaserecord.signing.dsse import Signer
 from releaserecord.signing.folder import Files, file_names
 from releaserecord.signing.sign_off import SignOff, approval_files
 from releaserecord.verification.verified import VerifiedRecord
-
-
-def sign_offs_in(copy: VerifiedRecord) -> list[SignOff]:
-    """Ours, then another program's. Raises `NotAuthentic` if a signer is not trusted for their role."""
-    for each in copy.uncollected:
-        if each.objection is not None:
-            raise NotAuthentic(each.objection)
-    return [*copy.sign_offs, *(each.sign_off for each in copy.uncollected)]
-
-
-def is_needed(record: VerifiedRecord, sign_off: SignOff) -> bool:
-    """A record keeps one rejection and one other decision for each role."""
-    return all(earlier.place != sign_off.place for earlier in record.sign_offs)
 
 
 def files_with(record: VerifiedRecord, sign_off: SignOff, signer: Signer) -> Files:

@@ -18,7 +18,7 @@ from releaserecord.record.sign_off import field_name, read_field_name
 from releaserecord.signing import pdf
 from releaserecord.signing.folder import read_folder
 from releaserecord.signing.sign_off import SignOff
-from releaserecord.verification.adding import files_with, sign_offs_in
+from releaserecord.verification.adding import files_with
 from releaserecord.verification.documents import verify_alone, verify_files
 from releaserecord.workflows.trust import load_trust
 
@@ -53,6 +53,10 @@ def own(world, role, decision="approve", key=None, until=None):
 
 def signed_copy(world, field, key, record=None, sign=sign_with_pyhanko):
     return alone(world, PDF, sign((record or world.record).files[PDF], field, world.keys[key]))
+
+
+def sign_offs_in(copy):
+    return [*copy.sign_offs, *(each.sign_off for each in copy.uncollected)]
 
 
 def collect(world, *sign_offs):
@@ -124,8 +128,6 @@ def test_a_signer_who_does_not_hold_the_role(world, key):
     role = "safety" if key == "product" else "product"
     copy = signed_copy(world, f"{role}: approve", key)
     assert "does not name" in copy.uncollected[0].objection and not copy.clearance.cleared
-    with pytest.raises(NotAuthentic, match="does not name"):
-        sign_offs_in(copy)
     assert_not_authentic(world, copy.uncollected[0].sign_off, match="does not name")
     assert_not_authentic(world, own(world, role, key=key), match="does not name")
 

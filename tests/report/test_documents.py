@@ -13,6 +13,7 @@ from releaserecord.problems import MachineFailure
 from releaserecord.report.printing import Printed
 
 RIGHT_MARGIN = 548
+HEADLINES = {"pass": "It passed the test", "fail": "It failed the test", "unproven": "Unproven: the test"}
 
 
 @pytest.fixture(scope="module")
@@ -50,8 +51,8 @@ def test_page_one_is_whole_and_nothing_runs_off_a_page(built, office, name):
     record = built[name]
     pdf = record.folder / "record.pdf"
     page = first_page(pdf)
-    assert record.verdict.capitalize() in page
-    assert "Sign-offs, page" in page
+    assert HEADLINES[record.verdict] in page
+    assert "No archive was consulted" in page
     pages = tool("pdftotext", pdf, "-").stdout.split("\f")[:-1]
     assert len(pages) <= 12
     assert all(record.id in text for text in pages)
@@ -63,14 +64,14 @@ def test_page_one_is_whole_and_nothing_runs_off_a_page(built, office, name):
 @pytest.mark.parametrize(
     ("name", "words"),
     [
-        ("pass", ["396 right", "600 escalated", "Support desk", "90% within 15 min", "topic: disputes"]),
+        ("pass", ["396 right", "600 not answered", "Support desk", "90% within 15 min", "topic is “disputes”"]),
         ("pass", ["typed in", "not observed"]),
-        ("fail", ["is 1.0% (4/400)", "at most 0.5%", "An email the next working day."]),
-        ("fail", ["It needs 8 reviewers and has 5"]),
-        ("unproven", ["78.7–85.3% (170/200)", "add the 20 missing labels", "None apply."]),
-        ("nothing answered", ["undefined", "nothing answered"]),
-        ("500 slices", ["requests go unresolved", "no ids", "of them unmet"]),
-        ("crowded", ["fewer requests were answered correctly", "enriched"]),
+        ("fail", ["1.0% of answers were wrong (4 of 400)", "at most 0.5%", "An email the next working day."]),
+        ("fail", ["needs 8 reviewers and has 5"]),
+        ("unproven", ["78.7–85.3% (170 of 200)", "add the 20 missing labels", "None apply."]),
+        ("nothing answered", ["no result", "Nothing answered"]),
+        ("500 slices", ["requests went unresolved", "no ids", "of them unmet"]),
+        ("crowded", ["fewer requests were answered correctly", "extra real cases"]),
     ],
 )
 def test_page_one_has_room_for(built, name, words):

@@ -59,7 +59,7 @@ def in_print(page: RecordPage, layout: Layout) -> Iterator[Block]:
 def _rule(page: RecordPage, layout: Layout) -> Text:
     has_passed = page.assessment.verdict == "pass"
     if not page.record.roles and has_passed:
-        unless = " so it may go live, unless someone rejects it or your organisation requires one."
+        unless = " so its owner may put it live, unless it is rejected or your organisation requires one."
         return line(bold("This record asks for no sign-off,"), unless)
     if not page.record.roles:
         unless = " unless your organisation's approvers accept the risk. This record names none."

@@ -25,18 +25,15 @@ _FIRST_NOTE = 240
 def first_page(page: RecordPage, layout: Layout) -> list[Block]:
     """As much of the summary as the layout has room for. On a screen, sign-offs are shown between its two groups."""
     room, findings = layout.room, Findings(page.assessment, page.summary)
-    opening = [
+    opening: list[Block] = [
         masthead(page.kind, page.record, layout),
         *_what_the_test_showed(findings, room),
         *sign_offs.decided(page, layout),
     ]
-    rest = [
-        *sign_offs.rows(page, layout),
-        _next_step(findings, room),
-        sign_offs.how_to_sign(page, layout),
-        *_grounds(findings, room),
-        _closing(page),
-    ]
+    rest = sign_offs.rows(page, layout)
+    if page.record.roles or page.assessment.verdict != "pass":  # otherwise the rule for going live is the next step
+        rest.append(_next_step(findings, room))
+    rest += [sign_offs.how_to_sign(page, layout), *_grounds(findings, room), _closing(page)]
     return [Group(opening, f"summary opening {room.style}"), Group(rest, f"summary {room.style}")]
 
 

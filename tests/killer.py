@@ -3,16 +3,19 @@
 Usage: killer.py TEMPLATE RUNS WORDS...  Each run works in RUNS/<n>, a copy of TEMPLATE. The last run is not killed.
 """
 
+import contextlib
 import itertools
 import os
 import shutil
 import signal
 import sys
+import tempfile
 from pathlib import Path
 
 import releaserecord.workflows.approve
 import releaserecord.workflows.archive
 import releaserecord.workflows.build
+import releaserecord.workflows.collect
 from releaserecord.cli.main import app
 
 template, runs, *words = sys.argv[1:]
@@ -36,6 +39,11 @@ def arm(fatal):
     for name in ("mkdir", "rename", "replace", "link", "unlink", "rmdir", "fsync"):
         setattr(os, name, guarded(getattr(os, name)))
 
+
+if words[0] in ("approve", "collect"):
+    # One run here loads the libraries and fonts that signing needs, so that no child has to.
+    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(shutil.copytree(template, Path(scratch, "run"))):
+        app(words, standalone_mode=False)
 
 for number in itertools.count():
     folder = shutil.copytree(template, Path(runs, str(number)))

@@ -1,8 +1,10 @@
 """The `approve` command."""
 
 import sys
+from datetime import datetime
 from enum import StrEnum
 from functools import partial
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -22,12 +24,16 @@ class Decision(StrEnum):
 
 
 def approve(
-    folder: options.Record,
+    path: Annotated[Path, typer.Argument(metavar="PATH", help="The record's folder, or its PDF or HTML alone.")],
     role: Annotated[str, typer.Option("--role", metavar="ROLE", help="The role that you sign for.")],
     key: options.Key,
     trust: options.Trust,
     decision: Annotated[Decision, typer.Option(case_sensitive=False, help="Only a pass can be plainly approved.")],
     comment: Annotated[str, typer.Option(metavar="TEXT", help="Your reason. Needed to reject or accept a risk.")] = "",
+    until: Annotated[
+        datetime | None,
+        typer.Option(metavar="DATE", formats=["%Y-%m-%d"], help="Your sign-off's last day in UTC, as YYYY-MM-DD."),
+    ] = None,
     archive: options.Archive = None,
     timestamp_url: options.TimestampUrl = None,
 ) -> None:
@@ -37,12 +43,13 @@ def approve(
         from releaserecord.workflows.approve import approve as job
 
         record = job(
-            folder,
+            path,
             role,
             key,
             trust,
             decision.value,
             comment,
+            until=until.date() if until else None,
             archive=archive,
             passphrase=options.passphrase,
             timestamp_url=timestamp_url,
@@ -52,6 +59,8 @@ def approve(
         standing = "Cleared" if record.clearance.cleared else "Not cleared"
         output.line(f"{signed.heading} by {signed.name}.")
         output.line(f"{standing}: {clearance_text(record.clearance)}.")
+        if path.is_file():
+            output.line(f"Send {path} back to the release's owner, who brings it into the record with `collect`.")
 
 
 def _show_and_ask(decision: Decision, record: "VerifiedRecord") -> None:

@@ -27,6 +27,7 @@ class Status(StrEnum):
     risk_accepted = "risk-accepted"
     awaiting = "awaiting"
     not_cleared = "not-cleared"
+    expired = "expired"
     rejected = "rejected"
     withdrawn = "withdrawn"
 

@@ -31,7 +31,7 @@ def demo(
 
 def _router(out: Path) -> None:
     from releaserecord.example.router.story import AS_OF
-    from releaserecord.workflows.demo import lay_out_router, tamper
+    from releaserecord.workflows.demo import lay_out_router, send_copy, tamper
 
     folder = lay_out_router(out)
     output.line(f"A support router, with made-up data and throwaway keys, in {folder}")
@@ -42,12 +42,15 @@ def _router(out: Path) -> None:
         _run(folder, f'keygen keys/{name} --name "{signer} (demo)" --no-passphrase')
     _run(folder, "build bundle.yaml --key keys/ci.pem --out record --archive archive --trust trust.yaml")
     _step("3. Two roles sign. Only then is this model file cleared to deploy.")
+    send_copy(folder / "record" / "record.pdf", folder / "for-safety.pdf")
+    output.line("One signs the record's folder. The other is sent only the PDF, as for-safety.pdf, and sends it back.")
     _run(folder, "approve record --role product --key keys/product.pem --trust trust.yaml --decision approve")
     _run(
         folder,
-        "approve record --role safety --key keys/safety.pem --trust trust.yaml --decision approve "
+        "approve for-safety.pdf --role safety --key keys/safety.pem --trust trust.yaml --decision approve "
         '--comment "German free-tier tickets are weak; recheck them next quarter."',
     )
+    _run(folder, "collect record for-safety.pdf --trust trust.yaml --key keys/ci.pem")
     _run(folder, "verify record --trust trust.yaml --archive archive --artifact router.model")
     _step("4. Someone edits a figure in a copy. Verification catches it.")
     tamper(folder / "record" / "record.html", folder / "edited.html")

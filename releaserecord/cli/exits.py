@@ -4,13 +4,13 @@ import io
 import logging
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import typer
 
 from releaserecord.cli import output
-from releaserecord.problems import MachineFailure, NotAuthentic, Refusal, catalogue
+from releaserecord.problems import MachineFailure, NotAuthentic, Problem, Refusal, catalogue
 
 DONE = 0
 FAILED = 1
@@ -82,6 +82,14 @@ def _show_refusal(refusal: Refusal, in_json: bool) -> None:
     if in_json:
         output.as_json({"verdict": "refused", "problems": [problem.to_json() for problem in problems]})
         return
+    show_problems(problems)
+    how_many = "1 problem" if len(problems) == 1 else f"{len(problems)} problems"
+    more = f"`releaserecord explain {problems[0].code}` gives an example"
+    output.line(f"Refused, for {how_many}; nothing was written. {more}.", err=True)
+
+
+def show_problems(problems: Sequence[Problem]) -> None:
+    """Each with its help, and each rule once."""
     explained = set()
     for problem in problems:
         output.line(str(problem), "red", err=True)
@@ -89,9 +97,6 @@ def _show_refusal(refusal: Refusal, in_json: bool) -> None:
             output.line(f"  note: {catalogue()[problem.code].rule}", err=True)
         explained.add(problem.code)
         output.line(f"  help: {problem.help}", err=True)
-    how_many = "1 problem" if len(problems) == 1 else f"{len(problems)} problems"
-    more = f"`releaserecord explain {problems[0].code}` gives an example"
-    output.line(f"Refused, for {how_many}; nothing was written. {more}.", err=True)
 
 
 def _show_not_authentic(error: NotAuthentic, in_json: bool) -> None:

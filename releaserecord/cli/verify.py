@@ -47,7 +47,7 @@ def _show(found: "Verification") -> None:
     document = found.document
     _show_heading(found)
     _section(document.kind.capitalize(), [document.id])
-    _section("Signatures", [_issuer_line(document), *map(_sign_off_line, document.sign_offs)])
+    _section("Signatures", [_issuer_line(document), *_sign_off_lines(found)])
     if found.record:
         _section("Recomputation", _recomputation_lines(found.record))
         _section("Clearance", [clearance_text(found.record.clearance)])
@@ -87,8 +87,24 @@ def _issuer_line(document: "Verified") -> str:
     return words
 
 
-def _sign_off_line(sign_off: "SignOff") -> str:
+def _sign_off_lines(found: "Verification") -> list[str]:
+    lines = []
+    for sign_off in found.document.sign_offs:
+        collector = found.document.collectors.get(sign_off.evidence)
+        lines.append(_sign_off_line(sign_off, f"collected by {collector}" if collector else None))
+    if found.record:
+        for waiting in found.record.uncollected:
+            standing = f"cannot be collected: {waiting.objection}" if waiting.objection else "awaits collect"
+            lines.append(_sign_off_line(waiting.sign_off, standing))
+    return lines
+
+
+def _sign_off_line(sign_off: "SignOff", standing: str | None) -> str:
     words = f"{sign_off.role}: {sign_off.decision}, by {sign_off.name} at {sign_off.signed_at}"
+    if sign_off.until:
+        words += f", until {sign_off.until}"
+    if standing:
+        words += f" ({standing})"
     if sign_off.comment:
         return f"{words}: {sign_off.comment}"
     return words

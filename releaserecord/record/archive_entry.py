@@ -81,6 +81,9 @@ class RecordNote(Attempt):
     verdict: Status
     status: Standing
     sign_offs: dict[str, Decision]
+    """For a role that both approved and rejected, the rejection."""
+    until: dict[str, str] | None = optional()
+    """Role → the last day of its sign-off, as `2026-03-02`, for those that have one."""
     history_shown: bool
     """Whether the record shows what the archive knew before it."""
     statuses: dict[str, Status] | None = optional()

@@ -1,26 +1,26 @@
-"""Adds one sign-off to a record's folder."""
+"""Adds one sign-off to a record's folder, or to its PDF or HTML alone."""
 
-import shutil
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 from releaserecord.bundle.scalars import is_placeholder
 from releaserecord.problems import Problem, Refusal, suggest
+from releaserecord.record.record import Record
 from releaserecord.record.sign_off import Clearance, Decision
 from releaserecord.report.clearance import clearance_text
-from releaserecord.signing import html, pdf
 from releaserecord.signing.dsse import Signer
-from releaserecord.signing.folder import PENDING, STAGING, Files, file_names, locked, names_in, read_folder
+from releaserecord.signing.folder import file_names, locked, read_folder
 from releaserecord.signing.sign_off import LONGEST_COMMENT, SignOff
-from releaserecord.signing.trust import Trust, same_signer
+from releaserecord.signing.trust import Trust
 from releaserecord.text import fold, printable
-from releaserecord.verification.documents import VerifiedRecord, as_record, verify_files
+from releaserecord.verification.documents import VerifiedRecord, as_record, verify_files, verify_path
+from releaserecord.workflows import sign_off_rules
 from releaserecord.workflows.consulting import archives_named, objection_to_record, overruled
 from releaserecord.workflows.sealing import Secret, require_listed, signer_for
+from releaserecord.workflows.sign_off_files import add_to_file, add_to_folder, settle
 from releaserecord.workflows.trust import load_trust
-from releaserecord.workflows.writing import flush, write_folder
 
 
 def approve(
@@ -31,6 +31,7 @@ def approve(
     decision: Decision,
     comment: str = "",
     *,
+    until: date | None = None,
     archive: str | Path | None = None,
     passphrase: Secret = None,
     timestamp_url: str | None = None,
@@ -38,6 +39,7 @@ def approve(
 ) -> VerifiedRecord:
     """Appends one sign-off, and returns the record as it then stands. `confirm` may raise to stop it.
 
+    `folder` may also be a lone PDF or HTML page, which is then replaced. `until` is the sign-off's last day, in UTC.
     Raises `NotAuthentic` if the record does not verify, and `Refusal` if this signer may not make this decision.
     """
     trusted = load_trust(trust)
@@ -45,13 +47,14 @@ def approve(
     role = fold(role)
     comment = printable(comment).strip()
     _check_role(role, trusted)
+    _check_until(until, decision)
     signer = signer_for(key, passphrase, timestamp_url, trusted)
     require_listed(signer, trusted, role)
+    to_lock = _folder_to_lock(folder)
 
     def record_to_sign(now: datetime) -> VerifiedRecord:
-        record = as_record(verify_files(read_folder(folder), trusted, now))
-        _settle(folder)  # finishes a sign-off that was interrupted
-        _check_signer(record, signer, role)
+        record = _read(folder, trusted, now)
+        _check_signer(record, signer, role, decision)
         _check_decision(record, trusted, decision, comment)
         objection = objection_to_record(record, archives, trusted)
         _check_it_could_clear(objection, decision)
@@ -59,44 +62,44 @@ def approve(
 
     shown = None
     if confirm:
-        with locked(folder, exclusive=True):
+        with locked(to_lock, exclusive=True):
             shown = record_to_sign(signer.now)
         confirm(shown)  # with the lock released, so that a person reading does not hold up the others
 
-    with locked(folder, exclusive=True):
+    with locked(to_lock, exclusive=True):
         signer = replace(signer, now=datetime.now(UTC))
         record = record_to_sign(signer.now)
         if shown and shown.id != record.id:
             raise Refusal(Problem("file-changed", f"the record in {folder} was replaced while it was being shown"))
-        changed = _files_with(SignOff.make(signer, record.id, role, decision, comment), record, signer)
-        signed = as_record(verify_files(record.files | changed, trusted, signer.now))
-        signed = overruled(signed, objection_to_record(signed, archives, trusted))
-        write_folder(folder / PENDING, changed, staging=folder / STAGING)
-        _settle(folder)
-    return signed
+        objection = objection_to_record(record, archives, trusted)
+        sign_off = SignOff.make(signer, record.id, role, decision, comment, until)
+        if folder.is_file():
+            signed = add_to_file(folder, record, sign_off, signer, trusted)
+        else:
+            signed = add_to_folder(folder, record, [sign_off], signer, trusted)
+    return overruled(signed, objection)
 
 
-def _files_with(sign_off: SignOff, record: VerifiedRecord, signer: Signer) -> Files:
-    """The files that the sign-off adds or lengthens."""
-    names = file_names(record.kind)
-    return {
-        sign_off.file: sign_off.statement.envelope,
-        names.html: html.add_sign_off(record.files[names.html], signer, sign_off),
-        names.pdf: pdf.add_sign_off(record.files[names.pdf], signer, sign_off),
-    }
+def _folder_to_lock(path: Path) -> Path:
+    """A lone file is replaced, so the lock is on the folder around it. Raises `Refusal` if the file is not alone."""
+    if not path.is_file():
+        return path
+    file = path.resolve()
+    names = file_names(Record.name)
+    if file.name in names and (file.parent / names.statement).exists():
+        message = f"{path} is part of a record's folder, whose files must be signed together"
+        raise Refusal(Problem("unreadable-file", message, fix="give the whole folder, or a copy of the file elsewhere"))
+    return file.parent
 
 
-def _settle(folder: Path) -> None:
-    """Moves a pending sign-off into place. Readers see the same record before, during and after."""
-    pending = folder / PENDING
-    if not pending.exists():
-        return
-    for name in names_in(pending):
-        target = folder / name
-        target.parent.mkdir(exist_ok=True)
-        (pending / name).replace(target)
-        flush(target.parent)
-    shutil.rmtree(pending)
+def _read(path: Path, trust: Trust, now: datetime) -> VerifiedRecord:
+    if path.is_file():
+        record = as_record(verify_path(path, trust, now))
+    else:
+        record = as_record(verify_files(read_folder(path), trust, now))
+        settle(path)  # finishes a sign-off that was interrupted
+    sign_off_rules.check_none_is_uncollected(record)
+    return record
 
 
 def _check_role(role: str, trust: Trust) -> None:
@@ -105,16 +108,25 @@ def _check_role(role: str, trust: Trust) -> None:
         raise Refusal(Problem("signer-not-allowed", f"the trust file names no approvers for `{role}`", fix=fix))
 
 
-def _check_signer(record: VerifiedRecord, signer: Signer, role: str) -> None:
-    certificate = signer.key.certificate
-    if same_signer(certificate, record.issuer.certificate):
-        raise Refusal(Problem("signer-not-allowed", "this key issued the record, so it cannot also sign it off"))
-    for earlier in record.sign_offs:
-        if earlier.role == role:
-            message = f"{earlier.name} has signed for `{role}`: {earlier.meaning.lower()}"
-            raise Refusal(Problem("already-signed", message))
-        if same_signer(certificate, earlier.signature.certificate):
-            raise Refusal(Problem("signer-not-allowed", f"this key, or its holder, has signed for `{earlier.role}`"))
+def _check_until(until: date | None, decision: Decision) -> None:
+    if until is None:
+        return
+    if decision == "reject":
+        raise Refusal(Problem("decision-not-allowed", "a rejection never ends", fix="leave out `--until`"))
+    today = datetime.now(UTC).date()
+    if until < today:
+        fix = f"give `--until` a day from {today}, which is today in UTC"
+        raise Refusal(Problem("decision-not-allowed", f"{until} has passed, so the sign-off would be over", fix=fix))
+
+
+def _check_signer(record: VerifiedRecord, signer: Signer, role: str, decision: Decision) -> None:
+    """A rejection may follow an approval. Nothing follows a rejection, as nothing could undo it."""
+    rejection = sign_off_rules.in_the_place_of(role, "reject", record.sign_offs)
+    if earlier := rejection or sign_off_rules.in_the_place_of(role, decision, record.sign_offs):
+        message = f"{earlier.name} has signed for `{role}`: {earlier.meaning.lower()}"
+        raise Refusal(Problem("already-signed", message))
+    if decision != "reject":
+        sign_off_rules.check_signer_is_another(signer.key.certificate, record.issuer.certificate, record.sign_offs)
 
 
 def _check_it_could_clear(objection: Clearance | None, decision: Decision) -> None:
@@ -127,11 +139,9 @@ def _check_it_could_clear(objection: Clearance | None, decision: Decision) -> No
 def _check_decision(record: VerifiedRecord, trust: Trust, decision: Decision, comment: str) -> None:
     if record.id in trust.withdrawn and decision != "reject":
         raise Refusal(Problem("decision-not-allowed", "the record is withdrawn", fix="build a new record"))
-    if decision == "approve" and record.verdict != "pass":
-        message = f"the verdict is {record.verdict}, so it cannot be plainly approved"
-        raise Refusal(Problem("decision-not-allowed", message))
-    if decision != "approve" and is_placeholder(comment):
-        raise Refusal(Problem("decision-not-allowed", f"`{decision}` needs a reason", fix="give it with `--comment`"))
+    sign_off_rules.check_decision(record, decision, comment)
+    if decision == "reject" and is_placeholder(comment):
+        raise Refusal(Problem("decision-not-allowed", "`reject` needs a reason", fix="give it with `--comment`"))
     if len(comment) > LONGEST_COMMENT:
         message = f"the comment is over the limit of {LONGEST_COMMENT} characters"
         raise Refusal(Problem("over-limit", message, fix="shorten it"))

@@ -18,6 +18,7 @@ from releaserecord.text import fold
 from releaserecord.verification.documents import VerifiedRecord, as_record, verify_files
 from releaserecord.workflows.consulting import overruled, require_archive
 from releaserecord.workflows.sealing import Secret, require_listed, signer_for
+from releaserecord.workflows.sign_off_rules import check_none_is_uncollected
 from releaserecord.workflows.trust import copy_of, load_trust
 from releaserecord.workflows.writing import write_file, write_folder
 
@@ -46,6 +47,7 @@ def add(
     require_listed(signer, trusted, None)
     with locked(folder, exclusive=False):
         record = as_record(verify_files(read_folder(folder), trusted, signer.now))
+    check_none_is_uncollected(record)
     files = _inside("record", record.files) | _inside("trust", copy_of(trusted))
     shown = record.content.bundle.history
     if shown and shown.head:
@@ -76,7 +78,16 @@ def _inside(folder: str, files: Files) -> Files:
 
 
 def _decisions(record: VerifiedRecord) -> dict[str, Decision]:
-    return {sign_off.role: sign_off.decision for sign_off in record.sign_offs}
+    """Each role's decision. Its rejection wins, whether it came before or after its approval."""
+    decisions: dict[str, Decision] = {}
+    for sign_off in record.sign_offs:
+        if decisions.get(sign_off.role) != "reject":
+            decisions[sign_off.role] = sign_off.decision
+    return decisions
+
+
+def _last_days(record: VerifiedRecord) -> dict[str, str]:
+    return {sign_off.role: str(sign_off.until) for sign_off in record.sign_offs if sign_off.until}
 
 
 def _note_of(record: VerifiedRecord, due: History, trust: Trust) -> RecordNote:
@@ -86,6 +97,7 @@ def _note_of(record: VerifiedRecord, due: History, trust: Trust) -> RecordNote:
         verdict=record.verdict,
         status=record.clearance.status,
         sign_offs=_decisions(record),
+        until=_last_days(record) or None,
         history_shown=_is_shown(due, record.content.bundle.history),
         statuses=statuses_of(record.assessment),
         retried=due.retried,
@@ -112,9 +124,11 @@ def _refuse_a_stale_copy(record: VerifiedRecord, entries: list[Entry]) -> None:
         return
     newest = archived[-1]
     for role, decision in newest.claim.sign_offs.items():
-        if decisions.get(role) != decision:
-            message = f"entry {newest.number} has this record with `{role}: {decision}`, which this copy lacks"
-            fix = f"go on from a copy of {newest.folder}/record; to undo a rejection, build again"
+        until = (newest.claim.until or {}).get(role)
+        if decisions.get(role) != decision or _last_days(record).get(role) != until:
+            ending = f" until {until}" if until else ""
+            message = f"entry {newest.number} has this record with `{role}: {decision}`{ending}, which this copy lacks"
+            fix = f"go on from a copy of {newest.folder}/record; to undo a rejection or renew a sign-off, build again"
             raise Refusal(Problem("already-signed", message, fix=fix))
 
 
@@ -128,7 +142,10 @@ def _is_shown(due: History, shown: History | None) -> bool:
 def listing(
     archive: Path | None, trust: str | Path, system: str | None = None, status: str | None = None
 ) -> list[Entry]:
-    """Each record's newest entry. `status` is a verdict, or a clearance as of that entry unless withdrawn since."""
+    """Each record's newest entry. `status` is a verdict, or a clearance.
+
+    That is as of the entry, unless the record has since expired or been withdrawn.
+    """
     trusted = load_trust(trust)
     archive = _chosen(archive, trusted)
     listed = []
@@ -136,10 +153,19 @@ def listing(
         claim = entry.claim
         if claim.record in trusted.withdrawn:
             claim = claim.but(status="withdrawn")
+        elif _has_expired(claim):
+            claim = claim.but(status="expired")
         is_of_system = system is None or fold(system) == fold(claim.system)
         if is_of_system and status in (None, claim.verdict, claim.status):
             listed.append(Entry(entry.envelope, claim))
     return listed
+
+
+def _has_expired(note: RecordNote) -> bool:
+    if note.status in ("rejected", "withdrawn"):
+        return False
+    today = datetime.now(UTC).date().isoformat()
+    return any(last_day < today for last_day in (note.until or {}).values())
 
 
 def verify(archive: Path | None, trust: str | Path, head: str | None = None) -> list[Entry]:

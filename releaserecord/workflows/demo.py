@@ -41,6 +41,11 @@ def _next_run(out: Path) -> Path:
     return out / f"run-{number}"
 
 
+def send_copy(document: Path, copy: Path) -> None:
+    """Stands in for sending a document by email."""
+    write_file(copy, document.read_bytes())
+
+
 def tamper(page: Path, copy: Path) -> None:
     """Copies a record's page with one word changed."""
     write_file(copy, page.read_bytes().replace(b" wrong<", b" right<", 1))

@@ -85,7 +85,8 @@ class Verification:
                 "issuer": content.issuer.to_json(),
                 "issued_at": content.issued_at,
                 "timestamped": document.timestamped,
-                "sign_offs": [sign_off.to_json() for sign_off in document.sign_offs],
+                "sign_offs": _sign_offs_json(document),
+                "uncollected": _uncollected_json(self.record) if self.record else [],
             },
             "recomputation": self.record and _recomputation_json(self.record),
             "clearance": self.record and _clearance_json(self.record),
@@ -93,6 +94,17 @@ class Verification:
             "checked": self.checked,
             "not_checked": self.not_checked,
         }
+
+
+def _sign_offs_json(document: Verified) -> list[dict[str, Any]]:
+    return [
+        {**sign_off.to_json(), "collected_by": document.collectors.get(sign_off.evidence)}
+        for sign_off in document.sign_offs
+    ]
+
+
+def _uncollected_json(record: VerifiedRecord) -> list[dict[str, Any]]:
+    return [{**found.sign_off.to_json(), "objection": found.objection} for found in record.uncollected]
 
 
 def _recomputation_json(record: VerifiedRecord) -> dict[str, Any]:

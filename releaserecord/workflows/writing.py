@@ -1,4 +1,4 @@
-"""Output appears whole or not at all, and never over something that exists."""
+"""Output appears whole or not at all, and only `replace_file` writes over something that exists."""
 
 import errno
 import os
@@ -79,6 +79,16 @@ def write_file(path: Path, data: bytes, mode: int = 0o666, staging: Path | None 
         raise exists(path) from None
     finally:
         staging.unlink(missing_ok=True)
+
+
+def replace_file(path: Path, data: bytes) -> None:
+    """Writes a staging file, and renames it over `path`, or over the file that a link there leads to."""
+    path = path.resolve()
+    with _staging_beside(path) as staged:
+        _write(staged, data)
+        shutil.copymode(path, staged)
+        staged.replace(path)
+    flush(path.parent)
 
 
 def _write(path: Path, data: bytes, mode: int = 0o666) -> None:

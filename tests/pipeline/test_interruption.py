@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,7 +13,7 @@ from world import ANSWERS, run, save
 from releaserecord.workflows import build
 
 
-def killed_runs(tmp_path, *words):
+def killed_runs(tmp_path, *words, more_than=10):
     command = [
         sys.executable,
         Path(__file__).parents[1] / "killer.py",
@@ -22,7 +23,7 @@ def killed_runs(tmp_path, *words):
     ]
     subprocess.run(command, check=True, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL)
     runs = sorted((tmp_path / "runs").iterdir(), key=lambda path: int(path.name))
-    assert len(runs) > 10
+    assert len(runs) > more_than
     return runs
 
 
@@ -44,16 +45,51 @@ def test_a_killed_build_leaves_a_whole_record_or_none(tmp_path, office):
     assert set(codes) == {None, 0}
 
 
-def test_a_killed_approve_leaves_the_record_signed_or_as_it_was(tmp_path, office):
-    office.copy("half", tmp_path / "template")
-    options = ["--role", "safety", "--key", office.key("safety"), "--trust", office.trust, "--decision", "approve"]
+@pytest.fixture
+def trust(tmp_path, office, blank_pdfs):
+    """A trust file for `template/r`: a record with a blank PDF, which only `safety` must sign."""
+    bundle = save(tmp_path, ANSWERS | {"sign_off": ["safety"]})
+    assert run("build", bundle, "--key", office.key("ci"), "--out", tmp_path / "template/r").code == 0
+    file = tmp_path / "trust.yaml"
+    file.write_text(f"issuers: [{office.issuers}]\napprovers: {{safety: [{office.folder}/safety.crt]}}")
+    return file
+
+
+def assert_each_can_be_finished(runs, trust, finish):
+    """`finish` runs the killed command again, and is given the folder and whether it is signed already."""
     seen = set()
-    for folder in killed_runs(tmp_path, "approve", "half", *options):
-        seen.add(code := run("verify", folder / "half", "--trust", office.trust).code)
-        assert office.approve(folder / "half", "safety").code == {4: 0, 0: 3}[code]
-        assert sorted(os.listdir(folder / "half")) == sorted(os.listdir(office.folder / "approved"))
-        assert run("verify", folder / "half", "--trust", office.trust).code == 0
+    for folder in runs:
+        seen.add(code := run("verify", folder / "r", "--trust", trust).code)
+        finish(folder / "r", code == 0)
+        assert sorted(os.listdir(folder / "r")) == sorted(os.listdir(runs[-1] / "r"))
+        assert run("verify", folder / "r", "--trust", trust).code == 0
     assert seen == {0, 4}
+
+
+def test_a_killed_approve_leaves_the_record_signed_or_as_it_was(tmp_path, office, trust):
+    def finish(folder, is_signed):
+        assert office.approve(folder, "safety", trust=trust).code == (3 if is_signed else 0)
+
+    options = ["--role", "safety", "--key", office.key("safety"), "--trust", trust, "--decision", "approve"]
+    assert_each_can_be_finished(killed_runs(tmp_path, "approve", "r", *options), trust, finish)
+
+
+def test_a_killed_approve_leaves_a_lone_pdf_signed_or_as_it_was(tmp_path, office, trust):
+    shutil.copy(tmp_path / "template/r/record.pdf", tmp_path / "template")
+    options = ["--role", "safety", "--key", office.key("safety"), "--trust", trust, "--decision", "approve"]
+    runs = killed_runs(tmp_path, "approve", "record.pdf", *options, more_than=3)
+    assert {run("verify", folder / "record.pdf", "--trust", trust).code for folder in runs} == {0, 4}
+
+
+def test_a_killed_collect_loses_nothing(tmp_path, office, trust):
+    def finish(folder, is_signed):
+        again = run("collect", folder, *options)
+        assert (again.code, "Nothing new" in again.out) == (0, is_signed)
+
+    copy = shutil.copy(tmp_path / "template/r/record.pdf", tmp_path)
+    assert office.approve(copy, "safety", trust=trust).code == 0
+    options = [copy, "--key", office.key("ci"), "--trust", trust]
+    assert_each_can_be_finished(killed_runs(tmp_path, "collect", "r", *options), trust, finish)
 
 
 @pytest.mark.parametrize("earlier", [0, 1])

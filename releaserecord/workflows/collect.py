@@ -1,0 +1,166 @@
+"""Brings the sign-offs of copies that were signed apart into the record's folder."""
+
+import logging
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from pathlib import Path
+
+from releaserecord.problems import NotAuthentic, Problem, Refusal, refuse_if_any
+from releaserecord.signing.folder import locked, read_folder
+from releaserecord.signing.sign_off import SignOff
+from releaserecord.signing.trust import Trust
+from releaserecord.verification.documents import VerifiedRecord, as_record, verify_files, verify_path
+from releaserecord.workflows import sign_off_rules
+from releaserecord.workflows.consulting import archives_named, objection_to_record, overruled
+from releaserecord.workflows.sealing import Secret, require_listed, signer_for
+from releaserecord.workflows.sign_off_files import add_to_folder, settle
+from releaserecord.workflows.trust import load_trust
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Collected:
+    """The record as it now stands, and what was added to it."""
+
+    record: VerifiedRecord
+    added: list[SignOff]
+    problems: list[Problem]
+    """Why some copies could not be used. If there are any, only rejections were added."""
+
+
+@dataclass(frozen=True)
+class _Offer:
+    """A sign-off, and the copy that holds it."""
+
+    sign_off: SignOff
+    copy: Path
+
+
+def collect(
+    folder: Path,
+    copies: Sequence[Path],
+    key: str | Path,
+    trust: str | Path,
+    *,
+    archive: str | Path | None = None,
+    passphrase: Secret = None,
+    timestamp_url: str | None = None,
+) -> Collected:
+    """Adds each sign-off that the copies hold and the folder lacks, under an issuer's key.
+
+    A copy that cannot be used may hold a rejection, so it holds back every approval. Rejections are added regardless.
+    Raises `NotAuthentic` if the folder does not verify, and `Refusal` for problems that left nothing to add.
+    """
+    trusted = load_trust(trust)
+    archives = archives_named(trusted, archive)
+    signer = signer_for(key, passphrase, timestamp_url, trusted)
+    require_listed(signer, trusted, None)
+    problems: list[Problem] = []
+    verified = _verify_copies(copies, trusted, signer.now, problems)  # before the lock: a copy may be the folder itself
+
+    with locked(folder, exclusive=True):
+        signer = replace(signer, now=datetime.now(UTC))
+        record = as_record(verify_files(read_folder(folder), trusted, signer.now))
+        _check_takes_copies(record)
+        settle(folder)
+        objection = objection_to_record(record, archives, trusted)
+        before = len(record.sign_offs)
+        offers = _offers_for(record, verified, problems)
+        record = add_to_folder(folder, record, _new_rejections(record, offers), signer, trusted)
+        approvals = _new_approvals(record, offers, problems)
+        if not problems:
+            with _blaming(folder, problems):
+                record = add_to_folder(folder, record, approvals, signer, trusted)
+
+    added = record.sign_offs[before:]
+    if not added:
+        refuse_if_any(problems)
+    return Collected(overruled(record, objection), added, problems)
+
+
+@contextmanager
+def _blaming(path: Path, problems: list[Problem]) -> Iterator[None]:
+    """Notes why this path could not be used, and lets the work on the others go on."""
+    try:
+        yield
+    except NotAuthentic as error:
+        problems.append(Problem("unusable-copy", str(error), file=str(path)))
+    except Refusal as refusal:
+        problems.extend(replace(problem, file=str(path)) for problem in refusal.problems)
+
+
+def _verify_copies(
+    copies: Sequence[Path], trust: Trust, now: datetime, problems: list[Problem]
+) -> dict[Path, VerifiedRecord]:
+    verified = {}
+    for copy in dict.fromkeys(copies):
+        with _blaming(copy, problems):
+            verified[copy] = as_record(verify_path(copy, trust, now))
+    return verified
+
+
+def _check_takes_copies(record: VerifiedRecord) -> None:
+    if record.content.format == 1:
+        message = "a record of format 1 cannot take sign-offs from copies"
+        fix = "have each approver run `approve` on its folder, or build the record again"
+        raise Refusal(Problem("unusable-copy", message, fix=fix))
+    sign_off_rules.check_none_is_uncollected(record)
+
+
+def _offers_for(record: VerifiedRecord, copies: dict[Path, VerifiedRecord], problems: list[Problem]) -> list[_Offer]:
+    """The copies' sign-offs, earliest first, so that the order of the copies decides nothing."""
+    offers = []
+    for path, copy in copies.items():
+        with _blaming(path, problems):
+            _check_is_a_signed_copy(copy, record)
+            offers += [_Offer(sign_off, path) for sign_off in copy.sign_offs]
+            for found in copy.uncollected:
+                if found.objection:
+                    problems.append(Problem("unusable-copy", found.objection, file=str(path)))
+                else:
+                    offers.append(_Offer(found.sign_off, path))
+    return sorted(offers, key=lambda offer: (offer.sign_off.signed_at, offer.sign_off.evidence))
+
+
+def _check_is_a_signed_copy(copy: VerifiedRecord, record: VerifiedRecord) -> None:
+    if copy.id != record.id:
+        raise Refusal(Problem("unusable-copy", f"it is a copy of the record {copy.id[:12]}, not of {record.id[:12]}"))
+    if not copy.sign_offs and not copy.uncollected:
+        fix = "ask for the file that was saved after signing: a typed name or a drawing is no digital signature"
+        raise Refusal(Problem("unusable-copy", "nobody has signed off in it", fix=fix))
+
+
+def _new_rejections(record: VerifiedRecord, offers: list[_Offer]) -> list[SignOff]:
+    new: list[SignOff] = []
+    for offer in offers:
+        if offer.sign_off.decision == "reject" and _has_room(offer, [*record.sign_offs, *new]):
+            new.append(offer.sign_off)
+    return new
+
+
+def _new_approvals(record: VerifiedRecord, offers: list[_Offer], problems: list[Problem]) -> list[SignOff]:
+    """Those that approve, or accept the risk."""
+    new: list[SignOff] = []
+    for offer in offers:
+        sign_off, kept = offer.sign_off, [*record.sign_offs, *new]
+        if sign_off.decision == "reject" or not _has_room(offer, kept):
+            continue
+        with _blaming(offer.copy, problems):
+            others = [other for other in kept if other.role != sign_off.role]
+            sign_off_rules.check_signer_is_another(sign_off.signature.certificate, record.issuer.certificate, others)
+            sign_off_rules.check_decision(record, sign_off.decision, sign_off.comment)
+            new.append(sign_off)
+    return new
+
+
+def _has_room(offer: _Offer, kept: list[SignOff]) -> bool:
+    """Warns if another sign-off has its place. One that is there itself needs no word."""
+    sign_off = offer.sign_off
+    earlier = sign_off_rules.in_the_place_of(sign_off.role, sign_off.decision, kept)
+    if earlier and earlier.evidence != sign_off.evidence:
+        message = "%s: the sign-off by %s is left out, as %s has signed for `%s`: %s"
+        _log.warning(message, offer.copy, sign_off.name, earlier.name, earlier.role, earlier.meaning.lower())
+    return earlier is None

@@ -1,0 +1,48 @@
+"""What `approve` and `collect` both ask of a new sign-off. Each check raises `Refusal`."""
+
+from collections.abc import Sequence
+
+from cryptography import x509
+
+from releaserecord.bundle.scalars import is_placeholder
+from releaserecord.problems import Problem, Refusal
+from releaserecord.record.sign_off import Decision
+from releaserecord.signing.sign_off import SignOff
+from releaserecord.signing.trust import same_signer
+from releaserecord.verification.documents import VerifiedRecord
+
+
+def in_the_place_of(role: str, decision: Decision, sign_offs: Sequence[SignOff]) -> SignOff | None:
+    """The sign-off that leaves no room for this one. A role has room for one rejection, and one other decision."""
+    for sign_off in sign_offs:
+        if sign_off.role == role and (sign_off.decision == "reject") == (decision == "reject"):
+            return sign_off
+    return None
+
+
+def check_signer_is_another(certificate: x509.Certificate, issuer: x509.Certificate, others: Sequence[SignOff]) -> None:
+    """A release needs a different person for each role, none of them its issuer. Not asked of a rejection."""
+    if same_signer(certificate, issuer):
+        raise Refusal(Problem("signer-not-allowed", "this key issued the record, so it cannot also sign it off"))
+    for other in others:
+        if same_signer(certificate, other.signature.certificate):
+            raise Refusal(Problem("signer-not-allowed", f"this key, or its holder, has signed for `{other.role}`"))
+
+
+def check_decision(record: VerifiedRecord, decision: Decision, comment: str) -> None:
+    """Only a pass can be plainly approved, and a risk is accepted only with a reason."""
+    if decision == "approve" and record.verdict != "pass":
+        message = f"the verdict is {record.verdict}, so it cannot be plainly approved"
+        raise Refusal(Problem("decision-not-allowed", message))
+    if decision == "accept-risk" and is_placeholder(comment):
+        fix = "sign again, and give it with `--comment`, or as the signature's reason in a PDF program"
+        raise Refusal(Problem("decision-not-allowed", "`accept-risk` needs a reason", fix=fix))
+
+
+def check_none_is_uncollected(record: VerifiedRecord) -> None:
+    """A PDF that another program has signed is only evidence for `collect`: it is never added to, or archived."""
+    if record.uncollected:
+        name = record.uncollected[0].sign_off.name
+        message = f"{name} signed this PDF in another program, and that signature awaits `collect`"
+        fix = "give it to `collect` as a COPY, and go on from the record as it was before that signature"
+        raise Refusal(Problem("already-signed", message, fix=fix))

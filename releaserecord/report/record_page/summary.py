@@ -39,7 +39,8 @@ def first_page(page: RecordPage, layout: Layout) -> list[Block]:
 
 def findings_blocks(page: Findings, room: Room) -> list[Block]:
     """The part of page 1 that needs no signature."""
-    return [Group([*_what_the_test_showed(page, room), _next_step(page, room), *_grounds(page, room)], "summary")]
+    blocks: list[Block] = [*_what_the_test_showed(page, room), _next_step(page, room), *_grounds(page, room)]
+    return [Group(blocks, "summary")]
 
 
 def _what_the_test_showed(page: Findings, room: Room) -> Iterator[Block]:
@@ -48,7 +49,7 @@ def _what_the_test_showed(page: Findings, room: Room) -> Iterator[Block]:
     details = [f"{name}: {value}" for name, value in release.details.items()]
     about = "; ".join([f"Owner: {_shortened(release.owner, room, 0.4)}", *details])
     yield Paragraph(line(named(_shortened(release.purpose, room)), " ", styled("quiet", _shortened(about, room))))
-    finding = [
+    finding: list[Block] = [
         Heading(4, words.FOUND),
         Paragraph(_HEADLINES[verdict], "headline"),
         Paragraph(cut(page.summary.finding, max(2 * room.characters, _FIRST_NOTE))),

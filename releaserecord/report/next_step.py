@@ -56,7 +56,7 @@ ACTIONS = {
     Reason.LOG_HIDES_LATE: _WHOLE_LOG,
     Reason.LOG_TOO_SHORT: "supply a longer log, or measure how long a review takes",
     Reason.LOAD_LEAVES_OUT_BUSIER: "count the work from every test in the queue's load",
-    Reason.BACKLOG: "clear the unresolved requests, or add reviewers",
+    Reason.BACKLOG: "clear the requests still waiting, or add reviewers",
 }
 _FOR_THE_RELEASES_OWNER = (Reason.PREVALENCE_UNKNOWN, Reason.LOAD_LEAVES_OUT_BUSIER)
 
@@ -90,7 +90,7 @@ def _action(gate: GateResult) -> str:
         larger += f" (about {gate.fresh_test:,} labelled {gate.definition.over})"
     if gate.labels_missing:
         missing = "missing label" if gate.measure is None else "missing value"
-        return f"add the {plural(gate.labels_missing, missing)}, or {larger}"
+        return f"add the {plural(gate.labels_missing, missing)} behind this result (answered or not), or {larger}"
     return larger
 
 

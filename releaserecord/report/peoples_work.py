@@ -21,16 +21,15 @@ def peoples_work(assessment: Assessment) -> list[str]:
     owner = cut(plan.owner, _LONGEST_NAME)
     if queue is None:
         return [
-            f"None: nobody reviews what the system passes on. {_in_the_test(assessment, result)}",
-            sentence(
-                f"Owner: {owner}. Unresolved in the test: {result.unresolved:,}. What the user gets: {plan.fallback}"
-            ),
+            f"{plural(result.unresolved, 'request was', 'requests were')} passed on, and nobody handles such requests. "
+            + _in_the_test(assessment, result),
+            sentence(f"Owner: {owner}. What the user gets: {plan.fallback}"),
         ]
     when = f" on {queue.plan.observed.as_of.date()}" if queue.plan.observed else ""
     return [
         sentences(_in_the_test(assessment, result), _each_day(queue)),
         f"{staffing_text(queue)} Owner: {owner}. Wait target: {target_text(queue.plan.wait_target)}. "
-        f"Unresolved{when}: {result.unresolved:,}.",
+        f"Requests still waiting{when}: {result.unresolved:,}.",
     ]
 
 

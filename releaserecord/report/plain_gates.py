@@ -52,7 +52,7 @@ def plain_gate(gate: GateResult, evaluation: Evaluation, scope: str | None) -> P
     confined = " ".join(filter(None, [test, of_class, place]))
 
     # Names come after the figure: one that is written right to left would reorder the digits that follow it.
-    found = sentences(_found(gate, subject, observed.figure), confined)
+    found = sentences(_found(gate, subject, _one_figure(gate, observed.figure)), confined)
     if current := _current_system(gate):
         found += f", and {current}"
     return PlainGate(
@@ -64,6 +64,21 @@ def plain_gate(gate: GateResult, evaluation: Evaluation, scope: str | None) -> P
         picture=_picture(gate),
         finding=sentence(found + _standing(gate, evaluation, worst, limit)),
     )
+
+
+def _is_range(gate: GateResult) -> bool:
+    """Whether missing labels leave the result open."""
+    return gate.range is not None and gate.range.low != gate.range.high
+
+
+def _one_figure(gate: GateResult, figure: Shown) -> Shown:
+    """The rate among known labels in place of a range, where the finding's “could be” allows for the rest."""
+    rate = gate.rate
+    if rate is None or rate.value is None or rate.corrected or gate.projected or gate.reason:
+        return figure
+    if not isinstance(gate.definition, RateMetric) or gate.rule != gate.definition.rule or not _is_range(gate):
+        return figure
+    return Shown(digits.percent(rate.value, rate.n, limit=gate.limit), figure.counts)
 
 
 def _could_be(worst: str, result: str) -> str:
@@ -142,16 +157,22 @@ def _standing(gate: GateResult, evaluation: Evaluation, worst: str, limit: str) 
     if gate.status == "fail":
         return f", but it must be {limit}"
     if gate.status == "pass":
-        allowing = f"; allowing for chance it could be {worst}" if worst else ""
+        allowing = f"; allowing for {_allowance(gate)} it could be {worst}" if worst else ""
         return f"{allowing}, which meets the limit ({limit})"
     return f", but {_uncertainty(gate)} it could be {worst or 'worse'}, and it must be {limit}"
+
+
+def _allowance(gate: GateResult) -> str:
+    if not _is_range(gate) or (gate.rate and gate.rate.corrected):
+        return "chance"
+    return "chance and missing labels" if gate.measure is None else "chance and missing values"
 
 
 def _uncertainty(gate: GateResult) -> str:
     if gate.checks_needed:
         return "with so few checked by people"
     if gate.labels_missing:
-        return "with some labels missing" if gate.measure is None else "with some values missing"
+        return f"allowing for {_allowance(gate)}"
     return "with so few cases"
 
 
@@ -202,5 +223,5 @@ def _queue_finding(queue: AssessedQueue) -> str:
         in_time = spelled(digits.fraction(log.met, log.matured, target.share))
         because = f"in the queue's own log, {in_time} started {within_text(target)}, but {needed}"
     if reason is Reason.BACKLOG:
-        because = f"the {queue.result.unresolved:,} unresolved requests would take over seven days to clear"
+        because = f"the {queue.result.unresolved:,} requests still waiting would take over seven days to clear"
     return f"The reviewers are not shown to keep up: {because}."

@@ -24,9 +24,12 @@ NEXT = "What happens next"
 TESTED = "What was tested"
 PEOPLES_WORK = "Work that lands on people"
 REQUIREMENTS = "What it had to meet"
-OVER_LIMIT = "Where it does worse than the limit"
+OVER_LIMIT = "Where it does worse (limits apply to the whole test, so the result stands)"
 NOT_SHOWN = "What the evidence does not show"
 PICTURE_KEY = "“Could be” allows for chance, at 95% confidence. It must meet the limit too."
+_IF_REJECTED = (
+    "After any rejection this record can never go live: the owner deals with the objection and makes a new record."
+)
 
 
 @dataclass(frozen=True)
@@ -96,14 +99,16 @@ def _most_telling(assessment: Assessment, rows: list[GateRow]) -> GateRow:
 
 
 def _next_step(assessment: Assessment, rows: list[GateRow]) -> str:
-    """The step for the worst gate, and the queue's if it has one."""
+    """Holds whoever has signed, as signing cannot change it. Ends with the worst gate's step, and the queue's."""
     bundle = assessment.bundle
     if assessment.verdict == "pass":
-        return f"The approvers decide. If they approve, the release's owner ({owner_name(bundle)}) may put it live."
+        approved = f"It waits until all approvers approve; then its owner ({owner_name(bundle)}) may put it live."
+        return sentences(approved, _IF_REJECTED)
     steps = [rows[0].next_step or owner_step(bundle, FRESH_TEST)]
     if queue := assessed_queue(assessment):
         steps.append(queue_step(queue, bundle))
-    return sentences(*dict.fromkeys(steps), "Or the approvers accept the risk, and say why.")
+    accepted = "It waits until all approvers accept the risk; then it may go live, with no further test owed."
+    return sentences(accepted, _IF_REJECTED, "The other way on:", *dict.fromkeys(steps))
 
 
 def _answers_less(assessment: Assessment) -> Iterator[str]:

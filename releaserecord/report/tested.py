@@ -96,7 +96,7 @@ def _portions(assessed: AssessedEvaluation) -> list[Portion]:
     return [
         Portion(right.style, "right with no person", right.count - sent_right),
         Portion(wrong.style, "wrong with no person", wrong.count - sent_wrong),
-        Portion(unlabelled.style, unlabelled.name, unlabelled.count - sent_unlabelled),
-        Portion("sent", f"sent to people{mistaken}", sent),
+        Portion(unlabelled.style, "unlabelled with no person", unlabelled.count - sent_unlabelled),
+        Portion("sent", f"passed on{mistaken}", sent),
         unanswered,
     ]

@@ -68,7 +68,10 @@ def test_page_one_is_whole_and_nothing_runs_off_a_page(built, office, name):
         ("pass", ["typed in", "not observed"]),
         ("fail", ["1.0% of answers were wrong (4 of 400)", "at most 0.5%", "An email the next working day."]),
         ("fail", ["needs 8 reviewers and has 5"]),
-        ("unproven", ["78.7–85.3% (170 of 200)", "add the 20 missing labels", "None apply."]),
+        (
+            "unproven",
+            ["85.0% of real cases were caught", "78.7–85.3% (170 of 200)", "add the 20 missing labels", "None apply."],
+        ),
         ("nothing answered", ["no result", "Nothing answered"]),
         ("500 slices", ["requests went unresolved", "no ids", "of them unmet"]),
         ("crowded", ["fewer requests were answered correctly", "extra real cases"]),

@@ -59,7 +59,7 @@ def test_every_doubt_and_every_trouble_of_the_queue_has_a_next_step():
 @pytest.mark.parametrize(
     ("limit", "finding", "step"),
     [
-        ("2.5%", "; allowing for chance it could be 2.3%, which meets the limit (at most 2.5%).", "The approvers"),
+        ("2.5%", "; allowing for chance it could be 2.3%, which meets the limit (at most 2.5%).", "all approvers"),
         ("2%", ", but with so few cases it could be 2.3%, and it must be at most 2%.", "(Test team) must run a larger"),
         ("0.5%", ", but it must be at most 0.5%.", "(Test team) must improve the system"),
     ],
@@ -69,6 +69,7 @@ def test_the_findings_figure_explains_the_verdict(limit, finding, step, tmp_path
     summary = summarise(*result)
     assert summary.finding.endswith("1.0% of answers were wrong (4 of 400)" + finding)
     assert step in summary.next_step
+    assert "After any rejection this record can never go live" in summary.next_step
     assert summary.finding in markdown(*result)
     assert summary.next_step in markdown(*result)
     assert not re.search("missing|no label|unlabelled", words_on_page_1(*result))
@@ -77,10 +78,11 @@ def test_the_findings_figure_explains_the_verdict(limit, finding, step, tmp_path
 def test_a_queue_that_cannot_cope_is_for_its_owner_to_mend(tmp_path):
     summary = summarise(*judged(tmp_path, edit(ANSWERS, {"queue.capacity.reviewers": 5})))
     assert summary.finding.startswith("The reviewers cannot keep up")
-    assert summary.next_step.startswith("The queue's owner (Support desk) must add reviewers")
+    assert "The other way on: The queue's owner (Support desk) must add reviewers" in summary.next_step
     assert summary.peoples_work == [
         "In the test, 60.0% of requests went to people (600 of 1,000). That is about 1,440 of 2,400 requests a day.",
-        "The queue needs 8 reviewers and has 5. Owner: Support desk. Wait target: 90% within 15 min. Unresolved: 12.",
+        "The queue needs 8 reviewers and has 5. Owner: Support desk. Wait target: 90% within 15 min. "
+        "Requests still waiting: 12.",
     ]
 
 

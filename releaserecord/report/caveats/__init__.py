@@ -48,7 +48,7 @@ class EvaluationCaveat:
 
 def _with_names(sentence: str, evaluations: list[AssessedEvaluation]) -> str:
     """Long names go last, as a crowded page cuts the end of a line."""
-    names = ", ".join(assessed.name for assessed in evaluations)
+    names = ", ".join(f"“{assessed.name}”" for assessed in evaluations)
     if len(names) > _LONG_NAMES:
         return f"{sentence} This is so in {names}."
     return f"{names}: {sentence}"

@@ -68,7 +68,7 @@ def missing_labels(assessed: AssessedEvaluation) -> str | None:
     if assessed.evaluation.counts.sample or not missing:
         return None
     answers = plural(missing, f"{nouns.answer} has", f"{nouns.answers} have")
-    words = f"{answers} no label, so results are ranges, and the worse end is the one judged."
+    words = f"In all, {answers} no label, so results are ranges, and the worse end is the one judged."
     if assessed.figures.label_gaps:
         words += " They are not spread evenly, and may be the hard cases."
     return words
@@ -84,7 +84,7 @@ def overlap_unchecked(assessed: AssessedEvaluation) -> str | None:
         setting = "cutoff"
     else:
         return None
-    return f"The set on which the {setting} was chosen was not checked for overlap with the test set."
+    return f"It was not checked whether the test reuses cases that tuned the {setting}; that would flatter it."
 
 
 def groups(assessed: AssessedEvaluation) -> str | None:

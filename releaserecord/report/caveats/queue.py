@@ -42,8 +42,10 @@ def backlog_not_modelled(assessment: Assessment, sources: Sequence[Source]) -> s
 
 
 def evaluations_left_out(assessment: Assessment, sources: Sequence[Source]) -> str | None:
+    """A regression suite is not traffic, so no load is missing without it."""
     bundle = assessment.bundle
-    left_out = [name for name in bundle.evaluations if name not in bundle.feeding]
+    traffic = [name for name, evaluation in bundle.evaluations.items() if not evaluation.is_regression]
+    left_out = [f"“{name}”" for name in traffic if name not in bundle.feeding]
     if left_out:
-        return f"The queue's load leaves out {', '.join(left_out)}."
+        return f"The queue's load leaves out the work from {', '.join(left_out)}."
     return None

@@ -60,7 +60,8 @@ def _what_the_test_showed(page: Findings, room: Room) -> Iterator[Block]:
 
 
 def _next_step(page: Findings, room: Room) -> Block:
-    return Paragraph(line(bold(f"{words.NEXT}:"), " ", cut(page.summary.next_step, max(room.characters, _FIRST_NOTE))))
+    step = cut(page.summary.next_step, _FIRST_NOTE + max(room.characters, _FIRST_NOTE))
+    return Paragraph(line(bold(f"{words.NEXT}:"), " ", step))
 
 
 def _grounds(page: Findings, room: Room) -> Iterator[Block]:

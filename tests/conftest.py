@@ -2,6 +2,7 @@ import fcntl
 import os
 import shutil
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -83,3 +84,14 @@ def blank_pdfs(monkeypatch, office):
     from blank import Blank
 
     monkeypatch.setattr("releaserecord.report.documents.Document.pdf", Blank.pdf)
+
+
+@pytest.fixture
+def clock(monkeypatch):
+    """`clock("2031-05-01")` moves the product's clock to that time in UTC. It goes on ticking from there."""
+
+    def move_to(time):
+        offset = datetime.fromisoformat(time).replace(tzinfo=UTC) - datetime.now(UTC)
+        monkeypatch.setattr("releaserecord.clock.now", lambda: datetime.now(UTC) + offset)
+
+    return move_to

@@ -72,18 +72,18 @@ def _same_results(same: SameResults) -> str:
 
 
 def history_lines(history: History) -> list[str]:
-    """Trying again, earlier attempts, earlier uses of each held-out set, and each limit that has been loosened."""
+    """Trying again, earlier attempts, each loosened limit, and earlier uses of each test: the weightiest first."""
     lines = [_attempts(history)]
     if history.retried:
         lines.insert(0, retry_text(history.retried))
-    for name, uses in history.uses.items():
-        if uses:
-            whose = f" of {name}" if len(history.uses) > 1 else ""
-            lines.append(f"The test set{whose} was used by {plural(uses, 'earlier record')}.")
     lines += map(_loosened, history.loosened)
     if history.wait_target:
         target = target_text(history.wait_target)
         lines.append(f"Since an earlier record, the wait target of {target} was loosened or dropped.")
+    for name, uses in history.uses.items():
+        if uses:
+            whose = f" of {name}" if len(history.uses) > 1 else ""
+            lines.append(f"The test set{whose} was used by {plural(uses, 'earlier record')}.")
     return lines
 
 

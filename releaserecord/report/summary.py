@@ -102,13 +102,13 @@ def _next_step(assessment: Assessment, rows: list[GateRow]) -> str:
     """Holds whoever has signed, as signing cannot change it. Ends with the worst gate's step, and the queue's."""
     bundle = assessment.bundle
     if assessment.verdict == "pass":
-        approved = f"It waits until all approvers approve; then its owner ({owner_name(bundle)}) may put it live."
+        approved = f"Once every approver has approved, its owner ({owner_name(bundle)}) may put it live."
         return sentences(approved, _IF_REJECTED)
     steps = [rows[0].next_step or owner_step(bundle, FRESH_TEST)]
     if queue := assessed_queue(assessment):
         steps.append(queue_step(queue, bundle))
-    accepted = "It waits until all approvers accept the risk; then it may go live, with no further test owed."
-    return sentences(accepted, _IF_REJECTED, "The other way on:", *dict.fromkeys(steps))
+    accepted = "Once every approver has accepted the risk, it may go live, with no further test owed."
+    return sentences(accepted, _IF_REJECTED, "If they do not accept it:", *dict.fromkeys(steps))
 
 
 def _answers_less(assessment: Assessment) -> Iterator[str]:

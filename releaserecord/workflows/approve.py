@@ -2,9 +2,10 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from pathlib import Path
 
+from releaserecord import clock
 from releaserecord.bundle.scalars import is_placeholder
 from releaserecord.problems import Problem, Refusal, suggest
 from releaserecord.record.record import Record
@@ -67,7 +68,7 @@ def approve(
         confirm(shown)  # with the lock released, so that a person reading does not hold up the others
 
     with locked(to_lock, exclusive=True):
-        signer = replace(signer, now=datetime.now(UTC))
+        signer = replace(signer, now=clock.now())
         record = record_to_sign(signer.now)
         if shown and shown.id != record.id:
             raise Refusal(Problem("file-changed", f"the record in {folder} was replaced while it was being shown"))
@@ -113,7 +114,7 @@ def _check_until(until: date | None, decision: Decision) -> None:
         return
     if decision == "reject":
         raise Refusal(Problem("decision-not-allowed", "a rejection never ends", fix="leave out `--until`"))
-    today = datetime.now(UTC).date()
+    today = clock.now().date()
     if until < today:
         fix = f"give `--until` a day from {today}, which is today in UTC"
         raise Refusal(Problem("decision-not-allowed", f"{until} has passed, so the sign-off would be over", fix=fix))

@@ -1,9 +1,9 @@
 """Adds to an archive, lists it and verifies it."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 
+from releaserecord import clock
 from releaserecord.archive import chain
 from releaserecord.archive.attempt import attempt_of, statuses_of
 from releaserecord.archive.chain import Entry
@@ -149,7 +149,7 @@ def listing(
     trusted = load_trust(trust)
     archive = _chosen(archive, trusted)
     listed = []
-    for entry in chain.newest_of_each_record(chain.read_entries(archive, trusted, datetime.now(UTC))):
+    for entry in chain.newest_of_each_record(chain.read_entries(archive, trusted, clock.now())):
         claim = entry.claim
         if claim.record in trusted.withdrawn:
             claim = claim.but(status="withdrawn")
@@ -164,7 +164,7 @@ def listing(
 def _has_expired(note: RecordNote) -> bool:
     if note.status in ("rejected", "withdrawn"):
         return False
-    today = datetime.now(UTC).date().isoformat()
+    today = clock.now().date().isoformat()
     return any(last_day < today for last_day in (note.until or {}).values())
 
 
@@ -172,6 +172,6 @@ def verify(archive: Path | None, trust: str | Path, head: str | None = None) -> 
     """The entries, once the chain and every stored file are checked. Raises `NotAuthentic`."""
     trusted = load_trust(trust)
     archive = _chosen(archive, trusted)
-    entries = chain.read_entries(archive, trusted, datetime.now(UTC), head)
+    entries = chain.read_entries(archive, trusted, clock.now(), head)
     chain.check_files(archive, entries)
     return entries

@@ -6,11 +6,11 @@ DuckDB and the signature libraries are slow to load, so each is imported only wh
 import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from releaserecord import clock
 from releaserecord.bundle import model
 from releaserecord.bundle.load import Document
 from releaserecord.counting.artifacts import artifact_digest
@@ -67,7 +67,7 @@ class BundleFiles:
         if self._trust is None:
             message = f"{dotted(place)} must be verified first, and no trust file was given"
             raise Refusal(Problem("bad-trust", message, place, "pass `--trust`, or set RELEASERECORD_TRUST"))
-        return as_record(verify_path(self.folder / name, load_trust(self._trust), datetime.now(UTC)))
+        return as_record(verify_path(self.folder / name, load_trust(self._trust), clock.now()))
 
 
 @contextmanager

@@ -4,9 +4,10 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 
+from releaserecord import clock
 from releaserecord.problems import NotAuthentic, Problem, Refusal, refuse_if_any
 from releaserecord.signing.folder import locked, read_folder
 from releaserecord.signing.sign_off import SignOff
@@ -62,7 +63,7 @@ def collect(
     verified = _verify_copies(copies, trusted, signer.now, problems)  # before the lock: a copy may be the folder itself
 
     with locked(folder, exclusive=True):
-        signer = replace(signer, now=datetime.now(UTC))
+        signer = replace(signer, now=clock.now())
         record = as_record(verify_files(read_folder(folder), trusted, signer.now))
         _check_takes_copies(record)
         settle(folder)

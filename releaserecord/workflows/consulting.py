@@ -1,9 +1,9 @@
 """Asks the archive: for the history of a new record, and whether it stands in the way of a signed one."""
 
 from dataclasses import replace
-from datetime import UTC, datetime
 from pathlib import Path
 
+from releaserecord import clock
 from releaserecord.archive.attempt import attempt_of
 from releaserecord.archive.chain import read_entries
 from releaserecord.archive.history import history_of
@@ -49,7 +49,7 @@ def require_archive(archive: Path) -> None:
 
 def with_history(counted: Counted, sources: list[Source], archive: Path, trust: Trust) -> Counted:
     """The counted bundle with what the archive knows of it. Raises `NotAuthentic`."""
-    entries = read_entries(archive, trust, datetime.now(UTC))
+    entries = read_entries(archive, trust, clock.now())
     return counted.but(history=history_of(entries, attempt_of(counted, sources)))
 
 
@@ -58,7 +58,7 @@ def objection_to_record(record: VerifiedRecord, archives: list[Path], trust: Tru
     for archive in archives:
         if not archive.is_dir():
             return _missing(record.verdict)
-        entries = read_entries(archive, trust, datetime.now(UTC))
+        entries = read_entries(archive, trust, clock.now())
         objection = decision_against(record.id, record.verdict, archive, entries) or history_hidden(record, entries)
         if objection:
             return objection
@@ -72,7 +72,7 @@ def objection_to_handoff(handoff: Handoff, archives: list[Path], trust: Trust) -
     for archive in archives:
         if not archive.is_dir():
             return _missing(handoff.record_verdict)
-        entries = read_entries(archive, trust, datetime.now(UTC))
+        entries = read_entries(archive, trust, clock.now())
         if objection := decision_against(handoff.record, handoff.record_verdict, archive, entries):
             return objection
     return None

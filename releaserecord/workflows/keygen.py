@@ -1,9 +1,9 @@
 """Makes a signing key and its certificate."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 
+from releaserecord import clock
 from releaserecord.bundle.scalars import is_placeholder
 from releaserecord.problems import Problem, Refusal
 from releaserecord.signing.keys.generate import generate
@@ -33,7 +33,7 @@ def keygen(path: Path, name: str, passphrase: Passphrase) -> KeyFiles:
     for file in (files.key, files.certificate):
         if file.exists():
             raise exists(file)
-    new = generate(name.strip(), passphrase(), datetime.now(UTC))
+    new = generate(name.strip(), passphrase(), clock.now())
     write_file(files.key, new.secret, _OWNER_ONLY)
     try:
         write_file(files.certificate, new.certificate)

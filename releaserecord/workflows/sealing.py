@@ -2,12 +2,12 @@
 
 import os
 from collections.abc import Callable
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, TypeVar
 
 import rfc8785
 
+from releaserecord import clock
 from releaserecord.problems import Problem, Refusal
 from releaserecord.record.document import Content, Issuer
 from releaserecord.signing import html, pdf
@@ -46,11 +46,11 @@ def signer_for(key: str | Path, passphrase: Secret, timestamp_url: str | None, t
             return passphrase()
         return passphrase or os.environ.get("RELEASERECORD_PASSPHRASE")
 
-    loaded = load_key(key, secret, datetime.now(UTC))
+    loaded = load_key(key, secret, clock.now())
     authority = None
     if timestamp_url:
-        authority = Authority(timestamp_url, lambda stamp: objection_to(stamp, trust, datetime.now(UTC)))
-    return Signer(loaded, datetime.now(UTC), authority)
+        authority = Authority(timestamp_url, lambda stamp: objection_to(stamp, trust, clock.now()))
+    return Signer(loaded, clock.now(), authority)
 
 
 def require_listed(signer: Signer, trust: Trust, role: str | None) -> None:

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from releaserecord import clock
 from releaserecord.bundle.load import Input
 from releaserecord.counting.artifacts import artifact_digest
 from releaserecord.problems import NotAuthentic, Problem, Refusal, dotted
@@ -136,7 +136,7 @@ def verify(
     """Verifies a record's or handoff's folder, or its PDF or HTML alone, offline. Raises `NotAuthentic`."""
     trusted = load_trust(trust)
     archives = archives_named(trusted, archive)
-    found = _consult(verify_path(Path(path), trusted, datetime.now(UTC)), archives, trusted)
+    found = _consult(verify_path(Path(path), trusted, clock.now()), archives, trusted)
     document = found.document
     if not document.timestamped:
         found.not_checked.append("when it was signed: there is no trusted timestamp")

@@ -99,10 +99,10 @@ def test_page_one_shows_earlier_attempts_and_a_retry_is_unproven(tmp_path, offic
         "Unproven",
         "did not pass this test before",
         "1 earlier attempt: 1 did not pass, and 1 was rejected",
-        "used by 1 earlier",
         "loosened to at most 2.5%",
     ):
         assert words in page
+    assert "used by 1 earlier" in (tmp_path / "second/record.html").read_text()
     assert (
         run("verify", tmp_path / "second", "--trust", office.issuers, "--evidence", tmp_path / "bundle.json").code == 4
     )

@@ -59,7 +59,7 @@ def test_every_doubt_and_every_trouble_of_the_queue_has_a_next_step():
 @pytest.mark.parametrize(
     ("limit", "finding", "step"),
     [
-        ("2.5%", "; allowing for chance it could be 2.3%, which meets the limit (at most 2.5%).", "all approvers"),
+        ("2.5%", "; allowing for chance it could be 2.3%, which meets the limit (at most 2.5%).", "every approver"),
         ("2%", ", but with so few cases it could be 2.3%, and it must be at most 2%.", "(Test team) must run a larger"),
         ("0.5%", ", but it must be at most 0.5%.", "(Test team) must improve the system"),
     ],
@@ -78,7 +78,7 @@ def test_the_findings_figure_explains_the_verdict(limit, finding, step, tmp_path
 def test_a_queue_that_cannot_cope_is_for_its_owner_to_mend(tmp_path):
     summary = summarise(*judged(tmp_path, edit(ANSWERS, {"queue.capacity.reviewers": 5})))
     assert summary.finding.startswith("The reviewers cannot keep up")
-    assert "The other way on: The queue's owner (Support desk) must add reviewers" in summary.next_step
+    assert "If they do not accept it: The queue's owner (Support desk) must add reviewers" in summary.next_step
     assert summary.peoples_work == [
         "In the test, 60.0% of requests went to people (600 of 1,000). That is about 1,440 of 2,400 requests a day.",
         "The queue needs 8 reviewers and has 5. Owner: Support desk. Wait target: 90% within 15 min. "

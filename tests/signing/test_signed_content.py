@@ -35,6 +35,8 @@ class Forged:
     name = "record"
     artifacts = ()
     roles = ()
+    format = 2
+    verdict = "unproven"
 
     def to_json(self):
         return self.keys

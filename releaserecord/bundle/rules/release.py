@@ -1,8 +1,9 @@
 """Rules on a bundle's top level."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
+from releaserecord import clock
 from releaserecord.bundle.model import Bundle
 from releaserecord.problems import Place
 from releaserecord.problems.keys import Problems, forbid, missing, problem, require
@@ -54,7 +55,7 @@ def as_of_has_passed(as_of: datetime, zone: str, place: Place) -> Problems:
     """A problem if a log's `as_of` is in the future. One with no offset is read in `zone`."""
     if as_of.tzinfo is None:
         as_of = as_of.replace(tzinfo=ZoneInfo(zone))
-    if as_of > datetime.now(UTC) + _CLOCK_SKEW:
+    if as_of > clock.now() + _CLOCK_SKEW:
         fix = f"give the time at which the log was exported; with no offset, it is read in the queue's zone, {zone}"
         yield problem("bad-value", place, f"is {as_of.isoformat(' ')}, which is in the future", fix)
 

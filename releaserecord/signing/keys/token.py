@@ -2,7 +2,7 @@
 
 import secrets
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from functools import cache, partial
 from importlib.util import find_spec
 from typing import TYPE_CHECKING
@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from cryptography import x509
 from cryptography.hazmat.primitives.asymmetric import rsa
 
+from releaserecord import clock
 from releaserecord.problems import MachineFailure
 from releaserecord.signing import algorithms
 from releaserecord.signing.keys import token_uri
@@ -39,7 +40,7 @@ def open_key(uri: str, passphrase: Passphrase) -> Key:
 
 def _best_first(stored: list["Stored"]) -> list[x509.Certificate]:
     """Those that can sign today come first. Among them, those under the key's id do, and then the newest."""
-    now = datetime.now(UTC)
+    now = clock.now()
 
     def merit(item: "Stored") -> tuple[bool, bool, datetime]:
         is_usable = is_in_date(item.certificate, now) and may_sign(item.certificate)

@@ -15,6 +15,7 @@ from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from cryptography.hazmat.primitives.serialization import Encoding, NoEncryption, PrivateFormat
 from pyhanko.sign.timestamps import DummyTimeStamper
 
+from releaserecord import clock
 from releaserecord.signing import algorithms
 from releaserecord.signing.dsse import Signer
 from releaserecord.signing.keys.key import Key
@@ -75,12 +76,12 @@ def authority(holder, fault=None):
     stamper = DummyTimeStamper(
         asn1.Certificate.load(holder.chain[0].public_bytes(Encoding.DER)),
         keys.PrivateKeyInfo.load(holder.private(Encoding.DER)),
-        fixed_dt=datetime.now(UTC) - timedelta(hours=5) if fault == "clock" else None,
     )
 
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             request = tsp.TimeStampReq.load(self.rfile.read(int(self.headers["Content-Length"])))
+            stamper.fixed_dt = clock.now() - timedelta(hours=5 if fault == "clock" else 0)
             if fault == "imprint":
                 request["message_imprint"]["hashed_message"] = bytes(32)
             body = stamper.request_tsa_response(request).dump()

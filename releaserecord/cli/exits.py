@@ -10,7 +10,7 @@ from contextlib import contextmanager
 import typer
 
 from releaserecord.cli import output
-from releaserecord.problems import MachineFailure, NotAuthentic, Problem, Refusal, catalogue
+from releaserecord.problems import Expired, MachineFailure, NotAuthentic, Problem, Refusal, catalogue
 
 DONE = 0
 FAILED = 1
@@ -34,6 +34,9 @@ def outcome(in_json: bool = False) -> Iterator[None]:
     except Refusal as refusal:
         _show_refusal(refusal, in_json)
         raise typer.Exit(REFUSED) from None
+    except Expired as error:
+        _show_expired(error, in_json)
+        raise typer.Exit(NOT_AUTHENTIC) from None
     except NotAuthentic as error:
         _show_not_authentic(error, in_json)
         raise typer.Exit(NOT_AUTHENTIC) from None
@@ -60,6 +63,10 @@ class _Messages(logging.Handler):
             output.progress(record.getMessage())
 
 
+_MESSAGES = _Messages()
+"""One for all jobs, so that a job inside another does not print each message twice."""
+
+
 @contextmanager
 def _showing_messages() -> Iterator[None]:
     """Shows what a job logs: warnings as notes, and the rest as progress."""
@@ -67,13 +74,14 @@ def _showing_messages() -> Iterator[None]:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     logger = logging.getLogger("releaserecord")
-    handler = _Messages()
-    logger.addHandler(handler)
+    is_outermost = _MESSAGES not in logger.handlers
+    logger.addHandler(_MESSAGES)
     logger.setLevel(logging.INFO)
     try:
         yield
     finally:
-        logger.removeHandler(handler)
+        if is_outermost:
+            logger.removeHandler(_MESSAGES)
         output.progress("")
 
 
@@ -97,6 +105,14 @@ def show_problems(problems: Sequence[Problem]) -> None:
             output.line(f"  note: {catalogue()[problem.code].rule}", err=True)
         explained.add(problem.code)
         output.line(f"  help: {problem.help}", err=True)
+
+
+def _show_expired(error: Expired, in_json: bool) -> None:
+    if in_json:
+        found = {"authentic": False, "cleared": False, "expired": True, "reason": str(error)}
+        output.as_json({**found, "signatures": error.signatures})
+    else:
+        output.line(f"Expired: {error}.", "yellow", err=True)
 
 
 def _show_not_authentic(error: NotAuthentic, in_json: bool) -> None:

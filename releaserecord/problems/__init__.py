@@ -71,6 +71,15 @@ class NotAuthentic(Exception):
     """A document or archive is altered, incomplete, about something else, or signed by someone untrusted."""
 
 
+class Expired(NotAuthentic):
+    """A signature is intact, but its signer's time has run out, and nothing proves that it was made before then."""
+
+    def __init__(self, message: str, signatures: dict[str, object] | None = None) -> None:
+        super().__init__(message)
+        self.signatures = signatures
+        """For a document: who issued it and who decided what, as `verify --format json` prints it."""
+
+
 class MachineFailure(Exception):
     """Something outside the evidence failed: a missing library, an unreachable timestamp authority."""
 

@@ -94,6 +94,7 @@ def read(page: bytes) -> SealedHtml:
             statement=dsse.unseal_any(issued, "the HTML's statement"),
             sign_offs=[SignOff.from_evidence(evidence, issued_pdf) for evidence in signed_off],
             signatures=[seal.signature for seal in seals],
+            digests=[sha256(page[: line.end()]) for line in lines],
             additions=[page[previous.end() : own.start()] for previous, own in pairwise(lines)],
         )
 

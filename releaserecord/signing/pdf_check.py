@@ -20,7 +20,7 @@ from releaserecord.signing.fields import ISSUER, fields_open_to
 from releaserecord.signing.pdf import reason_for
 from releaserecord.signing.sealed import Sealed
 from releaserecord.signing.sign_off import SignOff
-from releaserecord.signing.signature import Signature, Timestamp, parsing
+from releaserecord.signing.signature import Signature, Timestamp, parsing, sha256
 from releaserecord.signing.timestamp import chain_in, read_token
 
 _WHOLE = (SignatureCoverageLevel.ENTIRE_FILE, SignatureCoverageLevel.ENTIRE_REVISION)
@@ -69,6 +69,7 @@ def _read_own(pdf: bytes) -> SealedPdf:
             statement=statement,
             sign_offs=sign_offs,
             signatures=signatures,
+            digests=[_digest_after(signature, pdf) for signature in embedded],
             fields=names,
         )
 
@@ -97,6 +98,11 @@ def _are_later_changes_allowed(embedded: EmbeddedPdfSignature) -> bool:
     if not isinstance(changes, DiffResult) or changes.modification_level == ModificationLevel.OTHER:
         return False
     return report["coverage"] in _WHOLE and bool(report["docmdp_ok"])
+
+
+def _digest_after(embedded: EmbeddedPdfSignature, pdf: bytes) -> str:
+    *_, start, length = embedded.byte_range
+    return sha256(pdf[: start + length])
 
 
 def _timestamp(embedded: EmbeddedPdfSignature) -> Timestamp | None:

@@ -19,6 +19,8 @@ class Sealed:
     """In the order in which they were made."""
     signatures: list[Signature]
     """Those over the file's own bytes: the issuer's, then one for each sign-off, by its approver or collector."""
+    digests: list[str]
+    """The SHA-256 of the file as each of those signatures left it. A file only ever grows."""
 
     def carries_the_same_as(self, other: "Sealed") -> bool:
         """Whether both have the same content, statement and sign-offs, byte for byte."""

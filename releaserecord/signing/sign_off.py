@@ -17,7 +17,7 @@ from releaserecord.signing import dsse, foreign
 from releaserecord.signing.attachments import attachments
 from releaserecord.signing.folder import APPROVALS, Files, file_names
 from releaserecord.signing.signature import Signature, name_of, parsing, sha256, spell_time
-from releaserecord.text import printable
+from releaserecord.text import fold, printable
 
 _KIND = "sign-off"
 MEANINGS: dict[Decision, str] = {"approve": "Approved", "reject": "Rejected", "accept-risk": "Risk accepted"}
@@ -43,11 +43,20 @@ class SignOff:
 
     @classmethod
     def make(
-        cls, signer: dsse.Signer, record_id: str, role: str, decision: Decision, comment: str, until: date | None = None
+        cls,
+        signer: dsse.Signer,
+        record_id: str,
+        role: str,
+        decision: Decision,
+        comment: str,
+        until: date | None = None,
+        decided_by: str | None = None,
     ) -> Self:
         """Signs a decision, with no check that it is allowed."""
         signed_at = spell_time(signer.now)
-        claim = SignOffClaim(role=role, decision=decision, comment=comment, signed_at=signed_at, until=until)
+        claim = SignOffClaim(
+            role=role, decision=decision, comment=comment, signed_at=signed_at, until=until, decided_by=decided_by
+        )
         return cls.read(dsse.sign(signer, _KIND, _subjects(record_id), claim))
 
     @classmethod
@@ -134,8 +143,20 @@ class SignOff:
 
     @property
     def name(self) -> str:
-        """The signer's, from their certificate."""
-        return name_of(self.signature.certificate)
+        """The signer's, from their certificate, after that of the person for whom a role's key signed."""
+        holder = name_of(self.signature.certificate)
+        if self.claim.decided_by:
+            return f"{printable(self.claim.decided_by)}, with the key of {holder}"
+        return holder
+
+    @property
+    def person(self) -> str:
+        """Who decided, spelt so that two names can be compared."""
+        return fold(self.claim.decided_by or name_of(self.signature.certificate))
+
+    def names_the_person_of(self, other: "SignOff") -> bool:
+        """Whether one person decided both, one at least with a role's key. Two keys of one name may be two people."""
+        return self.person == other.person and bool(self.claim.decided_by or other.claim.decided_by)
 
     @property
     def meaning(self) -> str:

@@ -1,14 +1,15 @@
 """Every decision on whom to trust. No I/O and no clock. A certificate inside a record is never a reason."""
 
-from dataclasses import dataclass
-from datetime import datetime, timedelta
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from cryptography import x509
 from cryptography.x509.oid import ExtendedKeyUsageOID
 
-from releaserecord.problems import NotAuthentic
+from releaserecord.problems import Expired, NotAuthentic
+from releaserecord.record.standards import Standards
 from releaserecord.signing.keys.key import chain_from, latest_last
 from releaserecord.signing.signature import Chain, Signature, Timestamp, name_of
 
@@ -24,6 +25,15 @@ _NOT_FOR_DOCUMENTS = {
 
 
 @dataclass(frozen=True)
+class Proof:
+    """A time by which something existed. A signer's own date is never one."""
+
+    time: datetime
+    by: Literal["timestamp", "issuer"]
+    """`issuer`: it rests on the date that an issuer gave to an entry of the archive."""
+
+
+@dataclass(frozen=True)
 class Trust:
     """What a trust file says. Wherever a `role` is taken, None stands for the issuer."""
 
@@ -32,6 +42,11 @@ class Trust:
     timestamp_authorities: Listed
     withdrawn: frozenset[str]
     archive: Path | None = None
+    head: str | None = None
+    """The digest of an entry that the archive must hold."""
+    standards: Standards | None = None
+    until: dict[str | None, dict[x509.Certificate, date]] = field(default_factory=dict)
+    """Role → listed certificate → its last day in that role, for those that have one."""
 
     def listed_for(self, role: str | None) -> Listed:
         """The certificates of those who may sign in this capacity."""
@@ -40,7 +55,7 @@ class Trust:
         return self.approvers.get(role, ())
 
     def allows(self, chain: Chain, role: str | None, at: datetime) -> bool:
-        """Whether this signer may sign in this capacity at that time.
+        """Whether this signer is listed in this capacity, with certificates valid then. See also `has_left`.
 
         A CA also certifies servers and clocks, so their certificates count only if they are listed themselves.
         """
@@ -57,41 +72,119 @@ class Trust:
         """The chain, with the CAs that only the trust file holds."""
         return chain_from(chain[0], latest_last([*chain, *filter(_is_ca, self.listed_for(role))]))
 
-    def proven_time(self, signature: Signature, now: datetime) -> datetime | None:
-        """When the signature was made, if a listed authority says so."""
+    def last_day(self, chain: Chain, role: str | None) -> date | None:
+        """The signer's `until`. Their own listing decides; else the earliest for their key, or for a CA of theirs."""
+        dated = self.until.get(role, {})
+        if chain[0] in self.listed_for(role):
+            return dated.get(chain[0])
+        return min((day for listed, day in dated.items() if self._stands_for(listed, chain, role)), default=None)
+
+    def _stands_for(self, listed: x509.Certificate, chain: Chain, role: str | None) -> bool:
+        if listed.public_key() == chain[0].public_key():
+            return True
+        # By name, so that a CA's renewed certificate, or a stray one in the chain, cannot shed the date.
+        issuers = {certificate.issuer for certificate in (*chain, *self._completed(chain, role))}
+        return _is_ca(listed) and listed.subject in issuers
+
+    def has_left(self, chain: Chain, role: str | None, at: datetime) -> bool:
+        """Whether 24:00 UTC on the signer's `until` had come."""
+        last_day = self.last_day(chain, role)
+        return last_day is not None and at > _end_of(last_day)
+
+    def has_lapsed(self, signature: Signature, role: str | None, now: datetime, witnessed: Proof | None = None) -> bool:
+        """Whether its signer's `until` has passed, and it is not proven to have existed by then."""
+        times = self._times_to_judge(signature, now, witnessed)
+        return all(self.has_left(signature.chain, role, at) for at in times)
+
+    def proof_of(self, signature: Signature, now: datetime, witnessed: Proof | None = None) -> Proof | None:
+        """By when the signature existed: its trusted timestamp, or else `witnessed`, which the archive proves."""
+        return self._stamped(signature, now, witnessed) or witnessed
+
+    def _stamped(self, signature: Signature, now: datetime, witnessed: Proof | None) -> Proof | None:
+        """An authority that has expired still counts for a timestamp that the archive held while it was valid."""
         stamp = signature.timestamp
         if stamp is None or not _may_timestamp(stamp.chain[0]):
             return None
-        if not is_trusted(self.timestamp_authorities, stamp.chain, now):
-            return None
-        return stamp.time
+        if is_trusted(self.timestamp_authorities, stamp.chain, now):
+            return Proof(stamp.time, "timestamp")
+        if witnessed and is_trusted(self.timestamp_authorities, stamp.chain, witnessed.time):
+            return Proof(stamp.time, witnessed.by)
+        return None
 
-    def vouch(self, signature: Signature, role: str | None, now: datetime) -> None:
-        """Raises `NotAuthentic` unless the signer is allowed in this capacity: at its proven time, or else now."""
-        proven = self.proven_time(signature, now)
-        at = proven or now
-        if self.allows(signature.chain, role, at):
+    def _times_to_judge(self, signature: Signature, now: datetime, witnessed: Proof | None) -> list[datetime]:
+        """A timestamp says when it was made. Without one, it is enough that it existed while its signer could sign."""
+        stamped = self._stamped(signature, now, witnessed)
+        if stamped:
+            return [stamped.time]
+        if witnessed:
+            return [now, witnessed.time]
+        return [now]
+
+    def vouch(self, signature: Signature, role: str | None, now: datetime, witnessed: Proof | None = None) -> None:
+        """Raises `NotAuthentic` unless the signer is allowed in this capacity: at its proven time, or else now.
+
+        It is `Expired` if they once were, and only proof of the time is lacking. An approver's `until` is not looked
+        at, as it bears on whether their sign-off counts (`has_lapsed`), and not on whether it is theirs.
+        """
+        chain = signature.chain
+        times = self._times_to_judge(signature, now, witnessed)
+        if any(self._could_sign(chain, role, at) for at in times):
             return
-        name = name_of(signature.certificate)
-        first_to_expire = latest_last(self._completed(signature.chain, role))[0]
+        if self._stamped(signature, now, witnessed):
+            raise self._not_allowed(chain, role, times[0], "when it signed")
+        ending = self._ending(chain, role, now)
+        if ending is None:
+            raise self._not_allowed(chain, role, now, "now")
+        raise Expired(
+            f"intact, signing time unproven: {ending}, and no trusted timestamp or archive entry shows that "
+            f"{name_of(signature.certificate)} signed before then{self._expired_authority(signature, now)}"
+        )
+
+    def _could_sign(self, chain: Chain, role: str | None, at: datetime) -> bool:
+        if role is None and self.has_left(chain, None, at):
+            return False
+        return self.allows(chain, role, at)
+
+    def _ending(self, chain: Chain, role: str | None, now: datetime) -> str | None:
+        """What ended the time of a signer who was once allowed. None: they never were."""
+        first_to_expire = latest_last(self._completed(chain, role))[0]
         expiry = first_to_expire.not_valid_after_utc
-        if proven is None and expiry < now and self.allows(signature.chain, role, expiry):
-            raise NotAuthentic(
-                f"intact, signing time unproven: {_called(first_to_expire, signature.chain)} expired on "
-                f"{expiry:%Y-%m-%d}, and no trusted timestamp shows that {name} signed before then"
-            )
+        if not self.allows(chain, role, min(expiry, now)):
+            return None
+        if role is None and self.has_left(chain, None, min(expiry, now)):
+            return self.until_text(chain, None)
+        return f"{_called(first_to_expire, chain)} expired on {expiry:%Y-%m-%d}"
+
+    def _expired_authority(self, signature: Signature, now: datetime) -> str:
+        """Words to add if the signature's timestamp would have counted, but for its authority's dates."""
+        stamp = signature.timestamp
+        if stamp is None or not is_trusted(self.timestamp_authorities, stamp.chain, stamp.time):
+            return ""
+        chain = chain_from(stamp.chain[0], latest_last([*stamp.chain, *filter(_is_ca, self.timestamp_authorities)]))
+        reason = out_of_date(chain, now)
+        if reason is None:
+            return ""
+        return f" (the timestamp authority's word has run out too: {reason})"
+
+    def until_text(self, chain: Chain, role: str | None) -> str:
+        """Says when the time of a signer who has an `until` ends."""
+        return f"the trust file names {name_of(chain[0])} {capacity(role)} only until {self.last_day(chain, role)}"
+
+    def _not_allowed(self, chain: Chain, role: str | None, at: datetime, when: str) -> NotAuthentic:
+        name = name_of(chain[0])
         if role is not None and not self.listed_for(role):
-            raise NotAuthentic(
+            return NotAuthentic(
                 f"{name} signed off for `{role}`, but the trust file has no `approvers` for that role; "
                 "give the YAML trust file that lists them"
             )
-        when = "when it signed" if proven else "now"
+        if self.allows(chain, role, at):
+            return NotAuthentic(f"signed on {at:%Y-%m-%d}, but {self.until_text(chain, role)}")
         message = f"signed by {name}, whom the trust file does not name {capacity(role)}"
         message += f" with a certificate valid {when}"
-        reason = self.why_not(signature.chain, role, at)
+        reason = self.why_not(chain, role, at)
         if reason:
             message += f": {reason}"
-        raise NotAuthentic(message)
+        return NotAuthentic(message)
 
 
 def capacity(role: str | None) -> str:
@@ -161,6 +254,10 @@ def may_sign(certificate: x509.Certificate) -> bool:
     """Whether its key usage allows signing. A certificate that states none allows everything."""
     usage = _extension(certificate, x509.KeyUsage)
     return usage is None or usage.digital_signature or usage.content_commitment
+
+
+def _end_of(day: date) -> datetime:
+    return datetime.combine(day, time.max, UTC)
 
 
 def _called(certificate: x509.Certificate, chain: Chain) -> str:

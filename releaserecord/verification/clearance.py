@@ -8,8 +8,11 @@ from cryptography import x509
 
 from releaserecord.record.assessment import Status
 from releaserecord.record.sign_off import Clearance
+from releaserecord.record.standards import Lack, Shortfall
 from releaserecord.signing.sign_off import SignOff
+from releaserecord.signing.signature import name_of
 from releaserecord.signing.trust import Trust, same_signer
+from releaserecord.text import fold
 from releaserecord.verification.verified import Uncollected
 
 
@@ -44,6 +47,20 @@ def clearance_of(
     return _once_all_have_signed(verdict, roles, sign_offs)
 
 
+def under_the_trust_file(clearance: Clearance, shortfalls: list[Shortfall], lapsed: Sequence[SignOff]) -> Clearance:
+    """No decision makes up for a standard that is not met, or for a sign-off that does not count."""
+    if clearance.status in ("withdrawn", "rejected"):
+        return clearance
+    not_cleared = Clearance(status="not-cleared", verdict=clearance.verdict, missing_roles=clearance.missing_roles)
+    if any(shortfall.lack is Lack.UNLISTED_SYSTEM for shortfall in shortfalls):
+        return not_cleared.but(obstacle="no-standards")
+    if shortfalls:
+        return not_cleared.but(obstacle="below-standards")
+    if lapsed:
+        return not_cleared.but(obstacle="signer-ended", roles=[sign_off.role for sign_off in lapsed])
+    return clearance
+
+
 def before_collecting(clearance: Clearance, uncollected: Sequence[Uncollected]) -> Clearance:
     """A copy that was signed in another program never clears, and a trusted rejection in it counts at once."""
     if not uncollected or clearance.status in ("withdrawn", "rejected"):
@@ -66,6 +83,10 @@ def _rejecting(sign_offs: Sequence[SignOff]) -> list[str]:
 
 
 def _has_one_signer_twice(issuer: x509.Certificate, sign_offs: Sequence[SignOff]) -> bool:
+    if any(first.names_the_person_of(second) for first, second in combinations(sign_offs, 2)):
+        return True
+    if any(sign_off.claim.decided_by and sign_off.person == fold(name_of(issuer)) for sign_off in sign_offs):
+        return True
     signers = [issuer, *(sign_off.signature.certificate for sign_off in sign_offs)]
     return any(same_signer(first, second) for first, second in combinations(signers, 2))
 

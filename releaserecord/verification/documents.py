@@ -1,5 +1,6 @@
 """The only way to a verified document. `_verify` lists the steps, and each raises `NotAuthentic`."""
 
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from releaserecord.record.assessment import worst
 from releaserecord.record.document import Content
 from releaserecord.record.documents import DOCUMENT_TYPES
 from releaserecord.record.record import Record
+from releaserecord.record.standards import shortfalls
 from releaserecord.signing import html, pdf_check
 from releaserecord.signing.document import subjects_of
 from releaserecord.signing.fields import all_fields
@@ -24,17 +26,34 @@ from releaserecord.signing.folder import (
 from releaserecord.signing.sealed import Sealed
 from releaserecord.signing.sign_off import approval_files
 from releaserecord.signing.signature import identity, sha256
-from releaserecord.signing.trust import Trust
-from releaserecord.verification.clearance import before_collecting, clearance_of
+from releaserecord.signing.trust import Proof, Trust
+from releaserecord.verification.clearance import before_collecting, clearance_of, under_the_trust_file
 from releaserecord.verification.content import read_content, type_of
+from releaserecord.verification.expiry import expired
 from releaserecord.verification.figures import recompute
-from releaserecord.verification.signers import Signed, collectors_of, signatures_of, uncollected_in
+from releaserecord.verification.signers import (
+    Held,
+    are_timestamped,
+    collectors_of,
+    has_lapsed,
+    on_issuers_word,
+    signatures_of,
+    uncollected_in,
+    vouch_for_all,
+)
 from releaserecord.verification.verified import Uncollected, Verified, VerifiedRecord
 
-__all__ = ["Verified", "VerifiedRecord", "as_record", "verify_alone", "verify_files", "verify_path"]
+__all__ = ["Verified", "VerifiedRecord", "Witnessed", "as_record", "verify_alone", "verify_files", "verify_path"]
+
+Witnessed = Callable[[str], Held]
+"""Gives, for a document's id, the files of it that the archive holds, and by when each existed."""
 
 
-def verify_path(path: Path, trust: Trust, now: datetime) -> Verified:
+def _no_archive(document_id: str) -> Held:
+    return {}
+
+
+def verify_path(path: Path, trust: Trust, now: datetime, witnessed: Witnessed = _no_archive) -> Verified:
     """Verifies a document's folder, or its PDF or HTML alone.
 
     Raises `NotAuthentic`, or `Refusal` if the path cannot be read.
@@ -42,16 +61,16 @@ def verify_path(path: Path, trust: Trust, now: datetime) -> Verified:
     if path.is_dir():
         with locked(path, exclusive=False):
             files = read_folder(path)
-        return verify_files(files, trust, now)
-    return verify_alone(path.name, read_file(path), trust, now)
+        return verify_files(files, trust, now, witnessed)
+    return verify_alone(path.name, read_file(path), trust, now, witnessed)
 
 
-def verify_alone(name: str, data: bytes, trust: Trust, now: datetime) -> Verified:
+def verify_alone(name: str, data: bytes, trust: Trust, now: datetime, witnessed: Witnessed = _no_archive) -> Verified:
     """Verifies a PDF or an HTML page with this file name. Raises `NotAuthentic`."""
-    return _verify([_open_alone(Path(name), data)], {name: data}, trust, now)
+    return _verify([_open_alone(Path(name), data)], {name: data}, trust, now, witnessed)
 
 
-def verify_files(files: Files, trust: Trust, now: datetime) -> Verified:
+def verify_files(files: Files, trust: Trust, now: datetime, witnessed: Witnessed = _no_archive) -> Verified:
     """Verifies the files of a whole folder. Raises `NotAuthentic`."""
     names = _names_to_look_for(files)
     missing = set(names) - files.keys()
@@ -61,7 +80,7 @@ def verify_files(files: Files, trust: Trust, now: datetime) -> Verified:
     _check_copies_agree(copies)
     _check_other_files(files, copies[0])
     _check_git_attributes(files)
-    return _verify(copies, files, trust, now)
+    return _verify(copies, files, trust, now, witnessed)
 
 
 def as_record(verified: Verified) -> VerifiedRecord:
@@ -71,11 +90,12 @@ def as_record(verified: Verified) -> VerifiedRecord:
     return verified
 
 
-def _verify(copies: list[Sealed], files: Files, trust: Trust, now: datetime) -> Verified:
+def _verify(copies: list[Sealed], files: Files, trust: Trust, now: datetime, witnessed: Witnessed) -> Verified:
     """`copies` are the HTML, the PDF or both. Their own signatures hold, and they carry the same things."""
     sealed = copies[0]
-    signatures = signatures_of(copies)
-    _check_signers_are_trusted(signatures, trust, now)
+    held = witnessed(sha256(sealed.content))
+    signatures = signatures_of(copies, held)
+    expiries = vouch_for_all(signatures, trust, now)
     content = read_content(sealed)
     _check_statement_is_about(content, sealed)
     _check_sign_offs_are_about(content, sealed)
@@ -87,10 +107,15 @@ def _verify(copies: list[Sealed], files: Files, trust: Trust, now: datetime) -> 
         issuer=sealed.statement.signature,
         sign_offs=sealed.sign_offs,
         collectors=collectors_of(sealed),
-        timestamped=all(trust.proven_time(signed.signature, now) for signed in signatures),
+        timestamped=are_timestamped(signatures, trust, now),
+        on_issuers_word=on_issuers_word(signatures, trust, now),
+        proof=trust.proof_of(sealed.statement.signature, now, held.get(sha256(sealed.statement.envelope))),
+        proofs=_proofs_of_sign_offs(sealed, held, trust, now),
     )
     if isinstance(content, Record):
-        return _recompute_and_clear(verified, content, uncollected_in(copies, trust, now), trust, now)
+        verified = _recompute_and_clear(verified, content, uncollected_in(copies, trust, now), held, trust, now)
+    if expiries:
+        raise expired(verified, expiries[0])
     return verified
 
 
@@ -139,9 +164,12 @@ def _check_git_attributes(files: Files) -> None:
         raise NotAuthentic(f"{GIT_ATTRIBUTES} has been altered: it may hold only the line `* -text`")
 
 
-def _check_signers_are_trusted(signatures: list[Signed], trust: Trust, now: datetime) -> None:
-    for signed in signatures:
-        trust.vouch(signed.signature, signed.role, now)
+def _proofs_of_sign_offs(sealed: Sealed, held: Held, trust: Trust, now: datetime) -> dict[str, Proof | None]:
+    proofs = {}
+    for sign_off in sealed.sign_offs:
+        digest = sha256(sign_off.data)
+        proofs[digest] = trust.proof_of(sign_off.signature, now, held.get(digest))
+    return proofs
 
 
 def _check_statement_is_about(content: Content, sealed: Sealed) -> None:
@@ -171,18 +199,22 @@ def _check_each_copy(content: Content, copies: list[Sealed]) -> None:
 
 
 def _recompute_and_clear(
-    verified: Verified, record: Record, uncollected: list[Uncollected], trust: Trust, now: datetime
+    verified: Verified, record: Record, uncollected: list[Uncollected], held: Held, trust: Trust, now: datetime
 ) -> VerifiedRecord:
     recomputed = recompute(record)
     verdict = worst(record.verdict, recomputed.assessment.verdict)
     clearance = clearance_of(
         verified.id, verdict, record.roles, verified.issuer.certificate, verified.sign_offs, trust, now
     )
+    lapsed = [sign_off for sign_off in verified.sign_offs if has_lapsed(sign_off, trust, now, held)]
+    unmet = shortfalls(record.bundle, trust.standards)
     return VerifiedRecord(
         **vars(verified),
         assessment=recomputed.assessment,
         revised=recomputed.revised,
         verdict=verdict,
-        clearance=before_collecting(clearance, uncollected),
+        clearance=under_the_trust_file(before_collecting(clearance, uncollected), unmet, lapsed),
+        lapsed=lapsed,
+        shortfalls=unmet,
         uncollected=uncollected,
     )

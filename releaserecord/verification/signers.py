@@ -1,15 +1,19 @@
 """Who signed what in a document, and in which capacity each must be trusted."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime
 
-from releaserecord.problems import NotAuthentic
+from releaserecord.problems import Expired, NotAuthentic
 from releaserecord.signing import pdf_check
 from releaserecord.signing.sealed import Sealed
 from releaserecord.signing.sign_off import SignOff
-from releaserecord.signing.signature import Signature, name_of
-from releaserecord.signing.trust import Trust
+from releaserecord.signing.signature import Signature, name_of, sha256
+from releaserecord.signing.trust import Proof, Trust
 from releaserecord.verification.verified import Uncollected
+
+Held = Mapping[str, Proof]
+"""The SHA-256 of each file of one record that the archive holds → by when that file existed."""
 
 
 @dataclass(frozen=True)
@@ -18,25 +22,79 @@ class Signed:
 
     signature: Signature
     role: str | None
+    witnessed: Proof | None
+    """By when the archive held it."""
 
 
-def signatures_of(copies: list[Sealed]) -> list[Signed]:
+def signatures_of(copies: list[Sealed], held: Held) -> list[Signed]:
     """Every signature that must be trusted. The approver's own is always among them, so an issuer alone makes none.
 
     Raises `NotAuthentic` unless whoever signed the issuer's statement also signed each copy.
     """
-    issuer = copies[0].statement.signature
-    signatures = [Signed(issuer, None)]
-    signatures += [Signed(sign_off.signature, sign_off.role) for sign_off in copies[0].sign_offs]
-    for copy in [*copies, *_issued_pdfs(copies[0])]:
-        first, *later = copy.signatures
-        if first.certificate != issuer.certificate:
-            raise NotAuthentic("a document was signed by someone other than the signer that it names")
-        signatures.append(Signed(first, None))
-        for sign_off, signature in zip(copy.sign_offs, later, strict=True):
-            role = None if sign_off.is_collected_by(signature.certificate) else sign_off.role
-            signatures.append(Signed(signature, role))
+    sealed = copies[0]
+    issuer = sealed.statement.signature
+    signatures = [Signed(issuer, None, held.get(sha256(sealed.statement.envelope)))]
+    for sign_off in sealed.sign_offs:
+        signatures.append(Signed(sign_off.signature, sign_off.role, held.get(sha256(sign_off.data))))
+    for copy in copies:
+        signatures += _over_the_file(copy, issuer, held)
+    for original in _issued_pdfs(sealed):
+        # What another program signed begins with this file, so the archive has held the one as long as the other.
+        holders = [sha256(sign_off.data) for sign_off in sealed.sign_offs if sign_off.is_foreign]
+        witnessed = _earliest([*original.digests, *holders], held)
+        signatures += [replace(signed, witnessed=witnessed) for signed in _over_the_file(original, issuer, held)]
     return signatures
+
+
+def _over_the_file(copy: Sealed, issuer: Signature, held: Held) -> list[Signed]:
+    """Only the file itself witnesses these. Otherwise a key that has ended could put new pages around old content."""
+    first, *later = copy.signatures
+    if first.certificate != issuer.certificate:
+        raise NotAuthentic("a document was signed by someone other than the signer that it names")
+    signatures = [Signed(first, None, _earliest(copy.digests, held))]
+    for place, (sign_off, signature) in enumerate(zip(copy.sign_offs, later, strict=True), 1):
+        role = None if sign_off.is_collected_by(signature.certificate) else sign_off.role
+        signatures.append(Signed(signature, role, _earliest(copy.digests[place:], held)))
+    return signatures
+
+
+def _earliest(digests: list[str], held: Held) -> Proof | None:
+    proofs = [held[digest] for digest in digests if digest in held]
+    return min(proofs, key=lambda proof: proof.time, default=None)
+
+
+def vouch_for_all(signatures: list[Signed], trust: Trust, now: datetime) -> list[str]:
+    """Raises `NotAuthentic` for a signer who is not trusted. Gives each expiry, to be said if all else holds."""
+    expired = []
+    for signed in signatures:
+        try:
+            trust.vouch(signed.signature, signed.role, now, signed.witnessed)
+        except Expired as error:
+            expired.append(str(error))
+    return expired
+
+
+def on_issuers_word(signatures: list[Signed], trust: Trust, now: datetime) -> list[str]:
+    """The names of the signers whose time no timestamp proves, but only the date on an entry of the archive."""
+    names = []
+    for signed in signatures:
+        proof = trust.proof_of(signed.signature, now, signed.witnessed)
+        if proof and proof.by == "issuer":
+            names.append(name_of(signed.signature.certificate))
+    return list(dict.fromkeys(names))
+
+
+def are_timestamped(signatures: list[Signed], trust: Trust, now: datetime) -> bool:
+    """Whether a trusted authority vouches for the time of each, directly or by an entry of the archive."""
+    proofs = [trust.proof_of(signed.signature, now, signed.witnessed) for signed in signatures]
+    return all(proof is not None and proof.by == "timestamp" for proof in proofs)
+
+
+def has_lapsed(sign_off: SignOff, trust: Trust, now: datetime, held: Held) -> bool:
+    """Whether its signer's `until` keeps it from counting. A rejection always counts."""
+    if sign_off.decision == "reject":
+        return False
+    return trust.has_lapsed(sign_off.signature, sign_off.role, now, held.get(sha256(sign_off.data)))
 
 
 def collectors_of(sealed: Sealed) -> dict[bytes, str]:
@@ -61,6 +119,8 @@ def _objection(sign_off: SignOff, trust: Trust, now: datetime) -> str | None:
         trust.vouch(sign_off.signature, sign_off.role, now)
     except NotAuthentic as error:
         return str(error)
+    if has_lapsed(sign_off, trust, now, held={}):
+        return trust.until_text(sign_off.signature.chain, sign_off.role)
     return None
 
 

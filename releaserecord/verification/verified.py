@@ -7,9 +7,11 @@ from releaserecord.record.differences import Difference
 from releaserecord.record.document import Content
 from releaserecord.record.record import Record
 from releaserecord.record.sign_off import Clearance
+from releaserecord.record.standards import Shortfall
 from releaserecord.signing.folder import Files
 from releaserecord.signing.sign_off import SignOff
-from releaserecord.signing.signature import Signature
+from releaserecord.signing.signature import Signature, sha256
+from releaserecord.signing.trust import Proof
 
 
 @dataclass(frozen=True)
@@ -26,6 +28,16 @@ class Verified:
     """For the `evidence` of each collected sign-off, the name of the issuer who put it into the documents."""
     timestamped: bool
     """Whether a trusted authority vouches for the time of every signature."""
+    on_issuers_word: list[str]
+    """The names of the signers for whose time there is only the date that an issuer gave to an archive's entry."""
+    proof: Proof | None
+    """By when the issuer's statement existed."""
+    proofs: dict[str, Proof | None]
+    """The same for each sign-off, by the SHA-256 of its file."""
+
+    def proof_of(self, sign_off: SignOff) -> Proof | None:
+        """By when one of its sign-offs existed."""
+        return self.proofs[sha256(sign_off.data)]
 
     @property
     def kind(self) -> str:
@@ -54,5 +66,9 @@ class VerifiedRecord(Verified):
     verdict: Status
     """The worse of the stored and the recomputed verdict."""
     clearance: Clearance
+    lapsed: list[SignOff]
+    """Those of `sign_offs` that do not count, as they are not proven to have existed by their signer's `until`."""
+    shortfalls: list[Shortfall]
+    """How it falls short of the trust file's standards."""
     uncollected: list[Uncollected]
     """These are not among `sign_offs`, and while there are any the copy is not cleared."""

@@ -61,6 +61,9 @@ def require_listed(signer: Signer, trust: Trust, role: str | None) -> None:
         if reason:
             message += f": {reason}"
         raise Refusal(Problem("signer-not-allowed", message))
+    if trust.has_left(signer.key.chain, role, signer.now):
+        fix = "have it signed by someone whom the trust file names today"
+        raise Refusal(Problem("signer-not-allowed", trust.until_text(signer.key.chain, role), fix=fix))
 
 
 def issued_by(signer: Signer) -> Issued:

@@ -21,7 +21,7 @@ def build(
         built = job(
             bundle, key, out, passphrase=options.passphrase, trust=trust, archive=archive, timestamp_url=timestamp_url
         )
-        report.show(built.assessment, built.evidence)
+        report.show(built.assessment, built.evidence, built.standards)
         output.line()
         output.line(f"Wrote {out / 'record.pdf'} and record.html, signed.")
         output.line(f"Record {built.id}")

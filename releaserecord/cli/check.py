@@ -49,9 +49,9 @@ def check(
         elif printed == Format.markdown:
             from releaserecord.report.markdown import markdown
 
-            output.verbatim(markdown(assessment, found.sources))
+            output.verbatim(markdown(assessment, found.sources, found.standards))
         else:
             from releaserecord.cli import report
 
-            report.show(assessment, found.sources)
+            report.show(assessment, found.sources, found.standards)
         raise exits.exit_for(assessment.verdict == "pass")

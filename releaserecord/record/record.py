@@ -9,6 +9,7 @@ from releaserecord.record.base import WITHOUT_DEFAULTS, Complete, Count, Sha256,
 from releaserecord.record.counted import Artifact, Counted
 from releaserecord.record.document import Content, Subject
 from releaserecord.record.sketch import Sketch
+from releaserecord.record.standards import SystemStandards
 
 Role = Literal["rows", "joined", "baseline", "development", "queue log"]
 EARLIER_RECORD = "record"
@@ -39,6 +40,8 @@ class Record(Content):
     evidence: list[Source]
     trust_roles: list[str] | None = optional()
     """The roles of the trust file with which it was built. They must sign too."""
+    standards: SystemStandards | None = optional()
+    """What that trust file required of this system. A reader's own trust file decides whether it is cleared."""
 
     # The figures stay as they were written, as each version has its own. They are only ever compared with fresh ones.
     evaluations: JsonValue

@@ -22,7 +22,8 @@ Pages = Callable[[Layout], Sequence[Block]]
 
 def record_document(record: Record, assessment: Assessment, record_id: str) -> Document:
     """`assessment` holds the record's figures."""
-    summary, evaluations = summarise(assessment, record.evidence), assessed_evaluations(assessment, record.evidence)
+    summary = summarise(assessment, record.evidence, record.standards)
+    evaluations = assessed_evaluations(assessment, record.evidence)
     page = RecordPage(record, record_id, assessment, evaluations, summary)
     return _document(
         page.kind,

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from releaserecord.problems import Refusal
 from releaserecord.record.assessment import Assessment
 from releaserecord.record.record import Source
+from releaserecord.record.standards import SystemStandards
 from releaserecord.report.plain_text import GATE_COLUMNS, plain_report
 from releaserecord.text import printable
 
@@ -14,9 +15,9 @@ _MARKUP = re.compile(r"[\\`*_\[\]|~!$]")
 _LINKED_BY_A_FORGE = re.compile(r"[@#]|:(?=//)|(?<=www)\.")
 
 
-def markdown(assessment: Assessment, sources: Sequence[Source]) -> str:
+def markdown(assessment: Assessment, sources: Sequence[Source], standards: SystemStandards | None = None) -> str:
     """What the terminal shows, with users' text escaped."""
-    report = plain_report(assessment, sources)
+    report = plain_report(assessment, sources, standards)
     blocks = [f"## {assessment.verdict.capitalize()}: {_escaped(report.release)}", _escaped(report.finding)]
     blocks.append(_escaped(report.next_step))
     blocks += [f"> {_escaped(alert)}" for alert in report.alerts]

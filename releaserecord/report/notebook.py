@@ -6,6 +6,7 @@ from html import escape
 from releaserecord.record.assessment import Assessment
 from releaserecord.record.record import Source
 from releaserecord.record.sign_off import Clearance
+from releaserecord.record.standards import SystemStandards
 from releaserecord.report.blocks import Block, Heading, Paragraph
 from releaserecord.report.clearance import clearance_text
 from releaserecord.report.layout import Document, Layout, Room
@@ -37,14 +38,16 @@ def verified_text(record_id: str, clearance: Clearance, not_checked: Sequence[st
     return text
 
 
-def notebook_page(assessment: Assessment, sources: Sequence[Source], standing: str) -> str:
+def notebook_page(
+    assessment: Assessment, sources: Sequence[Source], standing: str, standards: SystemStandards | None = None
+) -> str:
     """Page 1, under a sentence that says what it is good for.
 
     It is in a sandboxed frame, so that no style passes between it and the notebook.
     """
     release = assessment.bundle.release
     title = f"{cut(release.system, 200)} {cut(release.version, 60)}"
-    findings = Findings(assessment, summarise(assessment, sources))
+    findings = Findings(assessment, summarise(assessment, sources, standards))
     blocks: list[Block] = [Paragraph(standing, "alert"), Heading(1, title), *findings_blocks(findings, _ROOM)]
     document = Document(title, created="", footer="", first_page=lambda _: blocks, other_pages=lambda _: [])
     return _framed(document.render(Layout(sealed=b"")))

@@ -7,6 +7,7 @@ from releaserecord.record.assessment import Assessment
 from releaserecord.record.metrics.of_a_class import PRECISION
 from releaserecord.record.metrics.overall import COVERAGE, END_TO_END_SUCCESS
 from releaserecord.record.record import Source
+from releaserecord.record.standards import SystemStandards
 from releaserecord.report import digits, evaluation, measures
 from releaserecord.report.assessed import AssessedEvaluation, assessed_evaluations
 from releaserecord.report.gates import GateRow
@@ -38,9 +39,11 @@ class PlainReport:
     sections: list[Section]
 
 
-def plain_report(assessment: Assessment, sources: Sequence[Source]) -> PlainReport:
+def plain_report(
+    assessment: Assessment, sources: Sequence[Source], standards: SystemStandards | None = None
+) -> PlainReport:
     """Users' text is in it as they typed it: whoever prints it must make it safe."""
-    summary, release = summarise(assessment, sources), assessment.bundle.release
+    summary, release = summarise(assessment, sources, standards), assessment.bundle.release
     gates = cap(summary.gates, _MOST_GATES)
     notes = [f"{row.title}: {row.note}" for row in gates.shown if row.note]
     if gates.more:
@@ -59,7 +62,7 @@ def plain_report(assessment: Assessment, sources: Sequence[Source]) -> PlainRepo
         next_step=summary.next_step,
         alerts=summary.alerts + summary.doubts,
         gates=[_cells(row) for row in gates.shown],
-        gate_notes=notes,
+        gate_notes=[*notes, summary.whose_limits],
         sections=[section for section in sections if section.lines],
     )
 

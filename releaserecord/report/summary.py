@@ -7,6 +7,7 @@ from releaserecord.record.assessment import Assessment
 from releaserecord.record.metrics import Guard
 from releaserecord.record.metrics.overall import ACCURACY
 from releaserecord.record.record import Source
+from releaserecord.record.standards import SystemStandards
 from releaserecord.report import digits
 from releaserecord.report.assessed import assessed_evaluations, assessed_queue
 from releaserecord.report.caveats import caveats_of
@@ -17,6 +18,7 @@ from releaserecord.report.next_step import FRESH_TEST, owner_name, owner_step, q
 from releaserecord.report.over_limit import slices_over_limit
 from releaserecord.report.peoples_work import peoples_work
 from releaserecord.report.prose import Text, sentences
+from releaserecord.report.standards import whose_limits
 from releaserecord.report.tested import Tested, describe_test
 
 FOUND = "What the test showed"
@@ -26,7 +28,7 @@ PEOPLES_WORK = "Work that lands on people"
 REQUIREMENTS = "What it had to meet"
 OVER_LIMIT = "Where it does worse (limits apply to the whole test, so the result stands)"
 NOT_SHOWN = "What the evidence does not show"
-PICTURE_KEY = "“Could be” allows for chance, at 95% confidence. It must meet the limit too."
+PICTURE_KEY = "“Could be” allows for chance (95%), and must meet the limit too."
 _IF_REJECTED = (
     "After any rejection this record can never go live: the owner deals with the objection and makes a new record."
 )
@@ -46,6 +48,7 @@ class Summary:
     alerts: list[str]
     """What a reader must not miss, whatever the verdict."""
     gates: list[GateRow]
+    whose_limits: str
     caveats: list[str]
     """Heaviest first."""
     limitations: list[str]
@@ -57,8 +60,11 @@ class Summary:
         return self.caveats + self.limitations
 
 
-def summarise(assessment: Assessment, sources: Sequence[Source]) -> Summary:
-    """`sources` are the files that were read. Counts that none of them backs are said to be typed."""
+def summarise(assessment: Assessment, sources: Sequence[Source], standards: SystemStandards | None = None) -> Summary:
+    """`sources` are the files that were read. Counts that none of them backs are said to be typed.
+
+    `standards` are those that the bundle was found to meet.
+    """
     rows, history = gate_rows(assessment), assessment.bundle.history
     earlier = history_alerts(history) if history else []
     evaluations = assessed_evaluations(assessment, sources)
@@ -71,6 +77,7 @@ def summarise(assessment: Assessment, sources: Sequence[Source]) -> Summary:
         doubts=list(dict.fromkeys(row.doubt for row in rows if row.doubt)),
         alerts=[*earlier, *_answers_less(assessment), *_fallback(assessment)],
         gates=rows,
+        whose_limits=whose_limits(assessment.bundle, standards),
         caveats=caveats_of(assessment, sources),
         limitations=assessment.bundle.release.limitations,
         history=history_lines(history) if history else [],

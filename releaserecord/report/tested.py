@@ -78,7 +78,7 @@ def _current_system(assessed: AssessedEvaluation) -> Text | None:
         return None
     shown = [(metric, digits.shown(baseline.rate(metric), metric)) for metric in (COVERAGE, assessed.main_rate)]
     rates = ", and ".join(rate_clause(metric, figure) for metric, figure in shown if figure.is_defined)
-    return line("For comparison only, with the system that it replaces (", named(baseline.name), f"), {rates}.")
+    return line("Current system (", named(baseline.name), f"): {rates}.")
 
 
 def _portions(assessed: AssessedEvaluation) -> list[Portion]:

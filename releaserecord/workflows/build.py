@@ -6,15 +6,18 @@ from pathlib import Path
 from releaserecord.bundle.load import Input
 from releaserecord.record.assessment import Assessment, Status
 from releaserecord.record.record import Record, Source
+from releaserecord.record.standards import SystemStandards
 from releaserecord.report.documents import record_document
 from releaserecord.report.notebook import notebook_page, signed_text
 from releaserecord.signing.folder import file_names
 from releaserecord.signing.signature import sha256
+from releaserecord.signing.trust import Trust
 from releaserecord.workflows.check import judge
 from releaserecord.workflows.consulting import archive_for_history, with_history
 from releaserecord.workflows.counting import count_for_signing
 from releaserecord.workflows.saved_rows import saving_beside
 from releaserecord.workflows.sealing import Secret, issued_by, require_listed, seal, signer_for
+from releaserecord.workflows.standards import held_to
 from releaserecord.workflows.trust import load_trust
 from releaserecord.workflows.writing import check_free, write_folder
 
@@ -29,6 +32,8 @@ class Built:
     evidence: list[Source]
     saved_rows: list[Path] = field(default_factory=list)
     """The Parquet files beside the folder that hold the rows which were given as frames."""
+    standards: SystemStandards | None = None
+    """What the trust file required of this system."""
 
     @property
     def verdict(self) -> Status:
@@ -38,7 +43,7 @@ class Built:
         return f"Built(verdict={self.verdict!r}, id={self.id!r}, folder={str(self.folder)!r})"
 
     def _repr_html_(self) -> str:
-        return notebook_page(self.assessment, self.evidence, signed_text(self.id))
+        return notebook_page(self.assessment, self.evidence, signed_text(self.id), self.standards)
 
 
 def build(
@@ -57,6 +62,8 @@ def build(
     trusted = load_trust(trust) if trust is not None else None
     archive = archive_for_history(trusted, archive)
     found = count_for_signing(bundle, trust)
+    if trusted:
+        found = held_to(trusted.standards, found)
     signer = signer_for(key, passphrase, timestamp_url, trusted)
     if trusted:
         require_listed(signer, trusted, None)
@@ -64,9 +71,22 @@ def build(
         found = replace(found, counted=with_history(found.counted, found.sources, archive, trusted))
 
     assessment = judge(found)
-    trust_roles = list(trusted.approvers) if trusted and trusted.approvers else None
-    record = Record(**assessment.to_json(), evidence=found.sources, trust_roles=trust_roles, **issued_by(signer))
+    record = Record(
+        **assessment.to_json(),
+        evidence=found.sources,
+        trust_roles=_roles_of(trusted),
+        standards=found.standards,
+        **issued_by(signer),
+    )
     files = seal(record, signer, lambda content, record_id: record_document(content, assessment, record_id))
     with saving_beside(folder, found.frames) as saved_rows:
         write_folder(folder, files)
-    return Built(sha256(files[file_names(Record.name).content]), folder, assessment, found.sources, saved_rows)
+    return Built(
+        sha256(files[file_names(Record.name).content]), folder, assessment, found.sources, saved_rows, found.standards
+    )
+
+
+def _roles_of(trusted: Trust | None) -> list[str] | None:
+    if trusted is None or not trusted.approvers:
+        return None
+    return list(trusted.approvers)

@@ -35,6 +35,7 @@ from releaserecord.record.gate import Gate
 from releaserecord.record.measures import Measure
 from releaserecord.record.queue import Load, Observed
 from releaserecord.record.record import EARLIER_RECORD, Role, Source
+from releaserecord.record.standards import SystemStandards
 from releaserecord.workflows.bundle_files import BundleFiles, open_files
 
 if TYPE_CHECKING:
@@ -70,6 +71,8 @@ class CountedBundle:
     """Only when counted for signing: the Parquet file that was counted for each frame."""
     changes: "dict[str, list[ChangedId]]"
     """Only from `count_with_changes`: by evaluation, for those whose baseline's rows can be matched by id."""
+    standards: SystemStandards | None = None
+    """The trust file's standards for this system, once the bundle is known to meet them."""
 
 
 def count(given: Input, trust: str | Path | None) -> CountedBundle:

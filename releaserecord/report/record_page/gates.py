@@ -16,11 +16,11 @@ _LONGEST = 2000
 _MET: dict[Status, str] = {"pass": "✓ Met", "fail": "✗ Not met", "unproven": "? Unproven"}
 _PLAIN_COLUMNS = (
     Column("", 10.5),
-    Column("", 29, names_row=True),
+    Column("", 32.5, names_row=True),
     Column("Result", 21.5, label="Result"),
-    Column("", 14, style="quiet worst"),
-    Column("Must be", 13.5, label="Must be"),
-    Column("", 11.5),
+    Column("", 13.5, style="quiet worst"),
+    Column("Must be", 12.5, label="Must be"),
+    Column("", 9.5),
 )
 _COLUMNS = (
     Column("Result", 12.5),

@@ -36,7 +36,7 @@ def rows(page: RecordPage, layout: Layout) -> list[Block]:
 
 def how_to_sign(page: RecordPage, layout: Layout) -> Block:
     """Also says where to look for a sign-off that has no row."""
-    file, place = "this file", "in the PDF's list of signatures"
+    file, place = "this PDF", "in the PDF's signature list"
     if layout.on_screen:
         file, place = "this record's PDF", "here"
     if not page.record.roles:
@@ -44,8 +44,8 @@ def how_to_sign(page: RecordPage, layout: Layout) -> Block:
     reason = ""
     if page.assessment.verdict != "pass":
         reason = ", give your reason"
-    how = f" open {file} in a PDF program, sign one box in your row with your digital ID{reason}, and send the file to "
-    others = f". A sign-off for any other role is shown {place}."
+    how = f" use your digital ID on one box in your row{reason}, and send {file} to "
+    others = f". Other roles show {place}."
     return Paragraph(line(bold("To sign,"), how, _owner(page, layout.room), others), "aside")
 
 

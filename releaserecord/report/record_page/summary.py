@@ -109,6 +109,7 @@ def _peoples_work(page: Findings, room: Room) -> Iterator[Block]:
 def _gates(page: Findings, room: Room) -> Iterator[Block]:
     shown, others = page.summary.gates[: room.gates], page.summary.gates[room.gates :]
     yield Heading(4, words.REQUIREMENTS)
+    yield Paragraph(cut(page.summary.whose_limits, max(room.characters, _FIRST_NOTE)))
     yield plain_gates_table(shown, room.characters // 2)
     if any(gate.plain.picture for gate in shown):
         yield Legend(LIMIT_KEYS, words.PICTURE_KEY)
@@ -131,5 +132,5 @@ def _notes(title: str, lines: Sequence[Text], most: int) -> Iterator[Block]:
 
 def _closing(page: RecordPage) -> Block:
     if page.assessment.bundle.history:
-        return Paragraph(end_of_summary("\u00a0"), "aside")
+        return Paragraph(end_of_summary("\u00a0"), "end")
     return Paragraph(line("No archive was consulted, so earlier attempts are not shown", end_of_summary(".")), "aside")

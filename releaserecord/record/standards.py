@@ -1,0 +1,151 @@
+"""The least that an organisation requires a system's records to gate on, and whether a counted bundle does."""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import Annotated, Literal
+
+from releaserecord.record.base import WITHOUT_DEFAULTS, Stored
+from releaserecord.record.counted import Counted
+from releaserecord.record.evaluation import Evaluation
+from releaserecord.record.gate import Gate
+from releaserecord.record.slices import find_slice, value_in
+from releaserecord.text import fold
+
+
+class Standard(Gate):
+    """A gate that a record must have, with this limit or a stricter one."""
+
+    split: Literal["regression"] | None = None
+    """Set when it is for a regression suite."""
+
+
+SystemStandards = dict[str, list[Annotated[Standard, WITHOUT_DEFAULTS]]]
+"""Evaluation → its standards."""
+Standards = dict[str, SystemStandards]
+"""System → evaluation → its standards."""
+
+
+class Lack(StrEnum):
+    """Why a bundle falls short."""
+
+    UNLISTED_SYSTEM = "unlisted-system"
+    NO_EVALUATION = "no-evaluation"
+    OTHER_SPLIT = "other-split"
+    NO_GATE = "no-gate"
+    LOOSER_LIMIT = "looser-limit"
+
+
+class Shortfall(Stored):
+    """One way in which a bundle does not meet the standards. `report.standards.shortfall_text` words it."""
+
+    lack: Lack
+    system: str
+    evaluation: str | None = None
+    standard: Annotated[Standard, WITHOUT_DEFAULTS] | None = None
+    """With one class at most. None, like `evaluation`, for a system that is not listed."""
+    looser_gate: int | None = None
+    """The index, among the evaluation's gates, of one that lacks only the limit."""
+
+
+def shortfalls(counted: Counted, standards: Standards | None) -> list[Shortfall]:
+    """Every standard that the bundle does not meet. `standards` is None when the trust file has no such key."""
+    if standards is None:
+        return []
+    system = counted.release.system
+    required = standards_for(system, standards)
+    if not required:
+        return [Shortfall(lack=Lack.UNLISTED_SYSTEM, system=system)]
+    found: list[Shortfall] = []
+    for name, listed in required.items():
+        for standard in listed:
+            found += _shortfalls_of(standard, name, counted)
+    return found
+
+
+def standards_for(system: str, standards: Standards | None) -> SystemStandards:
+    """The standards of one system. Where its name is listed in several letter cases, all of them apply."""
+    required: SystemStandards = {}
+    for listed_system, evaluations in (standards or {}).items():
+        if fold(listed_system) == fold(system):
+            for name, listed in evaluations.items():
+                required.setdefault(name, []).extend(listed)
+    return required
+
+
+def answers_a_standard(gate: Gate, name: str, evaluation: Evaluation, required: SystemStandards) -> bool:
+    """Whether this gate of the evaluation `name` meets a standard, for any one of the standard's classes."""
+    for standard in standards_on(name, required):
+        for part in _by_class(standard):
+            if _judges_the_same(gate, part, evaluation) and _is_no_looser(gate, part):
+                return True
+    return False
+
+
+def standards_on(name: str, required: SystemStandards) -> Iterator[Standard]:
+    """The standards for the evaluation with this name, in any letter case."""
+    for listed_name, listed in required.items():
+        if fold(listed_name) == fold(name):
+            yield from listed
+
+
+def _shortfalls_of(standard: Standard, listed_name: str, counted: Counted) -> Iterator[Shortfall]:
+    """Every evaluation with that name must meet it, so that none can stand in for its namesake."""
+    system = counted.release.system
+    names = [name for name in counted.evaluations if fold(name) == fold(listed_name)]
+    if not names:
+        yield Shortfall(lack=Lack.NO_EVALUATION, system=system, evaluation=listed_name, standard=standard)
+    for name in names:
+        for part in _by_class(standard):
+            yield from _shortfall_in(counted, name, part)
+
+
+def _shortfall_in(counted: Counted, name: str, standard: Standard) -> Iterator[Shortfall]:
+    evaluation = counted.evaluations[name]
+    no_gate = Shortfall(lack=Lack.NO_GATE, system=counted.release.system, evaluation=name, standard=standard)
+    alike = [gate for gate in evaluation.gates if _judges_the_same(gate, standard, evaluation)]
+    # A suite's cases are picked by hand, and only there does a count include the cases left unanswered.
+    if evaluation.is_regression != (standard.split == "regression"):
+        yield no_gate.but(lack=Lack.OTHER_SPLIT)
+    elif not alike:
+        yield no_gate
+    elif not any(_is_no_looser(gate, standard) for gate in alike):
+        yield no_gate.but(lack=Lack.LOOSER_LIMIT, looser_gate=evaluation.gates.index(alike[0]))
+
+
+def _by_class(standard: Standard) -> list[Standard]:
+    """Each class may be met by a gate of its own."""
+    return [standard.but(classes=[name]) for name in standard.classes] or [standard]
+
+
+def _judges_the_same(gate: Gate, standard: Standard, evaluation: Evaluation) -> bool:
+    if _figure_of(gate) != _figure_of(standard) or gate.rule != standard.rule:
+        return False
+    judged = set(map(fold, evaluation.classes_of(gate)))
+    wanted = set(map(fold, evaluation.classes_of(standard)))
+    return wanted <= judged and _covers_the_slice(gate, standard, evaluation)
+
+
+def _figure_of(gate: Gate) -> tuple[object, ...]:
+    return gate.metric, fold(gate.check or ""), fold(gate.measure or ""), gate.percentile
+
+
+def _covers_the_slice(gate: Gate, standard: Standard, evaluation: Evaluation) -> bool:
+    if not standard.columns:
+        return not gate.columns
+    dimension = evaluation.dimension_of(standard)
+    if dimension is None or evaluation.dimension_of(gate) != dimension:
+        return False
+    if standard.each:
+        return bool(gate.each)
+    value = value_in(dimension, standard.where)
+    if gate.where:
+        return fold(value_in(dimension, gate.where)) == fold(value)
+    # `each` judges only the slices that the test has.
+    named = find_slice(evaluation.slices, dimension, value)
+    return named is not None and named.counts.coverage.eligible > 0
+
+
+def _is_no_looser(gate: Gate, standard: Standard) -> bool:
+    if standard.rule == "at_least":
+        return gate.limit >= standard.limit
+    return gate.limit <= standard.limit

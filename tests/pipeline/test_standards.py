@@ -1,0 +1,160 @@
+"""The trust file's standards, from the typed file to the clearance."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+import yaml
+from world import ANSWERS, CLASSES, E, assessed, edit, refused, run, save
+
+import releaserecord
+from releaserecord.bundle.load import load
+from releaserecord.bundle.standards import as_typed, to_stored
+from releaserecord.bundle.trust_file import TrustFile
+from releaserecord.record.standards import Lack, shortfalls
+from releaserecord.report.standards import whose_limits
+
+RISK = {"metric": "selective_risk", "at_most": "2.5%"}
+COVERAGE = {"metric": "coverage", "at_least": "35%"}
+RECALL = {"metric": "recall", "at_least": "60%"}
+ORDERS = {"where": {"Topic": "ORDERS"}}
+EACH = edit(ANSWERS, {E + "gates": [RISK | {"each": "topic"}, COVERAGE, RISK | {"at_most": "9%"}]})
+OTHER_CLASS = edit(CLASSES, {E + "gates": [RECALL | {"class": "b"}, RECALL | {"at_least": "50%"}, COVERAGE]})
+SWAPPED = edit(CLASSES, {E + "positive_class": "b"})
+
+
+def standards_of(typed):
+    return to_stored(load({"issuers": ["ci.crt"], "standards": typed}, TrustFile).standards)
+
+
+def required(*listed):
+    return standards_of({"Assistant": {"E": list(listed)}})
+
+
+def trust_file(folder, office, *listed):
+    keys = {"issuers": [str(office.issuers)], "approvers": {"safety": [str(office.folder / "safety.crt")]}}
+    if listed:
+        keys["standards"] = {"assistant": {"e": list(listed)}}
+    (path := folder / f"trust-{len(listed)}.yaml").write_text(yaml.safe_dump(keys))
+    return path
+
+
+@pytest.mark.parametrize(
+    ("bundle", "standard", "lacks"),
+    [
+        (ANSWERS, RISK, []),
+        (ANSWERS, RISK | {"at_most": "4%"}, []),
+        (ANSWERS, RISK | {"at_most": "2.4%"}, [Lack.LOOSER_LIMIT]),
+        (ANSWERS, COVERAGE | {"at_least": "36%"}, [Lack.LOOSER_LIMIT]),
+        (ANSWERS, {"metric": "selective_risk", "worsens_at_most": "9%"}, [Lack.NO_GATE]),
+        (ANSWERS, {"check": "polite", "at_least": "9%"}, [Lack.NO_GATE]),
+        (ANSWERS, RISK | ORDERS, [Lack.NO_GATE]),
+        (ANSWERS, {"metric": "wrong", "at_most": 0, "split": "regression"}, [Lack.OTHER_SPLIT]),
+        (EACH, RISK | ORDERS, []),
+        (EACH, RISK | {"each": "topic"}, []),
+        (EACH, RISK | {"where": {"topic": "refunds"}}, [Lack.NO_GATE]),
+        (EACH, RISK, [Lack.LOOSER_LIMIT]),
+        (CLASSES, RECALL, []),
+        (CLASSES, RECALL | {"class": "A"}, []),
+        (CLASSES, RECALL | {"class": ["a", "b"]}, [Lack.NO_GATE]),
+        (SWAPPED, RECALL | {"class": "a"}, [Lack.NO_GATE]),
+        (OTHER_CLASS, RECALL, [Lack.LOOSER_LIMIT]),
+    ],
+)
+def test_what_meets_a_standard(tmp_path, bundle, standard, lacks):
+    standards = required(standard)
+    assert [found.lack for found in shortfalls(assessed(tmp_path, bundle).bundle, standards)] == lacks
+    assert standards_of(as_typed(standards)) == standards
+
+
+def test_a_suite_meets_only_a_standard_for_one(tmp_path):
+    none_wrong = {"metric": "wrong", "at_most": 0}
+    counted = assessed(tmp_path, edit(ANSWERS, {E + "gates": [RISK, COVERAGE, none_wrong]})).bundle
+    test = counted.evaluations["e"]
+    as_suite = counted.but(evaluations={"e": test.but(dataset=test.dataset.but(split="regression"))})
+    assert shortfalls(counted, required(none_wrong)) == []
+    assert [found.lack for found in shortfalls(as_suite, required(none_wrong))] == [Lack.OTHER_SPLIT]
+    assert shortfalls(as_suite, required(none_wrong | {"split": "regression"})) == []
+
+
+@pytest.mark.parametrize(
+    "standard",
+    [
+        "{metric: coverage}",
+        "{metric: coverage, at_most: 4%}",
+        "{metric: coverge, at_least: 4%}",
+        "{at_least: 4%}",
+        "{metric: coverage, at_least: lots}",
+        "{metric: coverage, at_least: 4%, class: a}",
+        "{measure: delay, percentile: 100, at_most: 4}",
+        "coverage",
+    ],
+)
+def test_a_malformed_standard_is_refused_at_its_line(tmp_path, standard):
+    (path := tmp_path / "trust.yaml").write_text(f"issuers: [ci.crt]\nstandards:\n  s:\n    e:\n      - {standard}\n")
+    with pytest.raises(releaserecord.Refusal) as caught:
+        load(path, TrustFile)
+    assert [(problem.file, problem.line) for problem in caught.value.problems] == [(str(path), 5)]
+
+
+@pytest.mark.parametrize(
+    ("bundle", "code", "words"),
+    [
+        (edit(ANSWERS, {E + "gates.1.at_least": "1%"}), "below-standards", "write `{metric: coverage, at_least: 35%}`"),
+        (edit(ANSWERS, {"evaluations": {"f": ANSWERS["evaluations"]["e"]}}), "below-standards", "no such evaluation"),
+        (edit(ANSWERS, {"release.system": "assistant-2"}), "no-standards", "leave out the system"),
+    ],
+)
+@pytest.mark.parametrize("decision", ["approve", "accept-risk"])
+def test_a_dodge_is_refused_and_never_cleared(tmp_path, office, blank_pdfs, bundle, code, words, decision):
+    if decision == "accept-risk":
+        bundle = edit(bundle, {"queue.capacity.reviewers": 5})
+    path, record = save(tmp_path, bundle), tmp_path / "record"
+    strict, lax = trust_file(tmp_path, office, COVERAGE), trust_file(tmp_path, office)
+    build = ["build", path, "--key", office.key("ci"), "--out", record]
+    for command in (["check", path], build):
+        ran = run(*command, "--trust", strict)
+        assert ran.code == 3
+        assert f"error[{code}]" in ran.err
+        assert words in " ".join(ran.err.split())
+        assert re.search(r"bundle\.json:\d+", ran.err)
+    assert not record.exists()
+
+    run(*build)
+    assert office.approve(record, "safety", decision, "Made up.", trust=lax).code == 0
+    assert run("verify", record, "--trust", lax).code == 0
+    assert run("verify", record, "--trust", strict).code == 4
+
+
+def test_a_record_says_whose_limits_it_met(tmp_path, office, blank_pdfs):
+    trust, record = trust_file(tmp_path, office, COVERAGE), tmp_path / "record"
+    ran = run("build", save(tmp_path, ANSWERS), "--key", office.key("ci"), "--out", record, "--trust", trust)
+    assert "standard sets the bar on" in ran.out
+    assert "standard sets the bar on" in (record / "record.html").read_text()
+    stored = json.loads((record / "record.json").read_text())
+    assert stored.get("predicate", stored)["standards"] == {"e": [{"metric": "coverage", "at_least": 0.35}]}
+    assert office.approve(record, "safety", trust=trust).code == 0
+    assert run("verify", record, "--trust", trust).code == 0
+
+
+def test_a_bundle_cannot_claim_standards(tmp_path):
+    assert refused(tmp_path, ANSWERS | {"standards": {"e": [COVERAGE]}})[0].code == "unknown-key"
+    assert "The releasing team set these limits" in run("check", save(tmp_path, ANSWERS)).out
+
+
+def test_a_class_that_the_team_chose_is_named(tmp_path):
+    counted = assessed(tmp_path, SWAPPED).bundle.but(queue=None)
+    assert whose_limits(counted, required(RECALL, COVERAGE)["Assistant"]) == (
+        "These limits follow the organisation's standard. The team chose the class “b”."
+    )
+
+
+def test_the_documented_example(tmp_path, office):
+    page = (Path(__file__).parents[2] / "docs" / "standards.md").read_text()
+    trust, gates = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
+    (tmp_path / "trust.yaml").write_text(trust)
+    (tmp_path / "ci.crt").write_bytes(office.issuers.read_bytes())
+    routing = ANSWERS["evaluations"]["e"] | yaml.safe_load(gates)
+    bundle = edit(ANSWERS, {"release.system": "support-router", "evaluations": {"routing": routing}})
+    assert run("check", save(tmp_path, bundle), "--trust", tmp_path / "trust.yaml").code == 0

@@ -21,6 +21,9 @@ def attempt_of(counted: Counted, sources: list[Source]) -> Attempt:
             name: _note_of(evaluation, _rows_of(name, sources)) for name, evaluation in counted.evaluations.items()
         },
         artifacts=sorted({artifact.sha256 for artifact in counted.release.artifacts}),
+        artifact_names={artifact.name: artifact.sha256 for artifact in counted.release.artifacts},
+        owner=counted.release.owner,
+        queue_owner=counted.queue.owner if counted.queue else "",
     )
 
 

@@ -2,18 +2,19 @@
 
 from collections.abc import Iterator
 
-from releaserecord.archive.chain import Entry, head_of, newest_of_each_record
+from releaserecord.archive.chain import Entry, events_in, head_of, newest_of_each_record, records_in
+from releaserecord.archive.changes import changes_between
 from releaserecord.archive.loosening import is_easier, loosened_gates
 from releaserecord.archive.retries import retries_of
 from releaserecord.archive.sameness import same_name, same_rows, same_system, same_test, share_a_mark
 from releaserecord.record.archive_entry import Attempt, EvaluationNote, RecordNote
-from releaserecord.record.history import EarlierAttempt, EarlierGate, History, SameResults
+from releaserecord.record.history import EarlierAttempt, EarlierGate, History, SameResults, SinceCleared
 from releaserecord.record.queue import WaitTarget
 
 
 def history_of(entries: list[Entry], now: Attempt) -> History:
     """The `history` of a counted bundle that comes after these entries."""
-    records = _records_in(entries)
+    records = _notes_in(entries)
     of_system = [record for record in records if same_name(record, now)]
     recent = _from_the_last_cleared(of_system)
     older = of_system[: len(of_system) - len(recent)]
@@ -30,20 +31,19 @@ def history_of(entries: list[Entry], now: Attempt) -> History:
         uses={name: _count_uses(records, now, name) for name in now.evaluations},
         retried=retries_of(of_system, now),
         same_results=list(_same_results(records, now)),
+        since_cleared=_since_cleared(of_system, now),
     )
 
 
 def rejections_of_the_same_system(entries: list[Entry], now: Attempt) -> set[str]:
     """The ids of the rejected records that have this one's version, artifacts or scores."""
-    return {record.record for record in _records_in(entries) if _is_rejection_of(record, now)}
+    return {record.record for record in _notes_in(entries) if _is_rejection_of(record, now)}
 
 
-def _records_in(entries: list[Entry]) -> list[RecordNote]:
+def _notes_in(entries: list[Entry]) -> list[RecordNote]:
     """Each record as of its newest entry, but a rejection or withdrawal in any entry stands."""
-    rejected = {entry.claim.record for entry in entries if "reject" in entry.claim.sign_offs.values()}
-    withdrawn: set[str] = set()
-    for entry in entries:
-        withdrawn.update(entry.claim.withdrawn or [])
+    rejected = {entry.claim.record for entry in records_in(entries) if "reject" in entry.claim.sign_offs.values()}
+    withdrawn = _withdrawn_in(entries)
     records: list[RecordNote] = []
     for entry in newest_of_each_record(entries):
         record = entry.claim
@@ -53,6 +53,14 @@ def _records_in(entries: list[Entry]) -> list[RecordNote]:
             record = record.but(status="withdrawn")
         records.append(record)
     return records
+
+
+def _withdrawn_in(entries: list[Entry]) -> set[str]:
+    """The ids that an event withdrew, or the trust file when a record was added."""
+    withdrawn = {event.claim.record for event in events_in(entries) if event.claim.what == "withdrawn"}
+    for entry in records_in(entries):
+        withdrawn.update(entry.claim.withdrawn or [])
+    return withdrawn
 
 
 def _is_cleared(record: RecordNote) -> bool:
@@ -66,6 +74,13 @@ def _is_rejection_of(record: RecordNote, now: Attempt) -> bool:
 def _from_the_last_cleared(records: list[RecordNote]) -> list[RecordNote]:
     cleared = [index for index, record in enumerate(records) if _is_cleared(record)]
     return records[max(cleared, default=0) :]
+
+
+def _since_cleared(records: list[RecordNote], now: Attempt) -> SinceCleared | None:
+    for record in reversed(records):
+        if _is_cleared(record):
+            return SinceCleared(record=record.record, version=record.version, changes=changes_between(record, now))
+    return None
 
 
 def _attempts(older: list[RecordNote], recent: list[RecordNote], now: Attempt) -> list[EarlierAttempt]:

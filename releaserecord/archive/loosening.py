@@ -12,7 +12,7 @@ from releaserecord.text import fold
 def loosened_gates(before: Attempt, now: Attempt) -> Iterator[EarlierGate]:
     """Each gate of `before` that `now` lacks, or has only with a looser limit."""
     for name, evaluation in before.evaluations.items():
-        successor = now.evaluations.get(_name_now(name, before, now))
+        successor = now.evaluations.get(name_now(name, before, now))
         yield from gates_loosened(name, evaluation.gates, successor.gates if successor else [])
 
 
@@ -26,7 +26,7 @@ def gates_loosened(evaluation: str, before: list[Gate], now: list[Gate]) -> Iter
             yield EarlierGate(evaluation=evaluation, gate=gate, now=_strictest(gate, limits))
 
 
-def _name_now(name: str, before: Attempt, now: Attempt) -> str:
+def name_now(name: str, before: Attempt, now: Attempt) -> str:
     """Where one evaluation has gone and one is new, it was renamed."""
     gone = before.evaluations.keys() - now.evaluations.keys()
     new = now.evaluations.keys() - before.evaluations.keys()

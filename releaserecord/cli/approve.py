@@ -34,6 +34,9 @@ def approve(
         datetime | None,
         typer.Option(metavar="DATE", formats=["%Y-%m-%d"], help="Your sign-off's last day in UTC, as YYYY-MM-DD."),
     ] = None,
+    decided_by: Annotated[
+        str | None, typer.Option("--for", metavar="NAME", help="Who decided, when a pipeline holds the role's key.")
+    ] = None,
     archive: options.Archive = None,
     timestamp_url: options.TimestampUrl = None,
 ) -> None:
@@ -50,6 +53,7 @@ def approve(
             decision.value,
             comment,
             until=until.date() if until else None,
+            decided_by=decided_by,
             archive=archive,
             passphrase=options.passphrase,
             timestamp_url=timestamp_url,

@@ -32,6 +32,9 @@ Change = Literal[
 Likeness = Literal["version", "artifacts", "scores"]
 """What shows that two attempts are of the same system."""
 
+Aspect = Literal["artifact", "threshold", "accept", "cutoff", "k", "test-set", "test-size", "owner", "queue-owner"]
+"""What is compared between one release and the next, besides its limits."""
+
 
 class EarlierGate(Stored):
     """A gate of an earlier record that has been loosened or dropped."""
@@ -40,6 +43,52 @@ class EarlierGate(Stored):
     gate: Gate
     now: Amount | None = None
     """Its limit in this record. None: it was dropped."""
+
+
+class StricterGate(Stored):
+    """A gate that has been tightened or added since an earlier record."""
+
+    evaluation: str
+    gate: Gate
+    before: Amount | None = None
+    """Its limit in that record. None: it was added."""
+
+
+class TargetChange(Stored):
+    """A wait target that is not as it was. One that is easier in any way is loosened."""
+
+    how: Literal["loosened", "dropped", "tightened", "added"]
+    before: WaitTarget | None = None
+    now: WaitTarget | None = None
+
+
+class Difference(Stored):
+    """One thing, other than a limit, that is not as it was. `before` is None if it is new, and `now` if it is gone."""
+
+    what: Aspect
+    name: str = ""
+    """The artifact's or the evaluation's."""
+    before: str | float | None = None
+    now: str | float | None = None
+
+
+class Changes(Stored):
+    """How one record differs from an earlier one."""
+
+    differences: list[Difference] = []
+    eased: list[EarlierGate] = []
+    stricter: list[StricterGate] = []
+    wait_target: TargetChange | None = None
+    not_compared: list[Aspect] = []
+    """What the records do not both note, and so may have changed."""
+
+
+class SinceCleared(Stored):
+    """What has changed since the system's last cleared record."""
+
+    record: Sha256
+    version: str
+    changes: Changes
 
 
 class Retry(Stored):
@@ -93,3 +142,5 @@ class History(Stored):
     earlier: list[EarlierAttempt] = []
     """Oldest first: every attempt since the last cleared record, and any older rejection of the same system."""
     same_results: list[SameResults] = []
+    since_cleared: SinceCleared | None = None
+    """None if no record of the system stands cleared, and in format 1."""

@@ -1,8 +1,9 @@
 """What an archive knew of a system, in words."""
 
-from releaserecord.record.history import Change, EarlierAttempt, EarlierGate, History, Likeness, Retry, SameResults
+from releaserecord.record.history import Change, Changes, EarlierAttempt, History, Likeness, Retry, SameResults
+from releaserecord.report.changes import changes_in_full, changes_sentence, eased_text
 from releaserecord.report.digits import plural
-from releaserecord.report.limits import gate_text, limit_text, target_text
+from releaserecord.report.limits import target_text
 
 _MOST_NAMED = 5
 _ID_SHOWN = 12
@@ -72,14 +73,42 @@ def _same_results(same: SameResults) -> str:
 
 
 def history_lines(history: History) -> list[str]:
-    """Trying again, earlier attempts, each loosened limit, and earlier uses of each test: the weightiest first."""
-    lines = [_attempts(history)]
+    """Trying again, an overview, easier limits, earlier uses of each test, and the other changes in full."""
+    lines = []
     if history.retried:
-        lines.insert(0, retry_text(history.retried))
-    lines += map(_loosened, history.loosened)
-    if history.wait_target:
+        lines.append(retry_text(history.retried))
+    lines.append(_overview(history))
+    changes = history.since_cleared.changes if history.since_cleared else Changes()
+    lines += changes_in_full(Changes(eased=changes.eased, wait_target=changes.wait_target))
+    lines += _eased_since_others(history, changes)
+    lines += _uses(history)
+    return lines + changes_in_full(changes.but(eased=[], wait_target=None))
+
+
+def _overview(history: History) -> str:
+    """What changed and the earlier attempts share a line, as page 1 may have room for only one."""
+    since = history.since_cleared
+    if since is None:
+        return _attempts(history)
+    changed = f"Since version {since.version}, the last one cleared, {changes_sentence(since.changes)}."
+    if history.attempts:
+        return f"{changed} {_attempts(history)}"
+    return changed
+
+
+def _eased_since_others(history: History, since_cleared: Changes) -> list[str]:
+    """Limits that are easier than in some earlier attempt, but for those that `since_cleared` tells of."""
+    eased = [earlier for earlier in history.loosened if earlier not in since_cleared.eased]
+    lines = [f"Since an earlier record, the {eased_text(earlier)}." for earlier in eased]
+    told = since_cleared.wait_target.before if since_cleared.wait_target else None
+    if history.wait_target and history.wait_target != told:
         target = target_text(history.wait_target)
         lines.append(f"Since an earlier record, the wait target of {target} was loosened or dropped.")
+    return lines
+
+
+def _uses(history: History) -> list[str]:
+    lines = []
     for name, uses in history.uses.items():
         if uses:
             whose = f" of {name}" if len(history.uses) > 1 else ""
@@ -116,12 +145,3 @@ def _attempt(attempt: EarlierAttempt) -> str:
     if attempt.rejected:
         return f"{words} and was rejected"
     return words
-
-
-def _loosened(earlier: EarlierGate) -> str:
-    gate = earlier.gate
-    if earlier.now is None:
-        change = "was dropped"
-    else:
-        change = f"was loosened to {limit_text(gate.definition, gate.rule, earlier.now)}"
-    return f"Since an earlier record, the requirement on {gate_text(gate)} in {earlier.evaluation} {change}."

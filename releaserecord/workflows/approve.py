@@ -1,8 +1,9 @@
 """Adds one sign-off to a record's folder, or to its PDF or HTML alone."""
 
+import logging
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import date, datetime
+from datetime import date
 from pathlib import Path
 
 from releaserecord import clock
@@ -16,12 +17,16 @@ from releaserecord.signing.folder import file_names, locked, read_folder
 from releaserecord.signing.sign_off import LONGEST_COMMENT, SignOff
 from releaserecord.signing.trust import Trust
 from releaserecord.text import fold, printable
-from releaserecord.verification.documents import VerifiedRecord, as_record, verify_files, verify_path
+from releaserecord.verification.documents import VerifiedRecord, as_record
 from releaserecord.workflows import sign_off_rules
-from releaserecord.workflows.consulting import archives_named, objection_to_record, overruled
+from releaserecord.workflows.consulting import OUT_OF_REACH, Archives, read_archives, verify_with_archive
 from releaserecord.workflows.sealing import Secret, require_listed, signer_for
 from releaserecord.workflows.sign_off_files import add_to_file, add_to_folder, settle
 from releaserecord.workflows.trust import load_trust
+
+_log = logging.getLogger(__name__)
+_LONGEST_NAME = 64
+"""As for the name in a certificate."""
 
 
 def approve(
@@ -33,6 +38,7 @@ def approve(
     comment: str = "",
     *,
     until: date | None = None,
+    decided_by: str | None = None,
     archive: str | Path | None = None,
     passphrase: Secret = None,
     timestamp_url: str | None = None,
@@ -41,44 +47,48 @@ def approve(
     """Appends one sign-off, and returns the record as it then stands. `confirm` may raise to stop it.
 
     `folder` may also be a lone PDF or HTML page, which is then replaced. `until` is the sign-off's last day, in UTC.
+    `decided_by` names who decided, when the key is a pipeline's and not their own.
     Raises `NotAuthentic` if the record does not verify, and `Refusal` if this signer may not make this decision.
     """
     trusted = load_trust(trust)
-    archives = archives_named(trusted, archive)
     role = fold(role)
     comment = printable(comment).strip()
+    decided_by = _checked_name(decided_by)
     _check_role(role, trusted)
     _check_until(until, decision)
     signer = signer_for(key, passphrase, timestamp_url, trusted)
     require_listed(signer, trusted, role)
     to_lock = _folder_to_lock(folder)
 
-    def record_to_sign(now: datetime) -> VerifiedRecord:
-        record = _read(folder, trusted, now)
+    def record_to_sign(archives: Archives) -> VerifiedRecord:
+        record = _read(folder, archives)
         _check_signer(record, signer, role, decision)
+        _check_person(record, signer, decided_by, decision)
         _check_decision(record, trusted, decision, comment)
-        objection = objection_to_record(record, archives, trusted)
-        _check_it_could_clear(objection, decision)
-        return overruled(record, objection)
+        _check_it_could_clear(archives.objection_to(record), decision)
+        return record
 
+    archives = read_archives(trusted, archive, signer.now)
+    for reason in archives.unusable:
+        _log.warning("%s", reason)
     shown = None
     if confirm:
         with locked(to_lock, exclusive=True):
-            shown = record_to_sign(signer.now)
+            shown = record_to_sign(archives)
         confirm(shown)  # with the lock released, so that a person reading does not hold up the others
 
     with locked(to_lock, exclusive=True):
         signer = replace(signer, now=clock.now())
-        record = record_to_sign(signer.now)
+        require_listed(signer, trusted, role)  # their last day may have ended while they read
+        if shown:
+            archives = read_archives(trusted, archive, signer.now)
+        record = record_to_sign(archives)
         if shown and shown.id != record.id:
             raise Refusal(Problem("file-changed", f"the record in {folder} was replaced while it was being shown"))
-        objection = objection_to_record(record, archives, trusted)
-        sign_off = SignOff.make(signer, record.id, role, decision, comment, until)
+        sign_off = SignOff.make(signer, record.id, role, decision, comment, until, decided_by)
         if folder.is_file():
-            signed = add_to_file(folder, record, sign_off, signer, trusted)
-        else:
-            signed = add_to_folder(folder, record, [sign_off], signer, trusted)
-    return overruled(signed, objection)
+            return add_to_file(folder, record, sign_off, signer, archives)
+        return add_to_folder(folder, record, [sign_off], signer, archives)
 
 
 def _folder_to_lock(path: Path) -> Path:
@@ -93,14 +103,27 @@ def _folder_to_lock(path: Path) -> Path:
     return file.parent
 
 
-def _read(path: Path, trust: Trust, now: datetime) -> VerifiedRecord:
+def _read(path: Path, archives: Archives) -> VerifiedRecord:
     if path.is_file():
-        record = as_record(verify_path(path, trust, now))
+        record = as_record(verify_with_archive(path, archives))
     else:
-        record = as_record(verify_files(read_folder(path), trust, now))
+        record = as_record(verify_with_archive(read_folder(path), archives))
         settle(path)  # finishes a sign-off that was interrupted
     sign_off_rules.check_none_is_uncollected(record)
     return record
+
+
+def _checked_name(decided_by: str | None) -> str | None:
+    """An empty name is refused, as a pipeline's variable that was never set must not read as the key's own decision."""
+    if decided_by is None:
+        return None
+    name = printable(decided_by).strip()
+    if not fold(decided_by) or is_placeholder(name):
+        raise Refusal(Problem("decision-not-allowed", "`--for` names nobody", fix="give the name of who decided"))
+    if len(name) > _LONGEST_NAME:
+        message = f"the name after `--for` is over the limit of {_LONGEST_NAME} characters"
+        raise Refusal(Problem("over-limit", message, fix="shorten it"))
+    return name
 
 
 def _check_role(role: str, trust: Trust) -> None:
@@ -130,9 +153,23 @@ def _check_signer(record: VerifiedRecord, signer: Signer, role: str, decision: D
         sign_off_rules.check_signer_is_another(signer.key.certificate, record.issuer.certificate, record.sign_offs)
 
 
+def _check_person(record: VerifiedRecord, signer: Signer, decided_by: str | None, decision: Decision) -> None:
+    if decided_by and record.content.format == 1:
+        fix = "leave it out, and name who decided in `--comment`"
+        raise Refusal(Problem("decision-not-allowed", "a record of format 1 does not take `--for`", fix=fix))
+    if decision != "reject":
+        issuer = record.issuer.certificate
+        sign_off_rules.check_person_is_another(decided_by, signer.key.certificate, issuer, record.sign_offs)
+
+
 def _check_it_could_clear(objection: Clearance | None, decision: Decision) -> None:
     """A missing archive stops no signature, as the record can still clear once that is within reach."""
-    if decision == "approve" and objection and objection.obstacle != "archive-missing":
+    if objection is None or decision == "reject" or objection.obstacle in OUT_OF_REACH:
+        return
+    if objection.status == "withdrawn":
+        message = f"no sign-off can clear this record: {clearance_text(objection)}"
+        raise Refusal(Problem("decision-not-allowed", message, fix="build a new record"))
+    if decision == "approve":
         message = f"no approval can clear this record: {clearance_text(objection)}"
         raise Refusal(Problem("decision-not-allowed", message, fix="have it built again, with the archive"))
 

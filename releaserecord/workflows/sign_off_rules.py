@@ -8,7 +8,9 @@ from releaserecord.bundle.scalars import is_placeholder
 from releaserecord.problems import Problem, Refusal
 from releaserecord.record.sign_off import Decision
 from releaserecord.signing.sign_off import SignOff
+from releaserecord.signing.signature import name_of
 from releaserecord.signing.trust import same_signer
+from releaserecord.text import fold
 from releaserecord.verification.documents import VerifiedRecord
 
 
@@ -27,6 +29,19 @@ def check_signer_is_another(certificate: x509.Certificate, issuer: x509.Certific
     for other in others:
         if same_signer(certificate, other.signature.certificate):
             raise Refusal(Problem("signer-not-allowed", f"this key, or its holder, has signed for `{other.role}`"))
+
+
+def check_person_is_another(
+    decided_by: str | None, certificate: x509.Certificate, issuer: x509.Certificate, others: Sequence[SignOff]
+) -> None:
+    """The same by name, where someone decided with a key that is not their own. Not asked of a rejection."""
+    fix = "have another person decide for this role"
+    person = fold(decided_by or name_of(certificate))
+    if decided_by and person == fold(name_of(issuer)):
+        raise Refusal(Problem("signer-not-allowed", f"{decided_by} issued the record, so cannot sign it off", fix=fix))
+    for other in others:
+        if (decided_by or other.claim.decided_by) and other.person == person:
+            raise Refusal(Problem("signer-not-allowed", f"{other.name} has signed for `{other.role}`", fix=fix))
 
 
 def check_decision(record: VerifiedRecord, decision: Decision, comment: str) -> None:

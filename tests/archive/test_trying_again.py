@@ -191,6 +191,8 @@ def test_history_lists_every_attempt_since_the_last_cleared_record(archive):
     archive.add({"release.version": "0.3"}, sign_offs={"safety": "reject"})
     archive.add({"release.version": "0.4"}, gates="unproven")
     assert history_lines(archive.history())[0] == (
+        "Since version 0.2, the last one cleared, "
+        "nothing changed in the artifacts, threshold, cutoff, test set, owner or limits. "
         "This release had 2 earlier attempts: 2 did not pass, and 1 was rejected. "
         "Version 0.3 failed and was rejected; 0.4 was unproven."
     )

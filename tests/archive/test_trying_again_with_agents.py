@@ -73,7 +73,8 @@ def test_an_audit_or_its_missing_verdict_is_only_added(tmp_path, before, now):
 def test_history_words_a_measures_gate(tmp_path):
     archive = Archive(tmp_path)
     archive.add(rows=rows(), bundle=AGENT)
-    said = history_lines(archive.history({E + "gates.3.at_most": 3000}, rows(), AGENT))[-1]
+    lines = history_lines(archive.history({E + "gates.3.at_most": 3000}, rows(), AGENT))
+    [said] = [line for line in lines if "was loosened" in line]
     assert all(word in said for word in ("latency", "95", "2,000", "3,000")), said
 
 

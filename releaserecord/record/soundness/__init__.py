@@ -4,12 +4,14 @@ Verification runs these checks on every record, however old. So none is a matter
 Each check takes only the blocks that it reads, so that it can run on a typed bundle whose other blocks are broken.
 """
 
+from collections.abc import Sequence
+
 from releaserecord.problems import Place
 from releaserecord.problems.keys import Problems, problem, require
 from releaserecord.record.counted import Counted
 from releaserecord.record.evaluation import Evaluation
 from releaserecord.record.gate import Gate
-from releaserecord.record.history import History
+from releaserecord.record.history import EarlierGate, History, StricterGate
 from releaserecord.record.soundness import gates, named, terms
 from releaserecord.record.soundness.measures import check_differences, check_measures
 from releaserecord.record.soundness.paired import check_shared
@@ -94,9 +96,14 @@ def _check_gate(evaluation: Evaluation, gate: Gate, place: Place) -> Problems:
 
 
 def _check_earlier_gates(history: History) -> Problems:
-    for index, earlier in enumerate(history.loosened):
-        at = ("history", "loosened", index, "gate")
-        unknown = list(gates.check_known(earlier.gate, at))
-        yield from unknown
-        if not unknown:
-            yield from gates.check_limit(earlier.gate, at, has_baseline=True)
+    lists: dict[tuple[str, ...], Sequence[EarlierGate | StricterGate]] = {("loosened",): history.loosened}
+    if history.since_cleared:
+        lists["since_cleared", "changes", "eased"] = history.since_cleared.changes.eased
+        lists["since_cleared", "changes", "stricter"] = history.since_cleared.changes.stricter
+    for place, listed in lists.items():
+        for index, earlier in enumerate(listed):
+            at: tuple[str | int, ...] = ("history", *place, index, "gate")
+            unknown = list(gates.check_known(earlier.gate, at))
+            yield from unknown
+            if not unknown:
+                yield from gates.check_limit(earlier.gate, at, has_baseline=True)

@@ -71,7 +71,7 @@ def _show_and_ask(decision: Decision, record: "VerifiedRecord") -> None:
     from releaserecord.cli import report
     from releaserecord.report.clearance import clearance_text
 
-    report.show(record.assessment, record.content.evidence)
+    report.show(record.assessment, record.content.evidence, record.content.standards)
     output.line()
     output.line(f"Record {record.id}")
     output.line(f"As it stands: {clearance_text(record.clearance)}.")

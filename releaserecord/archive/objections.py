@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from releaserecord.archive.attempt import attempt_of
-from releaserecord.archive.chain import Entry, before_first_of, withdrawal_of
+from releaserecord.archive.chain import Entry, before_first_of, records_in, withdrawal_of
 from releaserecord.archive.history import history_of, rejections_of_the_same_system
 from releaserecord.record.assessment import Status
 from releaserecord.record.history import History
@@ -15,7 +15,7 @@ def decision_against(record: str, verdict: Status, archive: Path, entries: list[
     """A withdrawal or rejection of the record with this id, in any entry. Raises `NotAuthentic`."""
     if withdrawal := withdrawal_of(record, archive, entries):
         return Clearance(status="withdrawn", verdict=verdict, entry=withdrawal.number)
-    for entry in entries:
+    for entry in records_in(entries):
         roles = [role for role, decision in entry.claim.sign_offs.items() if decision == "reject"]
         if roles and entry.claim.record == record:
             return Clearance(status="rejected", verdict=verdict, roles=roles, entry=entry.number)

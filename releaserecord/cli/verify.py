@@ -7,6 +7,7 @@ from releaserecord.cli import exits, options, output
 from releaserecord.cli.options import Format
 
 if TYPE_CHECKING:
+    from releaserecord.archive.standing import Fate
     from releaserecord.signing.sign_off import SignOff
     from releaserecord.verification.documents import Verified, VerifiedRecord
     from releaserecord.workflows.verify import Verification
@@ -25,6 +26,9 @@ def verify(
     ] = None,
     evidence: Annotated[Path | None, typer.Option(metavar="BUNDLE", help="Hash and count its rows again.")] = None,
     archive: options.Archive = None,
+    no_archive: Annotated[
+        bool, typer.Option("--no-archive", help="You have only the file: do not ask the trust file's archive.")
+    ] = False,
     printed: options.Output = Format.text,
 ) -> None:
     """Check the signatures, recompute the figures, and say whether the release is cleared."""
@@ -32,7 +36,14 @@ def verify(
         from releaserecord.workflows.verify import verify as job
 
         found = job(
-            path, trust, system=system, release=release, artifact=artifact or (), evidence=evidence, archive=archive
+            path,
+            trust,
+            system=system,
+            release=release,
+            artifact=artifact or (),
+            evidence=evidence,
+            archive=archive,
+            no_archive=no_archive,
         )
         if printed == Format.json:
             output.as_json(found.to_json())
@@ -43,6 +54,7 @@ def verify(
 
 def _show(found: "Verification") -> None:
     from releaserecord.report.clearance import clearance_text
+    from releaserecord.report.standards import shortfall_text
 
     document = found.document
     _show_heading(found)
@@ -50,13 +62,16 @@ def _show(found: "Verification") -> None:
     _section("Signatures", [_issuer_line(document), *_sign_off_lines(found)])
     if found.record:
         _section("Recomputation", _recomputation_lines(found.record))
-        _section("Clearance", [clearance_text(found.record.clearance)])
+        shortfalls = [shortfall_text(shortfall) for shortfall in found.record.shortfalls]
+        _section("Clearance", [clearance_text(found.record.clearance), *shortfalls])
     elif found.handed_off and not found.handed_off.cleared:
         details = found.handed_off.details
         reason = clearance_text(details) if details else found.handed_off.reason
         _section("Clearance", [f"its record is not cleared: {reason}"])
     else:
         _section("Clearance", [f"none: a {document.kind} clears nothing"])
+    if found.fate:
+        _section("Deployment", _deployment_lines(found.fate))
     _section("Checked", found.checked)
     _section("Not checked", found.not_checked)
 
@@ -108,6 +123,21 @@ def _sign_off_line(sign_off: "SignOff", standing: str | None) -> str:
     if sign_off.comment:
         return f"{words}: {sign_off.comment}"
     return words
+
+
+def _deployment_lines(fate: "Fate") -> list[str]:
+    lines = []
+    if fate.deployed is None:
+        lines.append("not live: the archive notes no deployment of it")
+    elif fate.ended is None:
+        lines.append(f"live since {fate.deployed.claim.added_at} (entry {fate.deployed.number})")
+    else:
+        lines.append(f"not live: {fate.state} at {fate.ended.claim.added_at} (entry {fate.ended.number})")
+    if fate.superseded_by:
+        lines.append(f"superseded by {fate.superseded_by.claim.version} (entry {fate.superseded_by.number})")
+    if fate.live and fate.withdrawn:
+        lines.append("withdrawn, but still live: deploy another record, or retire this one")
+    return lines
 
 
 def _recomputation_lines(record: "VerifiedRecord") -> list[str]:

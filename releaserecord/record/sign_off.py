@@ -9,7 +9,18 @@ from releaserecord.record.base import Complete, optional
 Decision = Literal["approve", "reject", "accept-risk"]
 Standing = Literal["cleared", "risk-accepted", "awaiting", "not-cleared", "rejected", "withdrawn", "expired"]
 Obstacle = Literal[
-    "same-signer", "roles-disagree", "verdict", "archive-missing", "hides-retry", "hides-rejection", "uncollected"
+    "same-signer",
+    "roles-disagree",
+    "verdict",
+    "archive-missing",
+    "head-missing",
+    "archive-lapsed",
+    "hides-retry",
+    "hides-rejection",
+    "uncollected",
+    "signer-ended",
+    "below-standards",
+    "no-standards",
 ]
 """Why a record is `not-cleared`. `uncollected` is why a copy that was signed in another program is `awaiting`."""
 
@@ -24,6 +35,8 @@ class SignOffClaim(Complete):
     """The signer's own claim, as `2026-03-02T12:00:00Z`."""
     until: date | None = optional()
     """The sign-off ends at 24:00 UTC on this day."""
+    decided_by: str | None = optional()
+    """Who decided, when the key is not their own but a pipeline's. It is the word of whoever holds the key."""
 
 
 class Clearance(Complete):
@@ -32,7 +45,7 @@ class Clearance(Complete):
     status: Standing
     verdict: Literal["pass", "unproven", "fail"]
     roles: list[str] = []
-    """Those that the status is about: they approved, accepted the risk or rejected, or their sign-off ended."""
+    """Those that the status is about: they approved, accepted the risk or rejected, or their time has ended."""
     missing_roles: list[str] = []
     obstacle: Obstacle | None = None
     entry: int | None = optional()

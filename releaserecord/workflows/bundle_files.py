@@ -61,13 +61,15 @@ class BundleFiles:
 
     def record(self, name: str, place: Place) -> "VerifiedRecord":
         """An earlier record. Raises NotAuthentic, or Refusal if there is no trust file to verify it with."""
-        from releaserecord.verification.documents import as_record, verify_path
+        from releaserecord.verification.documents import as_record
+        from releaserecord.workflows.consulting import read_archives, verify_with_archive
         from releaserecord.workflows.trust import load_trust
 
         if self._trust is None:
             message = f"{dotted(place)} must be verified first, and no trust file was given"
             raise Refusal(Problem("bad-trust", message, place, "pass `--trust`, or set RELEASERECORD_TRUST"))
-        return as_record(verify_path(self.folder / name, load_trust(self._trust), clock.now()))
+        archives = read_archives(load_trust(self._trust), None, clock.now())
+        return as_record(verify_with_archive(self.folder / name, archives))
 
 
 @contextmanager

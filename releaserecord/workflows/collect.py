@@ -4,17 +4,15 @@ import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from datetime import datetime
 from pathlib import Path
 
 from releaserecord import clock
 from releaserecord.problems import NotAuthentic, Problem, Refusal, refuse_if_any
 from releaserecord.signing.folder import locked, read_folder
 from releaserecord.signing.sign_off import SignOff
-from releaserecord.signing.trust import Trust
-from releaserecord.verification.documents import VerifiedRecord, as_record, verify_files, verify_path
+from releaserecord.verification.documents import VerifiedRecord, as_record
 from releaserecord.workflows import sign_off_rules
-from releaserecord.workflows.consulting import archives_named, objection_to_record, overruled
+from releaserecord.workflows.consulting import Archives, read_archives, verify_with_archive
 from releaserecord.workflows.sealing import Secret, require_listed, signer_for
 from releaserecord.workflows.sign_off_files import add_to_folder, settle
 from releaserecord.workflows.trust import load_trust
@@ -56,30 +54,29 @@ def collect(
     Raises `NotAuthentic` if the folder does not verify, and `Refusal` for problems that left nothing to add.
     """
     trusted = load_trust(trust)
-    archives = archives_named(trusted, archive)
     signer = signer_for(key, passphrase, timestamp_url, trusted)
     require_listed(signer, trusted, None)
+    archives = read_archives(trusted, archive, signer.now)
     problems: list[Problem] = []
-    verified = _verify_copies(copies, trusted, signer.now, problems)  # before the lock: a copy may be the folder itself
+    verified = _verify_copies(copies, archives, problems)  # before the lock: a copy may be the folder itself
 
     with locked(folder, exclusive=True):
         signer = replace(signer, now=clock.now())
-        record = as_record(verify_files(read_folder(folder), trusted, signer.now))
+        record = as_record(verify_with_archive(read_folder(folder), replace(archives, now=signer.now)))
         _check_takes_copies(record)
         settle(folder)
-        objection = objection_to_record(record, archives, trusted)
         before = len(record.sign_offs)
         offers = _offers_for(record, verified, problems)
-        record = add_to_folder(folder, record, _new_rejections(record, offers), signer, trusted)
+        record = add_to_folder(folder, record, _new_rejections(record, offers), signer, archives)
         approvals = _new_approvals(record, offers, problems)
         if not problems:
             with _blaming(folder, problems):
-                record = add_to_folder(folder, record, approvals, signer, trusted)
+                record = add_to_folder(folder, record, approvals, signer, archives)
 
     added = record.sign_offs[before:]
     if not added:
         refuse_if_any(problems)
-    return Collected(overruled(record, objection), added, problems)
+    return Collected(record, added, problems)
 
 
 @contextmanager
@@ -93,13 +90,11 @@ def _blaming(path: Path, problems: list[Problem]) -> Iterator[None]:
         problems.extend(replace(problem, file=str(path)) for problem in refusal.problems)
 
 
-def _verify_copies(
-    copies: Sequence[Path], trust: Trust, now: datetime, problems: list[Problem]
-) -> dict[Path, VerifiedRecord]:
+def _verify_copies(copies: Sequence[Path], archives: Archives, problems: list[Problem]) -> dict[Path, VerifiedRecord]:
     verified = {}
     for copy in dict.fromkeys(copies):
         with _blaming(copy, problems):
-            verified[copy] = as_record(verify_path(copy, trust, now))
+            verified[copy] = as_record(verify_with_archive(copy, archives))
     return verified
 
 
@@ -117,13 +112,25 @@ def _offers_for(record: VerifiedRecord, copies: dict[Path, VerifiedRecord], prob
     for path, copy in copies.items():
         with _blaming(path, problems):
             _check_is_a_signed_copy(copy, record)
-            offers += [_Offer(sign_off, path) for sign_off in copy.sign_offs]
-            for found in copy.uncollected:
-                if found.objection:
-                    problems.append(Problem("unusable-copy", found.objection, file=str(path)))
-                else:
-                    offers.append(_Offer(found.sign_off, path))
+            offers += _offers_in(copy, path, problems)
     return sorted(offers, key=lambda offer: (offer.sign_off.signed_at, offer.sign_off.evidence))
+
+
+def _offers_in(copy: VerifiedRecord, path: Path, problems: list[Problem]) -> list[_Offer]:
+    offers = []
+    for sign_off in copy.sign_offs:
+        if sign_off in copy.lapsed and sign_off.decision != "reject":
+            message = f"the sign-off by {sign_off.name} is not proven to be from before their `until`"
+            fix = f"have someone whom the trust file names today sign a fresh copy for `{sign_off.role}`"
+            problems.append(Problem("unusable-copy", message, fix=fix, file=str(path)))
+        else:
+            offers.append(_Offer(sign_off, path))
+    for found in copy.uncollected:
+        if found.objection:
+            problems.append(Problem("unusable-copy", found.objection, file=str(path)))
+        else:
+            offers.append(_Offer(found.sign_off, path))
+    return offers
 
 
 def _check_is_a_signed_copy(copy: VerifiedRecord, record: VerifiedRecord) -> None:
@@ -152,6 +159,9 @@ def _new_approvals(record: VerifiedRecord, offers: list[_Offer], problems: list[
         with _blaming(offer.copy, problems):
             others = [other for other in kept if other.role != sign_off.role]
             sign_off_rules.check_signer_is_another(sign_off.signature.certificate, record.issuer.certificate, others)
+            sign_off_rules.check_person_is_another(
+                sign_off.claim.decided_by, sign_off.signature.certificate, record.issuer.certificate, others
+            )
             sign_off_rules.check_decision(record, sign_off.decision, sign_off.comment)
             new.append(sign_off)
     return new

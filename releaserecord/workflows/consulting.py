@@ -1,21 +1,32 @@
 """Asks the archive: for the history of a new record, and whether it stands in the way of a signed one."""
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 from pathlib import Path
 
 from releaserecord import clock
 from releaserecord.archive.attempt import attempt_of
-from releaserecord.archive.chain import read_entries
+from releaserecord.archive.chain import Entry, HeadMissing, TimeUnproven, read_entries
 from releaserecord.archive.history import history_of
 from releaserecord.archive.objections import decision_against, history_hidden
+from releaserecord.archive.proof import existed_by
+from releaserecord.archive.standing import Fate, standings
 from releaserecord.problems import Problem, Refusal
 from releaserecord.record.assessment import Status
 from releaserecord.record.counted import Counted
 from releaserecord.record.handoff import Handoff
 from releaserecord.record.record import Source
-from releaserecord.record.sign_off import Clearance
-from releaserecord.signing.trust import Trust
-from releaserecord.verification.documents import VerifiedRecord
+from releaserecord.record.sign_off import Clearance, Obstacle
+from releaserecord.signing.folder import Files
+from releaserecord.signing.trust import Proof, Trust
+from releaserecord.verification.documents import Verified, VerifiedRecord, verify_files, verify_path
+
+OUT_OF_REACH: dict[Obstacle, str] = {
+    "archive-missing": "there is no archive at {}",
+    "head-missing": "the archive at {} lacks the entry that the trust file pins as its `head`",
+    "archive-lapsed": "the archive at {} has stopped proving time, and needs `archive renew`",
+}
+"""The obstacles that lie with the archive and not with the record, and the words for each."""
 
 
 def archives_named(trust: Trust | None, given: str | Path | None) -> list[Path]:
@@ -25,7 +36,9 @@ def archives_named(trust: Trust | None, given: str | Path | None) -> list[Path]:
             raise Refusal(Problem("bad-trust", "an archive is read only with a trust file"))
         return []
     named = [Path(path) for path in (trust.archive, given) if path is not None]
-    return list({path.resolve(): path for path in named}.values())
+    if len(named) == 2 and named[0].resolve() == named[1].resolve():
+        return named[:1]
+    return named
 
 
 def archive_for_history(trust: Trust | None, given: str | Path | None) -> Path | None:
@@ -53,29 +66,102 @@ def with_history(counted: Counted, sources: list[Source], archive: Path, trust: 
     return counted.but(history=history_of(entries, attempt_of(counted, sources)))
 
 
-def objection_to_record(record: VerifiedRecord, archives: list[Path], trust: Trust) -> Clearance | None:
-    """Why these archives do not let the record be cleared, whoever signs it. Raises `NotAuthentic`."""
-    for archive in archives:
-        if not archive.is_dir():
-            return _missing(record.verdict)
-        entries = read_entries(archive, trust, clock.now())
-        objection = decision_against(record.id, record.verdict, archive, entries) or history_hidden(record, entries)
-        if objection:
-            return objection
-    return None
+@dataclass(frozen=True)
+class Archives:
+    """The archives that a job names, each read once, with the trust file and the time under which they were."""
+
+    trust: Trust
+    now: datetime
+    entries: dict[Path, list[Entry]]
+    out_of_reach: dict[Path, Obstacle] = field(default_factory=dict)
+    """Those that are missing, lack their pinned head or have lapsed. While there is one, nothing is cleared."""
+
+    @property
+    def unusable(self) -> list[str]:
+        """A clause for each archive that is out of reach."""
+        return [OUT_OF_REACH[obstacle].format(path) for path, obstacle in self.out_of_reach.items()]
+
+    def witnessed(self, record: str) -> dict[str, Proof]:
+        """By its digest, the earliest time by which each archived file of the record with this id existed."""
+        earliest: dict[str, Proof] = {}
+        for entries in self.entries.values():
+            for digest, proof in existed_by(entries, record, self.trust, self.now).items():
+                if digest not in earliest or proof.time < earliest[digest].time:
+                    earliest[digest] = proof
+        return earliest
+
+    def fate_of(self, record: str) -> Fate | None:
+        """What became of the record with this id, by the first archive that knows it."""
+        for entries in self.entries.values():
+            fates = standings(entries)
+            if record in fates:
+                return fates[record]
+        return None
+
+    def objection_to(self, record: VerifiedRecord) -> Clearance | None:
+        """Why the archives do not let the record be cleared, whoever signs it. Raises `NotAuthentic`."""
+        return self._decided(record.id, record.verdict) or self._hidden(record) or self._unreached(record.verdict)
+
+    def objection_to_handoff(self, handoff: Handoff) -> Clearance | None:
+        """Whether its record has been withdrawn or rejected, perhaps since it was made. Raises `NotAuthentic`."""
+        if handoff.record in self.trust.withdrawn:
+            return Clearance(status="withdrawn", verdict=handoff.record_verdict)
+        return self._decided(handoff.record, handoff.record_verdict) or self._unreached(handoff.record_verdict)
+
+    def _decided(self, record: str, verdict: Status) -> Clearance | None:
+        for archive, entries in self.entries.items():
+            if decision := decision_against(record, verdict, archive, entries):
+                return decision
+        return None
+
+    def _hidden(self, record: VerifiedRecord) -> Clearance | None:
+        for entries in self.entries.values():
+            if hidden := history_hidden(record, entries):
+                return hidden
+        return None
+
+    def _unreached(self, verdict: Status) -> Clearance | None:
+        for obstacle in self.out_of_reach.values():
+            return Clearance(status="not-cleared", verdict=verdict, obstacle=obstacle)
+        return None
 
 
-def objection_to_handoff(handoff: Handoff, archives: list[Path], trust: Trust) -> Clearance | None:
-    """Whether its record has been withdrawn or rejected, perhaps since the handoff was made. Raises `NotAuthentic`."""
-    if handoff.record in trust.withdrawn:
-        return Clearance(status="withdrawn", verdict=handoff.record_verdict)
-    for archive in archives:
+def read_archives(trust: Trust, given: str | Path | None, now: datetime) -> Archives:
+    """Reads the trust file's archive and the given one. Raises `NotAuthentic` if a chain is broken."""
+    entries: dict[Path, list[Entry]] = {}
+    out_of_reach: dict[Path, Obstacle] = {}
+    for archive in archives_named(trust, given):
         if not archive.is_dir():
-            return _missing(handoff.record_verdict)
-        entries = read_entries(archive, trust, clock.now())
-        if objection := decision_against(handoff.record, handoff.record_verdict, archive, entries):
-            return objection
-    return None
+            out_of_reach[archive] = "archive-missing"
+            continue
+        try:
+            entries[archive] = read_entries(archive, _trust_for(archive, trust), now)
+        except HeadMissing:
+            out_of_reach[archive] = "head-missing"
+        except TimeUnproven:
+            out_of_reach[archive] = "archive-lapsed"
+    return Archives(trust, now, entries, out_of_reach)
+
+
+def _trust_for(archive: Path, trust: Trust) -> Trust:
+    """The trust file pins the head of its own archive only."""
+    if archive == trust.archive:
+        return trust
+    return replace(trust, head=None)
+
+
+def verify_with_archive(document: Path | Files, archives: Archives) -> Verified:
+    """The one way in which a workflow verifies: the archives prove its times, and may overrule a record's clearance.
+
+    `document` is a path, or the files of a folder that the caller has locked. Raises `NotAuthentic` or `Refusal`.
+    """
+    if isinstance(document, Path):
+        verified = verify_path(document, archives.trust, archives.now, witnessed=archives.witnessed)
+    else:
+        verified = verify_files(document, archives.trust, archives.now, witnessed=archives.witnessed)
+    if isinstance(verified, VerifiedRecord):
+        return overruled(verified, archives.objection_to(verified))
+    return verified
 
 
 def overruled(record: VerifiedRecord, objection: Clearance | None) -> VerifiedRecord:
@@ -83,7 +169,3 @@ def overruled(record: VerifiedRecord, objection: Clearance | None) -> VerifiedRe
     if objection is None or record.clearance.status in ("rejected", "withdrawn"):
         return record
     return replace(record, clearance=objection)
-
-
-def _missing(verdict: Status) -> Clearance:
-    return Clearance(status="not-cleared", verdict=verdict, obstacle="archive-missing")

@@ -20,8 +20,8 @@ from releaserecord.record.handoff import CarriedDecision, Handoff, HandoffCleara
 from releaserecord.record.queue import LogLayout, ReviewQueue
 from releaserecord.report.documents import handoff_document
 from releaserecord.signing.sign_off import SignOff
-from releaserecord.verification.documents import as_record, verify_path
-from releaserecord.workflows.consulting import archives_named, objection_to_record, overruled
+from releaserecord.verification.documents import as_record
+from releaserecord.workflows.consulting import read_archives, verify_with_archive
 from releaserecord.workflows.sealing import Secret, issued_by, require_listed, seal, signer_for
 from releaserecord.workflows.trust import load_trust
 from releaserecord.workflows.writing import check_free, write_folder
@@ -61,8 +61,7 @@ def handoff(
     trusted = load_trust(trust)
     signer = signer_for(key, passphrase, timestamp_url, trusted)
     require_listed(signer, trusted, None)
-    record = as_record(verify_path(path, trusted, signer.now))
-    record = overruled(record, objection_to_record(record, archives_named(trusted, None), trusted))
+    record = as_record(verify_with_archive(path, read_archives(trusted, None, signer.now)))
     assessment = record.assessment
     queue = assessment.bundle.review_queue
     if queue is None or assessment.queue is None or assessment.queue.model is None:

@@ -2,19 +2,20 @@
 
 import shutil
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from releaserecord.signing.dsse import Signer
 from releaserecord.signing.folder import PENDING, STAGING, Files, names_in
 from releaserecord.signing.sign_off import SignOff
-from releaserecord.signing.trust import Trust
 from releaserecord.verification.adding import files_with
-from releaserecord.verification.documents import VerifiedRecord, as_record, verify_alone, verify_files
+from releaserecord.verification.documents import VerifiedRecord, as_record, verify_alone
+from releaserecord.workflows.consulting import Archives, overruled, verify_with_archive
 from releaserecord.workflows.writing import flush, replace_file, write_folder
 
 
 def add_to_folder(
-    folder: Path, record: VerifiedRecord, sign_offs: Sequence[SignOff], signer: Signer, trust: Trust
+    folder: Path, record: VerifiedRecord, sign_offs: Sequence[SignOff], signer: Signer, archives: Archives
 ) -> VerifiedRecord:
     """The record with these sign-offs. Call it with the folder locked and settled.
 
@@ -25,18 +26,20 @@ def add_to_folder(
     changed: Files = {}
     for sign_off in sign_offs:
         changed |= files_with(record, sign_off, signer)
-        record = as_record(verify_files(record.files | changed, trust, signer.now))
+        record = as_record(verify_with_archive(record.files | changed, replace(archives, now=signer.now)))
     write_folder(folder / PENDING, changed, staging=folder / STAGING)
     settle(folder)
     return record
 
 
-def add_to_file(file: Path, record: VerifiedRecord, sign_off: SignOff, signer: Signer, trust: Trust) -> VerifiedRecord:
+def add_to_file(
+    file: Path, record: VerifiedRecord, sign_off: SignOff, signer: Signer, archives: Archives
+) -> VerifiedRecord:
     """The same for a lone PDF or HTML page, which is replaced."""
     ((name, data),) = files_with(record, sign_off, signer).items()
-    signed = as_record(verify_alone(name, data, trust, signer.now))
+    signed = as_record(verify_alone(name, data, archives.trust, signer.now, archives.witnessed))
     replace_file(file, data)
-    return signed
+    return overruled(signed, archives.objection_to(record))
 
 
 def settle(folder: Path) -> None:

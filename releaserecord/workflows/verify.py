@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from releaserecord import clock
+from releaserecord.archive.standing import Fate
 from releaserecord.bundle.load import Input
 from releaserecord.counting.artifacts import artifact_digest
 from releaserecord.problems import NotAuthentic, Problem, Refusal, dotted
@@ -14,9 +15,10 @@ from releaserecord.record.assessment import Status
 from releaserecord.record.counted import Release
 from releaserecord.record.handoff import Handoff, HandoffClearance
 from releaserecord.report.clearance import clearance_text
+from releaserecord.report.standards import shortfall_text
 from releaserecord.signing.trust import Trust
-from releaserecord.verification.documents import Verified, VerifiedRecord, as_record, verify_path
-from releaserecord.workflows.consulting import archives_named, objection_to_handoff, objection_to_record, overruled
+from releaserecord.verification.documents import Verified, VerifiedRecord, as_record
+from releaserecord.workflows.consulting import Archives, read_archives, verify_with_archive
 from releaserecord.workflows.trust import load_trust
 
 _DIGEST_PREFIX = "sha256:"
@@ -31,6 +33,13 @@ class Verification:
     not_checked: list[str] = field(default_factory=list)
     handed_off: HandoffClearance | None = None
     """For a handoff: whether its record was cleared when it was made, and has not been rejected or withdrawn since."""
+    fate: Fate | None = None
+    """For a record that an archive knows: what became of it."""
+
+    @property
+    def live(self) -> bool:
+        """Whether an archive says that this is the system's deployed record. One that is may no longer be cleared."""
+        return self.fate is not None and self.fate.live
 
     @property
     def record(self) -> VerifiedRecord | None:
@@ -69,7 +78,7 @@ class Verification:
         if record is None:
             return None
         standing = verified_text(record.id, record.clearance, self.not_checked)
-        return notebook_page(record.assessment, record.content.evidence, standing)
+        return notebook_page(record.assessment, record.content.evidence, standing, record.content.standards)
 
     def to_json(self) -> dict[str, Any]:
         """What `verify --format json` prints."""
@@ -85,12 +94,14 @@ class Verification:
                 "issuer": content.issuer.to_json(),
                 "issued_at": content.issued_at,
                 "timestamped": document.timestamped,
+                "on_issuers_word": document.on_issuers_word,
                 "sign_offs": _sign_offs_json(document),
                 "uncollected": _uncollected_json(self.record) if self.record else [],
             },
             "recomputation": self.record and _recomputation_json(self.record),
             "clearance": self.record and _clearance_json(self.record),
             "record_cleared": self.handed_off.cleared if self.handed_off else self.cleared,
+            "deployment": self.fate and _deployment_json(self.fate),
             "checked": self.checked,
             "not_checked": self.not_checked,
         }
@@ -120,7 +131,21 @@ def _recomputation_json(record: VerifiedRecord) -> dict[str, Any]:
 
 def _clearance_json(record: VerifiedRecord) -> dict[str, Any]:
     clearance = record.clearance
-    return {"status": clearance.status, "reason": clearance_text(clearance), "missing_roles": clearance.missing_roles}
+    return {
+        "status": clearance.status,
+        "reason": clearance_text(clearance),
+        "missing_roles": clearance.missing_roles,
+        "shortfalls": [shortfall_text(shortfall) for shortfall in record.shortfalls],
+    }
+
+
+def _deployment_json(fate: Fate) -> dict[str, Any]:
+    return {
+        "state": fate.state,
+        "deployed_at": fate.deployed and fate.deployed.claim.added_at,
+        "ended_at": fate.ended and fate.ended.claim.added_at,
+        "superseded": fate.superseded,
+    }
 
 
 def verify(
@@ -132,14 +157,17 @@ def verify(
     artifact: str | Path | Iterable[str | Path] = (),
     evidence: Input | None = None,
     archive: str | Path | None = None,
+    no_archive: bool = False,
 ) -> Verification:
-    """Verifies a record's or handoff's folder, or its PDF or HTML alone, offline. Raises `NotAuthentic`."""
-    trusted = load_trust(trust)
-    archives = archives_named(trusted, archive)
-    found = _consult(verify_path(Path(path), trusted, clock.now()), archives, trusted)
+    """Verifies a record's or handoff's folder, or its PDF or HTML alone, offline. Raises `NotAuthentic`.
+
+    `no_archive` is for someone who has only the file: the trust file's archive is not asked, as `not_checked` says.
+    """
+    archives = _archives_to_ask(load_trust(trust), archive, no_archive)
+    found = _consult(Path(path), archives)
     document = found.document
-    if not document.timestamped:
-        found.not_checked.append("when it was signed: there is no trusted timestamp")
+    _say_what_was_asked(found, archives, no_archive)
+    _say_what_time_rests_on(found)
     if len(document.files) == 1:
         found.not_checked.append("the other files of its folder")
 
@@ -154,25 +182,48 @@ def verify(
     return found
 
 
-def _consult(document: Verified, archives: list[Path], trust: Trust) -> Verification:
+def _consult(path: Path, archives: Archives) -> Verification:
     """The document as it stands once the archives have been asked."""
-    found = Verification(document)
-    if isinstance(document, VerifiedRecord):
-        found = Verification(overruled(document, objection_to_record(document, archives, trust)))
-    elif isinstance(document.content, Handoff):
+    document = verify_with_archive(path, archives)
+    if isinstance(document.content, Handoff):
         handed_off = document.content.clearance
-        if objection := objection_to_handoff(document.content, archives, trust):
+        if objection := archives.objection_to_handoff(document.content):
             handed_off = HandoffClearance(cleared=False, details=objection)
-        found = Verification(document, handed_off=handed_off)
+        return Verification(document, handed_off=handed_off)
+    return Verification(document, fate=archives.fate_of(document.id))
 
-    if not archives:
+
+def _archives_to_ask(trust: Trust, given: str | Path | None, no_archive: bool) -> Archives:
+    if not no_archive:
+        return read_archives(trust, given, clock.now())
+    if given is not None:
+        message = "an archive was given, and also `--no-archive`"
+        raise Refusal(Problem("conflicting-keys", message, fix="leave out one of the two"))
+    return Archives(trust, clock.now(), {})
+
+
+def _say_what_was_asked(found: Verification, archives: Archives, no_archive: bool) -> None:
+    for archive in archives.entries:
+        found.checked.append(f"the archive at {archive}, for a rejection or withdrawal")
+    for reason in archives.unusable:
+        found.not_checked.append(f"the archive: {reason}")
+    if no_archive:
+        found.not_checked.append(
+            "the archive (--no-archive): it could not look for a rejection of another copy, a withdrawal or an "
+            "earlier attempt, or see what is live"
+        )
+    elif not archives.entries and not archives.out_of_reach:
         found.not_checked.append("whether another copy was rejected: it could not look for a rejection (--archive)")
-    for archive in archives:
-        if archive.is_dir():
-            found.checked.append(f"the archive at {archive}, for a rejection or withdrawal")
-        else:
-            found.not_checked.append(f"the archive: there is none at {archive}")
-    return found
+
+
+def _say_what_time_rests_on(found: Verification) -> None:
+    document = found.document
+    if document.timestamped:
+        return
+    words = "when it was signed: there is no trusted timestamp"
+    if document.on_issuers_word:
+        words += f", and the time for {', '.join(document.on_issuers_word)} is only the issuer's word, in the archive"
+    found.not_checked.append(words)
 
 
 def _paths(given: str | Path | Iterable[str | Path]) -> list[Path]:

@@ -11,17 +11,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import archives
 import data
 from data import DIMENSIONS, THRESHOLD, WORK, bundle, rows
 from pyhanko.pdf_utils.reader import PdfFileReader
 from timing import at_least, at_most, once, ratio, side_by_side
 
 import releaserecord
-from releaserecord.archive import chain
-from releaserecord.record.archive_entry import RecordNote
-from releaserecord.workflows.sealing import signer_for
-from releaserecord.workflows.trust import load_trust
-from releaserecord.workflows.writing import write_folder
+from releaserecord.archive.entry import folder_of
 
 HERE = Path(__file__).parent.resolve()
 TOOL, PEERS = [sys.executable, "-m", "releaserecord"], WORK / "peers/bin/python"
@@ -208,28 +205,30 @@ def handoff(count, repeats):
 
 
 def archive(count, repeats):
-    """Adds a record to archives that hold 9 and 999 others."""
-    build_anew(count)
-    options, commands = ["--trust", "ci.crt", "--key", "ci.pem"], {}
-    signer, sizes = signer_for(WORK / "ci.pem", None, None, None), {"10th": 9, "1,000th": 999}
-    for name, size in sizes.items():
-        shutil.rmtree(folder := WORK / f"archive-{size}", ignore_errors=True)
-        commands[f"archive add, {name}"] = [*TOOL, "archive", "add", "record", "--archive", folder, *options]
-        once(commands[f"archive add, {name}"])
-        (first,) = chain.read_entries(folder, load_trust(WORK / "ci.crt"), signer.now)
-        shutil.rmtree(folder / first.folder)
-        entries = []
-        for number in range(size):
-            note = RecordNote(**{key: getattr(first.claim, key) for key in RecordNote.model_fields})
-            note = note.but(record=f"{number:064}")
-            entries.append(entry := chain.next_entry(entries, {"record/record.json": b"{}"}, note, signer))
-            write_folder(folder / entry.folder, {"record/record.json": b"{}", chain.ENTRY: entry.envelope})
+    """One system's records, each with its own version and sketch, as a pipeline would have added them."""
+    options = ["--trust", "ci.crt"]
+    sizes = (10, 100, 1000)
+    build_anew(min(count, 10_000))
+    archives.make(sizes)
+    folders = {size: ["--archive", archives.folder(size), *options] for size in sizes}
+
+    commands = {f"verify, {size:,} records": [*TOOL, "verify", "record", *folders[size]] for size in (10, 1000)}
+    at_most(*ratio(side_by_side(commands, repeats), "verify, 1,000 records", "verify, 10 records"), 2)
+
+    add = [*TOOL, "archive", "add", "record", "--key", "ci.pem"]
+    commands = {f"archive add, to {size:,}": [*add, *folders[size]] for size in (10, 1000)}
 
     def undo():
-        for size in sizes.values():
-            shutil.rmtree(WORK / f"archive-{size}" / chain.folder_of(size + 1), ignore_errors=True)
+        for size in sizes:
+            shutil.rmtree(archives.folder(size) / folder_of(size + 1), ignore_errors=True)
 
-    at_most(*ratio(side_by_side(commands, repeats, undo), "archive add, 1,000th", "archive add, 10th"), 2)
+    at_most(*ratio(side_by_side(commands, repeats, undo), "archive add, to 1,000", "archive add, to 10"), 2)
+    undo()
+
+    register = [*TOOL, "archive", "report", "--out", "register.html"]
+    commands = {f"archive report, {size:,}": [*register, *folders[size]] for size in (100, 1000)}
+    found = side_by_side(commands, repeats, lambda: (WORK / "register.html").unlink(missing_ok=True))
+    at_most(*ratio(found, "archive report, 1,000", "archive report, 100"), 10)
 
 
 def html(count, repeats):

@@ -1,35 +1,20 @@
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from releaserecord.cli import exits, options, output
+from releaserecord.cli import event, exits, options, output, register
 from releaserecord.cli.options import Format
 
 if TYPE_CHECKING:
-    from releaserecord.archive.chain import Entry
     from releaserecord.record.history import History
+    from releaserecord.workflows.archive import Intact
 
 app = typer.Typer(no_args_is_help=True, help="Keep records in an append-only archive.")
 Archive = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The archive's folder. By default, the trust file's.")
 ]
 Head = Annotated[str | None, typer.Option(metavar="DIGEST", help="A head digest that was kept elsewhere.")]
-_LISTED_KEYS = ("number", "added_at", "system", "version", "verdict", "status", "record", "sign_offs", "history_shown")
-
-
-class Status(StrEnum):
-    passed = "pass"
-    fail = "fail"
-    unproven = "unproven"
-    cleared = "cleared"
-    risk_accepted = "risk-accepted"
-    awaiting = "awaiting"
-    not_cleared = "not-cleared"
-    expired = "expired"
-    rejected = "rejected"
-    withdrawn = "withdrawn"
 
 
 @app.command()
@@ -41,17 +26,14 @@ def add(
     head: Head = None,
     timestamp_url: options.TimestampUrl = None,
 ) -> None:
-    """Verify a record, store it, and print the new head digest."""
+    """Verify a record, store it, and print the new head digest. An approver may add a copy that they rejected."""
     with exits.outcome():
         from releaserecord.workflows.archive import add as job
 
         added = job(folder, archive, trust, key, passphrase=options.passphrase, timestamp_url=timestamp_url, head=head)
         claim = added.entry.claim
         output.line(f"Entry {claim.number}: {claim.system} {claim.version}, {claim.verdict}, {claim.status}.")
-        output.line(f"Head {added.entry.digest}")
-        output.line(
-            "Keep the head digest elsewhere: without it, nobody can tell if the newest entries are cut off.", err=True
-        )
+        _show_head(added.entry.digest)
         if added.unshown:
             _show_missing(added.unshown)
 
@@ -64,36 +46,33 @@ def _show_missing(history: "History") -> None:
         output.line(f"  - {text}", err=True)
 
 
-@app.command("list")
-def list_records(
+def _show_head(digest: str) -> None:
+    output.line(f"Head {digest}")
+    output.line(
+        "Keep the head digest elsewhere: without it, nobody can tell if the newest entries are cut off.", err=True
+    )
+
+
+app.command()(event.event)
+app.command("list")(register.list_records)
+app.command()(register.report)
+
+
+@app.command()
+def renew(
     trust: options.Trust,
+    key: options.Key,
     archive: Archive = None,
-    system: Annotated[str | None, typer.Option(metavar="NAME", help="Only this system.")] = None,
-    status: Annotated[Status | None, typer.Option(case_sensitive=False, help="Only this verdict or clearance.")] = None,
-    printed: options.Output = Format.text,
+    head: Head = None,
+    timestamp_url: options.TimestampUrl = None,
 ) -> None:
-    """List the archived records, each as of its newest entry."""
-    with exits.outcome(printed == Format.json):
-        from releaserecord.workflows.archive import listing
+    """Sign the archive afresh, so that it outlives its keys. If its last signer has expired or left, give --head."""
+    with exits.outcome():
+        from releaserecord.workflows.archive import renew as job
 
-        entries = listing(archive, trust, system, status)
-        if printed == Format.json:
-            output.as_json([_as_json(entry) for entry in entries])
-        else:
-            columns = ("Entry", "Added", "System", "Version", "Verdict", "Status", "Record", "")
-            output.table(columns, [_as_row(entry) for entry in entries], left=len(columns))
-
-
-def _as_json(entry: "Entry") -> dict[str, object]:
-    claim = entry.claim.to_json()
-    return {key: claim[key] for key in _LISTED_KEYS} | {"folder": f"{entry.folder}/record"}
-
-
-def _as_row(entry: "Entry") -> list[str]:
-    claim = entry.claim
-    day = claim.added_at.partition("T")[0]
-    note = "" if claim.history_shown else "history not shown"
-    return [str(claim.number), day, claim.system, claim.version, claim.verdict, claim.status, claim.record[:12], note]
+        entry = job(archive, trust, key, passphrase=options.passphrase, timestamp_url=timestamp_url, head=head)
+        output.line(f"Entry {entry.number}: renewed.")
+        _show_head(entry.digest)
 
 
 @app.command()
@@ -102,20 +81,49 @@ def verify(
 ) -> None:
     """Find any altered, removed or reordered entry or file; with --head, a cut tail too."""
     with exits.outcome(printed == Format.json):
-        from releaserecord.archive.chain import head_of
-        from releaserecord.report.digits import plural
         from releaserecord.workflows.archive import verify as job
 
-        entries = job(archive, trust, head)
-        last = head_of(entries)
+        found = job(archive, trust, head)
         if printed == Format.json:
-            output.as_json({"authentic": True, "entries": len(entries), "head": last, "head_checked": head is not None})
-            return
-        output.line(f"INTACT  {plural(len(entries), 'entry', 'entries')}", "green")
-        output.line(f"Head {last or 'none'}")
-        if head is None:
-            output.line(
-                "Not checked: without --head, this cannot find a cut tail, or an archive that an issuer rewrote."
-            )
-        elif head.strip().lower() != last:
-            output.line("The given head is an earlier entry's. A cut among the entries after it would not be found.")
+            output.as_json(_as_json(found))
+        else:
+            _show(found)
+        if not found.is_time_proven:
+            raise typer.Exit(exits.NOT_AUTHENTIC)
+
+
+def _as_json(found: "Intact") -> dict[str, object]:
+    from releaserecord.archive.chain import head_of
+
+    keys: dict[str, object] = {
+        "authentic": found.is_time_proven,
+        "entries": len(found.entries),
+        "head": head_of(found.entries),
+        "head_checked": bool(found.heads),
+    }
+    if found.lapse and found.is_time_proven:
+        keys["warning"] = found.lapse.warning()
+    elif found.lapse:
+        keys |= {"intact": True, "expired": True, "reason": f"the archive is {found.lapse.explanation()}"}
+    return keys
+
+
+def _show(found: "Intact") -> None:
+    from releaserecord.archive.chain import head_of
+    from releaserecord.report.digits import plural
+
+    how_many = plural(len(found.entries), "entry", "entries")
+    if found.lapse and not found.is_time_proven:
+        # The head is left out, as only a digest that was kept elsewhere may be given to `renew`.
+        output.line(f"INTACT, TIME UNPROVEN  {how_many}", "yellow")
+        output.line(f"Every stored file is as it was signed. The archive is {found.lapse.explanation()}.")
+        return
+    last = head_of(found.entries)
+    output.line(f"INTACT  {how_many}", "green")
+    output.line(f"Head {last or 'none'}")
+    if not found.heads:
+        output.line("Not checked: without --head, this cannot find a cut tail, or an archive that an issuer rewrote.")
+    elif last not in found.heads:
+        output.line("The given head is an earlier entry's. A cut among the entries after it would not be found.")
+    if found.lapse:
+        output.line(found.lapse.warning(), "yellow")

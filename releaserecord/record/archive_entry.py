@@ -1,6 +1,8 @@
-"""The predicate of an archive's entry. An entry of format 1 lacks each key that is `optional`."""
+"""The predicates of an archive's entries. An entry of format 1 lacks each key that is `optional`."""
 
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import Field
 
 from releaserecord.record.assessment import Status
 from releaserecord.record.base import WITHOUT_DEFAULTS, Complete, Count, Filter, Sha256, optional
@@ -72,6 +74,11 @@ class Attempt(Complete):
     evaluations: dict[str, EvaluationNote]
     artifacts: list[Sha256] | None = optional()
     """Sorted, and each once."""
+    artifact_names: dict[str, Sha256] | None = optional()
+    """Name → digest."""
+    owner: str | None = optional()
+    queue_owner: str | None = optional()
+    """Empty if there is no queue."""
 
 
 class RecordNote(Attempt):
@@ -94,10 +101,36 @@ class RecordNote(Attempt):
     """The records that the trust file then withdrew."""
 
 
-class EntryClaim(RecordNote):
-    """A note with its place in the chain."""
+class Place(Complete):
+    """What every entry says: where it is in the chain, when it was added, and in what capacity it was signed."""
 
     number: int
     previous: Sha256 | None
-    added_at: str
+    added_at: Annotated[str, Field(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$")]
     """As `2026-03-02T12:00:00Z`."""
+    approver: str | None = optional()
+    """The signer's role, if an approver signed the entry. None: an issuer did."""
+
+
+class EntryClaim(Place, RecordNote):
+    """An entry that holds a record."""
+
+
+Event = Literal["deployed", "retired", "withdrawn"]
+
+
+class EventClaim(Place):
+    """An entry that says what became of a record."""
+
+    what: Event
+    record: Sha256
+    system: str
+    version: str
+    comment: str
+
+
+class RenewalClaim(Place):
+    """An entry that only signs the chain afresh, so that it outlives the keys before it."""
+
+
+Claim = EntryClaim | EventClaim | RenewalClaim

@@ -1,4 +1,4 @@
-"""Adds to an archive, lists it and verifies it."""
+"""Adds a record to an archive, renews an archive and verifies it."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -6,28 +6,46 @@ from pathlib import Path
 from releaserecord import clock
 from releaserecord.archive import chain
 from releaserecord.archive.attempt import attempt_of, statuses_of
-from releaserecord.archive.chain import Entry
+from releaserecord.archive.entry import Entry, RecordEntry
+from releaserecord.archive.lapse import NOTICE, Lapse, lapse_by
 from releaserecord.archive.objections import decision_against, history_due, history_hidden
+from releaserecord.archive.proof import existed_by
+from releaserecord.archive.stored_files import check_files
+from releaserecord.archive.vouching import newest_by_an_issuer
 from releaserecord.problems import Problem, Refusal
-from releaserecord.record.archive_entry import RecordNote
+from releaserecord.record.archive_entry import EntryClaim, Place, RecordNote, RenewalClaim
 from releaserecord.record.history import History
 from releaserecord.record.sign_off import Decision
-from releaserecord.signing.folder import GIT_ATTRIBUTES, KEEP_LINE_ENDS, STAGING, Files, locked, read_folder
-from releaserecord.signing.trust import Trust
-from releaserecord.text import fold
+from releaserecord.signing.dsse import Signer
+from releaserecord.signing.folder import Files, locked, read_folder
+from releaserecord.signing.trust import Trust, same_signer
 from releaserecord.verification.documents import VerifiedRecord, as_record, verify_files
+from releaserecord.workflows.appending import append, chosen_archive, not_open_to_an_approver, roles_of
 from releaserecord.workflows.consulting import overruled, require_archive
-from releaserecord.workflows.sealing import Secret, require_listed, signer_for
+from releaserecord.workflows.sealing import Secret, signer_for
 from releaserecord.workflows.sign_off_rules import check_none_is_uncollected
-from releaserecord.workflows.trust import copy_of, load_trust
-from releaserecord.workflows.writing import write_file, write_folder
+from releaserecord.workflows.trust import load_trust
 
 
 @dataclass(frozen=True)
 class Added:
-    entry: Entry
+    """The entry that `add` wrote."""
+
+    entry: RecordEntry
     unshown: History | None
     """The history that the record should have shown, when it does not."""
+
+
+@dataclass(frozen=True)
+class Intact:
+    """An archive whose chain and stored files are as they were signed."""
+
+    entries: list[Entry]
+    heads: list[str]
+    """The digests that it was found to hold: the given one, and the trust file's."""
+    is_time_proven: bool
+    lapse: Lapse | None
+    """The end of its newest issuer's word, if that has come or is within a year."""
 
 
 def add(
@@ -42,39 +60,61 @@ def add(
 ) -> Added:
     """Verifies the record in `folder` and appends it. Raises `Refusal` or `NotAuthentic`, with nothing added."""
     trusted = load_trust(trust)
-    archive = _chosen(archive, trusted)
+    archive = chosen_archive(archive, trusted)
     signer = signer_for(key, passphrase, timestamp_url, trusted)
-    require_listed(signer, trusted, None)
     with locked(folder, exclusive=False):
-        record = as_record(verify_files(read_folder(folder), trusted, signer.now))
-    check_none_is_uncollected(record)
-    files = _inside("record", record.files) | _inside("trust", copy_of(trusted))
-    shown = record.content.bundle.history
-    if shown and shown.head:
-        require_archive(archive)  # the record followed earlier entries, so this is no new archive
-    archive.mkdir(parents=True, exist_ok=True)
-    with locked(archive, exclusive=True):
-        entries = chain.read_entries(archive, trusted, signer.now, head)
+        files = read_folder(folder)
+    return store(files, archive, trusted, signer, head)
+
+
+def store(files: Files, archive: Path, trust: Trust, signer: Signer, head: str | None = None) -> Added:
+    """`add`, for the files of a record's folder. An approver may store only a copy that they rejected."""
+    added = []
+
+    def make_claim(entries: list[Entry], place: Place) -> EntryClaim:
+        record = _verified(files, entries, trust, signer)
+        place = place.but(approver=_rejecting_role(record, trust, signer))
         _refuse_a_stale_copy(record, entries)
         objection = decision_against(record.id, record.verdict, archive, entries) or history_hidden(record, entries)
         due = history_due(record, entries)
-        note = _note_of(overruled(record, objection), due, trusted)
-        entry = chain.next_entry(entries, files, note, signer)
-        _prepare(archive)
-        write_folder(archive / entry.folder, files | {chain.ENTRY: entry.envelope}, staging=archive / STAGING)
-    return Added(entry, None if note.history_shown else due)
+        claim = EntryClaim(**dict(place), **dict(_note_of(overruled(record, objection), due, trust)))
+        added.append((claim, due))
+        return claim
+
+    if not archive.is_dir():
+        _start(archive, files, trust, signer, head)
+    entry = append(archive, trust, signer, make_claim, {f"record/{name}": data for name, data in files.items()}, head)
+    ((claim, due),) = added
+    return Added(RecordEntry(entry.envelope, claim), None if claim.history_shown else due)
 
 
-def _chosen(given: Path | None, trust: Trust) -> Path:
-    archive = given or trust.archive
-    if archive is None:
-        fix = "pass `--archive`, or add `archive: PATH` to the trust file"
-        raise Refusal(Problem("bad-trust", "no archive is named", fix=fix))
-    return archive
+def _start(archive: Path, files: Files, trust: Trust, signer: Signer, head: str | None) -> None:
+    """Makes the folder, unless this record could not be an archive's first."""
+    record = _verified(files, [], trust, signer)
+    _rejecting_role(record, trust, signer)
+    shown = record.content.bundle.history
+    if head or trust.head or (shown and shown.head):
+        require_archive(archive)  # there were earlier entries, so this is no new archive
+    archive.mkdir(parents=True, exist_ok=True)
 
 
-def _inside(folder: str, files: Files) -> Files:
-    return {f"{folder}/{name}": data for name, data in files.items()}
+def _verified(files: Files, entries: list[Entry], trust: Trust, signer: Signer) -> VerifiedRecord:
+    now = signer.now
+    record = as_record(verify_files(files, trust, now, lambda record_id: existed_by(entries, record_id, trust, now)))
+    check_none_is_uncollected(record)
+    return record
+
+
+def _rejecting_role(record: VerifiedRecord, trust: Trust, signer: Signer) -> str | None:
+    """The role in which the signer rejected this copy. None: they are an issuer. Raises `Refusal` for anyone else."""
+    roles = roles_of(signer, trust)
+    if not roles:
+        return None
+    for sign_off in record.sign_offs:
+        is_theirs = sign_off.role in roles and same_signer(sign_off.signature.certificate, signer.key.certificate)
+        if is_theirs and sign_off.decision == "reject":
+            return sign_off.role
+    raise not_open_to_an_approver(signer)
 
 
 def _decisions(record: VerifiedRecord) -> dict[str, Decision]:
@@ -105,21 +145,10 @@ def _note_of(record: VerifiedRecord, due: History, trust: Trust) -> RecordNote:
     )
 
 
-def _prepare(archive: Path) -> None:
-    """Gives a new archive its folder of entries, and the file that stops git from changing line ends."""
-    (archive / chain.ENTRIES).mkdir(exist_ok=True)
-    attributes = archive / GIT_ATTRIBUTES
-    if not attributes.exists():
-        staged = archive / STAGING / attributes.name
-        staged.parent.mkdir(exist_ok=True)
-        staged.unlink(missing_ok=True)
-        write_file(attributes, KEEP_LINE_ENDS, staging=staged)
-
-
 def _refuse_a_stale_copy(record: VerifiedRecord, entries: list[Entry]) -> None:
     """A copy made before a sign-off would hide it, as the newest entry is the one listed. Every rejection is kept."""
     decisions = _decisions(record)
-    archived = [entry for entry in entries if entry.claim.record == record.id]
+    archived = [entry for entry in chain.records_in(entries) if entry.claim.record == record.id]
     if not archived or "reject" in decisions.values():
         return
     newest = archived[-1]
@@ -136,42 +165,48 @@ def _is_shown(due: History, shown: History | None) -> bool:
     """Whether a record's history says all that the archive had to say."""
     if shown is None:
         return due.records == 0 and not any(due.uses.values())
+    if shown.since_cleared is None:
+        due = due.but(since_cleared=None)  # format 1 has none
     return shown.head == due.head or due.but(head=shown.head).to_json() == shown.to_json()
 
 
-def listing(
-    archive: Path | None, trust: str | Path, system: str | None = None, status: str | None = None
-) -> list[Entry]:
-    """Each record's newest entry. `status` is a verdict, or a clearance.
+def renew(
+    archive: Path | None,
+    trust: str | Path,
+    key: str | Path,
+    *,
+    passphrase: Secret = None,
+    timestamp_url: str | None = None,
+    head: str | None = None,
+) -> Entry:
+    """Checks every stored file, and signs the chain afresh. Raises `Refusal` or `NotAuthentic`, with nothing added.
 
-    That is as of the entry, unless the record has since expired or been withdrawn.
+    Once the chain has stopped proving time, `head` must be the digest of its newest issuer's entry, or of a later one.
     """
     trusted = load_trust(trust)
-    archive = _chosen(archive, trusted)
-    listed = []
-    for entry in chain.newest_of_each_record(chain.read_entries(archive, trusted, clock.now())):
-        claim = entry.claim
-        if claim.record in trusted.withdrawn:
-            claim = claim.but(status="withdrawn")
-        elif _has_expired(claim):
-            claim = claim.but(status="expired")
-        is_of_system = system is None or fold(system) == fold(claim.system)
-        if is_of_system and status in (None, claim.verdict, claim.status):
-            listed.append(Entry(entry.envelope, claim))
-    return listed
+    chosen = chosen_archive(archive, trusted)
+    require_archive(chosen)
+    signer = signer_for(key, passphrase, timestamp_url, trusted)
+
+    def make_claim(entries: list[Entry], place: Place) -> RenewalClaim:
+        if not entries:
+            raise Refusal(Problem("unreadable-file", f"{chosen} has no entries to renew", fix="check the path"))
+        check_files(chosen, entries)
+        return RenewalClaim(**dict(place))
+
+    return append(chosen, trusted, signer, make_claim, {}, head)
 
 
-def _has_expired(note: RecordNote) -> bool:
-    if note.status in ("rejected", "withdrawn"):
-        return False
-    today = clock.now().date().isoformat()
-    return any(last_day < today for last_day in (note.until or {}).values())
-
-
-def verify(archive: Path | None, trust: str | Path, head: str | None = None) -> list[Entry]:
-    """The entries, once the chain and every stored file are checked. Raises `NotAuthentic`."""
+def verify(archive: Path | None, trust: str | Path, head: str | None = None) -> Intact:
+    """Checks the chain and every stored file. Raises `NotAuthentic`, but not because a signer's time has run out."""
     trusted = load_trust(trust)
-    archive = _chosen(archive, trusted)
-    entries = chain.read_entries(archive, trusted, clock.now(), head)
-    chain.check_files(archive, entries)
-    return entries
+    archive = chosen_archive(archive, trusted)
+    now = clock.now()
+    found = chain.read_chain(archive, trusted, now, head)
+    check_files(archive, found.entries)
+    lapse = found.lapse
+    newest = newest_by_an_issuer(found.entries)
+    if newest and not lapse:
+        lapse = lapse_by(now + NOTICE, newest, trusted)
+    heads = [digest.strip().lower() for digest in (head, trusted.head) if digest]
+    return Intact(found.entries, heads, is_time_proven=found.lapse is None, lapse=lapse)

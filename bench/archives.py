@@ -1,0 +1,63 @@
+"""Made-up archives for the benchmark: many releases of one system, all tested on the same requests."""
+
+import os
+import random
+import shutil
+
+import rfc8785
+from data import WORK
+
+from releaserecord.archive.entry import ENTRY, folder_of, sign_entry
+from releaserecord.record.record import Record
+from releaserecord.signing.document import sign_content
+from releaserecord.signing.folder import GIT_ATTRIBUTES, read_folder
+from releaserecord.signing.signature import sha256, spell_time
+from releaserecord.workflows.archive import store
+from releaserecord.workflows.sealing import signer_for
+from releaserecord.workflows.trust import load_trust
+
+
+def folder(size):
+    return WORK / f"archive-{size}"
+
+
+def make(sizes):
+    """An archive of each size, with entries like that of `WORK/record`. They hold no PDF or HTML, which go unread."""
+    for size in (1, *sizes):
+        shutil.rmtree(folder(size), ignore_errors=True)
+    signer = signer_for(WORK / "ci.pem", None, None, None)
+    files = read_folder(WORK / "record")
+    like = store(files, folder(1), load_trust(WORK / "ci.crt"), signer).entry.claim
+    record = Record.from_json(files["record.json"])
+    largest, previous = folder(max(sizes)), None
+    for number in range(1, max(sizes) + 1):
+        release = record.bundle.release.but(version=f"0.{number}")
+        content = record.but(bundle=record.bundle.but(release=release))
+        data = rfc8785.dumps(content.to_json())
+        held = {"record/record.json": data, "record/record.dsse.json": sign_content(signer, content, sha256(data))}
+        claim = like.but(
+            number=number,
+            previous=previous,
+            added_at=spell_time(signer.now),
+            record=sha256(data),
+            version=release.version,
+            evaluations={name: _with_other_scores(note, number) for name, note in like.evaluations.items()},
+        )
+        entry = sign_entry(claim, held, signer)
+        (largest / entry.folder / "record").mkdir(parents=True)
+        for name, stored in (held | {ENTRY: entry.envelope}).items():
+            (largest / entry.folder / name).write_bytes(stored)
+        previous = entry.digest
+    for size in sorted(sizes)[:-1]:
+        for name in map(folder_of, range(1, size + 1)):
+            shutil.copytree(largest / name, folder(size) / name, copy_function=os.link)
+    for size in sizes:
+        shutil.copy(folder(1) / GIT_ATTRIBUTES, folder(size))
+
+
+def _with_other_scores(note, seed):
+    """The same ids, as another version would have scored them."""
+    chance, lowest = random.Random(seed), note.sketch.lowest
+    rescored = "".join(f"{lowest[at : at + 8]}{chance.randint(1, 255):02x}" for at in range(0, len(lowest), 10))
+    marks = [chance.randbytes(32).hex() for _ in note.marks]
+    return note.but(sketch=note.sketch.but(lowest=rescored, outcomes=chance.randbytes(4).hex()), marks=marks)

@@ -121,6 +121,12 @@ class Document:
         return ROOMS[-1]
 
 
+def web_page(title: str, created: str, blocks: Sequence[Block], style_sheet: str) -> str:
+    """An unsigned page for a screen, in the documents' style and with one more of the shipped style sheets."""
+    template = _environment().get_template("document.html.j2")
+    return template.render(title=title, created=created, on_screen=True, blocks=blocks, style_sheet=style_sheet)
+
+
 @cache
 def _environment() -> Environment:
     """Every value is made printable and then escaped, so users' text stays text."""

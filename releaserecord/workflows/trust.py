@@ -30,7 +30,8 @@ def load_trust(given: str | Path) -> Trust:
     folder = path.parent
     archive, head = typed.archive, None
     if isinstance(archive, PinnedArchive):
-        archive, head = archive.path, archive.head
+        head = archive.head
+        archive = archive.path
     until = {role: _last_days(folder, signers) for role, signers in [(None, typed.issuers), *typed.approvers.items()]}
     return Trust(
         issuers=_listed(folder, typed.issuers),

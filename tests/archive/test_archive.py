@@ -25,7 +25,7 @@ def test_adding_again_appends_and_the_list_shows_the_newest(office, kept):
     assert all(archive(office, folder, "verify", "--head", head).code == 0 for head in heads)
     listed = archive(office, folder, "list", "--format", "json").json
     assert [(item["number"], item["verdict"], item["status"]) for item in listed] == [
-        (1, "fail", "awaiting"),
+        (1, "fail", "superseded"),
         (3, "pass", "not-cleared"),
     ]
     assert [item["history_shown"] for item in listed] == [True, False]

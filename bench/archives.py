@@ -29,18 +29,20 @@ def make(sizes):
     files = read_folder(WORK / "record")
     like = store(files, folder(1), load_trust(WORK / "ci.crt"), signer).entry.claim
     record = Record.from_json(files["record.json"])
+    # Canonical JSON is slow to write, so it is written once, with a gap for the version.
+    template = rfc8785.dumps(_with_version(record, "@@").to_json())
     largest, previous = folder(max(sizes)), None
     for number in range(1, max(sizes) + 1):
-        release = record.bundle.release.but(version=f"0.{number}")
-        content = record.but(bundle=record.bundle.but(release=release))
-        data = rfc8785.dumps(content.to_json())
+        version = f"0.{number}"
+        content = _with_version(record, version)
+        data = template.replace(b"@@", version.encode())
         held = {"record/record.json": data, "record/record.dsse.json": sign_content(signer, content, sha256(data))}
         claim = like.but(
             number=number,
             previous=previous,
             added_at=spell_time(signer.now),
             record=sha256(data),
-            version=release.version,
+            version=version,
             evaluations={name: _with_other_scores(note, number) for name, note in like.evaluations.items()},
         )
         entry = sign_entry(claim, held, signer)
@@ -53,6 +55,10 @@ def make(sizes):
             shutil.copytree(largest / name, folder(size) / name, copy_function=os.link)
     for size in sizes:
         shutil.copy(folder(1) / GIT_ATTRIBUTES, folder(size))
+
+
+def _with_version(record, version):
+    return record.but(bundle=record.bundle.but(release=record.bundle.release.but(version=version)))
 
 
 def _with_other_scores(note, seed):

@@ -32,9 +32,14 @@ def differences(stored: JsonValue, fresh: object, place: Place = ()) -> Iterator
     """`fresh` is JSON, or models. Integers and words must agree exactly, and other numbers to 1e-9."""
     if isinstance(fresh, Complete) and isinstance(stored, dict):
         yield from _in_model(stored, fresh, place)
-    elif isinstance(fresh, Stored) and isinstance(stored, dict):
-        yield from differences(stored, fresh.model_dump(mode="json"), place)
-    elif isinstance(fresh, dict) and isinstance(stored, dict):
+    elif isinstance(fresh, Stored):
+        yield from _in_json(stored, fresh.model_dump(mode="json"), place)
+    else:
+        yield from _in_json(stored, fresh, place)
+
+
+def _in_json(stored: JsonValue, fresh: object, place: Place) -> Iterator[Difference]:
+    if isinstance(fresh, dict) and isinstance(stored, dict):
         for key, value in stored.items():
             yield from differences(value, fresh.get(key), (*place, key))
     elif isinstance(fresh, list | tuple) and isinstance(stored, list) and len(stored) == len(fresh):

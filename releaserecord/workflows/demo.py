@@ -1,5 +1,6 @@
 """The writes that the demo makes besides its commands."""
 
+from datetime import datetime
 from pathlib import Path
 
 from releaserecord.example.assistant import story as assistant
@@ -7,9 +8,9 @@ from releaserecord.example.router import story as router
 from releaserecord.workflows.writing import write_file, write_folder
 
 
-def lay_out_router(out: Path) -> Path:
+def lay_out_router(out: Path, now: datetime) -> Path:
     """Writes the router's files and an empty archive, and returns their folder."""
-    folder = _lay_out(out, router.files())
+    folder = _lay_out(out, router.demo_files(now))
     (folder / "archive").mkdir()
     return folder
 

@@ -5,6 +5,7 @@ import os
 import re
 import subprocess
 import sys
+from datetime import datetime, timedelta
 from pathlib import Path
 
 import duckdb
@@ -15,7 +16,7 @@ from tools import tool
 from world import ANSWERS, CLASS_ROWS, DROP, ROWS, THRESHOLD, E, assessed, edit, run, save, sliced
 
 import releaserecord
-from releaserecord.example.router.story import files
+from releaserecord.example.router.story import demo_files, files
 from releaserecord.record.metrics import METRICS
 
 ROOT = Path(__file__).parents[2]
@@ -51,8 +52,9 @@ def test_the_workflow_deploys_only_the_cleared_file(released):
     assert (released / "summary.md").read_text().startswith("## Pass")
     assert (released / "record/record.html").stat().st_size < 300_000
     (released / "deployed").unlink()
-    _, job = blocks("docs/pipeline.md", "sh")[0].split("# In the deploy job")
-    shell(released, job.rstrip().replace("router.model", "tickets.csv") + " || [ $? = 5 ]")
+    assert "Rolled out to everyone." in (released / "register.html").read_text()
+    job = re.search(r"# In the deploy job\n(.*?)\n\n", blocks("docs/pipeline.md", "sh")[0], re.S)[1]
+    shell(released, job.replace("router.model", "tickets.csv") + " || [ $? = 5 ]")
     assert not (released / "deployed").exists()
 
 
@@ -127,14 +129,24 @@ def test_the_group_by_gives_the_raw_rows_figures(tmp_path):
 def test_the_demo_runs_and_can_be_run_again(tmp_path):
     (tmp_path / "earlier.txt").write_text("kept")
     said = tool(sys.executable, "-m", "releaserecord", "demo", "--out", tmp_path).stdout
-    assert (
-        said.index("Refused")
-        < said.index("PASS")
-        < said.index("CLEARED")
-        < said.index("Not authentic")
-        < said.index("Head ")
-    )
+    places = [said.index(words) for words in ("Refused", "FAIL", "PASS", "CLEARED", "Not authentic", "register.html")]
+    assert places == sorted(places)
+    register = (tmp_path / "run-2/register.html").read_text()
+    assert "2.4.0-rc1" in register and "A made-up rollout." in register
+    assert "Stale log" not in (tmp_path / "run-2/handoff/handoff.html").read_text()
     assert sorted(os.listdir(tmp_path)) == ["earlier.txt", "run-2"]
+
+
+@pytest.mark.parametrize("now", ["2025-03-30 02:30Z", "2027-01-04 09:29Z", "2031-06-14 23:59Z"])
+def test_the_demos_logs_follow_the_clock(now):
+    now = datetime.fromisoformat(now)
+    moved = demo_files(now)
+    times_of_day = [re.sub(rb"\d{4}-\d\d-\d\d", b"", example["queue.csv"]) for example in (files(), moved)]
+    assert times_of_day[0] == times_of_day[1]
+    as_of = yaml.safe_load(moved["bundle.yaml"])["queue"]["log"]["as_of"]
+    assert timedelta(0) <= now - datetime.fromisoformat(as_of + "Z") < timedelta(weeks=1)
+    last_arrival = moved["queue-today.csv"].decode().splitlines()[-1].split(",")[1]
+    assert timedelta(0) <= now - datetime.fromisoformat(last_arrival + "Z") < timedelta(days=1)
 
 
 def test_links_lead_somewhere():

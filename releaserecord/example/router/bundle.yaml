@@ -41,7 +41,7 @@ queue:
   owner: Support operations
   wait_target: {within: 15 min, share: 90%}
   fallback: The customer gets a ticket number, and an answer by email the next working day.
-  timezone: Europe/Berlin
+  timezone: UTC
   load: {requests_per_hour: 45}
   capacity:
     shifts:

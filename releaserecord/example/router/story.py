@@ -3,13 +3,16 @@
 import math
 import random
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from heapq import heapreplace
 from pathlib import Path
 
 from releaserecord.example.tables import as_csv
 
-AS_OF = datetime(2026, 11, 30, 9, 30)
+_AS_OF = datetime(2026, 11, 30, 9, 30, tzinfo=UTC)  # as in bundle.yaml
+_WEEK = timedelta(weeks=1)
+_TICKET_COLUMNS = "ticket gold routed_to confidence review language tier channel"
+_QUEUE_COLUMNS = "id arrived started resolved reason action action_state"
 _CLASSES = {"search": 50, "billing": 22, "account": 16, "ask_human": 12}
 _ACTIONS = ("Refund the last invoice", "Reset the password", "Cancel the subscription", "Change the delivery address")
 
@@ -39,10 +42,10 @@ def _review(draw: random.Random, is_escalated: bool) -> str:
     return draw.choices(("right", "wrong", ""), (93, 4, 3))[0]
 
 
-def _queue() -> Iterator[Sequence[object]]:
-    """Four weeks of escalations, busiest on weekday daytimes, with a few left open for want of an answer."""
-    draw, free, start = random.Random(3), [0.0] * 5, AS_OF - timedelta(days=28)
-    now, end, number = 0.0, 28 * 86400, 0
+def _queue(start: datetime, as_of: datetime) -> Iterator[Sequence[object]]:
+    """Escalations, busiest on weekday daytimes, with a few left open for want of an answer."""
+    draw, free = random.Random(3), [0.0] * 5
+    now, end, number = 0.0, (as_of - start).total_seconds(), 0
 
     def stamp(seconds: float) -> str:
         return f"{start + timedelta(seconds=seconds):%Y-%m-%d %H:%M:%S}" if seconds <= end else ""
@@ -64,11 +67,38 @@ def _queue() -> Iterator[Sequence[object]]:
 
 
 def files() -> dict[str, bytes]:
-    header = "ticket gold routed_to confidence review language tier channel"
+    """The example, with the dates that its bundle is written with."""
     return {path.name: path.read_bytes() for path in Path(__file__).parent.glob("*.yaml")} | {
-        "tickets.csv": as_csv(header, _tickets("T", 4000, seed=1, skill=4.6)),
-        "tickets-2.3.csv": as_csv(header, _tickets("T", 4000, seed=1, skill=3.9)),
-        "development.csv": as_csv(header, _tickets("D", 3000, seed=2, skill=4.6)),
-        "queue.csv": as_csv("id arrived started resolved reason action action_state", _queue()),
+        "tickets.csv": as_csv(_TICKET_COLUMNS, _tickets("T", 4000, seed=1, skill=4.6)),
+        "tickets-2.3.csv": as_csv(_TICKET_COLUMNS, _tickets("T", 4000, seed=1, skill=3.9)),
+        "development.csv": as_csv(_TICKET_COLUMNS, _tickets("D", 3000, seed=2, skill=4.6)),
+        "queue.csv": as_csv(_QUEUE_COLUMNS, _queue(_AS_OF - 4 * _WEEK, _AS_OF)),
         "router.model": b"A made-up stand-in for the model file.\n",
     }
+
+
+def demo_files(now: datetime) -> dict[str, bytes]:
+    """The example, an earlier version that fails, and a queue log that runs up to `now`, which is in UTC.
+
+    The bundle's own log moves by whole weeks, so that its figures are the same on any day.
+    """
+    example = files()
+    as_of = _AS_OF + (now - _AS_OF) // _WEEK * _WEEK
+    start = as_of - 4 * _WEEK
+    bundle = example["bundle.yaml"].decode().replace(f"{_AS_OF:%Y-%m-%d}", f"{as_of:%Y-%m-%d}")
+    return example | {
+        "bundle.yaml": bundle.encode(),
+        "queue.csv": as_csv(_QUEUE_COLUMNS, _queue(start, as_of)),
+        "queue-today.csv": as_csv(_QUEUE_COLUMNS, _queue(start, now)),
+        "rc1.yaml": _first_candidate(bundle).encode(),
+        "tickets-rc1.csv": as_csv(_TICKET_COLUMNS, _tickets("T", 4000, seed=1, skill=2.8)),
+        "router-rc1.model": b"A made-up stand-in for an earlier model file.\n",
+    }
+
+
+def _first_candidate(bundle: str) -> str:
+    """The same test and gates, for another model."""
+    bundle = bundle.replace("version: 2.4.0", "version: 2.4.0-rc1")
+    bundle = bundle.replace("router.model", "router-rc1.model")
+    bundle = bundle.replace("    development: {rows: development.csv}\n", "")
+    return bundle.replace("tickets.csv", "tickets-rc1.csv")

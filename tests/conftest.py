@@ -95,3 +95,11 @@ def clock(monkeypatch):
         monkeypatch.setattr("releaserecord.clock.now", lambda: datetime.now(UTC) + offset)
 
     return move_to
+
+
+@pytest.fixture
+def later_version(monkeypatch):
+    """The product as a later version might be, with other rules and methods."""
+    from later import become_later_version
+
+    become_later_version(monkeypatch)

@@ -10,12 +10,7 @@ from world import run
 
 from releaserecord import NotAuthentic
 from releaserecord.archive.chain import check_files, read_entries
-from releaserecord.assess import assessment, listing, methods
-from releaserecord.bundle import rules, scalars
-from releaserecord.counting.rows import rules as rules_for_rows
-from releaserecord.problems import Problem
-from releaserecord.record.metrics import METRICS, RateMetric
-from releaserecord.record.parts import ESCALATED, RIGHT, WRONG
+from releaserecord.assess import methods
 from releaserecord.verification.documents import verify_path
 from releaserecord.workflows.trust import load_trust
 
@@ -70,38 +65,6 @@ def test_the_archive_and_each_record_in_it(samples, head, expected):
         verify_path(folder / "record", load_trust(folder / "trust/trust.yaml"), WHILE_VALID) for folder in folders
     ]
     assert [(record.verdict, record.clearance.status) for record in records] == expected
-
-
-def refuse_everything(*subject):
-    yield Problem("bad-value", "a made-up rule refuses this")
-
-
-def bounds_of_gates_on_the_baseline(fresh):
-    return [("gates", index) for index, gate in enumerate(fresh.gates) if gate.rule == "worsens_at_most"]
-
-
-@pytest.fixture
-def later_version(monkeypatch):
-    """This version with a new metric, stricter input rules, a shorter listing and a raised methods number."""
-    new = RateMetric(
-        name="made_up",
-        title="Made up",
-        meaning="requests that end right",
-        better="higher",
-        numerator=RIGHT,
-        rest=WRONG | ESCALATED,
-        over="requests",
-        when_empty="no requests",
-    )
-    monkeypatch.setitem(METRICS, new.name, new)
-    owner = yaml.safe_load((WIDER / "erlang/bundle.yaml").read_text())["release"]["owner"]
-    monkeypatch.setattr(scalars, "_NOBODY", {owner.casefold()})
-    monkeypatch.setattr(rules, "BUNDLE_RULES", [refuse_everything])
-    monkeypatch.setattr(rules, "COUNTED_RULES", [refuse_everything])
-    monkeypatch.setattr(rules_for_rows, "FOR_REQUESTS", [refuse_everything])
-    monkeypatch.setattr(assessment.assess, "__defaults__", (listing.Listing(3, 1, 1, 1),))
-    change = methods.MethodChange(methods.current() + 1, bounds_of_gates_on_the_baseline)
-    monkeypatch.setattr(methods, "CHANGES", [*methods.CHANGES, change])
 
 
 @pytest.mark.parametrize("name", VERDICTS)

@@ -162,15 +162,6 @@ def unseal_any(envelope: bytes, what: str) -> Statement:
         )
 
 
-def unchecked_predicate(envelope: bytes, model: type[Predicate]) -> Predicate:
-    """The predicate, with NO check of the signature: only for an envelope whose digest a checked one names.
-
-    Call it within `parsing`.
-    """
-    payload = b64decode(_Envelope.model_validate_json(envelope).payload)
-    return model.from_json(_Payload.model_validate_json(payload).predicate.own_keys())
-
-
 def _message(payload: bytes) -> bytes:
     """What is signed: DSSE's "pre-authentication encoding"."""
     return b"DSSEv1 %d %s %d %s" % (len(PAYLOAD_TYPE), PAYLOAD_TYPE.encode(), len(payload), payload)

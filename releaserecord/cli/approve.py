@@ -42,7 +42,7 @@ def approve(
 ) -> None:
     """Add one sign-off to a record. On a terminal, it shows the verdict and asks first."""
     with exits.outcome():
-        from releaserecord.report.clearance import clearance_text
+        from releaserecord.report.clearance import clearance_line
         from releaserecord.workflows.approve import approve as job
 
         record = job(
@@ -60,9 +60,8 @@ def approve(
             confirm=partial(_show_and_ask, decision) if sys.stdin.isatty() else None,
         )
         signed = record.sign_offs[-1]
-        standing = "Cleared" if record.clearance.cleared else "Not cleared"
         output.line(f"{signed.heading} by {signed.name}.")
-        output.line(f"{standing}: {clearance_text(record.clearance)}.")
+        output.line(clearance_line(record.clearance))
         if path.is_file():
             output.line(f"Send {path} back to the release's owner, who brings it into the record with `collect`.")
 

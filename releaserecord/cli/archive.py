@@ -1,5 +1,6 @@
-from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+"""The `archive` commands."""
+
+from typing import TYPE_CHECKING
 
 import typer
 
@@ -11,10 +12,6 @@ if TYPE_CHECKING:
     from releaserecord.workflows.archive import Intact
 
 app = typer.Typer(no_args_is_help=True, help="Keep records in an append-only archive.")
-Archive = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="The archive's folder. By default, the trust file's.")
-]
-Head = Annotated[str | None, typer.Option(metavar="DIGEST", help="A head digest that was kept elsewhere.")]
 
 
 @app.command()
@@ -22,8 +19,8 @@ def add(
     folder: options.Record,
     trust: options.Trust,
     key: options.Key,
-    archive: Archive = None,
-    head: Head = None,
+    archive: options.ChosenArchive = None,
+    head: options.Head = None,
     timestamp_url: options.TimestampUrl = None,
 ) -> None:
     """Verify a record, store it, and print the new head digest. An approver may add a copy that they rejected."""
@@ -62,8 +59,8 @@ app.command()(register.report)
 def renew(
     trust: options.Trust,
     key: options.Key,
-    archive: Archive = None,
-    head: Head = None,
+    archive: options.ChosenArchive = None,
+    head: options.Head = None,
     timestamp_url: options.TimestampUrl = None,
 ) -> None:
     """Sign the archive afresh, so that it outlives its keys. If its last signer has expired or left, give --head."""
@@ -77,7 +74,10 @@ def renew(
 
 @app.command()
 def verify(
-    trust: options.Trust, archive: Archive = None, head: Head = None, printed: options.Output = Format.text
+    trust: options.Trust,
+    archive: options.ChosenArchive = None,
+    head: options.Head = None,
+    printed: options.Output = Format.text,
 ) -> None:
     """Find any altered, removed or reordered entry or file; with --head, a cut tail too."""
     with exits.outcome(printed == Format.json):

@@ -20,7 +20,7 @@ def collect(
 ) -> None:
     """Bring the sign-offs of signed copies into a record. Needs an issuer's key."""
     with exits.outcome():
-        from releaserecord.report.clearance import clearance_text
+        from releaserecord.report.clearance import clearance_line
         from releaserecord.workflows.collect import collect as job
 
         collected = job(
@@ -30,9 +30,7 @@ def collect(
             output.line(f"Collected: {sign_off.heading} by {sign_off.name}.")
         if not collected.added:
             output.line("Nothing new to collect.")
-        clearance = collected.record.clearance
-        standing = "Cleared" if clearance.cleared else "Not cleared"
-        output.line(f"{standing}: {clearance_text(clearance)}.")
+        output.line(clearance_line(collected.record.clearance))
         if collected.problems:
             exits.show_problems(collected.problems)
             output.line("Only rejections were collected. Approvals wait until every copy can be used.", err=True)

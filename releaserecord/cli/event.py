@@ -23,7 +23,7 @@ def event(
     key: options.Key,
     comment: Annotated[str, typer.Option(metavar="TEXT", help="Where, or why. Needed to withdraw.")] = "",
     archive: options.Archive = None,
-    head: Annotated[str | None, typer.Option(metavar="DIGEST", help="A head digest that was kept elsewhere.")] = None,
+    head: options.Head = None,
     timestamp_url: options.TimestampUrl = None,
 ) -> None:
     """Note that a record was deployed, retired or withdrawn, and print the new head digest."""

@@ -50,6 +50,10 @@ Key = Annotated[
 Trust = Annotated[Path, _TRUST]
 MaybeTrust = Annotated[Path | None, _TRUST]
 Archive = Annotated[Path | None, typer.Option(metavar="DIR", help="The archive, if the trust file names none.")]
+ChosenArchive = Annotated[
+    Path | None, typer.Option(metavar="DIR", help="The archive's folder. By default, the trust file's.")
+]
+Head = Annotated[str | None, typer.Option(metavar="DIGEST", help="A head digest that was kept elsewhere.")]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder to create.")]
 Output = Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print.")]
 TimestampUrl = Annotated[

@@ -12,10 +12,6 @@ from releaserecord.cli.options import Format
 if TYPE_CHECKING:
     from releaserecord.report.register_page.register import Approval, Listed, Register
 
-Archive = Annotated[
-    Path | None, typer.Option(metavar="DIR", help="The archive's folder. By default, the trust file's.")
-]
-Head = Annotated[str | None, typer.Option(metavar="DIGEST", help="A head digest that was kept elsewhere.")]
 System = Annotated[str | None, typer.Option(metavar="NAME", help="Only this system.")]
 _COLUMNS = ("Entry", "Added", "System", "Version", "Verdict", "Status", "Record", "Sign-offs")
 
@@ -39,9 +35,9 @@ class Status(StrEnum):
 def report(
     trust: options.Trust,
     out: Annotated[Path, typer.Option(metavar="FILE", help="An .html or .csv file. Only a register is replaced.")],
-    archive: Archive = None,
+    archive: options.ChosenArchive = None,
     system: System = None,
-    head: Head = None,
+    head: options.Head = None,
 ) -> None:
     """Write the register: what is live, every attempt, who signed, and what needs attention."""
     if out.suffix.lower() not in (".html", ".csv"):
@@ -58,12 +54,12 @@ def report(
 
 def list_records(
     trust: options.Trust,
-    archive: Archive = None,
+    archive: options.ChosenArchive = None,
     system: System = None,
     status: Annotated[
         Status | None, typer.Option(case_sensitive=False, help="Only this verdict or status, or what is live.")
     ] = None,
-    head: Head = None,
+    head: options.Head = None,
     printed: options.Output = Format.text,
 ) -> None:
     """List the archived records, with who signed each, as the trust file judges them today."""

@@ -45,6 +45,13 @@ def clearance_text(clearance: Clearance) -> str:
             return _obstacle(clearance)
 
 
+def clearance_line(clearance: Clearance) -> str:
+    """A sentence that leads with whether the release is cleared."""
+    if clearance.cleared:
+        return f"Cleared: {clearance_text(clearance)}."
+    return f"Not cleared: {clearance_text(clearance)}."
+
+
 def _rejection(clearance: Clearance) -> str:
     rejected = f"rejected for {quoted(clearance.roles)}"
     if clearance.entry:

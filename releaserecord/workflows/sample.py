@@ -18,7 +18,7 @@ from releaserecord.counting.rows.joining import DIGEST_COLUMN, DRAWN_COLUMN
 from releaserecord.counting.rows.new_release import read_requests
 from releaserecord.problems import Problem, Refusal, quoted, refuse_if_any
 from releaserecord.workflows.bundle_files import open_files
-from releaserecord.workflows.counting import instructions_for
+from releaserecord.workflows.finder import instructions_for
 from releaserecord.workflows.sheets import sheet
 from releaserecord.workflows.writing import check_absent, write_file
 

@@ -23,7 +23,7 @@ from releaserecord.record.evaluation import Costs
 from releaserecord.record.outcome import Outcome
 from releaserecord.record.queue import ReviewQueue
 from releaserecord.report.threshold import Picked
-from releaserecord.workflows.counting import instructions_for
+from releaserecord.workflows.finder import instructions_for
 
 _NOT_USED = {"gates", "risk_coverage"}
 """These keys play no part in the choice, and may be waiting for the very threshold that is being chosen."""

@@ -11,7 +11,7 @@ from releaserecord.counting.rows.new_release import read_requests, results_of
 from releaserecord.counting.rows.requests import interpret
 from releaserecord.counting.rows.results import count_results
 from releaserecord.counting.rows.slicing import slice_columns, slice_requests
-from releaserecord.workflows.counting import instructions_for
+from releaserecord.workflows.finder import instructions_for
 
 
 class Counter:

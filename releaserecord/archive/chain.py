@@ -92,6 +92,11 @@ def newest_of_each_record(entries: Sequence[Entry]) -> list[RecordEntry]:
     return list({entry.claim.record: entry for entry in records_in(entries)}.values())
 
 
+def copies_of(record: str, entries: Sequence[Entry]) -> list[RecordEntry]:
+    """The entries that hold the record with this id, oldest first."""
+    return records_in([entry for entry in entries if _holds(entry, record)])
+
+
 def before_first_of(record: str, entries: Sequence[Entry]) -> list[Entry]:
     """The entries that a record is due to have known: all of them, if none holds it."""
     return list(takewhile(lambda entry: not _holds(entry, record), entries))

@@ -10,9 +10,9 @@ from releaserecord.archive import chain
 from releaserecord.archive.attempt import attempt_of
 from releaserecord.archive.chain import Entry, EventEntry, Reading, RecordEntry
 from releaserecord.archive.changes import changes_between
+from releaserecord.archive.fate import fates_in
 from releaserecord.archive.judging import judge, with_hidden_history
 from releaserecord.archive.proof import each_existed_by
-from releaserecord.archive.standing import standings
 from releaserecord.archive.stored import FOLDER, StoredRecord, read_stored
 from releaserecord.problems import Expired, NotAuthentic, Refusal
 from releaserecord.record.archive_entry import Attempt
@@ -59,7 +59,7 @@ class _Reader:
         self._reading = reading
         self._trust = trust
         self._now = now
-        self._places = standings(reading.entries)
+        self._fates = fates_in(reading.entries)
         self._withdrawals = _first_withdrawals(archive, reading.entries)
         self._held: dict[str, dict[str, Proof]] = {}
         if reading.lapse is None:
@@ -89,7 +89,7 @@ class _Reader:
     def _placed(self, entry: RecordEntry) -> Listed:
         """What the chain alone says of a record."""
         claim = entry.claim
-        place = self._places[claim.record]
+        fate = self._fates[claim.record]
         events = self._events[fold(claim.system)]
         return Listed(
             number=entry.number,
@@ -100,10 +100,10 @@ class _Reader:
             system=claim.system,
             version=claim.version,
             history_shown=claim.history_shown,
-            superseded=place.superseded,
-            state=place.state,
-            deployed=events.get(place.deployed.number) if place.deployed else None,
-            ended=events.get(place.ended.number) if place.ended else None,
+            superseded=fate.superseded,
+            state=fate.state,
+            deployed=events.get(fate.deployed.number) if fate.deployed else None,
+            ended=events.get(fate.ended.number) if fate.ended else None,
         )
 
     def _judged(self, listed: Listed, stored: StoredRecord, newest: RecordEntry) -> Listed:

@@ -7,7 +7,7 @@ from releaserecord.cli import exits, options, output
 from releaserecord.cli.options import Format
 
 if TYPE_CHECKING:
-    from releaserecord.archive.standing import Fate
+    from releaserecord.archive.fate import Fate
     from releaserecord.signing.sign_off import SignOff
     from releaserecord.verification.documents import Verified, VerifiedRecord
     from releaserecord.workflows.verify import Verification

@@ -1,7 +1,7 @@
 """The one way in which an entry of any sort is added to an archive."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from releaserecord import clock
@@ -14,8 +14,9 @@ from releaserecord.signing.dsse import Signer
 from releaserecord.signing.folder import GIT_ATTRIBUTES, KEEP_LINE_ENDS, STAGING, Files, locked
 from releaserecord.signing.signature import name_of, spell_time
 from releaserecord.signing.trust import Trust
-from releaserecord.workflows.sealing import require_listed
-from releaserecord.workflows.trust import copy_of
+from releaserecord.workflows.consulting import require_archive
+from releaserecord.workflows.sealing import Secret, require_listed, signer_for
+from releaserecord.workflows.trust import copy_of, load_trust
 from releaserecord.workflows.writing import write_file, write_folder
 
 _README = b"""\
@@ -42,6 +43,32 @@ def chosen_archive(given: Path | None, trust: Trust) -> Path:
         fix = "pass `--archive`, or add `archive: PATH` to the trust file"
         raise Refusal(Problem("bad-trust", "no archive is named", fix=fix))
     return archive
+
+
+@dataclass(frozen=True)
+class Writer:
+    """Who is to add an entry, to which archive, and under which trust file."""
+
+    archive: Path
+    trust: Trust
+    signer: Signer
+
+
+def writer_for(
+    archive: Path | None,
+    trust: str | Path,
+    key: str | Path,
+    passphrase: Secret,
+    timestamp_url: str | None,
+    *,
+    may_be_new: bool = False,
+) -> Writer:
+    """Finds the archive before it opens the key, so that a wrong path asks for no passphrase. Raises `Refusal`."""
+    trusted = load_trust(trust)
+    chosen = chosen_archive(archive, trusted)
+    if not may_be_new:
+        require_archive(chosen)
+    return Writer(chosen, trusted, signer_for(key, passphrase, timestamp_url, trusted))
 
 
 def roles_of(signer: Signer, trust: Trust) -> list[str]:

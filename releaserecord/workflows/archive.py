@@ -8,7 +8,7 @@ from releaserecord.archive import chain
 from releaserecord.archive.attempt import attempt_of, statuses_of
 from releaserecord.archive.entry import Entry, RecordEntry
 from releaserecord.archive.lapse import NOTICE, Lapse, lapse_by
-from releaserecord.archive.objections import decision_against, history_due, history_hidden
+from releaserecord.archive.objections import Past, decision_against
 from releaserecord.archive.proof import existed_by
 from releaserecord.archive.stored_files import check_files
 from releaserecord.archive.vouching import newest_by_an_issuer
@@ -20,9 +20,9 @@ from releaserecord.signing.dsse import Signer
 from releaserecord.signing.folder import Files, locked, read_folder
 from releaserecord.signing.trust import Trust, same_signer
 from releaserecord.verification.documents import VerifiedRecord, as_record, verify_files
-from releaserecord.workflows.appending import append, chosen_archive, not_open_to_an_approver, roles_of
+from releaserecord.workflows.appending import append, chosen_archive, not_open_to_an_approver, roles_of, writer_for
 from releaserecord.workflows.consulting import overruled, require_archive
-from releaserecord.workflows.sealing import Secret, signer_for
+from releaserecord.workflows.sealing import Secret
 from releaserecord.workflows.sign_off_rules import check_none_is_uncollected
 from releaserecord.workflows.trust import load_trust
 
@@ -59,12 +59,10 @@ def add(
     head: str | None = None,
 ) -> Added:
     """Verifies the record in `folder` and appends it. Raises `Refusal` or `NotAuthentic`, with nothing added."""
-    trusted = load_trust(trust)
-    archive = chosen_archive(archive, trusted)
-    signer = signer_for(key, passphrase, timestamp_url, trusted)
+    writer = writer_for(archive, trust, key, passphrase, timestamp_url, may_be_new=True)
     with locked(folder, exclusive=False):
         files = read_folder(folder)
-    return store(files, archive, trusted, signer, head)
+    return store(files, writer.archive, writer.trust, writer.signer, head)
 
 
 def store(files: Files, archive: Path, trust: Trust, signer: Signer, head: str | None = None) -> Added:
@@ -75,10 +73,10 @@ def store(files: Files, archive: Path, trust: Trust, signer: Signer, head: str |
         record = _verified(files, entries, trust, signer)
         place = place.but(approver=_rejecting_role(record, trust, signer))
         _refuse_a_stale_copy(record, entries)
-        objection = decision_against(record.id, record.verdict, archive, entries) or history_hidden(record, entries)
-        due = history_due(record, entries)
-        claim = EntryClaim(**dict(place), **dict(_note_of(overruled(record, objection), due, trust)))
-        added.append((claim, due))
+        past = Past(record, entries)
+        objection = decision_against(record.id, record.verdict, archive, entries) or past.objection()
+        claim = EntryClaim(**dict(place), **dict(_note_of(overruled(record, objection), past.history, trust)))
+        added.append((claim, past.history))
         return claim
 
     if not archive.is_dir():
@@ -148,7 +146,7 @@ def _note_of(record: VerifiedRecord, due: History, trust: Trust) -> RecordNote:
 def _refuse_a_stale_copy(record: VerifiedRecord, entries: list[Entry]) -> None:
     """A copy made before a sign-off would hide it, as the newest entry is the one listed. Every rejection is kept."""
     decisions = _decisions(record)
-    archived = [entry for entry in chain.records_in(entries) if entry.claim.record == record.id]
+    archived = chain.copies_of(record.id, entries)
     if not archived or "reject" in decisions.values():
         return
     newest = archived[-1]
@@ -183,18 +181,15 @@ def renew(
 
     Once the chain has stopped proving time, `head` must be the digest of its newest issuer's entry, or of a later one.
     """
-    trusted = load_trust(trust)
-    chosen = chosen_archive(archive, trusted)
-    require_archive(chosen)
-    signer = signer_for(key, passphrase, timestamp_url, trusted)
+    writer = writer_for(archive, trust, key, passphrase, timestamp_url)
 
     def make_claim(entries: list[Entry], place: Place) -> RenewalClaim:
         if not entries:
-            raise Refusal(Problem("unreadable-file", f"{chosen} has no entries to renew", fix="check the path"))
-        check_files(chosen, entries)
+            raise Refusal(Problem("unreadable-file", f"{writer.archive} has no entries to renew", fix="check the path"))
+        check_files(writer.archive, entries)
         return RenewalClaim(**dict(place))
 
-    return append(chosen, trusted, signer, make_claim, {}, head)
+    return append(writer.archive, writer.trust, writer.signer, make_claim, {}, head)
 
 
 def verify(archive: Path | None, trust: str | Path, head: str | None = None) -> Intact:

@@ -7,10 +7,10 @@ from pathlib import Path
 from releaserecord import clock
 from releaserecord.archive.attempt import attempt_of
 from releaserecord.archive.chain import Entry, HeadMissing, TimeUnproven, read_entries
+from releaserecord.archive.fate import Fate, fates_in
 from releaserecord.archive.history import history_of
-from releaserecord.archive.objections import decision_against, history_hidden
+from releaserecord.archive.objections import Past, decision_against
 from releaserecord.archive.proof import existed_by
-from releaserecord.archive.standing import Fate, standings
 from releaserecord.problems import Problem, Refusal
 from releaserecord.record.assessment import Status
 from releaserecord.record.counted import Counted
@@ -93,7 +93,7 @@ class Archives:
     def fate_of(self, record: str) -> Fate | None:
         """What became of the record with this id, by the first archive that knows it."""
         for entries in self.entries.values():
-            fates = standings(entries)
+            fates = fates_in(entries)
             if record in fates:
                 return fates[record]
         return None
@@ -116,7 +116,7 @@ class Archives:
 
     def _hidden(self, record: VerifiedRecord) -> Clearance | None:
         for entries in self.entries.values():
-            if hidden := history_hidden(record, entries):
+            if hidden := Past(record, entries).objection():
                 return hidden
         return None
 

@@ -4,9 +4,9 @@ import logging
 from dataclasses import dataclass
 from pathlib import Path
 
-from releaserecord.archive.chain import Entry, EventEntry, events_in, read_entries, records_in
+from releaserecord.archive.chain import Entry, EventEntry, copies_of, events_in, read_entries
+from releaserecord.archive.fate import Fate, fates_in
 from releaserecord.archive.objections import decision_against
-from releaserecord.archive.standing import Fate, standings
 from releaserecord.bundle.scalars import is_placeholder
 from releaserecord.problems import Problem, Refusal
 from releaserecord.record.archive_entry import Event, EventClaim, Place
@@ -19,11 +19,10 @@ from releaserecord.signing.signature import sha256
 from releaserecord.signing.trust import Trust
 from releaserecord.text import printable
 from releaserecord.verification.documents import VerifiedRecord, as_record
-from releaserecord.workflows.appending import append, chosen_archive, not_open_to_an_approver, roles_of
+from releaserecord.workflows.appending import append, not_open_to_an_approver, roles_of, writer_for
 from releaserecord.workflows.archive import store
-from releaserecord.workflows.consulting import read_archives, require_archive, verify_with_archive
-from releaserecord.workflows.sealing import Secret, signer_for
-from releaserecord.workflows.trust import load_trust
+from releaserecord.workflows.consulting import read_archives, verify_with_archive
+from releaserecord.workflows.sealing import Secret
 
 _log = logging.getLogger(__name__)
 
@@ -54,10 +53,8 @@ def note_event(
     """Appends an event about the record in `folder`. Raises `Refusal` or `NotAuthentic`."""
     comment = printable(comment).strip()
     _check_comment(what, comment)
-    trusted = load_trust(trust)
-    archive = chosen_archive(archive, trusted)
-    require_archive(archive)
-    signer = signer_for(key, passphrase, timestamp_url, trusted)
+    writer = writer_for(archive, trust, key, passphrase, timestamp_url)
+    archive, trusted, signer = writer.archive, writer.trust, writer.signer
     if roles_of(signer, trusted) and what != "withdrawn":
         raise not_open_to_an_approver(signer)
 
@@ -66,7 +63,7 @@ def note_event(
         files = read_folder(folder)
     record = as_record(verify_with_archive(files, read_archives(trusted, archive, signer.now)))
     _check_it_can_happen(what, record, archive, entries)
-    copy = None
+    copy: Entry | None = None
     if what == "deployed" and not _is_stored(record, entries):
         copy = store(record.files, archive, trusted, signer, head).entry
     elif what == "withdrawn" and not _is_stored(record, entries):
@@ -93,7 +90,7 @@ def _check_comment(what: Event, comment: str) -> None:
 
 
 def _check_it_can_happen(what: Event, record: VerifiedRecord, archive: Path, entries: list[Entry]) -> None:
-    fate = standings(entries).get(record.id, Fate())
+    fate = fates_in(entries).get(record.id, Fate())
     if what == "deployed":
         _check_is_cleared(record, archive, entries)
     elif what == "retired" and not fate.live:
@@ -117,7 +114,7 @@ def _not_allowed(message: str, fix: str) -> Refusal:
 
 def _is_stored(record: VerifiedRecord, entries: list[Entry]) -> bool:
     """Whether the record's newest entry has every sign-off of this copy."""
-    holding = [entry for entry in records_in(entries) if entry.claim.record == record.id]
+    holding = copies_of(record.id, entries)
     if not holding:
         return False
     stored = {subject.sha256 for subject in holding[-1].unseal().subjects}
@@ -137,7 +134,7 @@ def _store_if_possible(
 
 
 def _replaced_by(event: EventEntry, earlier: list[Entry]) -> EventClaim | None:
-    for fate in standings([*earlier, event]).values():
+    for fate in fates_in([*earlier, event]).values():
         if fate.state == "replaced" and fate.deployed and fate.ended == event:
             return fate.deployed.claim
     return None

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from releaserecord import clock
-from releaserecord.archive.standing import Fate
+from releaserecord.archive.fate import Fate
 from releaserecord.bundle.load import Input
 from releaserecord.counting.artifacts import artifact_digest
 from releaserecord.problems import NotAuthentic, Problem, Refusal, dotted

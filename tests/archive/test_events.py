@@ -11,7 +11,7 @@ from world import ANSWERS, edit, run
 import releaserecord
 from releaserecord import clock as product_clock
 from releaserecord.archive.chain import read_entries
-from releaserecord.archive.standing import standings
+from releaserecord.archive.fate import fates_in
 from releaserecord.workflows.trust import load_trust
 
 APPROVERS = "approvers: {safety: [safety.crt]}\n"
@@ -147,7 +147,7 @@ def test_a_superseded_attempt_can_still_be_signed_and_deployed(site):
     second = site.build("2")
     site.add(second)
     site.add(first)
-    assert [fate.superseded for fate in standings(site.entries()).values()] == [True, False]
+    assert [fate.superseded for fate in fates_in(site.entries()).values()] == [True, False]
     assert site.approve(first).code == site.event(first, "deployed").code == 0
     assert not site.fate(first).superseded
 

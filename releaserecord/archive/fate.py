@@ -43,7 +43,7 @@ class Fate:
         return "replaced"
 
 
-def standings(entries: list[Entry]) -> dict[str, Fate]:
+def fates_in(entries: list[Entry]) -> dict[str, Fate]:
     """By id, every record that an entry holds or an event is about."""
     records, events = records_in(entries), events_in(entries)
     fates = {entry.claim.record: Fate() for entry in records}

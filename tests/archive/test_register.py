@@ -99,6 +99,8 @@ def test_the_table_has_records_and_events_and_runs_no_formula(ask, tmp_path):
     assert [row["what"] for row in rows] == ["record", "record", "deployed", "record", "deployed", "withdrawn"]
     assert rows[2]["comments"] == f"\t{FORMULA}"
     assert (rows[1]["live_from"], rows[1]["live_until"]) == (rows[2]["added_at"], rows[4]["added_at"])
+    assert (rows[2]["live_from"], rows[2]["live_until"]) == (rows[2]["added_at"], rows[4]["added_at"])
+    assert (rows[4]["live_from"], rows[4]["live_until"]) == (rows[4]["added_at"], "")
     assert (tmp_path / rows[0]["pdf"]).is_file()
 
 

@@ -1,5 +1,7 @@
 """The register as one table: a row for each record and for each event."""
 
+from collections.abc import Sequence
+
 from releaserecord.report.changes import changes_sentence
 from releaserecord.report.register_page.register import Approval, Event, Listed, Register, System
 from releaserecord.report.register_page.words import decided, pdf_of, reason_sentence
@@ -42,7 +44,7 @@ def register_rows(register: Register, archive: str) -> list[list[str]]:
 
 def _cells_of(system: System, archive: str) -> list[dict[str, str]]:
     changes = {step.after.record: changes_sentence(step.changes) for step in system.steps}
-    by_entry = {event.number: _event_cells(event) for event in system.events}
+    by_entry = {event.number: _event_cells(event) | _time_live(event, system.events) for event in system.events}
     for listed in system.records:
         by_entry[listed.number] = _record_cells(listed, archive) | {"changes": changes.get(listed.record, "")}
     return [by_entry[number] for number in sorted(by_entry)]
@@ -87,3 +89,11 @@ def _event_cells(event: Event) -> dict[str, str]:
         "comments": event.comment,
         "record": event.record,
     }
+
+
+def _time_live(event: Event, events: Sequence[Event]) -> dict[str, str]:
+    """Each deployment has its own dates, as a record that was rolled back to was live more than once."""
+    if event.what != "deployed":
+        return {}
+    endings = [later.at for later in events if later.number > event.number and later.what != "withdrawn"]
+    return {"live_from": event.at, "live_until": min(endings, default="")}

@@ -227,7 +227,7 @@ def test_until_is_refused_in_the_past_and_for_a_rejection(desk):
     assert desk.approve(desk.record, "safety", "approve", "--until", "soon").code == 2
 
 
-def test_a_sign_off_clears_until_its_last_day_and_the_archive_keeps_that_day(desk, monkeypatch):
+def test_a_sign_off_clears_until_its_last_day_and_the_archive_keeps_that_day(desk, clock):
     last_day = TODAY + timedelta(1)
     assert desk.approve(desk.record, "product").code == 0
     endless = desk.approved("safety", name="")
@@ -237,13 +237,7 @@ def test_a_sign_off_clears_until_its_last_day_and_the_archive_keeps_that_day(des
     assert desk.archive("add", desk.record).code == 0
     assert f"until {last_day}" in desk.archive("add", endless).err
 
-    class Later(datetime):
-        @classmethod
-        def now(cls, zone):
-            return datetime.combine(last_day + timedelta(1), datetime.min.time(), zone)
-
-    for module in ("verify", "archive"):
-        monkeypatch.setattr(f"releaserecord.workflows.{module}.datetime", Later)
+    clock(str(last_day + timedelta(1)))
     assert desk.statuses() == {(4, "expired")}
     assert len(desk.archive("list", "--status", "expired", "--format", "json").json) == 1
 

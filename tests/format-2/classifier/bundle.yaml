@@ -34,6 +34,6 @@ queue:
     - {days: mon-sun, from: '22:00', to: '06:00', reviewers: 1}
     shrinkage: 20%
     measured_on: A made-up rota and log.
-  log: {path: queue.csv, as_of: '2026-12-31 21:20'}
+  log: {path: queue.csv, as_of: '2026-12-31 21:34'}
   timezone: UTC
 sign_off: [product, safety]

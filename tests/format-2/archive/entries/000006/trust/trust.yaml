@@ -1,10 +1,10 @@
 issuers:
-- 4b262e87046c2276.crt
+- 385d623e2fbc816f.crt
 approvers:
   product:
-  - 8ffb8d3b6b29eaad.crt
+  - 8b37dd0070c71775.crt
   safety:
-  - 8c39e7118bfe3fc8.crt
+  - 4b1031c888af6e2e.crt
 timestamp_authorities: []
 withdrawn: []
 standards:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from made_up_files import SAMPLES, STAMP
-from world import ROWS, E, edit, refused
+from world import ROWS, SHARED, E, edit, refused
 
 from releaserecord.bundle.load import load
 from releaserecord.bundle.rows import Rows
@@ -14,7 +14,7 @@ from releaserecord.counting.engine import open_engine
 from releaserecord.counting.readers import read_table
 from releaserecord.counting.readers.loaded import Wanted
 
-PUBLIC = Path("/work/shared/data")
+PUBLIC = SHARED / "data"
 RIGHT = {"scores": {"judge": {"value": "C"}}}
 OUTPUT = {"output": {"completion": "yes"}}
 ERROR = {"error": {"message": "made up"}}

@@ -62,7 +62,7 @@ def least_covered_text(assessed: AssessedEvaluation) -> Text | None:
     if not coverages or not assessed.figures.counts.escalated:
         return None
     least = min(coverages, key=lambda name: (coverages[name].value, -coverages[name].n, name))
-    return line("It answers least for ", bold(named(least)), f", with coverage {digits.shown(coverages[least])}.")
+    return line("It answers least where ", bold(named(least)), f", with coverage {digits.shown(coverages[least])}.")
 
 
 @dataclass(frozen=True)
@@ -97,10 +97,11 @@ def cluster_text(search: Search, most: int) -> Text | None:
     """Names the `most` strongest findings of a search."""
     if not search.findings:
         return None
-    places = [
-        line("in ", bold(named(place_text(found.where))), f", with {found.k:,} {search.counted} of {found.n:,}")
-        for found in search.findings[:most]
-    ]
+    places = []
+    for found in search.findings[:most]:
+        lead = "where " if found.where else "in "
+        share = f", with {found.k:,} {search.counted} of {found.n:,}"
+        places.append(line(lead, bold(named(place_text(found.where))), share))
     return line(f"{search.subject} cluster ", joined("; ", places), ".")
 
 

@@ -29,14 +29,14 @@ class Example(StrEnum):
 class _Terminal:
     """Runs commands in a folder. They share this process, as starting one for each takes longer than their work."""
 
-    program: typer.Context
+    context: typer.Context
     folder: Path
 
     def run(self, command: str, expected: int = exits.DONE) -> None:
         """Shows a command and runs it. Raises MachineFailure on another exit code."""
         output.line(f"$ releaserecord {command}", "cyan")
         with chdir(self.folder), _unattended(), redirect_stderr(sys.stdout):
-            code = self.program.command.main(shlex.split(command), standalone_mode=False) or exits.DONE
+            code = self.context.find_root().command.main(shlex.split(command), standalone_mode=False) or exits.DONE
         if code == exits.INTERRUPTED:
             raise typer.Exit(code)
         if code != expected:
@@ -51,17 +51,17 @@ def demo(
     """Walk through a made-up release, from a refusal to a live release in the register."""
     with exits.outcome():
         if example is Example.ASSISTANT:
-            _assistant(context.find_root(), out)
+            _assistant(context, out)
         else:
-            _router(context.find_root(), out)
+            _router(context, out)
 
 
-def _router(program: typer.Context, out: Path) -> None:
+def _router(context: typer.Context, out: Path) -> None:
     from releaserecord.workflows.demo import lay_out_router, send_copy, tamper
 
     now = clock.now().replace(second=0, microsecond=0)
     folder = lay_out_router(out, now)
-    run = _Terminal(program, folder).run
+    run = _Terminal(context, folder).run
     as_issuer = "--archive archive --trust trust.yaml --key keys/ci.pem"
     output.line(f"A support router, with made-up data and throwaway keys, in {folder}")
     _step("1. The team's first bundle has an accuracy figure and little else. It is refused.")
@@ -99,11 +99,11 @@ def _router(program: typer.Context, out: Path) -> None:
     _step(f"In {folder}, open record/record.pdf, handoff/handoff.pdf and register.html.")
 
 
-def _assistant(program: typer.Context, out: Path) -> None:
+def _assistant(context: typer.Context, out: Path) -> None:
     from releaserecord.workflows.demo import fill_in_audit, lay_out_assistant
 
     folder = lay_out_assistant(out)
-    run = _Terminal(program, folder).run
+    run = _Terminal(context, folder).run
     output.line(f"A help-centre assistant, with made-up data and a throwaway key, in {folder}")
     _step("1. A model judged the answers. On its word alone, the release is unproven.")
     run("check judged.yaml", exits.NOT_CLEARED)

@@ -7,14 +7,14 @@ import shutil
 import rfc8785
 from data import WORK
 
-from releaserecord.archive.entry import ENTRY, folder_of, sign_entry
-from releaserecord.record.record import Record
+from releaserecord.archive.chain.entry import ENTRY, folder_of, sign_entry
+from releaserecord.record.documents.record import Record
 from releaserecord.signing.document import sign_content
 from releaserecord.signing.folder import GIT_ATTRIBUTES, read_folder
 from releaserecord.signing.signature import sha256, spell_time
 from releaserecord.workflows.archive import store
-from releaserecord.workflows.sealing import signer_for
-from releaserecord.workflows.trust import load_trust
+from releaserecord.workflows.steps.sealing import signer_for
+from releaserecord.workflows.steps.trust import load_trust
 
 
 def folder(size):

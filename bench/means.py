@@ -10,9 +10,9 @@ import sys
 import numpy as np
 from scipy import stats
 
-from releaserecord.assess.measures import upper_bound
-from releaserecord.counting.rows.bins import Numbers
-from releaserecord.record.interval import Interval
+from releaserecord.assess.figures.measures import upper_bound
+from releaserecord.counting.rows.count.bins import Numbers
+from releaserecord.record.figures.interval import Interval
 from releaserecord.stats.binomial import ALPHA
 
 RANGE = Interval(0, 1)

@@ -6,12 +6,12 @@ from collections import Counter
 
 import numpy as np
 
-from releaserecord.assess.findings import weak_slices
+from releaserecord.assess.figures.findings import weak_slices
+from releaserecord.assess.figures.system import SystemResults
 from releaserecord.assess.gates import judge_gates
-from releaserecord.assess.system import SystemResults
 from releaserecord.assess.threshold import Job, Sweep, certify
-from releaserecord.record.evaluation import Evaluation
-from releaserecord.record.outcome import Outcome
+from releaserecord.record.counted.evaluation import Evaluation
+from releaserecord.record.counted.outcome import Outcome
 from releaserecord.stats.curve import Scores
 
 LIMIT, JUST_OVER = 0.05, 0.0501

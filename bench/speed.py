@@ -18,7 +18,7 @@ from pyhanko.pdf_utils.reader import PdfFileReader
 from timing import at_least, at_most, once, ratio, side_by_side
 
 import releaserecord
-from releaserecord.archive.entry import folder_of
+from releaserecord.archive.chain.entry import folder_of
 
 HERE = Path(__file__).parent.resolve()
 TOOL, PEERS = [sys.executable, "-m", "releaserecord"], WORK / "peers/bin/python"
@@ -26,7 +26,7 @@ WITHOUT_SEARCHES = """
 from releaserecord.assess import curve, findings
 from releaserecord.cli.main import main
 from releaserecord.counting.rows import results
-from releaserecord.record.figures import Areas
+from releaserecord.record.figures.evaluation import Areas
 findings.weak_slices = findings.coverage_gaps = findings.label_gaps = lambda system: findings.Search([], 0)
 results.count_pairs = lambda sliced: []
 curve.areas = lambda system: Areas(aurc=None, augrc=None)

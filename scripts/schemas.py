@@ -3,8 +3,8 @@
 import json
 from pathlib import Path
 
-from releaserecord.bundle.model import Bundle
-from releaserecord.bundle.trust_file import TrustFile
+from releaserecord.bundle.keys.bundle import Bundle
+from releaserecord.bundle.keys.trust_file import TrustFile
 from releaserecord.counting.readers import READERS
 from releaserecord.record.metrics import METRICS
 

@@ -1,11 +1,12 @@
 """A made-up later version of the product, which must still verify the frozen samples."""
 
 from releaserecord.assess import assessment, listing, methods
-from releaserecord.bundle import rules, scalars
+from releaserecord.bundle import rules
+from releaserecord.bundle.parsing import scalars
 from releaserecord.counting.rows import rules as rules_for_rows
 from releaserecord.problems import Problem
+from releaserecord.record.counted.parts import ESCALATED, RIGHT, WRONG
 from releaserecord.record.metrics import METRICS, RateMetric
-from releaserecord.record.parts import ESCALATED, RIGHT, WRONG
 
 OWNER_OF_THE_SAMPLES = "Made-up team"
 

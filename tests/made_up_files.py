@@ -5,7 +5,7 @@ import warnings
 
 import openpyxl
 
-from releaserecord.counting.readers.inspect_ai import zipfile
+from releaserecord.counting.readers.harnesses.inspect_ai import zipfile
 
 
 def inspect_log(folder, name, values, **header):

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from releaserecord.archive.chain import Entry, EventEntry, RecordEntry, events_in, records_in
+from releaserecord.archive.chain.entry import Entry, EventEntry, RecordEntry
+from releaserecord.archive.chain.links import events_in, records_in
 from releaserecord.text import fold
 
 State = Literal["live", "replaced", "retired"]

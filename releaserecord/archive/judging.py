@@ -3,11 +3,12 @@
 from collections.abc import Sequence
 from datetime import datetime
 
-from releaserecord.archive.chain import Entry, RecordEntry, before_first_of
-from releaserecord.archive.history import rejections_of_the_same_system
-from releaserecord.archive.stored import StoredRecord
+from releaserecord.archive.chain.entry import Entry, RecordEntry
+from releaserecord.archive.chain.links import before_first_of
+from releaserecord.archive.chain.stored import StoredRecord
+from releaserecord.archive.history.earlier import rejections_of_the_same_system
 from releaserecord.problems import Expired
-from releaserecord.record.sign_off import Clearance
+from releaserecord.record.documents.sign_off import Clearance
 from releaserecord.record.standards import shortfalls
 from releaserecord.signing.signature import sha256
 from releaserecord.signing.trust import Trust

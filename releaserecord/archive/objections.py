@@ -3,12 +3,13 @@
 from functools import cached_property
 from pathlib import Path
 
-from releaserecord.archive.attempt import attempt_of
-from releaserecord.archive.chain import Entry, before_first_of, copies_of, withdrawal_of
-from releaserecord.archive.history import history_of, rejections_of_the_same_system
-from releaserecord.record.assessment import Status
-from releaserecord.record.history import History
-from releaserecord.record.sign_off import Clearance
+from releaserecord.archive.chain.entry import Entry
+from releaserecord.archive.chain.links import before_first_of, copies_of, withdrawal_of
+from releaserecord.archive.history.attempt import attempt_of
+from releaserecord.archive.history.earlier import history_of, rejections_of_the_same_system
+from releaserecord.record.documents.history import History
+from releaserecord.record.documents.sign_off import Clearance
+from releaserecord.record.figures.assessment import Status
 from releaserecord.verification.documents import VerifiedRecord
 
 

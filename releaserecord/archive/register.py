@@ -6,18 +6,19 @@ from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
 
-from releaserecord.archive import chain
-from releaserecord.archive.attempt import attempt_of
-from releaserecord.archive.chain import Entry, EventEntry, Reading, RecordEntry
-from releaserecord.archive.changes import changes_between
+from releaserecord.archive.chain import links
+from releaserecord.archive.chain.entry import Entry, EventEntry, RecordEntry
+from releaserecord.archive.chain.links import Reading
+from releaserecord.archive.chain.proof import each_existed_by
+from releaserecord.archive.chain.stored import FOLDER, StoredRecord, read_stored
 from releaserecord.archive.fate import fates_in
+from releaserecord.archive.history.attempt import attempt_of
+from releaserecord.archive.history.changes import changes_between
 from releaserecord.archive.judging import judge, with_hidden_history
-from releaserecord.archive.proof import each_existed_by
-from releaserecord.archive.stored import FOLDER, StoredRecord, read_stored
 from releaserecord.problems import Expired, NotAuthentic, Refusal
-from releaserecord.record.archive_entry import Attempt
-from releaserecord.record.sign_off import Clearance
-from releaserecord.report.register_page.register import Approval, Event, Listed, Register, Step, System
+from releaserecord.record.documents.archive_entry import Attempt
+from releaserecord.record.documents.sign_off import Clearance
+from releaserecord.report.pages.register.register import Approval, Event, Listed, Register, Step, System
 from releaserecord.signing.sign_off import SignOff
 from releaserecord.signing.signature import name_of, spell_time
 from releaserecord.signing.trust import Proof, Trust
@@ -28,13 +29,13 @@ _ARCHIVE_LAPSED = "its sign-offs would clear it, but the archive has stopped pro
 
 def read_register(archive: Path, trust: Trust, now: datetime, system: str | None, head: str | None) -> Register:
     """Raises `NotAuthentic` if the chain is broken. A record that cannot be read or trusted is only flagged."""
-    reading = chain.read_chain(archive, trust, now, head)
+    reading = links.read_chain(archive, trust, now, head)
     reader = _Reader(archive, reading, trust, now)
     by_system: dict[str, list[RecordEntry]] = defaultdict(list)
-    for entry in chain.newest_of_each_record(reading.entries):
+    for entry in links.newest_of_each_record(reading.entries):
         by_system[fold(entry.claim.system)].append(entry)
     # A record can be withdrawn without being stored, so a system may have only events.
-    named: list[EventEntry | RecordEntry] = [*chain.events_in(reading.entries), *chain.records_in(reading.entries)]
+    named: list[EventEntry | RecordEntry] = [*links.events_in(reading.entries), *links.records_in(reading.entries)]
     names = {fold(entry.claim.system): entry.claim.system for entry in named}
     wanted = [key for key in sorted(names) if system is None or key == fold(system)]
     warning = None
@@ -43,7 +44,7 @@ def read_register(archive: Path, trust: Trust, now: datetime, system: str | None
     return Register(
         made_at=spell_time(now),
         entries=len(reading.entries),
-        head=chain.head_of(reading.entries),
+        head=links.head_of(reading.entries),
         head_checked=head is not None or trust.head is not None,
         warning=warning,
         systems=[reader.system(names[key], by_system[key]) for key in wanted],
@@ -65,10 +66,10 @@ class _Reader:
         if reading.lapse is None:
             self._held = each_existed_by(reading.entries, trust, now)
         self._copies: dict[str, list[Entry]] = defaultdict(list)
-        for copy in chain.records_in(reading.entries):
+        for copy in links.records_in(reading.entries):
             self._copies[copy.claim.record].append(copy)
         self._events: dict[str, dict[int, Event]] = defaultdict(dict)
-        for event in chain.events_in(reading.entries):
+        for event in links.events_in(reading.entries):
             self._events[fold(event.claim.system)][event.number] = _event(event)
 
     def system(self, name: str, newest: list[RecordEntry]) -> System:
@@ -128,7 +129,7 @@ def _first_withdrawals(archive: Path, entries: list[Entry]) -> dict[str, int]:
     """The id of each withdrawn record → the number of the entry that withdrew it."""
     numbers: dict[str, int] = {}
     for entry in entries:
-        for record in chain.withdrawn_by(entry, archive):
+        for record in links.withdrawn_by(entry, archive):
             numbers.setdefault(record, entry.number)
     return numbers
 

@@ -1,17 +1,18 @@
 """Puts the figures, the gates and the queue together into one verdict."""
 
-from releaserecord.assess import classes, curve, findings, judge, methods, projection
-from releaserecord.assess.comparison import compare_with_baseline
-from releaserecord.assess.costs import assess_costs
+from releaserecord.assess import methods
 from releaserecord.assess.doubts import doubts_of, with_doubts
+from releaserecord.assess.figures import classes, curve, findings, judge, projection
+from releaserecord.assess.figures.comparison import compare_with_baseline
+from releaserecord.assess.figures.costs import assess_costs
+from releaserecord.assess.figures.system import SystemResults
 from releaserecord.assess.gates import judge_gates
 from releaserecord.assess.listing import BRIEF, Listing
-from releaserecord.assess.queue import assess_queue
-from releaserecord.assess.system import SystemResults
-from releaserecord.record.assessment import Assessment, GateResult, QueueResult, Status, worst
+from releaserecord.assess.queue.status import assess_queue
 from releaserecord.record.base import FORMAT
-from releaserecord.record.counted import Counted
-from releaserecord.record.figures import EvaluationFigures, Judged, Searched
+from releaserecord.record.counted.bundle import Counted
+from releaserecord.record.figures.assessment import Assessment, GateResult, QueueResult, Status, worst
+from releaserecord.record.figures.evaluation import EvaluationFigures, Judged, Searched
 
 
 def assess(counted: Counted, listing: Listing = BRIEF) -> Assessment:

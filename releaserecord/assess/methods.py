@@ -6,12 +6,12 @@ A new figure, new wording, and another listing need no row.
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from releaserecord.assess.system import SystemResults
+from releaserecord.assess.figures.system import SystemResults
 from releaserecord.problems import Place
-from releaserecord.record.assessment import Assessment
-from releaserecord.record.gate import RULES, Rule
-from releaserecord.record.queue import FEWEST_HANDLED, ReviewQueue
-from releaserecord.record.reasons import Reason
+from releaserecord.record.counted.gate import RULES, Rule
+from releaserecord.record.counted.queue import FEWEST_HANDLED, ReviewQueue
+from releaserecord.record.figures.assessment import Assessment
+from releaserecord.record.figures.reasons import Reason
 
 ANY = "*"
 """In a place, stands for any one key or index, as in `("evaluations", ANY, "cost", "bound")`."""

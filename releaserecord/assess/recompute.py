@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from releaserecord.assess import methods
-from releaserecord.record.assessment import Assessment
 from releaserecord.record.differences import Difference, differences
-from releaserecord.record.record import Record
+from releaserecord.record.documents.record import Record
+from releaserecord.record.figures.assessment import Assessment
 
 _VERDICT = ("verdict",)
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from releaserecord.assess.prices import prices
-from releaserecord.assess.staffing import Desk
+from releaserecord.assess.figures.prices import prices
+from releaserecord.assess.queue.staffing import Desk
 from releaserecord.record.base import Complete
-from releaserecord.record.evaluation import Costs
-from releaserecord.record.outcome import Outcome
-from releaserecord.record.parts import POSITIVE, UNLABELLED, WRONG, Part, Parts
-from releaserecord.record.queue import ReviewQueue
-from releaserecord.record.terms import Accept, Terms
+from releaserecord.record.counted.evaluation import Costs
+from releaserecord.record.counted.outcome import Outcome
+from releaserecord.record.counted.parts import POSITIVE, UNLABELLED, WRONG, Part, Parts
+from releaserecord.record.counted.queue import ReviewQueue
+from releaserecord.record.counted.terms import Accept, Terms
 from releaserecord.stats.binomial import ALPHA, fewest, upper
 from releaserecord.stats.curve import Scores, rank_candidates
 from releaserecord.stats.week import Floats

@@ -2,13 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from releaserecord.bundle.evaluation import Evaluation
-from releaserecord.bundle.model import Bundle
-from releaserecord.bundle.queue import ReviewQueue
-from releaserecord.record import evaluation as stored
-from releaserecord.record.counted import Artifact, Counted, Release
-from releaserecord.record.queue import NoReview, Observed
-from releaserecord.record.queue import ReviewQueue as StoredQueue
+from releaserecord.bundle.keys.bundle import Bundle
+from releaserecord.bundle.keys.evaluation import Evaluation
+from releaserecord.bundle.keys.queue import ReviewQueue
+from releaserecord.record.counted import evaluation as stored
+from releaserecord.record.counted.bundle import Artifact, Counted, Release
+from releaserecord.record.counted.queue import NoReview, Observed
+from releaserecord.record.counted.queue import ReviewQueue as StoredQueue
 
 
 @dataclass

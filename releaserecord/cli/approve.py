@@ -42,7 +42,7 @@ def approve(
 ) -> None:
     """Add one sign-off to a record. On a terminal, it shows the verdict and asks first."""
     with exits.outcome():
-        from releaserecord.report.clearance import clearance_line
+        from releaserecord.report.words.clearance import clearance_line
         from releaserecord.workflows.approve import approve as job
 
         record = job(
@@ -68,7 +68,7 @@ def approve(
 
 def _show_and_ask(decision: Decision, record: "VerifiedRecord") -> None:
     from releaserecord.cli import report
-    from releaserecord.report.clearance import clearance_text
+    from releaserecord.report.words.clearance import clearance_text
 
     report.show(record.assessment, record.content.evidence, record.content.standards)
     output.line()

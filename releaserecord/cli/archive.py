@@ -8,7 +8,7 @@ from releaserecord.cli import event, exits, options, output, register
 from releaserecord.cli.options import Format
 
 if TYPE_CHECKING:
-    from releaserecord.record.history import History
+    from releaserecord.record.documents.history import History
     from releaserecord.workflows.archive import Intact
 
 app = typer.Typer(no_args_is_help=True, help="Keep records in an append-only archive.")
@@ -36,7 +36,7 @@ def add(
 
 
 def _show_missing(history: "History") -> None:
-    from releaserecord.report.history import history_alerts, history_lines
+    from releaserecord.report.words.history import history_alerts, history_lines
 
     output.line("This record was built without the history that it should have shown:", "yellow", err=True)
     for text in history_alerts(history) + history_lines(history):
@@ -93,7 +93,7 @@ def verify(
 
 
 def _as_json(found: "Intact") -> dict[str, object]:
-    from releaserecord.archive.chain import head_of
+    from releaserecord.archive.chain.links import head_of
 
     keys: dict[str, object] = {
         "authentic": found.is_time_proven,
@@ -109,8 +109,8 @@ def _as_json(found: "Intact") -> dict[str, object]:
 
 
 def _show(found: "Intact") -> None:
-    from releaserecord.archive.chain import head_of
-    from releaserecord.report.digits import plural
+    from releaserecord.archive.chain.links import head_of
+    from releaserecord.report.words.digits import plural
 
     how_many = plural(len(found.entries), "entry", "entries")
     if found.lapse and not found.is_time_proven:

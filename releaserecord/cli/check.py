@@ -40,14 +40,14 @@ def check(
                 assessment = judge(found)
         except Refusal as refusal:
             if printed == Format.markdown:
-                from releaserecord.report.markdown import refusal_markdown
+                from releaserecord.report.terminal.markdown import refusal_markdown
 
                 output.verbatim(refusal_markdown(refusal))
             raise
         if printed == Format.json:
             output.as_json(assessment.to_json())
         elif printed == Format.markdown:
-            from releaserecord.report.markdown import markdown
+            from releaserecord.report.terminal.markdown import markdown
 
             output.verbatim(markdown(assessment, found.sources, found.standards))
         else:

@@ -20,7 +20,7 @@ def collect(
 ) -> None:
     """Bring the sign-offs of signed copies into a record. Needs an issuer's key."""
     with exits.outcome():
-        from releaserecord.report.clearance import clearance_line
+        from releaserecord.report.words.clearance import clearance_line
         from releaserecord.workflows.collect import collect as job
 
         collected = job(

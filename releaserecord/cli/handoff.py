@@ -7,7 +7,7 @@ import typer
 from releaserecord.cli import exits, options, output
 
 if TYPE_CHECKING:
-    from releaserecord.record.handoff import Handoff, TodaysLog
+    from releaserecord.record.documents.handoff import Handoff, TodaysLog
 
 _BETWEEN_DATE_AND_TIME = re.compile(r"\+(?![0-9])")
 """The plus in a name such as `Created (UTC+1)` is part of that name."""
@@ -45,7 +45,7 @@ def handoff(
     for name, value in _pairs(where):
         kept.setdefault(name, []).append(value)
     with exits.outcome():
-        from releaserecord.report.clearance import clearance_text
+        from releaserecord.report.words.clearance import clearance_text
         from releaserecord.workflows.handoff import LogToRead
         from releaserecord.workflows.handoff import handoff as job
 
@@ -85,7 +85,7 @@ def _pairs(given: list[str] | None) -> list[tuple[str, str]]:
 
 
 def _show_forecast(content: "Handoff") -> None:
-    from releaserecord.report.forecast import change_text, staff_text, stale_text
+    from releaserecord.report.words.forecast import change_text, staff_text, stale_text
 
     if content.forecast is None:
         return

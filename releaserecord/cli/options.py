@@ -23,7 +23,7 @@ def _web_address(url: str | None) -> str | None:
 
 def any_share(given: str) -> float:
     """A share from 0% to 100%. Raises `typer.BadParameter`."""
-    from releaserecord.bundle import scalars
+    from releaserecord.bundle.parsing import scalars
 
     try:
         return scalars.share(given)

@@ -10,7 +10,7 @@ from releaserecord.cli import exits, options, output
 from releaserecord.cli.options import Format
 
 if TYPE_CHECKING:
-    from releaserecord.report.register_page.register import Approval, Listed, Register
+    from releaserecord.report.pages.register.register import Approval, Listed, Register
 
 System = Annotated[str | None, typer.Option(metavar="NAME", help="Only this system.")]
 _COLUMNS = ("Entry", "Added", "System", "Version", "Verdict", "Status", "Record", "Sign-offs")
@@ -43,7 +43,7 @@ def report(
     if out.suffix.lower() not in (".html", ".csv"):
         raise typer.BadParameter("the file's name must end in .html or .csv", param_hint="--out")
     with exits.outcome():
-        from releaserecord.report.digits import plural
+        from releaserecord.report.words.digits import plural
         from releaserecord.workflows.register import report as job
 
         register = job(archive, trust, out, system=system, head=head)
@@ -76,7 +76,7 @@ def list_records(
 
 
 def _warn(register: "Register", records: list["Listed"]) -> None:
-    from releaserecord.report.register_page.words import reason
+    from releaserecord.report.pages.register.words import reason
 
     if register.warning:
         output.line(f"Warning: {register.warning}.", "yellow", err=True)
@@ -89,7 +89,7 @@ def _warn(register: "Register", records: list["Listed"]) -> None:
 
 
 def _as_json(listed: "Listed") -> dict[str, object]:
-    from releaserecord.report.register_page.words import reason
+    from releaserecord.report.pages.register.words import reason
 
     return {
         "number": listed.number,
@@ -117,7 +117,7 @@ def _approval_as_json(approval: "Approval") -> dict[str, object]:
 
 
 def _as_row(listed: "Listed") -> list[str]:
-    from releaserecord.report.register_page.words import HISTORY_NOT_SHOWN, day, decided
+    from releaserecord.report.pages.register.words import HISTORY_NOT_SHOWN, day, decided
 
     notes = [listed.status]
     if listed.live:

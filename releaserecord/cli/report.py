@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from releaserecord.cli import output
-from releaserecord.record.assessment import Assessment
-from releaserecord.record.record import Source
+from releaserecord.record.documents.record import Source
+from releaserecord.record.figures.assessment import Assessment
 from releaserecord.record.standards import SystemStandards
-from releaserecord.report.plain_text import GATE_COLUMNS, plain_report
+from releaserecord.report.terminal.plain_text import GATE_COLUMNS, plain_report
 
 
 def show(assessment: Assessment, sources: Sequence[Source], standards: SystemStandards | None) -> None:

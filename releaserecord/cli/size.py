@@ -20,7 +20,7 @@ def size(
     if expect == limit:
         raise typer.BadParameter("no test can show a limit that the rate only equals: leave room between the two")
     with exits.outcome(printed == Format.json):
-        from releaserecord.report import digits
+        from releaserecord.report.words import digits
         from releaserecord.stats.sample_size import POWER, size_to_pass
 
         if expect < limit:

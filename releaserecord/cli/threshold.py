@@ -8,7 +8,7 @@ from releaserecord.cli.exits import exit_for, outcome
 from releaserecord.cli.options import Format
 
 if TYPE_CHECKING:
-    from releaserecord.report.threshold import ThresholdReport
+    from releaserecord.report.words.threshold import ThresholdReport
 
 
 def threshold(
@@ -27,7 +27,7 @@ def threshold(
     if (cheapest and risk) or not (cheapest or risk):
         raise typer.BadParameter("give either --risk or --cheapest")
     with outcome(printed == Format.json):
-        from releaserecord.report.threshold import threshold_report
+        from releaserecord.report.words.threshold import threshold_report
         from releaserecord.workflows.threshold import pick
 
         picked = pick(bundle, rows, risk, evaluation)

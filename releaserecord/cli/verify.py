@@ -53,8 +53,8 @@ def verify(
 
 
 def _show(found: "Verification") -> None:
-    from releaserecord.report.clearance import clearance_text
-    from releaserecord.report.standards import shortfall_text
+    from releaserecord.report.words.clearance import clearance_text
+    from releaserecord.report.words.standards import shortfall_text
 
     document = found.document
     _show_heading(found)

@@ -5,10 +5,10 @@ from enum import StrEnum
 from typing import Annotated, Literal
 
 from releaserecord.record.base import WITHOUT_DEFAULTS, Stored
-from releaserecord.record.counted import Counted
-from releaserecord.record.evaluation import Evaluation
-from releaserecord.record.gate import Gate
-from releaserecord.record.slices import find_slice, value_in
+from releaserecord.record.counted.bundle import Counted
+from releaserecord.record.counted.evaluation import Evaluation
+from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.slices import find_slice, value_in
 from releaserecord.text import fold
 
 

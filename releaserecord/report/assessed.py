@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from releaserecord.record.assessment import Assessment, GateResult, QueueResult, Staffing
-from releaserecord.record.evaluation import Evaluation
-from releaserecord.record.figures import EvaluationFigures
+from releaserecord.record.counted.evaluation import Evaluation
+from releaserecord.record.counted.queue import ReviewQueue
+from releaserecord.record.counted.tally import Tally
+from releaserecord.record.documents.record import Role, Source
+from releaserecord.record.figures.assessment import Assessment, GateResult, QueueResult, Staffing
+from releaserecord.record.figures.evaluation import EvaluationFigures
 from releaserecord.record.metrics import RateMetric, main_rate, rates_of
-from releaserecord.record.queue import ReviewQueue
-from releaserecord.record.record import Role, Source
-from releaserecord.record.tally import Tally
-from releaserecord.report import digits
+from releaserecord.report.words import digits
 
 
 @dataclass(frozen=True)

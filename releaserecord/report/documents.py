@@ -2,18 +2,19 @@
 
 from collections.abc import Callable, Sequence
 
-from releaserecord.record.assessment import Assessment
-from releaserecord.record.document import Content
-from releaserecord.record.handoff import Handoff
-from releaserecord.record.record import Record
-from releaserecord.report import handoff_page, record_page
+from releaserecord.record.documents.content import Content
+from releaserecord.record.documents.handoff import Handoff
+from releaserecord.record.documents.record import Record
+from releaserecord.record.figures.assessment import Assessment
 from releaserecord.report.assessed import assessed_evaluations, assessed_queue
-from releaserecord.report.blocks import Block
-from releaserecord.report.handoff_page.page import HandoffPage
-from releaserecord.report.layout import Document, Layout
-from releaserecord.report.prose import cut
-from releaserecord.report.record_page.page import RecordPage
-from releaserecord.report.summary import summarise
+from releaserecord.report.layout.blocks import Block
+from releaserecord.report.layout.document import Document, Layout
+from releaserecord.report.pages import handoff as handoff_page
+from releaserecord.report.pages import record as record_page
+from releaserecord.report.pages.handoff.page import HandoffPage
+from releaserecord.report.pages.record.page import RecordPage
+from releaserecord.report.words.prose import cut
+from releaserecord.report.words.summary import summarise
 
 __all__ = ["Document", "handoff_document", "record_document"]
 

@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from html import escape
 
-from releaserecord.record.assessment import Assessment
-from releaserecord.record.record import Source
-from releaserecord.record.sign_off import Clearance
+from releaserecord.record.documents.record import Source
+from releaserecord.record.documents.sign_off import Clearance
+from releaserecord.record.figures.assessment import Assessment
 from releaserecord.record.standards import SystemStandards
-from releaserecord.report.blocks import Block, Heading, Paragraph
-from releaserecord.report.clearance import clearance_text
-from releaserecord.report.layout import Document, Layout, Room
-from releaserecord.report.prose import cut
-from releaserecord.report.record_page.page import Findings
-from releaserecord.report.record_page.summary import findings_blocks
-from releaserecord.report.summary import summarise
+from releaserecord.report.layout.blocks import Block, Heading, Paragraph
+from releaserecord.report.layout.document import Document, Layout, Room
+from releaserecord.report.pages.record.page import Findings
+from releaserecord.report.pages.record.summary import findings_blocks
+from releaserecord.report.words.clearance import clearance_text
+from releaserecord.report.words.prose import cut
+from releaserecord.report.words.summary import summarise
 
 NOT_SIGNED = "This is the result of a check. It is not signed, and clears no release."
 

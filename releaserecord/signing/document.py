@@ -1,8 +1,8 @@
 """The issuer's statement about a document's content."""
 
-from releaserecord.record.assessment import Status
 from releaserecord.record.base import Complete, optional
-from releaserecord.record.document import Content
+from releaserecord.record.documents.content import Content
+from releaserecord.record.figures.assessment import Status
 from releaserecord.signing import dsse
 from releaserecord.signing.folder import file_names
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection
 
-from releaserecord.record.document import Content
-from releaserecord.record.record import Record
-from releaserecord.record.sign_off import Decision, decisions_open, field_name
+from releaserecord.record.documents.content import Content
+from releaserecord.record.documents.record import Record
+from releaserecord.record.documents.sign_off import Decision, decisions_open, field_name
 
 ISSUER = "issuer"
 SPARES = tuple(f"spare {number}" for number in range(1, 17))

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from releaserecord.problems import NotAuthentic, Problem, Refusal, reading
-from releaserecord.record.documents import DOCUMENT_TYPES
+from releaserecord.record.documents.types import DOCUMENT_TYPES
 
 Files = dict[str, bytes]
 """Each file's bytes, by its path within the folder."""

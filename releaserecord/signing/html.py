@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from releaserecord.problems import NotAuthentic
 from releaserecord.record.base import Stored
-from releaserecord.record.document import Content
-from releaserecord.record.record import Record
+from releaserecord.record.documents.content import Content
+from releaserecord.record.documents.record import Record
 from releaserecord.signing import dsse
 from releaserecord.signing.sealed import Sealed
 from releaserecord.signing.sign_off import SignOff

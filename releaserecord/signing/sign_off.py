@@ -11,8 +11,8 @@ from pydantic import ValidationError
 from pyhanko.pdf_utils.reader import PdfFileReader
 
 from releaserecord.problems import NotAuthentic
-from releaserecord.record.record import Record
-from releaserecord.record.sign_off import Decision, SignOffClaim
+from releaserecord.record.documents.record import Record
+from releaserecord.record.documents.sign_off import Decision, SignOffClaim
 from releaserecord.signing import dsse, foreign
 from releaserecord.signing.attachments import attachments
 from releaserecord.signing.folder import APPROVALS, Files, file_names

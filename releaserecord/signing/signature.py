@@ -10,7 +10,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives.serialization import Encoding
 
 from releaserecord.problems import NotAuthentic
-from releaserecord.record.document import Issuer
+from releaserecord.record.documents.content import Issuer
 from releaserecord.text import printable
 
 Chain = tuple[x509.Certificate, ...]

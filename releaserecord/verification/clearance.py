@@ -6,8 +6,8 @@ from itertools import combinations
 
 from cryptography import x509
 
-from releaserecord.record.assessment import Status
-from releaserecord.record.sign_off import Clearance
+from releaserecord.record.documents.sign_off import Clearance
+from releaserecord.record.figures.assessment import Status
 from releaserecord.record.standards import Lack, Shortfall
 from releaserecord.signing.sign_off import SignOff
 from releaserecord.signing.signature import name_of

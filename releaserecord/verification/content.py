@@ -5,8 +5,8 @@ from pydantic import BaseModel, ValidationError
 from releaserecord.assess import methods
 from releaserecord.problems import NotAuthentic, dotted, quoted
 from releaserecord.record.base import FORMAT
-from releaserecord.record.document import Content
-from releaserecord.record.documents import DOCUMENT_TYPES
+from releaserecord.record.documents.content import Content
+from releaserecord.record.documents.types import DOCUMENT_TYPES
 from releaserecord.signing.dsse import Statement
 from releaserecord.signing.sealed import Sealed
 from releaserecord.signing.signature import parsing

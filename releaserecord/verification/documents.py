@@ -5,10 +5,10 @@ from datetime import datetime
 from pathlib import Path
 
 from releaserecord.problems import NotAuthentic, quoted
-from releaserecord.record.assessment import worst
-from releaserecord.record.document import Content
-from releaserecord.record.documents import DOCUMENT_TYPES
-from releaserecord.record.record import Record
+from releaserecord.record.documents.content import Content
+from releaserecord.record.documents.record import Record
+from releaserecord.record.documents.types import DOCUMENT_TYPES
+from releaserecord.record.figures.assessment import worst
 from releaserecord.record.standards import shortfalls
 from releaserecord.signing import html, pdf_check
 from releaserecord.signing.document import subjects_of

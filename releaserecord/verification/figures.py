@@ -7,11 +7,11 @@ from releaserecord.assess.listing import EVERYTHING
 from releaserecord.assess.recompute import compare
 from releaserecord.problems import NotAuthentic, dotted, quoted
 from releaserecord.record import soundness
-from releaserecord.record.assessment import Assessment
-from releaserecord.record.counted import Counted
+from releaserecord.record.counted.bundle import Counted
 from releaserecord.record.differences import Difference
+from releaserecord.record.documents.record import Record
+from releaserecord.record.figures.assessment import Assessment
 from releaserecord.record.metrics import METRICS
-from releaserecord.record.record import Record
 from releaserecord.verification.content import needs_later_version
 
 

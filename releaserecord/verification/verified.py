@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
-from releaserecord.record.assessment import Assessment, Status
 from releaserecord.record.differences import Difference
-from releaserecord.record.document import Content
-from releaserecord.record.record import Record
-from releaserecord.record.sign_off import Clearance
+from releaserecord.record.documents.content import Content
+from releaserecord.record.documents.record import Record
+from releaserecord.record.documents.sign_off import Clearance
+from releaserecord.record.figures.assessment import Assessment, Status
 from releaserecord.record.standards import Shortfall
 from releaserecord.signing.folder import Files
 from releaserecord.signing.sign_off import SignOff

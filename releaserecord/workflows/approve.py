@@ -7,22 +7,22 @@ from datetime import date
 from pathlib import Path
 
 from releaserecord import clock
-from releaserecord.bundle.scalars import is_placeholder
+from releaserecord.bundle.parsing.scalars import is_placeholder
 from releaserecord.problems import Problem, Refusal, suggest
-from releaserecord.record.record import Record
-from releaserecord.record.sign_off import Clearance, Decision
-from releaserecord.report.clearance import clearance_text
+from releaserecord.record.documents.record import Record
+from releaserecord.record.documents.sign_off import Clearance, Decision
+from releaserecord.report.words.clearance import clearance_text
 from releaserecord.signing.dsse import Signer
 from releaserecord.signing.folder import file_names, locked, read_folder
 from releaserecord.signing.sign_off import LONGEST_COMMENT, SignOff
 from releaserecord.signing.trust import Trust
 from releaserecord.text import fold, printable
 from releaserecord.verification.documents import VerifiedRecord, as_record
-from releaserecord.workflows import sign_off_rules
-from releaserecord.workflows.consulting import OUT_OF_REACH, Archives, read_archives, verify_with_archive
-from releaserecord.workflows.sealing import Secret, require_listed, signer_for
-from releaserecord.workflows.sign_off_files import add_to_file, add_to_folder, settle
-from releaserecord.workflows.trust import load_trust
+from releaserecord.workflows.steps import sign_offs
+from releaserecord.workflows.steps.consulting import OUT_OF_REACH, Archives, read_archives, verify_with_archive
+from releaserecord.workflows.steps.sealing import Secret, require_listed, signer_for
+from releaserecord.workflows.steps.sign_offs import add_to_file, add_to_folder, settle
+from releaserecord.workflows.steps.trust import load_trust
 
 _log = logging.getLogger(__name__)
 _LONGEST_NAME = 64
@@ -109,7 +109,7 @@ def _read(path: Path, archives: Archives) -> VerifiedRecord:
     else:
         record = as_record(verify_with_archive(read_folder(path), archives))
         settle(path)  # finishes a sign-off that was interrupted
-    sign_off_rules.check_none_is_uncollected(record)
+    sign_offs.check_none_is_uncollected(record)
     return record
 
 
@@ -145,12 +145,12 @@ def _check_until(until: date | None, decision: Decision) -> None:
 
 def _check_signer(record: VerifiedRecord, signer: Signer, role: str, decision: Decision) -> None:
     """A rejection may follow an approval. Nothing follows a rejection, as nothing could undo it."""
-    rejection = sign_off_rules.in_the_place_of(role, "reject", record.sign_offs)
-    if earlier := rejection or sign_off_rules.in_the_place_of(role, decision, record.sign_offs):
+    rejection = sign_offs.in_the_place_of(role, "reject", record.sign_offs)
+    if earlier := rejection or sign_offs.in_the_place_of(role, decision, record.sign_offs):
         message = f"{earlier.name} has signed for `{role}`: {earlier.meaning.lower()}"
         raise Refusal(Problem("already-signed", message))
     if decision != "reject":
-        sign_off_rules.check_signer_is_another(signer.key.certificate, record.issuer.certificate, record.sign_offs)
+        sign_offs.check_signer_is_another(signer.key.certificate, record.issuer.certificate, record.sign_offs)
 
 
 def _check_person(record: VerifiedRecord, signer: Signer, decided_by: str | None, decision: Decision) -> None:
@@ -159,7 +159,7 @@ def _check_person(record: VerifiedRecord, signer: Signer, decided_by: str | None
         raise Refusal(Problem("decision-not-allowed", "a record of format 1 does not take `--for`", fix=fix))
     if decision != "reject":
         issuer = record.issuer.certificate
-        sign_off_rules.check_person_is_another(decided_by, signer.key.certificate, issuer, record.sign_offs)
+        sign_offs.check_person_is_another(decided_by, signer.key.certificate, issuer, record.sign_offs)
 
 
 def _check_it_could_clear(objection: Clearance | None, decision: Decision) -> None:
@@ -177,7 +177,7 @@ def _check_it_could_clear(objection: Clearance | None, decision: Decision) -> No
 def _check_decision(record: VerifiedRecord, trust: Trust, decision: Decision, comment: str) -> None:
     if record.id in trust.withdrawn and decision != "reject":
         raise Refusal(Problem("decision-not-allowed", "the record is withdrawn", fix="build a new record"))
-    sign_off_rules.check_decision(record, decision, comment)
+    sign_offs.check_decision(record, decision, comment)
     if decision == "reject" and is_placeholder(comment):
         raise Refusal(Problem("decision-not-allowed", "`reject` needs a reason", fix="give it with `--comment`"))
     if len(comment) > LONGEST_COMMENT:

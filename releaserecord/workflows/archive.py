@@ -4,27 +4,33 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from releaserecord import clock
-from releaserecord.archive import chain
-from releaserecord.archive.attempt import attempt_of, statuses_of
-from releaserecord.archive.entry import Entry, RecordEntry
-from releaserecord.archive.lapse import NOTICE, Lapse, lapse_by
+from releaserecord.archive.chain import links
+from releaserecord.archive.chain.entry import Entry, RecordEntry
+from releaserecord.archive.chain.lapse import NOTICE, Lapse, lapse_by
+from releaserecord.archive.chain.proof import existed_by
+from releaserecord.archive.chain.stored import check_files
+from releaserecord.archive.chain.vouching import newest_by_an_issuer
+from releaserecord.archive.history.attempt import attempt_of, statuses_of
 from releaserecord.archive.objections import Past, decision_against
-from releaserecord.archive.proof import existed_by
-from releaserecord.archive.stored_files import check_files
-from releaserecord.archive.vouching import newest_by_an_issuer
 from releaserecord.problems import Problem, Refusal
-from releaserecord.record.archive_entry import EntryClaim, Place, RecordNote, RenewalClaim
-from releaserecord.record.history import History
-from releaserecord.record.sign_off import Decision
+from releaserecord.record.documents.archive_entry import EntryClaim, Place, RecordNote, RenewalClaim
+from releaserecord.record.documents.history import History
+from releaserecord.record.documents.sign_off import Decision
 from releaserecord.signing.dsse import Signer
 from releaserecord.signing.folder import Files, locked, read_folder
 from releaserecord.signing.trust import Trust, same_signer
 from releaserecord.verification.documents import VerifiedRecord, as_record, verify_files
-from releaserecord.workflows.appending import append, chosen_archive, not_open_to_an_approver, roles_of, writer_for
-from releaserecord.workflows.consulting import overruled, require_archive
-from releaserecord.workflows.sealing import Secret
-from releaserecord.workflows.sign_off_rules import check_none_is_uncollected
-from releaserecord.workflows.trust import load_trust
+from releaserecord.workflows.steps.appending import (
+    append,
+    chosen_archive,
+    not_open_to_an_approver,
+    roles_of,
+    writer_for,
+)
+from releaserecord.workflows.steps.consulting import overruled, require_archive
+from releaserecord.workflows.steps.sealing import Secret
+from releaserecord.workflows.steps.sign_offs import check_none_is_uncollected
+from releaserecord.workflows.steps.trust import load_trust
 
 
 @dataclass(frozen=True)
@@ -146,7 +152,7 @@ def _note_of(record: VerifiedRecord, due: History, trust: Trust) -> RecordNote:
 def _refuse_a_stale_copy(record: VerifiedRecord, entries: list[Entry]) -> None:
     """A copy made before a sign-off would hide it, as the newest entry is the one listed. Every rejection is kept."""
     decisions = _decisions(record)
-    archived = chain.copies_of(record.id, entries)
+    archived = links.copies_of(record.id, entries)
     if not archived or "reject" in decisions.values():
         return
     newest = archived[-1]
@@ -197,7 +203,7 @@ def verify(archive: Path | None, trust: str | Path, head: str | None = None) -> 
     trusted = load_trust(trust)
     archive = chosen_archive(archive, trusted)
     now = clock.now()
-    found = chain.read_chain(archive, trusted, now, head)
+    found = links.read_chain(archive, trusted, now, head)
     check_files(archive, found.entries)
     lapse = found.lapse
     newest = newest_by_an_issuer(found.entries)

@@ -3,9 +3,9 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from releaserecord.bundle.load import Input
-from releaserecord.record.assessment import Assessment, Status
-from releaserecord.record.record import Record, Source
+from releaserecord.bundle.parsing.load import Input
+from releaserecord.record.documents.record import Record, Source
+from releaserecord.record.figures.assessment import Assessment, Status
 from releaserecord.record.standards import SystemStandards
 from releaserecord.report.documents import record_document
 from releaserecord.report.notebook import notebook_page, signed_text
@@ -13,13 +13,13 @@ from releaserecord.signing.folder import file_names
 from releaserecord.signing.signature import sha256
 from releaserecord.signing.trust import Trust
 from releaserecord.workflows.check import judge
-from releaserecord.workflows.consulting import archive_for_history, with_history
-from releaserecord.workflows.counting import count_for_signing
-from releaserecord.workflows.saved_rows import saving_beside
-from releaserecord.workflows.sealing import Secret, issued_by, require_listed, seal, signer_for
-from releaserecord.workflows.standards import held_to
-from releaserecord.workflows.trust import load_trust
-from releaserecord.workflows.writing import check_free, write_folder
+from releaserecord.workflows.steps.consulting import archive_for_history, with_history
+from releaserecord.workflows.steps.counting import count_for_signing
+from releaserecord.workflows.steps.saved_rows import saving_beside
+from releaserecord.workflows.steps.sealing import Secret, issued_by, require_listed, seal, signer_for
+from releaserecord.workflows.steps.standards import held_to
+from releaserecord.workflows.steps.trust import load_trust
+from releaserecord.workflows.steps.writing import check_free, write_folder
 
 
 @dataclass(frozen=True)

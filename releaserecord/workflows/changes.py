@@ -3,11 +3,11 @@
 from pathlib import Path
 
 from releaserecord.problems import Problem, Refusal
-from releaserecord.record.assessment import Assessment
+from releaserecord.record.figures.assessment import Assessment
 from releaserecord.workflows.check import count_with_history, judge
-from releaserecord.workflows.counting import CountedBundle, count_with_changes
-from releaserecord.workflows.sheets import sheet
-from releaserecord.workflows.writing import check_absent, write_file
+from releaserecord.workflows.steps.counting import CountedBundle, count_with_changes
+from releaserecord.workflows.steps.sheets import sheet
+from releaserecord.workflows.steps.writing import check_absent, write_file
 
 
 def check_with_changes(

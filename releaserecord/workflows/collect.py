@@ -11,11 +11,11 @@ from releaserecord.problems import NotAuthentic, Problem, Refusal, refuse_if_any
 from releaserecord.signing.folder import locked, read_folder
 from releaserecord.signing.sign_off import SignOff
 from releaserecord.verification.documents import VerifiedRecord, as_record
-from releaserecord.workflows import sign_off_rules
-from releaserecord.workflows.consulting import Archives, read_archives, verify_with_archive
-from releaserecord.workflows.sealing import Secret, require_listed, signer_for
-from releaserecord.workflows.sign_off_files import add_to_folder, settle
-from releaserecord.workflows.trust import load_trust
+from releaserecord.workflows.steps import sign_offs
+from releaserecord.workflows.steps.consulting import Archives, read_archives, verify_with_archive
+from releaserecord.workflows.steps.sealing import Secret, require_listed, signer_for
+from releaserecord.workflows.steps.sign_offs import add_to_folder, settle
+from releaserecord.workflows.steps.trust import load_trust
 
 _log = logging.getLogger(__name__)
 
@@ -103,7 +103,7 @@ def _check_takes_copies(record: VerifiedRecord) -> None:
         message = "a record of format 1 cannot take sign-offs from copies"
         fix = "have each approver run `approve` on its folder, or build the record again"
         raise Refusal(Problem("unusable-copy", message, fix=fix))
-    sign_off_rules.check_none_is_uncollected(record)
+    sign_offs.check_none_is_uncollected(record)
 
 
 def _offers_for(record: VerifiedRecord, copies: dict[Path, VerifiedRecord], problems: list[Problem]) -> list[_Offer]:
@@ -158,11 +158,11 @@ def _new_approvals(record: VerifiedRecord, offers: list[_Offer], problems: list[
             continue
         with _blaming(offer.copy, problems):
             others = [other for other in kept if other.role != sign_off.role]
-            sign_off_rules.check_signer_is_another(sign_off.signature.certificate, record.issuer.certificate, others)
-            sign_off_rules.check_person_is_another(
+            sign_offs.check_signer_is_another(sign_off.signature.certificate, record.issuer.certificate, others)
+            sign_offs.check_person_is_another(
                 sign_off.claim.decided_by, sign_off.signature.certificate, record.issuer.certificate, others
             )
-            sign_off_rules.check_decision(record, sign_off.decision, sign_off.comment)
+            sign_offs.check_decision(record, sign_off.decision, sign_off.comment)
             new.append(sign_off)
     return new
 
@@ -170,7 +170,7 @@ def _new_approvals(record: VerifiedRecord, offers: list[_Offer], problems: list[
 def _has_room(offer: _Offer, kept: list[SignOff]) -> bool:
     """Warns if another sign-off has its place. One that is there itself needs no word."""
     sign_off = offer.sign_off
-    earlier = sign_off_rules.in_the_place_of(sign_off.role, sign_off.decision, kept)
+    earlier = sign_offs.in_the_place_of(sign_off.role, sign_off.decision, kept)
     if earlier and earlier.evidence != sign_off.evidence:
         message = "%s: the sign-off by %s is left out, as %s has signed for `%s`: %s"
         _log.warning(message, offer.copy, sign_off.name, earlier.name, earlier.role, earlier.meaning.lower())

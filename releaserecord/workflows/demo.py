@@ -5,7 +5,7 @@ from pathlib import Path
 
 from releaserecord.example.assistant import story as assistant
 from releaserecord.example.router import story as router
-from releaserecord.workflows.writing import write_file, write_folder
+from releaserecord.workflows.steps.writing import write_file, write_folder
 
 
 def lay_out_router(out: Path, now: datetime) -> Path:

@@ -4,14 +4,15 @@ import logging
 from dataclasses import dataclass
 from pathlib import Path
 
-from releaserecord.archive.chain import Entry, EventEntry, copies_of, events_in, read_entries
+from releaserecord.archive.chain.entry import Entry, EventEntry
+from releaserecord.archive.chain.links import copies_of, events_in, read_entries
 from releaserecord.archive.fate import Fate, fates_in
 from releaserecord.archive.objections import decision_against
-from releaserecord.bundle.scalars import is_placeholder
+from releaserecord.bundle.parsing.scalars import is_placeholder
 from releaserecord.problems import Problem, Refusal
-from releaserecord.record.archive_entry import Event, EventClaim, Place
-from releaserecord.report.clearance import clearance_text
-from releaserecord.report.standards import shortfall_text
+from releaserecord.record.documents.archive_entry import Event, EventClaim, Place
+from releaserecord.report.words.clearance import clearance_text
+from releaserecord.report.words.standards import shortfall_text
 from releaserecord.signing.dsse import Signer
 from releaserecord.signing.folder import locked, read_folder
 from releaserecord.signing.sign_off import LONGEST_COMMENT
@@ -19,10 +20,10 @@ from releaserecord.signing.signature import sha256
 from releaserecord.signing.trust import Trust
 from releaserecord.text import printable
 from releaserecord.verification.documents import VerifiedRecord, as_record
-from releaserecord.workflows.appending import append, not_open_to_an_approver, roles_of, writer_for
 from releaserecord.workflows.archive import store
-from releaserecord.workflows.consulting import read_archives, verify_with_archive
-from releaserecord.workflows.sealing import Secret
+from releaserecord.workflows.steps.appending import append, not_open_to_an_approver, roles_of, writer_for
+from releaserecord.workflows.steps.consulting import read_archives, verify_with_archive
+from releaserecord.workflows.steps.sealing import Secret
 
 _log = logging.getLogger(__name__)
 

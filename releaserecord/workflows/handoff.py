@@ -6,25 +6,25 @@ from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from pathlib import Path
 
-from releaserecord.assess.forecast import forecast
-from releaserecord.bundle.load import load
-from releaserecord.bundle.queue import Log
+from releaserecord.assess.queue.forecast import forecast
+from releaserecord.bundle.keys.queue import Log
+from releaserecord.bundle.parsing.load import load
 from releaserecord.bundle.rules.release import as_of_has_passed
 from releaserecord.counting.engine import open_engine
 from releaserecord.counting.queue_log import read_log
 from releaserecord.counting.readers.loaded import header_key
 from releaserecord.problems import Problem, Refusal, quoted, refuse_if_any
 from releaserecord.record.base import FORMAT, Filter
-from releaserecord.record.forecast import LoggedWork
-from releaserecord.record.handoff import CarriedDecision, Handoff, HandoffClearance, Stale, TodaysLog
-from releaserecord.record.queue import LogLayout, ReviewQueue
+from releaserecord.record.counted.queue import LogLayout, ReviewQueue
+from releaserecord.record.documents.handoff import CarriedDecision, Handoff, HandoffClearance, Stale, TodaysLog
+from releaserecord.record.figures.forecast import LoggedWork
 from releaserecord.report.documents import handoff_document
 from releaserecord.signing.sign_off import SignOff
 from releaserecord.verification.documents import as_record
-from releaserecord.workflows.consulting import read_archives, verify_with_archive
-from releaserecord.workflows.sealing import Secret, issued_by, require_listed, seal, signer_for
-from releaserecord.workflows.trust import load_trust
-from releaserecord.workflows.writing import check_free, write_folder
+from releaserecord.workflows.steps.consulting import read_archives, verify_with_archive
+from releaserecord.workflows.steps.sealing import Secret, issued_by, require_listed, seal, signer_for
+from releaserecord.workflows.steps.trust import load_trust
+from releaserecord.workflows.steps.writing import check_free, write_folder
 
 _STALE_AFTER = timedelta(days=1)
 _WITHHELD_IN_FORMAT_1 = re.compile(r"one of [0-9,]+ listed values")

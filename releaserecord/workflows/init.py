@@ -5,8 +5,8 @@ from pathlib import Path
 
 from releaserecord.counting.engine import open_engine
 from releaserecord.counting.propose import Proposal, propose
-from releaserecord.workflows.starter import Starter
-from releaserecord.workflows.writing import exists, write_file
+from releaserecord.workflows.steps.starter import Starter
+from releaserecord.workflows.steps.writing import exists, write_file
 
 
 def init(path: Path, rows: Path | None, encoding: str | None = None, sheet: str | None = None) -> Proposal:

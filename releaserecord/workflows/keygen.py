@@ -4,12 +4,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from releaserecord import clock
-from releaserecord.bundle.scalars import is_placeholder
+from releaserecord.bundle.parsing.scalars import is_placeholder
 from releaserecord.problems import Problem, Refusal
 from releaserecord.signing.keys.generate import generate
 from releaserecord.signing.keys.key import Passphrase
 from releaserecord.text import printable
-from releaserecord.workflows.writing import exists, write_file
+from releaserecord.workflows.steps.writing import exists, write_file
 
 _LONGEST_NAME = 64  # bytes: X.509's limit on a common name
 _OWNER_ONLY = 0o600

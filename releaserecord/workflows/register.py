@@ -6,13 +6,13 @@ from pathlib import Path
 from releaserecord import clock
 from releaserecord.archive.register import read_register
 from releaserecord.problems import Problem, Refusal, reading
-from releaserecord.report.register_page.page import TITLE, register_html
-from releaserecord.report.register_page.register import Listed, Register
-from releaserecord.report.register_page.table import COLUMNS, register_rows
-from releaserecord.workflows.appending import chosen_archive
-from releaserecord.workflows.sheets import sheet
-from releaserecord.workflows.trust import load_trust
-from releaserecord.workflows.writing import replace_file, write_file
+from releaserecord.report.pages.register.page import TITLE, register_html
+from releaserecord.report.pages.register.register import Listed, Register
+from releaserecord.report.pages.register.table import COLUMNS, register_rows
+from releaserecord.workflows.steps.appending import chosen_archive
+from releaserecord.workflows.steps.sheets import sheet
+from releaserecord.workflows.steps.trust import load_trust
+from releaserecord.workflows.steps.writing import replace_file, write_file
 
 _MARKS = (f"<title>{TITLE}</title>".encode(), sheet([COLUMNS]))
 """One of these is near the start of every register."""

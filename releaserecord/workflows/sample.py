@@ -5,22 +5,22 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from releaserecord.bundle.evaluation import Evaluation
-from releaserecord.bundle.load import read, validate
-from releaserecord.bundle.model import Bundle
-from releaserecord.bundle.rows import NO_COLUMN, Rows
+from releaserecord.bundle.keys.bundle import Bundle
+from releaserecord.bundle.keys.evaluation import Evaluation
+from releaserecord.bundle.keys.rows import NO_COLUMN, Rows
+from releaserecord.bundle.parsing.load import read, validate
 from releaserecord.bundle.rules import check_bundle
 from releaserecord.counting.files import refusal
 from releaserecord.counting.readers.loaded import header_key
 from releaserecord.counting.rows.draw import before_any_sample, draw_answers, draw_requests, load_eligible
-from releaserecord.counting.rows.file import LoadedRows
-from releaserecord.counting.rows.joining import DIGEST_COLUMN, DRAWN_COLUMN
+from releaserecord.counting.rows.load.file import LoadedRows
+from releaserecord.counting.rows.load.joining import DIGEST_COLUMN, DRAWN_COLUMN
 from releaserecord.counting.rows.new_release import read_requests
 from releaserecord.problems import Problem, Refusal, quoted, refuse_if_any
-from releaserecord.workflows.bundle_files import open_files
-from releaserecord.workflows.finder import instructions_for
-from releaserecord.workflows.sheets import sheet
-from releaserecord.workflows.writing import check_absent, write_file
+from releaserecord.workflows.steps.bundle_files import open_files
+from releaserecord.workflows.steps.finder import instructions_for
+from releaserecord.workflows.steps.sheets import sheet
+from releaserecord.workflows.steps.writing import check_absent, write_file
 
 
 @dataclass(frozen=True)

@@ -4,26 +4,26 @@ from dataclasses import replace
 from pathlib import Path
 
 from releaserecord.assess.threshold import Job, Sweep, certify, cheapest
-from releaserecord.bundle.evaluation import Evaluation
-from releaserecord.bundle.load import Document, read, validate
-from releaserecord.bundle.model import Bundle
-from releaserecord.bundle.rows import Rows
+from releaserecord.bundle.keys.bundle import Bundle
+from releaserecord.bundle.keys.evaluation import Evaluation
+from releaserecord.bundle.keys.rows import Rows
+from releaserecord.bundle.parsing.load import Document, read, validate
+from releaserecord.bundle.parsing.scalars import is_placeholder
 from releaserecord.bundle.rules import check_bundle
-from releaserecord.bundle.scalars import is_placeholder
 from releaserecord.counting.engine import Engine, open_engine
 from releaserecord.counting.files import refusal
 from releaserecord.counting.queue_log import read_log
 from releaserecord.counting.readers.columns import lacks
-from releaserecord.counting.rows.groups import one_per_group
+from releaserecord.counting.rows.count.groups import one_per_group
+from releaserecord.counting.rows.interpret.requests import Requests, totals
 from releaserecord.counting.rows.new_release import read_requests
-from releaserecord.counting.rows.requests import Requests, totals
 from releaserecord.counting.rows.rules.development import check_apart
 from releaserecord.problems import Problem, Refusal, quoted, refuse_if_any
-from releaserecord.record.evaluation import Costs
-from releaserecord.record.outcome import Outcome
-from releaserecord.record.queue import ReviewQueue
-from releaserecord.report.threshold import Picked
-from releaserecord.workflows.finder import instructions_for
+from releaserecord.record.counted.evaluation import Costs
+from releaserecord.record.counted.outcome import Outcome
+from releaserecord.record.counted.queue import ReviewQueue
+from releaserecord.report.words.threshold import Picked
+from releaserecord.workflows.steps.finder import instructions_for
 
 _NOT_USED = {"gates", "risk_coverage"}
 """These keys play no part in the choice, and may be waiting for the very threshold that is being chosen."""

@@ -8,18 +8,18 @@ from typing import Any
 
 from releaserecord import clock
 from releaserecord.archive.fate import Fate
-from releaserecord.bundle.load import Input
+from releaserecord.bundle.parsing.load import Input
 from releaserecord.counting.artifacts import artifact_digest
 from releaserecord.problems import NotAuthentic, Problem, Refusal, dotted
-from releaserecord.record.assessment import Status
-from releaserecord.record.counted import Release
-from releaserecord.record.handoff import Handoff, HandoffClearance
-from releaserecord.report.clearance import clearance_text
-from releaserecord.report.standards import shortfall_text
+from releaserecord.record.counted.bundle import Release
+from releaserecord.record.documents.handoff import Handoff, HandoffClearance
+from releaserecord.record.figures.assessment import Status
+from releaserecord.report.words.clearance import clearance_text
+from releaserecord.report.words.standards import shortfall_text
 from releaserecord.signing.trust import Trust
 from releaserecord.verification.documents import Verified, VerifiedRecord, as_record
-from releaserecord.workflows.consulting import Archives, read_archives, verify_with_archive
-from releaserecord.workflows.trust import load_trust
+from releaserecord.workflows.steps.consulting import Archives, read_archives, verify_with_archive
+from releaserecord.workflows.steps.trust import load_trust
 
 _DIGEST_PREFIX = "sha256:"
 
@@ -274,7 +274,7 @@ def _check_evidence(found: Verification, record: VerifiedRecord, evidence: Input
     if evidence is None:
         found.not_checked.append("that the counts came from the rows (--evidence)")
         return
-    from releaserecord.workflows.recount import recount  # DuckDB is loaded only when there are rows to read
+    from releaserecord.workflows.steps.recount import recount  # DuckDB is loaded only when there are rows to read
 
     recount(record.content, evidence, trust)
     found.checked.append("the evidence gives the same digests and counts")

@@ -10,16 +10,16 @@ from pki import authority, issue, trust_in
 from world import run
 
 from releaserecord import clock as product_clock
-from releaserecord.archive import chain
-from releaserecord.archive.entry import ENTRY, sign_entry
-from releaserecord.archive.lapse import lapse_by
-from releaserecord.archive.proof import each_existed_by, existed_by
+from releaserecord.archive.chain import links
+from releaserecord.archive.chain.entry import ENTRY, sign_entry
+from releaserecord.archive.chain.lapse import lapse_by
+from releaserecord.archive.chain.proof import each_existed_by, existed_by
 from releaserecord.problems import MachineFailure, NotAuthentic, Refusal
-from releaserecord.record.archive_entry import EntryClaim, EventClaim, Place, RenewalClaim
+from releaserecord.record.documents.archive_entry import EntryClaim, EventClaim, Place, RenewalClaim
 from releaserecord.signing.signature import sha256, spell_time
 from releaserecord.signing.timestamp import Authority
-from releaserecord.workflows.appending import append
-from releaserecord.workflows.writing import write_folder
+from releaserecord.workflows.steps.appending import append
+from releaserecord.workflows.steps.writing import write_folder
 
 RECORD = "a" * 64
 CI, SAFETY, STRANGER = issue("CI", days=(-1, 700)), issue("Safety"), issue("Stranger")
@@ -54,7 +54,7 @@ REJECTION = record(status="rejected", sign_offs={"safety": "reject"})
 
 
 def read(folder, trust=TRUST, head=None):
-    return chain.read_entries(folder, trust, product_clock.now(), head)
+    return links.read_entries(folder, trust, product_clock.now(), head)
 
 
 def by_hand(folder, holder, make_claim, approver=None, days=0):
@@ -80,9 +80,9 @@ def test_each_sort_of_entry_is_read_back(kept):
     append(kept, TRUST, CI.signer, renewal, {})
     entries = read(kept)
     assert [type(entry.claim) for entry in entries] == [EntryClaim, EventClaim, EventClaim, RenewalClaim]
-    assert [entry.claim.approver for entry in chain.events_in(entries)] == [None, "safety"]
-    assert [entry.number for entry in chain.records_in(entries)] == [1]
-    assert chain.withdrawal_of(RECORD, kept, entries).number == 3
+    assert [entry.claim.approver for entry in links.events_in(entries)] == [None, "safety"]
+    assert [entry.number for entry in links.records_in(entries)] == [1]
+    assert links.withdrawal_of(RECORD, kept, entries).number == 3
     assert "archive verify" in (kept / "README.md").read_text()
 
 
@@ -113,7 +113,7 @@ def test_an_approver_cannot_pass_for_an_issuer(kept):
 def test_an_approvers_entry_adds_only_the_rejection(kept):
     retold = record(status="rejected", sign_offs={"safety": "reject", "product": "approve"}, verdict="pass", system="t")
     append(kept, TRUST, SAFETY.signer, retold, {})
-    claim = chain.newest_of_each_record(read(kept))[0].claim
+    claim = links.newest_of_each_record(read(kept))[0].claim
     assert (claim.system, claim.verdict, claim.sign_offs, claim.number) == ("s", "fail", {"safety": "reject"}, 2)
 
 
@@ -123,7 +123,7 @@ def test_an_approvers_entry_proves_no_time_and_outlasts_them(kept, clock):
     entries = read(kept, replace(TRUST, until={"safety": {SAFETY.certificate: day(2).date()}}))
     assert list(existed_by(entries, RECORD, TRUST, day(10))) == [sha256(b"statement")]
     move(clock, 800)
-    with pytest.raises(chain.TimeUnproven):
+    with pytest.raises(links.TimeUnproven):
         read(kept)
 
 

@@ -3,15 +3,15 @@
 import pytest
 from world import ANSWERS, DROP, E, edit, save
 
-from releaserecord.archive.attempt import attempt_of
-from releaserecord.archive.chain import Entry
-from releaserecord.archive.changes import changes_between
-from releaserecord.archive.history import history_of
-from releaserecord.record.archive_entry import EntryClaim, EventClaim, Setting
-from releaserecord.record.history import History
-from releaserecord.report.changes import changes_in_full, changes_sentence
-from releaserecord.report.history import history_lines
-from releaserecord.workflows.counting import count_for_signing
+from releaserecord.archive.chain.entry import Entry
+from releaserecord.archive.history.attempt import attempt_of
+from releaserecord.archive.history.changes import changes_between
+from releaserecord.archive.history.earlier import history_of
+from releaserecord.record.documents.archive_entry import EntryClaim, EventClaim, Setting
+from releaserecord.record.documents.history import History
+from releaserecord.report.words.changes import changes_in_full, changes_sentence
+from releaserecord.report.words.history import history_lines
+from releaserecord.workflows.steps.counting import count_for_signing
 
 GATES = [*ANSWERS["evaluations"]["e"]["gates"], {"metric": "accuracy", "at_least": "10%"}]
 FIRST = edit(ANSWERS, {"release.artifacts": [{"name": "model", "sha256": "1" * 64}], E + "gates": GATES})

@@ -10,9 +10,9 @@ from world import ANSWERS, edit, run
 
 import releaserecord
 from releaserecord import clock as product_clock
-from releaserecord.archive.chain import read_entries
+from releaserecord.archive.chain.links import read_entries
 from releaserecord.archive.fate import fates_in
-from releaserecord.workflows.trust import load_trust
+from releaserecord.workflows.steps.trust import load_trust
 
 APPROVERS = "approvers: {safety: [safety.crt]}\n"
 

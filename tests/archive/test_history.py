@@ -2,11 +2,11 @@
 
 from world import ANSWERS, DROP, E, edit, save
 
-from releaserecord.archive.attempt import attempt_of
-from releaserecord.archive.chain import Entry
-from releaserecord.archive.history import history_of
-from releaserecord.record.archive_entry import EntryClaim
-from releaserecord.workflows.counting import count_for_signing
+from releaserecord.archive.chain.entry import Entry
+from releaserecord.archive.history.attempt import attempt_of
+from releaserecord.archive.history.earlier import history_of
+from releaserecord.record.documents.archive_entry import EntryClaim
+from releaserecord.workflows.steps.counting import count_for_signing
 
 
 def attempt(folder, bundle, rows=None):

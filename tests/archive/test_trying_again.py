@@ -3,13 +3,13 @@
 import pytest
 from world import DROP, ROWS, THRESHOLD, UNSLICED, E, counts, edit, save, scored_rows
 
-from releaserecord.archive.attempt import attempt_of
-from releaserecord.archive.chain import Entry
-from releaserecord.archive.history import history_of
-from releaserecord.archive.sameness import plain_version
-from releaserecord.record.archive_entry import EntryClaim
-from releaserecord.report.history import history_alerts, history_lines
-from releaserecord.workflows.counting import count_for_archive
+from releaserecord.archive.chain.entry import Entry
+from releaserecord.archive.history.attempt import attempt_of
+from releaserecord.archive.history.earlier import history_of
+from releaserecord.archive.history.sameness import plain_version
+from releaserecord.record.documents.archive_entry import EntryClaim
+from releaserecord.report.words.history import history_alerts, history_lines
+from releaserecord.workflows.steps.counting import count_for_archive
 
 
 def artifacts(*digits):

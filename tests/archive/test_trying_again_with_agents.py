@@ -4,8 +4,8 @@ import pytest
 from test_trying_again import Archive
 from world import DROP, ROWS, E, edit
 
-from releaserecord.record.archive_entry import Attempt
-from releaserecord.report.history import history_lines
+from releaserecord.record.documents.archive_entry import Attempt
+from releaserecord.report.words.history import history_lines
 
 AGENT = edit(
     ROWS,

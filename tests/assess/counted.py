@@ -1,6 +1,6 @@
 """Made-up counted bundles, built with no parsing and no rows."""
 
-from releaserecord.record.counted import Counted
+from releaserecord.record.counted.bundle import Counted
 
 RELEASE = {"system": "assistant", "version": "1", "purpose": "A made-up test.", "owner": "Test team"}
 DATASET = {"name": "winter", "split": "held_out", "sampling": "random", "eligibility": "All.", "labels": "Made up."}

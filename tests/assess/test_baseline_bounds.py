@@ -8,10 +8,10 @@ from scipy.stats import beta
 from world import counts
 
 from releaserecord.assess.assessment import assess
+from releaserecord.assess.figures.system import SystemResults
 from releaserecord.assess.gates import judge_gates
-from releaserecord.assess.system import SystemResults
-from releaserecord.record.evaluation import Baseline
-from releaserecord.record.parts import Part, answered_part
+from releaserecord.record.counted.evaluation import Baseline
+from releaserecord.record.counted.parts import Part, answered_part
 from releaserecord.stats.beta import Beta
 from releaserecord.stats.difference import Pair, Place, Scale, melded_upper, paired_upper
 from releaserecord.stats.sample_size import size_to_pass

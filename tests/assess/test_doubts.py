@@ -12,11 +12,11 @@ from releaserecord.assess.assessment import assess
 from releaserecord.assess.doubts import doubts_of
 from releaserecord.assess.doubts.doubt import Portion
 from releaserecord.assess.doubts.filters import sorts
-from releaserecord.record.history import History, Retry
-from releaserecord.record.queue import ReviewQueue
-from releaserecord.record.reasons import Reason
-from releaserecord.report.doubts import EXPLANATIONS, unused_sample_text
-from releaserecord.report.summary import summarise
+from releaserecord.record.counted.queue import ReviewQueue
+from releaserecord.record.documents.history import History, Retry
+from releaserecord.record.figures.reasons import Reason
+from releaserecord.report.words.doubts import EXPLANATIONS, unused_sample_text
+from releaserecord.report.words.summary import summarise
 
 GOOD = counts(1000, 900, 4)
 GATES = [

@@ -7,7 +7,7 @@ from counted import DATASET, class_counts, of_answers
 from scipy.stats import binomtest
 
 from releaserecord.assess.assessment import assess
-from releaserecord.record.evaluation import Results
+from releaserecord.record.counted.evaluation import Results
 
 SUCCESS = {"metric": "group_success", "at_least": 0.7}
 NO_WORSE = {"metric": "group_success", "worsens_at_most": 0.2}

@@ -5,11 +5,11 @@ from collections import Counter
 import pytest
 
 from releaserecord.assess.assessment import assess
-from releaserecord.counting.rows.audit import audit_of
+from releaserecord.counting.rows.count.blocks import audit_of
 from releaserecord.record import soundness
-from releaserecord.record.audit import judge_of
-from releaserecord.record.outcome import Outcome
-from releaserecord.record.reasons import Reason
+from releaserecord.record.counted.counts import judge_of
+from releaserecord.record.counted.outcome import Outcome
+from releaserecord.record.figures.reasons import Reason
 from tests.assess.counted import DATASET, class_counts, of_answers
 
 RISK = {"metric": "selective_risk", "at_most": 0.1}

@@ -7,7 +7,7 @@ from world import CLASS_ROWS, RANKING, ROWS, E, assessed, edit, sliced
 
 from releaserecord.problems import Refusal
 from releaserecord.record import soundness
-from releaserecord.record.measures import Bin
+from releaserecord.record.counted.named import Bin
 
 RATING = {"range": [1, 5], "better": "higher"}
 FAST = {"percentile": 95, "at_most": 2000}

@@ -3,7 +3,7 @@
 import pytest
 
 from releaserecord.assess.assessment import assess
-from releaserecord.record.reasons import Reason
+from releaserecord.record.figures.reasons import Reason
 from tests.assess.counted import of_answers
 
 VALUES = {"total": 500, "bins": [[1, 1, 500]]}

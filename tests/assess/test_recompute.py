@@ -12,9 +12,9 @@ from releaserecord.assess.assessment import assess
 from releaserecord.assess.listing import BRIEF, EVERYTHING, Listing
 from releaserecord.assess.methods import ANY, MethodChange
 from releaserecord.assess.recompute import compare
+from releaserecord.record.documents.record import Record
 from releaserecord.record.metrics import METRICS
 from releaserecord.record.metrics.overall import RISK
-from releaserecord.record.record import Record
 
 STORED = Path(__file__).parents[1] / "format-1"
 HONEST = [path for path in sorted(STORED.rglob("record.json")) if "wrong-figure" not in path.parts]

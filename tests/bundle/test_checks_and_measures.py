@@ -6,8 +6,8 @@ import pytest
 from world import ANSWERS, CLASS_ROWS, DROP, ROWS, RULE, THRESHOLD, UNSLICED, E, assessed, counts, edit, refused
 
 import releaserecord
-from releaserecord.bundle.load import load
-from releaserecord.bundle.model import Bundle
+from releaserecord.bundle.keys.bundle import Bundle
+from releaserecord.bundle.parsing.load import load
 
 GATE = E + "gates.2"
 AUDIT = {"flagged": {"answers": 4, "wrong": 3}, "passed": {"answers": 200, "wrong": 0}}

@@ -28,8 +28,9 @@ from world import (
 )
 
 import releaserecord
-from releaserecord.bundle import counts as count_models
-from releaserecord.bundle import evaluation, model, queue
+from releaserecord.bundle.keys import bundle as model
+from releaserecord.bundle.keys import counts as count_models
+from releaserecord.bundle.keys import evaluation, queue
 from releaserecord.problems import catalogue
 
 OK = "id,outcome\n1,1\n2,0\n"

@@ -8,12 +8,12 @@ import pytest
 from world import ANSWERS, CLASSES, DROP, ROWS, UNSLICED, E, counts, edit
 
 from releaserecord.bundle import rules
-from releaserecord.bundle.load import load, read, validate
-from releaserecord.bundle.model import Bundle
+from releaserecord.bundle.keys.bundle import Bundle
+from releaserecord.bundle.parsing.load import load, read, validate
 from releaserecord.bundle.stored import Found, to_counted
 from releaserecord.problems.keys import problem
 from releaserecord.record import soundness
-from releaserecord.record.counted import Artifact, Counted
+from releaserecord.record.counted.bundle import Artifact, Counted
 from releaserecord.record.metrics import METRICS
 
 RECORDS = sorted((Path(__file__).parents[1] / "format-1").rglob("record.json"))

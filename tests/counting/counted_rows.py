@@ -4,14 +4,14 @@ import csv
 
 from world import edit
 
-from releaserecord.bundle.load import load
-from releaserecord.bundle.model import Bundle
-from releaserecord.counting.rows.file import load_rows
+from releaserecord.bundle.keys.bundle import Bundle
+from releaserecord.bundle.parsing.load import load
+from releaserecord.counting.rows.count.results import count_results
+from releaserecord.counting.rows.interpret.requests import interpret
+from releaserecord.counting.rows.interpret.slicing import slice_columns, slice_requests
+from releaserecord.counting.rows.load.file import load_rows
 from releaserecord.counting.rows.new_release import read_requests, results_of
-from releaserecord.counting.rows.requests import interpret
-from releaserecord.counting.rows.results import count_results
-from releaserecord.counting.rows.slicing import slice_columns, slice_requests
-from releaserecord.workflows.finder import instructions_for
+from releaserecord.workflows.steps.finder import instructions_for
 
 
 class Counter:

@@ -10,13 +10,13 @@ from world import CLASS_ROWS, RANKING, ROWS, THRESHOLD, E, edit, save, scored_ro
 import releaserecord
 from releaserecord.problems import NotAuthentic, Refusal
 from releaserecord.record import soundness
-from releaserecord.record.paired import Move
-from releaserecord.record.parts import Part
-from releaserecord.record.record import Record
-from releaserecord.record.slices import find_slice
-from releaserecord.record.tally import Tally
-from releaserecord.workflows.counting import count, count_for_archive
-from releaserecord.workflows.recount import recount
+from releaserecord.record.counted.paired import Move
+from releaserecord.record.counted.parts import Part
+from releaserecord.record.counted.slices import find_slice
+from releaserecord.record.counted.tally import Tally
+from releaserecord.record.documents.record import Record
+from releaserecord.workflows.steps.counting import count, count_for_archive
+from releaserecord.workflows.steps.recount import recount
 
 BEFORE = {E + "baseline": {"name": "before", "rows": "before.csv"}}
 IN_RECORD = {E + "baseline": {"name": "before", "record": "earlier"}}

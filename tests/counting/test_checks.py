@@ -5,11 +5,11 @@ from scipy.stats import beta
 from world import RANKING, ROWS, THRESHOLD, E, edit, refused, save, sliced
 
 import releaserecord
-from releaserecord.assess.difference import change
-from releaserecord.record.checks import CheckCounts
+from releaserecord.assess.figures.difference import change
+from releaserecord.record.counted.named import CheckCounts
+from releaserecord.record.counted.tally import Tally
 from releaserecord.record.metrics.named import of_check
-from releaserecord.record.tally import Tally
-from releaserecord.workflows.counting import count, count_with_changes
+from releaserecord.workflows.steps.counting import count, count_with_changes
 
 GATES = ROWS["evaluations"]["e"]["gates"]
 CHECKS = {"grounded": {"column": "support", "at_least": 0.8}, "no_leak": {"column": "leak", "expect": False}}

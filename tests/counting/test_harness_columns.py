@@ -5,7 +5,7 @@ import json
 import pytest
 from world import ROWS, E, assessed, edit
 
-from releaserecord.bundle.rows import Rows
+from releaserecord.bundle.keys.rows import Rows
 from releaserecord.counting.engine import open_engine
 from releaserecord.counting.readers import read_table
 from releaserecord.counting.readers.loaded import Wanted

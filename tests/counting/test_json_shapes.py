@@ -9,10 +9,11 @@ import pytest
 import yaml
 
 from releaserecord.bundle import limits
-from releaserecord.bundle.rows import Rows, Table
+from releaserecord.bundle.keys.rows import Rows, Table
 from releaserecord.counting.engine import open_engine
-from releaserecord.counting.readers import json_values, read_table
-from releaserecord.counting.readers.json import places_of_rows
+from releaserecord.counting.readers import read_table
+from releaserecord.counting.readers.json import values
+from releaserecord.counting.readers.json.shapes import places_of_rows
 from releaserecord.counting.readers.loaded import Wanted
 from releaserecord.problems import Refusal
 
@@ -100,7 +101,7 @@ def test_what_follows_the_rows_is_checked(column, end):
 
 def test_a_report_is_streamed(column, monkeypatch):
     monkeypatch.setattr(limits, "MEMBER_BYTES", 100)
-    monkeypatch.setattr(json_values, "_PIECE_CHARACTERS", 10)
+    monkeypatch.setattr(values, "_PIECE_CHARACTERS", 10)
     assert column({"other": ["x"] * 99, "run": {"cases": [{"ok": "a"}] * 99}}, records="run.cases") == ["a"] * 99
 
 

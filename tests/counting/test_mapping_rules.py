@@ -11,8 +11,8 @@ import releaserecord
 from releaserecord.bundle.rules.dimensions import private_kind
 from releaserecord.counting.engine import open_engine
 from releaserecord.counting.propose import propose
-from releaserecord.counting.rows.mapping import mapping_of
-from releaserecord.counting.rows.requests import interpret, totals
+from releaserecord.counting.rows.count.reading import mapping_of
+from releaserecord.counting.rows.interpret.requests import interpret, totals
 from releaserecord.problems import Refusal
 
 E = "evaluations.e."

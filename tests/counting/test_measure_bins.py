@@ -5,9 +5,9 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from releaserecord.counting.rows.bins import Numbers
-from releaserecord.record.gate import Gate
-from releaserecord.record.measures import Bin
+from releaserecord.counting.rows.count.bins import Numbers
+from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.named import Bin
 
 
 def summary(values, counts=None, gates=()):

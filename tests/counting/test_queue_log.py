@@ -7,12 +7,12 @@ import openpyxl
 import pytest
 from world import save
 
-from releaserecord.bundle.load import load
-from releaserecord.bundle.queue import Log
+from releaserecord.bundle.keys.queue import Log
+from releaserecord.bundle.parsing.load import load
 from releaserecord.counting.engine import open_engine
 from releaserecord.counting.queue_log import read_log
 from releaserecord.problems import Refusal
-from releaserecord.record.queue import DAYS, Capacity, Load, Observed, ReviewQueue, Shift, WaitTarget
+from releaserecord.record.counted.queue import DAYS, Capacity, Load, Observed, ReviewQueue, Shift, WaitTarget
 
 BERLIN = ZoneInfo("Europe/Berlin")
 START = datetime(2026, 3, 13, 9, tzinfo=BERLIN)

@@ -6,12 +6,12 @@ import openpyxl
 import pytest
 from world import save
 
-from releaserecord.bundle.load import load
-from releaserecord.bundle.queue import Log
+from releaserecord.bundle.keys.queue import Log
+from releaserecord.bundle.parsing.load import load
 from releaserecord.counting.engine import open_engine
 from releaserecord.counting.queue_log import read_log
 from releaserecord.problems import Refusal
-from releaserecord.record.queue import Capacity, Load, Observed, ReviewQueue, WaitTarget
+from releaserecord.record.counted.queue import Capacity, Load, Observed, ReviewQueue, WaitTarget
 
 PLAN = ReviewQueue(
     owner="Support desk",

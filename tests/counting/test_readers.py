@@ -10,10 +10,11 @@ import pytest
 from made_up_files import workbook
 
 from releaserecord.bundle import limits
-from releaserecord.bundle.rows import Rows, Table
+from releaserecord.bundle.keys.rows import Rows, Table
 from releaserecord.counting import readers
 from releaserecord.counting.engine import open_engine
-from releaserecord.counting.readers import Reader, Run, json_values, read_table, reader_for, recognise
+from releaserecord.counting.readers import Reader, Run, read_table, reader_for, recognise
+from releaserecord.counting.readers.json import values
 from releaserecord.counting.readers.loaded import Wanted
 from releaserecord.problems import Refusal
 
@@ -120,7 +121,7 @@ def test_a_named_column_overrules_the_sniffer(engine, read):
 
 @pytest.mark.parametrize("piece", [1, 3, 1000])
 def test_json_values_keep_their_text_however_the_file_is_cut(engine, read, monkeypatch, piece):
-    monkeypatch.setattr(json_values, "_PIECE_CHARACTERS", piece)
+    monkeypatch.setattr(values, "_PIECE_CHARACTERS", piece)
     assert as_compared(engine, read("a.json", SAVED["wrapped.json"])) == CLEAN
     spellings = {
         "1.10": "1.10",
@@ -213,7 +214,7 @@ def test_rows_that_are_no_requests_are_refused(read, rows, words):
 
 def test_the_json_limit_is_on_one_value_and_not_the_file(engine, read, monkeypatch):
     monkeypatch.setattr(limits, "MEMBER_BYTES", 200)
-    monkeypatch.setattr(json_values, "_PIECE_CHARACTERS", 10)
+    monkeypatch.setattr(values, "_PIECE_CHARACTERS", 10)
     assert as_compared(engine, read("rows.json", SAVED["array.json"])) == CLEAN
     for value in ("x" * 300, ["x"] * 100):
         problem = problem_of(read, "rows.jsonl", json.dumps({"id": value}))

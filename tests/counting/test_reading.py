@@ -4,8 +4,8 @@ import pytest
 from world import RANKING, ROWS, E, edit, save
 
 from releaserecord.record import soundness
-from releaserecord.record.reading import LeftOut, ScoreBand
-from releaserecord.workflows.counting import count
+from releaserecord.record.counted.reading import LeftOut, ScoreBand
+from releaserecord.workflows.steps.counting import count
 
 NEW = {E + "rows.where": {"run": "new"}}
 SAMPLED = edit(ROWS, {E + "dataset.label_sample": "At random."})

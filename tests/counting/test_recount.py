@@ -9,9 +9,9 @@ from world import ANSWERS, DROP, ROWS, THRESHOLD, UNSLICED, E, edit, logged, sav
 
 from releaserecord.counting.rows import rules
 from releaserecord.problems import NotAuthentic, Problem, Refusal
-from releaserecord.record.record import Record
-from releaserecord.workflows.counting import count, count_for_signing
-from releaserecord.workflows.recount import recount
+from releaserecord.record.documents.record import Record
+from releaserecord.workflows.steps.counting import count, count_for_signing
+from releaserecord.workflows.steps.recount import recount
 
 OLD = Path(__file__).parents[1] / "format-1/wider"
 FILES = {

@@ -6,11 +6,11 @@ from world import CLASS_ROWS, RANKING, ROWS, THRESHOLD, E, scored_rows, sliced
 
 from releaserecord.counting.engine import open_engine
 from releaserecord.counting.rows import rules
-from releaserecord.counting.rows.groups import one_per_group
-from releaserecord.counting.rows.marks import marks_of
-from releaserecord.counting.rows.requests import totals
+from releaserecord.counting.rows.count.groups import one_per_group
+from releaserecord.counting.rows.count.marks import marks_of
+from releaserecord.counting.rows.interpret.requests import totals
 from releaserecord.problems import Problem, Refusal
-from releaserecord.record.counts import PairCell, Point, Squares
+from releaserecord.record.counted.counts import PairCell, Point, Squares
 
 
 @pytest.fixture(scope="module")

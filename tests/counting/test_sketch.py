@@ -4,13 +4,13 @@ import hashlib
 
 import pytest
 
-from releaserecord.bundle.rows import Rows
+from releaserecord.bundle.keys.rows import Rows
 from releaserecord.counting.engine import open_engine
-from releaserecord.counting.rows.file import load_rows
-from releaserecord.counting.rows.instructions import Instructions
-from releaserecord.counting.rows.marks import sketch_of
-from releaserecord.counting.rows.requests import interpret
-from releaserecord.record.terms import Terms
+from releaserecord.counting.rows.count.marks import sketch_of
+from releaserecord.counting.rows.interpret.requests import interpret
+from releaserecord.counting.rows.load.file import load_rows
+from releaserecord.counting.rows.load.instructions import Instructions
+from releaserecord.record.counted.terms import Terms
 
 
 @pytest.fixture(scope="module")

@@ -5,9 +5,9 @@ from world import ROWS, E, edit, save
 
 from releaserecord.assess.doubts import doubts_of
 from releaserecord.record import soundness
-from releaserecord.record.reasons import Reason
-from releaserecord.report.doubts import explanation
-from releaserecord.workflows.counting import count
+from releaserecord.record.figures.reasons import Reason
+from releaserecord.report.words.doubts import explanation
+from releaserecord.workflows.steps.counting import count
 
 WHERE = {E + "rows.where": {"keep": "yes"}}
 ELIGIBLE = {E + "rows.columns": {"eligible": "keep"}}

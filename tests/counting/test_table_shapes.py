@@ -10,7 +10,7 @@ import pytest
 import yaml
 from world import ROWS, E, assessed, edit, refused
 
-from releaserecord.bundle.rows import Table
+from releaserecord.bundle.keys.rows import Table
 from releaserecord.counting.engine import open_engine
 from releaserecord.counting.readers import read_table
 from releaserecord.counting.readers.loaded import Wanted

@@ -7,8 +7,8 @@ import pytest
 from made_up_files import SAMPLES, STAMP
 from world import ROWS, SHARED, E, edit, refused
 
-from releaserecord.bundle.load import load
-from releaserecord.bundle.rows import Rows
+from releaserecord.bundle.keys.rows import Rows
+from releaserecord.bundle.parsing.load import load
 from releaserecord.counting.engine import open_engine
 from releaserecord.counting.readers import read_table
 from releaserecord.counting.readers.loaded import Wanted

@@ -9,10 +9,11 @@ import yaml
 from world import run
 
 from releaserecord import NotAuthentic
-from releaserecord.archive.chain import check_files, read_entries
+from releaserecord.archive.chain.links import read_entries
+from releaserecord.archive.chain.stored import check_files
 from releaserecord.assess import methods
 from releaserecord.verification.documents import verify_path
-from releaserecord.workflows.trust import load_trust
+from releaserecord.workflows.steps.trust import load_trust
 
 SAMPLES = Path(__file__).parents[1] / "format-1"
 WIDER = SAMPLES / "wider"

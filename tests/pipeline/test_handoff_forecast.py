@@ -8,9 +8,9 @@ from scipy.stats import poisson
 from world import ANSWERS, DROP, edit, logged, run, save
 
 import releaserecord
-from releaserecord.assess.forecast import forecast
-from releaserecord.assess.staffing import Desk
-from releaserecord.record.queue import DAYS, Capacity, Load, ReviewQueue, Shift, WaitTarget
+from releaserecord.assess.queue.forecast import forecast
+from releaserecord.assess.queue.staffing import Desk
+from releaserecord.record.counted.queue import DAYS, Capacity, Load, ReviewQueue, Shift, WaitTarget
 from releaserecord.stats import erlang
 
 NOW = datetime.now(UTC).replace(microsecond=0)

@@ -1,7 +1,7 @@
 """What a killed command leaves beside its output."""
 
 from releaserecord.counting.scratch import scratch_folder
-from releaserecord.workflows.writing import write_file, write_folder
+from releaserecord.workflows.steps.writing import write_file, write_folder
 
 
 def test_the_next_write_removes_what_a_killed_command_left_and_nothing_else(tmp_path):

@@ -9,11 +9,10 @@ import yaml
 from world import ANSWERS, CLASSES, E, assessed, edit, refused, run, save
 
 import releaserecord
-from releaserecord.bundle.load import load
-from releaserecord.bundle.standards import as_typed, to_stored
-from releaserecord.bundle.trust_file import TrustFile
+from releaserecord.bundle.keys.trust_file import TrustFile, as_typed, to_stored
+from releaserecord.bundle.parsing.load import load
 from releaserecord.record.standards import Lack, shortfalls
-from releaserecord.report.standards import whose_limits
+from releaserecord.report.words.standards import whose_limits
 
 RISK = {"metric": "selective_risk", "at_most": "2.5%"}
 COVERAGE = {"metric": "coverage", "at_least": "35%"}

@@ -2,11 +2,11 @@
 
 import pytest
 
-from releaserecord.record.counts import Coverage
+from releaserecord.record.counted.counts import Coverage
 from releaserecord.record.differences import Difference, differences
-from releaserecord.record.figures import Average, Comparison, Plotted, Rate
-from releaserecord.record.interval import Interval
-from releaserecord.record.reasons import Reason
+from releaserecord.record.figures.evaluation import Average, Comparison, Plotted, Rate
+from releaserecord.record.figures.interval import Interval
+from releaserecord.record.figures.reasons import Reason
 
 RATE = Rate(k=1, n=4, value=0.25, range=Interval(0.25, 0.25), interval=Interval(0.01, 0.8))
 

@@ -8,15 +8,15 @@ import pytest
 from sklearn import metrics as sk
 from world import counts
 
-from releaserecord.record.counts import Counts
-from releaserecord.record.interval import Interval
+from releaserecord.record.counted.counts import Counts
+from releaserecord.record.counted.outcome import Outcome
+from releaserecord.record.counted.parts import Part
+from releaserecord.record.counted.tally import Tally
+from releaserecord.record.counted.terms import Terms
+from releaserecord.record.figures.interval import Interval
 from releaserecord.record.metrics import METRICS, Fraction, rates_of
 from releaserecord.record.metrics.of_a_class import F1, FALSE_POSITIVE_RATE, PRECISION, RECALL
 from releaserecord.record.metrics.overall import ACCURACY, COVERAGE, END_TO_END_SUCCESS, PRECISION_AT_K, RISK
-from releaserecord.record.outcome import Outcome
-from releaserecord.record.parts import Part
-from releaserecord.record.tally import Tally
-from releaserecord.record.terms import Terms
 
 ANSWERS = Terms(kind="answers", abstention="never")
 CLASSES = Terms(kind="classes", classes=["a", "b", "c"], positive_class="a", abstention="never")

@@ -8,15 +8,15 @@ from world import ROWS, E, edit, save
 
 from releaserecord.assess.assessment import assess
 from releaserecord.assess.listing import EVERYTHING
-from releaserecord.record.gate import Gate
-from releaserecord.record.measures import Bin
-from releaserecord.record.reasons import Reason
+from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.named import Bin
+from releaserecord.record.figures.reasons import Reason
 from releaserecord.report.charts.drawing import LEFT, MAIN, RIGHT
 from releaserecord.report.charts.histogram import histogram
-from releaserecord.report.limits import gate_text
-from releaserecord.report.plain_text import plain_report
-from releaserecord.report.reasons import WORDS
-from releaserecord.workflows.counting import count
+from releaserecord.report.terminal.plain_text import plain_report
+from releaserecord.report.words.limits import gate_text
+from releaserecord.report.words.reasons import WORDS
+from releaserecord.workflows.steps.counting import count
 
 
 def report_of(folder, bundle, files):

@@ -2,11 +2,11 @@
 
 import pytest
 
-from releaserecord.record.figures import Rate
-from releaserecord.record.interval import Interval
+from releaserecord.record.figures.evaluation import Rate
+from releaserecord.record.figures.interval import Interval
+from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.metrics.of_a_class import F1, PRECISION
-from releaserecord.record.reasons import Reason
-from releaserecord.report import digits
+from releaserecord.report.words import digits
 
 
 def rate(k, n, missing=0):

@@ -10,7 +10,7 @@ from world import run, save
 
 import releaserecord
 from releaserecord.problems import MachineFailure
-from releaserecord.report.printing import Printed
+from releaserecord.report.layout.printing import Printed
 
 RIGHT_MARGIN = 548
 HEADLINES = {"pass": "It passed the test", "fail": "It failed the test", "unproven": "Unproven: the test"}

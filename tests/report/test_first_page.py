@@ -5,12 +5,12 @@ import re
 import pytest
 from world import ANSWERS, E, assessed, edit
 
-from releaserecord.record.record import Record
-from releaserecord.record.sign_off import decisions_open, field_name
+from releaserecord.record.documents.record import Record
+from releaserecord.record.documents.sign_off import decisions_open, field_name
 from releaserecord.report.charts.strips import limit_picture
 from releaserecord.report.documents import record_document
-from releaserecord.report.layout import Layout
-from releaserecord.report.plain_gates import Picture
+from releaserecord.report.layout.document import Layout
+from releaserecord.report.words.plain_gates import Picture
 
 FAILS = {E + "gates.0.at_most": "0.5%"}
 POINTS_PER_MILLIMETRE = 72 / 25.4

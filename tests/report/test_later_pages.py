@@ -7,17 +7,17 @@ from specimens import SPECIMENS
 from world import ANSWERS, CLASSES, E, edit, save
 
 from releaserecord.assess.assessment import assess
-from releaserecord.record.interval import Interval
+from releaserecord.record.documents.record import Record
+from releaserecord.record.figures.interval import Interval
 from releaserecord.record.metrics.overall import COVERAGE, RISK
-from releaserecord.record.record import Record
-from releaserecord.report.blocks import Fact, Facts, Figure, Group, Heading, Paragraph, Table
 from releaserecord.report.charts.drawing import ALERT
 from releaserecord.report.documents import record_document
-from releaserecord.report.layout import Layout
-from releaserecord.report.prose import Span, line, named
-from releaserecord.report.record_page.baseline import direction
-from releaserecord.report.record_page.glossary import glossary
-from releaserecord.workflows.counting import count
+from releaserecord.report.layout.blocks import Fact, Facts, Figure, Group, Heading, Paragraph, Table
+from releaserecord.report.layout.document import Layout
+from releaserecord.report.pages.record.baseline import direction
+from releaserecord.report.pages.record.glossary import glossary
+from releaserecord.report.words.prose import Span, line, named
+from releaserecord.workflows.steps.counting import count
 
 ISSUED = {"issuer": {"name": "CI", "certificate_sha256": "0" * 64}, "issued_at": "2026-01-01T00:00:00Z", "tool": "1"}
 

@@ -6,15 +6,15 @@ from test_words import Parsed, judged, page_of, record_of
 from tools import first_page
 from world import ANSWERS, CLASSES, ROWS, UNSLICED, E, edit, logged, scored_rows
 
-from releaserecord.record.evaluation import Baseline
-from releaserecord.record.history import History, Retry
-from releaserecord.record.reading import LeftOut, Mapping, Reading
-from releaserecord.record.record import Source
+from releaserecord.record.counted.evaluation import Baseline
+from releaserecord.record.counted.reading import LeftOut, Mapping, Reading
+from releaserecord.record.documents.history import History, Retry
+from releaserecord.record.documents.record import Source
 from releaserecord.report.caveats import caveats_of
 from releaserecord.report.documents import record_document
-from releaserecord.report.history import history_lines
-from releaserecord.report.layout import ROOMS, Layout
-from releaserecord.report.plain_text import plain_report
+from releaserecord.report.layout.document import ROOMS, Layout
+from releaserecord.report.terminal.plain_text import plain_report
+from releaserecord.report.words.history import history_lines
 
 SOURCES = [Source(role="rows", evaluation="e", format="csv", sha256="0" * 64)]
 OURS = {"team": ["ours"]}

@@ -9,12 +9,12 @@ from world import ANSWERS, CLASS_ROWS, ROWS, E, edit, save, sliced
 
 from releaserecord.assess.assessment import assess
 from releaserecord.assess.listing import EVERYTHING
-from releaserecord.record.reasons import Reason
-from releaserecord.report import doubts, history, next_step, reasons
-from releaserecord.report.markdown import markdown
+from releaserecord.record.figures.reasons import Reason
 from releaserecord.report.notebook import notebook_page
-from releaserecord.report.summary import summarise
-from releaserecord.workflows.counting import count
+from releaserecord.report.terminal.markdown import markdown
+from releaserecord.report.words import doubts, history, next_step, reasons
+from releaserecord.report.words.summary import summarise
+from releaserecord.workflows.steps.counting import count
 
 JARGON = re.compile(
     r"(?i:\b(gates?|slices?|enriched|prevalence|label.completion|at the observed rate|from all right to all wrong"

@@ -7,10 +7,10 @@ from releaserecord.assess.assessment import assess
 from releaserecord.assess.doubts.doubt import Doubt, Portion
 from releaserecord.assess.listing import EVERYTHING
 from releaserecord.problems import Refusal
-from releaserecord.record.reasons import Reason
-from releaserecord.report.doubts import explanation
-from releaserecord.report.gates import gate_rows
-from releaserecord.workflows.counting import count
+from releaserecord.record.figures.reasons import Reason
+from releaserecord.report.words.doubts import explanation
+from releaserecord.report.words.gates import gate_rows
+from releaserecord.workflows.steps.counting import count
 
 
 def notes(folder, rows, bundle=ROWS):

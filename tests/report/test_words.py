@@ -10,19 +10,20 @@ from world import ANSWERS, ROWS, E, edit, save, sliced
 
 from releaserecord.assess.assessment import assess
 from releaserecord.assess.listing import EVERYTHING
-from releaserecord.record.document import Issuer
-from releaserecord.record.reasons import Reason
-from releaserecord.record.record import Record
-from releaserecord.record.sign_off import Clearance
-from releaserecord.report import caveats, record_page
-from releaserecord.report.blocks import Paragraph
-from releaserecord.report.clearance import clearance_text
+from releaserecord.record.documents.content import Issuer
+from releaserecord.record.documents.record import Record
+from releaserecord.record.documents.sign_off import Clearance
+from releaserecord.record.figures.reasons import Reason
+from releaserecord.report import caveats
 from releaserecord.report.documents import record_document
-from releaserecord.report.markdown import markdown
-from releaserecord.report.plain_text import plain_report
-from releaserecord.report.reasons import reason_text
-from releaserecord.report.summary import summarise
-from releaserecord.workflows.counting import count
+from releaserecord.report.layout.blocks import Paragraph
+from releaserecord.report.pages import record
+from releaserecord.report.terminal.markdown import markdown
+from releaserecord.report.terminal.plain_text import plain_report
+from releaserecord.report.words.clearance import clearance_text
+from releaserecord.report.words.reasons import reason_text
+from releaserecord.report.words.summary import summarise
+from releaserecord.workflows.steps.counting import count
 
 
 def judged(folder, bundle, **files):
@@ -124,7 +125,7 @@ def test_one_line_adds_a_section(answers, monkeypatch):
     def section(assessed):
         yield Paragraph(f"A made-up section on <{assessed.name}>.")
 
-    monkeypatch.setattr(record_page, "EVALUATION_SECTIONS", [*record_page.EVALUATION_SECTIONS, section])
+    monkeypatch.setattr(record, "EVALUATION_SECTIONS", [*record.EVALUATION_SECTIONS, section])
     assert "<p>A made-up section on &lt;e&gt;.</p>" in page_of(*answers)
 
 
@@ -166,7 +167,7 @@ def test_a_page_lists_only_the_strongest_of_many_findings(tmp_path):
 
 
 def test_the_terminals_report_starts_without_the_documents_libraries():
-    program = "import sys, releaserecord.cli.report, releaserecord.report.markdown; print(*sys.modules)"
+    program = "import sys, releaserecord.cli.report, releaserecord.report.terminal.markdown; print(*sys.modules)"
     loaded = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout.split()
-    assert "releaserecord.report.summary" in loaded
+    assert "releaserecord.report.words.summary" in loaded
     assert not {"jinja2", "weasyprint", "releaserecord.report.documents"} & set(loaded)

@@ -20,7 +20,7 @@ from releaserecord.signing import html
 from releaserecord.signing.folder import read_folder
 from releaserecord.signing.sign_off import SignOff
 from releaserecord.signing.signature import sha256
-from releaserecord.workflows.sealing import signer_for
+from releaserecord.workflows.steps.sealing import signer_for
 
 BUNDLE = ANSWERS | {"sign_off": ["product", "safety"]}
 TODAY = datetime.now(UTC).date()

@@ -14,13 +14,13 @@ from world import ANSWERS, save
 
 import releaserecord
 from releaserecord.problems import NotAuthentic, Refusal
-from releaserecord.record.sign_off import field_name, read_field_name
+from releaserecord.record.documents.sign_off import field_name, read_field_name
 from releaserecord.signing import pdf
 from releaserecord.signing.folder import read_folder
 from releaserecord.signing.sign_off import SignOff
 from releaserecord.verification.adding import files_with
 from releaserecord.verification.documents import verify_alone, verify_files
-from releaserecord.workflows.trust import load_trust
+from releaserecord.workflows.steps.trust import load_trust
 
 PDF, HTML = "record.pdf", "record.html"
 

@@ -17,7 +17,7 @@ from world import ANSWERS, run, save
 from releaserecord import NotAuthentic
 from releaserecord.signing.signature import Signature
 from releaserecord.signing.trust import is_trusted
-from releaserecord.workflows.trust import load_trust
+from releaserecord.workflows.steps.trust import load_trust
 
 P256 = "EC -pkeyopt ec_paramgen_curve:P-256"
 CA = "basicConstraints=critical,CA:true\n"

@@ -11,7 +11,7 @@ from releaserecord.signing.folder import read_folder
 from releaserecord.signing.signature import Signature, Timestamp, sha256
 from releaserecord.signing.trust import Proof
 from releaserecord.verification.documents import verify_files
-from releaserecord.workflows.trust import copy_of, load_trust
+from releaserecord.workflows.steps.trust import copy_of, load_trust
 
 TODAY = datetime.now(UTC)
 

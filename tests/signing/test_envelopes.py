@@ -9,7 +9,7 @@ from pki import issue
 
 from releaserecord import NotAuthentic
 from releaserecord.record.base import Complete
-from releaserecord.record.sign_off import SignOffClaim
+from releaserecord.record.documents.sign_off import SignOffClaim
 from releaserecord.signing import dsse
 from releaserecord.signing.sign_off import SignOff
 

@@ -12,7 +12,7 @@ from world import ANSWERS, run, save
 
 from releaserecord import NotAuthentic
 from releaserecord.verification.documents import verify_path
-from releaserecord.workflows.trust import load_trust
+from releaserecord.workflows.steps.trust import load_trust
 
 SOFTHSM = ("/usr/lib/softhsm/libsofthsm2.so", "/opt/homebrew/lib/softhsm/libsofthsm2.so")
 pytestmark = pytest.mark.usefixtures("blank_pdfs")

@@ -14,7 +14,7 @@ from releaserecord.signing import html, pdf
 from releaserecord.signing.sign_off import SignOff
 from releaserecord.signing.signature import sha256
 from releaserecord.workflows.approve import approve
-from releaserecord.workflows.sealing import signer_for
+from releaserecord.workflows.steps.sealing import signer_for
 
 EACH = ("", "record.pdf", "record.html")
 

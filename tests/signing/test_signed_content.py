@@ -15,12 +15,12 @@ import releaserecord
 from releaserecord import NotAuthentic
 from releaserecord.assess import methods
 from releaserecord.record.base import FORMAT
-from releaserecord.record.document import Content
-from releaserecord.record.documents import DOCUMENT_TYPES
-from releaserecord.record.record import Record
+from releaserecord.record.documents.content import Content
+from releaserecord.record.documents.record import Record
+from releaserecord.record.documents.types import DOCUMENT_TYPES
 from releaserecord.verification.documents import as_record, verify_files, verify_path
-from releaserecord.workflows.sealing import issued_by, seal
-from releaserecord.workflows.writing import write_folder
+from releaserecord.workflows.steps.sealing import issued_by, seal
+from releaserecord.workflows.steps.writing import write_folder
 
 ISSUER = issue("CI")
 UNPROVEN = edit(ANSWERS, {E + "gates.0.at_most": "2%"})

@@ -8,8 +8,8 @@ from pki import issue, trust_in
 from releaserecord import NotAuthentic
 from releaserecord.signing.signature import Signature, Timestamp
 from releaserecord.signing.trust import is_trusted, same_signer
-from releaserecord.workflows.trust import copy_of, load_trust
-from releaserecord.workflows.writing import write_folder
+from releaserecord.workflows.steps.trust import copy_of, load_trust
+from releaserecord.workflows.steps.writing import write_folder
 
 
 def in_days(days):

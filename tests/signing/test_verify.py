@@ -17,8 +17,8 @@ from world import ROWS, THRESHOLD, E, edit, run, save, scored_rows
 import releaserecord
 from releaserecord.signing.pdf import KeySigner
 from releaserecord.verification.documents import verify_path
-from releaserecord.workflows import sealing
-from releaserecord.workflows.trust import load_trust
+from releaserecord.workflows.steps import sealing
+from releaserecord.workflows.steps.trust import load_trust
 
 
 def rewrite(name, change):

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from releaserecord.assess.doubts import baseline, filters
 from releaserecord.assess.doubts.doubt import Doubt, Portion
 from releaserecord.assess.doubts.guessing import guessing
-from releaserecord.assess.system import SystemResults
-from releaserecord.record.assessment import GateResult
-from releaserecord.record.counted import Counted
-from releaserecord.record.evaluation import Evaluation
-from releaserecord.record.reasons import Reason
+from releaserecord.assess.figures.system import SystemResults
+from releaserecord.record.counted.bundle import Counted
+from releaserecord.record.counted.evaluation import Evaluation
+from releaserecord.record.figures.assessment import GateResult
+from releaserecord.record.figures.reasons import Reason
 
 
 def doubts_of(counted: Counted, name: str) -> list[Doubt]:

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from releaserecord.assess.doubts.doubt import Doubt, is_against_baseline
-from releaserecord.record.evaluation import Baseline, Evaluation
-from releaserecord.record.reasons import Reason
+from releaserecord.record.counted.evaluation import Baseline, Evaluation
+from releaserecord.record.figures.reasons import Reason
 
 
 def unfair_comparison(evaluation: Evaluation) -> Iterator[Doubt]:

@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from releaserecord.record.assessment import GateResult
-from releaserecord.record.evaluation import Evaluation
+from releaserecord.record.counted.evaluation import Evaluation
+from releaserecord.record.counted.parts import ESCALATED, Part
+from releaserecord.record.figures.assessment import GateResult
+from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.metrics import RateMetric
-from releaserecord.record.parts import ESCALATED, Part
-from releaserecord.record.reasons import Reason
 
 
 class Portion(NamedTuple):

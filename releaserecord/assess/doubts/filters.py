@@ -10,12 +10,12 @@ from releaserecord.assess.doubts.doubt import (
     needs_labels,
     suffers_from_silence,
 )
-from releaserecord.record.evaluation import Evaluation
-from releaserecord.record.parts import Part
-from releaserecord.record.queue import LogSummary
-from releaserecord.record.reading import LeftOut, Reading
-from releaserecord.record.reasons import Reason
-from releaserecord.record.tally import Tally
+from releaserecord.record.counted.evaluation import Evaluation
+from releaserecord.record.counted.parts import Part
+from releaserecord.record.counted.queue import LogSummary
+from releaserecord.record.counted.reading import LeftOut, Reading
+from releaserecord.record.counted.tally import Tally
+from releaserecord.record.figures.reasons import Reason
 
 _FEWEST = 10
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from releaserecord.assess.doubts.doubt import Doubt, Portion, is_on_a_metric
-from releaserecord.assess.system import SystemResults
+from releaserecord.assess.figures.system import SystemResults
+from releaserecord.record.counted.parts import ESCALATED, NEGATIVE, POSITIVE, Part, Parts
+from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.metrics.of_a_class import FALSE_POSITIVE_RATE, RECALL
-from releaserecord.record.parts import ESCALATED, NEGATIVE, POSITIVE, Part, Parts
-from releaserecord.record.reasons import Reason
 from releaserecord.stats.binomial import ALPHA
 from releaserecord.stats.significance import fisher_greater
 

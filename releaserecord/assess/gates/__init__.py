@@ -11,16 +11,16 @@ A gap is about all its slices at once, so `gap.py` is given their cases together
 from collections.abc import Iterator
 from dataclasses import replace
 
+from releaserecord.assess.figures.system import SystemResults
 from releaserecord.assess.gates import baseline, cost, count, gap, judged, measure, projected, rate
 from releaserecord.assess.gates.case import Case
 from releaserecord.assess.gates.scope import Scope, scopes_of
-from releaserecord.assess.system import SystemResults
-from releaserecord.record.assessment import GateResult, Judgement
-from releaserecord.record.gate import Gate
+from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.tally import Tally
+from releaserecord.record.figures.assessment import GateResult, Judgement
+from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.metrics import CountMetric, RateMetric
 from releaserecord.record.metrics.named import MeasureMetric
-from releaserecord.record.reasons import Reason
-from releaserecord.record.tally import Tally
 
 
 def judge_gates(name: str, system: SystemResults) -> Iterator[GateResult]:

@@ -1,12 +1,12 @@
 """Judges how much worse a rate is than the baseline's."""
 
-from releaserecord.assess.difference import change, stored_moves
+from releaserecord.assess.figures.difference import change, stored_moves
+from releaserecord.assess.figures.system import SystemResults
 from releaserecord.assess.gates.case import Case
-from releaserecord.assess.system import SystemResults
-from releaserecord.record.assessment import Judgement
+from releaserecord.record.counted.tally import Tally
+from releaserecord.record.figures.assessment import Judgement
+from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.metrics import RateMetric
-from releaserecord.record.reasons import Reason
-from releaserecord.record.tally import Tally
 from releaserecord.stats.binomial import ALPHA
 
 _ROUNDING = 1e-12

@@ -2,17 +2,17 @@
 
 from dataclasses import dataclass
 
-from releaserecord.assess.rates import rate_of
-from releaserecord.assess.system import SystemResults
-from releaserecord.record.assessment import Status
-from releaserecord.record.evaluation import Evaluation
-from releaserecord.record.figures import Rate
-from releaserecord.record.gate import Gate
-from releaserecord.record.interval import Interval
+from releaserecord.assess.figures.rates import rate_of
+from releaserecord.assess.figures.system import SystemResults
+from releaserecord.record.counted.evaluation import Evaluation
+from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.parts import Parts
+from releaserecord.record.counted.slices import Slice
+from releaserecord.record.counted.tally import Tally
+from releaserecord.record.figures.assessment import Status
+from releaserecord.record.figures.evaluation import Rate
+from releaserecord.record.figures.interval import Interval
 from releaserecord.record.metrics import Metric, RateMetric
-from releaserecord.record.parts import Parts
-from releaserecord.record.slices import Slice
-from releaserecord.record.tally import Tally
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,11 @@
 """Judges the mean cost by its upper bound."""
 
-from releaserecord.assess.costs import mean_cost
+from releaserecord.assess.figures.costs import mean_cost
 from releaserecord.assess.gates import projected
 from releaserecord.assess.gates.case import Case
-from releaserecord.record.assessment import Judgement
-from releaserecord.record.parts import UNLABELLED
-from releaserecord.record.reasons import Reason
+from releaserecord.record.counted.parts import UNLABELLED
+from releaserecord.record.figures.assessment import Judgement
+from releaserecord.record.figures.reasons import Reason
 
 
 def judge(case: Case) -> Judgement:

@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
+from releaserecord.assess.figures.rates import share_span
 from releaserecord.assess.gates.case import Case
-from releaserecord.assess.rates import share_span
-from releaserecord.record.assessment import Judgement
-from releaserecord.record.interval import Interval
+from releaserecord.record.counted.parts import ESCALATED
+from releaserecord.record.figures.assessment import Judgement
+from releaserecord.record.figures.interval import Interval
 from releaserecord.record.metrics import CountMetric, RateMetric
-from releaserecord.record.parts import ESCALATED
 from releaserecord.stats.binomial import ALPHA
 
 

@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from itertools import permutations
 
-from releaserecord.assess.difference import scale_of
+from releaserecord.assess.figures.difference import scale_of
 from releaserecord.assess.gates import judged, projected
 from releaserecord.assess.gates.case import Case
-from releaserecord.record.assessment import Judgement, SlicePair
-from releaserecord.record.interval import Interval
+from releaserecord.record.figures.assessment import Judgement, SlicePair
+from releaserecord.record.figures.interval import Interval
+from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.metrics import Fractions, RateMetric
-from releaserecord.record.reasons import Reason
 from releaserecord.stats.beta import Beta
 from releaserecord.stats.gap import Gap, largest_upper, shown_over
 

@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from releaserecord.assess.figures.judge import Verdicts, as_risk, can_correct, with_peoples_labels
 from releaserecord.assess.gates.case import Case
-from releaserecord.assess.judge import Verdicts, as_risk, can_correct, with_peoples_labels
-from releaserecord.record.assessment import Judgement
-from releaserecord.record.audit import judge_of
+from releaserecord.record.counted.counts import judge_of
+from releaserecord.record.figures.assessment import Judgement
+from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.metrics import CountMetric, RateMetric
-from releaserecord.record.reasons import Reason
 from releaserecord.stats.judge import checks_to_pass
 from releaserecord.stats.sample_size import size_to_pass
 

@@ -2,15 +2,15 @@
 
 import math
 
+from releaserecord.assess.figures.measures import design_effect, lower_bound, mean_range, upper_bound
+from releaserecord.assess.figures.rates import plain_rate
 from releaserecord.assess.gates.case import Case
-from releaserecord.assess.measures import design_effect, lower_bound, mean_range, upper_bound
-from releaserecord.assess.rates import plain_rate
-from releaserecord.record.assessment import Judgement
-from releaserecord.record.interval import Interval
-from releaserecord.record.measures import Bin, Measure, Values, requests_in, share_needed, total_worsening
+from releaserecord.record.counted.named import Bin, Measure, Values, requests_in, share_needed, total_worsening
+from releaserecord.record.counted.tally import Tally
+from releaserecord.record.figures.assessment import Judgement
+from releaserecord.record.figures.interval import Interval
+from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.metrics.named import MeasureMetric
-from releaserecord.record.reasons import Reason
-from releaserecord.record.tally import Tally
 from releaserecord.stats.binomial import ALPHA, lower
 from releaserecord.stats.mean import mean_upper
 from releaserecord.stats.sample_size import size_to_pass

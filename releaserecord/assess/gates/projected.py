@@ -1,10 +1,10 @@
 """Judges a rate of an enriched set as it would be in real traffic."""
 
-from releaserecord.assess import projection
+from releaserecord.assess.figures import projection
 from releaserecord.assess.gates.case import Case
-from releaserecord.record.assessment import Judgement
+from releaserecord.record.figures.assessment import Judgement
+from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.metrics import RateMetric
-from releaserecord.record.reasons import Reason
 from releaserecord.stats.binomial import ALPHA
 
 

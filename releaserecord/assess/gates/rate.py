@@ -1,9 +1,9 @@
 """Judges a rate by its Clopper-Pearson bound."""
 
-from releaserecord.assess.difference import scale_of
+from releaserecord.assess.figures.difference import scale_of
+from releaserecord.assess.figures.rates import metric_span
 from releaserecord.assess.gates.case import Case
-from releaserecord.assess.rates import metric_span
-from releaserecord.record.assessment import Judgement
+from releaserecord.record.figures.assessment import Judgement
 from releaserecord.record.metrics import Fraction, RateMetric
 from releaserecord.stats.binomial import ALPHA
 from releaserecord.stats.sample_size import size_to_pass

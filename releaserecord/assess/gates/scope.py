@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from releaserecord.assess.system import SystemResults
-from releaserecord.record.gate import Gate
-from releaserecord.record.slices import Slice, Where, find_slice, value_in
-from releaserecord.record.tally import Tally
+from releaserecord.assess.figures.system import SystemResults
+from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.slices import Slice, Where, find_slice, value_in
+from releaserecord.record.counted.tally import Tally
 
 
 @dataclass(frozen=True)

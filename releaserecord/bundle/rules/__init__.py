@@ -8,35 +8,22 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from releaserecord.bundle.base import Model, unless_broken
-from releaserecord.bundle.evaluation import Evaluation
-from releaserecord.bundle.gate import Gate
-from releaserecord.bundle.model import Bundle
-from releaserecord.bundle.rules import (
-    costs,
-    dimensions,
-    evidence,
-    guards,
-    named,
-    policy,
-    regression,
-    release,
-    sizes,
-    sound,
-    sound_queue,
-)
+from releaserecord.bundle.keys.base import Model, unless_broken
+from releaserecord.bundle.keys.bundle import Bundle
+from releaserecord.bundle.keys.evaluation import Evaluation, Gate
+from releaserecord.bundle.rules import dimensions, evidence, guards, named, policy, regression, release, sizes, sound
 from releaserecord.bundle.rules.either import AnyEvaluation
-from releaserecord.bundle.rules.only_typed import check_only_typed
+from releaserecord.bundle.rules.evidence import check_only_typed
 from releaserecord.problems import Place, Problem
 from releaserecord.problems.keys import Problems, missing
 from releaserecord.record import soundness
-from releaserecord.record.counted import Counted
+from releaserecord.record.counted.bundle import Counted
 
 BUNDLE_RULES: list[Callable[[Bundle], Problems]] = [
     guards.errors_can_fail_a_gate,
     regression.suites_stand_beside_a_test,
     release.escalations_have_a_queue,
-    sound_queue.queue_is_sound,
+    sound.queue_is_sound,
     release.log_is_not_given_twice,
     release.log_is_from_the_past,
     sizes.reviewers_within_limit,
@@ -67,7 +54,7 @@ EVALUATION_RULES: list[Callable[[Evaluation, Place], Problems]] = [
     named.audit_is_of_answers,
     sound.counts_add_up,
     evidence.threshold_has_a_curve,
-    costs.mistakes_have_costs,
+    evidence.mistakes_have_costs,
     policy.baseline_policy_is_complete,
     evidence.baseline_has_one_source,
     evidence.baseline_rows_can_be_compared,
@@ -86,7 +73,7 @@ RULES_ON_COUNTS: list[Callable[[AnyEvaluation, Place], Problems]] = [
     evidence.size_is_as_meant,
     dimensions.slices_name_nobody,
     sizes.curves_within_limit,
-    costs.escalations_have_a_cost,
+    evidence.escalations_have_a_cost,
     guards.coverage_has_a_floor,
     sizes.gate_results_within_limit,
 ]

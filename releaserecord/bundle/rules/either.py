@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from releaserecord.bundle.evaluation import Baseline, Evaluation
+from releaserecord.bundle.keys.evaluation import Baseline, Evaluation
 from releaserecord.problems import Place
-from releaserecord.record import evaluation as stored
+from releaserecord.record.counted import evaluation as stored
 
 AnyEvaluation = Evaluation | stored.Evaluation
 AnyResults = Evaluation | Baseline | stored.Results

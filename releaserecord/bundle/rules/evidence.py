@@ -1,9 +1,11 @@
-"""Rules on the evidence that an evaluation must bring, and on where it comes from."""
+"""Rules on the evidence and the costs that an evaluation must bring, and on where they come from."""
 
 from collections import Counter
 
-from releaserecord.bundle.evaluation import Evaluation
-from releaserecord.bundle.rules.either import AnyEvaluation
+from releaserecord.bundle.keys.base import Model, SetByTool
+from releaserecord.bundle.keys.bundle import Bundle
+from releaserecord.bundle.keys.evaluation import Costs, Evaluation
+from releaserecord.bundle.rules.either import AnyEvaluation, leaves_unanswered
 from releaserecord.problems import Place, quoted
 from releaserecord.problems.keys import Problems, forbid, missing, problem, require
 from releaserecord.text import fold
@@ -104,3 +106,47 @@ def baseline_rows_can_be_compared(evaluation: Evaluation, place: Place) -> Probl
         return
     if baseline.cutoff and len(evaluation.classes) != 2:
         yield problem("conflicting-keys", (*at, "cutoff"), "needs exactly two classes")
+
+
+def mistakes_have_costs(evaluation: Evaluation, place: Place) -> Problems:
+    """Each kind of mistake that the system can make has a cost."""
+    if evaluation.costs is None:
+        if not evaluation.is_regression:
+            yield missing(place, "costs")
+        return
+    at = (*place, "costs")
+    if evaluation.kind == "classes":
+        yield from require(evaluation.costs, at, "false_positive", "false_negative")
+    if evaluation.kind != "classes" or len(evaluation.classes) > 2:
+        yield from require(evaluation.costs, at, "wrong_answer")
+
+
+def escalations_have_a_cost(evaluation: AnyEvaluation, place: Place) -> Problems:
+    """If silence were free, answering nothing would be the cheapest policy."""
+    if evaluation.costs and leaves_unanswered(evaluation) and evaluation.costs.escalation is None:
+        yield missing((*place, "costs"), "escalation", Costs.model_fields["escalation"].description)
+
+
+def check_only_typed(bundle: Bundle) -> Problems:
+    """A problem for each key marked `SetByTool` that holds something, at any depth."""
+    yield from _search(bundle, ())
+
+
+def _search(value: object, place: Place) -> Problems:
+    if isinstance(value, Model):
+        yield from _search_block(value, place)
+    elif isinstance(value, dict):
+        for key, entry in value.items():
+            yield from _search(entry, (*place, key))
+    elif isinstance(value, list):
+        for index, item in enumerate(value):
+            yield from _search(item, (*place, index))
+
+
+def _search_block(block: Model, place: Place) -> Problems:
+    fields = type(block).model_fields
+    for name, value in vars(block).items():
+        for marker in fields[name].metadata:
+            if isinstance(marker, SetByTool):
+                yield from forbid(block, place, f"cannot be typed: {marker.supplier} supplies it", name)
+        yield from _search(value, (*place, fields[name].alias or name))

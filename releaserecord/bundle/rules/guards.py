@@ -1,14 +1,14 @@
 """An evaluation's gates must together leave no cheap way to pass."""
 
-from releaserecord.bundle.base import unless_broken
-from releaserecord.bundle.gate import Gate
-from releaserecord.bundle.model import Bundle
+from releaserecord.bundle.keys.base import unless_broken
+from releaserecord.bundle.keys.bundle import Bundle
+from releaserecord.bundle.keys.evaluation import Gate
 from releaserecord.bundle.rules.either import AnyEvaluation, leaves_unanswered
 from releaserecord.problems import Place, quoted
 from releaserecord.problems.keys import Problems, problem
-from releaserecord.record.gate import Gate as StoredGate
+from releaserecord.record.counted.gate import Gate as StoredGate
+from releaserecord.record.counted.terms import Kind
 from releaserecord.record.metrics import METRICS, CostMetric, Guard
-from releaserecord.record.terms import Kind
 
 
 def coverage_has_a_floor(evaluation: AnyEvaluation, place: Place) -> Problems:

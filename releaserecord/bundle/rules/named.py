@@ -1,11 +1,11 @@
 """Rules on checks, measures and a judge's audit."""
 
-from releaserecord.bundle.evaluation import Evaluation
-from releaserecord.bundle.rows import NO_COLUMN
+from releaserecord.bundle.keys.evaluation import Evaluation
+from releaserecord.bundle.keys.rows import NO_COLUMN
 from releaserecord.problems import Place
 from releaserecord.problems.keys import Problems, problem
-from releaserecord.record import audit
-from releaserecord.record.counted import Counted
+from releaserecord.record.counted import counts
+from releaserecord.record.counted.bundle import Counted
 from releaserecord.record.metrics import METRICS
 from releaserecord.text import fold
 
@@ -56,7 +56,7 @@ def audit_is_of_answers(evaluation: Evaluation, place: Place) -> Problems:
 def audits_have_a_judge(counted: Counted) -> Problems:
     """A reader must be told whose labels were audited. Only a harness's log may show that, so this runs on counts."""
     for name, evaluation in counted.evaluations.items():
-        if evaluation.counts.audit and not audit.judge_of(evaluation):
+        if evaluation.counts.audit and not counts.judge_of(evaluation):
             fix = "In `judge`, name the model whose labels people checked. If no model made them, remove the audit."
             if evaluation.reading:
                 fix += " If that column is no audit, write `audit: none` under `rows.columns`."

@@ -1,7 +1,6 @@
 """Rules on when a system answers, and on how its threshold and cutoff were chosen."""
 
-from releaserecord.bundle.evaluation import Evaluation
-from releaserecord.bundle.policy import Abstention, Policy
+from releaserecord.bundle.keys.evaluation import Abstention, Evaluation, Policy
 from releaserecord.problems import Place
 from releaserecord.problems.keys import Problems, forbid, problem, require
 from releaserecord.text import fold

@@ -1,12 +1,12 @@
 """A regression suite is a list of known cases. It shows that those still work, and nothing about other requests."""
 
-from releaserecord.bundle.model import Bundle
+from releaserecord.bundle.keys.bundle import Bundle
 from releaserecord.problems.keys import Problems, problem
-from releaserecord.record.counted import Counted
-from releaserecord.record.evaluation import Evaluation
-from releaserecord.record.gate import Gate
+from releaserecord.record.counted.bundle import Counted
+from releaserecord.record.counted.evaluation import Evaluation
+from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.tally import Tally
 from releaserecord.record.metrics import CountMetric
-from releaserecord.record.tally import Tally
 
 
 def suites_stand_beside_a_test(bundle: Bundle) -> Problems:

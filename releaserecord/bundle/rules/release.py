@@ -4,11 +4,11 @@ from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from releaserecord import clock
-from releaserecord.bundle.model import Bundle
+from releaserecord.bundle.keys.bundle import Bundle
 from releaserecord.problems import Place
 from releaserecord.problems.keys import Problems, forbid, missing, problem, require
-from releaserecord.record.counted import Counted
-from releaserecord.record.queue import FEWEST_HANDLED
+from releaserecord.record.counted.bundle import Counted
+from releaserecord.record.counted.queue import FEWEST_HANDLED
 
 _CLOCK_SKEW = timedelta(minutes=5)
 

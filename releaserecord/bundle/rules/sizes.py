@@ -3,13 +3,13 @@
 import json
 
 from releaserecord.bundle import limits
-from releaserecord.bundle.evaluation import Evaluation
-from releaserecord.bundle.model import Bundle
+from releaserecord.bundle.keys.bundle import Bundle
+from releaserecord.bundle.keys.evaluation import Evaluation
 from releaserecord.bundle.rules.either import AnyEvaluation, results_of
 from releaserecord.problems import Place, Problem
 from releaserecord.problems.keys import Problems, problem
-from releaserecord.record.counted import Counted
-from releaserecord.record.slices import find_dimension
+from releaserecord.record.counted.bundle import Counted
+from releaserecord.record.counted.slices import find_dimension
 
 
 def classes_within_limit(evaluation: Evaluation, place: Place) -> Problems:

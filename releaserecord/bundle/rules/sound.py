@@ -1,27 +1,28 @@
-"""Runs `record.soundness` on the valid blocks of a typed evaluation, so that their problems come in the first run.
+"""Runs `record.soundness` on the valid blocks of a typed bundle, so that their problems come in the first run.
 
 Nothing rests on this module being complete: the whole of `record.soundness` runs again on the counted bundle.
 """
 
 from contextlib import suppress
 
-from releaserecord.bundle.base import Broken, unless_broken
-from releaserecord.bundle.counts import Counts
-from releaserecord.bundle.evaluation import Baseline, Evaluation
-from releaserecord.bundle.gate import Gate
+from releaserecord.bundle.keys.base import Broken, unless_broken
+from releaserecord.bundle.keys.bundle import Bundle
+from releaserecord.bundle.keys.counts import Counts
+from releaserecord.bundle.keys.evaluation import Baseline, Evaluation, Gate
 from releaserecord.problems import Place
 from releaserecord.problems.keys import Problems, problem
-from releaserecord.record import counts as stored
-from releaserecord.record.checks import Check
-from releaserecord.record.evaluation import Results
-from releaserecord.record.gate import RULES
-from releaserecord.record.gate import Gate as StoredGate
-from releaserecord.record.measures import Measure
-from releaserecord.record.slices import Slices
+from releaserecord.record.counted import counts as stored
+from releaserecord.record.counted.evaluation import Results
+from releaserecord.record.counted.gate import RULES
+from releaserecord.record.counted.gate import Gate as StoredGate
+from releaserecord.record.counted.named import Check, Measure
+from releaserecord.record.counted.queue import Load, WaitTarget
+from releaserecord.record.counted.slices import Slices
+from releaserecord.record.counted.terms import Terms
 from releaserecord.record.soundness import counts, gates, named, terms
+from releaserecord.record.soundness import queue as checks
 from releaserecord.record.soundness.results import check_results
 from releaserecord.record.soundness.slices import check_slices
-from releaserecord.record.terms import Terms
 
 
 def terms_fit_the_kind(evaluation: Evaluation, place: Place) -> Problems:
@@ -184,3 +185,28 @@ def _check_broken_counts(evaluation: Evaluation, block: Counts, place: Place) ->
     yield from counts.check_coverage(coverage, place)
     labels = block.label_completion.stored_as(stored.LabelCompletion)
     yield from counts.check_labels(_terms_without_policy(evaluation), coverage, labels, place)
+
+
+def queue_is_sound(bundle: Bundle) -> Problems:
+    """Work that goes to people needs a queue that is fully described. A log may yet supply some of it."""
+    queue = bundle.review_queue
+    if queue is None:
+        return
+    with suppress(Broken):
+        yield from checks.check_feeding(queue.load.evaluations, list(bundle.evaluations))
+        suites = [name for name, evaluation in bundle.evaluations.items() if evaluation.is_regression]
+        yield from checks.check_no_suite_feeds(queue.load.evaluations, suites)
+    with suppress(Broken):
+        yield from checks.check_target(queue.wait_target.stored_as(WaitTarget))
+    with suppress(Broken):
+        yield from checks.check_load(queue.load.stored_as(Load, evaluations=None))
+    with suppress(Broken):
+        yield from checks.check_staffing(queue.capacity.staffing())
+    if queue.log:
+        return
+    with suppress(Broken):
+        yield from checks.check_handling(queue.capacity.handling_time, queue.observed)
+    with suppress(Broken):
+        yield from checks.check_backlog(queue.unresolved, queue.observed)
+    if queue.observed:
+        yield from checks.check_observed(queue.observed, queue.wait_target.stored_as(WaitTarget))

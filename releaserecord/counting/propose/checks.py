@@ -13,7 +13,7 @@ from releaserecord.counting.propose.verdicts import (
     letter_meanings,
 )
 from releaserecord.counting.readers.loaded import header_key
-from releaserecord.counting.rows.words import TRUTH
+from releaserecord.counting.rows.interpret.words import TRUTH
 
 _MOST = 8
 _GOOD = (

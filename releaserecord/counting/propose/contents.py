@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from releaserecord.bundle import limits
-from releaserecord.bundle.rows import Columns, Rows
+from releaserecord.bundle.keys.rows import Columns, Rows
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.propose.names import USUAL_NAMES
-from releaserecord.counting.readers import Reader, SeveralRuns, json, read_table, recognise
+from releaserecord.counting.readers import Reader, SeveralRuns, read_table, recognise
+from releaserecord.counting.readers.json import shapes
 from releaserecord.counting.readers.loaded import Loaded, Run, Wanted, header_key
 from releaserecord.problems import Refusal
 from releaserecord.text import fold
@@ -94,9 +95,9 @@ def look_into(engine: Engine, path: Path, encoding: str | None, sheet: str | Non
 
 
 def _places_of_rows(reader: Reader, path: Path, encoding: str | None) -> list[str]:
-    if reader is not json.READER:
+    if reader is not shapes.READER:
         return []
-    return [place.records for place in json.places_of_rows(path, encoding)]
+    return [place.records for place in shapes.places_of_rows(path, encoding)]
 
 
 def _is_named(name: str, pattern: str) -> bool:

@@ -1,20 +1,55 @@
 """Puts the guesses about a file together."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from releaserecord.bundle.rows import NO_COLUMN
+from releaserecord.bundle.keys.rows import NO_COLUMN
+from releaserecord.bundle.rules.dimensions import check_dimension, private_kind
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.propose.checks import ProposedCheck, ProposedMeasure, propose_checks, propose_measures
-from releaserecord.counting.propose.contents import Column, look_into
-from releaserecord.counting.propose.matching import needs_match
+from releaserecord.counting.propose.contents import Column, Contents, look_into
 from releaserecord.counting.propose.queue_log import log_columns
 from releaserecord.counting.propose.roles import Roles
-from releaserecord.counting.propose.slices import propose_slices
 from releaserecord.counting.propose.verdicts import is_by_judge, is_by_person, overall_verdicts
 from releaserecord.counting.propose.words import Words, may_go_unanswered, propose_words
 from releaserecord.counting.readers import READERS, Reader
-from releaserecord.record.terms import Kind
+from releaserecord.counting.rows.interpret.matching import is_unclear
+from releaserecord.record.counted.terms import Kind
+
+
+def needs_match(engine: Engine, contents: Contents, roles: Roles) -> bool:
+    """Whether some free-text answer is right under one choice and wrong under the other."""
+    if roles.kind != "answers" or roles.has("outcome") or not {"label", "prediction"} <= roles.columns.keys():
+        return False
+    label, prediction = roles.columns["label"], roles.columns["prediction"]
+    pairs = f"SELECT {label.alias} AS r_label, {prediction.alias} AS r_prediction FROM {contents.view}"
+    return bool(engine.all(f"SELECT 1 FROM ({pairs}) WHERE {is_unclear(engine)} LIMIT 1"))
+
+
+_MOST_DIMENSIONS = 6
+_MOST_VALUES = 30
+_PRIVATE = r"(.* )?(question|prompt|query|input|output|answer|response|completion|text|message|comment|user|customer)"
+_MEASUREMENT_LIST_OR_QUESTION = r"-?[0-9]*[.,][0-9]*[1-9][0-9]*|\[.*\]|.*\?"
+
+
+def propose_slices(contents: Contents, free: list[Column]) -> list[str]:
+    """The names of the first few suitable columns among those that have no other use."""
+    return [column.name for column in free if _is_dimension(contents, column)][:_MOST_DIMENSIONS]
+
+
+def _is_dimension(contents: Contents, column: Column) -> bool:
+    if not column.name.startswith(contents.reader.slice_prefixes) or column.is_named(_PRIVATE):
+        return False
+    most_values = min(_MOST_VALUES, max(2, contents.rows // 4))
+    if not 2 <= len(column.values) <= most_values:
+        return False
+    would_be_refused = any(check_dimension(column.name, column.values, ())) or any(map(private_kind, column.values))
+    return not would_be_refused and all(map(_is_short_name, column.values))
+
+
+def _is_short_name(value: str) -> bool:
+    return len(value) <= 40 and len(value.split()) <= 4 and not re.fullmatch(_MEASUREMENT_LIST_OR_QUESTION, value)
 
 
 @dataclass(frozen=True)

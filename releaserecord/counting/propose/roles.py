@@ -3,7 +3,7 @@
 import re
 
 from releaserecord.bundle import limits
-from releaserecord.bundle.rows import Columns
+from releaserecord.bundle.keys.rows import Columns
 from releaserecord.counting.propose.contents import Column, Contents
 from releaserecord.counting.propose.names import GRADERS_MARK, USUAL_NAMES, is_name
 from releaserecord.counting.propose.verdicts import (
@@ -15,9 +15,9 @@ from releaserecord.counting.propose.verdicts import (
     overall_verdicts,
 )
 from releaserecord.counting.readers.loaded import header_key
-from releaserecord.counting.rows.everyday import REPEAT_NUMBER, usual_meaning
-from releaserecord.counting.rows.words import NO_ANSWER
-from releaserecord.record.terms import Kind
+from releaserecord.counting.rows.interpret.everyday import REPEAT_NUMBER, usual_meaning
+from releaserecord.counting.rows.interpret.words import NO_ANSWER
+from releaserecord.record.counted.terms import Kind
 from releaserecord.text import fold
 
 _COUNT = r"n|cnt|freq(uency)?|weight|total|count\b.*|((n|num|number of|total) )?(requests?|rows?|cases?)( count)?"

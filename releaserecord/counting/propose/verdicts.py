@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 
 from releaserecord.counting.propose.contents import Column
-from releaserecord.counting.rows.everyday import usual_meaning
-from releaserecord.counting.rows.words import NO_ANSWER, TRUTH
+from releaserecord.counting.rows.interpret.everyday import usual_meaning
+from releaserecord.counting.rows.interpret.words import NO_ANSWER, TRUTH
 
 _WORDS = {"pass", "passed", "fail", "failed", "correct", "incorrect", "right", "wrong"}
 _LETTERS = {"c": "right", "i": "wrong"}

@@ -7,8 +7,8 @@ from releaserecord.counting.propose.names import is_name
 from releaserecord.counting.propose.roles import Roles
 from releaserecord.counting.propose.verdicts import letter_meanings
 from releaserecord.counting.readers import Reader
-from releaserecord.counting.rows.everyday import usual_meaning
-from releaserecord.counting.rows.words import OUTCOMES
+from releaserecord.counting.rows.interpret.everyday import usual_meaning
+from releaserecord.counting.rows.interpret.words import OUTCOMES
 from releaserecord.text import fold
 
 _NO_ANSWER = ("escalated", "errored")

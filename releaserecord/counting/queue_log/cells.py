@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from releaserecord.bundle.queue import Log, LogColumns
+from releaserecord.bundle.keys.queue import Log, LogColumns
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.files import refusal
 from releaserecord.counting.queue_log.two_columns import is_gap, with_times_joined
 from releaserecord.counting.readers.columns import lacks, load_roles
 from releaserecord.counting.readers.loaded import FoundRows, Loaded
-from releaserecord.counting.rows.words import TRUTH
+from releaserecord.counting.rows.interpret.words import TRUTH
 from releaserecord.problems import refuse_if_any
 
 _NEEDED_ROLES = ("arrived", "resolved")

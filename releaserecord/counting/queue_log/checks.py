@@ -6,12 +6,12 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from releaserecord.bundle.queue import LogColumns
+from releaserecord.bundle.keys.queue import LogColumns
 from releaserecord.counting.queue_log.cells import Cells
 from releaserecord.counting.queue_log.timeline import Flags, Timeline, local_week_times
 from releaserecord.counting.queue_log.two_columns import TIME_ROLES, is_gap, shares_date, split_roles
 from releaserecord.counting.readers.loaded import SHOWN, Loaded, header_key
-from releaserecord.counting.rows.repeats import repeated
+from releaserecord.counting.rows.load.repeats import repeated
 from releaserecord.problems import Problem
 from releaserecord.stats.week import DAY, Floats
 

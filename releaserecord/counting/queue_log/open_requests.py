@@ -6,8 +6,8 @@ import numpy as np
 
 from releaserecord.counting.queue_log.cells import Cells
 from releaserecord.counting.queue_log.timeline import Timeline, waited
-from releaserecord.record.handoff import ActionState, OpenRequest
-from releaserecord.record.queue import ReviewQueue
+from releaserecord.record.counted.queue import ReviewQueue
+from releaserecord.record.documents.handoff import ActionState, OpenRequest
 from releaserecord.text import fold
 
 _STATES: dict[str, ActionState] = {"proposed": "proposed", "attempted": "attempted"}

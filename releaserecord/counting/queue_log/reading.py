@@ -3,22 +3,26 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from releaserecord.bundle.queue import Log
+from releaserecord.bundle.keys.queue import Log
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.privacy import without_names
 from releaserecord.counting.queue_log import checks
 from releaserecord.counting.queue_log.cells import Cells, load_cells
-from releaserecord.counting.queue_log.handling import handling_times
 from releaserecord.counting.queue_log.open_requests import open_requests
-from releaserecord.counting.queue_log.summary import arrivals_by_hour, band_means, summarise
+from releaserecord.counting.queue_log.summary import (
+    arrivals_by_hour,
+    band_means,
+    handling_times,
+    logged_work,
+    summarise,
+)
 from releaserecord.counting.queue_log.timeline import Timeline
 from releaserecord.counting.queue_log.times import read_timelines
-from releaserecord.counting.queue_log.work import logged_work
 from releaserecord.counting.readers.loaded import Loaded, header_key
 from releaserecord.problems import Problem, Refusal, collecting, refuse_if_any
-from releaserecord.record.forecast import LoggedWork
-from releaserecord.record.handoff import TodaysLog
-from releaserecord.record.queue import LogLayout, LogSummary, Observed, ReviewQueue
+from releaserecord.record.counted.queue import LogLayout, LogSummary, Observed, ReviewQueue
+from releaserecord.record.documents.handoff import TodaysLog
+from releaserecord.record.figures.forecast import LoggedWork
 from releaserecord.stats.week import Floats
 
 

@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.typing import NDArray
 
-from releaserecord.record.queue import ReviewQueue
+from releaserecord.record.counted.queue import ReviewQueue
 from releaserecord.stats.week import DAY, Floats, Rota
 
 Flags = NDArray[np.bool_]

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.typing import NDArray
 
-from releaserecord.bundle.times import zone_named
+from releaserecord.bundle.parsing.times import zone_named
 from releaserecord.counting.queue_log.cells import Cells
 from releaserecord.counting.queue_log.date_patterns import PatternFinder
 from releaserecord.counting.queue_log.timeline import Timeline, from_local, with_clocks_agreed

@@ -6,15 +6,17 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from releaserecord.bundle.rows import Rows, Table
+from releaserecord.bundle.keys.rows import Rows, Table
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.files import open_text, refusal, suffix_of, unchanged
-from releaserecord.counting.readers import csv, inspect_ai, json, lm_eval, parquet, promptfoo, xlsx
-from releaserecord.counting.readers.cells import load_cells
-from releaserecord.counting.readers.harness import SeveralRuns
+from releaserecord.counting.readers.harnesses import inspect_ai, lm_eval, promptfoo
+from releaserecord.counting.readers.harnesses.harness import SeveralRuns
+from releaserecord.counting.readers.json import shapes
+from releaserecord.counting.readers.json.mappings import load_mappings
 from releaserecord.counting.readers.loaded import Loaded, Run, Wanted
-from releaserecord.counting.readers.mappings import load_mappings
 from releaserecord.counting.readers.reader import Job, Reader
+from releaserecord.counting.readers.tables import csv, parquet, xlsx
+from releaserecord.counting.readers.tables.grid import load_cells
 from releaserecord.problems import Problem, Refusal, suggest
 from releaserecord.text import fold
 
@@ -24,7 +26,7 @@ READERS = [
     csv.READER,
     csv.TSV_READER,
     parquet.READER,
-    json.READER,
+    shapes.READER,
     xlsx.READER,
     promptfoo.READER,
     lm_eval.READER,

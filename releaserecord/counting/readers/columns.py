@@ -5,7 +5,7 @@ from pathlib import Path
 
 from pydantic import BaseModel
 
-from releaserecord.bundle.rows import NO_COLUMN, Table
+from releaserecord.bundle.keys.rows import NO_COLUMN, Table
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.files import refusal
 from releaserecord.counting.readers import read_table

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.files import Digest, refusal
 from releaserecord.problems import Problem, quoted
-from releaserecord.record.reading import Extent
+from releaserecord.record.counted.reading import Extent
 from releaserecord.text import fold
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from releaserecord.bundle.rows import Table
+from releaserecord.bundle.keys.rows import Table
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.readers.loaded import Loaded, Run, Wanted
 

@@ -6,7 +6,7 @@ from array import array
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from releaserecord.bundle.rows import Rows
+from releaserecord.bundle.keys.rows import Rows
 from releaserecord.counting.engine import progress
 from releaserecord.counting.readers.loaded import Loaded
 from releaserecord.counting.readers.long_cells import ANSWERS, LONGEST_CELL, shorten, shorten_answer

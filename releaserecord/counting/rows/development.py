@@ -1,7 +1,7 @@
 """The rows on which a threshold or cutoff was chosen."""
 
-from releaserecord.counting.rows.file import LoadedRows
-from releaserecord.record.evaluation import Development
+from releaserecord.counting.rows.load.file import LoadedRows
+from releaserecord.record.counted.evaluation import Development
 
 
 def count_development(development: LoadedRows) -> Development:

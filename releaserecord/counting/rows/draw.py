@@ -3,20 +3,20 @@
 from dataclasses import replace
 from pathlib import Path
 
-from releaserecord.bundle.rows import Rows
+from releaserecord.bundle.keys.rows import Rows
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.files import refusal
 from releaserecord.counting.readers import read_table
 from releaserecord.counting.readers.columns import lacks, load_roles
 from releaserecord.counting.readers.loaded import Wanted
-from releaserecord.counting.rows.file import LoadedRows
-from releaserecord.counting.rows.instructions import Instructions
-from releaserecord.counting.rows.joining import Joiner
-from releaserecord.counting.rows.repeats import repeated
-from releaserecord.counting.rows.requests import Requests, totals
-from releaserecord.counting.rows.words import TRUTH
+from releaserecord.counting.rows.interpret.requests import Requests, totals
+from releaserecord.counting.rows.interpret.words import TRUTH
+from releaserecord.counting.rows.load.file import LoadedRows
+from releaserecord.counting.rows.load.instructions import Instructions
+from releaserecord.counting.rows.load.joining import Joiner
+from releaserecord.counting.rows.load.repeats import repeated
 from releaserecord.problems import Refusal, refuse_if_any
-from releaserecord.record.outcome import Outcome
+from releaserecord.record.counted.outcome import Outcome
 from releaserecord.stats.allocation import growing_allocation
 
 Ids = tuple[str, ...]

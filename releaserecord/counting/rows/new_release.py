@@ -5,17 +5,17 @@ from pathlib import Path
 
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.rows import rules
-from releaserecord.counting.rows.baseline import SideBySide
+from releaserecord.counting.rows.baseline.rows import SideBySide
+from releaserecord.counting.rows.count.results import count_results
 from releaserecord.counting.rows.development import count_development
-from releaserecord.counting.rows.file import LoadedRows, load_rows
-from releaserecord.counting.rows.instructions import Instructions
-from releaserecord.counting.rows.requests import Requests, interpret
-from releaserecord.counting.rows.results import count_results
+from releaserecord.counting.rows.interpret.requests import Requests, interpret
+from releaserecord.counting.rows.interpret.slicing import Sliced, slice_columns, slice_requests
+from releaserecord.counting.rows.load.file import LoadedRows, load_rows
+from releaserecord.counting.rows.load.instructions import Instructions
 from releaserecord.counting.rows.rules.dimensions import Dimension
-from releaserecord.counting.rows.slicing import Sliced, slice_columns, slice_requests
 from releaserecord.problems import Place, Problem, collecting, refuse_if_any
-from releaserecord.record.evaluation import Baseline, Development, Results
-from releaserecord.record.slices import columns_of
+from releaserecord.record.counted.evaluation import Baseline, Development, Results
+from releaserecord.record.counted.slices import columns_of
 
 
 def read_requests(engine: Engine, path: Path, instructions: Instructions) -> Requests:

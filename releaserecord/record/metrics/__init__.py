@@ -3,10 +3,10 @@
 Stored gates name metrics, so none is ever removed, and a change to one is a change of method.
 """
 
+from releaserecord.record.counted.terms import Kind
 from releaserecord.record.metrics import groups, of_a_class, overall
 from releaserecord.record.metrics.definition import CostMetric, Guard, Metric
 from releaserecord.record.metrics.rate import CountMetric, Fraction, Fractions, RateMetric
-from releaserecord.record.terms import Kind
 
 _IN_ORDER: list[Metric] = [
     overall.COVERAGE,

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Literal
 
-from releaserecord.record.interval import Interval
-from releaserecord.record.terms import Kind
+from releaserecord.record.counted.terms import Kind
+from releaserecord.record.figures.interval import Interval
 
 EVERY_KIND: tuple[Kind, ...] = ("answers", "classes", "ranking")
 

@@ -1,8 +1,8 @@
 """The share of groups that succeed throughout: every trial of a task, or every turn of a conversation."""
 
+from releaserecord.record.counted.parts import ESCALATED, RIGHT, WRONG
+from releaserecord.record.counted.tally import Tally
 from releaserecord.record.metrics.rate import Fraction, Fractions, RateMetric
-from releaserecord.record.parts import ESCALATED, RIGHT, WRONG
-from releaserecord.record.tally import Tally
 
 
 class _OfGroups(RateMetric):

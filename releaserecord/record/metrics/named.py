@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from releaserecord.record.counts import Squares
+from releaserecord.record.counted.counts import Squares
+from releaserecord.record.counted.parts import RIGHT, WRONG
+from releaserecord.record.counted.tally import Tally
 from releaserecord.record.metrics.definition import EVERY_KIND, Metric
 from releaserecord.record.metrics.overall import RISK
 from releaserecord.record.metrics.rate import Fractions, RateMetric
-from releaserecord.record.parts import RIGHT, WRONG
-from releaserecord.record.tally import Tally
 
 
 class CheckRate(RateMetric):

@@ -2,11 +2,11 @@
 
 from dataclasses import dataclass
 
+from releaserecord.record.counted.parts import NEGATIVE, POSITIVE, Part, Parts
+from releaserecord.record.counted.tally import Tally
+from releaserecord.record.counted.terms import Kind
 from releaserecord.record.metrics.definition import Guard
 from releaserecord.record.metrics.rate import CountMetric, RateMetric
-from releaserecord.record.parts import NEGATIVE, POSITIVE, Part, Parts
-from releaserecord.record.tally import Tally
-from releaserecord.record.terms import Kind
 
 _CAUGHT = Parts({Part.CAUGHT})
 _MISSED = Parts({Part.MISSED})

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from releaserecord.record.counted.parts import ANSWERED, ESCALATED, RIGHT, UNLABELLED, WRONG, Part, Parts
+from releaserecord.record.counted.tally import Tally
 from releaserecord.record.metrics.definition import EVERY_KIND, CostMetric, Guard
 from releaserecord.record.metrics.rate import CountMetric, Fraction, Fractions, RateMetric
-from releaserecord.record.parts import ANSWERED, ESCALATED, RIGHT, UNLABELLED, WRONG, Part, Parts
-from releaserecord.record.tally import Tally
 
 
 class _OfRequests(RateMetric):

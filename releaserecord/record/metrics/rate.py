@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from releaserecord.record.counts import Squares
+from releaserecord.record.counted.counts import Squares
+from releaserecord.record.counted.parts import COULD_BE, NEGATIVE, POSITIVE, RIGHT, WRONG, Parts
+from releaserecord.record.counted.tally import Tally
 from releaserecord.record.metrics.definition import Metric
-from releaserecord.record.parts import COULD_BE, NEGATIVE, POSITIVE, RIGHT, WRONG, Parts
-from releaserecord.record.tally import Tally
 
 
 @dataclass(frozen=True)

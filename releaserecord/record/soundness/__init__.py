@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 from releaserecord.problems import Place
 from releaserecord.problems.keys import Problems, problem, require
-from releaserecord.record.counted import Counted
-from releaserecord.record.evaluation import Evaluation
-from releaserecord.record.gate import Gate
-from releaserecord.record.history import EarlierGate, History, StricterGate
+from releaserecord.record.counted.bundle import Counted
+from releaserecord.record.counted.evaluation import Evaluation
+from releaserecord.record.counted.gate import Gate
+from releaserecord.record.documents.history import EarlierGate, History, StricterGate
 from releaserecord.record.soundness import gates, named, terms
 from releaserecord.record.soundness.measures import check_differences, check_measures
 from releaserecord.record.soundness.paired import check_shared

@@ -4,9 +4,8 @@ from collections import Counter
 
 from releaserecord.problems import Place
 from releaserecord.problems.keys import Problems, problem
-from releaserecord.record.audit import NOTHING_CHECKED, Checked
-from releaserecord.record.counts import Counts
-from releaserecord.record.tally import Tally
+from releaserecord.record.counted.counts import NOTHING_CHECKED, Checked, Counts
+from releaserecord.record.counted.tally import Tally
 
 
 def check_audit(tally: Tally, place: Place) -> Problems:

@@ -2,13 +2,13 @@
 
 from releaserecord.problems import Place, Problem, quoted
 from releaserecord.problems.keys import Problems, forbid, problem, require, unknown_classes
-from releaserecord.record.counts import Counts, Coverage, FourCounts, Groups, LabelCompletion, Squares
+from releaserecord.record.counted.counts import Counts, Coverage, FourCounts, Groups, LabelCompletion, Squares
+from releaserecord.record.counted.tally import Tally
+from releaserecord.record.counted.terms import Kind, Terms
 from releaserecord.record.metrics import METRICS, RateMetric
 from releaserecord.record.soundness.audit import check_audit
 from releaserecord.record.soundness.named import check_totals
 from releaserecord.record.soundness.terms import has_usable_classes
-from releaserecord.record.tally import Tally
-from releaserecord.record.terms import Kind, Terms
 
 _KEYS_OF: dict[Kind, tuple[str, ...]] = {
     "answers": ("wrong",),

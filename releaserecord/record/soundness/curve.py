@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from releaserecord.problems import Place
 from releaserecord.problems.keys import Problems, problem
-from releaserecord.record.counts import Coverage, Point
-from releaserecord.record.tally import Tally
-from releaserecord.record.terms import Abstention
+from releaserecord.record.counted.counts import Coverage, Point
+from releaserecord.record.counted.tally import Tally
+from releaserecord.record.counted.terms import Abstention
 
 
 def check_curve(points: list[Point], tally: Tally, place: Place) -> Problems:

@@ -4,14 +4,14 @@ from collections.abc import Collection, Mapping
 
 from releaserecord.problems import Place, quoted, suggest
 from releaserecord.problems.keys import Problems, problem, unknown_classes
-from releaserecord.record.counts import Groups
-from releaserecord.record.gate import Gate
-from releaserecord.record.measures import Measure
+from releaserecord.record.counted.counts import Groups
+from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.named import Measure
+from releaserecord.record.counted.slices import columns_of, crossed, find_dimension
+from releaserecord.record.counted.terms import Terms
 from releaserecord.record.metrics import METRICS, CountMetric, RateMetric
 from releaserecord.record.metrics.named import MeasureMetric
-from releaserecord.record.slices import columns_of, crossed, find_dimension
 from releaserecord.record.soundness.named import check_declared
-from releaserecord.record.terms import Terms
 
 _GOOD = {"higher": "high", "lower": "low"}
 

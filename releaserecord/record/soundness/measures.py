@@ -6,12 +6,12 @@ from itertools import accumulate, pairwise
 
 from releaserecord.problems import Place
 from releaserecord.problems.keys import Problems, problem
-from releaserecord.record.counts import Counts
-from releaserecord.record.evaluation import Baseline, Evaluation, Results
-from releaserecord.record.gate import Gate
-from releaserecord.record.interval import Interval
-from releaserecord.record.measures import Bin, Differences, Measure, Values, requests_in, total_worsening
-from releaserecord.record.slices import find_dimension, find_slice
+from releaserecord.record.counted.counts import Counts
+from releaserecord.record.counted.evaluation import Baseline, Evaluation, Results
+from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.named import Bin, Differences, Measure, Values, requests_in, total_worsening
+from releaserecord.record.counted.slices import find_dimension, find_slice
+from releaserecord.record.figures.interval import Interval
 
 _ROUNDING = 1e-9
 """How far two ways of adding the same floats may differ, as a share of the sum of their sizes."""

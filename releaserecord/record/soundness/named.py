@@ -5,10 +5,9 @@ from collections.abc import Collection, Mapping
 
 from releaserecord.problems import Place, quoted, suggest
 from releaserecord.problems.keys import Problems, problem
-from releaserecord.record.checks import Check
-from releaserecord.record.counts import Counts
-from releaserecord.record.measures import Measure
-from releaserecord.record.terms import Kind
+from releaserecord.record.counted.counts import Counts
+from releaserecord.record.counted.named import Check, Measure
+from releaserecord.record.counted.terms import Kind
 
 
 def check_checks(checks: Mapping[str, Check], place: Place) -> Problems:

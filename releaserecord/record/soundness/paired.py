@@ -4,12 +4,12 @@ from collections import Counter
 
 from releaserecord.problems import Place
 from releaserecord.problems.keys import Problems, problem
-from releaserecord.record.counts import Counts
-from releaserecord.record.evaluation import Baseline, Evaluation, Results
-from releaserecord.record.paired import Moves
-from releaserecord.record.parts import Part
-from releaserecord.record.slices import find_slice
-from releaserecord.record.tally import Tally
+from releaserecord.record.counted.counts import Counts
+from releaserecord.record.counted.evaluation import Baseline, Evaluation, Results
+from releaserecord.record.counted.paired import Moves
+from releaserecord.record.counted.parts import Part
+from releaserecord.record.counted.slices import find_slice
+from releaserecord.record.counted.tally import Tally
 
 
 def check_shared(evaluation: Evaluation, baseline: Baseline, place: Place) -> Problems:

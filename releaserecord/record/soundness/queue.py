@@ -2,7 +2,7 @@
 
 from releaserecord.problems import suggest
 from releaserecord.problems.keys import Problems, forbid, missing, problem, require
-from releaserecord.record.queue import Capacity, Load, Observed, ReviewQueue, WaitTarget
+from releaserecord.record.counted.queue import Capacity, Load, Observed, ReviewQueue, WaitTarget
 
 _CAPACITY = ("queue", "capacity")
 _LOAD = ("queue", "load")

@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 from releaserecord.problems import Place
 from releaserecord.problems.keys import Problems, missing, problem, require
-from releaserecord.record.counts import Counts, PairCell, Pairs
-from releaserecord.record.slices import Slices
+from releaserecord.record.counted.counts import Counts, PairCell, Pairs
+from releaserecord.record.counted.slices import Slices
+from releaserecord.record.counted.tally import Tally
+from releaserecord.record.counted.terms import Terms
 from releaserecord.record.soundness.audit import named_audit_counts
 from releaserecord.record.soundness.counts import check_counts
 from releaserecord.record.soundness.named import named_check_counts
 from releaserecord.record.soundness.terms import has_usable_classes
-from releaserecord.record.tally import Tally
-from releaserecord.record.terms import Terms
 from releaserecord.text import fold
 
 _OPTIONAL = ("review", "errored", "ineligible", "sample")

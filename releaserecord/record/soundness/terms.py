@@ -4,9 +4,9 @@ from collections import Counter
 
 from releaserecord.problems import Place, quoted
 from releaserecord.problems.keys import Problems, forbid, missing, problem, require, unknown_classes
-from releaserecord.record.counts import Coverage
-from releaserecord.record.evaluation import Sampling
-from releaserecord.record.terms import Kind, Policy, Terms
+from releaserecord.record.counted.counts import Coverage
+from releaserecord.record.counted.evaluation import Sampling
+from releaserecord.record.counted.terms import Kind, Policy, Terms
 from releaserecord.text import fold
 
 

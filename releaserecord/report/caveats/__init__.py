@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from releaserecord.record.assessment import Assessment
-from releaserecord.record.record import Source
+from releaserecord.record.documents.record import Source
+from releaserecord.record.figures.assessment import Assessment
 from releaserecord.report.assessed import AssessedEvaluation, assessed_evaluations
 from releaserecord.report.caveats import baseline, held_out, left_out, queue, run
 

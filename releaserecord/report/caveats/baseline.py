@@ -1,9 +1,9 @@
 """Caveats about a comparison with the baseline."""
 
-from releaserecord.record.evaluation import Baseline
-from releaserecord.record.record import EARLIER_RECORD
+from releaserecord.record.counted.evaluation import Baseline
+from releaserecord.record.documents.record import EARLIER_RECORD
 from releaserecord.report.assessed import AssessedEvaluation
-from releaserecord.report.digits import plural
+from releaserecord.report.words.digits import plural
 
 
 def unchanged(assessed: AssessedEvaluation) -> str | None:

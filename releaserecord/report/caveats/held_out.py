@@ -1,10 +1,10 @@
 """Caveats about an evaluation's held-out set and its labels."""
 
-from releaserecord.record.figures import SampleFit
-from releaserecord.report import digits
+from releaserecord.record.figures.evaluation import SampleFit
 from releaserecord.report.assessed import AssessedEvaluation
-from releaserecord.report.digits import plural
-from releaserecord.report.doubts import unused_sample_text
+from releaserecord.report.words import digits
+from releaserecord.report.words.digits import plural
+from releaserecord.report.words.doubts import unused_sample_text
 
 _SAMPLE_FITS: dict[SampleFit, str] = {
     "requests": "gives the error rates, which hold only if it was drawn at random",

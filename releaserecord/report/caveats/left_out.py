@@ -1,9 +1,9 @@
 """Caveats about rows that are in no figure."""
 
-from releaserecord.record.reading import LeftOut
+from releaserecord.record.counted.reading import LeftOut
 from releaserecord.report.assessed import AssessedEvaluation
-from releaserecord.report.digits import plural
-from releaserecord.report.queue import filter_text
+from releaserecord.report.words.digits import plural
+from releaserecord.report.words.queue import filter_text
 
 
 def _by_where(assessed: AssessedEvaluation) -> LeftOut:

@@ -1,7 +1,7 @@
 """Caveats about whether a run is whole, and about the options under which its file was read."""
 
 from releaserecord.report.assessed import AssessedEvaluation
-from releaserecord.report.digits import plural
+from releaserecord.report.words.digits import plural
 
 
 def part_of_a_set(assessed: AssessedEvaluation) -> str | None:

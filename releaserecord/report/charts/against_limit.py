@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from releaserecord.record.figures import Rate
+from releaserecord.record.figures.evaluation import Rate
 from releaserecord.report.charts.drawing import ALERT, GRID, MAIN, Rectangle, round_top
 
 _PALE = "#a9c1db"

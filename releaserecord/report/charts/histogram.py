@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from releaserecord.record.measures import Bin
+from releaserecord.record.counted.named import Bin
 from releaserecord.report.charts.drawing import ALERT, MAIN, MUTED, XY, Chart, Panel, round_top
 
 _BARS = 40

@@ -4,11 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from releaserecord.record.assessment import GateResult
-from releaserecord.record.figures import Plotted, Rate
+from releaserecord.record.figures.assessment import GateResult
+from releaserecord.record.figures.evaluation import Plotted, Rate
 from releaserecord.record.metrics import Guard, RateMetric
 from releaserecord.record.metrics.overall import COVERAGE, RISK
-from releaserecord.report import digits
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.charts.drawing import (
     ALERT,
@@ -26,6 +25,7 @@ from releaserecord.report.charts.drawing import (
     Panel,
     round_top,
 )
+from releaserecord.report.words import digits
 
 _MOST_DRAWN = 100
 _LEGEND = 272

@@ -1,11 +1,11 @@
 """The pictures that are one line high."""
 
-from releaserecord.record.figures import Rate
-from releaserecord.report.blocks import Bar, Key, Legend
+from releaserecord.record.figures.evaluation import Rate
 from releaserecord.report.charts.drawing import INK, MAIN, Rectangle
-from releaserecord.report.evaluation import Portion
-from releaserecord.report.plain_gates import Picture
-from releaserecord.report.prose import bold, line
+from releaserecord.report.layout.blocks import Bar, Key, Legend
+from releaserecord.report.words.evaluation import Portion
+from releaserecord.report.words.plain_gates import Picture
+from releaserecord.report.words.prose import bold, line
 
 _GREY, _PALE, _ALLOWED = "#c3cad3", "#a9c1db", "#cfe9d9"
 _COLOURS = {"right": MAIN, "wrong": "#c8402f", "unlabelled": "#e6b94d", "escalated": _GREY, "sent": "#7d8896"}

@@ -1,12 +1,12 @@
 """The charts of a week of the review queue."""
 
-from releaserecord.record.assessment import Hour
-from releaserecord.record.forecast import Forecast
-from releaserecord.record.queue import DAYS
+from releaserecord.record.counted.queue import DAYS
+from releaserecord.record.figures.assessment import Hour
+from releaserecord.record.figures.forecast import Forecast
 from releaserecord.report.assessed import AssessedQueue
-from releaserecord.report.blocks import Block, Figure
 from releaserecord.report.charts.drawing import BAND, GRID, INK, MAIN, MUTED, XY, Chart, Panel, round_top
-from releaserecord.report.queue import HOURS_IN_WEEK
+from releaserecord.report.layout.blocks import Block, Figure
+from releaserecord.report.words.queue import HOURS_IN_WEEK
 
 _SHORT = "#e59a92"
 

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from releaserecord.problems import NotAuthentic
-from releaserecord.record.sign_off import Decision, read_field_name
+from releaserecord.record.documents.sign_off import Decision, read_field_name
 from releaserecord.signing.foreign import cms
 from releaserecord.signing.foreign.changes import check_unchanged
 from releaserecord.signing.foreign.ranges import PARTLY_SIGNED, Range, own_part, ranges_in

@@ -7,9 +7,10 @@ it needs to see.
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
-from releaserecord.counting.rows.baseline import SideBySide
-from releaserecord.counting.rows.file import LoadedRows, RowsFile
-from releaserecord.counting.rows.requests import Requests
+from releaserecord.counting.rows.baseline.rows import SideBySide
+from releaserecord.counting.rows.interpret.requests import Requests
+from releaserecord.counting.rows.interpret.slicing import Sliced
+from releaserecord.counting.rows.load.file import LoadedRows, RowsFile
 from releaserecord.counting.rows.rules import (
     baseline,
     checks,
@@ -24,7 +25,6 @@ from releaserecord.counting.rows.rules import (
     values,
 )
 from releaserecord.counting.rows.rules.dimensions import Dimension
-from releaserecord.counting.rows.slicing import Sliced
 from releaserecord.problems import Problem
 
 Subject = TypeVar("Subject")

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from releaserecord.counting.earlier_record import SAY_WHY_UNCHANGED
-from releaserecord.counting.rows.baseline import SideBySide
-from releaserecord.counting.rows.requests import Requests
+from releaserecord.counting.rows.baseline.earlier_record import SAY_WHY_UNCHANGED
+from releaserecord.counting.rows.baseline.rows import SideBySide
+from releaserecord.counting.rows.interpret.requests import Requests
 from releaserecord.problems import Problem
 from releaserecord.text import fold
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from releaserecord.counting.rows.ranking import is_hit
-from releaserecord.counting.rows.slicing import Sliced
+from releaserecord.counting.rows.count.ranking import is_hit
+from releaserecord.counting.rows.interpret.slicing import Sliced
 from releaserecord.problems import Problem
 
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import combinations, product
 
-from releaserecord.bundle.rows import Columns
+from releaserecord.bundle.keys.rows import Columns
 from releaserecord.counting.readers.loaded import header_key
-from releaserecord.counting.rows.everyday import REPEAT_NUMBER
-from releaserecord.counting.rows.file import RowsFile, load_ids
+from releaserecord.counting.rows.interpret.everyday import REPEAT_NUMBER
+from releaserecord.counting.rows.load.file import RowsFile, load_ids
 from releaserecord.problems import Problem
 
 _MANY_ROWS = 10

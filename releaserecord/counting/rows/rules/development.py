@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from releaserecord.counting.rows.file import LoadedRows, RowsFile
-from releaserecord.counting.rows.marks import marks_of
+from releaserecord.counting.rows.count.marks import marks_of
+from releaserecord.counting.rows.load.file import LoadedRows, RowsFile
 from releaserecord.problems import Problem, refuse_if_any
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from releaserecord.bundle.rules.dimensions import check_dimension, private_kind
 from releaserecord.counting.privacy import role_of
 from releaserecord.counting.readers.loaded import header_key
-from releaserecord.counting.rows.requests import Requests
+from releaserecord.counting.rows.interpret.requests import Requests
 from releaserecord.problems import Place, Problem
 
 _MOST_GROUPS = 20

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from releaserecord.counting.rows.file import RowsFile
-from releaserecord.counting.rows.repeats import repeated
+from releaserecord.counting.rows.load.file import RowsFile
+from releaserecord.counting.rows.load.repeats import repeated
 from releaserecord.problems import Problem
 
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from releaserecord.counting.rows.keys import among
-from releaserecord.counting.rows.matching import is_unclear
-from releaserecord.counting.rows.requests import Requests
+from releaserecord.counting.rows.interpret.keys import among
+from releaserecord.counting.rows.interpret.matching import is_unclear
+from releaserecord.counting.rows.interpret.requests import Requests
 from releaserecord.problems import Problem, quoted
 
 

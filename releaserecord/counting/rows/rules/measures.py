@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 
 from releaserecord.counting.readers.loaded import FoundRows
-from releaserecord.counting.rows.measures import MeasureColumn, measure_columns
-from releaserecord.counting.rows.requests import Requests
+from releaserecord.counting.rows.count.measures import MeasureColumn, measure_columns
+from releaserecord.counting.rows.interpret.requests import Requests
 from releaserecord.problems import Problem
 from releaserecord.record.base import LARGEST_COUNT
-from releaserecord.record.interval import Interval
+from releaserecord.record.figures.interval import Interval
 
 _STORABLE = Interval(-LARGEST_COUNT, LARGEST_COUNT)
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from releaserecord.counting.rows.ranking import HAS_RANK, hits_of, is_hit
-from releaserecord.counting.rows.repeats import repeated
-from releaserecord.counting.rows.requests import Requests
-from releaserecord.counting.rows.slicing import Sliced
+from releaserecord.counting.rows.count.ranking import HAS_RANK, hits_of, is_hit
+from releaserecord.counting.rows.interpret.requests import Requests
+from releaserecord.counting.rows.interpret.slicing import Sliced
+from releaserecord.counting.rows.load.repeats import repeated
 from releaserecord.problems import Problem
 
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from releaserecord.counting.privacy import shown_name
-from releaserecord.counting.readers.totals import TOTAL
-from releaserecord.counting.rows.requests import Requests
+from releaserecord.counting.readers.tables.grid import TOTAL
+from releaserecord.counting.rows.interpret.requests import Requests
 from releaserecord.problems import Problem, quoted
 
 Sizes = Counter[int]

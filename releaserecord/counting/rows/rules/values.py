@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from releaserecord.counting.rows.everyday import FAILED, usual_meaning
-from releaserecord.counting.rows.requests import Requests
-from releaserecord.counting.rows.words import NO_ANSWER
+from releaserecord.counting.rows.interpret.everyday import FAILED, usual_meaning
+from releaserecord.counting.rows.interpret.requests import Requests
+from releaserecord.counting.rows.interpret.words import NO_ANSWER
 from releaserecord.problems import Problem, quoted
 
 _MAY_MEAN = {

@@ -1,0 +1,1 @@
+"""What earlier entries say about a new record of the same system."""

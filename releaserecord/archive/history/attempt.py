@@ -1,0 +1,97 @@
+"""What an entry notes of a record's bundle, so that later records need not open it."""
+
+from releaserecord.record.counted.bundle import Counted
+from releaserecord.record.counted.counts import judge_of
+from releaserecord.record.counted.evaluation import Evaluation
+from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.tally import Tally
+from releaserecord.record.documents.archive_entry import Attempt, CheckNote, EvaluationNote, MeasureNote, Setting
+from releaserecord.record.documents.record import Source
+from releaserecord.record.figures.assessment import Assessment, Status, worst
+
+
+def attempt_of(counted: Counted, sources: list[Source]) -> Attempt:
+    """The note of a counted bundle, and of the files that it was counted from."""
+    queue = counted.review_queue
+    return Attempt(
+        system=counted.release.system,
+        version=counted.release.version,
+        wait_target=queue.wait_target if queue else None,
+        evaluations={
+            name: _note_of(evaluation, _rows_of(name, sources)) for name, evaluation in counted.evaluations.items()
+        },
+        artifacts=sorted({artifact.sha256 for artifact in counted.release.artifacts}),
+        artifact_names={artifact.name: artifact.sha256 for artifact in counted.release.artifacts},
+        owner=counted.release.owner,
+        queue_owner=counted.queue.owner if counted.queue else "",
+    )
+
+
+def statuses_of(assessment: Assessment) -> dict[str, Status]:
+    """The worst status of each evaluation's gates. The queue has no part in it, so fixing that is never a retry."""
+    statuses: dict[str, Status] = dict.fromkeys(assessment.evaluations, "pass")
+    for gate in assessment.gates:
+        statuses[gate.evaluation] = worst(statuses[gate.evaluation], gate.status)
+    return statuses
+
+
+def _rows_of(evaluation: str, sources: list[Source]) -> Source | None:
+    for source in sources:
+        if source.role == "rows" and source.evaluation == evaluation:
+            return source
+    return None
+
+
+def _note_of(evaluation: Evaluation, rows: Source | None) -> EvaluationNote:
+    cutoff = evaluation.cutoff.at_least if evaluation.cutoff else None
+    counts = evaluation.counts
+    note = EvaluationNote(
+        dataset=evaluation.dataset.name,
+        marks=[],
+        policy=Setting(evaluation.policy.threshold, evaluation.policy.accept, cutoff),
+        gates=_one_for_each_class(evaluation),
+        k=evaluation.k,
+        requests=counts.coverage.eligible,
+        labels=counts.label_completion.labelled,
+        errors=Tally(evaluation, counts).wrong,
+        split=evaluation.dataset.split,
+        judged=judge_of(evaluation) is not None,
+        checks=_checks_of(evaluation),
+        right_when=sorted(evaluation.right_when),
+        measures=_measures_of(evaluation),
+    )
+    if counts.audit:
+        verdicts = (counts.audit.flagged, counts.audit.passed)
+        audited = sum(checked.answers for checked in verdicts)
+        note = note.but(audited=audited, audit_errors=sum(checked.wrong - checked.no_verdict for checked in verdicts))
+    if rows is None:
+        return note
+    where = evaluation.reading.where if evaluation.reading else None
+    return note.but(marks=[rows.sha256, *(rows.marks or [])], where=where, sketch=rows.sketch)
+
+
+def _checks_of(evaluation: Evaluation) -> dict[str, CheckNote]:
+    notes = {}
+    for name, check in evaluation.checks.items():
+        counts = evaluation.counts.checks[name]
+        notes[name] = CheckNote(definition=check, results=counts.passed + counts.failed, failed=counts.failed)
+    return notes
+
+
+def _measures_of(evaluation: Evaluation) -> dict[str, MeasureNote]:
+    notes = {}
+    for name, measure in evaluation.measures.items():
+        bins = evaluation.counts.measures[name].bins
+        notes[name] = MeasureNote(definition=measure, results=sum(values.requests for values in bins))
+    return notes
+
+
+def _one_for_each_class(evaluation: Evaluation) -> list[Gate]:
+    """So that a class dropped from a gate's list, or a new positive class, shows as a dropped gate."""
+    gates = []
+    for gate in evaluation.gates:
+        if classes := evaluation.classes_of(gate):
+            gates += [gate.but(classes=[name], why=None) for name in classes]
+        else:
+            gates.append(gate.but(why=None))
+    return gates

@@ -1,0 +1,135 @@
+"""What an archive's entries say about a new record."""
+
+from collections.abc import Iterator
+
+from releaserecord.archive.chain.entry import Entry
+from releaserecord.archive.chain.links import events_in, head_of, newest_of_each_record, records_in
+from releaserecord.archive.history.changes import changes_between
+from releaserecord.archive.history.loosening import is_easier, loosened_gates
+from releaserecord.archive.history.retries import retries_of
+from releaserecord.archive.history.sameness import same_name, same_rows, same_system, same_test, share_a_mark
+from releaserecord.record.counted.queue import WaitTarget
+from releaserecord.record.documents.archive_entry import Attempt, EvaluationNote, RecordNote
+from releaserecord.record.documents.history import EarlierAttempt, EarlierGate, History, SameResults, SinceCleared
+
+
+def history_of(entries: list[Entry], now: Attempt) -> History:
+    """The `history` of a counted bundle that comes after these entries."""
+    records = _notes_in(entries)
+    of_system = [record for record in records if same_name(record, now)]
+    recent = _from_the_last_cleared(of_system)
+    older = of_system[: len(of_system) - len(recent)]
+    attempts = _attempts(older, recent, now)
+    return History(
+        head=head_of(entries),
+        records=len(of_system),
+        attempts=len(attempts),
+        not_passed=sum(attempt.verdict != "pass" for attempt in attempts),
+        rejections=sum(attempt.rejected for attempt in attempts),
+        earlier=attempts,
+        loosened=_loosened_since(recent, now),
+        wait_target=_stricter_target(recent, now),
+        uses={name: _count_uses(records, now, name) for name in now.evaluations},
+        retried=retries_of(of_system, now),
+        same_results=list(_same_results(records, now)),
+        since_cleared=_since_cleared(of_system, now),
+    )
+
+
+def rejections_of_the_same_system(entries: list[Entry], now: Attempt) -> set[str]:
+    """The ids of the rejected records that have this one's version, artifacts or scores."""
+    return {record.record for record in _notes_in(entries) if _is_rejection_of(record, now)}
+
+
+def _notes_in(entries: list[Entry]) -> list[RecordNote]:
+    """Each record as of its newest entry, but a rejection or withdrawal in any entry stands."""
+    rejected = {entry.claim.record for entry in records_in(entries) if "reject" in entry.claim.sign_offs.values()}
+    withdrawn = _withdrawn_in(entries)
+    records: list[RecordNote] = []
+    for entry in newest_of_each_record(entries):
+        record = entry.claim
+        if record.record in rejected:
+            record = record.but(status="rejected")
+        elif record.record in withdrawn:
+            record = record.but(status="withdrawn")
+        records.append(record)
+    return records
+
+
+def _withdrawn_in(entries: list[Entry]) -> set[str]:
+    """The ids that an event withdrew, or the trust file when a record was added."""
+    withdrawn = {event.claim.record for event in events_in(entries) if event.claim.what == "withdrawn"}
+    for entry in records_in(entries):
+        withdrawn.update(entry.claim.withdrawn or [])
+    return withdrawn
+
+
+def _is_cleared(record: RecordNote) -> bool:
+    return record.status in ("cleared", "risk-accepted")
+
+
+def _is_rejection_of(record: RecordNote, now: Attempt) -> bool:
+    return record.status == "rejected" and same_system(record, now)
+
+
+def _from_the_last_cleared(records: list[RecordNote]) -> list[RecordNote]:
+    cleared = [index for index, record in enumerate(records) if _is_cleared(record)]
+    return records[max(cleared, default=0) :]
+
+
+def _since_cleared(records: list[RecordNote], now: Attempt) -> SinceCleared | None:
+    for record in reversed(records):
+        if _is_cleared(record):
+            return SinceCleared(record=record.record, version=record.version, changes=changes_between(record, now))
+    return None
+
+
+def _attempts(older: list[RecordNote], recent: list[RecordNote], now: Attempt) -> list[EarlierAttempt]:
+    listed = [record for record in older if _is_rejection_of(record, now)]
+    listed += [record for record in recent if not _is_cleared(record)]
+    return [
+        EarlierAttempt(
+            record=record.record, version=record.version, verdict=record.verdict, rejected=record.status == "rejected"
+        )
+        for record in listed
+    ]
+
+
+def _loosened_since(earlier: list[RecordNote], now: Attempt) -> list[EarlierGate]:
+    found: list[EarlierGate] = []
+    for before in earlier:
+        for gate in loosened_gates(before, now):
+            if gate not in found:
+                found.append(gate)
+    return found
+
+
+def _stricter_target(earlier: list[RecordNote], now: Attempt) -> WaitTarget | None:
+    for before in earlier:
+        if before.wait_target and is_easier(before.wait_target, now.wait_target):
+            return before.wait_target
+    return None
+
+
+def _count_uses(records: list[RecordNote], now: Attempt, name: str) -> int:
+    if now.evaluations[name].split == "regression":
+        return 0  # a suite is meant to be run on every release, and claims no bound that reuse could spoil
+    return sum(_has_used(record, now, now.evaluations[name]) for record in records)
+
+
+def _has_used(before: Attempt, now: Attempt, test: EvaluationNote) -> bool:
+    """Two systems may give one name to different data sets, so between systems only the rows can tell."""
+    matches = same_test if same_name(before, now) else share_a_mark
+    return any(matches(other, test) for other in before.evaluations.values())
+
+
+def _same_results(records: list[RecordNote], now: Attempt) -> Iterator[SameResults]:
+    """For each evaluation, the first record that has its very rows and other artifacts."""
+    if not now.artifacts:
+        return
+    others = [record for record in records if record.artifacts and record.artifacts != now.artifacts]
+    for name, note in now.evaluations.items():
+        for record in others:
+            if any(same_rows(before, note) for before in record.evaluations.values()):
+                yield SameResults(evaluation=name, record=record.record, system=record.system, version=record.version)
+                break

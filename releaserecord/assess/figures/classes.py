@@ -1,0 +1,58 @@
+"""The figures that only an evaluation with classes has. For another kind, each is empty."""
+
+from releaserecord.assess.figures.rates import plain_rate
+from releaserecord.assess.figures.system import SystemResults
+from releaserecord.record.counted.tally import Tally
+from releaserecord.record.figures.evaluation import Average, Constant, Rate
+from releaserecord.record.figures.reasons import Reason
+from releaserecord.record.metrics.of_a_class import F1, RECALL
+from releaserecord.record.metrics.overall import COVERAGE
+
+
+def rates_by_class(system: SystemResults) -> dict[str, dict[str, Rate]]:
+    """Class → metric → rate, for the metrics that every class reports."""
+    metrics = [metric for metric in system.metrics if metric.for_every_class]
+    table = {}
+    for name in system.evaluation.classes:
+        table[name] = {metric.name: system.rate(system.whole, metric, name) for metric in metrics}
+    return table
+
+
+def averages(system: SystemResults) -> dict[str, Average]:
+    """F1 averaged over the classes that have a known case, and over the requests."""
+    classes = system.evaluation.classes
+    if not classes:
+        return {}
+    tally = system.basis(system.whole, F1)
+    caught = {name: tally.cells[name, name] for name in classes if tally.support[name]}
+    if not caught:
+        undefined = Average(value=None, reason=Reason.NO_LABELS)
+        return {"macro_f1": undefined, "micro_f1": undefined}
+    scores = [2 * k / (tally.support[name] + tally.predicted[name]) for name, k in caught.items()]
+    return {
+        "macro_f1": Average(value=sum(scores) / len(scores), without=[name for name in classes if name not in caught]),
+        "micro_f1": Average(value=2 * sum(caught.values()) / (tally.known + tally.predicted.total())),
+    }
+
+
+def constants(system: SystemResults) -> dict[str, Constant]:
+    """What never raising the alarm would score, and what always giving the commonest class would."""
+    evaluation = system.evaluation
+    if not evaluation.classes:
+        return {}
+    tally = system.basis(system.whole, RECALL)
+    commonest_first = sorted(evaluation.classes, key=lambda name: -tally.support[name])
+    negatives = [name for name in commonest_first if name != evaluation.positive_class]
+    return {"always_no": _always(negatives[0], tally), "majority": _always(commonest_first[0], tally)}
+
+
+def _always(answer: str, tally: Tally) -> Constant:
+    positive = str(tally.terms.positive_class)
+    real_cases = tally.support[positive]
+    caught = real_cases if answer == positive else 0
+    unknown = tally.counts.coverage.eligible - tally.known
+    return Constant(
+        predicts=answer,
+        accuracy=plain_rate(tally.support[answer], tally.known, unknown, COVERAGE.effect(tally)),
+        recall=plain_rate(caught, real_cases, effect=RECALL.effect(tally)),
+    )

@@ -1,0 +1,129 @@
+"""The release beside the system that runs today."""
+
+from releaserecord.assess.figures.curve import by_coverage, plotted
+from releaserecord.assess.figures.difference import change, stored_moves
+from releaserecord.assess.figures.rates import TWO_SIDED
+from releaserecord.assess.figures.system import SystemResults
+from releaserecord.assess.listing import Listing
+from releaserecord.record.counted.paired import Paired
+from releaserecord.record.figures.evaluation import Block, Change, Comparison, EqualCoverage, Moved, PairedChanges
+from releaserecord.record.figures.interval import Interval
+from releaserecord.record.metrics import main_rate
+from releaserecord.record.metrics.overall import ACCURACY, COVERAGE
+from releaserecord.stats.curve import wrong_at
+from releaserecord.stats.significance import mcnemar
+
+
+def compare_with_baseline(release: SystemResults, listing: Listing) -> Comparison | None:
+    """None when the evaluation has no baseline."""
+    baseline, stored = release.baseline, release.evaluation.baseline
+    if baseline is None or stored is None:
+        return None
+    changes = _changes(release, baseline)
+    return Comparison(
+        name=stored.name,
+        counts=baseline.overall.counts,
+        metrics=baseline.overall.metrics,
+        checks=baseline.overall.checks,
+        measures=baseline.overall.measures,
+        changes=changes,
+        answers_less=_answers_less(changes.get(ACCURACY.name), release.overall, baseline.overall),
+        moved=_moved(release, baseline)[: listing.moved_slices],
+        curve=plotted(baseline, listing.curve_points),
+        equal_coverage=_equal_coverage(release, baseline),
+        paired=_paired(stored.paired, COVERAGE.effect(release.whole)),
+    )
+
+
+def _changes(release: SystemResults, baseline: SystemResults) -> dict[str, Change]:
+    moves = stored_moves(release, None, None)
+    changes = {}
+    for metric in release.metrics:
+        if metric not in baseline.metrics:
+            continue
+        if release.overall.rate(metric).corrected or baseline.overall.rate(metric).corrected:
+            continue  # the bound on a change would be of the judge's labels, and the rates of people's
+        after, before = release.overall.rate(metric).value, baseline.overall.rate(metric).value
+        if after is None or before is None:
+            continue
+        rise = change(metric, None, release.basis(release.whole, metric), baseline.basis(baseline.whole, metric), moves)
+        interval = Interval(-rise.reversed().upper(TWO_SIDED), rise.upper(TWO_SIDED))
+        changes[metric.name] = Change(value=after - before, interval=interval, paired=rise.is_paired)
+    return changes
+
+
+def _answers_less(accuracy: Change | None, after: Block, before: Block) -> bool:
+    """Right answers must be fewer both as counted and as estimated, so that missing labels alone cannot say so."""
+    if accuracy is None or accuracy.value <= 0:
+        return False
+
+    def counted(block: Block) -> float:
+        return block.counts.right / block.counts.eligible
+
+    def estimated(block: Block) -> float:
+        return (block.rate(ACCURACY).value or 0) * (block.rate(COVERAGE).value or 0)
+
+    return counted(after) < counted(before) and estimated(after) < estimated(before)
+
+
+def _paired(paired: Paired | None, effect: float) -> PairedChanges | None:
+    if paired is None:
+        return None
+    return PairedChanges(
+        requests=paired.requests,
+        unmatched=paired.unmatched,
+        fixed=paired.fixed,
+        broken=paired.broken,
+        newly_escalated=paired.newly_escalated,
+        newly_answered=paired.newly_answered,
+        p=mcnemar(round(paired.fixed / effect), round(paired.broken / effect)),
+    )
+
+
+def _moved(release: SystemResults, baseline: SystemResults) -> list[Moved]:
+    """The slices whose coverage or main rate changed, the largest change first."""
+    metrics = [COVERAGE, main_rate(release.evaluation.kind)]
+    shared = []
+    for dimension, blocks in release.by_slice.items():
+        for value, block in blocks.items():
+            tally = baseline.find(dimension, value)
+            if tally is not None:
+                before = {metric.name: baseline.rate(tally, metric) for metric in metrics}
+                after = {metric.name: block.rate(metric) for metric in metrics}
+                shared.append(Moved(where={dimension: value}, before=before, after=after))
+    # Rounded, so that the last bit of a float never decides the order.
+    return sorted(filter(_size_of_move, shared), key=lambda moved: -round(_size_of_move(moved), 9))
+
+
+def _size_of_move(moved: Moved) -> float:
+    """Weighted by the slice's size, so that a handful of requests does not head the list."""
+    sizes: list[float] = []
+    for name, after in moved.after.items():
+        before = moved.before[name]
+        sizes.append(abs((after.value or 0) - (before.value or 0)) * min(after.n, before.n) ** 0.5)
+    return max(sizes)
+
+
+def _equal_coverage(release: SystemResults, baseline: SystemResults) -> EqualCoverage | None:
+    """At the release's coverage, or else the highest that both curves reach."""
+    if not release.results.risk_coverage or not baseline.results.risk_coverage:
+        return None
+    operating = release.results.counts.coverage
+    coverage = min(operating.answered / operating.eligible, _reach(release), _reach(baseline))
+    if coverage == 0:
+        return None
+    return EqualCoverage(
+        coverage=coverage, risk=_risk_at(coverage, release), baseline_risk=_risk_at(coverage, baseline)
+    )
+
+
+def _reach(system: SystemResults) -> float:
+    return by_coverage(system)[-1].answered / system.results.counts.coverage.eligible
+
+
+def _risk_at(coverage: float, system: SystemResults) -> Interval:
+    points = by_coverage(system)
+    answered = coverage * system.results.counts.coverage.eligible
+    least = wrong_at([(point.answered, point.wrong) for point in points], answered)
+    most = wrong_at([(point.answered, point.wrong + (point.unlabelled or 0)) for point in points], answered)
+    return Interval(least / answered, most / answered)

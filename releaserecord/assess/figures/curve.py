@@ -1,0 +1,56 @@
+"""The risk-coverage curve: its areas, and the points that are drawn."""
+
+import numpy as np
+
+from releaserecord.assess.figures.rates import plain_rate
+from releaserecord.assess.figures.system import SystemResults
+from releaserecord.record.counted.counts import Point
+from releaserecord.record.figures.evaluation import Areas, Plotted
+from releaserecord.record.figures.reasons import Reason
+from releaserecord.record.metrics.overall import RISK
+from releaserecord.stats import curve
+
+
+def by_coverage(system: SystemResults) -> list[Point]:
+    """The curve's points, from the fewest answers to the most."""
+    return sorted(system.results.risk_coverage, key=lambda point: point.answered)
+
+
+def areas(system: SystemResults) -> Areas:
+    """The areas under the curve, which need an answer and a label for every request."""
+    points, counts = by_coverage(system), system.results.counts
+    if not points:
+        return Areas(aurc=None, augrc=None, reason=Reason.NO_CURVE)
+    if points[-1].answered < counts.coverage.eligible:
+        return Areas(aurc=None, augrc=None, reason=Reason.CURVE_INCOMPLETE)
+    if counts.label_completion.missing or any(point.unlabelled for point in points):
+        return Areas(aurc=None, augrc=None, reason=Reason.SOME_UNLABELLED)
+    found = curve.areas([(point.answered, point.wrong) for point in points])
+    return Areas(aurc=found.aurc, augrc=found.augrc)
+
+
+def plotted(system: SystemResults, most: int) -> list[Plotted]:
+    """Up to `most` evenly spaced points, with the operating point and every named one."""
+    points, counts = system.results.risk_coverage, system.results.counts
+    effect = RISK.effect(system.whole)
+    found = []
+    for index in _chosen(points, counts.coverage.answered, most):
+        point = points[index]
+        missing = point.unlabelled or 0
+        if point.answered == counts.coverage.answered:
+            missing = counts.label_completion.missing
+        risk = plain_rate(point.wrong, point.answered - missing, missing, effect)
+        found.append(Plotted(point=index, coverage=point.answered / counts.coverage.eligible, risk=risk))
+    return found
+
+
+def _chosen(points: list[Point], operating: int, most: int) -> list[int]:
+    indices = [index for index, point in enumerate(points) if point.answered]
+    indices.sort(key=lambda index: points[index].answered)
+    answered = np.array([points[index].answered for index in indices])
+    spaced = {indices[rank] for rank in curve.spread(answered, most)}
+
+    def is_listed(index: int) -> bool:
+        return index in spaced or bool(points[index].name) or points[index].answered == operating
+
+    return list(filter(is_listed, indices))

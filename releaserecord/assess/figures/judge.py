@@ -1,0 +1,138 @@
+"""A judge's labels, corrected by what people found in an audit."""
+
+from dataclasses import dataclass
+from typing import Self
+
+from releaserecord.assess.figures.rates import TWO_SIDED, Span, plain_rate, rate_of
+from releaserecord.assess.figures.sample import Draw, are_even
+from releaserecord.record.counted.counts import NOTHING_CHECKED, LabelCompletion, judge_of
+from releaserecord.record.counted.evaluation import Evaluation, Results
+from releaserecord.record.counted.tally import Tally
+from releaserecord.record.figures.evaluation import Judged, Rate
+from releaserecord.record.figures.interval import Interval
+from releaserecord.record.figures.reasons import Reason
+from releaserecord.record.metrics import Metric, RateMetric
+from releaserecord.record.metrics.named import CheckRate
+from releaserecord.record.metrics.overall import RISK
+from releaserecord.stats import judge as stats
+from releaserecord.stats.binomial import ALPHA
+from releaserecord.stats.judge import Stratum
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """The answers of one block under each of the judge's verdicts, with what people found."""
+
+    flagged: Stratum
+    passed: Stratum
+    effect: float
+    """How many answers make one independent draw."""
+    agreed: int
+    """The checked answers on which a person gave the judge's verdict."""
+
+    @classmethod
+    def of(cls, tally: Tally) -> Self:
+        audit = tally.counts.audit or NOTHING_CHECKED
+        flagged = Stratum(tally.counts.coverage.answered - tally.right, audit.flagged.answers, audit.flagged.wrong)
+        passed = Stratum(tally.right, audit.passed.answers, audit.passed.wrong)
+        agreed = audit.flagged.wrong - audit.flagged.no_verdict + audit.passed.answers - audit.passed.wrong
+        return cls(flagged, passed, RISK.effect(tally), agreed)
+
+    @property
+    def checked(self) -> int:
+        return round(self.flagged.checked + self.passed.checked)
+
+    @property
+    def found_wrong(self) -> int:
+        return round(self.flagged.wrong + self.passed.wrong)
+
+    @property
+    def all_checked(self) -> bool:
+        return self.flagged.unchecked == 0 and self.passed.unchecked == 0
+
+    def range(self, metric: RateMetric) -> Interval:
+        """The estimate of risk or accuracy, from the least to the most that an unchecked verdict allows."""
+        flagged, passed = self._facing(metric)
+        return Interval(
+            stats.estimate(flagged, passed, if_unchecked=0), stats.estimate(flagged, passed, if_unchecked=1)
+        )
+
+    def span(self, metric: RateMetric, alpha: float) -> Span:
+        flagged, passed = (stratum.divided(self.effect) for stratum in self._facing(metric))
+        bounds = Interval(stats.lower(flagged, passed, alpha), stats.upper(flagged, passed, alpha))
+        return Span(self.range(metric), bounds)
+
+    def bound(self, metric: RateMetric) -> float:
+        """The one-sided bound on the unfavourable side."""
+        return as_risk(metric, stats.upper(self.flagged.divided(self.effect), self.passed.divided(self.effect), ALPHA))
+
+    def _facing(self, metric: RateMetric) -> tuple[Stratum, Stratum]:
+        """The two strata, counting what the metric counts."""
+        if metric.better == "higher":
+            return self.flagged.turned(), self.passed.turned()
+        return self.flagged, self.passed
+
+
+def as_risk(metric: RateMetric, value: float) -> float:
+    """Turns accuracy into risk, and back. It leaves risk as it is."""
+    if metric.better == "higher":
+        return 1 - value
+    return value
+
+
+def can_correct(metric: Metric) -> bool:
+    """Whether an audit corrects it: risk and accuracy."""
+    return isinstance(metric, RateMetric) and not isinstance(metric, CheckRate) and metric.is_over_answers
+
+
+def has_usable_audit(evaluation: Evaluation, results: Results) -> bool:
+    """Whether people checked some answers, and those look like a random draw within each verdict.
+
+    An audit of the easy slices alone would make any judge look good.
+    """
+    whole = Verdicts.of(Tally(evaluation, results.counts))
+    if not whole.checked:
+        return False
+    slices = []
+    for dimension in results.dimensions:
+        slices += [Verdicts.of(Tally(evaluation, one.counts)) for one in results.slices_of(dimension)]
+    flagged_are_even = are_even([_draw(one.flagged) for one in slices], _draw(whole.flagged), whole.effect)
+    return flagged_are_even and are_even([_draw(one.passed) for one in slices], _draw(whole.passed), whole.effect)
+
+
+def _draw(stratum: Stratum) -> Draw:
+    return Draw(round(stratum.checked), round(stratum.answers))
+
+
+def corrected_rate(tally: Tally, metric: RateMetric) -> Rate:
+    """Risk or accuracy, from a usable audit. `k` of `n` is what people found among the answers that they checked."""
+    if not tally.counts.coverage.answered:
+        return rate_of(tally, metric)
+    verdicts = Verdicts.of(tally)
+    span = verdicts.span(metric, TWO_SIDED)
+    k = verdicts.found_wrong
+    if metric.better == "higher":
+        k = verdicts.checked - k
+    rate = Rate(k=k, n=verdicts.checked, value=span.range.low, range=span.range, interval=span.bounds, corrected=True)
+    if span.range.low < span.range.high:
+        return rate.but(value=None, reason=Reason.VERDICT_UNCHECKED)
+    return rate
+
+
+def judged_figures(evaluation: Evaluation) -> Judged | None:
+    """What the judge alone says, and how far people agree. None where no model made the labels."""
+    if judge_of(evaluation) is None or evaluation.kind == "ranking":
+        return None
+    whole = Tally(evaluation, evaluation.counts)
+    own_risk = rate_of(whole, RISK)
+    verdicts = Verdicts.of(whole)
+    if not verdicts.checked:
+        return Judged(own_risk=own_risk, agreement=None)
+    return Judged(own_risk=own_risk, agreement=plain_rate(verdicts.agreed, verdicts.checked, effect=verdicts.effect))
+
+
+def with_peoples_labels(tally: Tally) -> Tally:
+    """A block in which every answer was checked, with people's verdicts in place of the judge's."""
+    labels = LabelCompletion(labelled=tally.counts.coverage.answered, unlabelled=0)
+    counts = tally.counts.but(label_completion=labels, wrong=Verdicts.of(tally).found_wrong, audit=None, sample=None)
+    return Tally(tally.terms, counts)

@@ -1,0 +1,64 @@
+"""A rate with its range, which the missing labels allow, and its bounds, which chance allows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from operator import truediv
+
+from releaserecord.record.counted.tally import Tally
+from releaserecord.record.figures.evaluation import Rate
+from releaserecord.record.figures.interval import Interval
+from releaserecord.record.figures.reasons import Reason
+from releaserecord.record.metrics import Fraction, RateMetric
+from releaserecord.stats.binomial import ALPHA, lower, upper
+
+TWO_SIDED = ALPHA / 2
+"""The alpha for each end of a 95% interval."""
+
+
+@dataclass(frozen=True)
+class Span:
+    """What the missing labels allow, and a one-sided bound beyond each end."""
+
+    range: Interval
+    bounds: Interval
+
+
+def _range(least: Fraction, most: Fraction, value: Callable[[float, float], float]) -> Interval:
+    low = value(least.k, least.n) if least.n else 0.0
+    high = value(most.k, most.n) if most.n else 1.0
+    return Interval(low, high)
+
+
+def share_span(least: Fraction, most: Fraction, alpha: float) -> Span:
+    """The span of a plain share that lies between two fractions."""
+    bounds = Interval(lower(*least.effective, alpha), upper(*most.effective, alpha))
+    return Span(_range(least, most, truediv), bounds)
+
+
+def metric_span(metric: RateMetric, least: Fraction, most: Fraction, alpha: float) -> Span:
+    """The same, on the scale on which a metric is reported."""
+    low, high = share_span(least, most, alpha).bounds
+    return Span(_range(least, most, metric.value), Interval(metric.value(low), metric.value(high)))
+
+
+def plain_rate(k: int, n: int, missing: int = 0, effect: float = 1.0) -> Rate:
+    """k of n, beside `missing` more that could go either way."""
+    size = n + missing
+    if size == 0:
+        return Rate(k=0, n=0, value=None, range=None, interval=None, reason=Reason.EMPTY)
+    span = share_span(Fraction(k, size, effect), Fraction(k + missing, size, effect), TWO_SIDED)
+    if n == 0:
+        return Rate(k=k, n=n, value=None, range=span.range, interval=span.bounds, reason=Reason.NO_LABELS)
+    return Rate(k=k, n=n, value=k / n, range=span.range, interval=span.bounds)
+
+
+def rate_of(tally: Tally, metric: RateMetric, of_class: str | None = None) -> Rate:
+    """A metric over all of a tally's rows. An undefined rate has a reason, and never a value of zero."""
+    known, least, most = metric.fractions(tally, of_class)
+    span = metric_span(metric, least, most, TWO_SIDED)
+    k, n = known.k, known.n
+    if metric.is_defined(tally, of_class):
+        return Rate(k=k, n=n, value=metric.value(k, n), range=span.range, interval=span.bounds)
+    if max(least.n, most.n) > n:
+        return Rate(k=k, n=n, value=None, range=span.range, interval=span.bounds, reason=Reason.NO_LABELS)
+    return Rate(k=k, n=n, value=None, range=None, interval=None, reason=Reason.EMPTY)

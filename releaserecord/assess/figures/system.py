@@ -1,0 +1,166 @@
+"""One system's results on one test, with the rule for which rows each figure may use."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from releaserecord.assess.figures import judge, measures, sample
+from releaserecord.assess.figures.rates import rate_of
+from releaserecord.record.counted.counts import Counts
+from releaserecord.record.counted.evaluation import Evaluation, Results
+from releaserecord.record.counted.parts import Part
+from releaserecord.record.counted.slices import find_slice
+from releaserecord.record.counted.tally import Tally
+from releaserecord.record.figures.evaluation import Block, MeasureFigures, Rate, SampleFit, Totals
+from releaserecord.record.metrics import Metric, RateMetric, named, rates_of
+
+
+@dataclass(frozen=True)
+class SystemResults:
+    """The release's results or its baseline's. Both are read under the evaluation's terms."""
+
+    evaluation: Evaluation
+    results: Results
+
+    @classmethod
+    def of_release(cls, evaluation: Evaluation) -> Self:
+        return cls(evaluation, evaluation)
+
+    @cached_property
+    def baseline(self) -> "SystemResults | None":
+        """The results that the evaluation compares the release with."""
+        if self.evaluation.baseline is None:
+            return None
+        return SystemResults(self.evaluation, self.evaluation.baseline)
+
+    @cached_property
+    def whole(self) -> Tally:
+        """The whole test."""
+        return self.tally(self.results.counts)
+
+    def tally(self, counts: Counts) -> Tally:
+        return Tally(self.evaluation, counts)
+
+    def find(self, dimension: str, value: str) -> Tally | None:
+        """The slice with these names, in any letter case."""
+        found = find_slice(self.results.slices, dimension, value)
+        if found is None:
+            return None
+        return self.tally(found.counts)
+
+    @cached_property
+    def sample_stands_for(self) -> SampleFit | None:
+        return sample.stands_for(self.whole, self.results)
+
+    @cached_property
+    def has_usable_audit(self) -> bool:
+        return judge.has_usable_audit(self.evaluation, self.results)
+
+    def basis(self, tally: Tally, metric: Metric) -> Tally:
+        """The rows that a figure is taken from: the declared sample where that may be used, and otherwise all."""
+        if tally.sample is not None and self._may_use_sample(metric):
+            return tally.sample
+        return tally
+
+    def _may_use_sample(self, metric: Metric) -> bool:
+        if metric.is_fact or isinstance(metric, named.CheckRate | named.MeasureMetric):
+            return False
+        if isinstance(metric, RateMetric):
+            if metric.of_groups or not metric.needs_labels:
+                return False
+            if metric.is_over_answers:
+                return self.sample_stands_for in ("requests", "answers")
+        return self.sample_stands_for == "requests"
+
+    def rate(self, tally: Tally, metric: RateMetric, of_class: str | None = None) -> Rate:
+        """A rate as an audit corrects it, or else from its basis, marked if that is the sample."""
+        if self.has_usable_audit and judge.can_correct(metric):
+            return self.as_claimed(judge.corrected_rate(tally, metric))
+        basis = self.basis(tally, metric)
+        rate = self.as_claimed(rate_of(basis, metric, of_class))
+        if basis is tally:
+            return rate
+        return rate.but(sampled=True)
+
+    def as_claimed(self, rate: Rate) -> Rate:
+        """A regression suite's known cases are no sample of anything, so its rates have no interval."""
+        if self.evaluation.is_regression:
+            return rate.but(interval=None)
+        return rate
+
+    @cached_property
+    def metrics(self) -> list[RateMetric]:
+        """The rates that these results have."""
+        return [metric for metric in rates_of(self.evaluation.kind) if self.has(metric)]
+
+    def has(self, metric: RateMetric) -> bool:
+        """Whether these results give a rate of their kind of evaluation, or a check's."""
+        counts = self.results.counts
+        if isinstance(metric, named.CheckRate):
+            return metric.name in counts.checks
+        if metric.of_groups:
+            return self._has_rate_of_groups(metric)
+        return counts.review is not None or not metric.needs_review
+
+    def _has_rate_of_groups(self, metric: RateMetric) -> bool:
+        groups = self.results.counts.groups
+        if (groups is None) != (self.evaluation.counts.groups is None):
+            return False  # a baseline's success in one trial does not compare with success in several
+        if groups is None:
+            return any(gate.metric == metric.name for gate in self.evaluation.gates)
+        return groups.succeeded is not None
+
+    @cached_property
+    def overall(self) -> Block:
+        """The totals and rates of the whole test."""
+        return self._block(self.whole)
+
+    @cached_property
+    def by_slice(self) -> dict[str, dict[str, Block]]:
+        """Dimension → value → totals and rates."""
+        blocks = {}
+        for dimension in self.results.dimensions:
+            slices = self.results.slices[dimension]
+            blocks[dimension] = {value: self._block(self.tally(counts)) for value, counts in slices.items()}
+        return blocks
+
+    def _block(self, tally: Tally) -> Block:
+        checks = [name for name in self.evaluation.checks if name in tally.counts.checks]
+        return Block(
+            counts=_totals(tally),
+            metrics={metric.name: self.rate(tally, metric) for metric in self.metrics},
+            checks={name: self.rate(tally, named.of_check(name)) for name in checks},
+            measures=self._measures(tally),
+        )
+
+    def _measures(self, tally: Tally) -> dict[str, MeasureFigures]:
+        figures = measures.figures_of(self.evaluation, tally)
+        if self.evaluation.is_regression:
+            return {name: one.but(interval=None) for name, one in figures.items()}
+        return figures
+
+
+def _totals(tally: Tally) -> Totals:
+    coverage, labels = tally.counts.coverage, tally.counts.label_completion
+    totals = Totals(
+        eligible=coverage.eligible,
+        answered=coverage.answered,
+        escalated=tally.counts.escalated,
+        errored=coverage.errored,
+        ineligible=coverage.ineligible,
+        labelled=labels.labelled,
+        unlabelled=labels.missing,
+        right=tally.right,
+        wrong=tally.wrong,
+    )
+    positive = tally.terms.positive_class
+    if positive is None:
+        return totals
+    parts = tally.parts()
+    return totals.but(
+        support=tally.support[positive],
+        tn=parts[Part.OTHER_RIGHT] + parts[Part.OTHER_WRONG],
+        tp=parts[Part.CAUGHT],
+        fp=parts[Part.FALSE_ALARM],
+        fn=parts[Part.MISSED],
+    )

@@ -1,0 +1,1 @@
+"""The review queue: what it is sent, whether it copes, and next week's work."""

@@ -1,0 +1,95 @@
+"""How a bundle points at a file of rows."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field, model_validator
+
+from releaserecord.bundle.keys.base import Model, one_of
+from releaserecord.bundle.parsing.python_values import frame_name
+from releaserecord.bundle.parsing.scalars import Keyword, Name, Names, Text, Texts, invalid
+
+NO_COLUMN = "none"
+Match = Literal["loose", "exact"]
+NoSubtotals = Literal["none"]
+
+
+class Table(Model):
+    """A file of rows, and how to open it."""
+
+    path: Text = Field(description="The file, or a folder of Parquet parts, relative to the bundle.")
+    format: Keyword | None = Field(
+        None, description="Needed for a harness's log; a table's format is taken from its name."
+    )
+    encoding: Text | None = Field(None, description="The text encoding, when it is not UTF-8: `cp1252`, `utf-16`.")
+    sheet: Name | None = Field(None, description="The sheet of an xlsx file.")
+    where: dict[Name, Names] = Field({}, description="Column → the value, or values, of the rows to keep.")
+
+
+class Columns(Model):
+    """A column named as its role needs no entry. `none` stops such a column from taking the role."""
+
+    id: Name | None = Field(None, description="Identifies the request. Repeats are refused.")
+    label: Name | None = Field(None, description="The true class or answer. Empty: unlabelled.")
+    prediction: Name | None = Field(None, description="The system's class or answer. Empty: an escalation.")
+    outcome: Name | None = Field(None, description="Right, wrong, escalated, errored or unlabelled.")
+    score: Name | None = Field(None, description="The signal that the abstention threshold applies to.")
+    abstained: Name | None = Field(None, description="True where the system abstained.")
+    eligible: Name | None = Field(None, description="False where the request is outside the eligibility rule.")
+    review: Name | None = Field(None, description="For an escalation: right, wrong or unresolved.")
+    group: Name | None = Field(None, description="Shared by repeats or turns of one request; a ranking's query.")
+    count: Name | None = Field(None, description="How many requests the row stands for.")
+    positive_score: Name | None = Field(None, description="The score that `cutoff` turns into a prediction.")
+    sampled: Name | None = Field(None, description="True where the request was drawn at random for labelling.")
+    audit: Name | None = Field(None, description="A person's verdict on an answer that a judge labelled.")
+    rank: Name | None = Field(None, description="For `ranking`: the hit's place, from 1.")
+
+
+class Values(Model):
+    """The file's own words for each outcome."""
+
+    right: Names = Field([], description="The file's words for a right answer.")
+    wrong: Names = Field([], description="The file's words for a wrong answer.")
+    escalated: Names = Field([], description="The file's words for an abstention.")
+    errored: Names = Field([], description="The file's words for an error or a timeout.")
+    unlabelled: Names = Field([], description="The file's words for a missing label.")
+
+
+class Rows(Table):
+    """A file with one row per request, and how to read it."""
+
+    records: Name | None = Field(None, description="Where the rows are in nested JSON, as a dotted name.")
+    join: Texts = Field([], description="A file, or a list of files, with more columns for these rows, by id.")
+    columns: Columns = Field(default_factory=Columns.model_construct, description="Role → the file's column.")
+    values: Values = Field(default_factory=Values.model_construct, description="The file's own outcome words.")
+    slices: list[Names] = Field([], description="Columns to slice by. A list of columns is a crossed dimension.")
+    publish: Names = Field(
+        [], description="Sliced columns whose values may be printed, though they are sentences or hold long numbers."
+    )
+    match: Annotated[Match, one_of(Match)] | None = Field(
+        None, description="Free text: `loose` ignores case, a final stop, thousands marks and a list's order."
+    )
+    subtotals: Annotated[NoSubtotals, one_of(NoSubtotals)] | None = Field(
+        None, description="`none` if rows of a count table add up to others only by coincidence."
+    )
+    scorer: Name | None = Field(None, description="Inspect: the scorer, or `scorer.key` when its value is a mapping.")
+    metric: Name | None = Field(None, description="lm-evaluation-harness: the metric that is the outcome.")
+    filter: Name | None = Field(None, description="lm-evaluation-harness: the filter.")
+    provider: Name | None = Field(None, description="promptfoo: the provider's label or id.")
+    prompt: Name | None = Field(None, description="promptfoo: the prompt's label or id.")
+
+    @model_validator(mode="before")
+    @classmethod
+    def _data_as_path(cls, typed: object) -> object:
+        """From Python, `data` gives a frame in place of a `path`. The frame is then known by a file's name."""
+        if not isinstance(typed, dict) or "data" not in typed:
+            return typed
+        if "path" in typed:
+            raise invalid("has both `path` and `data`", "remove one", "conflicting-keys")
+        others = {key: value for key, value in typed.items() if key != "data"}
+        return others | {"path": frame_name(typed["data"])}
+
+    def filtered(self, where: dict[str, list[str]] | None) -> "Rows":
+        """The same mapping, for a file that has a filter of its own."""
+        if where is None:
+            return self
+        return self.model_copy(update={"where": where})

@@ -1,0 +1,112 @@
+"""What the readers of harnesses' logs share. None imports its harness, and none pools separate runs."""
+
+import re
+from collections.abc import Collection
+from decimal import Decimal
+from pathlib import Path
+from typing import Any
+
+from releaserecord.bundle.keys.rows import Rows
+from releaserecord.counting.files import refusal
+from releaserecord.counting.readers.reader import Job
+from releaserecord.problems import Problem, Refusal, quoted
+from releaserecord.record.counted.reading import Extent
+
+_MOST_DIGITS = 19
+_PATH_OR_ADDRESS = re.compile(r"(^|[:/])[/~.]|\\")
+_NUMBER = re.compile(r"-?[0-9]{1,40}(\.[0-9]{1,40})?([eE][-+]?[0-9]{1,3})?")
+
+
+class SeveralRuns(Refusal):
+    """A log holds several runs, and the bundle's `key` must pick one. Carries the choices, for `init` to offer."""
+
+    def __init__(self, path: Path, key: str, choices: Collection[str]) -> None:
+        self.key = key
+        self.choices = sorted(choices)
+        message = f"{path.name} holds more than one {key}, and they are never pooled: {quoted(self.choices, 40)}"
+        super().__init__(Problem("several-runs", message, fix=f"pick one with `rows.{key}`", file=str(path)))
+
+
+def rows_of(job: Job) -> Rows:
+    """The bundle's `rows`, whose keys pick one run. A harness's reader is never given a queue's log."""
+    assert isinstance(job.table, Rows)
+    return job.table
+
+
+def check_choice(path: Path, key: str, chosen: str | None, choices: Collection[str]) -> None:
+    """Raises Refusal unless `chosen` is among the choices, or nothing is chosen and there is at most one."""
+    if chosen is None and len(choices) > 1:
+        raise SeveralRuns(path, key, choices)
+    if chosen is not None and chosen not in choices:
+        message = f"`{chosen}` does not pick one {key} of {path.name}, which has {quoted(sorted(choices), 40)}"
+        raise refusal("several-runs", path, message, f"pick one with `rows.{key}`")
+
+
+def stopped_early(path: Path, found: int, planned: int, unit: str, fix: str | None = None) -> Problem:
+    """The problem of a log that holds less than its run set out to do."""
+    message = f"{path.name} holds {found:,} {unit}, but the run was to have {planned:,}"
+    return Problem("incomplete-log", message, fix=fix, file=str(path))
+
+
+def extent_of(items: int, set_size: int | None) -> Extent:
+    """Whether a finished run of so many items covers a data set, whose size the log may not give."""
+    if set_size is None:
+        return "unknown"
+    if items < set_size:
+        return "part"
+    return "whole"
+
+
+def dig(value: Any, *keys: str) -> Any:
+    """The value under nested keys, or None if the log has another shape."""
+    for key in keys:
+        if not isinstance(value, dict):
+            return None
+        value = value.get(key)
+    return value
+
+
+def list_at(value: Any, *keys: str) -> list[Any]:
+    """The list under nested keys, which is empty if there is none."""
+    found = dig(value, *keys)
+    return found if isinstance(found, list) else []
+
+
+def text_at(value: Any, *keys: str) -> str:
+    """The value under nested keys as text, which is empty if there is none."""
+    return str(dig(value, *keys) or "")
+
+
+def whole_number(value: object) -> int | None:
+    """The number that a JSON value spells, if it is a whole one."""
+    if isinstance(value, str) and value.isdecimal() and len(value) <= _MOST_DIGITS:
+        return int(value)
+    return None
+
+
+def number(value: object) -> Decimal | None:
+    """The finite number that a JSON value spells, if it is one."""
+    if _NUMBER.fullmatch(str(value)):
+        return Decimal(str(value))
+    return None
+
+
+def model_names(value: object) -> list[str]:
+    """The models in a setting, which may be a name, a model's own settings, or a list of those.
+
+    Only names are taken, as the other settings may hold keys. Of a path or an address, only the last part is.
+    """
+    if isinstance(value, list):
+        return [name for item in value for name in model_names(item)]
+    if isinstance(value, dict):
+        return model_names(value.get("id") or value.get("model") or value.get("name") or value.get("text"))
+    if not isinstance(value, str) or not value:
+        return []
+    return [_without_place(value)]
+
+
+def _without_place(name: str) -> str:
+    if not _PATH_OR_ADDRESS.search(name):
+        return name
+    without_query = name.partition("?")[0].rstrip("/")
+    return re.split(r"[/\\@]", without_query)[-1] or "an unnamed model"

@@ -1,0 +1,1 @@
+"""Readers of tables: CSV, TSV, xlsx and Parquet."""

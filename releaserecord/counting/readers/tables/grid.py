@@ -1,0 +1,176 @@
+"""Loads a grid of cells, as a spreadsheet holds them: perhaps a title, a header, the requests, and perhaps a total."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+
+from releaserecord.counting.files import refusal
+from releaserecord.counting.readers.loaded import SHOWN, Loaded, Wanted, header_key, match
+from releaserecord.counting.readers.reader import CellRow, Job
+from releaserecord.counting.readers.storing import spool
+from releaserecord.problems import Refusal
+from releaserecord.text import fold
+
+TOP_ROWS = 40
+"""How far down the header may be."""
+
+
+@dataclass(frozen=True)
+class Header:
+    """The row that names the columns."""
+
+    line: int
+    cells: Sequence[str]
+    matches: int
+    """How many of the wanted columns it names."""
+    title_rows: int
+    """The filled rows above it."""
+
+
+def filled(cells: Sequence[str]) -> int:
+    """How many cells hold more than spaces."""
+    return sum(1 for cell in cells if cell.strip())
+
+
+def find_header(rows: Iterable[CellRow], wanted: Wanted) -> Header | None:
+    """The first row that names most of the wanted columns; with none named, the first that is about as full as any.
+
+    None: the first rows are all empty.
+    """
+    candidates = _candidates(rows, wanted)
+    if not candidates:
+        return None
+    fullest = max(filled(row.cells) for row in candidates)
+    best = max(candidates, key=lambda row: (row.matches, 3 * filled(row.cells) > 2 * fullest))
+    # Two exports pasted together, the second with more columns: the first must not pass for a title.
+    for row in candidates[: best.title_rows]:
+        if row.matches and len(_names(row.cells)) > 1 and _names(row.cells) <= _names(best.cells):
+            return row
+    return best
+
+
+def _candidates(rows: Iterable[CellRow], wanted: Wanted) -> list[Header]:
+    wanted_names = {header_key(name) for name in wanted.columns.values()}
+    candidates: list[Header] = []
+    for line, cells in islice(rows, TOP_ROWS):
+        if filled(cells):
+            matches = len(wanted_names.intersection(map(header_key, cells)))
+            candidates.append(Header(line, cells, matches, title_rows=len(candidates)))
+    return candidates
+
+
+def _names(cells: Sequence[str]) -> set[str]:
+    return {header_key(cell) for cell in cells} - {""}
+
+
+TOTAL = "((.* )?(sub)?totals?|sum|average|avg|mean|overall):?"
+"""Matches the folded name of a row that adds up others."""
+_ONLY_A_TOTAL = "((grand|overall|sum|running|all) )?((sub[ -]?)?totals?|sum|average|avg|mean|overall):?"
+_LONGEST_TOTAL = 19
+
+
+def refuse_strays(job: Job, loaded: Loaded) -> None:
+    """Raises Refusal if the header is repeated, or the last row is a total."""
+    _refuse_repeated_header(job, loaded)
+    _refuse_final_total(job, loaded)
+
+
+def _refuse_repeated_header(job: Job, loaded: Loaded) -> None:
+    aliases = [alias for alias in loaded.found if alias not in job.wanted.numeric]
+    if len(aliases) < 2:
+        return  # one cell may equal its column's name by chance
+    is_header = " AND ".join(f"{alias} = ?" for alias in aliases)
+    names = [loaded.column(alias) for alias in aliases]
+    repeats = job.engine.all(f"SELECT row FROM {loaded.view} WHERE {is_header} LIMIT {SHOWN}", *names)
+    if repeats:
+        rows = [row for (row,) in repeats]
+        raise Refusal(loaded.problem("bad-table", "the header is repeated", rows, len(rows), "remove the repeats"))
+
+
+def _refuse_final_total(job: Job, loaded: Loaded) -> None:
+    leftmost = min(loaded.found, key=lambda alias: loaded.found[alias])
+    last = job.engine.all(f"SELECT row, {leftmost} FROM {loaded.view} WHERE row = (SELECT max(row) FROM {loaded.view})")
+    if not last:
+        return
+    row, name = last[0]
+    if len(name) > _LONGEST_TOTAL or not re.fullmatch(TOTAL, fold(name)):
+        return
+    # A name that other rows have too is a value of that column.
+    if job.engine.value(f"SELECT count(*) FROM {loaded.view} WHERE {leftmost} = ?", name) > 1:
+        return
+    if re.fullmatch(_ONLY_A_TOTAL, fold(name)) or _sums_up_others(job, loaded, leftmost, row, name):
+        (line,) = loaded.lines([row])
+        message = f"the last row ({loaded.unit} {line}) is a total, not a request"
+        raise refusal("bad-table", loaded.path, message, "remove that row", line)
+
+
+def _sums_up_others(job: Job, loaded: Loaded, leftmost: str, row: int, name: str) -> bool:
+    """A name such as "Order total" is a request's, unless other rows are called "Order" or its own row is bare."""
+    subject = fold(name).rpartition(" ")[0]
+    if job.engine.all(f"FROM {loaded.view} WHERE fold({leftmost}) = ? LIMIT 1", subject):
+        return True
+    words = [alias for alias in loaded.found if alias != leftmost and alias not in job.wanted.numeric]
+    if not words:
+        return False
+    return bool(job.engine.value(f"SELECT concat({', '.join(words)}) = '' FROM {loaded.view} WHERE row = ?", row))
+
+
+def load_cells(job: Job, rows: Iterator[CellRow]) -> Loaded:
+    """Finds the header, and loads the rows below it."""
+    top = list(islice(rows, TOP_ROWS))
+    header = find_header(top, job.wanted)
+    if header is None:
+        raise refusal("no-rows", job.path, f"{job.path.name} is empty")
+    return load_below(job, header, chain(top, rows))
+
+
+def load_below(job: Job, header: Header, rows: Iterable[CellRow], decimal_comma: bool = False) -> Loaded:
+    """Loads those of a file's rows that come after its header. Raises Refusal for a row that is no request."""
+    loaded = columns_of(job, header, decimal_comma)
+    below = ((line, cells) for line, cells in rows if line > header.line)
+    spool(job, loaded, list(loaded.found), _wanted_cells(loaded, below))
+    refuse_strays(job, loaded)
+    return loaded
+
+
+def columns_of(job: Job, header: Header, decimal_comma: bool) -> Loaded:
+    """A `Loaded` that knows where the wanted columns are, and has no rows yet."""
+    if any("\0" in cell for cell in header.cells):
+        raise refusal("bad-encoding", job.path, f"{job.path.name} is not UTF-8 text; it may be UTF-16")
+    names = [cell.strip() for cell in header.cells]
+    found = match(job.path, names, job.wanted, header.line)
+    # The first column is always kept, as that is where a spreadsheet's total row gives itself away.
+    leftmost = next(index for index, name in enumerate(names) if name)
+    if leftmost not in found.values():
+        found["leftmost"] = leftmost
+    return Loaded(job.path, job.reader, names, found, title_rows=header.title_rows, decimal_comma=decimal_comma)
+
+
+def _wanted_cells(loaded: Loaded, rows: Iterable[CellRow]) -> Iterator[CellRow]:
+    """Cuts each row down to the found columns, and counts the blank rows that it leaves out."""
+    indices = list(loaded.found.values())
+    is_one_column = filled(loaded.header) == 1
+    named_width = max(index for index, name in enumerate(loaded.header, 1) if name)
+    # In one column, an empty row between filled ones is a request with an empty cell.
+    empty_lines: list[int] = []
+    for line, cells in rows:
+        if "".join(cells).strip():
+            if len(cells) != len(loaded.header):
+                _check_width(loaded, line, cells, named_width)
+            for empty_line in empty_lines:
+                yield empty_line, [""] * len(indices)
+            empty_lines.clear()
+            yield line, [cells[index] for index in indices]
+        elif is_one_column:
+            empty_lines.append(line)
+        elif cells:
+            loaded.blank_rows += 1
+    loaded.blank_rows += len(empty_lines)
+
+
+def _check_width(loaded: Loaded, line: int, cells: Sequence[str], named_width: int) -> None:
+    """A row may lack cells under a header's empty end, or have more empty ones."""
+    if len(cells) < named_width or filled(cells[len(loaded.header) :]):
+        message = f"{loaded.unit} {line} has {len(cells)} cells, but the header has {named_width}"
+        raise refusal("bad-table", loaded.path, message, "quote cells that hold the separator; remove notes", line)

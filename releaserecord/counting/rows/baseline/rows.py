@@ -1,0 +1,165 @@
+"""A baseline's rows beside this release's."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+from typing import NamedTuple
+
+from releaserecord.counting.rows.baseline.moves import changes_by_slice, count_moves, identified, join_by_id
+from releaserecord.counting.rows.count.measures import differences_of
+from releaserecord.counting.rows.interpret.requests import Requests, totals
+from releaserecord.counting.rows.interpret.slicing import slice_columns
+from releaserecord.counting.rows.load.instructions import Instructions
+from releaserecord.record.counted.evaluation import Baseline, Results
+from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.outcome import Outcome
+from releaserecord.record.counted.paired import Paired
+from releaserecord.record.counted.terms import Cutoff, Policy
+
+
+def inherited_from(now: Requests) -> Instructions:
+    """How a baseline's rows are read: as this release's, but with no audit, and no joined column but the label."""
+    labels = now.joined_file_of("label")
+    joins = (labels.loaded.path,) if labels else ()
+    slice_names = {column.name: list(column.sizes) for column in slice_columns(now)}
+    instructions = now.instructions.without_roles("audit")
+    if now.has("audit"):
+        instructions = replace(instructions.without_roles("sampled"), has_label_sample=False)
+    return replace(instructions, joins=joins, is_baseline=True, slice_names=slice_names)
+
+
+class ChangedId(NamedTuple):
+    """A request that was wrong and is right, or the other way round."""
+
+    change: str
+    """`fixed` or `broken`."""
+    group: str | None
+    """None where the rows have no groups."""
+    id: str
+
+
+@dataclass(frozen=True)
+class SideBySide:
+    """The requests of this release and of its baseline, with what the bundle says of the baseline."""
+
+    now: Requests
+    before: Requests
+    name: str
+    own_abstention: Policy | None
+    own_cutoff: Cutoff | None
+    unchanged: str | None
+    gates: list[Gate]
+    """All the evaluation's gates."""
+
+    @cached_property
+    def joined(self) -> str | None:
+        """What became of the ids that both files have, as `join_by_id` gives it. None if they cannot be matched."""
+        now, before = self.now, self.before
+        if not now.has("id") or now.id_columns != before.id_columns or now.terms.kind == "ranking":
+            return None
+        return join_by_id(before, now, self._baseline_gates)
+
+    def baseline(self, results: Results) -> Baseline:
+        """What a record stores of the baseline, given the results of its rows."""
+        paired = self._paired()
+        return Baseline(
+            name=self.name,
+            abstention=self.own_abstention,
+            cutoff=self.own_cutoff,
+            counts=results.counts,
+            slices=results.slices,
+            risk_coverage=results.risk_coverage,
+            reading=results.reading,
+            paired=paired,
+            unchanged=self.unchanged,
+            shared_ids=self._shared_ids(paired),
+        )
+
+    def changed_ids(self) -> Iterator[ChangedId]:
+        """The broken ones and then the fixed, in the order of this release's rows. Empty if ids cannot be matched."""
+        if self.joined is None:
+            return
+        now, before = self.now, self.before
+        group = "new.r_group" if now.has("group") else "NULL"
+        for change, is_right in (("broken", False), ("fixed", True)):
+            sql = f"""SELECT {group}, new.r_id FROM {_answers(before, right=not is_right)} AS old
+                JOIN {_answers(now, right=is_right)} AS new USING (identity) ORDER BY new.row"""
+            for group_name, request in now.engine.all(sql):
+                yield ChangedId(change, group_name, request)
+
+    @property
+    def _baseline_gates(self) -> list[Gate]:
+        return [gate for gate in self.gates if gate.worsens_at_most is not None]
+
+    def _paired(self) -> Paired | None:
+        if self.joined is None:
+            return None
+        changes: Counter[str] = Counter()
+        for change in changes_by_slice(self.before, self.now, self.joined, [])[""]:
+            changes[_name_of_change(change.before, change.now)] += change.requests
+        if not changes.total():
+            return None
+        return Paired(
+            requests=changes.total(),
+            unmatched=self._unmatched(changes.total()),
+            fixed=changes["fixed"],
+            broken=changes["broken"],
+            newly_escalated=changes["newly escalated"],
+            newly_answered=changes["newly answered"],
+            moves=count_moves(self.before, self.now, self.joined, self._baseline_gates),
+            differences=differences_of(self),
+        )
+
+    def _unmatched(self, matched: int) -> int:
+        """How many eligible requests only one file has; or groups, as the number of repeats may differ."""
+        if _eligible_total(self.before) == _eligible_total(self.now) == matched:
+            return 0
+        column = "r_group" if self.now.has("group") else "r_id"
+        both = f"{_eligible_names(self.before, column)} UNION ALL {_eligible_names(self.now, column)}"
+        alone = f"SELECT name FROM ({both}) GROUP BY 1 HAVING count(*) = 1"
+        return int(self.now.engine.value(f"SELECT count(*) FROM ({alone})"))
+
+    def _shared_ids(self, paired: Paired | None) -> int | None:
+        """Groups are compared where both files have them, as the ids within a group may only number its repeats."""
+        now, before = self.now, self.before
+        if now.has("group") and before.has("group"):
+            return self._shared_names("r_group", "r_group")
+        if paired:
+            return paired.requests
+        # A request that one run made once is an id there, and a group in a run that repeated it.
+        return max((self._shared_names(*pair) for pair in product(before.id_columns, now.id_columns)), default=None)
+
+    def _shared_names(self, old_column: str, new_column: str) -> int:
+        both = f"{_eligible_names(self.before, old_column)} AND n > 0"
+        both += f" INTERSECT {_eligible_names(self.now, new_column)} AND n > 0"
+        return int(self.now.engine.value(f"SELECT count(*) FROM ({both}) WHERE name != ''"))
+
+
+def _answers(requests: Requests, right: bool) -> str:
+    """A relation with the eligible answers that are right, or wrong, each with its `identity`."""
+    chosen = requests.having(lambda outcome: outcome.state == "answered" and outcome.right is right)
+    return f"(FROM {identified(requests)} WHERE {requests.eligible} AND {chosen} AND n > 0)"
+
+
+def _eligible_names(requests: Requests, column: str) -> str:
+    """A query for each distinct `name` that a column holds among the eligible rows."""
+    return f"SELECT DISTINCT tidy({column}) AS name FROM {requests.rows} WHERE {requests.eligible}"
+
+
+def _eligible_total(requests: Requests) -> int:
+    return sum(n for outcome, n in totals(requests) if outcome.scope == "eligible")
+
+
+def _name_of_change(before: Outcome, now: Outcome) -> str:
+    match before.state == "answered", now.state == "answered":
+        case True, False:
+            return "newly escalated"
+        case False, True:
+            return "newly answered"
+        case True, True if before.right is False and now.right:
+            return "fixed"
+        case True, True if before.right and now.right is False:
+            return "broken"
+    return "none"

@@ -1,0 +1,1 @@
+"""Sums the requests into what a record stores of them."""

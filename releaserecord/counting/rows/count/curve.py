@@ -1,0 +1,77 @@
+"""The totals that other thresholds would give."""
+
+import numpy as np
+
+from releaserecord.counting.rows.interpret.requests import Requests
+from releaserecord.record.counted.counts import Point
+from releaserecord.record.counted.parts import UNLABELLED, WRONG, Part, Parts
+from releaserecord.record.counted.terms import Abstention
+from releaserecord.stats.curve import Integers, Scores, spread
+from releaserecord.stats.week import Floats
+
+_MOST_POINTS = 1_000
+"""A recount must choose the same points as the record did, so this does not follow the limit on typed curves."""
+
+
+def count_curve(requests: Requests, answered: int) -> list[Point]:
+    """The risk-coverage curve, through the point at which the system runs, with `answered` requests."""
+    policy = requests.terms.policy
+    nothing_answered = Point(threshold=policy.threshold, answered=0, wrong=0)
+    scores = _scores_of_answers(requests)
+    if scores is None:
+        return [] if policy.threshold is None else [nothing_answered]
+    points = _points(requests, scores, answered)
+    if not answered:
+        return [nothing_answered, *points]
+    return points
+
+
+def _scores_of_answers(requests: Requests) -> Scores | None:
+    if not requests.has("score"):
+        return None
+    direction = requests.terms.policy.direction
+    return requests.scores("score", direction, lambda outcome: outcome.scope == "eligible" and outcome.has_answer)
+
+
+def _points(requests: Requests, scores: Scores, answered: int) -> list[Point]:
+    terms = requests.terms
+    levels, reaching = scores.levels()
+    kept = _levels_to_keep(reaching, answered)
+    parts = [outcome.with_no_threshold().part(terms.positive_class) for outcome in requests.outcomes]
+
+    def count(wanted: Parts) -> list[int]:
+        counts: list[int] = scores.reaching(levels[kept], [part in wanted for part in parts]).tolist()
+        return counts
+
+    wrong, unlabelled = count(WRONG), count(UNLABELLED)
+    points = []
+    for position, level in enumerate(kept.tolist()):
+        point = Point(answered=int(reaching[level]), wrong=wrong[position], unlabelled=unlabelled[position])
+        if point.answered == answered and terms.policy.threshold is not None:
+            points.append(point.but(threshold=terms.policy.threshold))
+        else:
+            points.append(point.but(threshold=_threshold(terms.policy, levels, level)))
+    if not terms.classes:
+        return points
+    false_alarms, missed = count(Parts({Part.FALSE_ALARM})), count(Parts({Part.MISSED}))
+    return [point.but(fp=fp, fn=fn) for point, fp, fn in zip(points, false_alarms, missed, strict=True)]
+
+
+def _levels_to_keep(reaching: Integers, answered: int) -> Integers:
+    """Indices of the levels, thinned evenly where there are too many, with room for the point at which it runs."""
+    wanted = len(reaching)
+    if not answered:
+        wanted += 1
+    room = _MOST_POINTS
+    if wanted > _MOST_POINTS:
+        room -= 1
+    return np.union1d(spread(reaching, room), np.flatnonzero(reaching == answered))
+
+
+def _threshold(policy: Abstention, levels: Floats, level: int) -> float | None:
+    """The threshold that takes in the scores down to this level. None answers every request."""
+    if policy.strict:
+        level += 1  # under `above` or `below`, it is the first score that is left out
+    if level == len(levels):
+        return None
+    return policy.direction * float(levels[level]) + 0.0  # adding 0.0 turns −0.0 into 0.0

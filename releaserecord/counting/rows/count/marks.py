@@ -1,0 +1,81 @@
+"""Digests by which an archive knows a test again after its file was saved anew, or put in another order.
+
+Records store them, so the way they are made can never change.
+"""
+
+import hashlib
+
+from releaserecord.counting.rows.interpret.requests import Requests
+from releaserecord.counting.rows.load.file import LoadedRows
+from releaserecord.record.counted.sketch import SKETCHED_IDS, Sketch, Sketched
+
+_MARKED_IDS = 20_000
+"""Marks cover this many ids, the first in sorted order: enough to know a set again, and quick to hash."""
+
+
+def marks_of(file: LoadedRows, dataset_name: str) -> list[str]:
+    """A mark of the ids under this data set's name, and one of each score column.
+
+    They are made from sums over many rows, so they give away no id.
+    """
+    scores = [f"r_{role}_number" for role in ("score", "positive_score") if file.has(role)]
+    if not scores and not file.identity:
+        return []
+    # Each score is multiplied by its request's hash, or by its own where there are no ids, so that one hash serves all.
+    sums = [f"sum(row_hash * n * {_as_integer(score)})" for score in scores]
+    names = [""] * len(scores)
+    if file.identity:
+        sums.insert(0, "sum(row_hash * n)")
+        names.insert(0, dataset_name.casefold())
+    totals = file.engine.all(f"SELECT {', '.join(sums)} FROM {_hashed_rows(file, scores)}")[0]
+    return [_mark(name, total) for name, total in zip(names, totals, strict=True) if total]
+
+
+def sketch_of(file: Requests) -> Sketch | None:
+    """A sketch of the kept rows' groups, or else of their ids. None if they have neither.
+
+    A group has the score and outcome of its first id, so that more repeats change nothing.
+    """
+    if not file.id_columns:
+        return None
+    name = "r_group" if file.has("group") else "r_id"
+    score = score_column(file) or "NULL::DOUBLE"
+    chosen_score = f"min({score})"
+    chosen_outcome = "min(outcome_index)"
+    if file.has("group") and file.has("id"):
+        chosen_score = f"arg_min({score}, tidy(r_id))"
+        chosen_outcome = "arg_min(outcome_index, tidy(r_id))"
+    hashed = f"""SELECT md5_number_lower(tidy({name})) AS hashed, {chosen_score} AS score, {chosen_outcome} AS outcome
+        FROM {file.kept_rows} WHERE n > 0 AND {name} != '' GROUP BY 1"""
+    table = file.engine.table(hashed)
+    lowest = file.engine.all(f"SELECT hashed >> 32, score, outcome FROM {table} ORDER BY hashed LIMIT {SKETCHED_IDS}")
+    if not lowest:
+        return None
+    requests = {hashed: Sketched(score, file.outcomes[outcome].right) for hashed, score, outcome in lowest}
+    return Sketch.of(file.engine.value(f"SELECT count(*) FROM {table}"), requests)
+
+
+def score_column(file: LoadedRows) -> str | None:
+    """The SQL name of the system's score: the one that a threshold applies to, or else the one that a cutoff does."""
+    for role in ("score", "positive_score"):
+        if file.has(role):
+            return f"r_{role}_number"
+    return None
+
+
+def _hashed_rows(file: LoadedRows, scores: list[str]) -> str:
+    """The rows that the marks cover, each with a `row_hash`."""
+    rows = file.kept_rows
+    if file.has("id"):
+        columns = ", ".join(["n", *file.id_columns, *scores])
+        rows = f"(SELECT {columns} FROM {rows} ORDER BY {file.identity} LIMIT {_MARKED_IDS})"
+    hashed = file.identity or ", ".join(map(_as_integer, scores))
+    return f"(SELECT *, (md5_number_lower(concat_ws(chr(31), {hashed})) >> 32)::HUGEINT AS row_hash FROM {rows})"
+
+
+def _as_integer(score: str) -> str:
+    return f"coalesce(try_cast(round({score} * 1e6) % 2147483647 AS BIGINT), 0)"
+
+
+def _mark(name: str, total: int) -> str:
+    return hashlib.sha256(f"{name}\n{total}".encode()).hexdigest()

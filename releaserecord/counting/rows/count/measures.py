@@ -1,0 +1,216 @@
+"""Counts each measure's values, whole and by slice, and how they differ from a baseline's."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import NDArray
+
+from releaserecord.counting.rows.count.bins import Numbers
+from releaserecord.counting.rows.interpret.requests import Requests
+from releaserecord.counting.rows.interpret.slicing import WHOLE, Sliced, in_order, slice_columns, slice_requests
+from releaserecord.record.counted.counts import Counts
+from releaserecord.record.counted.evaluation import Results
+from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.named import Differences, Measure, Values
+from releaserecord.record.counted.slices import find_dimension, value_in
+from releaserecord.text import fold
+
+if TYPE_CHECKING:
+    from releaserecord.counting.rows.baseline.rows import SideBySide
+
+
+@dataclass(frozen=True)
+class _Allowance:
+    """How many bins slices may have, so that a record stays small however many slices it has."""
+
+    each: int
+    in_all: int
+
+    def shared_by(self, slices: int) -> int:
+        return max(1, min(self.each, self.in_all // max(slices, 1)))
+
+
+_GATED = _Allowance(each=200, in_all=16_000)
+_UNGATED = _Allowance(each=20, in_all=4_000)
+
+
+@dataclass(frozen=True)
+class MeasureColumn:
+    """A measure, and its column in one file."""
+
+    name: str
+    measure: Measure
+    alias: str
+    requests: Requests
+
+    @property
+    def number(self) -> str:
+        """SQL for a row's value, which is NULL if it is missing."""
+        return f"(CASE WHEN isfinite({self.alias}_number) THEN {self.alias}_number END)"
+
+    @property
+    def applies(self) -> str:
+        """SQL that is true for the rows that the measure is over."""
+        if self.measure.over == "answers":
+            answered = self.requests.having(lambda outcome: outcome.scope == "eligible" and outcome.state == "answered")
+            return f"({answered} AND n > 0)"
+        return f"({self.requests.eligible} AND n > 0)"
+
+    @property
+    def gates(self) -> list[Gate]:
+        """The gates on this measure."""
+        return [gate for gate in self.requests.instructions.gates if gate.measure == self.name]
+
+
+def measure_columns(requests: Requests) -> list[MeasureColumn]:
+    """The measures whose columns the file has."""
+    measures, aliases = requests.instructions.measures, requests.instructions.measure_aliases
+    columns = [MeasureColumn(name, measures[name], alias, requests) for name, alias in aliases.items()]
+    return [column for column in columns if column.alias in requests.loaded.found]
+
+
+def with_measures(results: Results, sliced: Sliced) -> Results:
+    """The same results, with each measure's values in the whole test and in every slice."""
+    columns = measure_columns(sliced.requests)
+    if not columns:
+        return results
+    # One query serves every measure, because finding each row's slices costs more than fetching its values.
+    fetched = iter(sliced.requests.engine.arrays(_values_query(sliced, columns, _slice_names(results))))
+    positions = [next(fetched) for _ in results.slices]
+    for column in columns:
+        values, requests = next(fetched), next(fetched)
+        counted = np.flatnonzero(requests)
+        order = counted[np.argsort(values[counted])]
+        numbers = Numbers(values[order], requests[order])
+        results = _with_measure(results, column, numbers, [position[order] for position in positions], len(columns))
+    return results
+
+
+def _slice_names(results: Results) -> dict[str, list[str]]:
+    return {dimension: list(blocks) for dimension, blocks in results.slices.items()}
+
+
+def _with_measure(
+    results: Results, column: MeasureColumn, numbers: Numbers, positions: list[NDArray[np.int16]], measures: int
+) -> Results:
+    """`positions` says, for each dimension, which slice each of the numbers is in."""
+    names = _slice_names(results)
+    gates = column.gates
+    gated = _gated_slices(gates, names)
+    if column.requests.instructions.is_baseline:
+        gated = set()  # a gate reads a baseline's differences, and not its bins
+    many_bins = _GATED.shared_by(measures * len(gated))
+    few_bins = _UNGATED.shared_by(measures * sum(map(len, names.values())))
+
+    slices: dict[str, dict[str, Counts]] = {}
+    for (dimension, blocks), position in zip(results.slices.items(), positions, strict=True):
+        slices[dimension] = {}
+        for name, of_slice in zip(blocks, numbers.by_slice(position, len(blocks)), strict=True):
+            most_bins = many_bins if (dimension, name) in gated else few_bins
+            slices[dimension][name] = _holding(blocks[name], column.name, of_slice.summary(most_bins, gates))
+    whole = _holding(results.counts, column.name, numbers.summary(_GATED.each, gates))
+    return results.but(counts=whole, slices=slices)
+
+
+def _holding(counts: Counts, name: str, values: Values) -> Counts:
+    return counts.but(measures=counts.measures | {name: values})
+
+
+def _values_query(sliced: Sliced, columns: list[MeasureColumn], names: dict[str, list[str]]) -> str:
+    """A query for the position of each request's slice in each dimension, then its value and weight in each measure.
+
+    The weight is 0 where the measure is not over the request.
+    """
+    selected = [f"position{index}" for index in range(len(names))]
+    is_ranking = sliced.requests.terms.kind == "ranking"
+    for column in columns:
+        applies = column.applies
+        number, weight = column.number, f"CASE WHEN {applies} THEN n ELSE 0 END"
+        if is_ranking:
+            number, weight = f"max({number}) FILTER ({applies})", f"bool_or({applies})"
+        selected.append(f"coalesce({number}, 'nan') AS {column.alias}_value")
+        selected.append(f"({weight})::BIGINT AS {column.alias}_weight")
+    rows = sliced.rows
+    for index, (dimension, slices) in enumerate(names.items()):
+        types = {f"position{index}": "SMALLINT", f"slice{index}": "VARCHAR"}
+        positions = sliced.requests.engine.constants(types, enumerate(slices))
+        rows += f" JOIN {positions} ON slice{index} = {sliced.dimensions[dimension]}"
+    if is_ranking:
+        rows += " GROUP BY " + ", ".join(["tidy(r_group)", *sliced.value_columns, *selected[: len(names)]])
+    return f"SELECT {', '.join(selected)} FROM {rows}"
+
+
+def _gated_slices(gates: list[Gate], names: dict[str, list[str]]) -> set[tuple[str, str]]:
+    """The dimension and the name of each slice that one of these gates covers."""
+    gated = set()
+    for gate in gates:
+        dimension = find_dimension(gate.columns, names)
+        if dimension is None:
+            continue
+        for name in names[dimension]:
+            if gate.each or fold(name) == fold(value_in(dimension, gate.where)):
+                gated.add((dimension, name))
+    return gated
+
+
+def differences_of(sides: "SideBySide") -> list[Differences]:
+    """For each mean that a gate compares with the baseline's: in the whole test, and in the slices that gates cover."""
+    before = {column.name: column for column in measure_columns(sides.before)}
+    compared = [column for column in measure_columns(sides.now) if column.name in before and _baseline_gates(column)]
+    if not compared or sides.joined is None:
+        return []
+    new = slice_requests(sides.now, slice_columns(sides.now))
+    old = slice_requests(sides.before, slice_columns(sides.before))
+    found: list[Differences] = []
+    for column in compared:
+        found += _differences(_Side(new, column), _Side(old, before[column.name]), len(compared))
+    return found
+
+
+def _baseline_gates(column: MeasureColumn) -> list[Gate]:
+    return [gate for gate in column.gates if gate.worsens_at_most is not None]
+
+
+@dataclass(frozen=True)
+class _Side:
+    """One system's values of one measure."""
+
+    sliced: Sliced
+    column: MeasureColumn
+
+    def rows(self, dimension: str | None) -> str:
+        """A relation with each request's `identity`, `slice`, `number` and `n`."""
+        name = WHOLE if dimension is None else self.sliced.dimensions[dimension]
+        return f"""(SELECT [{self.sliced.requests.identity}] AS identity, {name} AS slice,
+            {self.column.number} AS number, n FROM {self.sliced.rows} WHERE {self.column.applies})"""
+
+
+def _differences(new: _Side, old: _Side, measures: int) -> Iterator[Differences]:
+    name = new.column.name
+    for numbers in _worsenings(new, old, None, [""]):
+        yield Differences(measure=name, bins=numbers.summary(_GATED.each, []).bins)
+    names = {dimension: in_order(new.sliced.sizes(dimension)) for dimension in new.sliced.dimensions}
+    gated = _gated_slices(_baseline_gates(new.column), names)
+    most_bins = _GATED.shared_by(measures * len(gated))
+    for dimension in sorted({dimension for dimension, _ in gated}):
+        values = [value for value in names[dimension] if (dimension, value) in gated]
+        for value, numbers in zip(values, _worsenings(new, old, dimension, values), strict=True):
+            yield Differences(measure=name, dimension=dimension, value=value, bins=numbers.summary(most_bins, []).bins)
+
+
+def _worsenings(new: _Side, old: _Side, dimension: str | None, slices: list[str]) -> Iterator[Numbers]:
+    """How much worse each shared request is, for each of these slices. A request is in one if both files say so."""
+    engine, measure = new.sliced.requests.engine, new.column.measure
+    assert measure.range is not None, "a gate on a mean needs the measure's range"
+    if measure.better == "higher":
+        worse_by = "coalesce(old.number, $2) - coalesce(new.number, $1)"
+    else:
+        worse_by = "coalesce(new.number, $2) - coalesce(old.number, $1)"
+    positions = engine.constants({"position": "SMALLINT", "name": "VARCHAR"}, enumerate(slices))
+    sql = f"""SELECT {worse_by} AS worse_by, least(old.n, new.n)::BIGINT AS n, position
+        FROM {old.rows(dimension)} AS old JOIN {new.rows(dimension)} AS new USING (identity)
+        JOIN {positions} ON name = new.slice WHERE fold(old.slice) = fold(new.slice) ORDER BY worse_by"""
+    values, requests, position = engine.arrays(sql, float(measure.range.low), float(measure.range.high))
+    return Numbers(values, requests).by_slice(position, len(slices))

@@ -1,0 +1,163 @@
+"""How a file was read, through which columns and words, and where its rows went."""
+
+from collections import Counter
+
+from releaserecord.bundle.keys.rows import Columns
+from releaserecord.counting.privacy import shown_name, shown_words, without_folders, without_names
+from releaserecord.counting.rows.count.marks import score_column
+from releaserecord.counting.rows.interpret.requests import Requests, Totals, totals
+from releaserecord.counting.rows.load.file import RowsFile
+from releaserecord.counting.rows.load.joining import JoinedFile
+from releaserecord.record.counted.outcome import Outcome, Scope
+from releaserecord.record.counted.reading import Join, LeftOut, Mapping, Reading, ScoreBand
+
+_TABLE_OPTIONS = ("sheet", "records", "match", "subtotals")
+_RESULTS = {"r_prediction", "r_outcome", "r_score", "r_positive_score", "r_abstained", "r_rank"}
+
+
+def mapping_of(file: RowsFile) -> Mapping:
+    """A harness's own columns are left out unless the bundle names them, as the user's file has no such columns."""
+    rows = file.instructions.rows
+    reader = file.loaded.reader
+    columns = {}
+    for role in Columns.model_fields:
+        if file.has(role) and _is_users_column(file, role):
+            columns[role] = shown_name(file.loaded.column(f"r_{role}"))
+    options = {}
+    for key in (*reader.option_keys, *_TABLE_OPTIONS):
+        value = getattr(rows, key)
+        if value:
+            options[key] = shown_name(value)
+    values = {meaning: shown_words(words) for meaning, words in rows.values if words}
+    if file.loaded.run.lower_is_better:
+        values = {"right": ["0"], "wrong": ["1"]} | values
+    return Mapping(columns=columns, values=values, options=options, joins=[_join(file, one) for one in file.joined])
+
+
+def _is_users_column(file: RowsFile, role: str) -> bool:
+    is_named = getattr(file.instructions.rows.columns, role)
+    return bool(is_named or file.joined_file_of(role) or not file.loaded.reader.is_harness)
+
+
+def _join(file: RowsFile, joined: JoinedFile) -> Join:
+    columns = dict.fromkeys(joined.loaded.column(alias) for alias in joined.aliases)
+    instructions = file.instructions
+    results = {*_RESULTS, *instructions.check_aliases.values(), *instructions.measure_aliases.values()}
+    return Join(
+        sha256=joined.loaded.digest.sha256,
+        columns=[shown_name(column) for column in columns],
+        rows=file.engine.value(f"SELECT count(*) FROM {joined.loaded.view}"),
+        holds_results=not results.isdisjoint(joined.aliases),
+    )
+
+
+_BANDS = 10
+
+
+def reading_of(requests: Requests) -> Reading:
+    """What a record stores of how these requests were chosen."""
+    every_row = totals(requests)
+    positive_class = requests.terms.positive_class
+    left_out = _left_out(every_row, "left_out", positive_class)
+    ineligible = _left_out(every_row, "ineligible", positive_class)
+    by_where = left_out
+    if left_out.requests and _place_in_run(requests):
+        by_where = _left_out(totals(requests, _left_out_of_this_run(requests)), "left_out", positive_class)
+    loaded = requests.loaded
+    return Reading(
+        requests=sum(n for _, n in every_row),
+        left_out=left_out.requests,
+        left_out_wrong=left_out.wrong,
+        ineligible_wrong=ineligible.wrong,
+        where=without_names(loaded.where, loaded),
+        title_rows=loaded.title_rows,
+        blank_rows=loaded.blank_rows,
+        ids_checked=requests.has("id") or requests.terms.kind == "ranking",
+        weighted=requests.has("count"),
+        model=without_folders(loaded.run.model) or None,
+        date=loaded.run.date or None,
+        mapping=mapping_of(requests),
+        by_where=by_where if left_out.requests else None,
+        by_eligibility=ineligible if ineligible.requests else None,
+        extent=loaded.run.extent,
+        set_size=loaded.run.set_size,
+        edited=loaded.run.edited,
+        judge=_judge(requests),
+        score_bands=_score_bands(requests),
+    )
+
+
+def _judge(requests: Requests) -> str | None:
+    """The models that a harness's log shows to have graded the outcome, or a check that decides it."""
+    run, instructions = requests.loaded.run, requests.instructions
+    judges = [run.judge]
+    for name in instructions.right_when:
+        judges.append(run.judge_of(instructions.checks[name].column or name))
+    return ", ".join(dict.fromkeys(without_folders(judge) for judge in judges if judge)) or None
+
+
+def _left_out(rows: Totals, scope: Scope, positive_class: str | None) -> LeftOut:
+    states: Counter[str] = Counter()
+    answers_by_rightness: Counter[bool | None] = Counter()
+    real_cases_by_rightness: Counter[bool | None] = Counter()
+    for outcome, n in rows:
+        if outcome.scope != scope:
+            continue
+        states[outcome.state] += n
+        if outcome.state == "answered":
+            answers_by_rightness[outcome.right] += n
+            if positive_class is not None and outcome.label == positive_class:
+                real_cases_by_rightness[outcome.right] += n
+    return LeftOut(
+        requests=states.total(),
+        wrong=answers_by_rightness[False],
+        errored=states["errored"],
+        escalated=states["escalated"] + states["withheld"],
+        unlabelled=answers_by_rightness[None],
+        caught=real_cases_by_rightness[True],
+        missed=real_cases_by_rightness[False],
+    )
+
+
+def _place_in_run(requests: Requests) -> list[str]:
+    """SQL for the values that no two rows of one run share. Empty if nothing shows a row to be of another run.
+
+    A group alone shows nothing, as one run has many rows in it. Two runs of a ranking find other documents, but fill
+    the same places.
+    """
+    if requests.terms.kind == "ranking":
+        return ["tidy(r_group)", "r_rank_number::VARCHAR"]
+    if requests.has("id"):
+        return [f"tidy({column})" for column in requests.id_columns]
+    return []
+
+
+def _left_out_of_this_run(requests: Requests) -> str:
+    """A relation with the rows that `where` leaves out, and whose place no kept row takes."""
+    values = _place_in_run(requests)
+    names = [f"place{index}" for index in range(len(values))]
+    # An empty cell is NULL here, so that it matches no other.
+    place = ", ".join(f"nullif({value}, '') AS {name}" for value, name in zip(values, names, strict=True))
+    would_count = "true"
+    if requests.terms.kind == "ranking":  # a hit below the top places is in no figure, kept or not
+        would_count = f"coalesce(r_rank_number <= {requests.terms.k}, true)"
+    return f"""(SELECT outcome_index, n, {place} FROM {requests.rows} WHERE NOT kept AND {would_count})
+        ANTI JOIN (SELECT {place} FROM {requests.kept_rows} WHERE n > 0) USING ({", ".join(names)})"""
+
+
+def _score_bands(requests: Requests) -> list[ScoreBand]:
+    """Equal scores share a band, so that the order of the rows does not matter."""
+    score = score_column(requests)
+    if score is None or not requests.has("sampled") or requests.has("audit"):
+        return []
+    is_drawn = requests.having(lambda outcome: outcome.sampled)
+    levels = f"""SELECT {score} AS score, sum(n) AS answers, sum(CASE WHEN {is_drawn} THEN n ELSE 0 END) AS drawn
+        FROM {requests.rows} WHERE {requests.having(_is_answer)} AND isfinite({score}) AND n > 0 GROUP BY 1"""
+    twice_the_middle = "2 * sum(answers) OVER (ORDER BY score ROWS UNBOUNDED PRECEDING) - answers"
+    banded = f"SELECT *, {_BANDS} * ({twice_the_middle}) // (2 * sum(answers) OVER ()) AS band FROM ({levels})"
+    sql = f"SELECT sum(answers), sum(drawn) FROM ({banded}) GROUP BY band ORDER BY band"
+    return [ScoreBand(answers, drawn) for answers, drawn in requests.engine.all(sql)]
+
+
+def _is_answer(outcome: Outcome) -> bool:
+    return outcome.scope == "eligible" and outcome.state == "answered"

@@ -1,0 +1,1 @@
+"""Reads what the cells mean: each request's outcome, checks and slices."""

@@ -1,0 +1,72 @@
+"""Reduces each row, in SQL, to the few words that decide its outcome: its keys.
+
+Scores and free text are compared here, so that a million different rows are still a few combinations of keys.
+"""
+
+from collections.abc import Iterable
+
+from releaserecord.counting.rows.interpret.checks import CheckColumn, passes_all
+from releaserecord.counting.rows.interpret.matching import SAME_WORD, matches
+from releaserecord.counting.rows.interpret.words import DIFFERENT, RIGHT_WHEN, SAME, Reach, Vocabulary
+from releaserecord.counting.rows.load.file import RowsFile
+
+_WORD_ROLES = ("label", "prediction", "outcome", "abstained", "eligible", "sampled", "review", "audit")
+_OPERATORS = {"at_least": ">=", "above": ">", "at_most": "<=", "below": "<"}
+_ONE_OF = "\x01one of a list"
+"""No vocabulary has this word, so a row that gets it is refused."""
+
+
+def keys_of(file: RowsFile, vocabulary: Vocabulary, checks: dict[str, CheckColumn]) -> dict[str, str]:
+    """Role → SQL for the word that `Vocabulary.read` is given for it."""
+    keys = {role: f"r_{role}" for role in _WORD_ROLES if file.has(role)}
+    if not file.terms.classes:
+        keys = _without_free_text(file, vocabulary, keys)
+    deciding = [check for name, check in checks.items() if name in file.instructions.right_when]
+    if deciding:
+        keys[RIGHT_WHEN] = passes_all(deciding)
+    policy = file.terms.policy
+    if policy.threshold is not None:
+        keys["score"] = _reach("score", _OPERATORS[policy.accept], policy.threshold)
+    if file.terms.cutoff:
+        keys["positive_score"] = _reach("positive_score", ">=", file.terms.cutoff.at_least)
+    return keys
+
+
+def _without_free_text(file: RowsFile, vocabulary: Vocabulary, keys: dict[str, str]) -> dict[str, str]:
+    """With no classes, all that matters of a prediction is whether there is one, and whether it equals its label."""
+    reduced = {role: sql for role, sql in keys.items() if role != "label"}
+    if file.has("prediction"):
+        is_no_answer = among(file, "r_prediction", vocabulary.no_answer)
+        reduced["prediction"] = f"CASE WHEN {is_no_answer} THEN r_prediction ELSE '{SAME}' END"
+    if file.has("label") and not file.has("outcome"):
+        reduced["outcome"] = _comparison(file, vocabulary)
+    return reduced
+
+
+def _comparison(file: RowsFile, vocabulary: Vocabulary) -> str:
+    """SQL for the outcome word that a free-text label and prediction give."""
+    # Two cells that both say NA are more likely two gaps than a right answer.
+    doubtful = vocabulary.unexplained_markers
+    is_right = SAME_WORD if file.instructions.is_format_1 else matches(file.engine, file.instructions.rows.match)
+    return f"""CASE
+        WHEN {among(file, "r_label", vocabulary.no_label)} THEN ''
+        WHEN starts_with(r_label, '[') AND r_label != r_prediction
+            AND list_contains(try_cast(fold(r_label) AS VARCHAR[]), fold(r_prediction)) THEN '{_ONE_OF}'
+        WHEN NOT {is_right} THEN '{DIFFERENT}'
+        WHEN {among(file, "r_label", doubtful)} THEN r_label
+        ELSE '{SAME}' END"""
+
+
+def among(file: RowsFile, column: str, folded_words: Iterable[str]) -> str:
+    """SQL that is true where a column holds one of these words."""
+    words = file.engine.constants({"word": "VARCHAR"}, ([word] for word in folded_words))
+    return f"fold({column}) IN (FROM {words})"
+
+
+def _reach(role: str, operator: str, limit: float) -> str:
+    """SQL for a score's `Reach`."""
+    return f"""CASE
+        WHEN isfinite(r_{role}_number) THEN
+            CASE WHEN r_{role}_number {operator} '{limit!r}'::DOUBLE THEN '{Reach.YES}' ELSE '{Reach.NO}' END
+        WHEN tidy(r_{role}) = '' THEN '{Reach.EMPTY}'
+        ELSE '{Reach.UNREADABLE}' END"""

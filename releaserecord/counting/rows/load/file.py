@@ -1,0 +1,198 @@
+"""Loads the columns of a file of rows that an evaluation needs."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from releaserecord.bundle.keys.rows import Columns, Rows
+from releaserecord.counting.engine import Engine
+from releaserecord.counting.readers.columns import lacks, load_roles
+from releaserecord.counting.readers.loaded import Loaded, Wanted
+from releaserecord.counting.rows.interpret.words import Vocabulary
+from releaserecord.counting.rows.load.instructions import Instructions
+from releaserecord.counting.rows.load.joining import JoinedFile, Joiner
+from releaserecord.problems import Problem, refuse_if_any
+from releaserecord.record.counted.terms import Terms
+
+NUMBER_ROLES = ("score", "positive_score", "count", "rank")
+_RANKING_ROLES = ["id", "group", "rank", "outcome", "abstained", "eligible", "count"]
+_INSTEAD_OF = {
+    "outcome": ", or name `label` and `prediction`",
+    "prediction": "; with two classes and only a score, use `positive_score` and `cutoff`",
+}
+
+
+@dataclass(frozen=True)
+class LoadedRows:
+    """A file's rows in the engine."""
+
+    engine: Engine
+    loaded: Loaded
+    rows: str
+    """A relation with every row of the file: `row`, `kept`, `n`, and the columns that were loaded."""
+
+    def has(self, role: str) -> bool:
+        """Whether the file has a column in this role."""
+        return f"r_{role}" in self.loaded.found
+
+    @property
+    def kept_rows(self) -> str:
+        """A relation with the rows that `where` keeps."""
+        return f"(FROM {self.rows} WHERE kept)"
+
+    @property
+    def id_columns(self) -> list[str]:
+        """The columns that tell requests apart: the id, within its group."""
+        return [f"r_{role}" for role in ("group", "id") if self.has(role)]
+
+    @property
+    def identity(self) -> str:
+        """SQL for those columns in the form in which they are compared. Empty if there are none."""
+        return ", ".join(f"tidy({column})" for column in self.id_columns)
+
+
+@dataclass(frozen=True)
+class RowsFile(LoadedRows):
+    """A file with every column that its instructions need. Its words have not been read yet."""
+
+    instructions: Instructions
+    joined: list[JoinedFile] = field(default_factory=list, kw_only=True)
+
+    @property
+    def terms(self) -> Terms:
+        """The terms under which it is counted."""
+        return self.instructions.terms
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        """What its words mean."""
+        values = self.instructions.rows.values
+        return Vocabulary(self.terms, values, self.loaded.reader.outcome_words, self.instructions.is_format_1)
+
+    def joined_file_of(self, role: str) -> JoinedFile | None:
+        """The joined file that supplied a role's column, if one did."""
+        return self.joined_file_with(f"r_{role}")
+
+    def joined_file_with(self, alias: str) -> JoinedFile | None:
+        """The joined file that supplied the column with this SQL name, if one did."""
+        return next((file for file in self.joined if alias in file.aliases), None)
+
+    @property
+    def spellings(self) -> list[str]:
+        """The SQL names of the columns that are sliced by."""
+        return list(_spelling_columns(self.instructions))
+
+
+def load_rows(engine: Engine, path: Path, instructions: Instructions) -> RowsFile:
+    """Raises Refusal if the file cannot be read, or lacks a column that is needed."""
+    mapping = instructions.rows
+    roles = _roles_used(instructions)
+    sliced = _spelling_columns(instructions)
+    joiner = Joiner(engine, instructions)
+    named = _named_columns(instructions)
+    loaded, kept = load_roles(engine, path, mapping, mapping.columns, roles, sliced, NUMBER_ROLES, joiner.extend, named)
+    if instructions.right_when and instructions.terms.kind == "answers":
+        loaded.found.pop("r_label", None)
+    elif instructions.terms.kind == "answers" and _asks_to_compare(mapping.columns, loaded):
+        loaded.found.pop("r_outcome", None)
+    file = RowsFile(engine, loaded, _weighted_rows(engine, loaded, kept), instructions, joined=joiner.files)
+    refuse_if_any([*_missing_roles(file), *_missing_named_columns(file, named)])
+    return file
+
+
+def load_ids(engine: Engine, path: Path, mapping: Rows) -> LoadedRows:
+    """Loads only who the requests are, which is all that is needed of development rows. Raises Refusal."""
+    loaded, kept = load_roles(engine, path, mapping, mapping.columns, ("id", "group"), {})
+    return LoadedRows(engine, loaded, _weighted_rows(engine, loaded, kept))
+
+
+def _spelling_columns(instructions: Instructions) -> dict[str, str]:
+    return {f"spelling{index}": column for index, column in enumerate(instructions.slice_columns)}
+
+
+def _named_columns(instructions: Instructions) -> Wanted:
+    """The columns of the checks and the measures."""
+    columns = {}
+    numeric = []
+    for name, alias in instructions.check_aliases.items():
+        columns[alias] = instructions.checks[name].column or name
+        if instructions.checks[name].needs_number:
+            numeric.append(alias)
+    for name, alias in instructions.measure_aliases.items():
+        columns[alias] = instructions.measures[name].column or name
+        numeric.append(alias)
+    return Wanted(columns, numeric, needs_outcome=not instructions.right_when)
+
+
+def _missing_named_columns(file: RowsFile, named: Wanted) -> Iterator[Problem]:
+    needed = _needed_of_a_baseline(file.instructions) if file.instructions.is_baseline else named.columns
+    for alias, column in named.columns.items():
+        if alias in needed and alias not in file.loaded.found:
+            yield lacks(file.loaded, column)
+
+
+def _needed_of_a_baseline(instructions: Instructions) -> set[str]:
+    """It may be older than a check or a measure, so it needs only those that decide its outcome or are compared."""
+    compared = [gate for gate in instructions.gates if gate.worsens_at_most is not None]
+    checks = {*instructions.right_when, *(gate.check for gate in compared)}
+    measures = {gate.measure for gate in compared}
+    needed = {alias for name, alias in instructions.check_aliases.items() if name in checks}
+    return needed | {alias for name, alias in instructions.measure_aliases.items() if name in measures}
+
+
+def _weighted_rows(engine: Engine, loaded: Loaded, kept: str) -> str:
+    """The loaded rows with `kept` and `n`."""
+    weight = "1"
+    if "r_count" in loaded.found:
+        weight = "coalesce(try_cast(r_count_number AS BIGINT), 0)"
+    return engine.view(f"SELECT *, {kept} AS kept, {weight} AS n FROM {loaded.view}")
+
+
+def _roles_used(instructions: Instructions) -> list[str]:
+    terms = instructions.terms
+    if terms.kind == "ranking":
+        return _RANKING_ROLES
+    unused = {"rank"}
+    if terms.cutoff is None:
+        unused.add("positive_score")
+    if terms.kind != "answers" or instructions.is_format_1:
+        unused.add("audit")
+    return [role for role in Columns.model_fields if role not in unused]
+
+
+def _asks_to_compare(columns: Columns, loaded: Loaded) -> bool:
+    """A label and a prediction that the bundle names come before a column that is merely called `outcome`."""
+    if columns.outcome or loaded.reader.is_harness:
+        return False
+    return bool(columns.label or columns.prediction) and {"r_label", "r_prediction"} <= loaded.found.keys()
+
+
+def _roles_needed(file: RowsFile) -> list[str]:
+    terms = file.terms
+    if terms.kind == "ranking":
+        return ["group", "rank", "outcome"]
+    needed = _roles_that_say_what_is_right(file)
+    if terms.policy.threshold is not None:
+        needed.append("score")
+    if file.instructions.has_label_sample and not file.has("audit"):
+        needed.append("sampled")
+    return needed
+
+
+def _roles_that_say_what_is_right(file: RowsFile) -> list[str]:
+    if file.terms.cutoff:
+        return ["label", "positive_score"]
+    if file.terms.kind == "classes" or (file.has("label") and not file.has("outcome")):
+        return ["label", "prediction"]
+    if file.instructions.right_when:
+        return []
+    return ["outcome"]
+
+
+def _missing_roles(file: RowsFile) -> Iterator[Problem]:
+    for role in _roles_needed(file):
+        if not file.has(role):
+            fix = f"name it in `rows.columns.{role}`{_INSTEAD_OF.get(role, '')}"
+            if file.loaded.reader.missing_column_hint:
+                fix += f"; {file.loaded.reader.missing_column_hint}"
+            yield lacks(file.loaded, role, fix)

@@ -1,0 +1,66 @@
+"""All that counting needs to know about an evaluation, whether it is a new one or comes from a record."""
+
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from releaserecord.bundle.keys.rows import NO_COLUMN, Rows
+from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.named import Check, Measure
+from releaserecord.record.counted.terms import Cutoff, Policy, Terms
+
+
+@dataclass(frozen=True)
+class Instructions:
+    terms: Terms
+    rows: Rows
+    """How the file's columns and words map. Its `path` is not used, as one mapping serves several files."""
+    has_label_sample: bool = False
+    gated_classes: frozenset[str] = frozenset()
+    """The classes that gates name. Like the positive class, they get the group sizes of every rate in every slice."""
+    is_format_1: bool = False
+    """In a record of format 1, two cells match only as spellings of one word: `True` is not `1`, nor `2.50` `2.5`."""
+    joins: tuple[Path, ...] = ()
+    """Where the files of `rows.join` are."""
+    is_baseline: bool = False
+    """A baseline takes only its label from `joins`."""
+    slice_names: dict[str, list[str]] = field(default_factory=dict)
+    """For a baseline: column → this release's slices, so that its slice `1` is the one that is `True` there."""
+    checks: dict[str, Check] = field(default_factory=dict)
+    measures: dict[str, Measure] = field(default_factory=dict)
+    right_when: tuple[str, ...] = ()
+    gates: tuple[Gate, ...] = ()
+
+    @property
+    def check_aliases(self) -> dict[str, str]:
+        """Check → the SQL name of its column."""
+        return {name: f"check{index}" for index, name in enumerate(self.checks)}
+
+    @property
+    def measure_aliases(self) -> dict[str, str]:
+        """Measure → the SQL name of its column."""
+        return {name: f"measure{index}" for index, name in enumerate(self.measures)}
+
+    def without_roles(self, *roles: str) -> "Instructions":
+        """The same, with no column in these roles."""
+        columns = self.rows.columns.model_copy(update=dict.fromkeys(roles, NO_COLUMN))
+        return replace(self, rows=self.rows.model_copy(update={"columns": columns}))
+
+    def for_outcomes_only(self) -> "Instructions":
+        """The same, needing no column that leaves right and wrong as they are: no audit, measure or other check."""
+        checks = {name: check for name, check in self.checks.items() if name in self.right_when}
+        return replace(self.without_roles("audit"), checks=checks, measures={}, gates=())
+
+    @property
+    def slice_columns(self) -> list[str]:
+        """Each column that is sliced by, once."""
+        columns = [column for dimension in self.rows.slices for column in dimension]
+        return list(dict.fromkeys(columns))
+
+    def filtered(self, where: dict[str, list[str]] | None) -> "Instructions":
+        """The same, for a file that may have a filter of its own."""
+        return replace(self, rows=self.rows.filtered(where))
+
+    def as_run_with(self, abstention: Policy | None, cutoff: Cutoff | None) -> "Instructions":
+        """The same, for a baseline that may have a policy or a cutoff of its own."""
+        terms = self.terms.but(abstention=abstention or self.terms.abstention, cutoff=cutoff or self.terms.cutoff)
+        return replace(self, terms=terms)

@@ -1,0 +1,178 @@
+"""Adds the columns of `rows.join` to a file's rows, by id. It never adds a row."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from releaserecord.bundle.keys.rows import Rows
+from releaserecord.counting.engine import Engine
+from releaserecord.counting.readers import read_table
+from releaserecord.counting.readers.columns import lacks
+from releaserecord.counting.readers.loaded import Loaded, Wanted, header_key
+from releaserecord.counting.rows.load.instructions import Instructions
+from releaserecord.counting.rows.load.repeats import repeated
+from releaserecord.problems import Problem, quoted, refuse_if_any
+
+DIGEST_COLUMN = "rows_sha256"
+"""A joined file may say here which file of rows it was made for. The column is checked, and not joined."""
+DRAWN_COLUMN = "rows_drawn"
+"""A sample says here how many rows it was drawn with. This column too is checked, and not joined."""
+_DIGEST = "rows_digest"
+_DRAWN = "rows_drawn"
+_PANDAS_INDEX_COLUMNS = ("index", "level_0", "__index_level_0__", "Unnamed: 0")
+
+
+@dataclass(frozen=True)
+class JoinedFile:
+    """A file that added columns to the rows."""
+
+    loaded: Loaded
+    aliases: list[str]
+    """The wanted columns that it supplied."""
+    row_column: str
+    """The SQL name, among the rows, of this file's own `row`. It is NULL for an id that this file lacks."""
+
+
+class Joiner:
+    """Joins the files that the instructions name, and notes each in `files`."""
+
+    def __init__(self, engine: Engine, instructions: Instructions) -> None:
+        self.engine = engine
+        self.instructions = instructions
+        self.files: list[JoinedFile] = []
+
+    def extend(self, rows: Loaded, wanted: Wanted) -> Loaded:
+        """The same rows, with the joined columns. Raises Refusal if a file does not fit them."""
+        for path in self.instructions.joins:
+            if self.instructions.is_baseline:
+                rows = self._with_label(rows, path, wanted)
+            else:
+                rows = self._with_columns(rows, path, wanted)
+        return rows
+
+    def _with_columns(self, rows: Loaded, path: Path, wanted: Wanted) -> Loaded:
+        other = self._read(rows, path, wanted)
+        refuse_if_any(_made_for_other_rows(self.engine, rows, other))
+        refuse_if_any(_drawn_rows_missing(self.engine, other))
+        keys = _keys(rows, other)
+        not_joined = {"", header_key(DIGEST_COLUMN), header_key(DRAWN_COLUMN)}
+        not_joined |= {header_key(other.column(key)) for key in keys}
+        not_joined |= _unused_index_columns(wanted)
+        names = [name for name in other.header if header_key(name) not in not_joined]
+        refuse_if_any([*_columns_in_both(rows, other, names), *_strangers(self.engine, rows, other)])
+        aliases = [alias for alias in wanted.columns if alias in other.found and other.column(alias) in names]
+        return self._joined(rows, other, names, aliases, wanted)
+
+    def _with_label(self, rows: Loaded, path: Path, wanted: Wanted) -> Loaded:
+        """The truth holds for every system's answers, and no other column need. A baseline may lack some ids."""
+        if "r_label" in rows.found:
+            return rows
+        other = self._read(rows, path, wanted)
+        label = other.column("r_label")
+        aliases = [alias for alias in wanted.columns if alias in other.found and other.column(alias) == label]
+        return self._joined(rows, other, [label], aliases, wanted)
+
+    def _read(self, rows: Loaded, path: Path, wanted: Wanted) -> Loaded:
+        """Raises Refusal unless each of the file's rows names one request."""
+        if "r_id" not in rows.found:
+            refuse_if_any([lacks(rows, "id", "`join` goes by id: name its column in `rows.columns.id`")])
+        table = Rows.model_construct(path=path.name, encoding=self.instructions.rows.encoding)
+        columns = wanted.columns | {_DIGEST: DIGEST_COLUMN, _DRAWN: DRAWN_COLUMN}
+        other = read_table(self.engine, path, table, replace(wanted, columns=columns))
+        if "r_id" not in other.found:
+            fix = f"`join` goes by id: call that column as {rows.path.name} does"
+            refuse_if_any([lacks(other, rows.column("r_id"), fix)])
+        refuse_if_any(_ids_of_several_groups(self.engine, rows, other))
+        refuse_if_any(repeated(self.engine, other, other.view, _identity(_keys(rows, other)), "r_id", "id"))
+        return other
+
+    def _joined(self, rows: Loaded, other: Loaded, names: list[str], aliases: list[str], wanted: Wanted) -> Loaded:
+        file = JoinedFile(other, aliases, f"joined_row{len(self.files)}")
+        self.files.append(file)
+        columns = ["own.*", f"other.row AS {file.row_column}"]
+        for alias in aliases:
+            columns.append(f"coalesce(other.{alias}, '') AS {alias}")
+            if alias in wanted.numeric:
+                columns.append(f"other.{alias}_number")
+        source = f"{rows.view} AS own LEFT JOIN {other.view} AS other ON {_same_request(rows, other)}"
+        header = rows.header + names
+        found = rows.found | {alias: header.index(other.column(alias)) for alias in aliases}
+        table = self.engine.table(f"SELECT {', '.join(columns)} FROM {source}")
+        return replace(rows, header=header, found=found, view=table)
+
+
+def _unused_index_columns(wanted: Wanted) -> set[str]:
+    """pandas adds its index to each file that it writes, so both may have one."""
+    used = {header_key(name) for name in wanted.columns.values()}
+    return {header_key(name) for name in _PANDAS_INDEX_COLUMNS} - used
+
+
+def _keys(rows: Loaded, other: Loaded) -> list[str]:
+    """The id, within its group where both files have one."""
+    return [key for key in ("r_group", "r_id") if key in rows.found and key in other.found]
+
+
+def _identity(keys: list[str]) -> str:
+    return ", ".join(f"tidy({key})" for key in keys)
+
+
+def _same_request(rows: Loaded, other: Loaded) -> str:
+    """SQL that is true where a row of `own` and one of `other` name the same request."""
+    return " AND ".join(f"tidy(own.{key}) = tidy(other.{key})" for key in _keys(rows, other))
+
+
+def _made_for_other_rows(engine: Engine, rows: Loaded, other: Loaded) -> Iterator[Problem]:
+    """Verdicts on the last release's answers say nothing about these, though the ids are the same."""
+    if _DIGEST not in other.found:
+        return
+    digest = engine.constants({"sha256": "VARCHAR"}, [[rows.digest.sha256]])
+    found = other.find(engine, other.view, f"lower(tidy({_DIGEST})) NOT IN (FROM {digest})", _DIGEST)
+    if found:
+        message = f"{other.path.name} was made for other rows: its `{DIGEST_COLUMN}` is not that of {rows.path.name}"
+        fix = "point `rows` at the very file that it was made for, or label these rows afresh"
+        yield other.problem("bad-join", message, found.rows, found.total, fix)
+
+
+def _drawn_rows_missing(engine: Engine, other: Loaded) -> Iterator[Problem]:
+    """Without the rows that people found wrong, a sample would pass any system."""
+    if _DRAWN not in other.found:
+        return
+    drawn = engine.value(f"SELECT max(try_cast(tidy({_DRAWN}) AS BIGINT)) FROM {other.view}")
+    kept = engine.value(f"SELECT count(*) FROM {other.view}")
+    if drawn is not None and kept < drawn:
+        message = f"{other.path.name} has only {kept:,} of the {drawn:,} rows that were drawn"
+        fix = "keep every drawn row, whatever its verdict, and even if it has none"
+        yield Problem("bad-join", message, fix=fix, file=str(other.path))
+
+
+def _columns_in_both(rows: Loaded, other: Loaded, names: list[str]) -> Iterator[Problem]:
+    """Nothing would show which of the two was counted."""
+    taken = {header_key(name) for name in rows.header}
+    in_both = [name for name in names if header_key(name) in taken]
+    if in_both:
+        message = f"{other.path.name} has columns that the rows already have: {quoted(in_both)}"
+        yield Problem("bad-join", message, fix="remove or rename them in one file", file=str(other.path))
+
+
+def _strangers(engine: Engine, rows: Loaded, other: Loaded) -> Iterator[Problem]:
+    """An id that the rows lack is mistyped, or is a request that was dropped from them."""
+    unmatched = (
+        f"(SELECT other.* FROM {other.view} AS other ANTI JOIN {rows.view} AS own ON {_same_request(rows, other)})"
+    )
+    found = other.find(engine, unmatched, "true", "r_id")
+    if found:
+        message = f"{other.path.name} has ids that {rows.path.name} lacks, such as {found.shown}"
+        if "r_group" in _keys(rows, other):
+            message += ", in the groups that it gives them"
+        yield other.problem("bad-join", message, found.rows, found.total)
+
+
+def _ids_of_several_groups(engine: Engine, rows: Loaded, other: Loaded) -> Iterator[Problem]:
+    """Without its group, an id that starts again in each group does not say which request is meant."""
+    if "r_group" not in rows.found or "r_group" in other.found:
+        return
+    recurring = f"SELECT tidy(r_id) FROM {rows.view} GROUP BY 1 HAVING count(DISTINCT tidy(r_group)) > 1"
+    found = other.find(engine, other.view, f"tidy(r_id) IN ({recurring})", "r_id")
+    if found:
+        message = f"{rows.path.name} has the id {found.shown} in several groups, and {other.path.name} names no group"
+        yield other.problem("bad-join", message, found.rows, found.total, f"add the column `{rows.column('r_group')}`")

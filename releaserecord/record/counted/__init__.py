@@ -1,0 +1,1 @@
+"""The counted bundle, and the blocks that it is made of."""

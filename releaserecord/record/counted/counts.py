@@ -1,0 +1,157 @@
+"""Blocks of counts, whether they were typed or counted from rows, and what people found in an audit."""
+
+from typing import TYPE_CHECKING, Annotated, NamedTuple
+
+from releaserecord.record.base import SINCE_FORMAT_2, Count, Positioned, Stored
+from releaserecord.record.counted.named import CheckCounts, Values
+
+if TYPE_CHECKING:
+    from releaserecord.record.counted.evaluation import Evaluation
+
+
+class Checked(Stored):
+    """The answers that people checked, among those with one of the judge's verdicts."""
+
+    answers: Count
+    wrong: Count
+    """Those that people found wrong, and those that were drawn and got no verdict."""
+    no_verdict: Count = 0
+    """Among the wrong: drawn, and not checked."""
+
+
+class Audit(Stored):
+    flagged: Checked
+    """Among the answers that the judge calls wrong, or gives no verdict on."""
+    passed: Checked
+    """Among the answers that the judge calls right."""
+
+
+NOTHING_CHECKED = Audit(flagged=Checked(answers=0, wrong=0), passed=Checked(answers=0, wrong=0))
+
+
+def judge_of(evaluation: "Evaluation") -> str | None:
+    """The model whose opinion says which answers are right. None where no model's does."""
+    if evaluation.dataset.judge:
+        return evaluation.dataset.judge
+    judges = [check.judge for name, check in evaluation.checks.items() if name in evaluation.right_when]
+    if evaluation.reading is not None:
+        judges.append(evaluation.reading.judge)
+    return ", ".join(dict.fromkeys(judge for judge in judges if judge)) or None
+
+
+class Coverage(Stored):
+    eligible: Count
+    answered: Count
+    errored: Count = 0
+    """Among the unanswered."""
+    ineligible: Count = 0
+    """In no denominator."""
+
+
+class LabelCompletion(Stored):
+    labelled: Count
+    unlabelled: Count | dict[str, Count]
+    """For `classes`, per predicted class unless it is 0."""
+
+    @property
+    def missing(self) -> int:
+        """All the answers with no label."""
+        if isinstance(self.unlabelled, dict):
+            return sum(self.unlabelled.values())
+        return self.unlabelled
+
+
+class FourCounts(Stored):
+    """The confusion of two classes."""
+
+    tp: Count
+    fp: Count
+    tn: Count
+    fn: Count
+
+
+class Review(Stored):
+    """What became of the escalations."""
+
+    right: Count
+    wrong: Count
+    unresolved: Count
+
+
+class Squares(NamedTuple):
+    """The sum over groups of (the group's part of a rate's denominator) squared, at each end of the rate's range."""
+
+    least: Count
+    most: Count
+
+
+class Groups(Stored):
+    """Repeats or turns of one request. Their sizes say how many requests make one independent draw."""
+
+    count: Count
+    squares: dict[str, Squares]
+    """By metric, for the rates over all classes."""
+    classes: dict[str, dict[str, Squares]] = {}
+    """By class and then by metric, for the rates of one class."""
+    succeeded: Annotated[Count | None, SINCE_FORMAT_2] = None
+    """The groups in which every request is answered and right. None: they were not counted."""
+    unlabelled: Annotated[Count, SINCE_FORMAT_2] = 0
+    """The groups that only missing labels keep from success."""
+
+
+class Counts(Positioned):
+    """What happened to a set of requests: a whole test, one slice, or the rows drawn for labelling."""
+
+    coverage: Coverage
+    label_completion: LabelCompletion
+    wrong: Count | None = None
+    """For `answers`: among the labelled."""
+    support: dict[str, Count] | None = None
+    """For `classes`: the eligible requests known to be of each class, escalated ones included."""
+    confusion: FourCounts | dict[str, dict[str, Count]] | None = None
+    """For `classes`: actual → predicted → count."""
+    relevant: Count | None = None
+    """For `ranking`: among the judged hits."""
+    review: Review | None = None
+    groups: Groups | None = None
+    checks: dict[str, CheckCounts] = {}
+    measures: dict[str, Values] = {}
+    audit: Audit | None = None
+    """With it, the other counts are still the judge's."""
+    sample: "Counts | None" = None
+    """The same counts for the rows that were drawn for labelling."""
+
+    @property
+    def escalated(self) -> int:
+        """The eligible requests with no answer, errors included."""
+        return self.coverage.eligible - self.coverage.answered
+
+
+class Point(Stored):
+    """The totals that another threshold would give. With no threshold, every request that has an answer counts."""
+
+    threshold: float | None = None
+    answered: Count
+    wrong: Count
+    unlabelled: Count | None = None
+    fp: Count | None = None
+    fn: Count | None = None
+    name: str | None = None
+
+
+class PairCell(NamedTuple):
+    """The requests that have one value in each of two dimensions."""
+
+    first: str
+    second: str
+    eligible: Count
+    answered: Count
+    labelled: Count
+    wrong: Count
+
+
+class Pairs(Stored):
+    """Counts for pairs of values of two dimensions, which are searched for weak slices."""
+
+    dimensions: tuple[str, str]
+    cells: list[PairCell]

@@ -1,0 +1,121 @@
+"""One evaluation, with counts in place of every file."""
+
+from collections.abc import Iterator
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator
+
+from releaserecord.record.base import SINCE_FORMAT_2, Amount, Count, Filter, Positioned, Share, Stored, in_position
+from releaserecord.record.counted.counts import Counts, Pairs, Point
+from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.named import Check, Measure
+from releaserecord.record.counted.paired import Paired
+from releaserecord.record.counted.reading import Reading
+from releaserecord.record.counted.slices import Slice, Slices, find_dimension
+from releaserecord.record.counted.terms import Cutoff, Policy, Terms
+
+Split = Literal["held_out", "regression", "production"]
+Sampling = Literal["random", "curated", "enriched"]
+
+
+class Dataset(Stored):
+    name: str
+    split: Split
+    eligibility: str
+    labels: str
+    sampling: Sampling
+    prevalence: Share | None = None
+    """For an enriched set: the positives' share of real traffic."""
+    label_sample: str | None = None
+    """How the rows in `counts.sample` were drawn."""
+    judge: str | None = None
+    """The model that made the labels."""
+    size: Count | None = None
+    """How many requests, or groups, the test was meant to have."""
+
+
+class Costs(Stored):
+    unit: str
+    wrong_answer: Amount | None = None
+    false_positive: Amount | None = None
+    false_negative: Amount | None = None
+    escalation: Amount | None = None
+
+
+class Results(Stored):
+    """How one system did on one test."""
+
+    counts: Counts
+    slices: Slices = {}
+    risk_coverage: list[Point] = []
+    pairs: list[Pairs] = []
+    reading: Reading | None = None
+
+    @property
+    def dimensions(self) -> list[str]:
+        return sorted(self.slices)
+
+    def slices_of(self, dimension: str) -> Iterator[Slice]:
+        for value, counts in self.slices[dimension].items():
+            yield Slice(dimension, value, counts)
+
+
+class Baseline(Results):
+    """The system that runs today. Where it has no policy or cutoff of its own, it was judged at this release's."""
+
+    name: str
+    where: Filter | None = None
+    abstention: Policy | None = None
+    cutoff: Cutoff | None = None
+    sampling: Sampling | None = None
+    """That of its own test, when that was another."""
+    reading: Annotated[Reading | None, SINCE_FORMAT_2] = None
+    """For rows only."""
+    paired: Paired | None = None
+    unchanged: str | None = None
+    """Why its results are byte for byte this release's."""
+    shared_ids: Annotated[Count | None, SINCE_FORMAT_2] = None
+    """For rows: how many requests, or groups or queries, both files have. None: one of them has no ids."""
+    same_test: Annotated[bool | None, SINCE_FORMAT_2] = None
+    """For an earlier record: whether it was of this same test."""
+
+
+class Development(Stored):
+    """The set on which the threshold or cutoff was chosen."""
+
+    where: Filter | None = None
+    checked: Count
+    """How many of its rows were found not to overlap the test."""
+
+
+class Evaluation(Terms, Results, Positioned):
+    dataset: Dataset
+    sent_to_people: list[str] | None = None
+    """For `classes`: the predicted classes that people then handle."""
+    no_slices: str | None = None
+    checks: Annotated[dict[str, Check], AfterValidator(in_position)] = {}
+    measures: Annotated[dict[str, Measure], AfterValidator(in_position)] = {}
+    right_when: list[str] = []
+    """The checks that an answer must all pass to be right."""
+    costs: Costs | None = None
+    """Only a regression suite may have none."""
+    gates: list[Gate]
+    baseline: Baseline | None = None
+    development: Development | None = None
+
+    @property
+    def is_regression(self) -> bool:
+        """Whether it is a suite of known cases, which says nothing about other requests."""
+        return self.dataset.split == "regression"
+
+    def classes_of(self, gate: Gate) -> list[str]:
+        """The classes that a gate judges; none when its metric is over all classes."""
+        if not gate.definition.per_class:
+            return []
+        return gate.classes or [str(self.positive_class)]
+
+    def dimension_of(self, gate: Gate) -> str | None:
+        """The dimension that a gate's `each` or `where` names, if it names one that exists."""
+        if not gate.columns:
+            return None
+        return find_dimension(gate.columns, self.dimensions)

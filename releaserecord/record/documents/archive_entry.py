@@ -1,0 +1,135 @@
+"""The predicates of an archive's entries. An entry of format 1 lacks each key that is `optional`."""
+
+from typing import Annotated, Literal, NamedTuple
+
+from pydantic import Field
+
+from releaserecord.record.base import WITHOUT_DEFAULTS, Complete, Count, Filter, Sha256, optional
+from releaserecord.record.counted.evaluation import Split
+from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.named import Check, Measure
+from releaserecord.record.counted.queue import WaitTarget
+from releaserecord.record.counted.sketch import Sketch
+from releaserecord.record.counted.terms import Accept
+from releaserecord.record.documents.history import Retry
+from releaserecord.record.documents.sign_off import Decision, Standing
+from releaserecord.record.figures.assessment import Status
+
+
+class Setting(NamedTuple):
+    """Where a system's scores were cut."""
+
+    threshold: float | None
+    accept: Accept
+    cutoff: float | None
+
+
+class CheckNote(Complete):
+    definition: Annotated[Check, WITHOUT_DEFAULTS]
+    results: Count
+    failed: Count
+
+
+class MeasureNote(Complete):
+    definition: Annotated[Measure, WITHOUT_DEFAULTS]
+    results: Count
+
+
+class EvaluationNote(Complete):
+    """What later records need to know of one evaluation."""
+
+    dataset: str
+    marks: list[Sha256]
+    """The digest of its rows, then their marks. Empty for typed counts."""
+    policy: Setting
+    gates: list[Annotated[Gate, WITHOUT_DEFAULTS]]
+    """One for each class, with no `why`."""
+    k: Count | None = optional()
+    where: Filter | None = optional()
+    sketch: Sketch | None = optional()
+    requests: Count | None = optional()
+    labels: Count | None = optional()
+    errors: Count | None = optional()
+    """The answers known to be wrong. With a judge, those that it calls wrong, whatever an audit found."""
+    split: Split | None = optional()
+    judged: bool | None = optional()
+    """Whether a model made the labels."""
+    checks: dict[str, CheckNote] | None = optional()
+    right_when: list[str] | None = optional()
+    """Sorted."""
+    measures: dict[str, MeasureNote] | None = optional()
+    audited: Count | None = optional()
+    """The answers that were drawn for people to check."""
+    audit_errors: Count | None = optional()
+    """Those that people found wrong. One with no verdict is not among them, as its verdict may yet be added."""
+
+
+class Attempt(Complete):
+    """What later records need to know of one record's bundle."""
+
+    system: str
+    version: str
+    wait_target: Annotated[WaitTarget, WITHOUT_DEFAULTS] | None
+    evaluations: dict[str, EvaluationNote]
+    artifacts: list[Sha256] | None = optional()
+    """Sorted, and each once."""
+    artifact_names: dict[str, Sha256] | None = optional()
+    """Name → digest."""
+    owner: str | None = optional()
+    queue_owner: str | None = optional()
+    """Empty if there is no queue."""
+
+
+class RecordNote(Attempt):
+    """How a record stood when it was added."""
+
+    record: Sha256
+    verdict: Status
+    status: Standing
+    sign_offs: dict[str, Decision]
+    """For a role that both approved and rejected, the rejection."""
+    until: dict[str, str] | None = optional()
+    """Role → the last day of its sign-off, as `2026-03-02`, for those that have one."""
+    history_shown: bool
+    """Whether the record shows what the archive knew before it."""
+    statuses: dict[str, Status] | None = optional()
+    """Evaluation → the worst status of its gates."""
+    retried: list[Retry] | None = optional()
+    """By the entries before the record's first, whether or not the record shows them."""
+    withdrawn: list[Sha256] | None = optional()
+    """The records that the trust file then withdrew."""
+
+
+class Place(Complete):
+    """What every entry says: where it is in the chain, when it was added, and in what capacity it was signed."""
+
+    number: int
+    previous: Sha256 | None
+    added_at: Annotated[str, Field(pattern=r"^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\dZ$")]
+    """As `2026-03-02T12:00:00Z`."""
+    approver: str | None = optional()
+    """The signer's role, if an approver signed the entry. None: an issuer did."""
+
+
+class EntryClaim(Place, RecordNote):
+    """An entry that holds a record."""
+
+
+Event = Literal["deployed", "retired", "withdrawn"]
+
+
+class EventClaim(Place):
+    """An entry that says what became of a record."""
+
+    what: Event
+    record: Sha256
+    system: str
+    version: str
+    comment: str
+
+
+class RenewalClaim(Place):
+    """An entry that only signs the chain afresh, so that it outlives the keys before it."""
+
+
+Claim = EntryClaim | EventClaim | RenewalClaim

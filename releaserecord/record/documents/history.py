@@ -1,0 +1,146 @@
+"""What an archive knew of a system when its record was built."""
+
+from typing import Literal
+
+from releaserecord.record.base import Amount, Count, Sha256, Stored
+from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.queue import WaitTarget
+
+Change = Literal[
+    "threshold-changed",
+    "k-changed",
+    "gate-gone",
+    "limit-looser",
+    "evaluation-gone",
+    "fewer-requests",
+    "fewer-labels",
+    "fewer-errors",
+    "rows-not-comparable",
+    "test-dropped",
+    "split-changed",
+    "judge-gone",
+    "check-changed",
+    "right-when-changed",
+    "measure-changed",
+    "fewer-results",
+    "fewer-failed-checks",
+    "smaller-audit",
+    "fewer-audit-errors",
+]
+"""A way in which a later attempt did more than add evidence."""
+
+Likeness = Literal["version", "artifacts", "scores"]
+"""What shows that two attempts are of the same system."""
+
+Aspect = Literal["artifact", "threshold", "accept", "cutoff", "k", "test-set", "test-size", "owner", "queue-owner"]
+"""What is compared between one release and the next, besides its limits."""
+
+
+class EarlierGate(Stored):
+    """A gate of an earlier record that has been loosened or dropped."""
+
+    evaluation: str
+    gate: Gate
+    now: Amount | None = None
+    """Its limit in this record. None: it was dropped."""
+
+
+class StricterGate(Stored):
+    """A gate that has been tightened or added since an earlier record."""
+
+    evaluation: str
+    gate: Gate
+    before: Amount | None = None
+    """Its limit in that record. None: it was added."""
+
+
+class TargetChange(Stored):
+    """A wait target that is not as it was. One that is easier in any way is loosened."""
+
+    how: Literal["loosened", "dropped", "tightened", "added"]
+    before: WaitTarget | None = None
+    now: WaitTarget | None = None
+
+
+class Difference(Stored):
+    """One thing, other than a limit, that is not as it was. `before` is None if it is new, and `now` if it is gone."""
+
+    what: Aspect
+    name: str = ""
+    """The artifact's or the evaluation's."""
+    before: str | float | None = None
+    now: str | float | None = None
+
+
+class Changes(Stored):
+    """How one record differs from an earlier one."""
+
+    differences: list[Difference] = []
+    eased: list[EarlierGate] = []
+    stricter: list[StricterGate] = []
+    wait_target: TargetChange | None = None
+    not_compared: list[Aspect] = []
+    """What the records do not both note, and so may have changed."""
+
+
+class SinceCleared(Stored):
+    """What has changed since the system's last cleared record."""
+
+    record: Sha256
+    version: str
+    changes: Changes
+
+
+class Retry(Stored):
+    """An evaluation whose test the same system has met before without passing, where evidence was not only added."""
+
+    evaluation: str
+    record: Sha256
+    version: str
+    earlier_evaluation: str
+    """The evaluation of that record which did not pass."""
+    changes: list[Change]
+    same: Likeness | None = None
+    """None if the two are linked only through a retry between them."""
+
+
+class EarlierAttempt(Stored):
+    """An archived record of this system that was not cleared."""
+
+    record: Sha256
+    version: str
+    verdict: Literal["pass", "unproven", "fail"]
+    rejected: bool = False
+
+
+class SameResults(Stored):
+    """An evaluation whose rows are byte for byte those of an archived record with other artifacts."""
+
+    evaluation: str
+    record: Sha256
+    system: str
+    version: str
+
+
+class History(Stored):
+    head: Sha256 | None = None
+    """The archive's head digest when this was read."""
+    records: Count
+    """Earlier records of this system."""
+    attempts: Count
+    """How many are in `earlier`. Format 1 has no such list, and counts the earlier records of this version."""
+    not_passed: Count
+    rejections: Count
+    loosened: list[EarlierGate] = []
+    wait_target: WaitTarget | None = None
+    """An earlier record's target, if it was stricter."""
+    uses: dict[str, Count] = {}
+    """Evaluation → earlier records that used its held-out set."""
+    swept: list[str] = []
+    """Only in format 1: evaluations whose held-out set met this version under another threshold."""
+    retried: list[Retry] = []
+    earlier: list[EarlierAttempt] = []
+    """Oldest first: every attempt since the last cleared record, and any older rejection of the same system."""
+    same_results: list[SameResults] = []
+    since_cleared: SinceCleared | None = None
+    """None if no record of the system stands cleared, and in format 1."""

@@ -1,0 +1,66 @@
+"""The content of a record."""
+
+from typing import Annotated, ClassVar, Literal
+
+from pydantic import JsonValue
+
+from releaserecord.record.base import WITHOUT_DEFAULTS, Complete, Count, Sha256, optional
+from releaserecord.record.counted.bundle import Artifact, Counted
+from releaserecord.record.counted.sketch import Sketch
+from releaserecord.record.documents.content import Content, Subject
+from releaserecord.record.figures.assessment import Status
+from releaserecord.record.standards import SystemStandards
+
+Role = Literal["rows", "joined", "baseline", "development", "queue log"]
+EARLIER_RECORD = "record"
+"""The `format` of a source that is a record."""
+
+
+class Source(Complete):
+    """A file that was read, with no name or path."""
+
+    role: Role
+    evaluation: str | None = optional()
+    format: str
+    """The reader's name."""
+    sha256: Sha256
+    bytes: Count | None = optional()
+    marks: list[Sha256] | None = optional()
+    """Digests by which an archive knows the same test again after it was saved anew."""
+    sketch: Sketch | None = optional()
+    """For rows with ids or groups: by this an archive knows the same test after rows were added or deleted."""
+
+
+class Record(Content):
+    name: ClassVar[str] = "record"
+
+    methods: int
+    verdict: Status
+    bundle: Annotated[Counted, WITHOUT_DEFAULTS]
+    evidence: list[Source]
+    trust_roles: list[str] | None = optional()
+    """The roles of the trust file with which it was built. They must sign too."""
+    standards: SystemStandards | None = optional()
+    """What that trust file required of this system. A reader's own trust file decides whether it is cleared."""
+
+    # The figures stay as they were written, as each version has its own. They are only ever compared with fresh ones.
+    evaluations: JsonValue
+    gates: JsonValue
+    queue: JsonValue
+
+    @property
+    def figures(self) -> dict[str, JsonValue]:
+        """The stored keys that must follow from `bundle`."""
+        return {"verdict": self.verdict, "evaluations": self.evaluations, "gates": self.gates, "queue": self.queue}
+
+    @property
+    def subject(self) -> Subject:
+        return Subject(system=self.bundle.release.system, version=self.bundle.release.version)
+
+    @property
+    def artifacts(self) -> list[Artifact]:
+        return self.bundle.release.artifacts
+
+    @property
+    def roles(self) -> list[str]:
+        return list(dict.fromkeys([*self.bundle.sign_off, *(self.trust_roles or [])]))

@@ -1,0 +1,135 @@
+"""The assessment: the counted bundle, its figures, each gate's result, the queue's, and the verdict."""
+
+from typing import Annotated, Literal
+
+from releaserecord.record.base import WITHOUT_DEFAULTS, Complete, optional
+from releaserecord.record.counted.bundle import Counted
+from releaserecord.record.counted.gate import Rule, definition_of
+from releaserecord.record.counted.queue import Observed
+from releaserecord.record.counted.slices import Where
+from releaserecord.record.differences import SELECTION
+from releaserecord.record.figures.evaluation import EvaluationFigures, Rate, Why
+from releaserecord.record.figures.interval import Interval
+from releaserecord.record.metrics import Metric
+
+Status = Literal["pass", "unproven", "fail"]
+BEST_TO_WORST: tuple[Status, ...] = ("pass", "unproven", "fail")
+
+
+def worst(*statuses: Status) -> Status:
+    return max(statuses, key=BEST_TO_WORST.index)
+
+
+class SlicePair(Complete):
+    """Two slices, by their values. A gap is the rate in `higher` less that in `lower`."""
+
+    higher: str
+    lower: str
+    higher_rate: Rate
+    lower_rate: Rate
+
+
+class Judgement(Complete):
+    """How one figure stands against one limit."""
+
+    status: Status
+    bound: int | float | None = None
+    """The one-sided 95% bound on the unfavourable side. For a fact, the unfavourable end of `range`."""
+    range: Interval | None = None
+    """What the missing labels allow. Against a baseline, this and `bound` are how much worse the release is."""
+    rate: Rate | None = None
+    reason: Why = optional()
+    rate_bound: float | None = optional()
+    """Beside a count: the bound of its rate."""
+    baseline: Rate | None = optional()
+    projected: bool | None = optional()
+    paired: bool | None = optional()
+    """Against a baseline: true if `bound` compares request by request, and false if it is the melded bound."""
+    labels_missing: int | None = optional()
+    """How many missing labels could settle an unproven gate."""
+    fresh_test: int | None = optional()
+    """The denominator from which a new test at the observed rate has an 80% chance, in independent requests."""
+    checks_needed: int | None = optional()
+    """For a judge's labels: how many more answers of the whole test people should check."""
+    widest: SlicePair | None = optional()
+    """For a gap: the pair with the largest bound or, if the gate fails, a pair that fails it."""
+    undefined_in: str | None = optional()
+    """For a gap: the first slice that has no rate."""
+
+
+class GateResult(Judgement):
+    """One gate, judged for one class in one slice. It has one of `metric`, `check` and `measure`."""
+
+    evaluation: str
+    metric: str | None = optional()
+    check: str | None = optional()
+    measure: str | None = optional()
+    percentile: float | None = optional()
+    where: Where
+    each: str | None = optional()
+    """For a gap: the dimension whose slices are compared."""
+    rule: Rule
+    limit: int | float
+    of_class: str | None = optional("class")
+    why: str | None = optional()
+
+    @property
+    def definition(self) -> Metric:
+        return definition_of(self.metric, self.check, self.measure, self.percentile, self.rule == "at_least")
+
+
+class Hour(Complete):
+    """One hour of the week, from Monday 00:00. `within` and `wait` are absent when nothing arrives or waits grow."""
+
+    arrivals: float
+    reviewers: float
+    within: float | None
+    wait: float | None
+
+
+class Staffing(Complete):
+    """How the staff would cope with this release's escalations. Times are in seconds."""
+
+    method: Literal["erlang_c", "replay"]
+    reviewers: int
+    handling_time: float
+    escalations_at_bound: float
+    share_at_bound: float
+    wait_median: float | None
+    wait_p90: float | None
+    utilisation: float | None
+    backlog_growth_per_hour: float | None
+    backlog_hours: float | None
+    breaks_at_requests_per_hour: float | None
+    worst_hours: Annotated[list[int], SELECTION]
+    """Indices in `week`."""
+    week: list[Hour]
+
+
+class QueueResult(Complete):
+    status: Status
+    route: Literal["review", "unresolved"]
+    sent: dict[str, Rate]
+    """For each evaluation that feeds the queue: the share of its requests that go to people."""
+    unresolved: int
+    escalations_per_hour: float | None = None
+    share_within_target: float | None = None
+    reviewers_needed: int | None = None
+    model: Staffing | None = None
+    observed: Annotated[Observed, WITHOUT_DEFAULTS] | None = None
+    reason: Why = optional()
+
+
+class Assessment(Complete):
+    format: int
+    methods: int
+    verdict: Status
+    bundle: Annotated[Counted, WITHOUT_DEFAULTS]
+    evaluations: dict[str, EvaluationFigures]
+    gates: list[GateResult]
+    queue: QueueResult | None
+
+    def __repr_args__(self) -> list[tuple[str, object]]:
+        """Pydantic makes `repr` and `str` from these. Every figure would fill many screens."""
+        release = self.bundle.release
+        return [("system", release.system), ("version", release.version), ("verdict", self.verdict)]

@@ -1,0 +1,250 @@
+"""The figures of one evaluation. Their field names are the keys of the record's JSON."""
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from releaserecord.record.base import Complete, optional
+from releaserecord.record.counted.slices import Where
+from releaserecord.record.differences import SELECTION, WORDING
+from releaserecord.record.figures.interval import Interval
+from releaserecord.record.figures.reasons import Reason
+from releaserecord.record.metrics import Metric
+
+Why = Annotated[Reason | None, WORDING]
+SampleFit = Literal["requests", "answers", "nothing"]
+"""What a declared sample looks like a random draw from."""
+
+
+def _is_empty(figures: object) -> bool:
+    return not figures
+
+
+class Rate(Complete):
+    """`k` and `n` count known labels, `range` is what missing labels allow, and `interval` is 95% around that."""
+
+    k: int
+    n: int
+    value: float | None
+    range: Interval | None
+    interval: Interval | None
+    reason: Why = optional()
+    sampled: bool | None = optional()
+    corrected: bool | None = optional()
+    """Whether an audit corrects a judge's labels. `k` of `n` is then what people found, and not the value's ratio."""
+
+
+class Average(Complete):
+    """F1 over several classes."""
+
+    value: float | None
+    reason: Why = optional()
+    without: list[str] | None = optional()
+    """The classes with no known case."""
+
+
+class Projection(Complete):
+    """A rate of an enriched set, carried over to real traffic."""
+
+    range: Interval
+    interval: Interval
+
+
+class MeasureFigures(Complete):
+    """A measure's known values. `range` and `interval` are those of its mean, and need the measure's own range."""
+
+    n: int
+    missing: int
+    mean: float | None
+    range: Interval | None
+    interval: Interval | None
+    median: Interval | None
+    """The bin that holds it."""
+    ninety_fifth: Interval | None
+
+
+class Judged(Complete):
+    """Beside a corrected risk: what the judge alone says, and how far people agree with it."""
+
+    own_risk: Rate
+    agreement: Rate | None
+    """None with no audit."""
+    checks_needed: int | None = optional()
+    """How many more answers people should check."""
+
+
+class Totals(Complete):
+    """The last five are for the positive class."""
+
+    eligible: int
+    answered: int
+    escalated: int
+    errored: int
+    ineligible: int
+    labelled: int
+    unlabelled: int
+    right: int
+    wrong: int
+    support: int | None = optional()
+    tn: int | None = optional()
+    tp: int | None = optional()
+    fp: int | None = optional()
+    fn: int | None = optional()
+
+
+class Block(Complete):
+    """The totals and rates of one slice, or of one system's whole test."""
+
+    counts: Totals
+    metrics: dict[str, Rate]
+    checks: dict[str, Rate] = Field(default={}, exclude_if=_is_empty)
+    measures: dict[str, MeasureFigures] = Field(default={}, exclude_if=_is_empty)
+
+    def rate(self, metric: Metric) -> Rate:
+        return self.metrics[metric.name]
+
+
+class BreakEven(Complete):
+    """The point `cautious` is cheaper than the point `broad` when a wrong answer costs over `ratio` escalations."""
+
+    cautious: int
+    broad: int
+    ratio: float | None
+
+
+class Cost(Complete):
+    per_request: Interval
+    bound: float
+    baselines: dict[str, Interval]
+    """What `always_no`, `majority` and `escalate_all` would cost."""
+    projected: bool
+    curve: list[Interval]
+    """The cost at each point of the bundle's `risk_coverage`, which `break_even` also indexes."""
+    break_even: list[BreakEven]
+
+
+class Areas(Complete):
+    """The areas under the risk-coverage curve."""
+
+    aurc: float | None
+    augrc: float | None
+    reason: Why = optional()
+
+
+class Plotted(Complete):
+    point: int
+    """An index in the bundle's `risk_coverage`."""
+    coverage: float
+    risk: Rate
+
+
+class Finding(Complete):
+    """A slice with k of n, against `rest_k` of `rest_n` elsewhere."""
+
+    where: Where
+    k: int
+    n: int
+    rest_k: int
+    rest_n: int
+    p: float
+    """Corrected for the number searched."""
+    lowest_scores: bool | None = optional()
+    """In place of `where`: the lowest-scoring quarter of the answers."""
+
+
+class Searched(Complete):
+    """How many comparisons each search made."""
+
+    weak_slices: int
+    coverage_gaps: int
+    label_gaps: int
+
+
+class Constant(Complete):
+    """What always giving one class would score."""
+
+    predicts: str
+    accuracy: Rate
+    recall: Rate
+
+
+class Change(Complete):
+    """This release's rate less the baseline's."""
+
+    value: float
+    interval: Interval
+    paired: bool
+    """Whether `interval` compares request by request."""
+
+
+class Moved(Complete):
+    """A slice's rates, by metric, under the baseline and under this release."""
+
+    where: Where
+    before: dict[str, Rate]
+    after: dict[str, Rate]
+
+
+class EqualCoverage(Complete):
+    """The two systems' risks, if both answered the same share."""
+
+    coverage: float
+    risk: Interval
+    baseline_risk: Interval
+
+
+class PairedChanges(Complete):
+    """The counted bundle's `paired`, with McNemar's p for fixed against broken."""
+
+    requests: int
+    unmatched: int
+    fixed: int
+    broken: int
+    newly_escalated: int
+    newly_answered: int
+    p: float
+
+
+class Comparison(Block):
+    """The baseline's own totals and rates, and how this release differs."""
+
+    name: str
+    changes: dict[str, Change]
+    answers_less: bool
+    """Accuracy rose while fewer requests were answered correctly."""
+    moved: Annotated[list[Moved], SELECTION]
+    curve: Annotated[list[Plotted], SELECTION]
+    equal_coverage: EqualCoverage | None
+    paired: PairedChanges | None
+
+
+class EvaluationFigures(Complete):
+    counts: Totals
+    metrics: dict[str, Rate | Average]
+    """Each rate by its metric's name; for `classes`, also `macro_f1` and `micro_f1`."""
+    classes: dict[str, dict[str, Rate]]
+    constants: dict[str, Constant]
+    """`always_no` and `majority`."""
+    projected: dict[str, Projection]
+    cost: Cost | None
+    """None for a regression suite."""
+    areas: Areas
+    curve: Annotated[list[Plotted], SELECTION]
+    weak_slices: Annotated[list[Finding], SELECTION]
+    coverage_gaps: Annotated[list[Finding], SELECTION]
+    label_gaps: Annotated[list[Finding], SELECTION]
+    searched: Searched
+    slices: dict[str, dict[str, Block]]
+    checks: dict[str, Rate] = Field(default={}, exclude_if=_is_empty)
+    measures: dict[str, MeasureFigures] = Field(default={}, exclude_if=_is_empty)
+    judged: Judged | None = optional()
+    sample_stands_for: SampleFit | None = optional()
+    baseline: Comparison | None = optional()
+
+    @property
+    def rates(self) -> dict[str, Rate]:
+        """`metrics`, without the averages."""
+        return {name: figure for name, figure in self.metrics.items() if isinstance(figure, Rate)}
+
+    def rate(self, metric: Metric) -> Rate:
+        return self.rates[metric.name]

@@ -1,0 +1,201 @@
+"""The blocks that every document is made of. Their text is finished, and `macro` names the macro that lays each out.
+
+A `style` is one or more classes of the style sheets.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Protocol
+
+from releaserecord.report.charts.drawing import Chart, Rectangle
+from releaserecord.report.words.prose import Text
+
+
+class Block(Protocol):
+    macro: ClassVar[str]
+
+
+@dataclass(frozen=True)
+class Group:
+    """Blocks that share a style. The style `whole` keeps them on one page."""
+
+    macro: ClassVar[str] = "group"
+    blocks: Sequence[Block]
+    style: str = ""
+
+
+@dataclass(frozen=True)
+class Masthead:
+    macro: ClassVar[str] = "masthead"
+    kind: str
+    issued: Text
+    system: str
+    version: str
+    style: str
+
+
+@dataclass(frozen=True)
+class Banner:
+    """A result in large type, in the colour of its status."""
+
+    macro: ClassVar[str] = "banner"
+    status: str
+    word: str
+    text: Text
+
+
+@dataclass(frozen=True)
+class Heading:
+    macro: ClassVar[str] = "heading"
+    level: int
+    text: Text
+    anchor: str | None = None
+
+
+@dataclass(frozen=True)
+class Paragraph:
+    """With no text, it is left out."""
+
+    macro: ClassVar[str] = "paragraph"
+    text: Text | None
+    style: str | None = None
+
+
+@dataclass(frozen=True)
+class Bullets:
+    macro: ClassVar[str] = "bullets"
+    items: Sequence[Text]
+
+
+@dataclass(frozen=True)
+class Fact:
+    """With no value, it is left out."""
+
+    name: str
+    value: Text | None
+
+
+@dataclass(frozen=True)
+class Facts:
+    macro: ClassVar[str] = "facts"
+    facts: Sequence[Fact]
+    style: str = ""
+
+
+@dataclass(frozen=True)
+class Tile:
+    """One figure in large type. With no label, it only takes up its room."""
+
+    label: str = ""
+    lead: str = ""
+    below: str = ""
+    style: str = ""
+
+
+@dataclass(frozen=True)
+class Tiles:
+    macro: ClassVar[str] = "tiles"
+    tiles: Sequence[Tile]
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: Text
+    width: float | None = None
+    """In percent of the table. Columns with none share the rest."""
+    names_row: bool = False
+    style: str | None = None
+    label: str | None = None
+    """Stands before each cell on a narrow screen, where a table of the style `cards` has no headings."""
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: Text = ""
+    style: str | None = None
+    shade: str | None = None
+    picture: Sequence[Rectangle] = ()
+
+
+@dataclass(frozen=True)
+class Row:
+    cells: Sequence[Cell]
+    style: str | None = None
+    note: str = ""
+    """A line under the row."""
+
+
+def row(*cells: Text | Cell, style: str | None = None, note: str = "") -> Row:
+    """A row in which plain text stands for a plain cell."""
+    return Row([cell if isinstance(cell, Cell) else Cell(cell) for cell in cells], style, note)
+
+
+@dataclass(frozen=True)
+class Table:
+    macro: ClassVar[str] = "table"
+    columns: Sequence[Column]
+    rows: Sequence[Row]
+    style: str = ""
+    frame: str = "scroll"
+    """The style of the box around it."""
+
+
+@dataclass(frozen=True)
+class Key:
+    """One entry of a legend."""
+
+    colour: str
+    text: Text
+
+
+@dataclass(frozen=True)
+class Legend:
+    macro: ClassVar[str] = "legend"
+    keys: Sequence[Key]
+    remark: str = ""
+
+
+@dataclass(frozen=True)
+class Bar:
+    macro: ClassVar[str] = "bar"
+    title: str
+    segments: Sequence[Rectangle]
+    legend: Legend
+
+
+@dataclass(frozen=True)
+class Figure:
+    macro: ClassVar[str] = "figure"
+    chart: Chart
+    caption: str
+
+
+@dataclass(frozen=True)
+class SignatureBox:
+    """Where a signature field goes."""
+
+    macro: ClassVar[str] = "signature_box"
+    label: str
+    anchor: str
+
+
+@dataclass(frozen=True)
+class RoleBoxes:
+    """In a PDF: one role, and a box for each decision that is open to it."""
+
+    macro: ClassVar[str] = "role_boxes"
+    role: str
+    boxes: Sequence[SignatureBox]
+
+
+@dataclass(frozen=True)
+class RoleLine:
+    """On a screen: one role, until a sign-off with the same `data-row` is appended to the page."""
+
+    macro: ClassVar[str] = "role_line"
+    role: str
+    index: int
+    unsigned: str
+    unless: str
+    """Follows `unsigned` in a browser that cannot tell whether a sign-off was appended."""
+    rejected: str

@@ -1,0 +1,29 @@
+"""The handoff's sections, in order. To add one, write a function that yields its blocks, and give it a line here."""
+
+from collections.abc import Callable, Iterable
+
+from releaserecord.report.layout.blocks import Block
+from releaserecord.report.layout.document import Layout
+from releaserecord.report.pages.handoff import about, decisions, requests, rota, workload
+from releaserecord.report.pages.handoff.page import HandoffPage
+from releaserecord.report.pages.handoff.summary import first_page
+
+__all__ = ["first_page", "other_pages"]
+
+SECTIONS: list[Callable[[HandoffPage, Layout], Iterable[Block]]] = [
+    requests.check_first,
+    decisions.decisions,
+    requests.stuck_in_review,
+    rota.staffing,
+    requests.other_requests,
+    workload.what_arrives,
+    about.about,
+]
+
+
+def other_pages(page: HandoffPage, layout: Layout) -> list[Block]:
+    """Everything after the summary."""
+    blocks: list[Block] = []
+    for section in SECTIONS:
+        blocks += section(page, layout)
+    return blocks

@@ -1,0 +1,79 @@
+"""The record's sections, in order. To add one, write a function that yields its blocks, and give it a line here."""
+
+from collections.abc import Callable, Iterable, Iterator
+
+from releaserecord.report.assessed import AssessedEvaluation
+from releaserecord.report.layout.blocks import Block, Heading
+from releaserecord.report.layout.document import Layout
+from releaserecord.report.pages.record import (
+    baseline,
+    checks,
+    classes,
+    clauses,
+    costs,
+    counts,
+    curve,
+    evidence,
+    judge,
+    mapping,
+    measures,
+    methods,
+    queue,
+    ratios,
+    release,
+    sign_offs,
+    slices,
+)
+from releaserecord.report.pages.record.contents import with_contents
+from releaserecord.report.pages.record.glossary import glossary
+from releaserecord.report.pages.record.page import RecordPage, evaluation_anchor
+from releaserecord.report.pages.record.summary import first_page
+from releaserecord.report.words.prose import cut, line, named
+
+__all__ = ["first_page", "other_pages"]
+
+EVALUATION_SECTIONS: list[Callable[[AssessedEvaluation], Iterable[Block]]] = [
+    counts.held_out_set,
+    mapping.how_rows_were_read,
+    counts.counts,
+    judge.judge,
+    classes.class_to_catch,
+    classes.confusion,
+    ratios.ratios,
+    ratios.projections,
+    classes.rates_by_class,
+    checks.checks,
+    measures.measures,
+    baseline.baseline,
+    slices.slices,
+    slices.label_completion,
+    curve.curve,
+    costs.costs,
+]
+
+
+def _evaluations(page: RecordPage, layout: Layout) -> Iterator[Block]:
+    for number, assessed in enumerate(page.evaluations, start=1):
+        yield Heading(2, line("Evaluation: ", named(cut(assessed.name, 200))), evaluation_anchor(number))
+        for section in EVALUATION_SECTIONS:
+            yield from section(assessed)
+
+
+SECTIONS: list[Callable[[RecordPage, Layout], Iterable[Block]]] = [
+    sign_offs.in_print,
+    release.release,
+    _evaluations,
+    queue.queue,
+    evidence.evidence,
+    methods.methods,
+]
+
+
+def other_pages(page: RecordPage, layout: Layout) -> list[Block]:
+    """Everything after page 1: the contents, the sections, the glossary and the appendix."""
+    blocks: list[Block] = []
+    for section in SECTIONS:
+        blocks += section(page, layout)
+    appendix = list(clauses.clauses(page, layout))
+    blocks.append(glossary([*first_page(page, layout), *blocks, *appendix]))
+    return with_contents([*blocks, *appendix])

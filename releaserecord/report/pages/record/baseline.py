@@ -1,0 +1,108 @@
+"""An evaluation against its baseline."""
+
+from collections.abc import Iterator
+
+from releaserecord.record.figures.evaluation import Change, Comparison, EqualCoverage, Rate, Totals
+from releaserecord.record.figures.interval import Interval
+from releaserecord.record.metrics import RateMetric
+from releaserecord.record.metrics.overall import COVERAGE
+from releaserecord.report.assessed import AssessedEvaluation
+from releaserecord.report.layout.blocks import Block, Column, Heading, Paragraph, Table, row
+from releaserecord.report.layout.pieces import rate_text, whole
+from releaserecord.report.pages.record.rates import distinct_rates
+from releaserecord.report.words import digits
+from releaserecord.report.words.evaluation import paired_text
+from releaserecord.report.words.prose import Text, cut, line, named, small, styled, where_text
+
+_MOST_MOVED = 8
+_MOVED = (
+    "A slice is marked only where its 95% intervals before and now do not overlap. "
+    "These slices were picked for moving most, so part of each move may be chance."
+)
+_UNPAIRED = (
+    "The comparison is unpaired: it takes two files of rows with shared ids "
+    "to show which requests were fixed or broken."
+)
+
+
+def baseline(assessed: AssessedEvaluation) -> Iterator[Block]:
+    """The headline rates side by side, and then the requests and slices that changed."""
+    before = assessed.figures.baseline
+    if before is None:
+        return
+    yield whole(Heading(3, line("Against the baseline, ", named(before.name))), _changes(assessed, before))
+    yield Paragraph(paired_text(assessed) or _UNPAIRED)
+    if before.equal_coverage:
+        yield Paragraph(_equal_coverage_text(before.equal_coverage))
+    if before.moved:
+        yield whole(Heading(4, "The slices that moved most"), _moved(assessed, before), Paragraph(_MOVED, "quiet"))
+
+
+def _changes(assessed: AssessedEvaluation, before: Comparison) -> Table:
+    columns = [
+        Column("Figure", names_row=True),
+        Column("Baseline", 15),
+        Column("This release", 15),
+        Column("Change in points", 11, style="wide-only"),
+    ]
+    if not assessed.evaluation.is_regression:
+        columns += [Column("95% interval", 15, style="wide-only"), Column("Better or worse", 17)]
+    rows = []
+    for metric in distinct_rates(assessed):
+        if metric.headline and metric.name in before.metrics:
+            old, new = rate_text(before.rate(metric), metric), rate_text(assessed.figures.rate(metric), metric)
+            rows.append([metric.title, old, new, *_change_cells(metric, before.changes.get(metric.name))])
+    rows.append([assessed.nouns.total_right, _right(before.counts), _right(assessed.figures.counts), "", "", ""])
+    return Table(columns, [row(*cells[: len(columns)]) for cells in rows], "dense stacked")
+
+
+def _change_cells(metric: RateMetric, change: Change | None) -> list[Text]:
+    if change is None:
+        return ["", "", ""]
+    low, high = digits.points(change.interval.low, digits.DOWN), digits.points(change.interval.high, digits.UP)
+    return [digits.points(change.value), f"{low} to {high}", direction(metric, change.interval) or "No clear change"]
+
+
+def direction(metric: RateMetric, rise: Interval) -> Text | None:
+    """`Better` or `Worse`, only if the whole interval of a change is on one side of zero."""
+    if rise.low <= 0 <= rise.high:
+        return None
+    has_risen = rise.low > 0
+    if has_risen == (metric.better == "higher"):
+        return styled("better", "Better")
+    return styled("worse", "Worse")
+
+
+def _now(assessed: AssessedEvaluation, metric: RateMetric, old: Rate, new: Rate) -> Text:
+    """A slice's rate in this release, with its direction if the two intervals are apart."""
+    figure = rate_text(new, metric)
+    if old.interval is None or new.interval is None or assessed.evaluation.is_regression:
+        return figure
+    word = direction(metric, Interval(new.interval.low - old.interval.high, new.interval.high - old.interval.low))
+    return line(word, " ", figure) if word else figure
+
+
+def _right(totals: Totals) -> Text:
+    return line(f"{totals.right:,} ", small(f"of {totals.eligible:,}"))
+
+
+def _equal_coverage_text(equal: EqualCoverage) -> str:
+    return (
+        f"If both answered {digits.percent(equal.coverage)} of requests, {digits.percents(equal.risk)} of "
+        f"this release's answers would be wrong, and {digits.percents(equal.baseline_risk)} of the baseline's."
+    )
+
+
+def _moved(assessed: AssessedEvaluation, before: Comparison) -> Table:
+    metrics = [COVERAGE, assessed.main_rate]
+    columns = [Column("Slice", 28, names_row=True)]
+    for metric in metrics:
+        columns += [Column(f"{metric.title} before"), Column(f"{metric.title} now")]
+    rows = []
+    for moved in before.moved[:_MOST_MOVED]:
+        cells: list[Text] = [cut(where_text(moved.where), 120)]
+        for metric in metrics:
+            old, new = moved.before[metric.name], moved.after[metric.name]
+            cells += [rate_text(old, metric), _now(assessed, metric, old, new)]
+        rows.append(row(*cells))
+    return Table(columns, rows, "dense stacked")

@@ -1,0 +1,56 @@
+"""An evaluation's checks: over the whole test, under the baseline, and by slice."""
+
+from collections.abc import Iterator
+
+from releaserecord.record.figures.evaluation import Rate
+from releaserecord.record.metrics.named import of_check
+from releaserecord.report.assessed import AssessedEvaluation
+from releaserecord.report.layout.blocks import Block, Column, Heading, Paragraph, Row, Table, row
+from releaserecord.report.layout.pieces import figure_text, frame_for, more_note, whole
+from releaserecord.report.words import digits
+from releaserecord.report.words.measures import rule_text
+from releaserecord.report.words.prose import Text, bold, cap, cut, line, named, small, where_text
+
+MOST_SLICES = 8
+"""For each check or measure."""
+
+
+def checks(assessed: AssessedEvaluation) -> Iterator[Block]:
+    """A table for each check."""
+    lead: list[Block] = [Heading(3, "Checks")]
+    for name, check in assessed.evaluation.checks.items():
+        rule = line("An answer passes when ", rule_text(check), ".") if check.column else "The counts were typed."
+        opinion = line(" This is the opinion of ", named(check.judge), ".") if check.judge else ""
+        slices = cap(_weakest_first(assessed, name), MOST_SLICES)
+        rows = [*_whole_test(assessed, name), *slices.shown]
+        columns = [Column("Answers", names_row=True), Column("Pass", 30), Column("95% interval", 17)]
+        table = Table(columns, rows, "dense stacked", frame_for(rows))
+        yield whole(*lead, Paragraph(line(bold(named(cut(name, 120))), ". ", rule, opinion)), table)
+        yield more_note(slices.more, "slices, none weaker than these, are")
+        lead = []
+
+
+def _whole_test(assessed: AssessedEvaluation, name: str) -> Iterator[Row]:
+    yield _row("The whole test", name, assessed.figures.checks[name], "chosen")
+    baseline = assessed.figures.baseline
+    if baseline and name in baseline.checks:
+        yield _row(line("The baseline ", small(named(cut(baseline.name, 60)))), name, baseline.checks[name])
+
+
+def _weakest_first(assessed: AssessedEvaluation, name: str) -> list[Row]:
+    rates: dict[str, Rate] = {}
+    for dimension, blocks in assessed.figures.slices.items():
+        for value, block in blocks.items():
+            if name in block.checks:
+                rates[where_text({dimension: value})] = block.checks[name]
+
+    def least_share(place: str) -> float:
+        allowed = rates[place].range
+        return allowed.low if allowed else 0.0
+
+    return [_row(named(cut(place, 120)), name, rates[place]) for place in sorted(rates, key=least_share)]
+
+
+def _row(title: Text, name: str, rate: Rate, style: str | None = None) -> Row:
+    shown = digits.shown(rate, of_check(name))
+    return row(title, figure_text(shown), shown.interval, style=style)

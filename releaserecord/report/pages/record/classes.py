@@ -1,0 +1,142 @@
+"""The sections that only an evaluation of classes has."""
+
+from collections.abc import Iterator
+
+from releaserecord.record.counted.parts import Part
+from releaserecord.record.counted.tally import Tally
+from releaserecord.record.figures.evaluation import Average
+from releaserecord.record.metrics import rates_of
+from releaserecord.record.metrics.of_a_class import F1
+from releaserecord.record.metrics.overall import COVERAGE
+from releaserecord.report.assessed import AssessedEvaluation
+from releaserecord.report.layout.blocks import Block, Cell, Column, Heading, Paragraph, Row, Table, Tile, Tiles, row
+from releaserecord.report.layout.pieces import MOST_ROWS, figure_text, frame_for, more_note, rate_text, whole
+from releaserecord.report.words import digits
+from releaserecord.report.words.digits import plural
+from releaserecord.report.words.prose import Text, bold, cap, cut, joined, line, named, stacked
+
+_MOST_IN_MATRIX = 8
+_MOST_CONFUSIONS = 5
+_HEADING_CHARACTERS = 70
+"""How many characters fit across the matrix. With longer names, its columns are numbered."""
+
+
+def class_to_catch(assessed: AssessedEvaluation) -> Iterator[Block]:
+    """The four counts of the positive class."""
+    positive, totals = assessed.evaluation.positive_class, assessed.figures.counts
+    if positive is None:
+        return
+    cases = plural(totals.support or 0, "known case")
+    escalated = assessed.tally.parts()[Part.ESCALATED_POSITIVE]
+    held = f". The test holds {cases} of it, {escalated:,} of them not answered."
+    tiles = [
+        Tile("Caught", f"{totals.tp:,}", "true positives"),
+        Tile("Missed", f"{totals.fn:,}", "false negatives"),
+        Tile("False alarms", f"{totals.fp:,}", "false positives"),
+        Tile("Correctly no alarm", f"{totals.tn:,}", "true negatives"),
+    ]
+    lead = Paragraph(line("The class to catch is ", bold(named(positive)), held))
+    yield whole(Heading(3, "The class to catch"), lead, Tiles(tiles))
+
+
+def _weakest_first(assessed: AssessedEvaluation) -> list[str]:
+    """The positive class, and then the others by F1. Those with no F1 come last."""
+
+    def weakness(name: str) -> tuple[bool, float]:
+        f1 = assessed.figures.classes[name][F1.name].value
+        return name != assessed.evaluation.positive_class, 2.0 if f1 is None else f1
+
+    return sorted(assessed.figures.classes, key=weakness)
+
+
+def confusion(assessed: AssessedEvaluation) -> Iterator[Block]:
+    """The confusion matrix of the weakest classes, and the largest confusions of all."""
+    classes = assessed.evaluation.classes
+    if not classes:
+        return
+    weakest = _weakest_first(assessed)[:_MOST_IN_MATRIX]
+    shown = [name for name in classes if name in weakest]
+    hidden = len(classes) - len(shown)
+    caption = "Labelled requests, shaded by their share of the row."
+    if hidden:
+        caption += f" The class to catch and the weakest are shown; {hidden:,} more rows are in the record's JSON."
+    largest = Paragraph(_largest_confusions(assessed.tally))
+    matrix = _matrix(assessed.tally, shown, has_others=hidden > 0)
+    yield whole(Heading(3, "What was taken for what"), matrix, Paragraph(caption, "quiet"), largest)
+
+
+def _matrix(tally: Tally, shown: list[str], has_others: bool) -> Table:
+    numbered = max(map(len, shown)) * (len(shown) + 1) > _HEADING_CHARACTERS
+    columns = [Column(stacked("Answered as →", "True class ↓"), 26 if numbered else 19, names_row=True)]
+    rows = []
+    for number, name in enumerate(shown, start=1):
+        title = named(cut(name, 60))
+        if numbered:
+            title = line(f"({number}) ", title)
+        columns.append(Column(f"({number})" if numbered else name))
+        rows.append(_matrix_row(tally, title, name, shown, has_others))
+    if has_others:
+        columns.append(Column("Other"))
+    return Table([*columns, Column("Not answered", 11), Column("All", 9)], rows, "matrix")
+
+
+def _matrix_row(tally: Tally, title: Text, actual: str, shown: list[str], has_others: bool) -> Row:
+    support = tally.support[actual]
+
+    def cell(count: int, style: str | None = None) -> Cell:
+        if count == 0:
+            return Cell("·", style)
+        lightness = 97 - 27 * (count / support) ** 0.5
+        return Cell(f"{count:,}", style, shade=f"hsl(210, 45%, {lightness:.1f}%)")
+
+    cells = [cell(tally.cells[actual, predicted], "hit" if predicted == actual else None) for predicted in shown]
+    if has_others:
+        cells.append(cell(tally.actual[actual] - sum(tally.cells[actual, predicted] for predicted in shown)))
+    return row(title, *cells, cell(support - tally.actual[actual]), Cell(f"{support:,}", "quiet"))
+
+
+def _largest_confusions(tally: Tally) -> Text | None:
+    mistakes = [(actual, predicted) for (actual, predicted), n in tally.cells.items() if n and actual != predicted]
+    if not mistakes:
+        return None
+    mistakes.sort(key=lambda pair: (-tally.cells[pair], pair))
+    listed = []
+    for actual, predicted in mistakes[:_MOST_CONFUSIONS]:
+        counts = f" ({tally.cells[actual, predicted]:,} of {tally.support[actual]:,})"
+        listed.append(line(named(cut(actual, 60)), " taken for ", named(cut(predicted, 60)), counts))
+    return line("The largest confusions: ", joined("; ", listed), ".")
+
+
+def rates_by_class(assessed: AssessedEvaluation) -> Iterator[Block]:
+    """Each class with the coverage of its own requests."""
+    if not assessed.evaluation.classes:
+        return
+    metrics = [metric for metric in rates_of(assessed.evaluation.kind) if metric.for_every_class]
+    classes, tally = cap(_weakest_first(assessed), MOST_ROWS), assessed.tally
+    rows = []
+    for name in classes.shown:
+        coverage = digits.fraction(tally.actual[name], tally.support[name])
+        rates = [rate_text(assessed.figures.classes[name][metric.name], metric) for metric in metrics]
+        rows.append(row(cut(name, 80), figure_text(coverage), *rates))
+    columns = [Column(metric.title) for metric in (COVERAGE, *metrics)]
+    yield Heading(3, "Rates by class")
+    yield Paragraph(_averages(assessed), "lead-in")
+    yield Table([Column("Class", 28, names_row=True), *columns], rows, "dense stacked", frame_for(rows))
+    yield more_note(classes.more, "classes, none weaker than these, are")
+
+
+def _averages(assessed: AssessedEvaluation) -> str | None:
+    figures = assessed.figures
+    macro, micro = figures.metrics["macro_f1"], figures.metrics["micro_f1"]
+    if not isinstance(macro, Average) or macro.value is None or micro.value is None:
+        return None
+    without, labelled = macro.without or [], figures.counts.labelled
+    averaged = plural(len(assessed.evaluation.classes) - len(without), "class", "classes")
+    among = "Among known labels, " if figures.counts.unlabelled else ""
+    words = (
+        f"{among}F1 is {digits.percent(macro.value, labelled)} averaged over {averaged} (macro) "
+        f"and {digits.percent(micro.value, labelled)} with all classes pooled (micro)."
+    )
+    if without:
+        words += f" With no known case, and so left out of the average: {cut(', '.join(without), 400)}."
+    return words

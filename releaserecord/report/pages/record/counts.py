@@ -1,0 +1,76 @@
+"""What an evaluation tested, and its totals."""
+
+from collections.abc import Iterator
+
+from releaserecord.record.counted.evaluation import Sampling, Split
+from releaserecord.record.counted.terms import Terms
+from releaserecord.report.assessed import AssessedEvaluation
+from releaserecord.report.layout.blocks import Block, Fact, Facts, Heading, Paragraph, Tile, Tiles
+from releaserecord.report.layout.pieces import whole
+from releaserecord.report.words import digits
+from releaserecord.report.words.evaluation import skipped_text
+from releaserecord.report.words.prose import sentences
+
+_SPLITS: dict[Split, str] = {
+    "held_out": "kept apart from development",
+    "regression": "a regression suite of known cases",
+    "production": "a sample of live traffic",
+}
+_DRAWN: dict[Sampling, str] = {
+    "random": "drawn at random from real traffic",
+    "curated": "curated",
+    "enriched": "with extra real cases added",
+}
+
+
+def held_out_set(assessed: AssessedEvaluation) -> Iterator[Block]:
+    """Which set it was, who labelled it, and when the system answers."""
+    evaluation, dataset = assessed.evaluation, assessed.evaluation.dataset
+    facts = [
+        Fact("Test set", f"{dataset.name}, {_SPLITS[dataset.split]}; {_DRAWN[dataset.sampling]}"),
+        Fact("Who counts", dataset.eligibility),
+        Fact("Labels", dataset.labels),
+        Fact("Judge", dataset.judge),
+        Fact("Sample for labelling", dataset.label_sample),
+        *_settings(evaluation),
+    ]
+    if development := evaluation.development:
+        facts.append(Fact("Development rows", f"{development.checked:,}, none of them among the held-out rows"))
+    facts.append(Fact("Sent to people", ", ".join(evaluation.sent_to_people or [])))
+    if reading := evaluation.reading:
+        facts.append(Fact("Harness log", ", ".join(filter(None, [reading.model, reading.date]))))
+    yield Heading(3, "The test set")
+    yield Facts(facts, "whole")
+
+
+def _settings(terms: Terms) -> Iterator[Fact]:
+    policy = terms.policy
+    if policy.threshold is None:
+        yield Fact("It abstains", policy.rule or "Never")
+    else:
+        rule = f"{policy.signal} is {policy.accept.replace('_', ' ')} {digits.exact(policy.threshold)}"
+        yield Fact("It answers when", f"{rule}, a threshold chosen on {policy.chosen_on}")
+    if cutoff := terms.cutoff:
+        rule = f"the score is at least {digits.exact(cutoff.at_least)}"
+        yield Fact("It raises an alarm when", f"{rule}, a cutoff chosen on {cutoff.chosen_on}")
+
+
+def counts(assessed: AssessedEvaluation) -> Iterator[Block]:
+    """The totals, and where every row that was read went."""
+    totals, nouns, reading = assessed.figures.counts, assessed.nouns, assessed.evaluation.reading
+    marked = "labelled" if totals.unlabelled else nouns.answers
+    tiles = [
+        Tile("In scope", f"{totals.eligible:,}", nouns.requests),
+        Tile("Answered", f"{totals.answered:,}"),
+        Tile("Not answered", f"{totals.escalated:,}", f"{totals.errored:,} by an error" if totals.errored else ""),
+        Tile(nouns.wrong.capitalize(), f"{totals.wrong:,}", f"of {totals.labelled:,} {marked}"),
+    ]
+    if totals.unlabelled:
+        tiles.append(Tile("Unlabelled", f"{totals.unlabelled:,}", nouns.answers))
+    yield whole(Heading(3, "Counts"), Tiles(tiles))
+    if reading and not assessed.evaluation.k:
+        balance = (
+            f"{reading.requests:,} read = {totals.eligible:,} in scope + {totals.ineligible:,} out of scope "
+            f"+ {reading.left_out:,} left out."
+        )
+        yield Paragraph(sentences(balance, skipped_text(assessed)), "quiet")

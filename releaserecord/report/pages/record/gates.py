@@ -1,0 +1,72 @@
+"""The gates as a table: in plain words for page 1, and in full."""
+
+from collections.abc import Sequence
+
+from releaserecord.record.figures.assessment import Status
+from releaserecord.report.charts.strips import limit_picture
+from releaserecord.report.layout.blocks import Cell, Column, Row, Table, row
+from releaserecord.report.layout.pieces import figure_text, status_word
+from releaserecord.report.words.gates import GateRow
+from releaserecord.report.words.prose import cut, line, sentences, small
+
+ALL_GATES = "All requirements"
+"""The heading over the full table."""
+
+_LONGEST = 2000
+_MET: dict[Status, str] = {"pass": "✓ Met", "fail": "✗ Not met", "unproven": "? Unproven"}
+_PLAIN_COLUMNS = (
+    Column("", 10.5),
+    Column("", 32.5, names_row=True),
+    Column("Result", 21.5, label="Result"),
+    Column("", 13.5, style="quiet worst"),
+    Column("Must be", 12.5, label="Must be"),
+    Column("", 9.5),
+)
+_COLUMNS = (
+    Column("Result", 12.5),
+    Column("Requirement", 28.5, names_row=True, style="left"),
+    Column("Observed", 16, label="Observed"),
+    Column("At 95% confidence", 12.5, label="At 95%"),
+    Column("Must be", 16, label="Must be"),
+    Column("Coverage", 14.5, label="Coverage"),
+)
+
+
+def plain_gates_table(gates: Sequence[GateRow], characters: int) -> Table:
+    """A subject is cut at `characters`, and a note at twice that."""
+    return Table(_PLAIN_COLUMNS, [_plain_row(gate, characters) for gate in gates], "gates cards", frame="")
+
+
+def _plain_row(gate: GateRow, characters: int) -> Row:
+    plain = gate.plain
+    return row(
+        Cell(_MET[gate.status], f"status {gate.status}"),
+        cut(plain.subject, characters),
+        plain.result,
+        plain.worst,
+        plain.limit,
+        Cell(picture=limit_picture(plain.picture) if plain.picture else ()),
+        style="noted" if plain.note else None,
+        note=cut(plain.note, 2 * characters),
+    )
+
+
+def gates_table(gates: Sequence[GateRow]) -> Table:
+    """Each gate's exact terms, and the reason for its limit."""
+    return Table(_COLUMNS, [_row(gate) for gate in gates], "cards", frame="")
+
+
+def _row(gate: GateRow) -> Row:
+    note = gate.note
+    if gate.why:
+        note = sentences(note, f"Why this limit: {gate.why}")
+    return row(
+        Cell(status_word(gate.status), f"status {gate.status}"),
+        line(cut(gate.title, _LONGEST), small(gate.meaning)),
+        figure_text(gate.observed),
+        gate.bound,
+        gate.limit,
+        figure_text(gate.coverage) if gate.coverage else "",
+        style="noted" if note else None,
+        note=cut(note, 2 * _LONGEST),
+    )

@@ -1,0 +1,94 @@
+"""The columns, words, options and filters through which an evaluation's files were read."""
+
+from collections.abc import Iterator
+
+from releaserecord.record.base import Filter
+from releaserecord.record.counted.reading import Mapping
+from releaserecord.report.assessed import AssessedEvaluation
+from releaserecord.report.layout.blocks import Block, Fact, Facts, Heading, Paragraph
+from releaserecord.report.layout.pieces import whole
+from releaserecord.report.words.mapping import decided_text, kept_text, quoted
+from releaserecord.report.words.prose import Text, joined, line
+
+_ROLES = {
+    "id": "The request's id",
+    "label": "The true answer",
+    "prediction": "The system's answer",
+    "outcome": "Right or wrong",
+    "score": "The score for the threshold",
+    "abstained": "Whether it abstained",
+    "eligible": "Whether a request counts",
+    "review": "The reviewer's result",
+    "group": "The group of repeats or turns",
+    "count": "Requests in each row",
+    "positive_score": "The score for the cutoff",
+    "sampled": "Drawn for labelling",
+    "audit": "A person's verdict",
+    "rank": "The hit's place",
+}
+_RANKING_ROLES = _ROLES | {"id": "The hit's id", "group": "The query", "outcome": "Relevant or not"}
+
+
+def how_rows_were_read(assessed: AssessedEvaluation) -> Iterator[Block]:
+    """Nothing for typed counts, or for a record that holds no mapping."""
+    reading, decided = assessed.evaluation.reading, decided_text(assessed)
+    if reading is None or reading.mapping is None or decided is None:
+        return
+    facts = [
+        *_columns(assessed, reading.mapping),
+        Fact("Right when it passes", _right_when(assessed)),
+        *_joins(reading.mapping),
+        *_words(reading.mapping),
+        *_options(reading.mapping),
+        Fact("Rows kept", rows_kept(reading.where)),
+        *_other_filters(assessed),
+    ]
+    yield whole(Heading(3, "How the rows were read"), Paragraph(decided), Facts(facts, "dense"))
+
+
+def rows_kept(where: Filter) -> str:
+    """What a filter keeps, or that there is none."""
+    if where:
+        return f"Only those where {kept_text(where)}"
+    return "All; there is no filter"
+
+
+def named_columns(columns: dict[str, str]) -> Text:
+    """As `arrived: “opened”; started: “picked up”`."""
+    return joined("; ", [line(f"{role}: ", quoted(column)) for role, column in columns.items()])
+
+
+def _columns(assessed: AssessedEvaluation, mapping: Mapping) -> Iterator[Fact]:
+    titles = _RANKING_ROLES if assessed.evaluation.kind == "ranking" else _ROLES
+    for role, column in mapping.columns.items():
+        yield Fact(titles.get(role, role.capitalize()), line("The column ", quoted(column)))
+
+
+def _right_when(assessed: AssessedEvaluation) -> Text | None:
+    checks = assessed.evaluation.right_when
+    return joined(" and ", map(quoted, checks)) if checks else None
+
+
+def _joins(mapping: Mapping) -> Iterator[Fact]:
+    for join in mapping.joins:
+        columns = joined(", ", map(quoted, join.columns)) if join.columns else "Nothing that is used"
+        origin = f", from a file of {join.rows:,} rows whose digest starts {join.sha256[:12]}"
+        yield Fact("Joined by id", line(columns, origin))
+
+
+def _words(mapping: Mapping) -> Iterator[Fact]:
+    for meaning, words in mapping.values.items():
+        yield Fact(f"Words that count as {meaning}", joined(", ", map(quoted, words)))
+
+
+def _options(mapping: Mapping) -> Iterator[Fact]:
+    for key, value in mapping.options.items():
+        yield Fact(key.replace("_", " ").capitalize(), quoted(value))
+
+
+def _other_filters(assessed: AssessedEvaluation) -> Iterator[Fact]:
+    baseline, development = assessed.evaluation.baseline, assessed.evaluation.development
+    if baseline and baseline.reading:
+        yield Fact("The baseline's rows kept", rows_kept(baseline.reading.where))
+    if development and development.where:
+        yield Fact("Development rows kept", rows_kept(development.where))

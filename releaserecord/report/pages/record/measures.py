@@ -1,0 +1,88 @@
+"""An evaluation's measures: a histogram of each, and its figures over the whole test and by slice."""
+
+from collections.abc import Iterator
+
+from releaserecord.record.counted.named import Measure
+from releaserecord.record.figures.evaluation import MeasureFigures
+from releaserecord.report.assessed import AssessedEvaluation
+from releaserecord.report.charts.histogram import histogram
+from releaserecord.report.layout.blocks import Block, Column, Figure, Heading, Paragraph, Row, Table, row
+from releaserecord.report.layout.pieces import more_note, whole
+from releaserecord.report.pages.record.checks import MOST_SLICES
+from releaserecord.report.words import digits
+from releaserecord.report.words.mapping import quoted
+from releaserecord.report.words.measures import mean_text, span_text
+from releaserecord.report.words.prose import Text, bold, cap, cut, joined, line, named, small, where_text
+
+_COLUMNS = (
+    Column("Values", names_row=True),
+    Column("Known", 10),
+    Column("Missing", 10),
+    Column("Mean", 11),
+    Column("Median", 17),
+    Column("95th percentile", 18),
+)
+
+
+def measures(assessed: AssessedEvaluation) -> Iterator[Block]:
+    """A chart and a table for each measure."""
+    lead: list[Block] = [Heading(3, "Measures")]
+    for name, measure in assessed.evaluation.measures.items():
+        slices = cap(_slice_rows(assessed, name), MOST_SLICES)
+        table = Table(_COLUMNS, [*_whole_test(assessed, name), *slices.shown], "dense")
+        yield whole(*lead, Paragraph(_description(name, measure)), *_chart(assessed, name), table)
+        yield more_note(slices.more, "slices, whose means are no worse than these, are")
+        lead = []
+
+
+def _description(name: str, measure: Measure) -> Text:
+    over = "every eligible request" if measure.over == "requests" else "every answer"
+    parts: list[Text] = [f"A number for {over}"]
+    if measure.unit:
+        parts.append(line("in ", named(measure.unit)))
+    if measure.range:
+        parts.append(f"between {digits.exact(measure.range.low)} and {digits.exact(measure.range.high)}")
+    if measure.column:
+        parts.append(line("from the column ", quoted(measure.column)))
+    opinion = line(" This is the opinion of ", named(measure.judge), ".") if measure.judge else ""
+    return line(bold(named(cut(name, 120))), ". ", joined(", ", parts), ".", opinion)
+
+
+def _chart(assessed: AssessedEvaluation, name: str) -> Iterator[Block]:
+    bins = assessed.evaluation.counts.measures[name].bins
+    if not bins:
+        return
+    gates = [gate for gate in assessed.evaluation.gates if gate.measure == name]
+    limits = [gate.limit for gate in gates if gate.rule in ("at_least", "at_most")]
+    title = f"{assessed.evaluation.measures[name].over.capitalize()}, by {cut(name, 30)}"
+    caption = "A dashed line is a requirement's limit." if limits else "No requirement sets a limit on these values."
+    yield Figure(histogram(title, bins, limits), caption)
+
+
+def _whole_test(assessed: AssessedEvaluation, name: str) -> Iterator[Row]:
+    yield _row("The whole test", assessed.figures.measures[name], "chosen")
+    baseline = assessed.figures.baseline
+    if baseline and name in baseline.measures:
+        yield _row(line("The baseline ", small(named(cut(baseline.name, 60)))), baseline.measures[name])
+
+
+def _slice_rows(assessed: AssessedEvaluation, name: str) -> list[Row]:
+    """The worst mean first."""
+    found: dict[str, MeasureFigures] = {}
+    for dimension, blocks in assessed.figures.slices.items():
+        for value, block in blocks.items():
+            if name in block.measures:
+                found[where_text({dimension: value})] = block.measures[name]
+    places = sorted(found, key=lambda place: found[place].mean or 0.0, reverse=not _higher_is_better(assessed, name))
+    return [_row(named(cut(place, 120)), found[place]) for place in places]
+
+
+def _higher_is_better(assessed: AssessedEvaluation, name: str) -> bool:
+    if better := assessed.evaluation.measures[name].better:
+        return better == "higher"
+    return any(gate.measure == name and gate.rule == "at_least" for gate in assessed.evaluation.gates)
+
+
+def _row(title: Text, figures: MeasureFigures, style: str | None = None) -> Row:
+    spread = span_text(figures.median), span_text(figures.ninety_fifth)
+    return row(title, f"{figures.n:,}", f"{figures.missing:,}", mean_text(figures), *spread, style=style)

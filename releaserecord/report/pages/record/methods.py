@@ -1,0 +1,116 @@
+"""How the figures were made, and how to verify the record."""
+
+from collections.abc import Iterator
+
+from releaserecord.report.assessed import AssessedEvaluation
+from releaserecord.report.layout.blocks import Block, Heading, Paragraph
+from releaserecord.report.layout.document import Layout
+from releaserecord.report.layout.pieces import whole
+from releaserecord.report.pages.record.page import RecordPage
+from releaserecord.report.words.prose import Text, bold, code, line, sentences
+
+_RESULTS = line(
+    bold("Three results."),
+    " A requirement passes when its one-sided 95% bound meets the limit. It fails when even the most favourable "
+    "reading of what was observed misses the limit. Anything else is unproven: the evidence is too thin to say. Counts"
+    " are facts about this test, and are judged without a bound. A requirement is also unproven when the evidence is "
+    "in doubt, as when a filter sorts on the result or a classifier is not shown to beat guessing; its note gives the "
+    "reason.",
+)
+_INTERVALS = line(
+    bold("Intervals"),
+    " are exact binomial (Clopper-Pearson) and are rounded outwards. Tables show both sides, so they are a little "
+    "wider than a requirement's own bound. Repeats or turns of one request count by their effective number.",
+)
+_RECALL = line(bold("Recall"), " keeps an escalated case in its denominator, so abstaining cannot raise it.")
+_PAIRED = (
+    "Where both systems were given the same requests, they are compared request by request, with a paired bound "
+    "(Gaffke's)."
+)
+_MELDED = (
+    "Where the requests cannot be paired, the bound is the melded one of Fay, Proschan and Brittain, which joins the "
+    "two exact intervals."
+)
+_MISSING = line(
+    bold("Missing labels"),
+    " count against this release in every requirement, and in favour of any system that it is compared with. The share"
+    " of answers that have a label is a fact about this test, and is judged without a bound.",
+)
+_JUDGE = line(
+    bold("A judge's labels"),
+    " prove nothing until people check a random sample. The corrected rate weighs the errors that people found under "
+    "each of the judge's verdicts by that verdict's share of the answers. Its bound joins the exact bounds of those "
+    "three shares, and takes the people to be right.",
+)
+_MEAN = line(
+    bold("A mean"),
+    " has Gaffke's bound, which uses the measure's declared range. A missing value counts as the worst in that range.",
+)
+_PERCENTILE = line(
+    bold("A percentile"),
+    " is judged as a rate: the share of values that meet the limit, with its exact bound. A missing value misses it.",
+)
+_GAP = line(
+    bold("A gap"),
+    " passes when the melded bound of Fay, Proschan and Brittain meets the limit for every pair of slices. As the "
+    "widest gap is partly chance, it fails only when some pair is shown to be further apart than the limit.",
+)
+_ASSUMPTIONS = line(
+    bold("Every bound assumes"),
+    " that the requests, or their groups, are independent draws from the traffic to be served; that the labels are "
+    "right; and that the threshold and the requirements were fixed before the held-out set was read. Findings about "
+    "slices use Fisher's test with Holm's correction. They inform, and never change the verdict.",
+)
+
+
+def methods(page: RecordPage, layout: Layout) -> Iterator[Block]:
+    texts: list[Text] = [_RESULTS, _INTERVALS]
+    if any(assessed.evaluation.classes for assessed in page.evaluations):
+        texts.append(_RECALL)
+    if any(map(_lacks_labels, page.evaluations)):
+        texts.append(_MISSING)
+    if any(assessed.figures.baseline for assessed in page.evaluations):
+        texts.append(_changes(page))
+    texts += _other_bounds(page)
+    paragraphs = map(Paragraph, [*texts, _ASSUMPTIONS, _how_to_verify(layout)])
+    yield whole(Heading(2, "Methods, and how to verify", "methods"), *paragraphs)
+
+
+def _lacks_labels(assessed: AssessedEvaluation) -> bool:
+    figures = assessed.figures
+    return bool(figures.counts.unlabelled or (figures.baseline and figures.baseline.counts.unlabelled))
+
+
+def _other_bounds(page: RecordPage) -> Iterator[Text]:
+    """Describes only the bounds that this record uses."""
+    if any(assessed.figures.judged for assessed in page.evaluations):
+        yield _JUDGE
+    percentiles = {gate.percentile for gate in page.assessment.gates if gate.measure is not None}
+    if None in percentiles:
+        yield _MEAN
+    if percentiles - {None}:
+        yield _PERCENTILE
+    if any(gate.rule == "gap_at_most" for gate in page.assessment.gates):
+        yield _GAP
+
+
+def _changes(page: RecordPage) -> Text:
+    """Describes only the bounds that this record uses."""
+    pairings = {gate.paired for gate in page.assessment.gates}
+    for assessed in page.evaluations:
+        if before := assessed.figures.baseline:
+            pairings.update(change.paired for change in before.changes.values())
+    used = [words for paired, words in ((True, _PAIRED), (False, _MELDED)) if paired in pairings]
+    return line(bold("Changes from the baseline."), " ", sentences(*used))
+
+
+def _how_to_verify(layout: Layout) -> Text:
+    file = "record.html" if layout.on_screen else "record.pdf"
+    return line(
+        bold("A page cannot vouch for itself."),
+        " To check this file, get the trust file from your own organisation and run ",
+        code(f"releaserecord verify {file} --trust TRUST"),
+        ". It works offline: it checks each signature, recomputes every figure from the counts, and says whether the "
+        "release is cleared. A signature shows who issued these figures and that they are unchanged. It does not show "
+        "that the test was run honestly.",
+    )

@@ -1,0 +1,58 @@
+"""The release, and in full whatever page 1 left out or cut short."""
+
+from collections.abc import Iterator, Sequence
+
+from releaserecord.report.layout.blocks import Block, Bullets, Fact, Facts, Group, Heading
+from releaserecord.report.layout.document import Layout, Room
+from releaserecord.report.layout.pieces import more_note
+from releaserecord.report.pages.record.gates import ALL_GATES, gates_table
+from releaserecord.report.pages.record.page import RecordPage
+from releaserecord.report.words.gates import GateRow
+from releaserecord.report.words.prose import Text, cap
+from releaserecord.report.words.summary import NEXT, NOT_SHOWN, OVER_LIMIT
+
+_MOST_GATES = 40
+
+
+def release(page: RecordPage, layout: Layout) -> Iterator[Block]:
+    """What was released, and every gate in full."""
+    released, summary, room = page.assessment.bundle.release, page.summary, layout.room
+    facts = [
+        Fact("System", released.system),
+        Fact("Version", released.version),
+        Fact("Purpose", released.purpose),
+        Fact("Owner", released.owner),
+        *(Fact(name, value) for name, value in released.details.items()),
+        Fact("Rollback", released.rollback),
+        Fact("Keep this record until", str(released.retain_until or "")),
+    ]
+    blocks: list[Block] = [
+        Heading(2, "The release", "release"),
+        Facts(facts),
+        *_gates(summary.gates),
+        *_listed("Doubts about the evidence", summary.doubts),
+        *_in_full(NEXT, [summary.next_step], 1, room),
+        *_in_full("Points to note", summary.alerts, room.notes, room),
+        *_in_full(OVER_LIMIT, summary.slices_over_limit, room.asides, room),
+        *_in_full(NOT_SHOWN, summary.not_shown, room.notes, room),
+        *_in_full("History", summary.history, room.asides, room),
+    ]
+    yield Group(blocks)
+
+
+def _in_full(title: str, lines: Sequence[Text], most: int, room: Room) -> Iterator[Block]:
+    if len(lines) > most or any(len(str(line)) > room.characters for line in lines):
+        yield from _listed(title, lines)
+
+
+def _listed(title: str, lines: Sequence[Text]) -> Iterator[Block]:
+    if lines:
+        yield Heading(3, title)
+        yield Bullets(lines)
+
+
+def _gates(gates: list[GateRow]) -> Iterator[Block]:
+    listed = cap(gates, _MOST_GATES)
+    yield Heading(3, ALL_GATES)
+    yield gates_table(listed.shown)
+    yield more_note(listed.more, "requirements, none worse than these, are")

@@ -1,0 +1,137 @@
+"""What a register says. `archive.register` reads it from an archive."""
+
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Literal
+
+from releaserecord.record.documents.history import Changes
+from releaserecord.record.documents.sign_off import Clearance, Decision
+from releaserecord.record.figures.assessment import Status
+
+
+@dataclass(frozen=True)
+class Approval:
+    """A stored sign-off whose signature holds."""
+
+    role: str
+    name: str
+    decision: Decision
+    comment: str
+    signed_at: str
+    """The signer's own claim. Empty if their program made none."""
+    until: date | None
+
+
+@dataclass(frozen=True)
+class Event:
+    """That a record was deployed, retired or withdrawn, on the word of whoever signed the entry."""
+
+    number: int
+    at: str
+    what: str
+    record: str
+    version: str
+    by: str
+    comment: str
+
+
+@dataclass(frozen=True)
+class Listed:
+    """One record, as of its newest entry."""
+
+    number: int
+    first_number: int
+    """That of the first entry to hold it."""
+    added_at: str
+    folder: str
+    """Within the archive."""
+    record: str
+    system: str
+    version: str
+    history_shown: bool
+    verdict: Status | None = None
+    """None: the record could not be read."""
+    issuer: str = ""
+    issued_at: str = ""
+    approvals: list[Approval] = field(default_factory=list)
+    clearance: Clearance | None = None
+    """Under the reader's trust file. None: `problem` says why it cannot be decided."""
+    problem: str | None = None
+    time_unproven: bool = False
+    """Whether the only problem is a signer who has expired, with no proof that they signed before then."""
+    superseded: bool = False
+    state: Literal["live", "replaced", "retired"] | None = None
+    deployed: Event | None = None
+    """Its newest deployment."""
+    ended: Event | None = None
+    """The event that replaced or retired it."""
+
+    @property
+    def status(self) -> str:
+        """That of its clearance, or `superseded` in place of `awaiting`, or `unverified` if it has none."""
+        if self.clearance is None and self.time_unproven:
+            return "expired"
+        if self.clearance is None:
+            return "unverified"
+        if self.clearance.status == "awaiting" and self.superseded:
+            return "superseded"
+        return self.clearance.status
+
+    @property
+    def cleared(self) -> bool:
+        return self.clearance is not None and self.clearance.cleared
+
+    @property
+    def is_a_release(self) -> bool:
+        """Whether it was more than an attempt: it was deployed, or is cleared, or has only expired."""
+        return self.deployed is not None or self.cleared or self.status == "expired"
+
+    @property
+    def live(self) -> bool:
+        return self.state == "live"
+
+    @property
+    def decisions(self) -> dict[str, Decision]:
+        """Each role's decision. Its rejection wins, whether it came before or after its approval."""
+        decisions: dict[str, Decision] = {}
+        for approval in self.approvals:
+            if decisions.get(approval.role) != "reject":
+                decisions[approval.role] = approval.decision
+        return decisions
+
+
+@dataclass(frozen=True)
+class Step:
+    """From one release of a system to the next."""
+
+    before: Listed
+    after: Listed
+    changes: Changes
+
+
+@dataclass(frozen=True)
+class System:
+    """Every list is oldest first."""
+
+    name: str
+    records: list[Listed]
+    events: list[Event]
+    steps: list[Step]
+
+
+@dataclass(frozen=True)
+class Register:
+    made_at: str
+    entries: int
+    head: str | None
+    head_checked: bool
+    """Whether the archive was held to a head digest that was kept elsewhere."""
+    warning: str | None
+    """Why nothing vouches for the archive today, if that is so."""
+    systems: list[System]
+    only_system: str | None = None
+
+    @property
+    def records(self) -> list[Listed]:
+        """Those of every system."""
+        return [record for system in self.systems for record in system.records]

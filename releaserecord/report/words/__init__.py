@@ -1,0 +1,1 @@
+"""The sentences that the terminal, Markdown and the documents share."""

@@ -1,0 +1,85 @@
+"""Why a record is cleared, or is not."""
+
+from releaserecord.problems import quoted
+from releaserecord.record.documents.sign_off import Clearance, Obstacle
+
+_OBSTACLES: dict[Obstacle | None, str] = {
+    "same-signer": "one signer signed for two roles, or both issued and signed off",
+    "roles-disagree": "the roles disagree: all must approve, or all accept the risk",
+    "archive-missing": (
+        "there is no archive at the path that was named, so a rejection could not be looked for "
+        "(`verify --no-archive` checks the file alone)"
+    ),
+    "head-missing": (
+        "the archive lacks the entry that the trust file pins as its `head`, so a rejection may have been cut from it"
+    ),
+    "archive-lapsed": "the archive's newest entry has stopped proving time: `archive verify` says how to renew it",
+    "below-standards": "it does not meet the trust file's `standards`, and no sign-off can make up for that",
+    "no-standards": "the trust file's `standards` leave this system out, and no sign-off can make up for that",
+    "hides-retry": (
+        "it lacks the archive's history, by which it is at best unproven: the same system did not pass the same test "
+        "before, and more was changed than adding evidence"
+    ),
+    "hides-rejection": "it lacks the archive's history, which shows that the same system was rejected",
+}
+
+
+def clearance_text(clearance: Clearance) -> str:
+    """A clause with no capital or full stop. Roles are in backticks."""
+    match clearance.status:
+        case "withdrawn" if clearance.entry:
+            return f"it is withdrawn in entry {clearance.entry} of the archive"
+        case "withdrawn":
+            return "the trust file withdraws this record"
+        case "rejected":
+            return _rejection(clearance)
+        case "expired":
+            return f"the sign-off for {quoted(clearance.roles)} has expired, and renewing it takes a new record"
+        case "awaiting":
+            return _awaited(clearance)
+        case "cleared":
+            return f"passed; {_approval(clearance.roles)}"
+        case "risk-accepted":
+            return f"the verdict is {clearance.verdict}; the risk was accepted for {quoted(clearance.roles)}"
+        case "not-cleared":
+            return _obstacle(clearance)
+
+
+def clearance_line(clearance: Clearance) -> str:
+    """A sentence that leads with whether the release is cleared."""
+    if clearance.cleared:
+        return f"Cleared: {clearance_text(clearance)}."
+    return f"Not cleared: {clearance_text(clearance)}."
+
+
+def _rejection(clearance: Clearance) -> str:
+    rejected = f"rejected for {quoted(clearance.roles)}"
+    if clearance.entry:
+        return f"{rejected}, in entry {clearance.entry} of the archive"
+    if clearance.obstacle == "uncollected":
+        return f"{rejected} in another program; this copy awaits `collect`"
+    return rejected
+
+
+def _awaited(clearance: Clearance) -> str:
+    if clearance.obstacle == "uncollected":
+        return "this copy was signed in another program, and awaits `collect`"
+    waiting = f"awaiting sign-off for {quoted(clearance.missing_roles)}"
+    if clearance.verdict == "pass":
+        return waiting
+    return f"the verdict is {clearance.verdict}; {waiting}"
+
+
+def _obstacle(clearance: Clearance) -> str:
+    if clearance.obstacle == "signer-ended":
+        return (
+            f"the sign-off for {quoted(clearance.roles)} is not proven to be from before its signer's `until`: "
+            "that takes a trusted timestamp, or an archive that held it by then"
+        )
+    return _OBSTACLES.get(clearance.obstacle, f"the verdict is {clearance.verdict}")
+
+
+def _approval(roles: list[str]) -> str:
+    if roles:
+        return f"approved for {quoted(roles)}"
+    return "no sign-off was required"

@@ -1,0 +1,124 @@
+"""Each doubt in full: its numbers, its cause, and the honest way forward."""
+
+from collections.abc import Iterable
+
+from releaserecord.assess.doubts.doubt import Doubt, Portion
+from releaserecord.assess.figures import sample
+from releaserecord.assess.figures.system import SystemResults
+from releaserecord.record.counted.evaluation import Evaluation
+from releaserecord.record.figures.reasons import Reason
+
+_FILTER = "The filter `{subject}` leaves out rows of which {found} "
+_KEPT = ", against {beside} among those kept. "
+_LET_COUNT = "Let these rows count{few}. "
+_MARK = "If the system never ran on them or is not meant for them, mark them false in an `eligible` column instead. "
+_EXPORT = "If they are no part of the test, export the test alone and say what it covers in `dataset.eligibility`."
+_FEW = 0.01
+"""Rows that are at most this share of all can move a rate by about a point."""
+_SIZE = "If that number was chosen before the run, give it as `dataset.size`; otherwise run the whole set."
+_SAME_REQUESTS = "Run both systems on the same requests, with the same ids."
+_WHOLE_LOG = "Give the log of every request that this queue received."
+
+EXPLANATIONS = {
+    Reason.RETRIED: (
+        "This system did not pass this test before, and the new attempt does more than add evidence. "
+        "Test on a fresh held-out set, or keep the earlier terms and only add requests or labels."
+    ),
+    Reason.FILTER_HIDES_WRONG: _FILTER + "are wrong answers" + _KEPT + _LET_COUNT + _EXPORT,
+    Reason.FILTER_HIDES_MISSES: (
+        "The filter `{subject}` leaves out real cases of which {found} were missed" + _KEPT + _LET_COUNT + _EXPORT
+    ),
+    Reason.FILTER_HIDES_UNLABELLED: (
+        _FILTER + "are answers with no label" + _KEPT + "Keep those rows. If the labelled ones were drawn at random, "
+        "declare that with `dataset.label_sample` and a `sampled` column."
+    ),
+    Reason.FILTER_HIDES_ERRORED: _FILTER + "ended in an error" + _KEPT + _LET_COUNT + _EXPORT,
+    Reason.FILTER_HIDES_ESCALATED: _FILTER + "got no answer" + _KEPT + _LET_COUNT + _MARK + _EXPORT,
+    Reason.FILTER_WEAKENS_BASELINE: (
+        "The baseline's filter `{subject}` leaves out rows of which {found} are right answers" + _KEPT + _SAME_REQUESTS
+    ),
+    Reason.PART_OF_SET: "The run covers only {part}. " + _SIZE,
+    Reason.MAY_BE_PART: (
+        "The harness's file holds {found.k:,} cases, and cannot show that the run finished. "
+        "Give the number that was planned as `dataset.size`."
+    ),
+    Reason.GUESSING: (
+        "The classifier is not shown to beat guessing: it raises the alarm for {found} real cases, and for {beside} "
+        "others. Test on more labelled cases of both kinds, or improve the classifier."
+    ),
+    Reason.OTHER_REQUESTS: "Some requests were given to only one of the two systems. " + _SAME_REQUESTS,
+    Reason.NO_SHARED_IDS: (
+        "The baseline's rows share no id with this release's, so its requests may be harder. " + _SAME_REQUESTS
+    ),
+    Reason.OTHER_TEST: (
+        "The baseline's record is of another test, and the two are not both random samples of traffic. "
+        "Run the baseline on this test, and give its rows as `baseline.rows`."
+    ),
+    Reason.BORROWED_THRESHOLD: (
+        "The baseline was judged at this release's threshold, though its scores may be on another scale. "
+        "Give the threshold that it runs at in `baseline.abstention`, even if that is the same."
+    ),
+    Reason.BORROWED_CUTOFF: (
+        "The baseline was judged at this release's cutoff, though its scores may be on another scale. "
+        "Give the cutoff that it runs at in `baseline.cutoff`, even if that is the same."
+    ),
+    Reason.LOG_HIDES_OPEN: "The log's `where` leaves out rows of which {found} are still open" + _KEPT + _WHOLE_LOG,
+    Reason.LOG_HIDES_LATE: "The log's `where` leaves out rows of which {found} are late or open" + _KEPT + _WHOLE_LOG,
+    Reason.LOG_TOO_SHORT: (
+        "The log gives a handling time for only {found} requests, and 30 are needed. "
+        "Give a longer log, or a measured `capacity.handling_time`."
+    ),
+    Reason.LOAD_LEAVES_OUT_BUSIER: (
+        "The evaluation {subject} is a random sample of traffic and passes on {found} requests, a larger share than "
+        "those in `load.evaluations`. Name it there, or give it a record of its own if other people review its work."
+    ),
+}
+
+
+class _Counts(Portion):
+    """Reads as `3 of 1,200` in a sentence."""
+
+    def __str__(self) -> str:
+        return f"{self.k:,} of {self.n:,}"
+
+
+def explanation(reason: Reason | None, doubts: Iterable[Doubt]) -> str:
+    """The sentences for the doubt that gave this reason. Empty if none did."""
+    for doubt in doubts:
+        if doubt.reason is reason:
+            return EXPLANATIONS[doubt.reason].format(
+                subject=doubt.subject,
+                found=_Counts(*doubt.found),
+                beside=_Counts(*doubt.beside),
+                part=_part(doubt),
+                few=_few(doubt),
+            )
+    return ""
+
+
+def _few(doubt: Doubt) -> str:
+    together = _Counts(doubt.found.k + doubt.beside.k, doubt.found.n + doubt.beside.n)
+    if doubt.found.n > _FEW * together.n:
+        return ""
+    return f": they are few, and would make it {together}"
+
+
+def _part(doubt: Doubt) -> str:
+    if doubt.found.n > doubt.found.k:
+        return f"{doubt.found.k:,} of the set's {doubt.found.n:,} cases"
+    return f"a chosen part of its data set, of {doubt.found.k:,} cases"
+
+
+def unused_sample_text(evaluation: Evaluation) -> str | None:
+    """Why the declared sample is set aside. None if it is used, or if there is none."""
+    system = SystemResults.of_release(evaluation)
+    drawn = system.whole.sample
+    if drawn is None or system.sample_stands_for != "nothing":
+        return None
+    if sample.lacks_errors(system.whole):
+        inside = _Counts(drawn.wrong, sample.answers_in(drawn))
+        outside = _Counts(system.whole.wrong - inside.k, sample.answers_in(system.whole) - inside.n)
+        cause = f"has too few errors to be random ({inside} answers, against at least {outside} others)"
+    else:
+        cause = "is too uneven across predictions, kinds of request or scores to be random"
+    return f"The declared sample {cause}, so it is not used; draw a new one at random."

@@ -1,0 +1,152 @@
+"""The sentences about one evaluation that both the terminal and the documents show. None means nothing to say."""
+
+from dataclasses import dataclass
+
+from releaserecord.record.counted.counts import Point
+from releaserecord.record.counted.parts import Part
+from releaserecord.record.counted.slices import Where
+from releaserecord.record.figures.evaluation import BreakEven, Finding, Rate
+from releaserecord.record.metrics.overall import COVERAGE
+from releaserecord.report.assessed import AssessedEvaluation
+from releaserecord.report.words import digits
+from releaserecord.report.words.digits import plural
+from releaserecord.report.words.prose import Text, bold, joined, line, named, where_text
+from releaserecord.report.words.reasons import reason_text
+
+_SIGNIFICANT = 0.05
+
+
+@dataclass(frozen=True)
+class Portion:
+    """One of the four portions that the eligible requests, or a ranking's top places, divide into."""
+
+    style: str
+    name: str
+    count: int
+
+
+def portions(assessed: AssessedEvaluation) -> list[Portion]:
+    """Right, wrong, unlabelled and unanswered, in that order."""
+    counts, nouns = assessed.figures.counts, assessed.nouns
+    unanswered = counts.escalated
+    if assessed.evaluation.k:
+        unanswered = assessed.tally.parts()[Part.UNFILLED]
+    return [
+        Portion("right", nouns.right, counts.right),
+        Portion("wrong", nouns.wrong, counts.wrong),
+        Portion("unlabelled", nouns.unlabelled, counts.unlabelled),
+        Portion("escalated", nouns.unanswered, unanswered),
+    ]
+
+
+def size_text(assessed: AssessedEvaluation) -> str:
+    """As `1,000 requests`."""
+    return plural(assessed.figures.counts.eligible, assessed.nouns.request, assessed.nouns.requests)
+
+
+def skipped_text(assessed: AssessedEvaluation) -> str | None:
+    """How many of a file's rows were not requests."""
+    reading = assessed.evaluation.reading
+    if reading is None or not (reading.title_rows or reading.blank_rows):
+        return None
+    return f"Skipped {plural(reading.title_rows, 'title row')} and {plural(reading.blank_rows, 'empty row')}."
+
+
+def least_covered_text(assessed: AssessedEvaluation) -> Text | None:
+    """Names the slice that the system answers least, and of equals the largest."""
+    coverages: dict[str, Rate] = {}
+    for dimension, blocks in assessed.figures.slices.items():
+        for value, block in blocks.items():
+            if block.counts.eligible:
+                coverages[where_text({dimension: value})] = block.rate(COVERAGE)
+    if not coverages or not assessed.figures.counts.escalated:
+        return None
+    least = min(coverages, key=lambda name: (coverages[name].value, -coverages[name].n, name))
+    return line("It answers least where ", bold(named(least)), f", with coverage {digits.shown(coverages[least])}.")
+
+
+@dataclass(frozen=True)
+class Search:
+    """One search of the slices, with the words for what it looked for."""
+
+    findings: list[Finding]
+    comparisons: int
+    subject: str
+    counted: str
+    """What a finding's `k` requests are."""
+
+
+def search_for_errors(assessed: AssessedEvaluation) -> Search:
+    return Search(assessed.figures.weak_slices, assessed.figures.searched.weak_slices, "Errors", "wrong")
+
+
+def search_for_escalations(assessed: AssessedEvaluation) -> Search:
+    return Search(assessed.figures.coverage_gaps, assessed.figures.searched.coverage_gaps, "Escalations", "escalated")
+
+
+def search_for_missing_labels(assessed: AssessedEvaluation) -> Search:
+    return Search(assessed.figures.label_gaps, assessed.figures.searched.label_gaps, "Missing labels", "unlabelled")
+
+
+def place_text(where: Where) -> str:
+    """Where a finding is."""
+    return where_text(where) or "the lowest-scoring quarter of answers"
+
+
+def cluster_text(search: Search, most: int) -> Text | None:
+    """Names the `most` strongest findings of a search."""
+    if not search.findings:
+        return None
+    places = []
+    for found in search.findings[:most]:
+        lead = "where " if found.where else "in "
+        share = f", with {found.k:,} {search.counted} of {found.n:,}"
+        places.append(line(lead, bold(named(place_text(found.where))), share))
+    return line(f"{search.subject} cluster ", joined("; ", places), ".")
+
+
+def baseline_text(assessed: AssessedEvaluation) -> Text | None:
+    """The baseline's coverage and main rate."""
+    baseline, metric = assessed.figures.baseline, assessed.main_rate
+    if baseline is None:
+        return None
+    coverage = digits.shown(baseline.rate(COVERAGE), COVERAGE)
+    main = digits.shown(baseline.rate(metric), metric)
+    return line("The baseline, ", named(baseline.name), f", has coverage {coverage} and {metric.title.lower()} {main}.")
+
+
+def paired_text(assessed: AssessedEvaluation) -> str | None:
+    """What changed for the requests that both this release and the baseline were given."""
+    baseline = assessed.figures.baseline
+    if baseline is None or baseline.paired is None:
+        return None
+    paired = baseline.paired
+    more = "more" if paired.p <= _SIGNIFICANT else "no more"
+    return (
+        f"On the same {plural(paired.requests, 'request')}, this release fixed {paired.fixed:,}, "
+        f"broke {paired.broken:,}, newly escalated {paired.newly_escalated:,} "
+        f"and newly answered {paired.newly_answered:,}. "
+        f"Fixed and broken differ by {more} than chance would explain ({digits.p_value(paired.p)})."
+    )
+
+
+def break_even_text(assessed: AssessedEvaluation, even: BreakEven) -> str:
+    """When the more cautious of two named thresholds is the cheaper one."""
+
+    def described(point: Point) -> str:
+        escalated = assessed.figures.counts.eligible - point.answered
+        return f"“{point.name}” ({point.wrong:,} wrong, {escalated:,} escalated)"
+
+    points = assessed.evaluation.risk_coverage
+    cautious, broad = described(points[even.cautious]), described(points[even.broad])
+    if even.ratio is None:
+        return f"{cautious} is never cheaper than {broad}."
+    return f"{cautious} is cheaper than {broad} when a wrong answer costs over {digits.amount(even.ratio)} escalations."
+
+
+def areas_text(assessed: AssessedEvaluation) -> str:
+    """The areas under the risk-coverage curve, or why there are none."""
+    areas = assessed.figures.areas
+    if areas.aurc is None:
+        return f"The areas under the curve are undefined, as {reason_text(areas.reason)}."
+    return f"Areas under the curve, where lower is better: AURC {areas.aurc:.4g}, AUGRC {areas.augrc:.4g}."

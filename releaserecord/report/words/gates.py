@@ -1,0 +1,216 @@
+"""Each gate's result in words: what was observed, its bound, and what would settle it."""
+
+from dataclasses import dataclass
+
+from releaserecord.assess.doubts import doubts_of
+from releaserecord.assess.doubts.doubt import Doubt
+from releaserecord.assess.doubts.queue import doubts_of_queue
+from releaserecord.record.counted.bundle import Counted
+from releaserecord.record.counted.evaluation import Evaluation
+from releaserecord.record.counted.slices import Where, find_dimension, find_slice, value_in
+from releaserecord.record.figures.assessment import BEST_TO_WORST, Assessment, GateResult, Status
+from releaserecord.record.metrics import CountMetric, RateMetric
+from releaserecord.record.metrics.overall import COVERAGE
+from releaserecord.report.assessed import AssessedEvaluation, AssessedQueue, assessed_evaluations, assessed_queue
+from releaserecord.report.words import digits
+from releaserecord.report.words.digits import Shown, plural
+from releaserecord.report.words.doubts import explanation, unused_sample_text
+from releaserecord.report.words.labels import audit_advice, own_figure_text
+from releaserecord.report.words.limits import limit_text, title_of, with_scope, within_text
+from releaserecord.report.words.next_step import gate_step, queue_step
+from releaserecord.report.words.observed import observed_by, shown_for, unit_of
+from releaserecord.report.words.plain_gates import PlainGate, plain_gate, plain_queue
+from releaserecord.report.words.prose import sentence, sentences, where_text
+from releaserecord.report.words.queue import measured_text, staffing_text
+from releaserecord.report.words.reasons import gate_reason, reason_text
+
+_FEW_GROUPS = 30
+
+
+@dataclass(frozen=True, kw_only=True)
+class GateRow:
+    """One row of the table of gates. The review queue has one too."""
+
+    status: Status
+    title: str
+    meaning: str
+    observed: Shown
+    bound: str
+    limit: str
+    note: str
+    plain: PlainGate
+    """The same gate, as page 1 gives it."""
+    next_step: str
+    """Who must do what about it. Empty if it passed."""
+    doubt: str
+    """The sentences that explain a doubt about the evidence, if one keeps the gate from passing."""
+    coverage: Shown | None = None
+    why: str | None = None
+    """The bundle's reason for the limit."""
+
+
+def gate_rows(assessment: Assessment) -> list[GateRow]:
+    """The worst results first, with the queue among them."""
+    rows = []
+    for assessed in assessed_evaluations(assessment):
+        scope = assessed.name if len(assessment.evaluations) > 1 else None
+        doubts = doubts_of(assessment.bundle, assessed.name)
+        rows += [_gate_row(gate, assessed, scope, doubts, assessment.bundle) for gate in assessed.gates]
+    if queue := assessed_queue(assessment):
+        rows.append(_queue_row(queue, assessment.bundle))
+    return sorted(rows, key=lambda row: BEST_TO_WORST.index(row.status), reverse=True)
+
+
+def _gate_row(
+    gate: GateResult, assessed: AssessedEvaluation, scope: str | None, doubts: list[Doubt], bundle: Counted
+) -> GateRow:
+    metric, evaluation = gate.definition, assessed.evaluation
+    title = with_scope(title_of(metric, gate.rule, gate.each), scope, gate.of_class, where_text(gate.where))
+    limit = limit_text(metric, gate.rule, gate.limit, unit_of(gate, evaluation))
+    meaning, observed = _meaning(gate, evaluation), observed_by(gate, evaluation)
+    note = sentences(
+        _widest_pair(gate),
+        sentence(gate_reason(gate, evaluation)),
+        own_figure_text(assessed) if gate.rate and gate.rate.corrected else None,
+        _few_groups(gate, evaluation),
+        _advice(gate, assessed, scope),
+    )
+    if gate.baseline:
+        note = sentences(f"The current system has {shown_for(gate, gate.baseline)}.", note)
+    return GateRow(
+        status=gate.status,
+        title=title,
+        meaning=meaning,
+        observed=observed.figure,
+        bound=observed.bound,
+        limit=limit,
+        note=note,
+        plain=plain_gate(gate, evaluation, scope),
+        next_step=gate_step(gate, bundle),
+        doubt=_doubt_text(gate, evaluation, scope, doubts),
+        coverage=_coverage(assessed, gate.where),
+        why=gate.why,
+    )
+
+
+def _meaning(gate: GateResult, evaluation: Evaluation) -> str:
+    """What the gate's figure counts, and whose opinion that is."""
+    meaning, judge = gate.definition.meaning, None
+    if gate.check is not None:
+        judge = evaluation.checks[gate.check].judge
+    if gate.measure is not None:
+        measure = evaluation.measures[gate.measure]
+        meaning, judge = f"the average over {measure.over}", measure.judge
+        if gate.percentile is not None:
+            meaning = f"{measure.over} that meet the limit"
+    if isinstance(gate.definition, CountMetric) and evaluation.dataset.split == "regression":
+        meaning += ", or unanswered known cases"
+    if gate.rule == "gap_at_most":
+        meaning = f"the widest difference in {meaning}"
+    if judge:
+        return f"{meaning}, in the opinion of {judge}"
+    return meaning
+
+
+def _widest_pair(gate: GateResult) -> str | None:
+    pair = gate.widest
+    if pair is None:
+        return None
+    higher, lower = shown_for(gate, pair.higher_rate), shown_for(gate, pair.lower_rate)
+    return f"The gap could be widest between {pair.higher}, at {higher}, and {pair.lower}, at {lower}."
+
+
+def _advice(gate: GateResult, assessed: AssessedEvaluation, scope: str | None) -> str | None:
+    if gate.status == "unproven" and gate.checks_needed:
+        return audit_advice(assessed, gate.checks_needed, is_one_of_several=scope is not None)
+    return sentences(_how_to_settle(gate, assessed.evaluation), _sample_advice(gate, assessed.evaluation))
+
+
+def _doubt_text(gate: GateResult, evaluation: Evaluation, scope: str | None, doubts: list[Doubt]) -> str:
+    text = explanation(gate.reason, doubts)
+    if not text and gate.labels_missing:
+        text = unused_sample_text(evaluation) or ""
+    if text and scope:
+        return f"In {scope}: {text}"
+    return text
+
+
+def _coverage(assessed: AssessedEvaluation, where: Where) -> Shown | None:
+    """The coverage of the requests that a gate judges. None when its slice does not exist."""
+    if not where:
+        return assessed.shown(COVERAGE)
+    dimension = find_dimension(where, assessed.evaluation.dimensions) or ""
+    found = find_slice(assessed.evaluation.slices, dimension, value_in(dimension, where))
+    if found is None:
+        return None
+    return digits.shown(assessed.figures.slices[found.dimension][found.value].rate(COVERAGE), COVERAGE)
+
+
+def _few_groups(gate: GateResult, evaluation: Evaluation) -> str | None:
+    groups = evaluation.counts.groups
+    if gate.status != "unproven" or groups is None or groups.count >= _FEW_GROUPS:
+        return None
+    return f"The requests are in only {plural(groups.count, 'group')}, so they count as few."
+
+
+def _sample_advice(gate: GateResult, evaluation: Evaluation) -> str | None:
+    """For a test with most labels missing. A ranking cannot declare a sample."""
+    if not gate.labels_missing or evaluation.counts.sample or evaluation.kind == "ranking":
+        return None
+    if gate.metric is None:
+        return None
+    labels = evaluation.counts.label_completion
+    if labels.missing <= labels.labelled:
+        return None
+    return "If the rows to label were drawn at random, declare that with a `sampled` column and `dataset.label_sample`."
+
+
+def _how_to_settle(gate: GateResult, evaluation: Evaluation) -> str | None:
+    if gate.status != "unproven":
+        return None
+    steps = []
+    if gate.labels_missing:
+        missing = "missing label" if gate.measure is None else "missing value"
+        steps.append(f"add the {plural(gate.labels_missing, missing)}")
+    if needed := _fresh_test(gate, evaluation):
+        steps.append(f"run a fresh test with {needed} for an 80% chance of passing if the results stay the same")
+    if steps:
+        return f"To settle it, {', or '.join(steps)}."
+    if gate.reason:
+        return None
+    return "To settle it, run a larger fresh test, on which it stays clear of the limit."
+
+
+def _fresh_test(gate: GateResult, evaluation: Evaluation) -> str | None:
+    """As `694 labelled answers`."""
+    metric = gate.definition
+    if not gate.fresh_test:
+        return None
+    if gate.measure is not None:
+        needed = f"{gate.fresh_test:,} measured {evaluation.measures[gate.measure].over}"
+    elif isinstance(metric, RateMetric):
+        needed = f"{gate.fresh_test:,} labelled {metric.over}"
+        if metric.of_groups:
+            return needed
+    else:
+        return None
+    if evaluation.counts.groups:
+        return f"{needed}, each from a group of its own,"
+    return needed
+
+
+def _queue_row(queue: AssessedQueue, bundle: Counted) -> GateRow:
+    status, target = queue.result.status, queue.plan.wait_target
+    reason = reason_text(queue.result.reason)
+    return GateRow(
+        status=status,
+        title="Review queue",
+        meaning=f"reviews started {within_text(target)}",
+        observed=Shown(queue.within_target, "modelled"),
+        bound=f"≥ {queue.within_target_at_bound}",
+        limit=f"at least {digits.share(target.share)}",
+        note=sentences(sentence(reason), measured_text(queue.plan), staffing_text(queue) if reason else None),
+        plain=plain_queue(queue),
+        next_step=queue_step(queue, bundle),
+        doubt=explanation(queue.result.reason, doubts_of_queue(bundle)),
+    )

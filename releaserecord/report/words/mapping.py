@@ -1,0 +1,77 @@
+"""How a file's columns and words decided what was right, in words that an approver can check against the file."""
+
+from releaserecord.record.base import Filter
+from releaserecord.record.counted.reading import Mapping
+from releaserecord.report.assessed import AssessedEvaluation
+from releaserecord.report.words.prose import Text, cap, joined, line, named
+
+_MOST_WORDS = 4
+_MATCHES = {"loose": "matched loosely", "exact": "matched exactly"}
+
+
+def quoted(name: str) -> Text:
+    """A column's name, or another name from a user's file."""
+    return line("“", named(name), "”")
+
+
+def kept_text(where: Filter) -> str:
+    """As `team is a or b; run is 2`."""
+    return "; ".join(f"{column} is {' or '.join(values)}" for column, values in where.items())
+
+
+def decided_text(assessed: AssessedEvaluation) -> Text | None:
+    """One sentence on where right and wrong come from. None if no rows were read, or the record has no mapping."""
+    reading, nouns = assessed.evaluation.reading, assessed.nouns
+    if reading is None or reading.mapping is None or not assessed.source("rows"):
+        return None
+    origin = _origin(assessed, reading.mapping, is_harness=reading.extent is not None)
+    lead = line(f"{nouns.right.capitalize()} or {nouns.wrong} comes from ", origin)
+    return line(joined("; ", [lead, _listed_words(assessed, reading.mapping)]), ".")
+
+
+def _origin(assessed: AssessedEvaluation, mapping: Mapping, is_harness: bool) -> Text:
+    if checks := assessed.evaluation.right_when:
+        return line("passing every one of the checks ", joined(", ", map(quoted, checks)))
+    if assessed.evaluation.cutoff:
+        score, label = _column(mapping, "positive_score"), _column(mapping, "label")
+        return line("comparing ", score, ", at the cutoff, with ", label)
+    if assessed.evaluation.kind == "classes":
+        return _comparison(mapping)
+    if "outcome" in mapping.columns:
+        return _column(mapping, "outcome")
+    if "label" in mapping.columns and not is_harness:
+        return joined(", ", [_comparison(mapping), _MATCHES.get(mapping.options.get("match", ""))])
+    for key in ("scorer", "metric"):
+        if key in mapping.options:
+            return line(f"the harness's {key} ", quoted(mapping.options[key]))
+    return "the harness's own scores"
+
+
+def _comparison(mapping: Mapping) -> Text:
+    return line("comparing ", _column(mapping, "prediction"), " with ", _column(mapping, "label"))
+
+
+def _column(mapping: Mapping, role: str) -> Text:
+    """A mapping does not list the columns that a harness supplies."""
+    if role in mapping.columns:
+        return line("the column ", quoted(mapping.columns[role]))
+    return f"the harness's {role.replace('_', ' ')}"
+
+
+def _listed_words(assessed: AssessedEvaluation, mapping: Mapping) -> Text | None:
+    right, wrong, nouns = mapping.values.get("right"), mapping.values.get("wrong"), assessed.nouns
+    if right and wrong:
+        return line(_any_of(right), f" is {nouns.right}, ", _any_of(wrong), f" {nouns.wrong}")
+    if right:
+        return line(_any_of(right), f" is {nouns.right}")
+    if wrong:
+        return line(_any_of(wrong), f" is {nouns.wrong}")
+    return None
+
+
+def _any_of(words: list[str]) -> Text:
+    listed = cap(words, _MOST_WORDS)
+    names = [named(word or "an empty cell") for word in listed.shown]
+    if listed.more:
+        names.append(line(f"{listed.more:,} more"))
+    return joined(" or ", names)

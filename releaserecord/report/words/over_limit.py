@@ -1,0 +1,118 @@
+"""The slices whose own rate misses a limit that the whole test has. They change no verdict."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from releaserecord.assess.figures.rates import plain_rate
+from releaserecord.record.counted.slices import Where, find_dimension
+from releaserecord.record.figures.assessment import GateResult
+from releaserecord.record.figures.evaluation import Block, Rate
+from releaserecord.record.figures.interval import Interval
+from releaserecord.record.metrics import RateMetric
+from releaserecord.report.assessed import AssessedEvaluation
+from releaserecord.report.words import digits
+from releaserecord.report.words.digits import plural
+from releaserecord.report.words.plain_gates import rate_clause
+from releaserecord.report.words.prose import Text, bold, line, named, where_text
+
+_FEWEST = 30
+"""A smaller slice is named only when chance cannot explain its rate, as one case moves it by over three points."""
+
+
+@dataclass(frozen=True)
+class _Miss:
+    """One slice's rate, beside the gate on the whole test whose limit it misses."""
+
+    evaluation: str
+    where: Where
+    rate: Rate
+    metric: RateMetric
+    limit: float
+    is_judges: bool
+    """Whether the rate is a judge's own, where people's checks correct that of the whole test."""
+
+    @property
+    def margin(self) -> float:
+        """How far even the kindest reading is beyond the limit. Negative when chance could explain the miss."""
+        interval = self.rate.interval or self.rate.range or Interval(0, 1)
+        kindest = self.metric.better_end(interval)
+        distance = abs(kindest - self.limit)
+        return -distance if self.metric.meets(kindest, self.limit) else distance
+
+
+def slices_over_limit(evaluations: list[AssessedEvaluation]) -> list[Text]:
+    """A sentence for each, the surest first, and then one for all that are too small to judge."""
+    misses = [miss for assessed in evaluations for miss in _misses(assessed)]
+    telling = [miss for miss in misses if miss.rate.n >= _FEWEST or miss.margin > 0]
+    telling.sort(key=lambda miss: miss.margin, reverse=True)
+    lines = [_sentence(miss, is_one_of_several=len(evaluations) > 1) for miss in telling]
+    if tiny := len(misses) - len(telling):
+        results = plural(tiny, "result misses", "results miss")
+        lines.append(f"{results} a limit for a kind of request with under {_FEWEST} cases, too few to judge.")
+    return lines
+
+
+def _misses(assessed: AssessedEvaluation) -> Iterator[_Miss]:
+    for gate in assessed.gates:
+        metric = gate.definition
+        if not isinstance(metric, RateMetric) or not _is_overall(gate, assessed):
+            continue
+        own_limits = [other.where for other in assessed.gates if _limits_the_same(gate, other)]
+        for where, rate in [*_slice_rates(assessed, gate), *_pair_rates(assessed, metric)]:
+            if rate.value is not None and not metric.meets(rate.value, gate.limit) and where not in own_limits:
+                yield _Miss(assessed.name, where, rate, metric, gate.limit, _is_judges(gate, rate))
+
+
+def _is_judges(gate: GateResult, rate: Rate) -> bool:
+    return bool(gate.rate and gate.rate.corrected) and not rate.corrected
+
+
+def _is_overall(gate: GateResult, assessed: AssessedEvaluation) -> bool:
+    """Slices have rates only for the positive class, and none that is projected to real traffic."""
+    if gate.where or gate.projected or gate.rule != gate.definition.rule:
+        return False
+    return gate.of_class in (None, assessed.evaluation.positive_class)
+
+
+def _limits_the_same(gate: GateResult, other: GateResult) -> bool:
+    """A slice with a gate of its own is judged there, against the limit that was meant for it."""
+    return (gate.metric, gate.check, gate.rule, gate.of_class) == (
+        other.metric,
+        other.check,
+        other.rule,
+        other.of_class,
+    )
+
+
+def _slice_rates(assessed: AssessedEvaluation, gate: GateResult) -> Iterator[tuple[Where, Rate]]:
+    for dimension in assessed.evaluation.dimensions:
+        for found in assessed.evaluation.slices_of(dimension):
+            if rate := _rate_in(assessed.figures.slices[dimension][found.value], gate):
+                yield found.where, rate
+
+
+def _rate_in(block: Block, gate: GateResult) -> Rate | None:
+    if gate.check is not None:
+        return block.checks.get(gate.check)
+    return block.metrics.get(gate.definition.name)
+
+
+def _pair_rates(assessed: AssessedEvaluation, metric: RateMetric) -> Iterator[tuple[Where, Rate]]:
+    """The pairs of values in which the search found that errors cluster."""
+    if not metric.is_over_answers:
+        return
+    for found in assessed.figures.weak_slices:
+        if found.where and find_dimension(found.where, assessed.evaluation.dimensions) is None:
+            k = found.k if metric.better == "lower" else found.n - found.k
+            yield found.where, plain_rate(k, found.n, effect=metric.effect(assessed.tally))
+
+
+def _sentence(miss: _Miss, is_one_of_several: bool) -> Text:
+    lead = line("In “", named(miss.evaluation), "”, where ") if is_one_of_several else "Where "
+    found = rate_clause(miss.metric, digits.shown(miss.rate, miss.metric, miss.limit))
+    if miss.is_judges:
+        found += " by the model's labels"
+    limit = "limit" if miss.metric.better == "lower" else "minimum"
+    chance = "" if miss.margin > 0 else " This may be chance."
+    against = f", {found}, against the {limit} of {digits.share(miss.limit)}.{chance}"
+    return line(lead, bold(named(where_text(miss.where))), against)

@@ -1,0 +1,98 @@
+"""The words for each reason that the figures can give."""
+
+from releaserecord.problems import suggest
+from releaserecord.record.counted.evaluation import Evaluation
+from releaserecord.record.counted.slices import find_dimension, value_in
+from releaserecord.record.figures.assessment import GateResult
+from releaserecord.record.figures.reasons import Reason
+from releaserecord.record.metrics import CountMetric, Metric, RateMetric
+from releaserecord.record.metrics.named import MeasureMetric
+
+WORDS = {
+    Reason.EMPTY: "nothing to count",
+    Reason.NO_LABELS: "no labels",
+    Reason.NO_CURVE: "there is no curve",
+    Reason.CURVE_INCOMPLETE: "the curve does not reach every request",
+    Reason.SOME_UNLABELLED: "some answers have no label",
+    Reason.NO_SUCH_SLICE: "the test has no such request",
+    Reason.PREVALENCE_UNKNOWN: "extra real cases were added to the test, and their true share of traffic is not given",
+    Reason.NOT_PROJECTABLE: ("extra real cases were added to the test, so this figure says nothing of real traffic"),
+    Reason.KNOWN_ERRORS: "the known errors, drawn or not, already miss the limit",
+    Reason.BASELINE_LACKS_FIGURE: "the current system lacks this figure",
+    Reason.BASELINE_UNDEFINED: "the current system's figure is undefined",
+    Reason.ONE_SLICE: "a gap needs two kinds of request, and there is only one",
+    Reason.NOT_PAIRED: (
+        "a mean is compared request by request, so give both systems' rows, with the same ids and, "
+        "for a measure over answers, the same requests answered"
+    ),
+    Reason.JUDGE_UNCHECKED: "a model made the labels, and nobody has checked them",
+    Reason.VERDICT_UNCHECKED: "people checked only answers that the judge calls right, or only ones that it does not",
+    Reason.AUDIT_UNEVEN: "the checked answers are too uneven across kinds of request to be random, so draw them again",
+    Reason.JUDGE_UNCORRECTED: "a model made the labels, and this figure needs people's",
+    Reason.JUDGED_BASELINE: "a judge's labels cannot be compared between systems; compare a check instead",
+    Reason.PEOPLE_FOUND_MORE: "the count is the judge's, and people found more wrong answers than the limit allows",
+    Reason.RETRIED: "this system did not pass this test before",
+    Reason.FILTER_HIDES_WRONG: "a filter leaves out the wrong answers",
+    Reason.FILTER_HIDES_MISSES: "a filter leaves out the real cases that were missed",
+    Reason.FILTER_HIDES_UNLABELLED: "a filter leaves out the answers with no label",
+    Reason.FILTER_HIDES_ERRORED: "a filter leaves out the requests that ended in an error",
+    Reason.FILTER_HIDES_ESCALATED: "a filter leaves out the requests that got no answer",
+    Reason.FILTER_WEAKENS_BASELINE: "a filter leaves out the current system's right answers",
+    Reason.PART_OF_SET: "only a part of the data set was run",
+    Reason.MAY_BE_PART: "the file cannot show that the run finished",
+    Reason.GUESSING: "the system is not shown to beat guessing",
+    Reason.NO_SHARED_IDS: "the two systems share no request",
+    Reason.OTHER_TEST: "the current system took another test, which may be harder",
+    Reason.BORROWED_THRESHOLD: "the current system was judged at this release's threshold",
+    Reason.BORROWED_CUTOFF: "the current system was judged at this release's cutoff",
+    Reason.OTHER_REQUESTS: (
+        "the two systems were not run on the same requests, so the easier set could explain the result"
+    ),
+    Reason.OVERLOADED: "work arrives as fast as the reviewers can clear it, or faster",
+    Reason.MISSES_TARGET: "the reviewers would miss the wait target",
+    Reason.MISSES_TARGET_AT_BOUND: (
+        "the wait target holds for the share that the test passed on, but the true share could be higher"
+    ),
+    Reason.LOG_MISSES_TARGET: "its own log already misses the wait target",
+    Reason.LOG_HIDES_OPEN: "its log's filter keeps the finished requests and leaves out the open ones",
+    Reason.LOG_HIDES_LATE: "its log's filter leaves out the requests that waited too long",
+    Reason.LOG_TOO_SHORT: "its log has too few finished requests to give a handling time",
+    Reason.LOAD_LEAVES_OUT_BUSIER: "its load leaves out an evaluation that passes on more work",
+    Reason.BACKLOG: "the unresolved backlog would take over seven days to clear",
+}
+
+
+def reason_text(reason: Reason | None) -> str:
+    """A clause with no capital or full stop. Empty with no reason."""
+    if reason is None:
+        return ""
+    return WORDS[reason]
+
+
+def why_undefined(reason: Reason | None, metric: Metric | None) -> str:
+    """As `reason_text`, but the metric says what it is that an empty denominator lacks."""
+    if reason is not Reason.EMPTY or metric is None:
+        return reason_text(reason)
+    if isinstance(metric, RateMetric):
+        return metric.when_empty
+    if isinstance(metric, CountMetric):
+        return metric.rate.when_empty
+    if isinstance(metric, MeasureMetric):
+        return "no values"
+    return "no eligible requests"
+
+
+def gate_reason(gate: GateResult, evaluation: Evaluation) -> str:
+    """Why a gate did not pass, where its figures alone do not say."""
+    if gate.reason is Reason.NO_SUCH_SLICE:
+        return f"{WORDS[gate.reason]}; {_nearest_slice(gate, evaluation)}"
+    if gate.reason is Reason.BASELINE_UNDEFINED and gate.baseline:
+        return f"the current system has {why_undefined(gate.baseline.reason, gate.definition)}"
+    if gate.undefined_in is not None:
+        return f"“{gate.undefined_in}” has no rate: {why_undefined(gate.reason, gate.definition)}"
+    return why_undefined(gate.reason, gate.definition)
+
+
+def _nearest_slice(gate: GateResult, evaluation: Evaluation) -> str:
+    dimension = find_dimension(gate.where, evaluation.dimensions) or ""
+    return suggest(value_in(dimension, gate.where), evaluation.slices.get(dimension, {})).replace("`", "")

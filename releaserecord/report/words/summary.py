@@ -1,0 +1,136 @@
+"""What page 1 and the terminal both say: what the test showed, what happens next, and what it does not show."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from releaserecord.record.documents.record import Source
+from releaserecord.record.figures.assessment import Assessment
+from releaserecord.record.metrics import Guard
+from releaserecord.record.metrics.overall import ACCURACY
+from releaserecord.record.standards import SystemStandards
+from releaserecord.report.assessed import assessed_evaluations, assessed_queue
+from releaserecord.report.caveats import caveats_of
+from releaserecord.report.words import digits
+from releaserecord.report.words.digits import plural
+from releaserecord.report.words.gates import GateRow, gate_rows
+from releaserecord.report.words.history import history_alerts, history_lines
+from releaserecord.report.words.next_step import FRESH_TEST, owner_name, owner_step, queue_step
+from releaserecord.report.words.over_limit import slices_over_limit
+from releaserecord.report.words.peoples_work import peoples_work
+from releaserecord.report.words.prose import Text, sentences
+from releaserecord.report.words.standards import whose_limits
+from releaserecord.report.words.tested import Tested, describe_test
+
+FOUND = "What the test showed"
+NEXT = "What happens next"
+TESTED = "What was tested"
+PEOPLES_WORK = "Work that lands on people"
+REQUIREMENTS = "What it had to meet"
+OVER_LIMIT = "Where it does worse (limits apply to the whole test, so the result stands)"
+NOT_SHOWN = "What the evidence does not show"
+PICTURE_KEY = "“Could be” allows for chance (95%), and must meet the limit too."
+_IF_REJECTED = (
+    "After any rejection this record can never go live: the owner deals with the objection and makes a new record."
+)
+
+
+@dataclass(frozen=True)
+class Summary:
+    """Everything but `doubts`, and the gates' own notes, is worded for a reader with no statistics."""
+
+    finding: str
+    next_step: str
+    tested: list[Tested]
+    peoples_work: list[str]
+    slices_over_limit: list[Text]
+    doubts: list[str]
+    """For engineers: each doubt about the evidence, with its numbers and the keys that settle it."""
+    alerts: list[str]
+    """What a reader must not miss, whatever the verdict."""
+    gates: list[GateRow]
+    whose_limits: str
+    caveats: list[str]
+    """Heaviest first."""
+    limitations: list[str]
+    """In the bundle's own words."""
+    history: list[str]
+
+    @property
+    def not_shown(self) -> list[str]:
+        return self.caveats + self.limitations
+
+
+def summarise(assessment: Assessment, sources: Sequence[Source], standards: SystemStandards | None = None) -> Summary:
+    """`sources` are the files that were read. Counts that none of them backs are said to be typed.
+
+    `standards` are those that the bundle was found to meet.
+    """
+    rows, history = gate_rows(assessment), assessment.bundle.history
+    earlier = history_alerts(history) if history else []
+    evaluations = assessed_evaluations(assessment, sources)
+    return Summary(
+        finding=_finding(assessment, rows),
+        next_step=_next_step(assessment, rows),
+        tested=[describe_test(assessed) for assessed in evaluations],
+        peoples_work=peoples_work(assessment),
+        slices_over_limit=slices_over_limit(evaluations),
+        doubts=list(dict.fromkeys(row.doubt for row in rows if row.doubt)),
+        alerts=[*earlier, *_answers_less(assessment), *_fallback(assessment)],
+        gates=rows,
+        whose_limits=whose_limits(assessment.bundle, standards),
+        caveats=caveats_of(assessment, sources),
+        limitations=assessment.bundle.release.limitations,
+        history=history_lines(history) if history else [],
+    )
+
+
+def _finding(assessment: Assessment, rows: list[GateRow]) -> str:
+    unmet = [row for row in rows if row.status != "pass"]
+    if len(unmet) > 1:
+        others = plural(len(unmet) - 1, "other requirement is", "other requirements are")
+        return f"{unmet[0].plain.finding} {others} also not met."
+    if unmet:
+        return unmet[0].plain.finding
+    if assessment.verdict != "pass":
+        return "It met every requirement, but it took the same test before under other terms, so this is no fair test."
+    met = {1: "its one requirement", 2: "both requirements"}.get(len(rows), f"all {len(rows):,} requirements")
+    return f"It met {met}. {_most_telling(assessment, rows).plain.finding}"
+
+
+def _most_telling(assessment: Assessment, rows: list[GateRow]) -> GateRow:
+    """Of gates that all passed, the first that limits errors. The rows are then in the order of the gates."""
+    for gate, row in zip(assessment.gates, rows, strict=False):
+        if gate.definition.guards is Guard.ERRORS and not gate.where:
+            return row
+    return rows[0]
+
+
+def _next_step(assessment: Assessment, rows: list[GateRow]) -> str:
+    """Holds whoever has signed, as signing cannot change it. Ends with the worst gate's step, and the queue's."""
+    bundle = assessment.bundle
+    if assessment.verdict == "pass":
+        approved = f"Once every approver has approved, its owner ({owner_name(bundle)}) may put it live."
+        return sentences(approved, _IF_REJECTED)
+    steps = [rows[0].next_step or owner_step(bundle, FRESH_TEST)]
+    if queue := assessed_queue(assessment):
+        steps.append(queue_step(queue, bundle))
+    accepted = "Once every approver has accepted the risk, it may go live, with no further test owed."
+    return sentences(accepted, _IF_REJECTED, "If they do not accept it:", *dict.fromkeys(steps))
+
+
+def _answers_less(assessment: Assessment) -> Iterator[str]:
+    for assessed in assessed_evaluations(assessment):
+        before, now = assessed.figures.baseline, assessed.figures.counts
+        if before and before.answers_less:
+            where = f" in {assessed.name}" if len(assessment.evaluations) > 1 else ""
+            yield (
+                f"Accuracy{where} rose from {digits.shown(before.rate(ACCURACY))} to {assessed.shown(ACCURACY)}, "
+                f"but fewer requests were answered correctly: it got {now.right:,} of {now.eligible:,} requests right, "
+                f"where {before.name} got {before.counts.right:,} of {before.counts.eligible:,}."
+            )
+
+
+def _fallback(assessment: Assessment) -> Iterator[str]:
+    queue = assessed_queue(assessment)
+    if queue and queue.result.status != "pass":
+        yield f"When review cannot keep up, this is what the user gets: {queue.plan.fallback}"

@@ -1,0 +1,102 @@
+"""What was tested, for page 1: which set, how many, how drawn, who labelled it, and how the system did."""
+
+from dataclasses import dataclass
+
+from releaserecord.assess.figures.system import SystemResults
+from releaserecord.assess.queue.status import sent_in_test
+from releaserecord.record.counted.evaluation import Sampling, Split
+from releaserecord.record.metrics.overall import COVERAGE
+from releaserecord.report.assessed import AssessedEvaluation
+from releaserecord.report.words import digits, labels
+from releaserecord.report.words.evaluation import Portion, portions, size_text
+from releaserecord.report.words.mapping import decided_text, quoted
+from releaserecord.report.words.plain_gates import rate_clause
+from releaserecord.report.words.prose import Text, joined, line, named, sentence
+
+_DRAWN: dict[Sampling, str] = {
+    "random": "drawn at random",
+    "curated": "picked by hand",
+    "enriched": "with extra real cases added",
+}
+_SPLITS: dict[Split, str] = {
+    "held_out": " and kept apart from development.",
+    "production": " from fresh live traffic (a production sample).",
+    "regression": ". These known cases (a regression suite) say nothing about other requests.",
+}
+
+
+@dataclass(frozen=True)
+class Tested:
+    """One evaluation."""
+
+    name: str
+    origin: list[Text]
+    """Sentences on the set and its labels."""
+    results: list[Text]
+    """Sentences on the rates that no gate gives."""
+    portions: list[Portion]
+    """Each request once. None is empty."""
+
+    @property
+    def lines(self) -> list[Text]:
+        """One or two paragraphs."""
+        return [joined(" ", paragraph) for paragraph in (self.origin, self.results) if paragraph]
+
+
+def describe_test(assessed: AssessedEvaluation) -> Tested:
+    """Users' names are marked, so that a crowded page can cut them."""
+    dataset = assessed.evaluation.dataset
+    drawn = _DRAWN[dataset.sampling] + _SPLITS[dataset.split]
+    which = line(f"{size_text(assessed)} from ", quoted(dataset.name), f", {drawn}")
+    origin = [which, labels.labels_text(assessed), labels.opinions_text(assessed), decided_text(assessed)]
+    results = [_results(assessed), _current_system(assessed)]
+    return Tested(
+        name=assessed.name,
+        origin=[text for text in origin if text],
+        results=[text for text in results if text],
+        portions=[portion for portion in _portions(assessed) if portion.count],
+    )
+
+
+def _results(assessed: AssessedEvaluation) -> str:
+    """The main rate, always with how much was answered. A share that a gate prints is not printed again."""
+    gated = {gate.metric for gate in assessed.gates if not gate.where and gate.rule == gate.definition.rule}
+    main, counts = assessed.main_rate, assessed.figures.counts
+    clauses = []
+    if main.name not in gated and assessed.shown(main).is_defined:
+        clauses.append(rate_clause(main, assessed.shown(main)))
+    if COVERAGE.name not in gated:
+        clauses.append(rate_clause(COVERAGE, assessed.shown(COVERAGE)))
+    elif clauses:
+        clauses.append(f"it answered {counts.answered:,} of the {size_text(assessed)}")
+    return sentence(", and ".join(clauses))
+
+
+def _current_system(assessed: AssessedEvaluation) -> Text | None:
+    baseline = assessed.figures.baseline
+    if baseline is None:
+        return None
+    shown = [(metric, digits.shown(baseline.rate(metric), metric)) for metric in (COVERAGE, assessed.main_rate)]
+    rates = ", and ".join(rate_clause(metric, figure) for metric, figure in shown if figure.is_defined)
+    return line("Current system (", named(baseline.name), f"): {rates}.")
+
+
+def _portions(assessed: AssessedEvaluation) -> list[Portion]:
+    """Answers in a class that people then handle are set apart, so that the bar shows all of people's work."""
+    right, wrong, unlabelled, unanswered = portions(assessed)
+    classes = set(assessed.evaluation.sent_to_people or ())
+    if not classes:
+        return [right, wrong, unlabelled, unanswered]
+    tally = assessed.tally
+    sent = sent_in_test(SystemResults.of_release(assessed.evaluation)).k - unanswered.count
+    sent_right = sum(tally.cells[name, name] for name in classes)
+    sent_unlabelled = sum(tally.unlabelled[name] for name in classes)
+    sent_wrong = sent - sent_right - sent_unlabelled
+    mistaken = f" ({sent_wrong:,} wrongly)" if sent_wrong else ""
+    return [
+        Portion(right.style, "right with no person", right.count - sent_right),
+        Portion(wrong.style, "wrong with no person", wrong.count - sent_wrong),
+        Portion(unlabelled.style, "unlabelled with no person", unlabelled.count - sent_unlabelled),
+        Portion("sent", f"passed on{mistaken}", sent),
+        unanswered,
+    ]

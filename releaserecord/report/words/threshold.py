@@ -1,0 +1,152 @@
+"""Words the choice of a threshold or a cutoff."""
+
+import json
+from dataclasses import dataclass
+
+from pydantic import JsonValue
+
+from releaserecord.assess.threshold import Candidate, Choice, Job
+from releaserecord.report.words import digits
+
+
+@dataclass(frozen=True)
+class Picked:
+    """A choice, and the question that it answers."""
+
+    evaluation: str
+    job: Job
+    target: float | None
+    """The risk to certify. None when the least cost was sought instead."""
+    is_cutoff: bool
+    one_per_group: bool
+    choice: Choice
+
+    def to_json(self) -> dict[str, JsonValue]:
+        """The chosen candidate's keys are at the top level."""
+        others = self.choice.to_json()
+        chosen = others.pop("chosen") or {}
+        if self.is_cutoff:
+            chosen["cutoff"] = chosen["threshold"]
+        return {**chosen, "evaluation": self.evaluation, "target": self.target, **others}
+
+
+@dataclass(frozen=True)
+class ThresholdReport:
+    """A table of the candidates, what it means, and any lines of YAML to paste into the bundle."""
+
+    columns: list[str]
+    rows: list[list[str]]
+    notes: list[str]
+    to_paste: list[str]
+
+
+def threshold_report(picked: Picked, dataset: str) -> ThresholdReport:
+    """`dataset` names the development rows. Users' text is as they typed it: whoever prints it must make it safe."""
+    merit = "Certified" if picked.target else "F1"
+    return ThresholdReport(
+        columns=[
+            "",
+            _noun(picked).title(),
+            "Coverage",
+            "Error rate",
+            merit,
+            f"Cost, {picked.job.costs.unit}",
+            "Reviewers",
+        ],
+        rows=[_row(picked, candidate) for candidate in picked.choice.candidates],
+        notes=_notes(picked),
+        to_paste=_to_paste(picked, dataset),
+    )
+
+
+def _noun(picked: Picked) -> str:
+    return "cutoff" if picked.is_cutoff else "threshold"
+
+
+def _row(picked: Picked, candidate: Candidate) -> list[str]:
+    if picked.target:
+        merit = digits.percent(candidate.bound, rounding=digits.UP, limit=picked.target)
+    else:
+        merit = digits.percent(candidate.f1)
+    return [
+        _mark(picked.choice, candidate),
+        _rule(candidate),
+        f"{digits.percent(candidate.coverage, candidate.eligible)} ({candidate.answered:,})",
+        _risk(candidate),
+        merit,
+        digits.amount(candidate.cost),
+        "–" if candidate.reviewers_needed is None else f"{candidate.reviewers_needed:,}",
+    ]
+
+
+def _mark(choice: Choice, candidate: Candidate) -> str:
+    if candidate == choice.chosen:
+        return "chosen"
+    if candidate == choice.by_f1:
+        return "best F1"
+    return ""
+
+
+def _rule(candidate: Candidate) -> str:
+    if candidate.threshold is None:
+        return "answer all"
+    return f"{candidate.accept.replace('_', ' ')} {candidate.threshold:g}"
+
+
+def _risk(candidate: Candidate) -> str:
+    if candidate.risk is None:
+        return "undefined"
+    return f"{digits.percent(candidate.risk, candidate.answered)} ({candidate.wrong + candidate.unlabelled:,})"
+
+
+def _notes(picked: Picked) -> list[str]:
+    notes = ["Unlabelled answers count as wrong."]
+    if picked.one_per_group:
+        notes.append("One row was drawn from each group.")
+    if picked.target:
+        notes.append(_certified_text(picked.choice, picked.target))
+    else:
+        notes.append(_cheapest_text(picked))
+    chosen = picked.choice.chosen
+    if chosen is None:
+        return notes
+    if chosen.threshold is None:
+        return [*notes, "No threshold is needed. Write `abstention: never`, or the `rule` by which it abstains."]
+    return [*notes, f"Paste this into the evaluation `{picked.evaluation}`, then check it on the held-out set:"]
+
+
+def _certified_text(choice: Choice, target: float) -> str:
+    if choice.chosen:
+        return f"With 95% confidence, the chosen threshold's risk is at most {digits.share(target)}."
+    if choice.rows_needed:
+        way_on = f"At the same rates, about {choice.rows_needed:,} labelled development rows would certify one."
+    else:
+        way_on = "No candidate's observed risk is below it, so more rows would not help."
+    return f"No threshold is certified at {digits.share(target)}. {way_on}"
+
+
+def _cheapest_text(picked: Picked) -> str:
+    chosen, by_f1 = picked.choice.chosen, picked.choice.by_f1
+    assert chosen and by_f1, "some candidate is always the cheapest, and some the best by F1"
+    cost = f"{digits.amount(chosen.cost)} {picked.job.costs.unit}"
+    return (
+        f"The chosen {_noun(picked)} costs {cost} a request on these rows, with no guarantee for others. "
+        f"F1 would have picked {_rule(by_f1)}, which costs {digits.amount(by_f1.cost)}."
+    )
+
+
+def _to_paste(picked: Picked, dataset: str) -> list[str]:
+    chosen = picked.choice.chosen
+    if chosen is None or chosen.threshold is None:
+        return []
+    chosen_on = f"  chosen_on: {json.dumps(dataset)}"
+    if picked.is_cutoff:
+        return ["cutoff:", f"  at_least: {chosen.threshold!r}", chosen_on]
+    signal = json.dumps(picked.job.terms.policy.signal or "score", ensure_ascii=False)
+    return [
+        "abstention:",
+        f"  signal: {signal}",
+        f"  threshold: {chosen.threshold!r}",
+        f"  accept: {chosen.accept}",
+        chosen_on,
+    ]

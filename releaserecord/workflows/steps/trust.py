@@ -1,0 +1,115 @@
+"""Reads a trust file, and writes a self-contained copy of one."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from datetime import date
+from pathlib import Path
+
+import yaml
+from cryptography import x509
+from cryptography.exceptions import UnsupportedAlgorithm
+from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
+
+from releaserecord.bundle import limits
+from releaserecord.bundle.keys import trust_file
+from releaserecord.bundle.keys.trust_file import DatedSigner, PinnedArchive, Signers, TrustFile
+from releaserecord.bundle.parsing.load import load
+from releaserecord.problems import Problem, Refusal, reading
+from releaserecord.signing.folder import Files
+from releaserecord.signing.signature import der, sha256
+from releaserecord.signing.trust import Listed, Trust
+
+_CERTIFICATE_SUFFIXES = (".crt", ".pem", ".cer", ".der", ".p7b", ".p7c")
+
+
+def load_trust(given: str | Path) -> Trust:
+    """Reads a YAML trust file, or a file of issuers' certificates. Raises `Refusal`."""
+    path = Path(given)
+    if b"-----BEGIN" in _read(path) or path.suffix.lower() in _CERTIFICATE_SUFFIXES:
+        return Trust(issuers=_certificates_in(path), approvers={}, timestamp_authorities=(), withdrawn=frozenset())
+    typed = load(path, TrustFile)
+    folder = path.parent
+    archive, head = typed.archive, None
+    if isinstance(archive, PinnedArchive):
+        head = archive.head
+        archive = archive.path
+    until = {role: _last_days(folder, signers) for role, signers in [(None, typed.issuers), *typed.approvers.items()]}
+    return Trust(
+        issuers=_listed(folder, typed.issuers),
+        approvers={role: _listed(folder, signers) for role, signers in typed.approvers.items()},
+        timestamp_authorities=_listed(folder, typed.timestamp_authorities),
+        withdrawn=frozenset(typed.withdrawn),
+        archive=folder / archive if archive else None,
+        head=head,
+        standards=trust_file.to_stored(typed.standards),
+        until={role: days for role, days in until.items() if days},
+    )
+
+
+def copy_of(trust: Trust) -> Files:
+    """`trust.yaml` and its certificates. They are written afresh, so that no local path or private key comes along."""
+    files: Files = {}
+
+    def add(certificate: x509.Certificate) -> str:
+        name = f"{sha256(der(certificate))[:16]}.crt"
+        files[name] = certificate.public_bytes(Encoding.PEM)
+        return name
+
+    def signers(role: str | None) -> list[object]:
+        last_days = trust.until.get(role, {})
+        listed: list[object] = []
+        for certificate in dict.fromkeys(trust.listed_for(role)):
+            if certificate in last_days:
+                listed.append({"certificate": add(certificate), "until": last_days[certificate].isoformat()})
+            else:
+                listed.append(add(certificate))
+        return listed
+
+    keys: dict[str, object] = {
+        "issuers": signers(None),
+        "approvers": {role: signers(role) for role in trust.approvers},
+        "timestamp_authorities": [add(certificate) for certificate in dict.fromkeys(trust.timestamp_authorities)],
+        "withdrawn": sorted(trust.withdrawn),
+    }
+    if trust.standards is not None:
+        keys["standards"] = trust_file.as_typed(trust.standards)
+    files["trust.yaml"] = yaml.safe_dump(keys, sort_keys=False, allow_unicode=True).encode()
+    return files
+
+
+def _listed(folder: Path, signers: Sequence[str | DatedSigner]) -> Listed:
+    certificates: list[x509.Certificate] = []
+    for signer in signers:
+        name = signer.certificate if isinstance(signer, DatedSigner) else signer
+        certificates += _certificates_in(folder / name)
+    return tuple(certificates)
+
+
+def _last_days(folder: Path, signers: Signers) -> dict[x509.Certificate, date]:
+    """A certificate that is listed twice ends on the earlier day."""
+    last_days: dict[x509.Certificate, date] = {}
+    for signer in signers:
+        if isinstance(signer, DatedSigner):
+            for certificate in _certificates_in(folder / signer.certificate):
+                last_days[certificate] = min(signer.until, last_days.get(certificate, date.max))
+    return last_days
+
+
+def _certificates_in(path: Path) -> Listed:
+    """A suffix does not tell the encoding: Windows saves both PEM and DER as `.cer`."""
+    data = _read(path)
+    with suppress(ValueError):
+        return (x509.load_der_x509_certificate(data),)
+    for parse in (
+        x509.load_pem_x509_certificates,
+        pkcs7.load_der_pkcs7_certificates,
+        pkcs7.load_pem_pkcs7_certificates,
+    ):
+        with suppress(ValueError, UnsupportedAlgorithm):
+            return tuple(parse(data))
+    raise Refusal(Problem("bad-trust", f"{path.name} holds no certificate in PEM, DER or PKCS#7", file=str(path)))
+
+
+def _read(path: Path) -> bytes:
+    with reading(path), path.open("rb") as file:
+        return file.read(limits.BUNDLE_BYTES)

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer
 
-FORMAT = 2
+FORMAT = 3
 """The format that this version writes. It reads every earlier one too."""
 LARGEST_COUNT = 2**53 - 1
 """The largest integer that canonical JSON holds."""

@@ -30,7 +30,7 @@ def init(
                 output.line(f"{read}; they look like a queue log, so they are under `queue.log`.")
                 output.line("The evaluation's `rows` are left as a TODO: they need a file of results.")
             else:
-                output.line(f"{read}; they look like `{proposal.kind}`.")
+                output.line(f"{read}; they look like `{proposal.kind.name}`.")
         output.line(f"Wrote {path}. Check what it proposes and replace each TODO, then run:")
         output.line(f"  releaserecord check {path}")
         output.line('  releaserecord keygen ci --name "Release pipeline"')

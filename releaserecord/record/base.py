@@ -1,6 +1,7 @@
 """What every stored model shares, and the types of single stored values."""
 
 import re
+from collections.abc import Mapping
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer
@@ -15,6 +16,17 @@ SINCE_FORMAT_2 = "since format 2"
 
 _SECONDS_IN = {" days": 86400, " day": 86400, "h": 3600, " min": 60, "s": 1}
 _DURATION = re.compile(r"([0-9.e+-]+)( days| day|h| min|s)")
+
+
+M = TypeVar("M", bound=BaseModel)
+
+
+def replaced(model: M, changes: Mapping[str, object]) -> M:
+    """A copy with some fields replaced. Raises TypeError for a name that is no field, which pydantic would take."""
+    unknown = changes.keys() - type(model).__pydantic_fields__.keys()
+    if unknown:
+        raise TypeError(f"{type(model).__name__} has no field {', '.join(sorted(unknown))}")
+    return model.model_copy(update=changes)
 
 
 class Stored(BaseModel):
@@ -39,7 +51,7 @@ class Stored(BaseModel):
 
     def but(self, **changes: object) -> Self:
         """A copy with some fields replaced."""
-        return self.model_copy(update=changes)
+        return replaced(self, changes)
 
     def as_in_format_1(self) -> Self:
         """A copy in which the keys marked `SINCE_FORMAT_2` have their defaults, in the blocks that it holds too."""

@@ -10,36 +10,10 @@ from releaserecord.record.counted.tally import Tally
 from releaserecord.record.documents.record import Role, Source
 from releaserecord.record.figures.assessment import Assessment, GateResult, QueueResult, Staffing
 from releaserecord.record.figures.evaluation import EvaluationFigures
+from releaserecord.record.kinds import Kind, kind_of
+from releaserecord.record.kinds.definition import Nouns
 from releaserecord.record.metrics import RateMetric, main_rate, rates_of
 from releaserecord.report.words import digits
-
-
-@dataclass(frozen=True)
-class Nouns:
-    """What an evaluation's requests and answers are called."""
-
-    request: str = "request"
-    requests: str = "requests"
-    answer: str = "answer"
-    answers: str = "answers"
-    right: str = "right"
-    wrong: str = "wrong"
-    unlabelled: str = "unlabelled"
-    unanswered: str = "not answered"
-    total_right: str = "Right in all"
-
-
-_RANKING = Nouns(
-    request="query",
-    requests="queries",
-    answer="hit",
-    answers="hits",
-    right="relevant",
-    wrong="not relevant",
-    unlabelled="unjudged",
-    unanswered="places unfilled",
-    total_right="Relevant hits",
-)
 
 
 @dataclass(frozen=True)
@@ -53,10 +27,12 @@ class AssessedEvaluation:
     sources: list[Source]
 
     @property
+    def kind(self) -> Kind:
+        return kind_of(self.evaluation)
+
+    @property
     def nouns(self) -> Nouns:
-        if self.evaluation.kind == "ranking":
-            return _RANKING
-        return Nouns()
+        return self.kind.nouns
 
     @property
     def main_rate(self) -> RateMetric:

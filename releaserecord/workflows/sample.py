@@ -17,6 +17,7 @@ from releaserecord.counting.rows.load.file import LoadedRows
 from releaserecord.counting.rows.load.joining import DIGEST_COLUMN, DRAWN_COLUMN
 from releaserecord.counting.rows.new_release import read_requests
 from releaserecord.problems import Problem, Refusal, quoted, refuse_if_any
+from releaserecord.record.kinds import kind_of
 from releaserecord.workflows.steps.bundle_files import open_files
 from releaserecord.workflows.steps.finder import instructions_for
 from releaserecord.workflows.steps.sheets import sheet
@@ -88,7 +89,7 @@ def _chosen(bundle: Bundle, asked_for: str | None) -> tuple[str, Rows]:
     """The name and rows of the evaluation that was asked for, or else of the only one that could be meant."""
     usable = {}
     for name, evaluation in bundle.evaluations.items():
-        if evaluation.rows and evaluation.kind != "ranking":
+        if evaluation.rows and kind_of(evaluation).takes_label_sample:
             usable[name] = evaluation.rows
     if not usable:
         message = "a sample is drawn from the `rows` of an evaluation of answers or classes, and there are none"
@@ -102,7 +103,7 @@ def _chosen(bundle: Bundle, asked_for: str | None) -> tuple[str, Rows]:
 
 
 def _role_to_fill(evaluation: Evaluation, mapping: Rows, rows: LoadedRows) -> str:
-    if evaluation.kind == "classes":
+    if kind_of(evaluation).has_classes:
         return "label"
     if _has_a_judge(evaluation, rows):
         return "audit"

@@ -22,6 +22,7 @@ from releaserecord.problems import Problem, Refusal, quoted, refuse_if_any
 from releaserecord.record.counted.evaluation import Costs
 from releaserecord.record.counted.outcome import Outcome
 from releaserecord.record.counted.queue import ReviewQueue
+from releaserecord.record.kinds import kind_of
 from releaserecord.report.words.threshold import Picked
 from releaserecord.workflows.steps.finder import instructions_for
 
@@ -101,7 +102,7 @@ def _evaluation_name(bundle: Bundle, asked_for: str | None) -> str:
 
 
 def _can_have_a_threshold(evaluation: Evaluation) -> bool:
-    return evaluation.kind != "ranking" and not evaluation.is_regression
+    return kind_of(evaluation).takes_threshold and not evaluation.is_regression
 
 
 def _uses_a_score(evaluation: Evaluation) -> bool:

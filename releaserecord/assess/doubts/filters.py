@@ -16,6 +16,7 @@ from releaserecord.record.counted.queue import LogSummary
 from releaserecord.record.counted.reading import LeftOut, Reading
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.reasons import Reason
+from releaserecord.record.kinds import kind_of
 
 _FEWEST = 10
 
@@ -119,7 +120,7 @@ def _filters(reading: Reading | None) -> dict[str, LeftOut]:
 
 def _rows(tally: Tally) -> int:
     """The kept requests; for a ranking, whose rows are hits, those."""
-    if tally.terms.kind == "ranking":
+    if kind_of(tally.terms).has_hits:
         labels = tally.counts.label_completion
         return labels.labelled + labels.missing
     return tally.counts.coverage.eligible

@@ -6,6 +6,7 @@ from releaserecord.assess.doubts.doubt import Doubt, Portion, is_on_a_metric
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.record.counted.parts import ESCALATED, NEGATIVE, POSITIVE, Part, Parts
 from releaserecord.record.figures.reasons import Reason
+from releaserecord.record.kinds import kind_of
 from releaserecord.record.metrics.of_a_class import FALSE_POSITIVE_RATE, RECALL
 from releaserecord.stats.binomial import ALPHA
 from releaserecord.stats.significance import fisher_greater
@@ -17,7 +18,7 @@ def guessing(system: SystemResults, is_reviewed: bool) -> Iterator[Doubt]:
     `is_reviewed` says whether a review queue takes its escalations, which then count as alarms. A regression suite
     is exempt, as it claims nothing beyond its own cases.
     """
-    if system.evaluation.kind != "classes" or system.evaluation.is_regression:
+    if not kind_of(system.evaluation).has_classes or system.evaluation.is_regression:
         return
     alarms = Parts({Part.CAUGHT, Part.FALSE_ALARM})
     if is_reviewed:

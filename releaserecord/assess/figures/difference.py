@@ -10,6 +10,7 @@ from releaserecord.record.counted.parts import Part
 from releaserecord.record.counted.slices import Slice
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.interval import Interval
+from releaserecord.record.kinds import kind_of
 from releaserecord.record.metrics import Fraction, RateMetric
 from releaserecord.record.metrics.named import CheckRate
 from releaserecord.record.metrics.rate import End
@@ -113,7 +114,7 @@ def change(metric: RateMetric, of_class: str | None, after: Tally, before: Tally
         parts_before[move.before] += move.requests
     same_requests = parts_after == _parts(metric, after, of_class) and parts_before == _parts(metric, before, of_class)
     # A sample's parts are not those of the moves, reviews and groups are in no part, and a ranking's parts count hits.
-    of_parts_alone = not metric.needs_review and not metric.of_groups and after.terms.kind != "ranking"
+    of_parts_alone = not metric.needs_review and not metric.of_groups and not kind_of(after.terms).has_hits
     if same_requests and of_parts_alone:
         return Difference(metric, of_class, after, before, moves)
     return Difference(metric, of_class, after, before, None)

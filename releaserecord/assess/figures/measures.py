@@ -6,6 +6,7 @@ from releaserecord.record.counted.named import Measure, Values
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.evaluation import MeasureFigures
 from releaserecord.record.figures.interval import Interval
+from releaserecord.record.kinds import kind_of
 from releaserecord.record.metrics.overall import COVERAGE, RISK
 from releaserecord.stats.mean import mean_upper
 
@@ -37,7 +38,7 @@ def _figures(measure: Measure, values: Values, tally: Tally) -> MeasureFigures:
 
 def design_effect(measure: Measure, tally: Tally) -> float:
     """How many of a measure's values make one independent draw."""
-    if tally.terms.kind == "ranking":
+    if kind_of(tally.terms).has_hits:
         return 1.0  # a query has one value
     if measure.over == "answers":
         # At its most, the risk is over every answer, labelled or not.

@@ -8,6 +8,7 @@ from releaserecord.assess.gates.case import Case
 from releaserecord.record.counted.counts import judge_of
 from releaserecord.record.figures.assessment import Judgement
 from releaserecord.record.figures.reasons import Reason
+from releaserecord.record.kinds import kind_of
 from releaserecord.record.metrics import CountMetric, RateMetric
 from releaserecord.stats.judge import checks_to_pass
 from releaserecord.stats.sample_size import size_to_pass
@@ -37,7 +38,7 @@ def _people_agree_on_all(verdicts: Verdicts) -> bool:
 def _is_peoples_sample(case: Case) -> bool:
     """A classifier's declared sample holds people's labels. But if no other row has a label, they are the judge's."""
     whole = case.system.whole
-    if case.evaluation.kind != "classes" or not case.sampled or whole.sample is None:
+    if not kind_of(case.evaluation).has_classes or not case.sampled or whole.sample is None:
         return False
     return whole.known > whole.sample.known
 
@@ -76,7 +77,7 @@ def _on_the_judges_word(case: Case, judgement: Judgement) -> Judgement:
     unproven = judgement.but(status="unproven", bound=None, labels_missing=None, fresh_test=None)
     if case.system.whole.counts.audit is not None:
         return unproven.but(reason=Reason.AUDIT_UNEVEN)
-    if case.evaluation.kind != "answers":
+    if not kind_of(case.evaluation).takes_audit:
         return unproven.but(reason=Reason.JUDGE_UNCORRECTED)
     metric = case.metric
     if isinstance(metric, RateMetric) and can_correct(metric):

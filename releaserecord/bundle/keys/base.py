@@ -24,7 +24,7 @@ from pydantic.fields import FieldInfo
 
 from releaserecord.bundle.parsing import scalars
 from releaserecord.problems import Problem, suggest
-from releaserecord.record.base import Stored
+from releaserecord.record.base import Stored, replaced
 
 SALVAGE = "salvage"
 """The validation context in which broken fields are left out."""
@@ -71,6 +71,10 @@ class Model(BaseModel):
     """A block of keys as a person typed it."""
 
     model_config = ConfigDict(extra="forbid", defer_build=True)
+
+    def but(self, **changes: object) -> Self:
+        """A copy with some fields replaced."""
+        return replaced(self, changes)
 
     def stored_as(self, stored: type[S], **instead: object) -> S:
         """The stored model with this one's values, or else those in `instead`. Raises `Broken` if it needs one."""

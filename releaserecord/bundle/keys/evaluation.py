@@ -17,7 +17,8 @@ from releaserecord.record.counted.evaluation import Sampling, Split
 from releaserecord.record.counted.paired import Paired
 from releaserecord.record.counted.reading import Reading
 from releaserecord.record.counted.slices import crossed
-from releaserecord.record.counted.terms import Accept, Kind, Terms
+from releaserecord.record.counted.terms import Accept, Terms
+from releaserecord.record.kinds import KindName
 from releaserecord.record.metrics import METRICS, CountMetric, RateMetric
 from releaserecord.text import fold
 
@@ -212,7 +213,7 @@ def _top_hits(k: int) -> int:
 class Evaluation(Positioned):
     """One test of the system, with the limits that it must meet."""
 
-    kind: Annotated[Kind, one_of(Kind)] = Field(
+    kind: Annotated[KindName, one_of(KindName)] = Field(
         description="`answers` (each is right or wrong), `classes` or `ranking`."
     )
     dataset: Dataset = Field(description="The test set: name, split, eligibility, labels and sampling.")
@@ -272,9 +273,8 @@ class Evaluation(Positioned):
 
     def as_run_by(self, baseline: Baseline) -> "Evaluation":
         """This evaluation, with the baseline's own policy, cutoff and filter where it has them."""
-        own = {
-            "abstention": baseline.abstention or self.abstention,
-            "cutoff": baseline.cutoff or self.cutoff,
-            "rows": self.rows.filtered(baseline.where) if self.rows else None,
-        }
-        return self.model_copy(update=own)
+        return self.but(
+            abstention=baseline.abstention or self.abstention,
+            cutoff=baseline.cutoff or self.cutoff,
+            rows=self.rows.filtered(baseline.where) if self.rows else None,
+        )

@@ -92,4 +92,4 @@ class Rows(Table):
         """The same mapping, for a file that has a filter of its own."""
         if where is None:
             return self
-        return self.model_copy(update={"where": where})
+        return self.but(where=where)

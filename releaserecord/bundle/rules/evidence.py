@@ -8,6 +8,7 @@ from releaserecord.bundle.keys.evaluation import Costs, Evaluation
 from releaserecord.bundle.rules.either import AnyEvaluation, leaves_unanswered
 from releaserecord.problems import Place, quoted
 from releaserecord.problems.keys import Problems, forbid, missing, problem, require
+from releaserecord.record.kinds import kind_of
 from releaserecord.text import fold
 
 
@@ -115,9 +116,10 @@ def mistakes_have_costs(evaluation: Evaluation, place: Place) -> Problems:
             yield missing(place, "costs")
         return
     at = (*place, "costs")
-    if evaluation.kind == "classes":
+    has_classes = kind_of(evaluation).has_classes
+    if has_classes:
         yield from require(evaluation.costs, at, "false_positive", "false_negative")
-    if evaluation.kind != "classes" or len(evaluation.classes) > 2:
+    if not has_classes or len(evaluation.classes) > 2:
         yield from require(evaluation.costs, at, "wrong_answer")
 
 

@@ -7,7 +7,7 @@ from releaserecord.bundle.rules.either import AnyEvaluation, leaves_unanswered
 from releaserecord.problems import Place, quoted
 from releaserecord.problems.keys import Problems, problem
 from releaserecord.record.counted.gate import Gate as StoredGate
-from releaserecord.record.counted.terms import Kind
+from releaserecord.record.kinds import KindName, kind_of
 from releaserecord.record.metrics import METRICS, CostMetric, Guard
 
 
@@ -39,12 +39,12 @@ def _check_error_gate(bundle: Bundle, name: str) -> Problems:
     for gate in evaluation.gates:
         if _may_guard(gate, metrics) and _covers_the_positives(evaluation, gate) and _can_fail(evaluation, gate):
             return
-    errors = "errors on the positive class" if evaluation.kind == "classes" else "errors"
+    errors = "errors on the positive class" if kind_of(evaluation).has_classes else "errors"
     message = f"has no gate that {errors} could fail: it needs one of {quoted(metrics)}"
     yield problem("no-error-gate", ("evaluations", name, "gates"), message)
 
 
-def _guarding(kind: Kind, guards: set[Guard]) -> list[str]:
+def _guarding(kind: KindName, guards: set[Guard]) -> list[str]:
     """The metrics that close one of these ways to pass, in this kind of evaluation."""
     return [
         name

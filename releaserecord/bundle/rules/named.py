@@ -6,6 +6,7 @@ from releaserecord.problems import Place
 from releaserecord.problems.keys import Problems, problem
 from releaserecord.record.counted import counts
 from releaserecord.record.counted.bundle import Counted
+from releaserecord.record.kinds import kind_of
 from releaserecord.record.metrics import METRICS
 from releaserecord.text import fold
 
@@ -47,10 +48,11 @@ def score_does_not_decide_what_is_right(evaluation: Evaluation, place: Place) ->
 
 def audit_is_of_answers(evaluation: Evaluation, place: Place) -> Problems:
     """An audit's verdicts are right and wrong, which only `answers` has."""
-    if evaluation.kind != "answers" and evaluation.rows and _is_column(evaluation.rows.columns.audit):
+    kind = kind_of(evaluation)
+    if not kind.takes_audit and evaluation.rows and _is_column(evaluation.rows.columns.audit):
         at = (*place, "rows", "columns", "audit")
         fix = "use people's labels as the `label`, on a sample that `dataset.label_sample` declares"
-        yield problem("conflicting-keys", at, f"does not apply to `{evaluation.kind}`", fix)
+        yield problem("conflicting-keys", at, kind.does_not_apply, fix)
 
 
 def audits_have_a_judge(counted: Counted) -> Problems:

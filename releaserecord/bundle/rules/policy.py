@@ -3,20 +3,21 @@
 from releaserecord.bundle.keys.evaluation import Abstention, Evaluation, Policy
 from releaserecord.problems import Place
 from releaserecord.problems.keys import Problems, forbid, problem, require
+from releaserecord.record.kinds import kind_of
 from releaserecord.text import fold
 
 
 def keys_apply_to_the_kind(evaluation: Evaluation, place: Place) -> Problems:
     """A key that its kind has no use for would be ignored, and a classifier must say which classes people handle."""
-    why = f"does not apply to `{evaluation.kind}`"
-    if evaluation.kind == "classes":
-        if not evaluation.is_regression:
-            yield from require(evaluation, place, "sent_to_people")
-    else:
-        yield from forbid(evaluation, place, why, "cutoff")
-    if evaluation.kind == "ranking":
-        yield from forbid(evaluation.policy, (*place, "abstention"), why, "threshold")
-        yield from forbid(evaluation.dataset, (*place, "dataset"), why, "label_sample")
+    kind = kind_of(evaluation)
+    if not kind.has_classes:
+        yield from forbid(evaluation, place, kind.does_not_apply, "cutoff")
+    elif not evaluation.is_regression:
+        yield from require(evaluation, place, "sent_to_people")
+    if not kind.takes_threshold:
+        yield from forbid(evaluation.policy, (*place, "abstention"), kind.does_not_apply, "threshold")
+    if not kind.takes_label_sample:
+        yield from forbid(evaluation.dataset, (*place, "dataset"), kind.does_not_apply, "label_sample")
 
 
 def policy_is_complete(evaluation: Evaluation, place: Place) -> Problems:

@@ -19,6 +19,7 @@ from releaserecord.record.counted.named import Check, Measure
 from releaserecord.record.counted.queue import Load, WaitTarget
 from releaserecord.record.counted.slices import Slices
 from releaserecord.record.counted.terms import Terms
+from releaserecord.record.kinds import kind_of
 from releaserecord.record.soundness import counts, gates, named, terms
 from releaserecord.record.soundness import queue as checks
 from releaserecord.record.soundness.results import check_results
@@ -38,7 +39,7 @@ def sent_classes_exist(evaluation: Evaluation, place: Place) -> Problems:
 def prevalence_is_usable(evaluation: Evaluation, place: Place) -> Problems:
     """It must be able to weight an enriched set."""
     dataset = evaluation.dataset
-    yield from terms.check_prevalence(evaluation.kind, dataset.sampling, dataset.prevalence, place)
+    yield from terms.check_prevalence(kind_of(evaluation), dataset.sampling, dataset.prevalence, place)
 
 
 def abstention_agrees_with_counts(evaluation: Evaluation, place: Place) -> Problems:
@@ -73,7 +74,7 @@ def ranges_rise(evaluation: Evaluation, place: Place) -> Problems:
 
 def right_when_names_checks(evaluation: Evaluation, place: Place) -> Problems:
     """A misspelt check would make no answer wrong."""
-    yield from named.check_right_when(evaluation.kind, evaluation.right_when, evaluation.checks, place)
+    yield from named.check_right_when(kind_of(evaluation), evaluation.right_when, evaluation.checks, place)
 
 
 def gate_has_one_subject(evaluation: Evaluation, gate: Gate, place: Place) -> Problems:
@@ -180,7 +181,7 @@ def _valid_slices(typed: Evaluation | Baseline) -> Slices:
 
 def _check_broken_counts(evaluation: Evaluation, block: Counts, place: Place) -> Problems:
     """The checks that need only some of a block's keys."""
-    yield from counts.check_keys(evaluation.kind, block, place)
+    yield from counts.check_keys(kind_of(evaluation), block, place)
     coverage = block.coverage.stored_as(stored.Coverage)
     yield from counts.check_coverage(coverage, place)
     labels = block.label_completion.stored_as(stored.LabelCompletion)

@@ -79,7 +79,7 @@ def look_into(engine: Engine, path: Path, encoding: str | None, sheet: str | Non
             break
         except SeveralRuns as several:
             runs[several.key] = several.choices
-            table = table.model_copy(update={several.key: several.choices[0]})
+            table = table.but(**{several.key: several.choices[0]})
 
     header = [name for name in loaded.header if name]
     names = _worth_a_look(_distinct(header))

@@ -15,12 +15,13 @@ from releaserecord.counting.propose.verdicts import is_by_judge, is_by_person, o
 from releaserecord.counting.propose.words import Words, may_go_unanswered, propose_words
 from releaserecord.counting.readers import READERS, Reader
 from releaserecord.counting.rows.interpret.matching import is_unclear
-from releaserecord.record.counted.terms import Kind
+from releaserecord.record.kinds import Kind
+from releaserecord.record.kinds.answers import ANSWERS
 
 
 def needs_match(engine: Engine, contents: Contents, roles: Roles) -> bool:
     """Whether some free-text answer is right under one choice and wrong under the other."""
-    if roles.kind != "answers" or roles.has("outcome") or not {"label", "prediction"} <= roles.columns.keys():
+    if roles.kind.has_classes or roles.has("outcome") or not {"label", "prediction"} <= roles.columns.keys():
         return False
     label, prediction = roles.columns["label"], roles.columns["prediction"]
     pairs = f"SELECT {label.alias} AS r_label, {prediction.alias} AS r_prediction FROM {contents.view}"
@@ -61,7 +62,7 @@ class Proposal:
     header: list[str] = field(default_factory=list)
     runs: dict[str, list[str]] = field(default_factory=dict)
     """For each key of `rows` that must pick one run: the choices."""
-    kind: Kind = "answers"
+    kind: Kind = ANSWERS
     columns: dict[str, str] = field(default_factory=dict)
     """Role → the file's column."""
     possible_count: str | None = None
@@ -99,7 +100,7 @@ def propose(engine: Engine, path: Path, encoding: str | None, sheet: str | None)
     count = roles.possible_count()
     free = _without_verdicts([column for column in roles.free if column != count])
     # A ranking's rows are hits, while checks and measures are of requests.
-    of_requests = [] if roles.kind == "ranking" else free
+    of_requests = [] if roles.kind.has_hits else free
     measures = propose_measures(contents, of_requests)
     checks = propose_checks(contents, of_requests)
     return Proposal(

@@ -17,7 +17,9 @@ from releaserecord.counting.propose.verdicts import (
 from releaserecord.counting.readers.loaded import header_key
 from releaserecord.counting.rows.interpret.everyday import REPEAT_NUMBER, usual_meaning
 from releaserecord.counting.rows.interpret.words import NO_ANSWER
-from releaserecord.record.counted.terms import Kind
+from releaserecord.record.kinds.answers import ANSWERS
+from releaserecord.record.kinds.classes import CLASSES
+from releaserecord.record.kinds.ranking import RANKING
 from releaserecord.text import fold
 
 _COUNT = r"n|cnt|freq(uency)?|weight|total|count\b.*|((n|num|number of|total) )?(requests?|rows?|cases?)( count)?"
@@ -34,7 +36,7 @@ class Roles:
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
         self.columns: dict[str, Column] = {}
-        self.kind: Kind = "answers"
+        self.kind = ANSWERS
         self.possible_outcomes: list[Column] = []
         """The columns whose values look like verdicts, where no column's name says that it is the outcome."""
         self._take_by_exact_name()
@@ -53,7 +55,7 @@ class Roles:
     @property
     def show_results(self) -> bool:
         """Whether the file plainly says which answers were right. A flag of any name does not."""
-        if self.kind != "answers" or self._has_pair:
+        if self.kind is not ANSWERS or self._has_pair:
             return True
         outcome = self.columns.get("outcome")
         return outcome is not None and (
@@ -149,13 +151,13 @@ class Roles:
 
     def _settle_kind(self) -> None:
         if {"group", "rank", "outcome"} <= self.columns.keys():
-            self.kind = "ranking"
+            self.kind = RANKING
             return
         self.columns.pop("rank", None)
         if not self.has("prediction", "outcome", "positive_score"):
             self._take_probability_for_a_cutoff()
         if self.has("prediction", "positive_score") and self._labels_are_classes() and self._predicts_classes():
-            self.kind = "classes"
+            self.kind = CLASSES
 
     def _labels_are_classes(self) -> bool:
         labels = self.values_of("label")
@@ -185,7 +187,7 @@ class Roles:
             self.columns["positive_score"] = score
 
     def _settle_outcome(self) -> None:
-        if self.kind != "answers":
+        if self.kind is not ANSWERS:
             return
         if not self.has("outcome"):
             self.possible_outcomes = self._verdict_columns()

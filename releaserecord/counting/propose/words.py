@@ -36,7 +36,7 @@ def propose_words(roles: Roles, reader: Reader) -> Words:
             words.by_meaning.setdefault(meaning, []).append(word)
         elif fold(word) not in _NO_ANSWER:
             classes.setdefault(fold(word), word)
-    if roles.kind == "classes":
+    if roles.kind.has_classes:
         words.classes = sorted(word for folded, word in classes.items() if folded not in ("", "unlabelled"))
     elif roles.has("outcome"):
         _place_outcomes(words, roles.columns["outcome"], reader)

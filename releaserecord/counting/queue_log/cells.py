@@ -79,7 +79,7 @@ def load_cells(engine: Engine, path: Path, log: Log) -> Cells:
     """Raises Refusal if the file cannot be read, lacks a column that is needed, or has no row that `where` keeps."""
     pairs = {role: names for role, names in log.columns if isinstance(names, list)}
     dates = {f"date_{role}": date for role, (date, _) in pairs.items()}
-    columns = log.columns.model_copy(update={role: time for role, (_, time) in pairs.items()})
+    columns = log.columns.but(**{role: time for role, (_, time) in pairs.items()})
     loaded, is_kept = load_roles(engine, path, log, columns, list(LogColumns.model_fields), dates)
     missing = [role for role in _NEEDED_ROLES if f"r_{role}" not in loaded.found]
     refuse_if_any(lacks(loaded, role, f"name it in `queue.log.columns.{role}`") for role in missing)

@@ -28,7 +28,7 @@ def before_any_sample(engine: Engine, instructions: Instructions) -> Instruction
     rows = instructions.rows
     joins = tuple(path for path in instructions.joins if path.exists() and not _is_a_sample(engine, path, rows))
     unsampled = instructions.for_outcomes_only().without_roles("sampled")
-    unsliced = unsampled.rows.model_copy(update={"slices": []})
+    unsliced = unsampled.rows.but(slices=[])
     return replace(unsampled, rows=unsliced, joins=joins, has_label_sample=False)
 
 

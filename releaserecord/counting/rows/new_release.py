@@ -37,7 +37,8 @@ def results_of(requests: Requests, place: Place) -> Results:
     problems: list[Problem] = []
     with collecting(problems):
         results = count_results(sliced)
-    problems += rules.check(rules.FOR_SLICED_REQUESTS, sliced)
+    if requests.kind.has_hits:
+        problems += rules.check(rules.FOR_HITS, sliced)
     refuse_if_any(problems)
     return results
 

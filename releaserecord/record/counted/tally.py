@@ -8,6 +8,7 @@ from releaserecord.record.counted.counts import Counts, FourCounts, LabelComplet
 from releaserecord.record.counted.named import CheckCounts
 from releaserecord.record.counted.parts import Part, Parts
 from releaserecord.record.counted.terms import Terms
+from releaserecord.record.kinds import kind_of
 
 _OF_A_CHECK = Terms(kind="answers", abstention="never")
 
@@ -63,9 +64,9 @@ class Tally:
     @cached_property
     def wrong(self) -> int:
         """The wrong answers; for a ranking, the hits that are not relevant."""
-        if self.terms.kind == "classes":
+        if kind_of(self.terms).has_classes:
             return sum(n for (actual, predicted), n in self.cells.items() if actual != predicted)
-        if self.terms.kind == "ranking":
+        if kind_of(self.terms).has_hits:
             return self.counts.label_completion.labelled - (self.counts.relevant or 0)
         return self.counts.wrong or 0
 

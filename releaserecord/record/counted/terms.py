@@ -3,8 +3,8 @@
 from typing import Literal
 
 from releaserecord.record.base import Count, Stored
+from releaserecord.record.kinds import KindName
 
-Kind = Literal["answers", "classes", "ranking"]
 Accept = Literal["at_least", "above", "at_most", "below"]
 
 
@@ -43,7 +43,7 @@ class Cutoff(Stored):
 class Terms(Stored):
     """All that is needed to turn rows into counts, and counts into parts."""
 
-    kind: Kind
+    kind: KindName
     classes: list[str] = []
     positive_class: str | None = None
     k: Count | None = None

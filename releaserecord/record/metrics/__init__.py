@@ -3,7 +3,7 @@
 Stored gates name metrics, so none is ever removed, and a change to one is a change of method.
 """
 
-from releaserecord.record.counted.terms import Kind
+from releaserecord.record.kinds import KINDS, KindName
 from releaserecord.record.metrics import groups, of_a_class, overall
 from releaserecord.record.metrics.definition import CostMetric, Guard, Metric
 from releaserecord.record.metrics.rate import CountMetric, Fraction, Fractions, RateMetric
@@ -31,16 +31,14 @@ _IN_ORDER: list[Metric] = [
 METRICS = {metric.name: metric for metric in _IN_ORDER}
 
 
-def rates_of(kind: Kind) -> list[RateMetric]:
+def rates_of(kind: KindName) -> list[RateMetric]:
     """The rates that a kind of evaluation has, in the table's order."""
     return [metric for metric in METRICS.values() if isinstance(metric, RateMetric) and kind in metric.kinds]
 
 
-def main_rate(kind: Kind) -> RateMetric:
+def main_rate(kind: KindName) -> RateMetric:
     """The rate that stands beside coverage wherever an evaluation or a slice is summed up."""
-    if kind == "ranking":
-        return overall.PRECISION_AT_K
-    return overall.RISK
+    return next(rate for rate in rates_of(kind) if rate.name == KINDS[kind].main_rate)
 
 
 __all__ = [

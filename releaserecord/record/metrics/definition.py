@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Literal
 
-from releaserecord.record.counted.terms import Kind
 from releaserecord.record.figures.interval import Interval
+from releaserecord.record.kinds import KINDS, KindName
 
-EVERY_KIND: tuple[Kind, ...] = ("answers", "classes", "ranking")
+EVERY_KIND = tuple(KINDS)
 
 
 class Guard(Enum):
@@ -29,13 +29,13 @@ class Metric:
     title: str
     meaning: str
     better: Literal["higher", "lower"]
-    kinds: tuple[Kind, ...] = ("answers", "classes")
+    kinds: tuple[KindName, ...] = ("answers", "classes")
     per_class: bool = False
     """Whether it is about one class against the rest."""
     is_fact: bool = False
     """Whether it describes this test only, and so is judged with no bound."""
     guards: Guard | None = None
-    guards_in: tuple[Kind, ...] = EVERY_KIND
+    guards_in: tuple[KindName, ...] = EVERY_KIND
     """The kinds of evaluation in which `guards` holds."""
 
     @property

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from releaserecord.record.counted.parts import NEGATIVE, POSITIVE, Part, Parts
 from releaserecord.record.counted.tally import Tally
-from releaserecord.record.counted.terms import Kind
+from releaserecord.record.kinds import KindName
 from releaserecord.record.metrics.definition import Guard
 from releaserecord.record.metrics.rate import CountMetric, RateMetric
 
@@ -15,7 +15,7 @@ _FALSE_ALARMS = Parts({Part.FALSE_ALARM})
 
 @dataclass(frozen=True, kw_only=True)
 class ClassRate(RateMetric):
-    kinds: tuple[Kind, ...] = ("classes",)
+    kinds: tuple[KindName, ...] = ("classes",)
     per_class: bool = True
 
 

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from releaserecord.record.counted.parts import ANSWERED, ESCALATED, RIGHT, UNLABELLED, WRONG, Part, Parts
 from releaserecord.record.counted.tally import Tally
+from releaserecord.record.kinds import kind_of
 from releaserecord.record.metrics.definition import EVERY_KIND, CostMetric, Guard
 from releaserecord.record.metrics.rate import CountMetric, Fraction, Fractions, RateMetric
 
@@ -12,7 +13,7 @@ class _OfRequests(RateMetric):
     """A ranking's parts count hits, but its coverage counts queries."""
 
     def fractions(self, tally: Tally, of_class: str | None = None) -> Fractions:
-        if tally.terms.kind != "ranking":
+        if not kind_of(tally.terms).has_hits:
             return super().fractions(tally, of_class)
         queries = Fraction(tally.counts.coverage.answered, tally.counts.coverage.eligible)
         return Fractions(queries, queries, queries)

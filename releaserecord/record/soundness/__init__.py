@@ -12,6 +12,7 @@ from releaserecord.record.counted.bundle import Counted
 from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.documents.history import EarlierGate, History, StricterGate
+from releaserecord.record.kinds import kind_of
 from releaserecord.record.soundness import gates, named, terms
 from releaserecord.record.soundness.measures import check_differences, check_measures
 from releaserecord.record.soundness.paired import check_shared
@@ -39,11 +40,11 @@ def _check_terms(evaluation: Evaluation, place: Place) -> Problems:
     dataset = evaluation.dataset
     yield from terms.check_kind(evaluation, place)
     yield from terms.check_sent_to_people(evaluation, evaluation.sent_to_people, place)
-    yield from terms.check_prevalence(evaluation.kind, dataset.sampling, dataset.prevalence, place)
+    yield from terms.check_prevalence(kind_of(evaluation), dataset.sampling, dataset.prevalence, place)
     yield from terms.check_abstention(evaluation.abstention, evaluation.counts.coverage, place)
     yield from named.check_checks(evaluation.checks, place)
     yield from named.check_ranges(evaluation.measures, place)
-    yield from named.check_right_when(evaluation.kind, evaluation.right_when, evaluation.checks, place)
+    yield from named.check_right_when(kind_of(evaluation), evaluation.right_when, evaluation.checks, place)
     if not evaluation.is_regression:
         yield from require(evaluation, place, "costs")
 

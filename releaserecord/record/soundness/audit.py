@@ -6,6 +6,7 @@ from releaserecord.problems import Place
 from releaserecord.problems.keys import Problems, problem
 from releaserecord.record.counted.counts import NOTHING_CHECKED, Checked, Counts
 from releaserecord.record.counted.tally import Tally
+from releaserecord.record.kinds import kind_of
 
 
 def check_audit(tally: Tally, place: Place) -> Problems:
@@ -14,8 +15,9 @@ def check_audit(tally: Tally, place: Place) -> Problems:
     if audit is None:
         return
     at = (*place, "audit")
-    if tally.terms.kind != "answers":
-        yield problem("conflicting-keys", at, f"does not apply to `{tally.terms.kind}`")
+    kind = kind_of(tally.terms)
+    if not kind.takes_audit:
+        yield problem("conflicting-keys", at, kind.does_not_apply)
         return
     flagged = tally.counts.coverage.answered - tally.right
     yield from _check_verdict(audit.flagged, flagged, "wrong or gives no verdict on them", (*at, "flagged"))

@@ -4,22 +4,17 @@ from releaserecord.problems import Place, Problem, quoted
 from releaserecord.problems.keys import Problems, forbid, problem, require, unknown_classes
 from releaserecord.record.counted.counts import Counts, Coverage, FourCounts, Groups, LabelCompletion, Squares
 from releaserecord.record.counted.tally import Tally
-from releaserecord.record.counted.terms import Kind, Terms
+from releaserecord.record.counted.terms import Terms
+from releaserecord.record.kinds import KINDS, Kind, kind_of
 from releaserecord.record.metrics import METRICS, RateMetric
 from releaserecord.record.soundness.audit import check_audit
 from releaserecord.record.soundness.named import check_totals
 from releaserecord.record.soundness.terms import has_usable_classes
 
-_KEYS_OF: dict[Kind, tuple[str, ...]] = {
-    "answers": ("wrong",),
-    "classes": ("support", "confusion"),
-    "ranking": ("relevant",),
-}
-
 
 def check_counts(terms: Terms, counts: Counts, place: Place, *, is_whole: bool) -> Problems:
     """Each step runs only if those that it rests on found nothing. A slice or sample may leave out a class."""
-    shape = [*check_keys(terms.kind, counts, place), *_check_shape(terms, counts, place, is_whole)]
+    shape = [*check_keys(kind_of(terms), counts, place), *_check_shape(terms, counts, place, is_whole)]
     totals = [
         *check_coverage(counts.coverage, place),
         *check_labels(terms, counts.coverage, counts.label_completion, place),
@@ -46,13 +41,13 @@ def check_counts(terms: Terms, counts: Counts, place: Place, *, is_whole: bool) 
 
 def check_keys(kind: Kind, counts: object, place: Place) -> Problems:
     """A block has the keys of its own kind, and of no other."""
-    yield from require(counts, place, *_KEYS_OF[kind])
-    why = f"does not apply to `{kind}`"
-    for other, keys in _KEYS_OF.items():
-        if other != kind:
-            yield from forbid(counts, place, why, *keys)
-    if kind == "ranking":
-        yield from forbid(counts, place, why, "review", "groups", "sample")
+    yield from require(counts, place, *kind.count_keys)
+    unused = [key for other in KINDS.values() if other is not kind for key in other.count_keys]
+    if kind.has_hits:
+        unused += ["review", "groups"]
+    if not kind.takes_label_sample:
+        unused.append("sample")
+    yield from forbid(counts, place, kind.does_not_apply, *unused)
 
 
 def check_coverage(coverage: Coverage, place: Place) -> Problems:
@@ -67,7 +62,7 @@ def check_labels(terms: Terms, coverage: Coverage, labels: LabelCompletion, plac
     at = (*place, "label_completion")
     total = labels.labelled + labels.missing
     added = f"has {labels.labelled:,} labelled + {labels.missing:,} unlabelled = {total:,}"
-    if terms.kind != "ranking" and total != coverage.answered:
+    if not kind_of(terms).has_hits and total != coverage.answered:
         yield _disagree(at, f"{added}, but {coverage.answered:,} were answered")
     if terms.k and total > terms.k * coverage.answered:
         yield _disagree(at, f"{added} hits, over {terms.k} × {coverage.answered:,} queries")
@@ -79,7 +74,7 @@ def _disagree(place: Place, message: str) -> Problem:
 
 def _check_shape(terms: Terms, counts: Counts, place: Place, is_whole: bool) -> Problems:
     yield from _check_unlabelled(terms, counts.label_completion, (*place, "label_completion", "unlabelled"))
-    if terms.kind != "classes":
+    if not kind_of(terms).has_classes:
         return
     if counts.support is not None:
         yield from unknown_classes(counts.support, terms.classes, (*place, "support"))
@@ -90,7 +85,7 @@ def _check_shape(terms: Terms, counts: Counts, place: Place, is_whole: bool) -> 
 
 
 def _check_unlabelled(terms: Terms, labels: LabelCompletion, place: Place) -> Problems:
-    if terms.kind != "classes":
+    if not kind_of(terms).has_classes:
         if isinstance(labels.unlabelled, dict):
             yield problem("bad-value", place, "must be one count, as there are no classes")
     elif isinstance(labels.unlabelled, dict):
@@ -125,7 +120,7 @@ def _check_outcomes(counts: Counts, place: Place) -> Problems:
 
 
 def _check_matrix(tally: Tally, place: Place) -> Problems:
-    if tally.terms.kind != "classes":
+    if not kind_of(tally.terms).has_classes:
         return
     labels, eligible = tally.counts.label_completion, tally.counts.coverage.eligible
     total = tally.cells.total()

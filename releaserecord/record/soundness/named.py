@@ -7,7 +7,7 @@ from releaserecord.problems import Place, quoted, suggest
 from releaserecord.problems.keys import Problems, problem
 from releaserecord.record.counted.counts import Counts
 from releaserecord.record.counted.named import Check, Measure
-from releaserecord.record.counted.terms import Kind
+from releaserecord.record.kinds import Kind
 
 
 def check_checks(checks: Mapping[str, Check], place: Place) -> Problems:
@@ -30,8 +30,8 @@ def check_ranges(measures: Mapping[str, Measure], place: Place) -> Problems:
 def check_right_when(kind: Kind, right_when: list[str], checks: Collection[str], place: Place) -> Problems:
     """Only an answer is made right by its checks, and those must exist."""
     at = (*place, "right_when")
-    if right_when and kind != "answers":
-        yield problem("conflicting-keys", at, f"does not apply to `{kind}`")
+    if right_when and not kind.takes_right_when:
+        yield problem("conflicting-keys", at, kind.does_not_apply)
     for name in right_when:
         yield from check_declared(name, "checks", checks, at)
 

@@ -7,6 +7,7 @@ from releaserecord.record.counted.evaluation import Results
 from releaserecord.record.counted.reading import LeftOut, Reading, ScoreBand
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.counted.terms import Terms
+from releaserecord.record.kinds import kind_of
 from releaserecord.record.soundness.counts import check_counts
 from releaserecord.record.soundness.curve import check_curve
 from releaserecord.record.soundness.slices import check_pairs, check_slices
@@ -17,7 +18,7 @@ def check_reading(terms: Terms, reading: Reading, counts: Counts, place: Place) 
     """Compares where the rows went with the counts that they gave."""
     coverage = counts.coverage
     ineligible = reading.requests - reading.left_out
-    if terms.kind != "ranking":  # a ranking's rows are hits, and its requests are queries
+    if not kind_of(terms).has_hits:  # a ranking's rows are hits, and its requests are queries
         ineligible = coverage.ineligible
         if coverage.eligible + ineligible + reading.left_out != reading.requests:
             added = f"{coverage.eligible:,} eligible + {ineligible:,} ineligible + {reading.left_out:,} left out"
@@ -57,8 +58,8 @@ def check_results(terms: Terms, results: Results, place: Place) -> Problems:
     yield from check_slices(terms, None if found else counts, results.slices, (*place, "slices"))
     if counts.coverage.eligible == 0:
         yield problem("no-rows", (*place, "counts", "coverage"), "has no eligible requests")
-    if terms.kind == "ranking":
-        yield from forbid(results, place, "does not apply to `ranking`", "risk_coverage")
+    if not kind_of(terms).takes_threshold:
+        yield from forbid(results, place, kind_of(terms).does_not_apply, "risk_coverage")
     elif results.risk_coverage and not found and has_usable_classes(terms):
         yield from check_curve(results.risk_coverage, Tally(terms, counts), (*place, "risk_coverage"))
     if results.reading:

@@ -6,30 +6,31 @@ from releaserecord.problems import Place, quoted
 from releaserecord.problems.keys import Problems, forbid, missing, problem, require, unknown_classes
 from releaserecord.record.counted.counts import Coverage
 from releaserecord.record.counted.evaluation import Sampling
-from releaserecord.record.counted.terms import Kind, Policy, Terms
+from releaserecord.record.counted.terms import Policy, Terms
+from releaserecord.record.kinds import Kind, kind_of
 from releaserecord.text import fold
 
 
 def has_usable_classes(terms: Terms) -> bool:
     """Whether a confusion matrix can be read under these terms, if it needs to be."""
-    if terms.kind != "classes":
+    if not kind_of(terms).has_classes:
         return True
     return len(set(terms.classes)) > 1 and terms.positive_class in terms.classes
 
 
 def check_kind(terms: Terms, place: Place) -> Problems:
     """A ranking has `k`, a classifier has its classes, and no other kind has either."""
-    why = f"does not apply to `{terms.kind}`"
-    if terms.kind == "ranking":
+    kind = kind_of(terms)
+    if kind.has_hits:
         yield from require(terms, place, "k")
         if terms.k == 0:
             yield problem("bad-value", (*place, "k"), "must be at least 1")
     else:
-        yield from forbid(terms, place, why, "k")
-    if terms.kind == "classes":
+        yield from forbid(terms, place, kind.does_not_apply, "k")
+    if kind.has_classes:
         yield from _check_classes(terms, place)
     else:
-        yield from forbid(terms, place, why, "classes", "positive_class")
+        yield from forbid(terms, place, kind.does_not_apply, "classes", "positive_class")
 
 
 def _check_classes(terms: Terms, place: Place) -> Problems:
@@ -49,10 +50,10 @@ def _check_classes(terms: Terms, place: Place) -> Problems:
 def check_sent_to_people(terms: Terms, sent: list[str] | None, place: Place) -> Problems:
     """Only a declared class can be sent to people."""
     at = (*place, "sent_to_people")
-    if terms.kind == "classes":
+    if kind_of(terms).has_classes:
         yield from unknown_classes(sent or [], terms.classes, at)
     elif sent:
-        yield problem("conflicting-keys", at, f"does not apply to `{terms.kind}`")
+        yield problem("conflicting-keys", at, kind_of(terms).does_not_apply)
 
 
 def check_prevalence(kind: Kind, sampling: Sampling, prevalence: float | None, place: Place) -> Problems:
@@ -60,7 +61,7 @@ def check_prevalence(kind: Kind, sampling: Sampling, prevalence: float | None, p
     if prevalence is None:
         return
     at = (*place, "dataset", "prevalence")
-    if sampling != "enriched" or kind != "classes":
+    if sampling != "enriched" or not kind.has_classes:
         yield problem("conflicting-keys", at, "applies only to an `enriched` set of `classes`")
     elif prevalence in (0, 1):
         yield problem("bad-value", at, "must be above 0% and below 100%")

@@ -29,7 +29,7 @@ def portions(assessed: AssessedEvaluation) -> list[Portion]:
     """Right, wrong, unlabelled and unanswered, in that order."""
     counts, nouns = assessed.figures.counts, assessed.nouns
     unanswered = counts.escalated
-    if assessed.evaluation.k:
+    if assessed.kind.has_hits:
         unanswered = assessed.tally.parts()[Part.UNFILLED]
     return [
         Portion("right", nouns.right, counts.right),

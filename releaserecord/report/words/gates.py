@@ -9,6 +9,7 @@ from releaserecord.record.counted.bundle import Counted
 from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.slices import Where, find_dimension, find_slice, value_in
 from releaserecord.record.figures.assessment import BEST_TO_WORST, Assessment, GateResult, Status
+from releaserecord.record.kinds import kind_of
 from releaserecord.record.metrics import CountMetric, RateMetric
 from releaserecord.record.metrics.overall import COVERAGE
 from releaserecord.report.assessed import AssessedEvaluation, AssessedQueue, assessed_evaluations, assessed_queue
@@ -155,7 +156,7 @@ def _few_groups(gate: GateResult, evaluation: Evaluation) -> str | None:
 
 def _sample_advice(gate: GateResult, evaluation: Evaluation) -> str | None:
     """For a test with most labels missing. A ranking cannot declare a sample."""
-    if not gate.labels_missing or evaluation.counts.sample or evaluation.kind == "ranking":
+    if not gate.labels_missing or evaluation.counts.sample or not kind_of(evaluation).takes_label_sample:
         return None
     if gate.metric is None:
         return None

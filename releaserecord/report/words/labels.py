@@ -27,7 +27,7 @@ def judge_text(assessed: AssessedEvaluation) -> Text | None:
 
 
 def _checking_text(assessed: AssessedEvaluation) -> str:
-    if assessed.evaluation.kind == "classes" and assessed.evaluation.counts.sample:
+    if assessed.kind.has_classes and assessed.evaluation.counts.sample:
         return "The counts are the judge's, apart from those of the declared sample."
     checked = answers_checked(assessed)
     if not checked:

@@ -35,7 +35,7 @@ def _origin(assessed: AssessedEvaluation, mapping: Mapping, is_harness: bool) ->
     if assessed.evaluation.cutoff:
         score, label = _column(mapping, "positive_score"), _column(mapping, "label")
         return line("comparing ", score, ", at the cutoff, with ", label)
-    if assessed.evaluation.kind == "classes":
+    if assessed.kind.has_classes:
         return _comparison(mapping)
     if "outcome" in mapping.columns:
         return _column(mapping, "outcome")

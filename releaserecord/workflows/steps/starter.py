@@ -8,6 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 from releaserecord.counting.propose import Proposal
 from releaserecord.counting.propose.names import is_name
+from releaserecord.record.metrics import METRICS, Metric
 from releaserecord.resources import shipped
 
 _MOST_COLUMNS_LISTED = 40
@@ -42,24 +43,21 @@ class Starter:
         return self.path is not None and not self.proposal.log_columns
 
     @property
-    def has_classes(self) -> bool:
-        return self.proposal.kind == "classes"
-
-    @property
-    def is_ranking(self) -> bool:
-        return self.proposal.kind == "ranking"
+    def gated_metrics(self) -> list[Metric]:
+        """The metrics on which it asks for a limit, besides coverage."""
+        return [METRICS[name] for name in self.proposal.kind.usual_gates]
 
     @property
     def signal(self) -> str | None:
         """The column that a threshold could apply to."""
-        if self.is_ranking:
+        if not self.proposal.kind.takes_threshold:
             return None
         return self.proposal.columns.get("score")
 
     @property
     def repeats_role(self) -> str | None:
         """The role that marks repeats of one request. A ranking's groups are its queries instead."""
-        return None if self.is_ranking else "group"
+        return None if self.proposal.kind.has_hits else "group"
 
     @property
     def needs_label_sample(self) -> bool:
@@ -73,13 +71,13 @@ class Starter:
 
     @property
     def needs_cutoff(self) -> bool:
-        return self.has_classes and "prediction" not in self.proposal.columns
+        return self.proposal.kind.has_classes and "prediction" not in self.proposal.columns
 
     @property
     def needs_outcome(self) -> bool:
         """Whether no column was found that shows if an answer is right."""
         roles = {*self.proposal.columns, *self.proposal.unusable}
-        return self.proposal.kind == "answers" and "outcome" not in roles and not {"label", "prediction"} <= roles
+        return not (self.proposal.kind.has_classes or "outcome" in roles or {"label", "prediction"} <= roles)
 
     @property
     def needs_values(self) -> bool:

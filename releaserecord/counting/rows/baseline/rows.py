@@ -57,7 +57,7 @@ class SideBySide:
     def joined(self) -> str | None:
         """What became of the ids that both files have, as `join_by_id` gives it. None if they cannot be matched."""
         now, before = self.now, self.before
-        if not now.has("id") or now.id_columns != before.id_columns or now.terms.kind == "ranking":
+        if not now.has("id") or now.id_columns != before.id_columns or now.kind.has_hits:
             return None
         return join_by_id(before, now, self._baseline_gates)
 

@@ -124,11 +124,11 @@ def _values_query(sliced: Sliced, columns: list[MeasureColumn], names: dict[str,
     The weight is 0 where the measure is not over the request.
     """
     selected = [f"position{index}" for index in range(len(names))]
-    is_ranking = sliced.requests.terms.kind == "ranking"
+    has_hits = sliced.requests.kind.has_hits
     for column in columns:
         applies = column.applies
         number, weight = column.number, f"CASE WHEN {applies} THEN n ELSE 0 END"
-        if is_ranking:
+        if has_hits:
             number, weight = f"max({number}) FILTER ({applies})", f"bool_or({applies})"
         selected.append(f"coalesce({number}, 'nan') AS {column.alias}_value")
         selected.append(f"({weight})::BIGINT AS {column.alias}_weight")
@@ -137,7 +137,7 @@ def _values_query(sliced: Sliced, columns: list[MeasureColumn], names: dict[str,
         types = {f"position{index}": "SMALLINT", f"slice{index}": "VARCHAR"}
         positions = sliced.requests.engine.constants(types, enumerate(slices))
         rows += f" JOIN {positions} ON slice{index} = {sliced.dimensions[dimension]}"
-    if is_ranking:
+    if has_hits:
         rows += " GROUP BY " + ", ".join(["tidy(r_group)", *sliced.value_columns, *selected[: len(names)]])
     return f"SELECT {', '.join(selected)} FROM {rows}"
 

@@ -72,7 +72,7 @@ def reading_of(requests: Requests) -> Reading:
         where=without_names(loaded.where, loaded),
         title_rows=loaded.title_rows,
         blank_rows=loaded.blank_rows,
-        ids_checked=requests.has("id") or requests.terms.kind == "ranking",
+        ids_checked=requests.has("id") or requests.kind.has_hits,
         weighted=requests.has("count"),
         model=without_folders(loaded.run.model) or None,
         date=loaded.run.date or None,
@@ -125,7 +125,7 @@ def _place_in_run(requests: Requests) -> list[str]:
     A group alone shows nothing, as one run has many rows in it. Two runs of a ranking find other documents, but fill
     the same places.
     """
-    if requests.terms.kind == "ranking":
+    if requests.kind.has_hits:
         return ["tidy(r_group)", "r_rank_number::VARCHAR"]
     if requests.has("id"):
         return [f"tidy({column})" for column in requests.id_columns]
@@ -139,7 +139,7 @@ def _left_out_of_this_run(requests: Requests) -> str:
     # An empty cell is NULL here, so that it matches no other.
     place = ", ".join(f"nullif({value}, '') AS {name}" for value, name in zip(values, names, strict=True))
     would_count = "true"
-    if requests.terms.kind == "ranking":  # a hit below the top places is in no figure, kept or not
+    if requests.kind.has_hits:  # a hit below the top places is in no figure, kept or not
         would_count = f"coalesce(r_rank_number <= {requests.terms.k}, true)"
     return f"""(SELECT outcome_index, n, {place} FROM {requests.rows} WHERE NOT kept AND {would_count})
         ANTI JOIN (SELECT {place} FROM {requests.kept_rows} WHERE n > 0) USING ({", ".join(names)})"""

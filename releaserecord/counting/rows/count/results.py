@@ -16,7 +16,7 @@ def count_results(sliced: Sliced) -> Results:
     """Raises Refusal for a ranking whose ranks cannot be counted."""
     requests = sliced.requests
     with requests.engine.reporting(f"Counting {requests.loaded.path.name}"):
-        if requests.terms.kind == "ranking":
+        if requests.kind.has_hits:
             return _results(sliced, QueryBlocks(sliced), ineligible_queries(requests))
         ineligible = sum(n for outcome, n in totals(requests) if outcome.scope == "ineligible")
         results = _results(sliced, Blocks(sliced), ineligible)

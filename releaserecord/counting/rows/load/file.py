@@ -13,9 +13,9 @@ from releaserecord.counting.rows.load.instructions import Instructions
 from releaserecord.counting.rows.load.joining import JoinedFile, Joiner
 from releaserecord.problems import Problem, refuse_if_any
 from releaserecord.record.counted.terms import Terms
+from releaserecord.record.kinds import Kind, kind_of
 
 NUMBER_ROLES = ("score", "positive_score", "count", "rank")
-_RANKING_ROLES = ["id", "group", "rank", "outcome", "abstained", "eligible", "count"]
 _INSTEAD_OF = {
     "outcome": ", or name `label` and `prediction`",
     "prediction": "; with two classes and only a score, use `positive_score` and `cutoff`",
@@ -64,6 +64,11 @@ class RowsFile(LoadedRows):
         return self.instructions.terms
 
     @property
+    def kind(self) -> Kind:
+        """The definition of its evaluation's kind."""
+        return kind_of(self.terms)
+
+    @property
     def vocabulary(self) -> Vocabulary:
         """What its words mean."""
         values = self.instructions.rows.values
@@ -91,9 +96,10 @@ def load_rows(engine: Engine, path: Path, instructions: Instructions) -> RowsFil
     joiner = Joiner(engine, instructions)
     named = _named_columns(instructions)
     loaded, kept = load_roles(engine, path, mapping, mapping.columns, roles, sliced, NUMBER_ROLES, joiner.extend, named)
-    if instructions.right_when and instructions.terms.kind == "answers":
+    kind = kind_of(instructions.terms)
+    if instructions.right_when and kind.takes_right_when:
         loaded.found.pop("r_label", None)
-    elif instructions.terms.kind == "answers" and _asks_to_compare(mapping.columns, loaded):
+    elif not kind.has_classes and _asks_to_compare(mapping.columns, loaded):
         loaded.found.pop("r_outcome", None)
     file = RowsFile(engine, loaded, _weighted_rows(engine, loaded, kept), instructions, joined=joiner.files)
     refuse_if_any([*_missing_roles(file), *_missing_named_columns(file, named)])
@@ -150,12 +156,13 @@ def _weighted_rows(engine: Engine, loaded: Loaded, kept: str) -> str:
 
 def _roles_used(instructions: Instructions) -> list[str]:
     terms = instructions.terms
-    if terms.kind == "ranking":
-        return _RANKING_ROLES
+    kind = kind_of(terms)
+    if kind.roles is not None:
+        return list(kind.roles)
     unused = {"rank"}
     if terms.cutoff is None:
         unused.add("positive_score")
-    if terms.kind != "answers" or instructions.is_format_1:
+    if not kind.takes_audit or instructions.is_format_1:
         unused.add("audit")
     return [role for role in Columns.model_fields if role not in unused]
 
@@ -169,8 +176,8 @@ def _asks_to_compare(columns: Columns, loaded: Loaded) -> bool:
 
 def _roles_needed(file: RowsFile) -> list[str]:
     terms = file.terms
-    if terms.kind == "ranking":
-        return ["group", "rank", "outcome"]
+    if file.kind.needed_roles:
+        return list(file.kind.needed_roles)
     needed = _roles_that_say_what_is_right(file)
     if terms.policy.threshold is not None:
         needed.append("score")
@@ -182,7 +189,7 @@ def _roles_needed(file: RowsFile) -> list[str]:
 def _roles_that_say_what_is_right(file: RowsFile) -> list[str]:
     if file.terms.cutoff:
         return ["label", "positive_score"]
-    if file.terms.kind == "classes" or (file.has("label") and not file.has("outcome")):
+    if file.kind.has_classes or (file.has("label") and not file.has("outcome")):
         return ["label", "prediction"]
     if file.instructions.right_when:
         return []

@@ -42,8 +42,8 @@ class Instructions:
 
     def without_roles(self, *roles: str) -> "Instructions":
         """The same, with no column in these roles."""
-        columns = self.rows.columns.model_copy(update=dict.fromkeys(roles, NO_COLUMN))
-        return replace(self, rows=self.rows.model_copy(update={"columns": columns}))
+        columns = self.rows.columns.but(**dict.fromkeys(roles, NO_COLUMN))
+        return replace(self, rows=self.rows.but(columns=columns))
 
     def for_outcomes_only(self) -> "Instructions":
         """The same, needing no column that leaves right and wrong as they are: no audit, measure or other check."""

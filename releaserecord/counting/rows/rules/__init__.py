@@ -13,7 +13,6 @@ from releaserecord.counting.rows.interpret.slicing import Sliced
 from releaserecord.counting.rows.load.file import LoadedRows, RowsFile
 from releaserecord.counting.rows.rules import (
     baseline,
-    checks,
     columns,
     development,
     dimensions,
@@ -63,11 +62,12 @@ FOR_DIMENSIONS: list[Rule[Dimension]] = [
 ]
 """One problem is enough to rule a dimension out, so only its first is reported."""
 
-FOR_SLICED_REQUESTS: list[Rule[Sliced]] = [
+FOR_HITS: list[Rule[Sliced]] = [
     ranking.no_rank_is_shared,
     ranking.a_querys_rows_agree,
-    checks.a_querys_rows_agree,
+    ranking.a_querys_checks_agree,
 ]
+"""These run only where the rows are a ranking's hits."""
 
 FOR_BASELINES: list[Rule[SideBySide]] = [
     baseline.is_not_this_release,

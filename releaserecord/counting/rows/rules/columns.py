@@ -90,7 +90,7 @@ def repeats_stay_together(file: RowsFile) -> Iterator[Problem]:
     role = "group" if "group" in loaded.header else "id"
     if file.has(role) and loaded.column(f"r_{role}") == role:
         return
-    unmapped = file.instructions.rows.model_copy(update={"columns": Columns.model_construct()})
+    unmapped = file.instructions.rows.but(columns=Columns.model_construct())
     as_logged = load_ids(file.engine, loaded.path, unmapped)
     if not as_logged.has(role):
         return

@@ -54,6 +54,6 @@ def _naming_roles(held_out: RowsFile, development: LoadedRows) -> list[str]:
     if roles != ["group", "id"]:
         return roles
     mostly_distinct = f"SELECT 2 * count(DISTINCT tidy(r_id)) > count(*) FROM {held_out.kept_rows}"
-    if held_out.terms.kind == "ranking" or not held_out.engine.value(mostly_distinct):
+    if held_out.kind.has_hits or not held_out.engine.value(mostly_distinct):
         return ["group"]
     return roles

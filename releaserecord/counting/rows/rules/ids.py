@@ -29,7 +29,7 @@ def no_id_is_repeated(file: RowsFile) -> Iterator[Problem]:
     if not file.has("id"):
         return
     rows = file.kept_rows
-    if file.terms.kind == "ranking":
+    if file.kind.has_hits:
         # A query that was escalated has a row but no hit, and so no id.
         rows = f"(FROM {rows} WHERE r_rank_number IS NOT NULL)"
     yield from repeated(file.engine, file.loaded, rows, file.identity, "r_id", "id")

@@ -35,7 +35,7 @@ def values_are_in_range(requests: Requests) -> Iterator[Problem]:
 
 def a_query_has_one_value(requests: Requests) -> Iterator[Problem]:
     """A ranking's request is the query, so its rows cannot give it two values."""
-    if requests.terms.kind != "ranking":
+    if not requests.kind.has_hits:
         return
     for column in measure_columns(requests):
         torn = f"""SELECT tidy(r_group) FROM {requests.rows} WHERE {column.applies}

@@ -68,7 +68,7 @@ def counts(assessed: AssessedEvaluation) -> Iterator[Block]:
     if totals.unlabelled:
         tiles.append(Tile("Unlabelled", f"{totals.unlabelled:,}", nouns.answers))
     yield whole(Heading(3, "Counts"), Tiles(tiles))
-    if reading and not assessed.evaluation.k:
+    if reading and not assessed.kind.has_hits:
         balance = (
             f"{reading.requests:,} read = {totals.eligible:,} in scope + {totals.ineligible:,} out of scope "
             f"+ {reading.left_out:,} left out."

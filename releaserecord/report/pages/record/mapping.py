@@ -26,7 +26,6 @@ _ROLES = {
     "audit": "A person's verdict",
     "rank": "The hit's place",
 }
-_RANKING_ROLES = _ROLES | {"id": "The hit's id", "group": "The query", "outcome": "Relevant or not"}
 
 
 def how_rows_were_read(assessed: AssessedEvaluation) -> Iterator[Block]:
@@ -59,7 +58,7 @@ def named_columns(columns: dict[str, str]) -> Text:
 
 
 def _columns(assessed: AssessedEvaluation, mapping: Mapping) -> Iterator[Fact]:
-    titles = _RANKING_ROLES if assessed.evaluation.kind == "ranking" else _ROLES
+    titles = {**_ROLES, **assessed.kind.role_titles}
     for role, column in mapping.columns.items():
         yield Fact(titles.get(role, role.capitalize()), line("The column ", quoted(column)))
 

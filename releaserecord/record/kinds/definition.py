@@ -1,0 +1,65 @@
+"""What a kind's definition says. Other code asks these questions, and never a kind's name."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Nouns:
+    """What an evaluation's requests and answers are called."""
+
+    request: str = "request"
+    requests: str = "requests"
+    answer: str = "answer"
+    answers: str = "answers"
+    right: str = "right"
+    wrong: str = "wrong"
+    unlabelled: str = "unlabelled"
+    unanswered: str = "not answered"
+    total_right: str = "Right in all"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Kind:
+    """A job that an evaluation can test: what it needs, what it may have, and what it shows."""
+
+    name: str
+
+    # What it is made of.
+
+    has_classes: bool = False
+    """Whether an answer is one of a list of classes, and is right when it is the label's."""
+    has_hits: bool = False
+    """Whether an answer is a list of hits. A row and a label are then a hit's, and a request is a query."""
+    count_keys: tuple[str, ...]
+    """The keys that hold its results in a block of counts. No other kind has them."""
+    roles: tuple[str, ...] | None = None
+    """The only roles that its columns can have. None: any but a hit's rank."""
+    needed_roles: tuple[str, ...] = ()
+    """The roles that a file must always fill. Others depend on how the bundle says what is right."""
+
+    # What it may have.
+
+    takes_threshold: bool = True
+    """Whether it can withhold answers by a score, and so have a risk-coverage curve."""
+    takes_label_sample: bool = True
+    """Whether a random sample of its rows can be labelled in place of them all."""
+    takes_audit: bool = False
+    """Whether people's checks of some verdicts can correct a judge."""
+    takes_right_when: bool = False
+    """Whether checks can decide which answers are right."""
+
+    # What it shows.
+
+    main_rate: str = "selective_risk"
+    """The metric that stands beside coverage wherever an evaluation or a slice is summed up."""
+    usual_gates: tuple[str, ...] = ("selective_risk",)
+    """The metrics on which a new bundle is asked for limits."""
+    nouns: Nouns = Nouns()
+    role_titles: Mapping[str, str] = field(default_factory=dict)
+    """What a record calls a role's column, where the usual title would mislead."""
+
+    @property
+    def does_not_apply(self) -> str:
+        """Why a key that it has no use for is refused."""
+        return f"does not apply to `{self.name}`"

@@ -16,7 +16,6 @@ from releaserecord.counting.readers.harnesses.harness import (
     text_at,
     whole_number,
 )
-from releaserecord.counting.readers.json.lines import objects_in
 from releaserecord.counting.readers.json.shapes import is_named_as_json
 from releaserecord.counting.readers.json.values import JsonFile, JsonObject, Placed
 from releaserecord.counting.readers.loaded import Run
@@ -105,7 +104,7 @@ def _samples_of_one_filter(job: Job) -> Iterator[Placed]:
 
 def _samples(job: Job) -> Iterator[Placed]:
     with open_text(job.path, job.table.encoding) as file:
-        for line, sample in objects_in(file, job.path):
+        for line, sample in JsonFile(file, job.path).objects():
             if not {"doc_id", "doc", "doc_hash"} <= sample.keys():
                 message = f"{job.path.name} is not a samples file of lm-evaluation-harness 0.4.3 or later"
                 raise refusal("unsupported-log", job.path, message, line=line)
@@ -166,7 +165,7 @@ def _results_beside(path: Path) -> _Results:
         if beside.name.startswith("samples_") or found.samples is not None:
             continue
         with open_text(beside, None) as file:
-            results = JsonFile(file, beside).only_object()
+            results = JsonFile(file, beside).next_object()
         found = _Results(
             file_name=beside.name,
             model=text_at(results, "model_name"),

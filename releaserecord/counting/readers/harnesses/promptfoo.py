@@ -2,28 +2,32 @@
 
 import hashlib
 import json
-from collections import Counter
+import math
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from releaserecord.counting.files import open_text, refusal
-from releaserecord.counting.readers.harnesses.harness import check_choice, dig, rows_of, text_at, whole_number
-from releaserecord.counting.readers.harnesses.promptfoo_assertions import (
-    Graders,
-    assertion_columns,
-    assertions_of,
-    grader_failed,
-    has_weight,
-    usage_columns,
+from releaserecord.counting.readers.harnesses.harness import (
+    check_choice,
+    dig,
+    list_at,
+    model_names,
+    number,
+    rows_of,
+    stopped_early,
+    text_at,
+    whole_number,
 )
-from releaserecord.counting.readers.harnesses.promptfoo_plan import compare_with_plan
-from releaserecord.counting.readers.json.lines import objects_in
 from releaserecord.counting.readers.json.shapes import is_named_as_json
 from releaserecord.counting.readers.json.values import JsonFile, JsonObject, Placed
+from releaserecord.counting.readers.loaded import Run
 from releaserecord.counting.readers.reader import Job, MappingRow, Reader
 from releaserecord.problems import Refusal
+from releaserecord.text import fold
 
 _FAILED_BY_ERROR = "2"
 _KEPT_FIELDS = ("vars", "metadata", "response", "namedScores", "testCase")
@@ -162,10 +166,10 @@ def _only_pairing(path: Path, pairings: set[_Pairing]) -> _Pairing:
 def _results(job: Job, summary: JsonObject) -> Iterator[Placed]:
     """Each result. By the end, `summary` has what else a `.json` file holds."""
     with open_text(job.path, job.table.encoding) as file:
-        if ".jsonl" in map(str.lower, job.path.suffixes):
-            yield from objects_in(file, job.path)
-            return
         log = JsonFile(file, job.path)
+        if ".jsonl" in map(str.lower, job.path.suffixes):
+            yield from log.objects()
+            return
         count = 0
         for line, result in log.objects_under(("results", "results"), summary):
             count += 1
@@ -195,3 +199,195 @@ READER = Reader(
     slice_prefixes=("metadata.", "vars."),
     abstains_in_words=True,
 )
+
+
+_MODEL_GRADED = re.compile(
+    r"(not-)?(.*-rubric|factuality|model-graded-.*|g-eval|.*-relevance|context-.*|select-best|pi|classifier"
+    r"|moderation|similar(:.*)?|trajectory:goal-success|promptfoo:redteam:.*)"
+)
+_DEFAULT_GRADER = "promptfoo's default grader"
+
+
+def assertions_of(result: JsonObject) -> list[object]:
+    """The test's assertions. An export that was stripped of them still has those that were graded."""
+    graded = [dig(component, "assertion") for component in list_at(result, "gradingResult", "componentResults")]
+    return list_at(result, "testCase", "assert") or graded
+
+
+def grader_failed(grading: object) -> bool:
+    """Whether a grade, or any part of it, is a grader's error."""
+    components = list_at(grading, "componentResults")
+    return bool(dig(grading, "metadata", "graderError")) or any(map(grader_failed, components))
+
+
+def has_weight(assertion: object) -> bool:
+    """An assertion of weight 0 always passes. A set of assertions weighs nothing if none of its members does."""
+    if fold(str(dig(assertion, "weight"))) == "0":
+        return False
+    members = list_at(assertion, "assert")
+    return not members or any(map(has_weight, members))
+
+
+def assertion_columns(result: JsonObject) -> JsonObject:
+    """`passed.NAME` and `score.NAME`. Assertions that share a name must all pass, and give their lowest score."""
+    by_name: defaultdict[str, list[object]] = defaultdict(list)
+    for component in _components(result.get("gradingResult")):
+        by_name[_name(_assertion_in(component))].append(component)
+    by_name.pop("", None)
+    columns: JsonObject = {}
+    for name, components in by_name.items():
+        columns[f"passed.{name}"] = _passed(components)
+        columns[f"score.{name}"] = _lowest_score(components)
+    return columns
+
+
+def usage_columns(result: JsonObject) -> JsonObject:
+    """What the answer took. One from promptfoo's cache shows nothing of that."""
+    columns = {
+        "latency_ms": result.get("latencyMs"),
+        "tokens": dig(result, "response", "tokenUsage", "total"),
+        "cost": result.get("cost"),
+    }
+    if dig(result, "response", "cached"):
+        return dict.fromkeys(columns)
+    return columns
+
+
+class Graders:
+    """The models that graded a run's assertions."""
+
+    def __init__(self) -> None:
+        self._of_outcome: set[str] = set()
+        self._by_name: defaultdict[str, set[str]] = defaultdict(set)
+
+    def note(self, result: JsonObject) -> None:
+        """Takes in one result."""
+        default = model_names(dig(result, "testCase", "options", "provider")) or [_DEFAULT_GRADER]
+        graded = [_assertion_in(component) for component in _components(result.get("gradingResult"))]
+        for assertion in [*assertions_of(result), *graded]:
+            self._note_assertion(assertion, default, names=[], decides=True)
+
+    def _note_assertion(self, assertion: object, default: list[str], names: list[str], decides: bool) -> None:
+        """`names` are those of the sets that hold it."""
+        names = [*names, _name(assertion)]
+        decides = decides and has_weight(assertion)
+        for member in list_at(assertion, "assert"):
+            self._note_assertion(member, default, names, decides)
+        if _MODEL_GRADED.fullmatch(text_at(assertion, "type")):
+            models = model_names(dig(assertion, "provider")) or default
+            for name in names:
+                self._by_name[name].update(models)
+            if decides:
+                self._of_outcome.update(models)
+
+    @property
+    def of_outcome(self) -> str:
+        """Empty if no model had a say in whether a test passed."""
+        return ", ".join(sorted(self._of_outcome))
+
+    @property
+    def by_name(self) -> dict[str, str]:
+        """For each name of a model-graded assertion: its models."""
+        return {name: ", ".join(sorted(models)) for name, models in self._by_name.items()}
+
+
+def _components(grading: object) -> Iterator[object]:
+    for component in list_at(grading, "componentResults"):
+        yield component
+        yield from _components(component)
+
+
+def _assertion_in(component: object) -> object:
+    return dig(component, "assertion") or dig(component, "metadata", "assertionSet")
+
+
+def _name(assertion: object) -> str:
+    return text_at(assertion, "metric") or text_at(assertion, "type")
+
+
+def _passed(components: list[object]) -> bool | None:
+    weighed = [component for component in components if has_weight(_assertion_in(component))]
+    graded = [component for component in weighed if not grader_failed(component)]
+    if not all(dig(component, "pass") is True for component in graded):
+        return False
+    if graded and len(graded) == len(weighed):
+        return True
+    return None
+
+
+def _lowest_score(components: list[object]) -> str | None:
+    scores = [number(dig(component, "score")) for component in components]
+    known = [score for score in scores if score is not None]
+    if len(known) < len(scores) or any(map(grader_failed, components)):
+        return None
+    return f"{min(known):f}"
+
+
+_FIX = "finish the run. A `--filter-…` option looks the same in the file: to run a part, give it a config of its own"
+
+
+@dataclass(frozen=True)
+class _Test:
+    """One test of the configuration."""
+
+    repeats: int
+    variants: int
+    """promptfoo runs a test once for each combination of those variables that are lists."""
+    is_for_all: bool
+    """False if it is only for some providers or prompts."""
+
+
+def compare_with_plan(path: Path, summary: JsonObject, results: int, tests_run: int) -> Run:
+    """What a `.json` file shows of its run's extent.
+
+    `results` are those of one provider and prompt. `tests_run` counts every test and repeat that any of them ran.
+    """
+    listed = list_at(summary, "config", "tests")
+    tests = _written_out(summary, listed)
+    fewest = _fewest_results(tests)
+    set_size = None
+    if tests and len(tests) == len(listed) and not dig(summary, "config", "scenarios"):
+        set_size = sum(test.variants for test in tests)
+    if set_size and results >= fewest and max(results, tests_run) == _planned_results(tests):
+        return Run(extent="whole", set_size=set_size)
+    if dig(summary, "runtimeOptions", "filterRange"):
+        return Run(extent="part", set_size=set_size)
+    if results < fewest:
+        return Run(extent="part", set_size=set_size, unfinished=stopped_early(path, results, fewest, "results", _FIX))
+    return Run(extent="unknown")
+
+
+def _planned_results(tests: list[_Test]) -> int:
+    return sum(test.variants * test.repeats for test in tests)
+
+
+def _fewest_results(tests: list[_Test]) -> int:
+    """What any provider and prompt must have. A setting that the file does not show can turn variants off."""
+    return sum(test.repeats for test in tests if test.is_for_all)
+
+
+def _written_out(summary: JsonObject, listed: list[object]) -> list[_Test]:
+    """The other entries name a file or a generator, of any number of tests."""
+    return [_test(summary, test) for test in listed if isinstance(test, dict) and "path" not in test]
+
+
+def _test(summary: JsonObject, test: JsonObject) -> _Test:
+    def setting(*keys: str) -> object:
+        own = dig(test, *keys)
+        return dig(summary, "config", "defaultTest", *keys) if own is None else own
+
+    repeats = setting("options", "repeat") or dig(summary, "runtimeOptions", "repeat")
+    variants = 1
+    if not setting("options", "disableVarExpansion"):
+        variants = _variants(dig(summary, "config", "defaultTest", "vars"), test.get("vars"))
+    is_for_all = setting("providers") is None and setting("prompts") is None
+    return _Test(whole_number(repeats) or 1, variants, is_for_all)
+
+
+def _variants(default_variables: object, own_variables: object) -> int:
+    variables: JsonObject = {}
+    for given in (default_variables, own_variables):
+        if isinstance(given, dict):
+            variables |= given
+    lists = [value for value in variables.values() if isinstance(value, list) and value]
+    return math.prod(len(items) for items in lists if isinstance(items[0], str))

@@ -1,14 +1,15 @@
 """JSON and JSON Lines: an array of objects, one object after another, a table, or rows inside a report."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
 from releaserecord.bundle.keys.rows import Rows
 from releaserecord.counting.files import open_text, refusal, suffix_of
-from releaserecord.counting.readers.json.lines import objects_in
-from releaserecord.counting.readers.json.tables import rows_of_table
-from releaserecord.counting.readers.json.values import JsonFile, JsonObject, Placed, RowsAt
+from releaserecord.counting.readers.json.values import JsonFile, JsonObject, Outline, Placed, RowsAt
+from releaserecord.counting.readers.loaded import header_key
 from releaserecord.counting.readers.reader import Job, Reader
 from releaserecord.problems import Refusal
 
@@ -24,25 +25,27 @@ def is_named_as_json(path: Path) -> bool:
 
 def places_of_rows(path: Path, encoding: str | None) -> list[RowsAt]:
     """What `rows.records` could be, most rows first. Empty if the file needs none. Raises Refusal for a damaged one."""
-    report = _only_object(path, encoding)
-    if report is None or _key_of_wrapped_rows(report) or rows_of_table(report, path, ()) is not None:
+    report = _outline_of_only_object(path, encoding)
+    if report is None or _key_of_wrapped_rows(report.value) or may_be_table(report.value):
         return []
-    return _lists_of_rows(path, encoding)
+    return _longest_first(report.places)
 
 
 def _read(job: Job) -> Iterator[Placed]:
     if isinstance(job.table, Rows) and job.table.records:
         return _rows_at(job, job.table.records)
-    report = _only_object(job.path, job.table.encoding)
+    report = _outline_of_only_object(job.path, job.table.encoding)
     if report is None:
         return _objects(job)
-    wrapped = _key_of_wrapped_rows(report)
+    wrapped = _key_of_wrapped_rows(report.value)
     if wrapped:
         return _rows_at(job, wrapped)
-    rows = rows_of_table(report, job.path, job.wanted.columns.values())
-    if rows is not None:
-        return _numbered(job, rows)
-    places = _lists_of_rows(job.path, job.table.encoding)
+    if may_be_table(report.value):
+        with _opened(job) as file:
+            rows = _rows_of_next_table(job, file)
+        if rows is not None:
+            return rows
+    places = _longest_first(report.places)
     if places:
         message = f"{job.path.name} is a report, which holds rows at {_listed(places)}"
         raise refusal("missing-column", job.path, message, f"pick one with `rows.records`; {_HARNESS_HINT}")
@@ -50,27 +53,35 @@ def _read(job: Job) -> Iterator[Placed]:
 
 
 def _objects(job: Job) -> Iterator[Placed]:
-    with open_text(job.path, job.table.encoding) as file:
-        yield from objects_in(file, job.path)
+    with _opened(job) as file:
+        yield from file.objects()
 
 
-def _numbered(job: Job, rows: Iterator[JsonObject]) -> Iterator[Placed]:
-    """A table's rows have no lines of their own, so messages count rows."""
+@contextmanager
+def _opened(job: Job) -> Iterator[JsonFile]:
+    with open_text(job.path, job.table.encoding) as text:
+        yield JsonFile(text, job.path)
+
+
+def _rows_of_next_table(job: Job, file: JsonFile) -> Iterator[Placed] | None:
+    """None if the object is no table. A table's rows have no lines of their own, so messages count rows."""
+    rows = rows_of_table(file.next_object(), job.path, job.wanted.columns.values())
+    if rows is None:
+        return None
     job.reader = replace(job.reader, unit="row")
     return enumerate(rows, 1)
 
 
-def _only_object(path: Path, encoding: str | None) -> JsonObject | None:
-    """The object that a `.json` file holds, if that is all that it holds."""
+def _outline_of_only_object(path: Path, encoding: str | None) -> Outline | None:
+    """That of the object that a `.json` file holds, if that is all that it holds."""
     if ".json" not in map(str.lower, path.suffixes):
         return None
-    with open_text(path, encoding) as file:
-        if not file.read(4096).lstrip().startswith("{"):
+    with open_text(path, encoding) as text:
+        file = JsonFile(text, path)
+        if file.peek() != "{":
             return None
-        file.seek(0)
-        objects = objects_in(file, path)
-        _, first = next(objects)
-        return first if next(objects, None) is None else None
+        outline = file.outline()
+        return None if file.peek() else outline
 
 
 def _key_of_wrapped_rows(report: JsonObject) -> str | None:
@@ -82,34 +93,29 @@ def _key_of_wrapped_rows(report: JsonObject) -> str | None:
 def _rows_at(job: Job, records: str) -> Iterator[Placed]:
     """Streams a list of rows. Raises Refusal unless the path leads to rows, and only once."""
     is_found = False
-    with open_text(job.path, job.table.encoding) as file:
-        report = JsonFile(file, job.path)
-        for event in report.go_to(records):
+    with _opened(job) as report:
+        for _ in report.go_to(records):
             if is_found:
                 raise refusal("bad-table", job.path, f"{job.path.name} has `{records}` twice")
             is_found = True
-            if event == "start_array":
-                yield from report.items()
-                continue
-            rows = rows_of_table(report.members(), job.path, job.wanted.columns.values())
+            rows = report.items() if report.peek() == "[" else _rows_of_next_table(job, report)
             if rows is None:
                 raise _no_rows_at(job, records)
-            yield from _numbered(job, rows)
+            yield from rows
         if not is_found:
             raise _no_rows_at(job, records)
         report.refuse_more()
 
 
 def _no_rows_at(job: Job, records: str) -> Refusal:
-    places = _lists_of_rows(job.path, job.table.encoding)
+    with _opened(job) as report:
+        places = _longest_first(report.outline().places)
     fix = f"it holds rows at {_listed(places)}" if places else "leave out `rows.records`"
     return refusal("no-rows", job.path, f"{job.path.name} has no rows at `{records}`", fix)
 
 
-def _lists_of_rows(path: Path, encoding: str | None) -> list[RowsAt]:
-    with open_text(path, encoding) as file:
-        places = [place for place in JsonFile(file, path).lists_of_rows() if place.records]
-    return sorted(places, key=lambda place: -place.rows)
+def _longest_first(places: list[RowsAt]) -> list[RowsAt]:
+    return sorted((place for place in places if place.records), key=lambda place: -place.rows)
 
 
 def _listed(places: list[RowsAt]) -> str:
@@ -117,3 +123,111 @@ def _listed(places: list[RowsAt]) -> str:
 
 
 READER = Reader("json", _read, suffixes=_SUFFIXES, option_keys=("records",), missing_column_hint=_HARNESS_HINT)
+
+
+_INDEX = "index"
+"""The column that holds a frame's index, as pandas names it."""
+
+
+def rows_of_table(table: JsonObject, path: Path, wanted: Collection[str]) -> Iterator[JsonObject] | None:
+    """The rows, or None if the object is no table. Raises Refusal for a table that is ragged or ambiguous."""
+    if _is_split(table):
+        return _split_rows(table, path)
+    if _is_lists_by_column(table):
+        return (dict(zip(table, cells, strict=True)) for cells in zip(*table.values(), strict=True))
+    if not _is_grid(table):
+        return None
+    inner_keys = next(iter(table.values()))
+    if _has_columns_outside(table, inner_keys, path, wanted):
+        return ({_INDEX: index} | _row_at(table, index) for index in inner_keys)
+    return ({_INDEX: index} | row for index, row in table.items())
+
+
+def may_be_table(outline: JsonObject) -> bool:
+    """Whether an object, of whose lists only the first items are known, is worth reading whole."""
+    return _is_split(outline) or _is_lists_by_column(outline) or _is_grid(outline)
+
+
+def _is_split(table: JsonObject) -> bool:
+    data = table.get("data")
+    if not isinstance(table.get("columns"), list) or not isinstance(data, list):
+        return False
+    return not data or isinstance(data[0], list)
+
+
+def _split_rows(table: JsonObject, path: Path) -> Iterator[JsonObject]:
+    names = _column_names(table["columns"], path)
+    index = table.get(_INDEX)
+    if isinstance(index, list) and len(index) != len(table["data"]):
+        raise refusal("bad-table", path, f"`index` has {len(index):,} rows, but `data` has {len(table['data']):,}")
+    for position, cells in enumerate(table["data"]):
+        if not isinstance(cells, list) or len(cells) != len(names):
+            message = f"row {position + 1} of `data` does not have one value for each of the {len(names)} `columns`"
+            raise refusal("bad-table", path, message)
+        row = dict(zip(names, cells, strict=True))
+        if isinstance(index, list):
+            row.setdefault(_INDEX, index[position])
+        yield row
+
+
+def _column_names(columns: list[object], path: Path) -> list[str]:
+    names = [_column_name(column) for column in columns]
+    for name, uses in Counter(names).items():
+        if uses > 1:
+            raise refusal("bad-table", path, f"the column `{name}` appears twice", "rename or remove one")
+    return names
+
+
+def _column_name(column: object) -> str:
+    """A frame with several levels of columns has a list for each name."""
+    if isinstance(column, list):
+        return ".".join(str(level) for level in column if level)
+    return str(column)
+
+
+def _is_lists_by_column(table: JsonObject) -> bool:
+    """Lists of objects are left out, as each may be a table of its own."""
+    if not all(isinstance(cells, list) and cells and not isinstance(cells[0], dict) for cells in table.values()):
+        return False
+    return len({len(cells) for cells in table.values()}) == 1
+
+
+def _is_grid(table: JsonObject) -> bool:
+    """Whether the object holds only objects, and they are rows or columns, unlike the sections of a report."""
+    inner = list(table.values())
+    if not inner or not all(isinstance(members, dict) for members in inner):
+        return False
+    if _are_numbers(table):
+        return True
+    if len(inner) == 1:
+        return _are_numbers(inner[0])
+    return all(members.keys() == inner[0].keys() for members in inner)
+
+
+def _has_columns_outside(table: JsonObject, inner_keys: Collection[str], path: Path, wanted: Collection[str]) -> bool:
+    """pandas' `columns` and `index` forms have one shape, so only the keys can tell which way round a grid is."""
+    if any(members.keys() != set(inner_keys) for members in table.values()):
+        return False
+    named_outside = _holds_a_column(table, wanted)
+    if named_outside != _holds_a_column(inner_keys, wanted):
+        return named_outside
+    if _are_numbers(inner_keys) != _are_numbers(table):
+        return _are_numbers(inner_keys)
+    if named_outside:
+        message = f"the rows of {path.name} cannot be told from its columns, as both have names that the bundle reads"
+        raise refusal("bad-table", path, message, 'save it with `to_json(orient="records")`')
+    # Neither way has a wanted column, so nothing is counted: this only picks the names to suggest.
+    return len(inner_keys) >= len(table)
+
+
+def _holds_a_column(keys: Iterable[str], wanted: Collection[str]) -> bool:
+    starts = [f"{header_key(name)}." for name in wanted]
+    return any(start.startswith(f"{header_key(key)}.") for key in keys for start in starts)
+
+
+def _are_numbers(keys: Collection[str]) -> bool:
+    return bool(keys) and all(key.isdecimal() for key in keys)
+
+
+def _row_at(table: JsonObject, index: str) -> JsonObject:
+    return {name: cells[index] for name, cells in table.items()}

@@ -1,23 +1,43 @@
-"""Builds JSON objects one at a time from ijson's events. Numbers stay text, and `NaN` is None."""
+"""Decodes a JSON file of any size, one value at a time. Numbers stay text, and `NaN` is None."""
 
-from collections import Counter
+import json
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
-import ijson
-
 from releaserecord.bundle import limits
 from releaserecord.counting.files import refusal
-from releaserecord.counting.readers.json import strict_json
 from releaserecord.problems import Refusal
 
 JsonObject = dict[str, Any]
 Placed = tuple[int, JsonObject]
 """The line that an object starts on, and the object."""
-_PIECE_CHARACTERS = 1 << 18
-_STARTS = ("start_map", "start_array")
-_ENDS = ("end_map", "end_array")
+
+_PIECE_CHARACTERS = 1 << 20
+_LONGEST_TOKEN = 16
+"""Apart from a string, no token that is cut short fails further than this from the cut."""
+_CONSTANTS = {"NaN": None, "Infinity": "Infinity", "-Infinity": "-Infinity"}
+_CLOSING = {"{": "}", "[": "]"}
+_NOT_A_SPACE = re.compile(r"\S")
+_HALF_A_PAIR = re.compile(r"\\u[dD](?:[89abAB]..(?!\\u[dD][c-fC-F])|(?<!\\u[dD][89abAB]..\\u[dD])[c-fC-F])")
+"""Half of a surrogate pair, as a truncated emoji leaves. Python decodes it, but cannot write it."""
+
+
+class _RepeatedKey(Exception):
+    """An object has one key twice, so that either value could be meant."""
+
+
+def _members(pairs: list[tuple[str, Any]]) -> JsonObject:
+    members = dict(pairs)
+    if len(members) < len(pairs):
+        raise _RepeatedKey
+    return members
+
+
+_DECODER = json.JSONDecoder(object_pairs_hook=_members, parse_int=str, parse_float=str, parse_constant=_CONSTANTS.get)
+_QUICK_DECODER = json.JSONDecoder(parse_int=str, parse_float=str)
+"""For values that are only passed over."""
 
 
 class RowsAt(NamedTuple):
@@ -28,236 +48,198 @@ class RowsAt(NamedTuple):
     rows: int
 
 
+class Outline(NamedTuple):
+    """What a value looks like, without the bulk of its lists."""
+
+    value: Any
+    """Each list is cut down to its first item."""
+    places: list[RowsAt]
+    """Where it holds rows. Lists inside those rows are left out."""
+
+
 class JsonFile:
-    """Reads JSON of any size. Each method raises Refusal for text that is invalid, cut short or over a limit."""
+    """Each method reads on from the last, and raises Refusal for text that is invalid, cut short or over a limit."""
 
     def __init__(self, file: TextIO, path: Path) -> None:
         self._file = file
         self._path = path
-        self._line = 1
-        self._characters_in_value = 0
-        self._events = self._parse()
+        self._text = ""
+        """The piece of the file that is held."""
+        self._at = 0
+        self._holds_the_end = False
+        self._lines_before = 0
+        self._lines_counted_to = 0
+        self._is_line_by_line = False
+
+    def peek(self) -> str:
+        """The first character of what comes next, which is empty at the end of the file."""
+        while not (found := _NOT_A_SPACE.search(self._text, self._at)):
+            if self._holds_the_end:
+                return ""
+            self._at = len(self._text)
+            self._read_more()
+        self._at = found.start()
+        return found[0]
 
     def objects(self) -> Iterator[Placed]:
         """The objects of an array, or one object after another."""
-        for event, _ in self._events:
-            if event == "start_array":
+        while start := self.peek():
+            if start == "[" and not self._is_line_by_line:
                 yield from self.items()
-            else:
-                yield self._placed(event)
+                continue
+            line, value = self._placed_object()
+            self._is_line_by_line = self._is_line_by_line or line == self._line_at(self._at)
+            yield line, value
 
-    def only_object(self) -> JsonObject:
-        """The object that a small file holds."""
-        return self._placed(self._next_event())[1]
+    def next_object(self) -> JsonObject:
+        """The object that comes next, whole."""
+        return self._placed_object()[1]
+
+    def items(self) -> Iterator[Placed]:
+        """The objects of the array that comes next."""
+        for _ in self._children():
+            yield self._placed_object()
 
     def objects_under(self, keys: tuple[str, ...], others: JsonObject) -> Iterator[Placed]:
         """The objects of the array that `keys` lead to. The values met beside those keys are put in `others`."""
-        if self._next_event() != "start_map":
-            raise self._invalid()
-        yield from self._descend(keys, others)
+        if self.peek() != "{":
+            raise self._invalid(self._at)
+        for key in self._children():
+            if keys == (key,) and self.peek() == "[":
+                yield from self.items()
+            elif len(keys) > 1 and keys[0] == key and self.peek() == "{":
+                yield from self.objects_under(keys[1:], others)
+            else:
+                others[key] = self._value()
 
-    def go_to(self, records: str) -> Iterator[str]:
-        """Reads one value, and stops at each list or object whose dotted path is `records`.
+    def go_to(self, records: str) -> Iterator[None]:
+        """Reads one value, and stops before each list or object at the dotted path, for the caller to read it."""
+        return self._go_to(f"{records}.")
 
-        Yields "start_array", after which the caller must read `items`, or "start_map", and then `members`.
-        """
-        return self._go_to(self._next_event(), f"{records}.")
-
-    def members(self) -> JsonObject:
-        """The object that has just started."""
-        return self._placed("start_map")[1]
-
-    def lists_of_rows(self) -> list[RowsAt]:
-        """Where the file's first value holds lists of objects. Lists inside those rows are left out."""
-        return list(self._lists_of_rows(self._next_event(), ()))
+    def outline(self) -> Outline:
+        """Passes over the value that comes next."""
+        places: list[RowsAt] = []
+        return Outline(self._outline((), places), places)
 
     def refuse_more(self) -> None:
         """Raises Refusal unless the file ends here."""
-        if next(self._events, None) is not None:
-            raise self._invalid()
+        if self.peek():
+            raise self._invalid(self._at)
 
-    def _go_to(self, event: str, steps_left: str) -> Iterator[str]:
-        if event not in _STARTS:
-            return
-        if not steps_left:
-            yield event
-            return
-        for step, first_event in self._children(event):
-            # A key may itself hold dots.
-            if steps_left.startswith(f"{step}."):
-                yield from self._go_to(first_event, steps_left.removeprefix(f"{step}."))
-            else:
-                self._skip(first_event)
-
-    def _lists_of_rows(self, event: str, keys: tuple[str, ...]) -> Iterator[RowsAt]:
-        if event == "start_map" and len(keys) < limits.DEPTH:
-            for key, first_event in self._children(event):
-                yield from self._lists_of_rows(first_event, (*keys, key))
-        elif event == "start_array":
-            kinds: Counter[str] = Counter()
-            for _, first_event in self._children(event):
-                kinds[first_event] += 1
-                self._skip(first_event)
-            if kinds["start_map"]:
-                yield RowsAt(".".join(keys), kinds.total())
-            elif kinds["start_array"] and keys[-1:] == ("data",):
-                yield RowsAt(".".join(keys[:-1]), kinds.total())  # a table of `columns` and `data`
+    def _go_to(self, steps_left: str) -> Iterator[None]:
+        if self.peek() not in _CLOSING:
+            self._value()
+        elif not steps_left:
+            yield
         else:
-            self._skip(event)
+            for step in self._children():
+                # A key may itself hold dots.
+                if steps_left.startswith(f"{step}."):
+                    yield from self._go_to(steps_left.removeprefix(f"{step}."))
+                else:
+                    self.outline()
 
-    def _children(self, start: str) -> Iterator[tuple[str, str]]:
-        """The key or position of each value in what has just started, and its first event. The caller reads on."""
-        for position, (event, key) in enumerate(self._events):
-            if event in _ENDS:
-                return
-            if start == "start_map":
-                yield key, self._next_event()
-            else:
-                yield str(position), event
+    def _outline(self, keys: tuple[str, ...], places: list[RowsAt]) -> Any:
+        start = self.peek()
+        if start == "{" and len(keys) < limits.DEPTH:
+            return {key: self._outline((*keys, key), places) for key in self._children()}
+        if start != "[":
+            return self._value(_QUICK_DECODER)
+        items = (self._value(_QUICK_DECODER) for _ in self._children())
+        for first in items:
+            length = 1 + sum(1 for _ in items)
+            if isinstance(first, dict):
+                places.append(RowsAt(".".join(keys), length))
+            elif isinstance(first, list) and keys[-1:] == ("data",):
+                places.append(RowsAt(".".join(keys[:-1]), length))  # a table of `columns` and `data`
+            return [first]
+        return []
 
-    def _skip(self, event: str) -> None:
-        """Passes over a value without building it, so that only its single strings are held to the limit."""
-        depth = 0
+    def _children(self) -> Iterator[str]:
+        """Stops before each value in the object or array that comes next, with its key or position."""
+        closing = _CLOSING[self._take("{[")]
+        if self.peek() == closing:
+            self._take(closing)
+            return
+        position = 0
         while True:
-            self._characters_in_value = 0
-            if event in _STARTS:
-                depth += 1
-            elif event in _ENDS:
-                depth -= 1
-            if not depth:
+            yield self._key() if closing == "}" else str(position)
+            position += 1
+            if self._take("," + closing) == closing:
                 return
-            event = self._next_event()
 
-    def _descend(self, keys: tuple[str, ...], others: JsonObject) -> Iterator[Placed]:
-        for event, key in self._events:
-            if event == "end_map":
-                return
-            event, scalar = next(self._events)
-            if keys == (key,) and event == "start_array":
-                yield from self.items()
-            elif len(keys) > 1 and keys[0] == key and event == "start_map":
-                yield from self._descend(keys[1:], others)
+    def _key(self) -> str:
+        if self.peek() != '"':
+            raise self._invalid(self._at)
+        key: str = self._value()
+        self._take(":")
+        return key
+
+    def _take(self, allowed: str) -> str:
+        character = self.peek()
+        if not character or character not in allowed:
+            raise self._invalid(self._at)
+        self._at += 1
+        return character
+
+    def _placed_object(self) -> Placed:
+        start = self.peek()
+        line = self._line_at(self._at)
+        if start != "{":
+            self.outline()  # text that is not JSON at all is refused as that
+            raise refusal("bad-table", self._path, f"line {line} holds no JSON object; each row is one", line=line)
+        return line, self._value()
+
+    def _value(self, decoder: json.JSONDecoder = _DECODER) -> Any:
+        """Decodes the value that comes next, and does so again with more text if it may have been cut."""
+        self.peek()
+        while True:
+            try:
+                value, end = decoder.raw_decode(self._text, self._at)
+            except json.JSONDecodeError as error:
+                is_open_string = error.msg.startswith("Unterminated string")
+                if not self._may_be_cut_at(len(self._text) if is_open_string else error.pos):
+                    # A line that was cut short fails only on the next.
+                    raise self._invalid(self._at if self._is_line_by_line else error.pos) from None
+            except _RepeatedKey:
+                raise self._bad_object("repeats a key") from None
+            except RecursionError:
+                raise self._bad_object("is nested too deeply") from None
             else:
-                others[key] = self._bounded_value(event, scalar)
-
-    def items(self) -> Iterator[Placed]:
-        """The objects of the array that has just started."""
-        for event, _ in self._events:
-            if event == "end_array":
-                return
-            yield self._placed(event)
-
-    def _placed(self, event: str) -> Placed:
-        line = self._line
-        if event != "start_map":
-            raise not_an_object(self._path, line)
-        return line, self._bounded_value(event, None)
-
-    def _bounded_value(self, event: str, scalar: object) -> Any:
-        line = self._line
-        self._characters_in_value = 0
-        try:
-            return self._value(event, scalar)
-        except RepeatedKey:
-            raise repeats_a_key(self._path, line) from None
-        except RecursionError:
-            raise too_deep(self._path, line) from None
-
-    def _value(self, event: str, scalar: object) -> Any:
-        """ijson's own builder would let the last of two equal keys win, and cannot say where an object starts."""
-        if event == "start_map":
-            members = {}
-            for event, key in self._events:
-                if event == "end_map":
+                if not self._may_be_cut_at(end):
                     break
-                if key in members:
-                    raise RepeatedKey
-                members[key] = self._value(*next(self._events))
-            return members
-        if event == "start_array":
-            items = []
-            for event, scalar in self._events:
-                if event == "end_array":
-                    break
-                items.append(self._value(event, scalar))
-            return items
-        return scalar
+            self._read_more()
+        if _HALF_A_PAIR.search(self._text, self._at, end):
+            value = json.loads(json.dumps(value, ensure_ascii=False).encode(errors="replace"))
+        self._at = end
+        return value
 
-    def _next_event(self) -> str:
-        for event, _ in self._events:
-            return event
-        raise self._invalid()
+    def _may_be_cut_at(self, position: int) -> bool:
+        return not self._holds_the_end and position + _LONGEST_TOKEN > len(self._text)
 
-    def _parse(self) -> Iterator[tuple[str, Any]]:
-        """ijson's events. It is fed line by line, so that `_line` is where the latest event is."""
-        events = ijson.sendable_list()
-        parser = ijson.basic_parse_coro(events, multiple_values=True)
-        is_blank = True
-        try:
-            for piece in self._pieces():
-                is_blank = is_blank and not piece.strip()
-                for line in strict_json.rewrite(piece).encode(errors="replace").splitlines(keepends=True):
-                    parser.send(line)
-                    yield from events
-                    events.clear()
-                    if line.endswith(b"\n"):
-                        self._line += 1
-            if not is_blank:
-                parser.close()
-        except ijson.JSONError:
-            raise self._invalid() from None
-        yield from events
-
-    def _pieces(self) -> Iterator[str]:
-        """The text, in pieces that end between tokens."""
-        held = ""
-        while more := self._read(len(held)):
-            held += more
-            piece = strict_json.whole_tokens(held)
-            held = held[len(piece) :]
-            yield piece
-        if '"' in held:
-            raise self._invalid()
-        yield held
-
-    def _read(self, held: int) -> str:
-        """More text. A value is counted from the end of the piece that it starts in, so the limit errs on its side."""
-        room = limits.MEMBER_BYTES - self._characters_in_value
+    def _read_more(self) -> None:
+        """Lets go of what has been decoded. What is held grows by a multiple, so a long value takes linear time."""
+        line = self._line_at(self._at)
+        held = self._text[self._at :]
+        room = limits.MEMBER_BYTES + _LONGEST_TOKEN - len(held)
         if room <= 0:
-            raise over_limit(self._path, self._line)
-        # Reading as much as is held keeps the time for one long string linear.
-        more = self._file.read(min(max(_PIECE_CHARACTERS, held), room))
-        self._characters_in_value += len(more)
-        return more
+            raise refusal("over-limit", self._path, "one JSON value is over the limit of 256 MB", line=line)
+        size = min(max(_PIECE_CHARACTERS, 3 * len(held)), room)
+        more = self._file.read(size)
+        self._holds_the_end = len(more) < size
+        self._text = held + more
+        self._at = self._lines_counted_to = 0
 
-    def _invalid(self) -> Refusal:
-        return invalid(self._path, self._line)
+    def _line_at(self, position: int) -> int:
+        """Positions are asked for in order, so each line end is counted once."""
+        self._lines_before += self._text.count("\n", self._lines_counted_to, position)
+        self._lines_counted_to = position
+        return self._lines_before + 1
 
+    def _invalid(self, position: int) -> Refusal:
+        line = self._line_at(position)
+        return refusal("bad-table", self._path, f"line {line} is not valid JSON, or the file is cut short", line=line)
 
-class RepeatedKey(Exception):
-    """An object has one key twice."""
-
-
-def invalid(path: Path, line: int) -> Refusal:
-    """The refusal of text that is not JSON."""
-    return refusal("bad-table", path, f"line {line} is not valid JSON, or the file is cut short", line=line)
-
-
-def not_an_object(path: Path, line: int) -> Refusal:
-    """The refusal of a row that is a list or a bare value."""
-    return refusal("bad-table", path, f"line {line} holds no JSON object; each row is one", line=line)
-
-
-def repeats_a_key(path: Path, line: int) -> Refusal:
-    """The refusal of an object in which either of two values could be meant."""
-    return refusal("bad-table", path, f"the object on line {line} repeats a key", line=line)
-
-
-def too_deep(path: Path, line: int) -> Refusal:
-    """The refusal of an object that Python cannot build."""
-    return refusal("bad-table", path, f"the object on line {line} is nested too deeply", line=line)
-
-
-def over_limit(path: Path, line: int) -> Refusal:
-    """The refusal of a value that is too large to hold."""
-    return refusal("over-limit", path, "one JSON value is over the limit of 256 MB", line=line)
+    def _bad_object(self, fault: str) -> Refusal:
+        line = self._line_at(self._at)
+        return refusal("bad-table", self._path, f"the object on line {line} {fault}", line=line)

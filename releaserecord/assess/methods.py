@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.problems import Place
-from releaserecord.record.counted.gate import RULES, Rule
+from releaserecord.record.counted.gate import RULES
+from releaserecord.record.counted.gate_sorts import Rule
 from releaserecord.record.counted.queue import FEWEST_HANDLED, ReviewQueue
 from releaserecord.record.figures.assessment import Assessment
 from releaserecord.record.figures.reasons import Reason

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from releaserecord.assess.figures.prices import prices
-from releaserecord.assess.queue.staffing import Desk
+from releaserecord.assess.queue.staffing import QueueModel
 from releaserecord.record.base import Complete
 from releaserecord.record.counted.evaluation import Costs
 from releaserecord.record.counted.outcome import Outcome
@@ -128,7 +128,7 @@ class Sweep:
         if self._queue is None:
             return None
         rate = self._queue.load.requests_per_hour * upper(float(self.sent[step]), self.eligible)
-        return Desk(self._queue).reviewers_needed(rate)
+        return QueueModel(self._queue).reviewers_needed(rate)
 
     def _f1(self) -> Floats:
         if self._job.terms.positive_class:

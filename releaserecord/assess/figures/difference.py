@@ -19,7 +19,7 @@ from releaserecord.stats.difference import Pair, Place, Scale, melded_upper, pai
 
 
 @dataclass(frozen=True)
-class Difference:
+class RateDifference:
     """The rate in `first` less that in `second`. Both must be defined."""
 
     metric: RateMetric
@@ -105,7 +105,7 @@ def _parts(metric: RateMetric, tally: Tally, of_class: str | None) -> Counter[Pa
     return tally.parts(of_class)
 
 
-def change(metric: RateMetric, of_class: str | None, after: Tally, before: Tally, moves: list[Move]) -> Difference:
+def change(metric: RateMetric, of_class: str | None, after: Tally, before: Tally, moves: list[Move]) -> RateDifference:
     """The release's rate less the baseline's. It is paired if the moves account for all that both rates count."""
     parts_after: Counter[Part] = Counter()
     parts_before: Counter[Part] = Counter()
@@ -116,5 +116,5 @@ def change(metric: RateMetric, of_class: str | None, after: Tally, before: Tally
     # A sample's parts are not those of the moves, reviews and groups are in no part, and a ranking's parts count hits.
     of_parts_alone = not metric.needs_review and not metric.of_groups and not kind_of(after.terms).has_hits
     if same_requests and of_parts_alone:
-        return Difference(metric, of_class, after, before, moves)
-    return Difference(metric, of_class, after, before, None)
+        return RateDifference(metric, of_class, after, before, moves)
+    return RateDifference(metric, of_class, after, before, None)

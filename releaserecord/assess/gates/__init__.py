@@ -1,7 +1,7 @@
 """Judges each gate: pass on the unfavourable bound, fail on the favourable observation, and otherwise unproven.
 
-1. `scope.py` says which slices and classes a gate covers. Each is one `Case`.
-2. `_weigh` and `_as_labelled` pick the way to judge a case. Each way is one module, and one branch there.
+1. `case.py` says which slices and classes a gate covers. Each is one `Case`.
+2. `_as_labelled` picks the way to judge a case, by its sort. Where a model made the labels, `judged.py` goes first.
 
 A gap is about all its slices at once, so `gap.py` is given their cases together.
 
@@ -12,23 +12,30 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from releaserecord.assess.figures.system import SystemResults
-from releaserecord.assess.gates import baseline, cost, count, gap, judged, measure, projected, rate
-from releaserecord.assess.gates.case import Case
-from releaserecord.assess.gates.scope import Scope, scopes_of
+from releaserecord.assess.gates import gap, judged, measures, outcomes
+from releaserecord.assess.gates.case import Case, Scope, scopes_of
 from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.gate_sorts import (
+    CostLimit,
+    CountLimit,
+    MeanChange,
+    MeanLimit,
+    PercentileLimit,
+    RateChange,
+    RateGap,
+    RateLimit,
+)
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.assessment import GateResult, Judgement
 from releaserecord.record.figures.reasons import Reason
-from releaserecord.record.metrics import CountMetric, RateMetric
-from releaserecord.record.metrics.named import MeasureMetric
+from releaserecord.record.metrics import RateMetric
 
 
 def judge_gates(name: str, system: SystemResults) -> Iterator[GateResult]:
     """The results of the gates of the evaluation `name`, for each slice and class that they cover."""
     for gate in system.evaluation.gates:
-        metric = gate.definition
-        if gate.rule == "gap_at_most" and isinstance(metric, RateMetric):
-            yield from _gaps(name, gate, metric, system)
+        if isinstance(gate.sort, RateGap):
+            yield from _gaps(name, gate, gate.sort.metric, system)
             continue
         for scope in scopes_of(gate, system):
             yield _result(name, gate, _judge(gate, scope, system)).but(where=scope.where, of_class=scope.of_class)
@@ -81,28 +88,20 @@ def _weigh(case: Case) -> Judgement:
 
 
 def _as_labelled(case: Case) -> Judgement:
-    metric = case.metric
-    if isinstance(metric, MeasureMetric):
-        return measure.judge(case, metric)
-    if isinstance(metric, CountMetric):
-        return count.judge(case, metric)
-    if isinstance(metric, RateMetric):
-        return _weigh_rate(case, metric)
-    return cost.judge(case)
-
-
-def _weigh_rate(case: Case, metric: RateMetric) -> Judgement:
-    observed = case.rate(metric)
-    obstacle = projected.obstacle(case)
-    if obstacle is not None:
-        judgement = Judgement(status="unproven", reason=obstacle)
-    elif observed.value is None:
-        missing = case.labels_missing(metric.open_parts)
-        judgement = Judgement(status="unproven", range=observed.range, reason=observed.reason, labels_missing=missing)
-    elif case.against_baseline:
-        judgement = baseline.judge(case, metric)
-    elif projected.is_needed(case):
-        judgement = projected.judge(case, metric)
-    else:
-        judgement = rate.judge(case, metric)
-    return judgement.but(rate=observed)
+    match sort := case.gate.sort:
+        case RateLimit():
+            return outcomes.judge_rate(case, sort.metric)
+        case RateChange():
+            return outcomes.judge_change(case, sort.metric)
+        case CountLimit():
+            return outcomes.judge_count(case, sort.metric)
+        case CostLimit():
+            return outcomes.judge_cost(case)
+        case MeanLimit():
+            return measures.judge_mean(case)
+        case MeanChange():
+            return measures.judge_change(case)
+        case PercentileLimit():
+            return measures.judge_percentile(case, sort.share_needed)
+        case RateGap():
+            raise AssertionError("a gap is judged over all its cases at once")

@@ -1,18 +1,65 @@
-"""What every way to judge is given."""
+"""What a gate is judged on: each slice and class that it covers is one case."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
+from releaserecord.assess.figures import projection
 from releaserecord.assess.figures.rates import rate_of
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.gate_sorts import MeanChange, RateChange
 from releaserecord.record.counted.parts import Parts
-from releaserecord.record.counted.slices import Slice
+from releaserecord.record.counted.slices import Slice, Where, find_slice, value_in
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.assessment import Status
 from releaserecord.record.figures.evaluation import Rate
 from releaserecord.record.figures.interval import Interval
+from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.metrics import Metric, RateMetric
+
+
+@dataclass(frozen=True)
+class Scope:
+    """The requests and the class that one result of a gate is about."""
+
+    where: Where
+    tally: Tally | None
+    """None when the gate names a slice that does not exist."""
+    slice: Slice | None = None
+    """None for the whole test."""
+    of_class: str | None = None
+
+
+def scopes_of(gate: Gate, system: SystemResults) -> Iterator[Scope]:
+    """One scope for each class in each slice."""
+    classes = system.evaluation.classes_of(gate)
+    for scope in _by_slice(gate, system):
+        if not classes:
+            yield scope
+        for name in classes:
+            yield replace(scope, of_class=name)
+
+
+def _by_slice(gate: Gate, system: SystemResults) -> list[Scope]:
+    evaluation = system.evaluation
+    if not gate.columns:
+        return [Scope({}, system.whole)]
+    dimension = evaluation.dimension_of(gate)
+    if dimension is None:
+        return [Scope(gate.where, None)]
+    if gate.each:
+        slices = [one for one in evaluation.slices_of(dimension) if not _is_all_ineligible(one)]
+        return [Scope({dimension: one.value}, system.tally(one.counts), one) for one in slices]
+    named = find_slice(evaluation.slices, dimension, value_in(dimension, gate.where))
+    if named is None:
+        return [Scope(gate.where, None)]
+    return [Scope(gate.where, system.tally(named.counts), named)]
+
+
+def _is_all_ineligible(one: Slice) -> bool:
+    coverage = one.counts.coverage
+    return coverage.ineligible > 0 and coverage.eligible == 0
 
 
 @dataclass(frozen=True)
@@ -38,7 +85,46 @@ class Case:
 
     @property
     def against_baseline(self) -> bool:
-        return self.gate.rule == "worsens_at_most"
+        return isinstance(self.gate.sort, RateChange | MeanChange)
+
+    @property
+    def baselines_tally(self) -> Tally | None:
+        """The same slice in the baseline's results. None if they lack it."""
+        baseline = self.system.baseline
+        if baseline is None:
+            return None
+        if self.slice is None:
+            return baseline.whole
+        return baseline.find(self.slice.dimension, self.slice.value)
+
+    @property
+    def is_enriched(self) -> bool:
+        """Whether real cases were added to a set that the gate rests on."""
+        baseline = self.evaluation.baseline
+        if self.against_baseline and baseline and baseline.sampling == "enriched":
+            return True
+        return self.evaluation.dataset.sampling == "enriched"
+
+    @property
+    def needs_projecting(self) -> bool:
+        """Whether the figure would be another in real traffic, as the added cases change it."""
+        return self.is_enriched and projection.depends_on_mix(self.evaluation, self.metric, self.of_class)
+
+    @property
+    def obstacle_to_projecting(self) -> Reason | None:
+        """Why a figure that needs projecting cannot be projected."""
+        if not self.needs_projecting:
+            return None
+        if self.against_baseline:
+            return Reason.NOT_PROJECTABLE
+        if self.evaluation.dataset.prevalence is None:
+            return Reason.PREVALENCE_UNKNOWN
+        # The prevalence is that of the positive class, in all traffic.
+        if self.slice is not None or self.of_class not in (None, self.evaluation.positive_class):
+            return Reason.NOT_PROJECTABLE
+        if not projection.can_project(self.metric):
+            return Reason.NOT_PROJECTABLE
+        return None
 
     def meets(self, value: float) -> bool:
         """Whether a value of the metric is within the gate's limit."""

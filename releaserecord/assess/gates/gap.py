@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import permutations
 
 from releaserecord.assess.figures.difference import scale_of
-from releaserecord.assess.gates import judged, projected
+from releaserecord.assess.gates import judged
 from releaserecord.assess.gates.case import Case
 from releaserecord.record.figures.assessment import Judgement, SlicePair
 from releaserecord.record.figures.interval import Interval
@@ -18,7 +18,7 @@ def judge(cases: Sequence[Case], metric: RateMetric) -> Judgement:
     """There is one case for each slice. The widest observed gap is wide partly by chance, so only a bound fails."""
     if len(cases) < 2:
         return Judgement(status="unproven", reason=Reason.ONE_SLICE)
-    obstacle = projected.obstacle(cases[0])
+    obstacle = cases[0].obstacle_to_projecting
     if obstacle is not None:
         return Judgement(status="unproven", reason=obstacle)
     if judged.applies(cases[0]):

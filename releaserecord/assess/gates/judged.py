@@ -6,6 +6,7 @@ from dataclasses import replace
 from releaserecord.assess.figures.judge import Verdicts, as_risk, can_correct, with_peoples_labels
 from releaserecord.assess.gates.case import Case
 from releaserecord.record.counted.counts import judge_of
+from releaserecord.record.counted.gate_sorts import RateGap
 from releaserecord.record.figures.assessment import Judgement
 from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.kinds import kind_of
@@ -26,7 +27,7 @@ def applies(case: Case) -> bool:
         return False
     if case.against_baseline:
         return True
-    if case.gate.rule == "gap_at_most":
+    if isinstance(case.gate.sort, RateGap):
         return not _people_agree_on_all(Verdicts.of(case.system.whole))
     return not _is_peoples_sample(case)
 

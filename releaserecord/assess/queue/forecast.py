@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from releaserecord.assess.queue.staffing import Desk
+from releaserecord.assess.queue.staffing import QueueModel
 from releaserecord.record.counted.queue import ReviewQueue
 from releaserecord.record.figures.forecast import Arrivals, Comparison, Forecast, LoggedWork, PlannedHour
 from releaserecord.stats import erlang
@@ -20,8 +20,8 @@ _STUCK_AFTER_HANDLING_TIMES = 5
 
 def forecast(queue: ReviewQueue, rate: float, rate_at_bound: float, work: LoggedWork | None) -> Forecast:
     """The two rates are the record's. A log may show the old release's traffic, so it never lowers either figure."""
-    desk = Desk(queue)
-    pattern, handling, backlog = np.array(desk.profile), desk.handling, desk.unresolved
+    model = QueueModel(queue)
+    pattern, handling, backlog = np.array(model.profile), model.handling, model.unresolved
     logged, logged_hours = None, None
     comparison: Comparison = "no-log"
     if work:
@@ -41,11 +41,11 @@ def forecast(queue: ReviewQueue, rate: float, rate_at_bound: float, work: Logged
         logged_hours=logged_hours,
         comparison=comparison,
         handling_time=handling,
-        handling_from="log" if handling > desk.handling + 1 else "record",
+        handling_from="log" if handling > model.handling + 1 else "record",
         backlog=backlog,
         shrinkage=queue.capacity.shrinkage,
         stuck_after=max(HOUR, _STUCK_AFTER_HANDLING_TIMES * handling),
-        week=_week(desk, arrivals * pattern, queue.capacity.rota_time(handling), backlog),
+        week=_week(model, arrivals * pattern, queue.capacity.rota_time(handling), backlog),
     )
 
 
@@ -81,28 +81,28 @@ def _compare(logged: float, recorded: float, count: int) -> Comparison:
     return "higher" if logged > recorded else "lower"
 
 
-def _week(desk: Desk, arrivals: Floats, rota_time: float, backlog: int) -> list[PlannedHour]:
-    planned = desk.rota.by_hour()
+def _week(model: QueueModel, arrivals: Floats, rota_time: float, backlog: int) -> list[PlannedHour]:
+    planned = model.rota.by_hour()
     open_hours = [hour for hour, staff in enumerate(planned) if staff] or list(range(HOURS_IN_WEEK))
-    due = _moved_to_open_hours(desk, arrivals, open_hours)
+    due = _moved_to_open_hours(model, arrivals, open_hours)
     due[open_hours] += backlog / len(open_hours)
     return [
         PlannedHour(
             arrivals=round(arriving, 3),
-            needed=erlang.reviewers_needed(rate * rota_time / HOUR, rota_time, desk.target.within, desk.target.share),
+            needed=erlang.reviewers_needed(rate * rota_time / HOUR, rota_time, model.target.within, model.target.share),
             planned=round(staff, 3),
         )
         for arriving, rate, staff in zip(arrivals.tolist(), due.tolist(), planned, strict=True)
     ]
 
 
-def _moved_to_open_hours(desk: Desk, arrivals: Floats, open_hours: list[int]) -> Floats:
+def _moved_to_open_hours(model: QueueModel, arrivals: Floats, open_hours: list[int]) -> Floats:
     """What arrives when nobody works is shared among the open hours that would still be in time for it, if any."""
     due = arrivals.copy()
-    hours_allowed = int(desk.target.within // HOUR)
+    hours_allowed = int(model.target.within // HOUR)
     for closed in sorted(set(range(HOURS_IN_WEEK)) - set(open_hours)):
         following = sorted(open_hours, key=lambda hour: (hour - closed) % HOURS_IN_WEEK)
-        if desk.target.clock == "staffed":
+        if model.target.clock == "staffed":
             in_time = following[: max(1, hours_allowed)]
         else:
             in_time = [hour for hour in following if (hour - closed) % HOURS_IN_WEEK <= hours_allowed]

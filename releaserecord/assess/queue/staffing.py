@@ -17,7 +17,7 @@ REPLAYED_PER_WEEK = 2_000_000
 """The most escalations that a replay takes. Lowering it would refuse stored records."""
 
 
-class Desk:
+class QueueModel:
     """A queue's staff, hours and handling times. Rates are escalations per hour.
 
     Where it needs a replay of more than `REPLAYED_PER_WEEK`, a method raises `Refusal`.

@@ -115,10 +115,19 @@ def _check_evaluations(bundle: Bundle) -> Problems:
             yield from unless_broken(rule_on_counts(evaluation, place))
 
 
+def accepted_gates(evaluation: Evaluation) -> list[Gate]:
+    """The gates that no rule refuses. Rows are read even beside a refused gate, but nothing is counted for it."""
+    return [gate for gate in evaluation.gates if not any(_check_gate(evaluation, gate, ()))]
+
+
 def _check_gates(evaluation: Evaluation, place: Place) -> Problems:
     for index, gate in enumerate(evaluation.gates):
-        for rule in GATE_RULES:
-            yield from unless_broken(rule(evaluation, gate, (*place, "gates", index)))
+        yield from _check_gate(evaluation, gate, (*place, "gates", index))
+
+
+def _check_gate(evaluation: Evaluation, gate: Gate, place: Place) -> Problems:
+    for rule in GATE_RULES:
+        yield from unless_broken(rule(evaluation, gate, place))
 
 
 def _with_description(found: Problem, bundle: Bundle) -> Problem:
@@ -132,4 +141,4 @@ def _with_description(found: Problem, bundle: Bundle) -> Problem:
     return replace(found, fix=missing((), key, type(block).model_fields[key].description).fix)
 
 
-__all__ = ["check_bundle", "check_counted", "check_only_typed"]
+__all__ = ["accepted_gates", "check_bundle", "check_counted", "check_only_typed"]

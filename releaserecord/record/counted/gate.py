@@ -1,14 +1,12 @@
 """A limit that a release must meet."""
 
-from typing import Literal
-
 from pydantic import Field
 
 from releaserecord.record.base import Stored
+from releaserecord.record.counted.gate_sorts import Rule, Sort, sort_of
 from releaserecord.record.counted.slices import Where
 from releaserecord.record.metrics import METRICS, Metric, named
 
-Rule = Literal["at_least", "at_most", "worsens_at_most", "gap_at_most"]
 RULES: tuple[Rule, ...] = ("at_least", "at_most", "worsens_at_most", "gap_at_most")
 
 
@@ -60,6 +58,12 @@ class Gate(Stored):
     def limit(self) -> float:
         limit: float = getattr(self, self.rule)
         return limit
+
+    @property
+    def sort(self) -> Sort:
+        sort = sort_of(self.definition, self.rule, self.limit, self.each)
+        assert sort is not None, "a sound gate has a sort"
+        return sort
 
     @property
     def columns(self) -> list[str]:

@@ -4,7 +4,8 @@ from typing import Annotated, Literal
 
 from releaserecord.record.base import WITHOUT_DEFAULTS, Complete, optional
 from releaserecord.record.counted.bundle import Counted
-from releaserecord.record.counted.gate import Rule, definition_of
+from releaserecord.record.counted.gate import definition_of
+from releaserecord.record.counted.gate_sorts import Rule, Sort, sort_of
 from releaserecord.record.counted.queue import Observed
 from releaserecord.record.counted.slices import Where
 from releaserecord.record.differences import SELECTION
@@ -76,6 +77,12 @@ class GateResult(Judgement):
     @property
     def definition(self) -> Metric:
         return definition_of(self.metric, self.check, self.measure, self.percentile, self.rule == "at_least")
+
+    @property
+    def sort(self) -> Sort:
+        sort = sort_of(self.definition, self.rule, self.limit, self.each)
+        assert sort is not None, "only a sound gate is judged"
+        return sort
 
 
 class Hour(Complete):

@@ -141,7 +141,8 @@ class RateMetric(Metric):
             return float(tally.terms.k)  # a query's hits are one group
         if tally.counts.groups is None or n == 0:
             return 1.0
-        return squares / n
+        # A regression suite also counts unanswered cases, whose groups are not among those stored for its rate.
+        return max(1.0, squares / n)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,15 +2,15 @@
 
 from collections.abc import Collection, Mapping
 
-from releaserecord.problems import Place, quoted, suggest
+from releaserecord.problems import Place, Problem, quoted, suggest
 from releaserecord.problems.keys import Problems, problem, unknown_classes
 from releaserecord.record.counted.counts import Groups
 from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.gate_sorts import sort_of
 from releaserecord.record.counted.named import Measure
 from releaserecord.record.counted.slices import columns_of, crossed, find_dimension
 from releaserecord.record.counted.terms import Terms
 from releaserecord.record.metrics import METRICS, CountMetric, RateMetric
-from releaserecord.record.metrics.named import MeasureMetric
 from releaserecord.record.soundness.named import check_declared
 
 _GOOD = {"higher": "high", "lower": "low"}
@@ -34,11 +34,11 @@ def check_limit(gate: Gate, place: Place, *, has_baseline: bool) -> Problems:
         yield problem("bad-gate", place, f"needs exactly one limit: {own} or `worsens_at_most`")
     elif not _is_possible(gate):
         yield problem("bad-value", (*place, gate.rule), f"is {gate.limit}, which `{metric.name}` cannot be")
-    elif gate.rule == "gap_at_most":
-        yield from _check_gap(gate, place)
-    elif gate.rule == "worsens_at_most":
-        yield from _check_comparison(gate, place, has_baseline)
-    elif gate.rule != metric.rule:
+    elif sort_of(metric, gate.rule, gate.limit, gate.each) is None:
+        yield _cannot_be_judged(gate, place)
+    elif gate.rule == "worsens_at_most" and not has_baseline:
+        yield problem("bad-gate", place, "has `worsens_at_most`, but the evaluation has no `baseline`")
+    elif gate.rule in ("at_least", "at_most") and gate.rule != metric.rule:
         message = f"has `{gate.rule}`, but {_GOOD[metric.better]} `{metric.name}` is better"
         yield problem("gate-direction", place, message, f"use `{metric.rule}`")
 
@@ -51,20 +51,20 @@ def _is_possible(gate: Gate) -> bool:
     return gate.limit >= 0
 
 
-def _check_gap(gate: Gate, place: Place) -> Problems:
-    if not isinstance(gate.definition, RateMetric):
-        message = f"has `gap_at_most`, but `{gate.definition.name}` is not a rate"
-        yield problem("bad-gate", place, message, "give it a limit on `each` slice instead")
-    elif not gate.each:
-        yield problem("bad-gate", place, "has `gap_at_most`, but no `each`", "add `each`: the dimension to compare")
-
-
-def _check_comparison(gate: Gate, place: Place, has_baseline: bool) -> Problems:
+def _cannot_be_judged(gate: Gate, place: Place) -> Problem:
+    """Why a gap or a comparison is of no sort, and what to write instead."""
     metric = gate.definition
-    if metric.is_fact or not isinstance(metric, RateMetric | MeasureMetric):
-        yield problem("bad-gate", place, f"cannot compare `{metric.name}` with a baseline", f"use `{metric.rule}`")
-    elif not has_baseline:
-        yield problem("bad-gate", place, "has `worsens_at_most`, but the evaluation has no `baseline`")
+    if gate.rule == "gap_at_most":
+        if isinstance(metric, RateMetric):
+            fix = "add `each`: the dimension to compare"
+            return problem("bad-gate", place, "has `gap_at_most`, but no `each`", fix)
+        message = f"has `gap_at_most`, but `{metric.name}` is not a rate"
+        return problem("bad-gate", place, message, "give it a limit on `each` slice instead")
+    if gate.measure is not None:
+        message = "cannot be compared with a baseline: `worsens_at_most` is for a mean"
+        fix = "compare the mean, or give the percentile a limit of its own"
+        return problem("bad-gate", (*place, "percentile"), message, fix)
+    return problem("bad-gate", place, f"cannot compare `{metric.name}` with a baseline", f"use `{metric.rule}`")
 
 
 def check_percentile(gate: Gate, place: Place) -> Problems:
@@ -77,9 +77,6 @@ def check_percentile(gate: Gate, place: Place) -> Problems:
     elif not 0 < gate.percentile < 100:
         message = f"is {gate.percentile:g}, but must be above 0 and below 100: no test shows what every request will do"
         yield problem("bad-value", at, message, "use a percentile such as 95 or 99.9")
-    elif gate.worsens_at_most is not None:
-        fix = "compare the mean, or give the percentile a limit of its own"
-        yield problem("bad-gate", at, "cannot be compared with a baseline: `worsens_at_most` is for a mean", fix)
 
 
 def check_named(gate: Gate, checks: Collection[str], measures: Mapping[str, Measure], place: Place) -> Problems:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from releaserecord.assess.doubts import doubts_of
 from releaserecord.assess.doubts.doubt import Doubt
-from releaserecord.assess.doubts.queue import doubts_of_queue
+from releaserecord.assess.queue.doubts import doubts_of_queue
 from releaserecord.record.counted.bundle import Counted
 from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.slices import Where, find_dimension, find_slice, value_in

@@ -1,7 +1,8 @@
 """The limits that a bundle sets, in words."""
 
 from releaserecord.record.base import spell_duration
-from releaserecord.record.counted.gate import Gate, Rule
+from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.gate_sorts import Rule
 from releaserecord.record.counted.named import share_needed
 from releaserecord.record.counted.queue import WaitTarget
 from releaserecord.record.metrics import Metric, RateMetric

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from releaserecord.assess.figures.system import SystemResults
-from releaserecord.assess.queue.status import sent_in_test
+from releaserecord.assess.queue.sent import sent_in_test
 from releaserecord.record.counted.evaluation import Sampling, Split
 from releaserecord.record.metrics.overall import COVERAGE
 from releaserecord.report.assessed import AssessedEvaluation

@@ -14,6 +14,7 @@ from releaserecord.bundle.keys.base import Broken
 from releaserecord.bundle.keys.bundle import Bundle
 from releaserecord.bundle.keys.queue import ReviewQueue
 from releaserecord.bundle.keys.rows import Rows, Table
+from releaserecord.bundle.rules import accepted_gates
 from releaserecord.bundle.stored import FoundInFiles
 from releaserecord.counting.rows.baseline.earlier_record import (
     Tested,
@@ -67,7 +68,7 @@ def instructions_for(evaluation: typed.Evaluation, rows: Rows) -> Instructions:
         for gate in evaluation.gates:
             gated_classes.update(gate.classes)
     with suppress(Broken):
-        gates = [gate.stored_as(Gate) for gate in evaluation.gates]
+        gates = [gate.stored_as(Gate) for gate in accepted_gates(evaluation)]
     return Instructions(
         evaluation.terms(),
         rows,

@@ -5,12 +5,10 @@ import math
 from releaserecord.assess.figures.measures import design_effect, lower_bound, mean_range, upper_bound
 from releaserecord.assess.figures.rates import plain_rate
 from releaserecord.assess.gates.case import Case
-from releaserecord.record.counted.named import Bin, Measure, Values, requests_in, share_needed, total_worsening
-from releaserecord.record.counted.tally import Tally
+from releaserecord.record.counted.named import Bin, Measure, Values, requests_in, total_worsening
 from releaserecord.record.figures.assessment import Judgement
 from releaserecord.record.figures.interval import Interval
 from releaserecord.record.figures.reasons import Reason
-from releaserecord.record.metrics.named import MeasureMetric
 from releaserecord.stats.binomial import ALPHA, lower
 from releaserecord.stats.mean import mean_upper
 from releaserecord.stats.sample_size import size_to_pass
@@ -19,43 +17,53 @@ _ROUNDING = 1e-12
 """A mean of floats can miss a limit that the exact mean meets, by this share of the values' size."""
 
 
-def judge(case: Case, metric: MeasureMetric) -> Judgement:
-    """A percentile's rate, range and bound are shares. A mean's range and bound are in the measure's unit."""
-    measure = case.evaluation.measures[metric.name]
-    values = case.tally.counts.measures.get(metric.name)
-    if _is_enriched(case):
+def judge_mean(case: Case) -> Judgement:
+    """The range and the bound are in the measure's unit."""
+    if unproven := _without_values(case):
+        return unproven
+    measure, values = _measure_of(case), _values_of(case)
+    assert measure.range is not None, "a sound gate on a mean has a range"
+    bound_of = lower_bound if case.metric.better == "higher" else upper_bound
+    bound = bound_of(values, measure.range, design_effect(measure, case.tally), ALPHA)
+    return _by_bound(case, mean_range(values, measure.range), bound, values.missing)
+
+
+def judge_percentile(case: Case, share_needed: float) -> Judgement:
+    """The rate, the range and the bound are shares of the values."""
+    if unproven := _without_values(case):
+        return unproven
+    return _share_within(case, _values_of(case), share_needed, design_effect(_measure_of(case), case.tally))
+
+
+def judge_change(case: Case) -> Judgement:
+    """The range and the bound are how much worse the mean is, whichever way the measure points."""
+    if unproven := _without_values(case):
+        return unproven
+    return _against_baseline(case, _measure_of(case), _values_of(case))
+
+
+def _measure_of(case: Case) -> Measure:
+    return case.evaluation.measures[case.metric.name]
+
+
+def _values_of(case: Case) -> Values:
+    return case.tally.counts.measures[case.metric.name]
+
+
+def _without_values(case: Case) -> Judgement | None:
+    """The result where there is no value to judge, or none that says anything of real traffic."""
+    # A measure is not counted by class, so it cannot be carried over to the mix of real traffic.
+    if case.is_enriched:
         return Judgement(status="unproven", reason=Reason.NOT_PROJECTABLE)
+    values = case.tally.counts.measures.get(case.metric.name)
     if values is None or values.size == 0:
         return Judgement(status="unproven", reason=Reason.EMPTY)
     if values.known == 0:
         return Judgement(status="unproven", reason=Reason.NO_LABELS, labels_missing=values.missing)
-    if case.against_baseline:
-        return _against_baseline(case, measure, values)
-    effect = design_effect(measure, case.tally)
-    if metric.percentile is not None:
-        return _percentile(case, values, share_needed(metric.percentile, metric.better == "higher"), effect)
-    return _mean(case, measure, values, effect)
+    return None
 
 
-def _is_enriched(case: Case) -> bool:
-    """A measure is not counted by class, so it cannot be carried over to the mix of real traffic."""
-    baseline = case.evaluation.baseline
-    if case.against_baseline and baseline and baseline.sampling == "enriched":
-        return True
-    return case.evaluation.dataset.sampling == "enriched"
-
-
-def _mean(case: Case, measure: Measure, values: Values, effect: float) -> Judgement:
-    assert measure.range is not None, "a sound gate on a mean has a range"
-    allowed = mean_range(values, measure.range)
-    if case.metric.better == "higher":
-        bound = lower_bound(values, measure.range, effect, ALPHA)
-    else:
-        bound = upper_bound(values, measure.range, effect, ALPHA)
-    return _judge_mean(case, allowed, bound, values.missing)
-
-
-def _judge_mean(case: Case, allowed: Interval, bound: float, missing: int) -> Judgement:
+def _by_bound(case: Case, allowed: Interval, bound: float, missing: int) -> Judgement:
     judgement = Judgement(status="unproven", bound=bound, range=allowed)
     best = case.metric.better_end(allowed)
     if not case.meets(best) and not math.isclose(best, case.gate.limit, rel_tol=_ROUNDING, abs_tol=_ROUNDING):
@@ -65,7 +73,7 @@ def _judge_mean(case: Case, allowed: Interval, bound: float, missing: int) -> Ju
     return judgement.but(labels_missing=missing or None)
 
 
-def _percentile(case: Case, values: Values, needed: float, effect: float) -> Judgement:
+def _share_within(case: Case, values: Values, needed: float, effect: float) -> Judgement:
     """The values of a typed bin that reaches across the limit could be on either side, as missing ones could."""
     within = beyond = 0
     for one in values.bins:
@@ -98,9 +106,8 @@ def _fresh_test(share: float | None, needed: float) -> int | None:
 
 
 def _against_baseline(case: Case, measure: Measure, now: Values) -> Judgement:
-    """The range and the bound are how much worse the mean is, whichever way the measure points."""
     assert measure.range is not None and measure.better is not None, "a sound gate against a baseline has these"
-    tally = _baselines_tally(case)
+    tally = case.baselines_tally
     if tally is None or case.metric.name not in tally.counts.measures:
         return Judgement(status="unproven", reason=Reason.BASELINE_LACKS_FIGURE)
     before = tally.counts.measures[case.metric.name]
@@ -115,16 +122,7 @@ def _against_baseline(case: Case, measure: Measure, now: Values) -> Judgement:
     bound = mean_upper([(one.greatest, one.requests / effect) for one in differences], width)
     least, most = total_worsening(measure.range, measure.better, now, before)
     allowed = Interval(least / now.size, most / now.size)
-    return _judge_mean(case, allowed, bound, now.missing + before.missing).but(paired=True)
-
-
-def _baselines_tally(case: Case) -> Tally | None:
-    baseline = case.system.baseline
-    if baseline is None:
-        return None
-    if case.slice is None:
-        return baseline.whole
-    return baseline.find(case.slice.dimension, case.slice.value)
+    return _by_bound(case, allowed, bound, now.missing + before.missing).but(paired=True)
 
 
 def _stored_differences(case: Case) -> list[Bin]:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from releaserecord.assess.doubts import filters
 from releaserecord.assess.doubts.doubt import Doubt, Portion
 from releaserecord.assess.figures.system import SystemResults
-from releaserecord.assess.queue import status
+from releaserecord.assess.queue.sent import sent_in_test, sent_in_traffic
 from releaserecord.assess.queue.staffing import lacks_handling_time
 from releaserecord.record.counted.bundle import Counted
 from releaserecord.record.figures.reasons import Reason
@@ -31,10 +31,10 @@ def doubts_of_queue(counted: Counted) -> Iterator[Doubt]:
 def _busier_left_out(counted: Counted) -> Iterator[Doubt]:
     """A random sample of traffic that `load.evaluations` leaves out may be what the queue really gets."""
     named = [SystemResults.of_release(evaluation) for evaluation in counted.feeding.values()]
-    share = sum(status.sent_in_traffic(system, ALPHA).range.low for system in named)
+    share = sum(sent_in_traffic(system, ALPHA).range.low for system in named)
     for name, evaluation in counted.evaluations.items():
         if name in counted.feeding or evaluation.dataset.sampling != "random":
             continue
-        sent = status.sent_in_test(SystemResults.of_release(evaluation))
+        sent = sent_in_test(SystemResults.of_release(evaluation))
         if sent.value is not None and sent.value > share:
             yield Doubt(Reason.LOAD_LEAVES_OUT_BUSIER, subject=name, found=Portion(sent.k, sent.n))

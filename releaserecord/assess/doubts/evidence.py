@@ -1,0 +1,82 @@
+"""Doubts about an evaluation as a whole: a test tried again or cut short, an unfair comparison, and mere guessing."""
+
+from collections.abc import Iterator
+
+from releaserecord.assess.doubts.doubt import Doubt, Portion, is_against_baseline, is_on_a_metric
+from releaserecord.assess.figures.system import SystemResults
+from releaserecord.record.counted.bundle import Counted
+from releaserecord.record.counted.evaluation import Baseline, Evaluation
+from releaserecord.record.counted.parts import ESCALATED, NEGATIVE, POSITIVE, Part, Parts
+from releaserecord.record.figures.reasons import Reason
+from releaserecord.record.kinds import kind_of
+from releaserecord.record.metrics.of_a_class import FALSE_POSITIVE_RATE, RECALL
+from releaserecord.stats.binomial import ALPHA
+from releaserecord.stats.significance import fisher_greater
+
+
+def tried_again(counted: Counted, name: str) -> Iterator[Doubt]:
+    """With enough attempts at one test, a system passes by chance."""
+    if counted.history and any(retry.evaluation == name for retry in counted.history.retried):
+        yield Doubt(Reason.RETRIED)
+
+
+def not_whole(evaluation: Evaluation) -> Iterator[Doubt]:
+    """A run that was stopped, or cut down, while it looked good is no fair test. A declared size answers that."""
+    reading = evaluation.reading
+    if reading is None or evaluation.dataset.size is not None:
+        return
+    run = Portion(reading.requests, reading.set_size or 0)
+    if evaluation.counts.groups:
+        run = Portion(evaluation.counts.groups.count, run.n)
+    if reading.extent == "part":
+        yield Doubt(Reason.PART_OF_SET, found=run)
+    if reading.extent == "unknown":
+        yield Doubt(Reason.MAY_BE_PART, found=run)
+
+
+def unfair_comparison(evaluation: Evaluation) -> Iterator[Doubt]:
+    """Each system must run at its own settings, on the same requests or on random ones."""
+    baseline = evaluation.baseline
+    if baseline is None:
+        return
+    if baseline.paired and baseline.paired.unmatched:
+        yield Doubt(Reason.OTHER_REQUESTS, is_against_baseline)
+    if baseline.shared_ids == 0:
+        yield Doubt(Reason.NO_SHARED_IDS, is_against_baseline)
+    if baseline.same_test is False and {baseline.sampling, evaluation.dataset.sampling} != {"random"}:
+        yield Doubt(Reason.OTHER_TEST, is_against_baseline)
+    yield from _borrowed_settings(evaluation, baseline)
+
+
+def _borrowed_settings(evaluation: Evaluation, baseline: Baseline) -> Iterator[Doubt]:
+    """Two systems' scores need not be on one scale. Only rows can be counted at another system's setting."""
+    is_from_rows = baseline.reading is not None or baseline.paired is not None
+    if not is_from_rows:
+        return
+    if evaluation.policy.threshold is not None and baseline.abstention is None:
+        yield Doubt(Reason.BORROWED_THRESHOLD, is_against_baseline)
+    if evaluation.cutoff is not None and baseline.cutoff is None:
+        yield Doubt(Reason.BORROWED_CUTOFF, is_against_baseline)
+
+
+def guessing(system: SystemResults, is_reviewed: bool) -> Iterator[Doubt]:
+    """It must raise the alarm for a larger share of the real cases than of the others, by Fisher's test.
+
+    `is_reviewed` says whether a review queue takes its escalations, which then count as alarms. A regression suite
+    is exempt, as it claims nothing beyond its own cases.
+    """
+    if not kind_of(system.evaluation).has_classes or system.evaluation.is_regression:
+        return
+    alarms = Parts({Part.CAUGHT, Part.FALSE_ALARM})
+    if is_reviewed:
+        alarms |= ESCALATED
+    tally = system.basis(system.whole, RECALL)
+    real = Portion(tally.total(POSITIVE & alarms), tally.total(POSITIVE))
+    others = Portion(tally.total(NEGATIVE & alarms), tally.total(NEGATIVE))
+    p = fisher_greater(*_effective(real, RECALL.effect(tally)), *_effective(others, FALSE_POSITIVE_RATE.effect(tally)))
+    if p > ALPHA:
+        yield Doubt(Reason.GUESSING, is_on_a_metric, found=real, beside=others, more_data_may_settle=True)
+
+
+def _effective(portion: Portion, effect: float) -> Portion:
+    return Portion(round(portion.k / effect), round(portion.n / effect))

@@ -35,6 +35,7 @@ def handoff(
     ] = None,
     encoding: Annotated[str | None, typer.Option(metavar="NAME", help="The log's encoding, if not UTF-8.")] = None,
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of an xlsx log.")] = None,
+    decimal: Annotated[str | None, typer.Option(metavar="MARK", help="The log's decimal mark: point or comma.")] = None,
     timestamp_url: options.TimestampUrl = None,
 ) -> None:
     """Write the signed document for the review team."""
@@ -51,7 +52,7 @@ def handoff(
 
         today = None
         if log is not None and as_of is not None:
-            today = LogToRead(log, as_of, columns, kept, date_format, encoding, sheet)
+            today = LogToRead(log, as_of, columns, kept, date_format, encoding, sheet, decimal)
         content = job(folder, trust, key, out, log=today, passphrase=options.passphrase, timestamp_url=timestamp_url)
         output.line(f"Wrote {out / 'handoff.pdf'} and handoff.html, signed.")
         if content.log:

@@ -42,6 +42,7 @@ class LogToRead:
     date_format: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+    decimal: str | None = None
 
 
 def handoff(
@@ -125,6 +126,7 @@ def _read(given: LogToRead, queue: ReviewQueue, record_format: int) -> tuple[Tod
         date_format=given.date_format or known.date_format,
         encoding=given.encoding or known.encoding,
         sheet=given.sheet or known.sheet,
+        decimal=given.decimal or known.decimal,
     )
     # The options were typed by a person, so they are read as a bundle's `queue.log` is.
     log = load(layout.to_json() | {"as_of": given.as_of}, Log)

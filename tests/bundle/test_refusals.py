@@ -206,7 +206,7 @@ CASES = [
     ("unknown-word", "both `NA`", ROWS, {}, {"rows": "label,prediction\nx,x\nNA,NA\n"}),
     ("unknown-word", "action state", ANSWERS, logged(), {"log": "arrived,resolved,action_state\n2026-03-01,,done\n"}),
     ("bad-number", "NaN", ROWS, THRESHOLD, {"rows": "outcome,score\n1,0.9\n0,NaN\n"}),
-    ("bad-number", "1.000", ROWS, {}, {"rows": "outcome;count\n1;1.000\n"}),
+    ("unclear-number", "1.000", ROWS, {}, {"rows": "outcome;count\n1;1.000\n"}),
     ("bad-number", "2.5", ROWS, {}, {"rows": "outcome,count\n1,2.5\n"}),
     ("bad-number", "from 1", RANKING, {}, {"rows": "group,rank,outcome\nq,0,1\n"}),
     ("bad-number", "handling_unit", ANSWERS, logged(), {"log": "arrived,resolved,handling\n2026-03-01,2026-03-02,6\n"}),

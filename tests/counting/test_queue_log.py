@@ -144,7 +144,9 @@ def test_a_review_that_starts_after_the_user_left_is_a_miss(read):
     [
         (with_handling(";", "300", "2.400"), "units or thousands"),
         (with_handling(",", "300", '"2,400"'), "units or thousands"),
-        (with_handling(",", '"7,5"'), "cannot be read"),
+        (with_handling(";", "300 s", "2.400 s"), "units or thousands"),
+        (with_handling(",", '"1,200 min 5 s"'), "cannot be read"),
+        (with_handling(",", '"7,5,1"'), "cannot be read"),
         (log_rows(lambda time: f"{time.timestamp() * 1000:.5E}"), "rounded"),
         (log_rows(lambda time: round(SPELLINGS["serial"](time), 2)), "rounded"),
         (log_rows(lambda time: time.date()), "dates with no time"),
@@ -162,6 +164,13 @@ def test_what_could_be_misread_is_refused(read, log, words):
 
 def test_another_value_can_show_that_handling_times_have_decimals(read):
     assert read(with_handling(";", "7,5", "2,400"), handling_unit="minutes").observed().handling == [144, 450]
+
+
+def test_handling_times_are_read_as_any_other_numbers(read):
+    times = with_handling(";", "1.200", "1.500 s", "1 h 5 min")
+    seen = read(times, handling_unit="seconds", decimal="comma").observed()
+    assert (seen.handling, seen.layout.decimal) == ([1200, 1500, 3900], "comma")
+    assert read(with_handling("\t", "7,5", "1,5 h"), handling_unit="minutes").observed().handling == [450, 5400]
 
 
 def test_only_offsets_from_utc_make_shifts_need_a_zone(read):

@@ -1,14 +1,15 @@
 """How a bundle points at a file of rows."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, PrivateAttr, model_validator
 
 from releaserecord.bundle.keys.base import Model, one_of
 from releaserecord.bundle.parsing.python_values import frame_name
 from releaserecord.bundle.parsing.scalars import Keyword, Name, Names, Text, Texts, invalid
 
 NO_COLUMN = "none"
+Mark = Literal["point", "comma"]
 Match = Literal["loose", "exact"]
 NoSubtotals = Literal["none"]
 
@@ -23,6 +24,23 @@ class Table(Model):
     encoding: Text | None = Field(None, description="The text encoding, when it is not UTF-8: `cp1252`, `utf-16`.")
     sheet: Name | None = Field(None, description="The sheet of an xlsx file.")
     where: dict[Name, Names] = Field({}, description="Column → the value, or values, of the rows to keep.")
+    decimal: Annotated[Mark, one_of(Mark)] | None = Field(
+        None, description="The decimal mark, for a column that does not show whether `2.500` or `2,500` is thousands."
+    )
+    _is_before_format_3: bool = PrivateAttr(False)
+
+    @property
+    def is_before_format_3(self) -> bool:
+        """Whether its numbers are read as they were for older records: no mark separated thousands."""
+        return self._is_before_format_3
+
+    def as_read_for(self, record_format: int) -> Self:
+        """The same file, to be read as it was for a record of this format."""
+        if record_format >= 3:
+            return self
+        older = self.model_copy(update={"decimal": None})
+        older._is_before_format_3 = True
+        return older
 
 
 class Columns(Model):
@@ -87,6 +105,12 @@ class Rows(Table):
             raise invalid("has both `path` and `data`", "remove one", "conflicting-keys")
         others = {key: value for key, value in typed.items() if key != "data"}
         return others | {"path": frame_name(typed["data"])}
+
+    def for_joined(self, name: str) -> "Rows":
+        """How to read a file that is joined to these rows: with their encoding and their decimal mark."""
+        joined = Rows.model_construct(path=name, encoding=self.encoding, decimal=self.decimal)
+        joined._is_before_format_3 = self._is_before_format_3
+        return joined
 
     def filtered(self, where: dict[str, list[str]] | None) -> "Rows":
         """The same mapping, for a file that has a filter of its own."""

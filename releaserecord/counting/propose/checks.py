@@ -13,6 +13,7 @@ from releaserecord.counting.propose.verdicts import (
     letter_meanings,
 )
 from releaserecord.counting.readers.loaded import header_key
+from releaserecord.counting.readers.numbers import looks_like_number
 from releaserecord.counting.rows.interpret.words import TRUTH
 
 _MOST = 8
@@ -24,7 +25,6 @@ _NEGATED = r"(.* )?(no|not|non)\b.*|.* (free|ok|pass|passed|safe)"
 _SPENT = r".*\b(latency|duration|elapsed|ttft|ms|seconds|(response|total|run|completion) time|cost|usd|tokens)\b.*"
 _RATING = r".*\b(rating|stars|likert|csat|helpfulness)\b.*"
 _UNITS = {"ms": "ms", "s": "s", "sec": "s", "seconds": "s", "tokens": "tokens", "usd": "USD", "eur": "EUR"}
-_NUMBER = re.compile(r"-?[0-9]+([.,][0-9]+)?(e[-+]?[0-9]+)?")
 _NAMES_NOTHING = re.compile(r"^(passed|score|metrics_?(meta)?data)\.|[./](success|score|value)$", re.IGNORECASE)
 _FIVE_POINTS = {"1", "2", "3", "4", "5"}
 
@@ -105,7 +105,7 @@ def _says_yes_or_no(column: Column) -> bool:
 
 
 def _holds_numbers(column: Column) -> bool:
-    return bool(column.words) and all(map(_NUMBER.fullmatch, column.words))
+    return bool(column.words) and all(map(looks_like_number, column.words))
 
 
 def _expected(column: Column) -> bool | None:

@@ -15,6 +15,7 @@ from releaserecord.counting.propose.verdicts import (
     overall_verdicts,
 )
 from releaserecord.counting.readers.loaded import header_key
+from releaserecord.counting.readers.numbers import looks_like_count, looks_like_number
 from releaserecord.counting.rows.interpret.everyday import REPEAT_NUMBER, usual_meaning
 from releaserecord.counting.rows.interpret.words import NO_ANSWER
 from releaserecord.record.kinds.answers import ANSWERS
@@ -87,7 +88,7 @@ class Roles:
         if self.has("id", "count"):
             return None
         for column in self._contents.columns:
-            if column.is_named(_COUNT) and all(fold(value).isdigit() for value in column.values):
+            if column.is_named(_COUNT) and all(map(looks_like_count, column.values)):
                 return column
         return None
 
@@ -121,7 +122,7 @@ class Roles:
         if role == "id":
             return self.has("group") or not column.mostly_repeats
         if role == "score":
-            are_numbers = all(re.fullmatch(r"[-+0-9.,eE]*", value) for value in column.values)
+            are_numbers = all(map(looks_like_number, column.words))
             return len(column.values) > 2 and are_numbers and not GRADERS_MARK.match(column.name)
         if role in ("outcome", "abstained"):
             return len(column.values) <= _MOST_OUTCOME_WORDS and all(map(is_name, column.values))

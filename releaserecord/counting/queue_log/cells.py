@@ -44,10 +44,6 @@ class Cells:
         """SQL for a role's cell, which is empty where the log has no such column."""
         return f"r_{role}" if self.has(role) else "''"
 
-    def with_decimal_point(self, text: str) -> str:
-        """SQL for a number's text as DuckDB can read it."""
-        return f"replace({text}, ',', '.')" if self.loaded.decimal_comma else text
-
     def find(self, condition: str, role: str) -> FoundRows | None:
         """The rows that meet an SQL condition, with what they hold for `role`."""
         return self.loaded.find(self.engine, self.view, condition, self.text(role))

@@ -98,6 +98,7 @@ class QueueLog:
             format=self.loaded.reader.name if self.log.format else None,
             encoding=self.log.encoding,
             sheet=self.log.sheet,
+            decimal=self.log.decimal,
             where=shown,
             withheld=sorted(column for column, values in self.log.where.items() if shown[column] != values),
             columns=self.log.columns.model_dump(exclude_none=True),
@@ -117,7 +118,7 @@ def read_log(engine: Engine, path: Path, plan: ReviewQueue, log: Log) -> QueueLo
     with collecting(problems), engine.reporting(f"Reading times in {path.name}"):
         timeline, left_out = read_timelines(cells, log.as_of, plan.timezone, log.date_format)
         problems += checks.times_out_of_order(cells.loaded, timeline, plan.timezone)
-        handling = handling_times(cells, timeline, log.handling_unit)
+        handling = handling_times(cells, timeline, log)
     refuse_if_any(problems)
     refuse_if_any(checks.times_too_coarse(cells.loaded, timeline, plan.timezone))
     return QueueLog(plan, log, cells, timeline, left_out, handling)

@@ -4,55 +4,53 @@ from datetime import datetime
 
 import numpy as np
 
+from releaserecord.bundle.keys.queue import Log
 from releaserecord.bundle.parsing.scalars import UNITS
 from releaserecord.counting.queue_log.cells import Cells
 from releaserecord.counting.queue_log.timeline import Flags, Timeline, local_week_times, waited
 from releaserecord.counting.queue_log.two_columns import is_gap
+from releaserecord.counting.readers.numbers import NumberColumn
 from releaserecord.problems import Refusal
 from releaserecord.record.counted.queue import FEWEST_HANDLED, LogSummary, Percentile, Percentiles, ReviewQueue
 from releaserecord.record.figures.forecast import Arrivals, LoggedWork
 from releaserecord.stats.week import HOUR, HOURS_IN_WEEK, WEEK, Floats
 
+_OWN_UNIT = r"\pL+\.?[\s\pZ]*$"
+_UNCLEAR = r"^[0-9]+:[0-9]+$|(^|[\s\pL])[1-9][0-9]{0,2}\.[0-9]{3} ?\pL"
+"""`6:30`, or a duration in several units of which one may be thousands, as `1,200 min 5 s`."""
 
-def handling_times(cells: Cells, timeline: Timeline, unit: str | None) -> Floats:
+
+def handling_times(cells: Cells, timeline: Timeline, log: Log) -> Floats:
     """The seconds of work on each resolved request that shows any: as logged, or else from start to resolution.
 
-    `unit` is that of bare numbers. Raises Refusal for a logged time that is unreadable or could be misread.
+    Raises Refusal for a logged time that is unreadable or could be misread.
     """
     seconds = np.where(timeline.is_abandoned, np.nan, timeline.resolved - timeline.started)
     if cells.has("handling"):
-        _refuse_doubtful_thousands(cells)
-        logged = _logged_seconds(cells, unit)
+        logged = _logged_seconds(cells, log)
         seconds = np.where(np.isnan(logged), seconds, logged)
     return seconds[~np.isnan(timeline.resolved) & ~np.isnan(seconds)]
 
 
-def _refuse_doubtful_thousands(cells: Cells) -> None:
-    """2.400 is 2,400 or 2.4, unless another value shows that the column has decimals."""
-    is_doubtful = "regexp_full_match(trim(r_handling), '[1-9][0-9]{0,2}[.,][0-9]{3}')"
-    found = cells.find(is_doubtful, "handling")
-    if not found or cells.find(f"regexp_matches(r_handling, '[.,]') AND NOT {is_doubtful}", "handling"):
-        return
-    if cells.loaded.decimal_comma or cells.find("regexp_full_match(r_handling, ' *[0-9]+ *')", "handling"):
-        message = f"the handling time {found.shown} could be units or thousands"
-        fix = "write it with no thousands separator"
-        raise Refusal(cells.loaded.problem("bad-number", message, found.rows, found.total, fix))
-
-
-def _logged_seconds(cells: Cells, unit: str | None) -> Floats:
-    """Reads a duration with its unit, `hh:mm:ss`, or a bare number; not `6:30`, which could be hours or minutes."""
-    text = cells.with_decimal_point("fold(r_handling)")
-    seconds_in_unit = UNITS[unit] if unit else "NULL"
+def _logged_seconds(cells: Cells, log: Log) -> Floats:
+    """Reads a number with its unit or without, or `hh:mm:ss`; not `6:30`, which could be hours or minutes."""
+    amount = f"regexp_replace(r_handling, '{_OWN_UNIT}', '')"
+    number = NumberColumn(cells.engine, cells.loaded, log, "r_handling", amount).number()
+    own_unit = f"fold(regexp_extract(r_handling, '{_OWN_UNIT}'))"
+    duration = "replace(fold(r_handling), ',', '.')"
+    unit = log.handling_unit
     seconds = f"""CASE
         WHEN {is_gap("r_handling")} THEN 'nan'::DOUBLE
-        WHEN try_cast({text} AS DOUBLE) IS NOT NULL THEN try_cast({text} AS DOUBLE) * {seconds_in_unit}
-        WHEN NOT regexp_full_match({text}, '[0-9]+:[0-9]+') THEN epoch(try_cast({text} AS INTERVAL)) END"""
+        WHEN {number} IS NULL THEN
+            CASE WHEN NOT regexp_matches({duration}, '{_UNCLEAR}') THEN epoch(try_cast({duration} AS INTERVAL)) END
+        WHEN {own_unit} = '' THEN {number} * {UNITS[unit] if unit else "NULL"}
+        ELSE epoch(try_cast({number} || ' ' || {own_unit} AS INTERVAL)) END"""
     unread = cells.find(f"NOT {is_gap('r_handling')} AND NOT coalesce({seconds} BETWEEN 0 AND 1e9, false)", "handling")
     if not unread:
         return cells.engine.arrays(f"SELECT {seconds} FROM {cells.view}")[0]
     if unit:
         message = f"the handling time {unread.shown} cannot be read"
-        fix = "write `6 min` or `00:06:00`, or a number from 0 with a point for decimals"
+        fix = "write `6 min` or `00:06:00`, or a number from 0"
     else:
         message = f"the handling time {unread.shown} has no clear unit"
         fix = "write `6 min` or `00:06:00`, or give the unit of bare numbers in `queue.log.handling_unit`"

@@ -14,6 +14,7 @@ from releaserecord.counting.queue_log.cells import Cells
 from releaserecord.counting.queue_log.date_patterns import PatternFinder
 from releaserecord.counting.queue_log.timeline import Timeline, from_local, with_clocks_agreed
 from releaserecord.counting.queue_log.two_columns import is_gap
+from releaserecord.counting.readers.numbers import ungrouped_number
 from releaserecord.problems import Refusal
 from releaserecord.stats.week import DAY, Floats
 
@@ -105,20 +106,20 @@ def _read(cells: Cells, spelling: _Spelling) -> list[Floats]:
         attempts = _by_patterns(column, spelling.patterns)
         # A declared pattern may give the same digits another meaning than the standard forms do.
         if not spelling.declared_pattern:
-            attempts += [*_as_year_first(column, spelling.zone), _as_number(cells, column)]
-        sql = f"SELECT {_first_that_reads(column, attempts)}, {_zone_of(cells, column, spelling)} FROM {cells.view}"
+            attempts += [*_as_year_first(column, spelling.zone), _as_number(column)]
+        sql = f"SELECT {_first_that_reads(column, attempts)}, {_zone_of(column, spelling)} FROM {cells.view}"
         seconds, zones = cells.engine.arrays(sql, *spelling.patterns)
         times.append(_in_their_zones(seconds, zones, spelling.zone))
     return times
 
 
-def _zone_of(cells: Cells, column: str, spelling: _Spelling) -> str:
+def _zone_of(column: str, spelling: _Spelling) -> str:
     """SQL for the zone that a cell's seconds are in: UTC if it gave its offset, and empty if it gives no zone."""
     if spelling.declared_pattern:
         has_offset = "%z" in spelling.declared_pattern or spelling.declared_pattern.endswith(("Z", "UTC", "GMT"))
         return "'UTC'" if has_offset else "''"
     return f"""CASE
-        WHEN {column} = '' OR try_cast({cells.with_decimal_point(column)} AS DOUBLE) >= 9e8 THEN 'UTC'
+        WHEN {column} = '' OR {ungrouped_number(column)} >= 9e8 THEN 'UTC'
         WHEN regexp_matches({column}, '{_ENDS_WITH_OFFSET}') THEN 'UTC'
         ELSE regexp_extract({column}, '{_ZONE_NAME}', 1) END"""
 
@@ -181,9 +182,9 @@ def _as_year_first(column: str, zone: str) -> list[str]:
     ]
 
 
-def _as_number(cells: Cells, column: str) -> str:
+def _as_number(column: str) -> str:
     """A number's size tells epoch seconds from epoch milliseconds, and both from a spreadsheet's local days."""
-    number = f"try_cast({cells.with_decimal_point(column)} AS DOUBLE)"
+    number = ungrouped_number(column)
     local_seconds = f"round(({number} - {_SPREADSHEET_DAY_OF_EPOCH}) * {DAY})::BIGINT"
     return f"""CASE
         WHEN {number} BETWEEN 9e8 AND 1e10 THEN {number}

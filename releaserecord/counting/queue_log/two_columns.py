@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.readers.loaded import Loaded
+from releaserecord.counting.readers.numbers import ungrouped_number
 
 TIME_ROLES = ("arrived", "started", "resolved", "abandoned")
 
@@ -45,7 +46,7 @@ def _joined(role: str) -> str:
 def _date(role: str) -> str:
     """A spreadsheet gives a date as its midnight or as a count of days, and pandas' JSON as epoch milliseconds."""
     text = f"tidy(date_{role})"
-    number = f"try_cast({text} AS DOUBLE)"
+    number = ungrouped_number(text)
     return f"""CASE
         WHEN {number} BETWEEN 26000 AND 80000 AND {number} % 1 = 0
             THEN (DATE '1899-12-30' + {number}::INTEGER)::VARCHAR
@@ -56,7 +57,7 @@ def _date(role: str) -> str:
 def _clock(role: str) -> str:
     """A spreadsheet may give a time of day as a fraction of a day, or as a time on its day zero."""
     text = f"trim(r_{role})"
-    fraction = f"try_cast(replace({text}, ',', '.') AS DOUBLE)"
+    fraction = ungrouped_number(text)
     return rf"""CASE
         WHEN regexp_full_match({text}, '0([.,]0|[.,][0-9]{{3,}}|[.,][27]?5)?')
             THEN (TIME '00:00' + to_seconds(least(round({fraction} * 86400), 86399)))::VARCHAR

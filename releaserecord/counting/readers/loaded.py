@@ -93,7 +93,8 @@ class Loaded:
     """Turns values of `row` into the places where the user sees those rows."""
     title_rows: int = 0
     blank_rows: int = 0
-    decimal_comma: bool = False
+    separator: str = ""
+    """What is between the cells of a text table. Empty for a format that stores numbers as such."""
     digest: Digest = field(default_factory=Digest)
     where: dict[str, list[str]] = field(default_factory=dict)
     run: Run = field(default_factory=Run)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from releaserecord.bundle.keys.rows import Rows
 from releaserecord.counting.engine import progress
+from releaserecord.counting.readers import numbers
 from releaserecord.counting.readers.loaded import Loaded
 from releaserecord.counting.readers.long_cells import ANSWERS, LONGEST_CELL, shorten, shorten_answer
 from releaserecord.counting.readers.reader import CellRow, Job
@@ -25,20 +26,56 @@ def store(
     """Keeps the rows of the SQL `source`, and sets `loaded.view`.
 
     `texts` has the SQL for each found alias. Rows for which the SQL `blank` is true are counted and left out.
+    Raises Refusal for a number that could be read in two ways.
     """
-    columns = [f"({blank}) AS blank"]
-    for alias, text in texts.items():
-        if alias in job.wanted.numeric:
-            columns += _number_and_text(alias, text, loaded.decimal_comma)
-            continue
-        cell = _short_answer(job, text) if alias in ANSWERS else text
-        if loaded.decimal_comma:
-            cell = _whole_with_point(cell)
-        columns.append(f"coalesce({cell}, '') AS {alias}")
-    with job.engine.reporting(f"Reading {job.path.name}"):
-        table = job.engine.table(f"SELECT {', '.join(columns)} FROM {source}", *parameters)
+    numeric = [alias for alias in texts if alias in job.wanted.numeric]
+    others = [f"({blank}) AS blank"]
+    others += [_words(job, loaded, alias, text) for alias, text in texts.items() if alias not in numeric]
+
+    def keep(columns: list[str]) -> str:
+        with job.engine.reporting(f"Reading {job.path.name}"):
+            table = job.engine.table(f"SELECT {', '.join(others + columns)} FROM {source}", *parameters)
+        loaded.view = job.engine.view(f"SELECT rowid AS row, * EXCLUDE blank FROM {table} WHERE NOT blank")
+        return table
+
+    # Keeping the text of every number is slow, so it is done only for a file that may need it.
+    table = None
+    if all(numbers.is_usually_plain(loaded, job.table, alias) for alias in numeric):
+        table = keep([_number_and_text(alias, texts[alias], numbers.plain_number(texts[alias])) for alias in numeric])
+    if table is None or _has_unread_numbers(job, loaded, numeric):
+        table = keep([f"coalesce({texts[alias]}, '') AS {alias}" for alias in numeric])
+        loaded.view = _with_numbers_read(job, loaded, numeric)
     loaded.blank_rows += job.engine.value(f"SELECT count(*) FROM {table} WHERE blank")
-    loaded.view = job.engine.view(f"SELECT rowid AS row, * EXCLUDE blank FROM {table} WHERE NOT blank")
+
+
+def _has_unread_numbers(job: Job, loaded: Loaded, aliases: Sequence[str]) -> bool:
+    for alias in aliases:
+        if job.engine.all(f"FROM {loaded.view} WHERE {alias} != '' AND {numbers.is_spelled_number(alias)} LIMIT 1"):
+            return True
+    return False
+
+
+def _with_numbers_read(job: Job, loaded: Loaded, aliases: Sequence[str]) -> str:
+    """A table of the same rows, in which these columns of text are numbers."""
+    columns = [f"* EXCLUDE ({', '.join(aliases)})"]
+    for alias in aliases:
+        number = numbers.NumberColumn(job.engine, loaded, job.table, alias, alias).number()
+        columns.append(_number_and_text(alias, alias, number))
+    return job.engine.table(f"SELECT {', '.join(columns)} FROM {loaded.view}")
+
+
+def _number_and_text(alias: str, text: str, number: str) -> str:
+    """SQL for two columns: a cell's number, and its text where that is not a finite number."""
+    unread = f"CASE WHEN isfinite({alias}_number) THEN '' ELSE {text} END"
+    return f"{number} AS {alias}_number, coalesce({unread}, '') AS {alias}"
+
+
+def _words(job: Job, loaded: Loaded, alias: str, text: str) -> str:
+    """SQL for a column that is kept as text."""
+    cell = _short_answer(job, text) if alias in ANSWERS else text
+    if loaded.separator == ";":
+        cell = _whole_with_point(cell)
+    return f"coalesce({cell}, '') AS {alias}"
 
 
 def _whole_with_point(text: str) -> str:
@@ -52,19 +89,6 @@ def _short_answer(job: Job, text: str) -> str:
     function = f"shorten_{job.engine.name()}"
     job.engine.connection.create_function(function, shorten_answer)
     return f"CASE WHEN strlen({text}) > {LONGEST_CELL} THEN {function}({text}) ELSE {text} END"
-
-
-def _number_and_text(alias: str, text: str, decimal_comma: bool) -> list[str]:
-    """SQL for a cell's number, and for its text where that is not clearly a number."""
-    spelled = f"replace({text}, ',', '.')" if decimal_comma else text
-    is_clear = f"isfinite({alias}_number)"
-    if alias == "r_count":
-        # A count such as 1.000 could be one or a thousand.
-        is_clear += f" AND NOT regexp_matches({text}, '^ *[0-9]{{1,3}}[.,][0-9]{{3}} *$')"
-    return [
-        f"try_cast({spelled} AS DOUBLE) AS {alias}_number",
-        f"coalesce(CASE WHEN {is_clear} THEN '' ELSE {text} END, '') AS {alias}",
-    ]
 
 
 def read_csv(width: int, longest_line: int = 0) -> str:

@@ -89,6 +89,7 @@ class LogLayout(Stored):
     format: str | None = None
     encoding: str | None = None
     sheet: str | None = None
+    decimal: str | None = None
     where: Filter = {}
     withheld: Annotated[list[str], SINCE_FORMAT_2] = []
     """The columns of `where` whose values are only described there, as they could name a person or a path."""

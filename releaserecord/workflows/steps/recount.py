@@ -94,7 +94,8 @@ class _Recount:
             raise _another_file(source)
         from releaserecord.counting.queue_log import read_log
 
-        log = read_log(self.files.engine, self.files.rows(given.log.path), stored.but(observed=None), given.log)
+        layout = given.log.as_read_for(self.record.format)
+        log = read_log(self.files.engine, self.files.rows(layout.path), stored.but(observed=None), layout)
         self._match(source, log.loaded.digest.sha256)
         self._compare_counted(("queue",), stored, stored.but(observed=log.observed()), {"observed"})
 
@@ -221,7 +222,7 @@ def _instructions(stored: Evaluation, rows: Rows, record_format: int) -> Instruc
     gated_classes = frozenset(name for gate in stored.gates for name in gate.classes)
     return Instructions(
         stored,
-        rows,
+        rows.as_read_for(record_format),
         bool(stored.dataset.label_sample),
         gated_classes,
         is_format_1=record_format == 1,

@@ -20,7 +20,6 @@ from releaserecord.counting.readers.tables.dialect import (
 )
 from releaserecord.counting.readers.tables.grid import Header, columns_of, filled, load_below, refuse_strays
 
-_DECIMAL_COMMA_SEPARATOR = ";"
 _MOST_COLUMNS_FOR_DUCKDB = 200
 
 
@@ -34,14 +33,13 @@ def _read_tsv(job: Job) -> Loaded:
 
 def _read(job: Job, separators: Sequence[str]) -> Loaded:
     separator, header = separator_and_header(job, separators)
-    decimal_comma = separator == _DECIMAL_COMMA_SEPARATOR
     if _suits_duckdb(job, header):
-        loaded = columns_of(job, header, decimal_comma)
+        loaded = columns_of(job, header, separator)
         if _store_with_duckdb(job, loaded, separator):
             refuse_strays(job, loaded)
             return loaded
     dialect = dialect_of(job, separator, header)
-    return load_below(job, header, rows_of(job, dialect), decimal_comma)
+    return load_below(job, header, rows_of(job, dialect), separator)
 
 
 def _suits_duckdb(job: Job, header: Header) -> bool:
@@ -64,11 +62,11 @@ def _store_with_duckdb(job: Job, loaded: Loaded, separator: str) -> bool:
     width = len(loaded.header)
     texts = {alias: f"c{index}" for alias, index in loaded.found.items()}
     parameters = pattern(job.path), 1, separator, compression
+    loaded.lines = lambda rows: _lines_of(job, separator, rows)
     try:
         store(job, loaded, texts, read_csv(width), *parameters, blank=_blank_or_declined(width, separator))
     except (duckdb.InvalidInputException, duckdb.IOException):
         return False
-    loaded.lines = lambda rows: _lines_of(job, separator, rows)
     return True
 
 

@@ -125,16 +125,16 @@ def load_cells(job: Job, rows: Iterator[CellRow]) -> Loaded:
     return load_below(job, header, chain(top, rows))
 
 
-def load_below(job: Job, header: Header, rows: Iterable[CellRow], decimal_comma: bool = False) -> Loaded:
+def load_below(job: Job, header: Header, rows: Iterable[CellRow], separator: str = "") -> Loaded:
     """Loads those of a file's rows that come after its header. Raises Refusal for a row that is no request."""
-    loaded = columns_of(job, header, decimal_comma)
+    loaded = columns_of(job, header, separator)
     below = ((line, cells) for line, cells in rows if line > header.line)
     spool(job, loaded, list(loaded.found), _wanted_cells(loaded, below))
     refuse_strays(job, loaded)
     return loaded
 
 
-def columns_of(job: Job, header: Header, decimal_comma: bool) -> Loaded:
+def columns_of(job: Job, header: Header, separator: str) -> Loaded:
     """A `Loaded` that knows where the wanted columns are, and has no rows yet."""
     if any("\0" in cell for cell in header.cells):
         raise refusal("bad-encoding", job.path, f"{job.path.name} is not UTF-8 text; it may be UTF-16")
@@ -144,7 +144,7 @@ def columns_of(job: Job, header: Header, decimal_comma: bool) -> Loaded:
     leftmost = next(index for index, name in enumerate(names) if name)
     if leftmost not in found.values():
         found["leftmost"] = leftmost
-    return Loaded(job.path, job.reader, names, found, title_rows=header.title_rows, decimal_comma=decimal_comma)
+    return Loaded(job.path, job.reader, names, found, title_rows=header.title_rows, separator=separator)
 
 
 def _wanted_cells(loaded: Loaded, rows: Iterable[CellRow]) -> Iterator[CellRow]:

@@ -11,7 +11,7 @@ from releaserecord.counting.rows.load.joining import JoinedFile
 from releaserecord.record.counted.outcome import Outcome, Scope
 from releaserecord.record.counted.reading import Join, LeftOut, Mapping, Reading, ScoreBand
 
-_TABLE_OPTIONS = ("sheet", "records", "match", "subtotals")
+_TABLE_OPTIONS = ("sheet", "records", "match", "subtotals", "decimal")
 _RESULTS = {"r_prediction", "r_outcome", "r_score", "r_positive_score", "r_abstained", "r_rank"}
 
 

@@ -91,7 +91,7 @@ def unreadable_counts(file: RowsFile) -> Iterator[Problem]:
     as_written = "CASE WHEN r_count = '' THEN coalesce(r_count_number::VARCHAR, '') ELSE r_count END"
     found = file.loaded.find(file.engine, file.rows, f"NOT coalesce({is_whole}, false)", as_written)
     if found:
-        fix = "a count is a whole number with no separators; if the column means something else, write `count: none`"
+        fix = "a count is a whole number from 0; if the column means something else, write `count: none`"
         yield file.loaded.problem("bad-number", f"the count column holds {found.shown}", found.rows, found.total, fix)
     elif file.engine.value(f"SELECT sum(n) FROM {file.rows}") > LARGEST_COUNT:
         message = f"the counts add up to over the limit of {LARGEST_COUNT:,}"

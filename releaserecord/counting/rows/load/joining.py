@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from releaserecord.bundle.keys.rows import Rows
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.readers import read_table
 from releaserecord.counting.readers.columns import lacks
@@ -12,6 +11,7 @@ from releaserecord.counting.readers.loaded import Loaded, Wanted, header_key
 from releaserecord.counting.rows.load.instructions import Instructions
 from releaserecord.counting.rows.load.repeats import repeated
 from releaserecord.problems import Problem, quoted, refuse_if_any
+from releaserecord.record.base import LARGEST_COUNT
 
 DIGEST_COLUMN = "rows_sha256"
 """A joined file may say here which file of rows it was made for. The column is checked, and not joined."""
@@ -53,6 +53,8 @@ class Joiner:
     def _with_columns(self, rows: Loaded, path: Path, wanted: Wanted) -> Loaded:
         other = self._read(rows, path, wanted)
         refuse_if_any(_made_for_other_rows(self.engine, rows, other))
+        if not self.instructions.rows.is_before_format_3:
+            refuse_if_any(_drawn_is_no_number(self.engine, other))
         refuse_if_any(_drawn_rows_missing(self.engine, other))
         keys = _keys(rows, other)
         not_joined = {"", header_key(DIGEST_COLUMN), header_key(DRAWN_COLUMN)}
@@ -76,9 +78,11 @@ class Joiner:
         """Raises Refusal unless each of the file's rows names one request."""
         if "r_id" not in rows.found:
             refuse_if_any([lacks(rows, "id", "`join` goes by id: name its column in `rows.columns.id`")])
-        table = Rows.model_construct(path=path.name, encoding=self.instructions.rows.encoding)
+        table = self.instructions.rows.for_joined(path.name)
         columns = wanted.columns | {_DIGEST: DIGEST_COLUMN, _DRAWN: DRAWN_COLUMN}
-        other = read_table(self.engine, path, table, replace(wanted, columns=columns))
+        other = read_table(
+            self.engine, path, table, replace(wanted, columns=columns, numeric=[*wanted.numeric, _DRAWN])
+        )
         if "r_id" not in other.found:
             fix = f"`join` goes by id: call that column as {rows.path.name} does"
             refuse_if_any([lacks(other, rows.column("r_id"), fix)])
@@ -133,11 +137,27 @@ def _made_for_other_rows(engine: Engine, rows: Loaded, other: Loaded) -> Iterato
         yield other.problem("bad-join", message, found.rows, found.total, fix)
 
 
+def _drawn_is_no_number(engine: Engine, other: Loaded) -> Iterator[Problem]:
+    """Some cells may be empty, so long as one gives the number."""
+    if _DRAWN not in other.found:
+        return
+    number = f"{_DRAWN}_number"
+    is_count = f"coalesce({number} BETWEEN 1 AND {LARGEST_COUNT} AND {number} % 1 = 0, false)"
+    as_written = f"coalesce(whole({number}::VARCHAR), {_DRAWN})"
+    found = other.find(engine, other.view, f"NOT {is_count} AND tidy({as_written}) != ''", as_written)
+    fix = "put back the number of rows that `sample` drew"
+    if found:
+        message = f"`{DRAWN_COLUMN}` holds {found.shown}, where it needs a whole number from 1"
+        yield other.problem("bad-number", message, found.rows, found.total, fix)
+    elif not other.find(engine, other.view, is_count, _DRAWN):
+        yield Problem("bad-number", f"`{DRAWN_COLUMN}` is empty in every row", fix=fix, file=str(other.path))
+
+
 def _drawn_rows_missing(engine: Engine, other: Loaded) -> Iterator[Problem]:
     """Without the rows that people found wrong, a sample would pass any system."""
     if _DRAWN not in other.found:
         return
-    drawn = engine.value(f"SELECT max(try_cast(tidy({_DRAWN}) AS BIGINT)) FROM {other.view}")
+    drawn = engine.value(f"SELECT max(try_cast({_DRAWN}_number AS BIGINT)) FROM {other.view}")
     kept = engine.value(f"SELECT count(*) FROM {other.view}")
     if drawn is not None and kept < drawn:
         message = f"{other.path.name} has only {kept:,} of the {drawn:,} rows that were drawn"

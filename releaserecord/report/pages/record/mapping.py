@@ -82,7 +82,8 @@ def _words(mapping: Mapping) -> Iterator[Fact]:
 
 def _options(mapping: Mapping) -> Iterator[Fact]:
     for key, value in mapping.options.items():
-        yield Fact(key.replace("_", " ").capitalize(), quoted(value))
+        title = "Decimal mark" if key == "decimal" else key.replace("_", " ").capitalize()
+        yield Fact(title, quoted(value))
 
 
 def _other_filters(assessed: AssessedEvaluation) -> Iterator[Fact]:

@@ -69,6 +69,8 @@ def _how_the_log_was_read(plan: ReviewQueue) -> Iterator[Fact]:
         columns = {role: _one_name(column) for role, column in layout.columns.items()}
         yield Fact("The log's columns", named_columns(columns))
     yield Fact("The log's rows kept", rows_kept(layout.where))
+    if layout.decimal:
+        yield Fact("The log's decimal mark", f"A {layout.decimal}")
 
 
 def _one_name(column: str | list[str]) -> str:

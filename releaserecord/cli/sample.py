@@ -18,44 +18,55 @@ _TO_FILL_IN = {
 
 def sample(
     bundle: options.Bundle,
-    size: Annotated[int, typer.Option(min=1, metavar="N", help="How many rows to draw.")],
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The CSV file to create.")],
+    size: Annotated[int | None, typer.Option(min=1, metavar="N", help="Draw this many rows afresh.")] = None,
+    more: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="Add this many to those drawn, keeping their labels.")
+    ] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The CSV file to create. By default, one beside the bundle.")
+    ] = None,
     evaluation: options.Evaluation = None,
 ) -> None:
     """Draw rows at random for people to label, and print the lines to paste."""
+    asked_for = size or more
+    if asked_for is None or (size and more):
+        raise typer.BadParameter("give either `--size` for a new draw, or `--more` to add to one")
     with exits.outcome():
         from releaserecord.workflows.sample import sample as job
 
-        drawn = job(bundle, size, out, evaluation)
-        output.paragraphs(_notes(drawn, size, out))
+        drawn = job(bundle, asked_for, out, evaluation, adding=more is not None)
+        output.paragraphs(_notes(drawn, asked_for))
         output.line()
         for text in _to_paste(drawn):
             output.line(f"    {text}")
 
 
-def _notes(drawn: "Sample", asked_for: int, out: Path) -> list[str]:
-    notes = [f"Drew {drawn.size:,} of the {'answers' if drawn.role == 'audit' else 'requests'} into {out}."]
+def _notes(drawn: "Sample", asked_for: int) -> list[str]:
+    notes = [f"Drew {drawn.size:,} of the {'answers' if drawn.role == 'audit' else 'requests'} into {drawn.path}."]
     if drawn.size < asked_for:
         notes.append("That is all of them.")
+    if drawn.kept:
+        notes.append(f"They follow the {drawn.kept:,} that were drawn before, which keep their labels.")
     notes.append(f"Have people fill in `{drawn.columns[drawn.role]}` with {_TO_FILL_IN[drawn.role]}. Keep every row.")
     for earlier in drawn.replaces:
-        notes.append(
-            f"This takes the place of {earlier}. If that was drawn from these very rows, copy its labels over."
-        )
+        notes.append(f"This takes the place of {earlier}.")
+    if drawn.replaces and not drawn.kept:
+        notes.append("To keep the labels of a draw from these very rows, use `--more` in place of `--size`.")
     if drawn.own_outcome:
         notes.append(
             f"The rows have a column `{drawn.own_outcome}` already, so copy the labels into that, and add "
             f"`{drawn.columns['sampled']}` beside it. If a model filled it in, name it in `dataset.judge` and redraw."
         )
-    notes.append(f"Then add these to the evaluation `{drawn.evaluation}`, beside the keys that it has:")
+    notes.append(f"Then set these keys in the evaluation `{drawn.evaluation}`, and leave its others as they are:")
     return notes
 
 
 def _to_paste(drawn: "Sample") -> list[str]:
-    lines = []
     if drawn.own_outcome is None:
-        lines += ["rows:", f"  join: {_quoted(drawn.join)}", "  columns:"]
+        lines = ["rows:", f"  join: {_quoted(drawn.join)}", "  columns:"]
         lines += [f"    {role}: {_quoted(column)}" for role, column in drawn.columns.items()]
+    else:
+        lines = ["rows:", "  columns:", f"    sampled: {_quoted(drawn.columns['sampled'])}"]
     if drawn.role != "audit":
         lines += ["dataset:", "  label_sample: Drawn at random by `releaserecord sample`."]
     return lines

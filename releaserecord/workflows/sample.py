@@ -3,6 +3,7 @@
 import os
 from collections.abc import Collection
 from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 
 from releaserecord.bundle.keys.bundle import Bundle
@@ -12,7 +13,7 @@ from releaserecord.bundle.parsing.load import read, validate
 from releaserecord.bundle.rules import check_bundle
 from releaserecord.counting.files import refusal
 from releaserecord.counting.readers.loaded import header_key
-from releaserecord.counting.rows.draw import before_any_sample, draw_answers, draw_requests, load_eligible
+from releaserecord.counting.rows.draw import before_any_sample, draw_more, draw_requests, labels_so_far, load_eligible
 from releaserecord.counting.rows.load.file import LoadedRows
 from releaserecord.counting.rows.load.joining import DIGEST_COLUMN, DRAWN_COLUMN
 from releaserecord.counting.rows.new_release import read_requests
@@ -29,7 +30,11 @@ class Sample:
     """A sample that has been written, and what its evaluation must say to read it."""
 
     evaluation: str
+    path: Path
     size: int
+    """How many rows were newly drawn."""
+    kept: int
+    """How many rows of the earlier draw stand before those, with their labels."""
     role: str
     """That of the column which people fill in: `audit`, `label` or `outcome`."""
     columns: dict[str, str]
@@ -42,11 +47,13 @@ class Sample:
     """The rows' own outcome column, if that is the role. It also holds escalations, so no other may take its place."""
 
 
-def sample(path: Path, size: int, out: Path, name: str | None = None) -> Sample:
-    """Writes up to `size` rows of the evaluation `name` to the new file `out`. Raises Refusal with nothing written."""
-    check_absent(out)
-    if out.suffix.lower() != ".csv":
-        raise refusal("bad-value", out, f"a sample is a CSV file, and {out.name} is not named so", "end it in `.csv`")
+def sample(path: Path, size: int, out: Path | None, name: str | None = None, *, adding: bool = False) -> Sample:
+    """Draws up to `size` rows of the evaluation `name` into a new file: `out`, or else one beside the bundle.
+
+    With `adding`, the file also has the rows that were drawn before. Raises Refusal with nothing written.
+    """
+    if out is not None:
+        _check_output(out)
     document = read(path)
     with document.locating(), open_files(document, None) as files:
         bundle, problems = validate(document, Bundle)
@@ -54,31 +61,49 @@ def sample(path: Path, size: int, out: Path, name: str | None = None) -> Sample:
         name, mapping = _chosen(bundle, name)
         evaluation = bundle.evaluations[name]
         joins = {typed: files.rows(typed) for typed in mapping.join}
-        instructions = replace(instructions_for(evaluation, mapping), joins=tuple(joins.values()))
-        instructions = before_any_sample(files.engine, instructions)
+        as_it_stands = replace(instructions_for(evaluation, mapping), joins=tuple(joins.values()))
+        instructions = before_any_sample(files.engine, as_it_stands)
         earlier_samples = set(filter(Path.exists, joins.values())) - set(instructions.joins)
         rows = load_eligible(files.engine, files.rows(mapping.path), instructions)
         role = _role_to_fill(evaluation, mapping, rows)
-        if role == "audit":
-            drawn = draw_answers(read_requests(files.engine, rows.loaded.path, instructions), size)
+        if adding or role == "audit":
+            requests = read_requests(files.engine, rows.loaded.path, as_it_stands if adding else instructions)
+            kept, drawn = labels_so_far(requests, role), draw_more(requests, role, size)
         else:
-            drawn = draw_requests(rows, size)
+            kept, drawn = {}, draw_requests(rows, size)
     if not drawn:
-        raise refusal("no-rows", rows.loaded.path, "there is nothing to draw: no request is eligible and answered")
+        why = "every one has been drawn already" if kept else "no request is eligible and answered"
+        raise refusal("no-rows", rows.loaded.path, f"there is nothing to draw: {why}")
 
     columns = {added: _free_name(added, mapping, rows) for added in ("sampled", role)}
     header = [*map(rows.loaded.column, rows.id_columns), *columns.values(), DIGEST_COLUMN, DRAWN_COLUMN]
-    lines = [[*ids, "true", "", rows.loaded.digest.sha256, str(len(drawn))] for ids in drawn]
+    labels = kept | dict.fromkeys(drawn, "")
+    lines = [[*ids, "true", label, rows.loaded.digest.sha256, str(len(labels))] for ids, label in labels.items()]
+    out = out or _free_path(path.parent, "audit" if role == "audit" else "sample")
     write_file(out, sheet([header, *lines], mapping.encoding))
     return Sample(
         evaluation=name,
+        path=out,
         size=len(drawn),
+        kept=len(kept),
         role=role,
         columns=columns,
         join=[*_names_among(joins, instructions.joins), os.path.relpath(out, document.folder)],
         replaces=_names_among(joins, earlier_samples),
         own_outcome=_own_outcome(role, mapping, rows),
     )
+
+
+def _check_output(out: Path) -> None:
+    check_absent(out)
+    if out.suffix.lower() != ".csv":
+        raise refusal("bad-value", out, f"a sample is a CSV file, and {out.name} is not named so", "end it in `.csv`")
+
+
+def _free_path(folder: Path, stem: str) -> Path:
+    """The first of `audit.csv`, `audit-2.csv` and so on that is not taken."""
+    paths = (folder / (f"{stem}-{number}.csv" if number > 1 else f"{stem}.csv") for number in count(1))
+    return next(path for path in paths if not os.path.lexists(path))
 
 
 def _names_among(files: dict[str, Path], chosen: Collection[Path]) -> list[str]:

@@ -121,7 +121,7 @@ def _require_real_mix(name: str, evaluation: Evaluation, risk: float | None) -> 
 def _read_development(engine: Engine, folder: Path, evaluation: Evaluation, path: Path) -> Requests:
     """Reads them by the evaluation's own mapping, and checks them against its rows if it has any."""
     for_test = instructions_for(evaluation, evaluation.rows or Rows.model_construct(path="")).for_outcomes_only()
-    for_development = replace(for_test, has_label_sample=False)
+    for_development = replace(for_test, declares_label_sample=False)
     if evaluation.development:
         for_development = for_development.filtered(evaluation.development.where)
     development = read_requests(engine, path, for_development)

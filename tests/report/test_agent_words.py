@@ -79,9 +79,7 @@ def test_an_agents_report_says(words, said):
 def test_an_unchecked_judge_asks_for_a_sample(tmp_path):
     report = report_of(tmp_path, *agent(audited=False))
     assert "a model made the labels, and nobody has checked them" in report.finding
-    command = (
-        r"check (\d+) answers\. Draw them with `releaserecord sample BUNDLE --size \1 --out audit.csv --evaluation e`"
-    )
+    command = r"check (\d+) answers\. Draw them with `releaserecord sample BUNDLE --size \1 --evaluation e`"
     assert re.search(command, all_words(report))
 
 

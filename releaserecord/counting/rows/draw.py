@@ -9,15 +9,17 @@ from releaserecord.counting.files import refusal
 from releaserecord.counting.readers import read_table
 from releaserecord.counting.readers.columns import lacks, load_roles
 from releaserecord.counting.readers.loaded import Wanted
-from releaserecord.counting.rows.interpret.requests import Requests, totals
+from releaserecord.counting.rows.count.blocks import audit_of, is_audited
+from releaserecord.counting.rows.interpret.requests import Choice, Requests, totals
 from releaserecord.counting.rows.interpret.words import TRUTH
 from releaserecord.counting.rows.load.file import LoadedRows
 from releaserecord.counting.rows.load.instructions import Instructions
-from releaserecord.counting.rows.load.joining import Joiner
+from releaserecord.counting.rows.load.joining import DIGEST_COLUMN, DRAWN_COLUMN, Joiner
 from releaserecord.counting.rows.load.repeats import repeated
 from releaserecord.problems import Refusal, refuse_if_any
 from releaserecord.record.counted.outcome import Outcome
 from releaserecord.stats.allocation import growing_allocation
+from releaserecord.stats.judge import Allocation, Stratum, allocate
 
 Ids = tuple[str, ...]
 """One request's cell for each of the file's `id_columns`."""
@@ -29,13 +31,17 @@ def before_any_sample(engine: Engine, instructions: Instructions) -> Instruction
     joins = tuple(path for path in instructions.joins if path.exists() and not _is_a_sample(engine, path, rows))
     unsampled = instructions.for_outcomes_only().without_roles("sampled")
     unsliced = unsampled.rows.but(slices=[])
-    return replace(unsampled, rows=unsliced, joins=joins, has_label_sample=False)
+    return replace(unsampled, rows=unsliced, joins=joins, declares_label_sample=False)
 
 
 def _is_a_sample(engine: Engine, path: Path, rows: Rows) -> bool:
-    table = Rows.model_construct(path=path.name, encoding=rows.encoding)
-    marks = Wanted({"sampled": rows.columns.sampled or "sampled", "audit": rows.columns.audit or "audit"})
-    return bool(read_table(engine, path, table, marks).found)
+    """A file that holds more than its audit, such as the judge's verdicts too, is still needed."""
+    names = {role: getattr(rows.columns, role) or role for role in ("id", "group", "sampled", "audit")}
+    wanted = Wanted(names | {name: name for name in (DIGEST_COLUMN, DRAWN_COLUMN)})
+    file = read_table(engine, path, Rows.model_construct(path=path.name, encoding=rows.encoding), wanted)
+    if "audit" in file.found:
+        return DRAWN_COLUMN in file.found or len(file.found) == len(list(filter(None, file.header)))
+    return "sampled" in file.found
 
 
 def load_eligible(engine: Engine, path: Path, instructions: Instructions) -> LoadedRows:
@@ -70,17 +76,50 @@ def draw_requests(rows: LoadedRows, size: int) -> list[Ids]:
     return _shuffled(rows, [_first(rows, "kept", min(size, available))])
 
 
-def draw_answers(requests: Requests, size: int) -> list[Ids]:
-    """A random draw within each of the judge's verdicts, split between them so as to narrow the bound most."""
+def labels_so_far(requests: Requests, role: str) -> dict[Ids, str]:
+    """Each request that has been drawn already, with what people wrote in the column of that role."""
+    if not requests.has(role):
+        return {}
+    is_drawn = requests.having(_drawn_for(requests, role))
+    sql = f"SELECT {requests.identity}, r_{role} FROM {requests.rows} WHERE {is_drawn} ORDER BY {_lot(requests)}"
+    return {tuple(ids): label for *ids, label in requests.engine.all(sql, _order_seed(requests))}
+
+
+def draw_more(requests: Requests, role: str, size: int) -> list[Ids]:
+    """A random draw from the requests that have not been drawn for that role.
+
+    An audit is drawn within each of the judge's verdicts.
+    """
+    is_drawn = _drawn_for(requests, role)
+
+    def first(among: Choice, how_many: int) -> str:
+        return _first(requests, requests.having(lambda outcome: among(outcome) and not is_drawn(outcome)), how_many)
+
+    if role != "audit":
+        return _shuffled(requests, [first(lambda outcome: outcome.scope == "eligible", size)])
+    split = _split(requests, size)
+    return _shuffled(requests, [first(_is_flagged, split.flagged), first(_is_passed, split.passed)])
+
+
+def _drawn_for(requests: Requests, role: str) -> Choice:
+    if role == "audit":
+        return lambda outcome: requests.has("audit") and is_audited(outcome, requests.has("sampled"))
+    return lambda outcome: requests.has_label_sample and outcome.sampled
+
+
+def _split(requests: Requests, size: int) -> Allocation:
+    """Splits the checks between the judge's verdicts so as to narrow the bound most, given what people have found."""
     counted = totals(requests)
     flagged = sum(n for outcome, n in counted if _is_flagged(outcome))
     passed = sum(n for outcome, n in counted if _is_passed(outcome))
-    of_flagged, of_passed = growing_allocation(flagged, passed, size)
-    draws = [
-        _first(requests, requests.having(_is_flagged), of_flagged),
-        _first(requests, requests.having(_is_passed), of_passed),
-    ]
-    return _shuffled(requests, draws)
+    audit = audit_of(counted, requests.has("sampled")) if requests.has("audit") else None
+    if audit is None:
+        return growing_allocation(flagged, passed, size)
+    return allocate(
+        Stratum(flagged, audit.flagged.answers, audit.flagged.wrong),
+        Stratum(passed, audit.passed.answers, audit.passed.wrong),
+        size,
+    )
 
 
 def _is_answer(outcome: Outcome) -> bool:
@@ -105,7 +144,11 @@ def _shuffled(rows: LoadedRows, draws: list[str]) -> list[Ids]:
     """In the order of the draw, the verdict that is sampled more heavily would gather at the end."""
     drawn = " UNION ALL ".join(f"FROM {draw}" for draw in draws)
     sql = f"SELECT {rows.identity} FROM ({drawn}) ORDER BY {_lot(rows)}"
-    return rows.engine.all(sql, f"order {rows.loaded.digest.sha256}")
+    return rows.engine.all(sql, _order_seed(rows))
+
+
+def _order_seed(rows: LoadedRows) -> str:
+    return f"order {rows.loaded.digest.sha256}"
 
 
 def _lot(rows: LoadedRows) -> str:

@@ -34,13 +34,11 @@ def check_slices(terms: Terms, whole: Counts | None, slices: Slices, place: Plac
 
 
 def _check_same_keys(whole: Counts, counts: Counts, place: Place) -> Problems:
-    """A gate may judge any slice, so each has the groups, the audit and the checks that the whole has."""
+    """A gate may judge any slice, so each has the groups and the checks that the whole has. A draw may miss it."""
     if whole.groups:
         yield from require(counts, place, "groups")
         if counts.groups and whole.groups.succeeded is not None:
             yield from require(counts.groups, (*place, "groups"), "succeeded")
-    if whole.audit:
-        yield from require(counts, place, "audit")
     for name in whole.checks:
         if name not in counts.checks:
             yield missing((*place, "checks"), name, "Each slice needs the counts of every check.")

@@ -161,7 +161,7 @@ def shown(rate: Rate, metric: RateMetric | None = None, limit: float | None = No
         # An audit favours what the judge flagged, so its own ratio would mislead beside the corrected one.
         return Shown(percents(rate.range, rate.n, limit), f"corrected, {rate.n:,} checked", interval)
     if rate.value is None or rate.range is None:
-        return Shown("undefined", why_undefined(rate.reason, metric), interval)
+        return Shown("undefined", why_undefined(rate.reason, metric, in_sample=bool(rate.sampled)), interval)
     k, n = metric.shown_counts(rate.k, rate.n) if metric else (rate.k, rate.n)
     counts = f"{k:,}/{n:,}"
     if rate.sampled:

@@ -74,10 +74,11 @@ def opinions_text(assessed: AssessedEvaluation) -> Text | None:
 
 
 def audit_advice(assessed: AssessedEvaluation, needed: int, is_one_of_several: bool) -> str:
-    """Asks people to check `needed` answers, and gives the command that draws them."""
+    """Asks people to check `needed` answers, and gives the command that draws them, where there are ids to draw."""
+    has_audit, reading = assessed.evaluation.counts.audit is not None, assessed.evaluation.reading
+    advice = f"To settle it, have people check {plural(needed, 'more answer' if has_audit else 'answer')}."
+    if reading is None or not reading.ids_checked or reading.weighted:
+        return f"{advice} Draw them at random from those that nobody has checked."
+    how_many = f"--more {needed}" if has_audit else f"--size {needed}"
     which = f" --evaluation {shlex.quote(assessed.name)}" if is_one_of_several else ""
-    answers = plural(needed, "more answer" if answers_checked(assessed) else "answer")
-    return (
-        f"To settle it, have people check {answers}. "
-        f"Draw them with `releaserecord sample BUNDLE --size {needed} --out audit.csv{which}`."
-    )
+    return f"{advice} Draw them with `releaserecord sample BUNDLE {how_many}{which}`."

@@ -26,7 +26,7 @@ WORDS = {
         "for a measure over answers, the same requests answered"
     ),
     Reason.JUDGE_UNCHECKED: "a model made the labels, and nobody has checked them",
-    Reason.VERDICT_UNCHECKED: "people checked only answers that the judge calls right, or only ones that it does not",
+    Reason.VERDICT_UNCHECKED: "nobody has checked the answers here that the judge calls right, or the others",
     Reason.AUDIT_UNEVEN: "the checked answers are too uneven across kinds of request to be random, so draw them again",
     Reason.JUDGE_UNCORRECTED: "a model made the labels, and this figure needs people's",
     Reason.JUDGED_BASELINE: "a judge's labels cannot be compared between systems; compare a check instead",
@@ -69,10 +69,16 @@ def reason_text(reason: Reason | None) -> str:
     return WORDS[reason]
 
 
-def why_undefined(reason: Reason | None, metric: Metric | None) -> str:
+def why_undefined(reason: Reason | None, metric: Metric | None, in_sample: bool = False) -> str:
     """As `reason_text`, but the metric says what it is that an empty denominator lacks."""
     if reason is not Reason.EMPTY or metric is None:
         return reason_text(reason)
+    if in_sample:
+        return f"{_what_is_lacking(metric)} in the labelled sample"
+    return _what_is_lacking(metric)
+
+
+def _what_is_lacking(metric: Metric) -> str:
     if isinstance(metric, RateMetric):
         return metric.when_empty
     if isinstance(metric, CountMetric):
@@ -88,9 +94,11 @@ def gate_reason(gate: GateResult, evaluation: Evaluation) -> str:
         return f"{WORDS[gate.reason]}; {_nearest_slice(gate, evaluation)}"
     if gate.reason is Reason.BASELINE_UNDEFINED and gate.baseline:
         return f"the current system has {why_undefined(gate.baseline.reason, gate.definition)}"
+    has_sample = gate.metric is not None and evaluation.counts.sample is not None
+    why = why_undefined(gate.reason, gate.definition, in_sample=has_sample)
     if gate.undefined_in is not None:
-        return f"“{gate.undefined_in}” has no rate: {why_undefined(gate.reason, gate.definition)}"
-    return why_undefined(gate.reason, gate.definition)
+        return f"“{gate.undefined_in}” has no rate: {why}"
+    return why
 
 
 def _nearest_slice(gate: GateResult, evaluation: Evaluation) -> str:

@@ -26,7 +26,7 @@ def inherited_from(now: Requests) -> Instructions:
     slice_names = {column.name: list(column.sizes) for column in slice_columns(now)}
     instructions = now.instructions.without_roles("audit")
     if now.has("audit"):
-        instructions = replace(instructions.without_roles("sampled"), has_label_sample=False)
+        instructions = replace(instructions.without_roles("sampled"), declares_label_sample=False)
     return replace(instructions, joins=joins, is_baseline=True, slice_names=slice_names)
 
 

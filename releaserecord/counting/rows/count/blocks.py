@@ -14,7 +14,7 @@ from releaserecord.record.counted.outcome import Outcome
 
 def audit_of(totals: Totals, has_sampled: bool) -> Audit | None:
     """None if no answer was checked. Where the file marks a draw, just the drawn answers count, checked or not."""
-    drawn = [(outcome, n) for outcome, n in totals if n and _is_drawn(outcome, has_sampled)]
+    drawn = [(outcome, n) for outcome, n in totals if n and is_audited(outcome, has_sampled)]
     if not drawn:
         return None
     return Audit(
@@ -23,7 +23,8 @@ def audit_of(totals: Totals, has_sampled: bool) -> Audit | None:
     )
 
 
-def _is_drawn(outcome: Outcome, has_sampled: bool) -> bool:
+def is_audited(outcome: Outcome, has_sampled: bool) -> bool:
+    """Whether it is an answer that was drawn for the audit."""
     if outcome.state != "answered":
         return False
     if has_sampled:
@@ -95,8 +96,8 @@ class Blocks:
         return group_sizes(self.requests, self.group_table, value, among)
 
     def _samples_by(self, value: str, totals: dict[str, Totals]) -> dict[str, Counts]:
-        """The same blocks for the rows that were drawn for labelling, if the file marks any and is no audit."""
-        if not self.requests.has("sampled") or self.requests.has("audit"):
+        """The same blocks for the rows that were drawn for labelling, if there is such a sample."""
+        if not self.requests.has_label_sample:
             return {}
         groups = self._groups_by(value, lambda outcome: outcome.sampled)
         samples = {}

@@ -32,12 +32,12 @@ def count_pairs(sliced: Sliced) -> list[Pairs]:
 def _outcome_flags(requests: Requests) -> str:
     """A relation that says of each outcome whether it is `answered`, `labelled` and `wrong`.
 
-    Where a sample was drawn, only its labels count.
+    Where a sample was drawn for labelling, only its labels count. An audit leaves the judge's as they are.
     """
     flags = []
     for index, outcome in enumerate(requests.outcomes):
         answered = outcome.state == "answered"
-        label_counts = outcome.sampled or not requests.has("sampled")
+        label_counts = outcome.sampled or not requests.has_label_sample
         labelled = answered and label_counts and outcome.right is not None
         flags.append((index, answered, labelled, labelled and not outcome.right))
     types = {"outcome_index": "INTEGER", "answered": "BOOLEAN", "labelled": "BOOLEAN", "wrong": "BOOLEAN"}

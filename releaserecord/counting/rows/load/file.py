@@ -36,6 +36,11 @@ class LoadedRows:
         return f"r_{role}" in self.loaded.found
 
     @property
+    def has_label_sample(self) -> bool:
+        """Whether `sampled` marks the rows that were drawn for labelling. Beside an audit, it marks the audit's."""
+        return self.has("sampled") and not self.has("audit")
+
+    @property
     def kept_rows(self) -> str:
         """A relation with the rows that `where` keeps."""
         return f"(FROM {self.rows} WHERE kept)"
@@ -181,7 +186,7 @@ def _roles_needed(file: RowsFile) -> list[str]:
     needed = _roles_that_say_what_is_right(file)
     if terms.policy.threshold is not None:
         needed.append("score")
-    if file.instructions.has_label_sample and not file.has("audit"):
+    if file.instructions.declares_label_sample and not file.has("audit"):
         needed.append("sampled")
     return needed
 

@@ -14,7 +14,7 @@ class Instructions:
     terms: Terms
     rows: Rows
     """How the file's columns and words map. Its `path` is not used, as one mapping serves several files."""
-    has_label_sample: bool = False
+    declares_label_sample: bool = False
     gated_classes: frozenset[str] = frozenset()
     """The classes that gates name. Like the positive class, they get the group sizes of every rate in every slice."""
     is_format_1: bool = False

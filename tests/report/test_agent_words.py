@@ -14,7 +14,7 @@ from releaserecord.record.figures.reasons import Reason
 from releaserecord.report.charts.drawing import LEFT, MAIN, RIGHT
 from releaserecord.report.charts.histogram import histogram
 from releaserecord.report.terminal.plain_text import plain_report
-from releaserecord.report.words.limits import gate_text
+from releaserecord.report.words.gate_sorts import gate_text
 from releaserecord.report.words.reasons import WORDS
 from releaserecord.workflows.steps.counting import count
 

@@ -1,5 +1,7 @@
 """A limit that a release must meet."""
 
+from typing import Self
+
 from pydantic import Field
 
 from releaserecord.record.base import Stored
@@ -58,6 +60,9 @@ class Gate(Stored):
     def limit(self) -> float:
         limit: float = getattr(self, self.rule)
         return limit
+
+    def with_limit(self, limit: float) -> Self:
+        return self.but(**{self.rule: limit})
 
     @property
     def sort(self) -> Sort:

@@ -96,13 +96,6 @@ def requests_in(bins: list[Bin]) -> int:
     return sum(one.requests for one in bins)
 
 
-def share_needed(percentile: float, is_floor: bool) -> float:
-    """The share of values that must be within a limit. If the 5th percentile is at least 3, then 95% are."""
-    if is_floor:
-        return (100 - percentile) / 100
-    return percentile / 100
-
-
 def total_worsening(possible: Interval, better: Better, now: Values, before: Values) -> Interval:
     """How much worse the sum of `now` is than that of `before`, at the least and the most that missing values allow."""
     worse, other = now.totals_within(possible), before.totals_within(possible)

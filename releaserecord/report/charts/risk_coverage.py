@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from releaserecord.record.counted.gate_sorts import RateLimit
 from releaserecord.record.figures.assessment import GateResult
 from releaserecord.record.figures.evaluation import Plotted, Rate
 from releaserecord.record.metrics import Guard, RateMetric
@@ -47,7 +48,7 @@ def risk_coverage(assessed: AssessedEvaluation) -> Chart:
     figures = assessed.figures
     edges = _edges(figures.curve)
     earlier = _edges(figures.baseline.curve if figures.baseline else [])
-    gates = [gate for gate in assessed.gates if not gate.where and gate.rule != "worsens_at_most"]
+    gates = [gate for gate in assessed.gates if not gate.where and isinstance(gate.sort, RateLimit)]
     ceilings, widest = _risk_limits(gates), figures.curve[-1].coverage
 
     # The first few answers have wide bands, which would flatten the part of the curve that matters.

@@ -4,7 +4,8 @@ from collections import Counter
 
 from releaserecord.record.documents.history import Aspect, Changes, Difference, EarlierGate, StricterGate, TargetChange
 from releaserecord.report.words.digits import exact, plural
-from releaserecord.report.words.limits import gate_text, limit_text, target_text
+from releaserecord.report.words.gate_sorts import gate_text, wording_of
+from releaserecord.report.words.limits import target_text
 
 _DIGEST_SHOWN = 12
 _HOWS = ("loosened", "dropped", "tightened", "added")
@@ -62,7 +63,7 @@ def eased_text(earlier: EarlierGate) -> str:
     if earlier.now is None:
         change = "was dropped"
     else:
-        change = f"was loosened to {limit_text(gate.definition, gate.rule, earlier.now)}"
+        change = f"was loosened to {wording_of(gate.with_limit(earlier.now)).limit()}"
     return f"requirement on {gate_text(gate)} in {earlier.evaluation} {change}"
 
 
@@ -90,7 +91,7 @@ def _stricter(stricter: StricterGate) -> str:
     subject = f"The requirement on {gate_text(gate)} in {stricter.evaluation}"
     if stricter.before is None:
         return f"{subject} was added."
-    return f"{subject} was tightened from {limit_text(gate.definition, gate.rule, stricter.before)}."
+    return f"{subject} was tightened from {wording_of(gate.with_limit(stricter.before)).limit()}."
 
 
 def _target(change: TargetChange) -> str:

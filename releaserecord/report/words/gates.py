@@ -10,16 +10,16 @@ from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.slices import Where, find_dimension, find_slice, value_in
 from releaserecord.record.figures.assessment import BEST_TO_WORST, Assessment, GateResult, Status
 from releaserecord.record.kinds import kind_of
-from releaserecord.record.metrics import CountMetric, RateMetric
+from releaserecord.record.metrics import RateMetric
 from releaserecord.record.metrics.overall import COVERAGE
 from releaserecord.report.assessed import AssessedEvaluation, AssessedQueue, assessed_evaluations, assessed_queue
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import Shown, plural
 from releaserecord.report.words.doubts import explanation, unused_sample_text
+from releaserecord.report.words.gate_sorts import shown_for, with_scope, wording_of
 from releaserecord.report.words.labels import audit_advice, own_figure_text
-from releaserecord.report.words.limits import limit_text, title_of, with_scope, within_text
+from releaserecord.report.words.limits import within_text
 from releaserecord.report.words.next_step import gate_step, queue_step
-from releaserecord.report.words.observed import observed_by, shown_for, unit_of
 from releaserecord.report.words.plain_gates import PlainGate, plain_gate, plain_queue
 from releaserecord.report.words.prose import sentence, sentences, where_text
 from releaserecord.report.words.queue import measured_text, staffing_text
@@ -65,10 +65,9 @@ def gate_rows(assessment: Assessment) -> list[GateRow]:
 def _gate_row(
     gate: GateResult, assessed: AssessedEvaluation, scope: str | None, doubts: list[Doubt], bundle: Counted
 ) -> GateRow:
-    metric, evaluation = gate.definition, assessed.evaluation
-    title = with_scope(title_of(metric, gate.rule, gate.each), scope, gate.of_class, where_text(gate.where))
-    limit = limit_text(metric, gate.rule, gate.limit, unit_of(gate, evaluation))
-    meaning, observed = _meaning(gate, evaluation), observed_by(gate, evaluation)
+    evaluation = assessed.evaluation
+    wording = wording_of(gate, evaluation)
+    observed = wording.observed(gate)
     note = sentences(
         _widest_pair(gate),
         sentence(gate_reason(gate, evaluation)),
@@ -80,11 +79,11 @@ def _gate_row(
         note = sentences(f"The current system has {shown_for(gate, gate.baseline)}.", note)
     return GateRow(
         status=gate.status,
-        title=title,
-        meaning=meaning,
+        title=with_scope(wording.title(), scope, gate.of_class, where_text(gate.where)),
+        meaning=wording.meaning(),
         observed=observed.figure,
         bound=observed.bound,
-        limit=limit,
+        limit=wording.limit(),
         note=note,
         plain=plain_gate(gate, evaluation, scope),
         next_step=gate_step(gate, bundle),
@@ -92,25 +91,6 @@ def _gate_row(
         coverage=_coverage(assessed, gate.where),
         why=gate.why,
     )
-
-
-def _meaning(gate: GateResult, evaluation: Evaluation) -> str:
-    """What the gate's figure counts, and whose opinion that is."""
-    meaning, judge = gate.definition.meaning, None
-    if gate.check is not None:
-        judge = evaluation.checks[gate.check].judge
-    if gate.measure is not None:
-        measure = evaluation.measures[gate.measure]
-        meaning, judge = f"the average over {measure.over}", measure.judge
-        if gate.percentile is not None:
-            meaning = f"{measure.over} that meet the limit"
-    if isinstance(gate.definition, CountMetric) and evaluation.dataset.split == "regression":
-        meaning += ", or unanswered known cases"
-    if gate.rule == "gap_at_most":
-        meaning = f"the widest difference in {meaning}"
-    if judge:
-        return f"{meaning}, in the opinion of {judge}"
-    return meaning
 
 
 def _widest_pair(gate: GateResult) -> str | None:
@@ -171,8 +151,7 @@ def _how_to_settle(gate: GateResult, evaluation: Evaluation) -> str | None:
         return None
     steps = []
     if gate.labels_missing:
-        missing = "missing label" if gate.measure is None else "missing value"
-        steps.append(f"add the {plural(gate.labels_missing, missing)}")
+        steps.append(f"add the {plural(gate.labels_missing, wording_of(gate).missing)}")
     if needed := _fresh_test(gate, evaluation):
         steps.append(f"run a fresh test with {needed} for an 80% chance of passing if the results stay the same")
     if steps:
@@ -183,19 +162,9 @@ def _how_to_settle(gate: GateResult, evaluation: Evaluation) -> str | None:
 
 
 def _fresh_test(gate: GateResult, evaluation: Evaluation) -> str | None:
-    """As `694 labelled answers`."""
-    metric = gate.definition
-    if not gate.fresh_test:
-        return None
-    if gate.measure is not None:
-        needed = f"{gate.fresh_test:,} measured {evaluation.measures[gate.measure].over}"
-    elif isinstance(metric, RateMetric):
-        needed = f"{gate.fresh_test:,} labelled {metric.over}"
-        if metric.of_groups:
-            return needed
-    else:
-        return None
-    if evaluation.counts.groups:
+    needed, metric = wording_of(gate, evaluation).fresh_test(gate), gate.definition
+    counts_groups = isinstance(metric, RateMetric) and metric.of_groups
+    if needed and evaluation.counts.groups and not counts_groups:
         return f"{needed}, each from a group of its own,"
     return needed
 

@@ -1,11 +1,12 @@
 """What happens next and who does it, in plain words. The gates' notes have the keys and commands for engineers."""
 
 from releaserecord.record.counted.bundle import Counted
+from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.figures.assessment import GateResult
 from releaserecord.record.figures.reasons import Reason
-from releaserecord.record.metrics import RateMetric
 from releaserecord.report.assessed import AssessedQueue
 from releaserecord.report.words.digits import plural
+from releaserecord.report.words.gate_sorts import wording_of
 from releaserecord.report.words.prose import cut
 
 _LONGEST_NAME = 60
@@ -75,22 +76,22 @@ def gate_step(gate: GateResult, bundle: Counted) -> str:
     """What would settle a gate. Empty if it passed."""
     if gate.status == "pass":
         return ""
-    return owner_step(bundle, _action(gate))
+    return owner_step(bundle, _action(gate, bundle.evaluations[gate.evaluation]))
 
 
-def _action(gate: GateResult) -> str:
+def _action(gate: GateResult, evaluation: Evaluation) -> str:
     if gate.status == "fail":
         return "improve the system and test it again"
     if gate.checks_needed:
         return f"have people check {plural(gate.checks_needed, 'further answer')}, drawn at random"
     if gate.reason in ACTIONS:
         return ACTIONS[gate.reason]
-    larger = "run a larger test on new cases"
-    if gate.fresh_test and isinstance(gate.definition, RateMetric):
-        larger += f" (about {gate.fresh_test:,} labelled {gate.definition.over})"
+    wording, larger = wording_of(gate, evaluation), "run a larger test on new cases"
+    if size := wording.fresh_test(gate):
+        larger += f" (about {size})"
     if gate.labels_missing:
-        missing = "missing label" if gate.measure is None else "missing value"
-        return f"add the {plural(gate.labels_missing, missing)} behind this result (answered or not), or {larger}"
+        missing = plural(gate.labels_missing, wording.missing)
+        return f"add the {missing} behind this result (answered or not), or {larger}"
     return larger
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from releaserecord.assess.figures.rates import plain_rate
+from releaserecord.record.counted.gate_sorts import RateLimit
 from releaserecord.record.counted.slices import Where, find_dimension
 from releaserecord.record.figures.assessment import GateResult
 from releaserecord.record.figures.evaluation import Block, Rate
@@ -12,7 +13,7 @@ from releaserecord.record.metrics import RateMetric
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import plural
-from releaserecord.report.words.plain_gates import rate_clause
+from releaserecord.report.words.gate_sorts import rate_clause
 from releaserecord.report.words.prose import Text, bold, line, named, where_text
 
 _FEWEST = 30
@@ -69,7 +70,7 @@ def _is_judges(gate: GateResult, rate: Rate) -> bool:
 
 def _is_overall(gate: GateResult, assessed: AssessedEvaluation) -> bool:
     """Slices have rates only for the positive class, and none that is projected to real traffic."""
-    if gate.where or gate.projected or gate.rule != gate.definition.rule:
+    if gate.where or gate.projected or not isinstance(gate.sort, RateLimit):
         return False
     return gate.of_class in (None, assessed.evaluation.positive_class)
 

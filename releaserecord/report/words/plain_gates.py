@@ -4,15 +4,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from releaserecord.record.counted.evaluation import Evaluation
-from releaserecord.record.counted.named import share_needed
+from releaserecord.record.counted.gate_sorts import Sort
 from releaserecord.record.figures.assessment import GateResult
 from releaserecord.record.figures.reasons import Reason
-from releaserecord.record.metrics import CountMetric, RateMetric
 from releaserecord.report.assessed import AssessedQueue
 from releaserecord.report.words import digits
-from releaserecord.report.words.digits import Shown, spelled
-from releaserecord.report.words.limits import limit_text, with_scope, within_text
-from releaserecord.report.words.observed import observed_by, shown_for, unit_of
+from releaserecord.report.words.digits import spelled
+from releaserecord.report.words.gate_sorts import Wording, is_range, shown_for, with_scope, wording_of
+from releaserecord.report.words.limits import within_text
 from releaserecord.report.words.prose import capitalised, sentence, sentences, where_text
 from releaserecord.report.words.reasons import gate_reason, reason_text
 
@@ -43,42 +42,34 @@ class PlainGate:
 
 def plain_gate(gate: GateResult, evaluation: Evaluation, scope: str | None) -> PlainGate:
     """`scope` names the evaluation, when there are several."""
-    observed, limit = observed_by(gate, evaluation), _limit(gate, evaluation)
-    worst = "" if gate.definition.is_fact else observed.worst
-    subject = _subject(gate, evaluation)
-    of_class = f"for “{gate.of_class}”" if gate.of_class else None
-    place = f"where {where_text(gate.where)}" if gate.where else None
-    test = f"in “{scope}”" if scope else None
-    confined = " ".join(filter(None, [test, of_class, place]))
+    wording = wording_of(gate, evaluation)
+    observed, subject, limit = wording.observed(gate), wording.plain_subject(), wording.plain_limit()
+    worst = observed.worst if wording.is_judged_by_a_bound() else ""
+    result, found = "no result", f"there is no result for {subject}"
+    if observed.figure.is_defined:
+        result, found = wording.plain_result(observed.figure), wording.plain_finding(gate, observed.figure)
 
     # Names come after the figure: one that is written right to left would reorder the digits that follow it.
-    found = sentences(_found(gate, subject, _one_figure(gate, observed.figure)), confined)
+    confined = _confined_to(gate, scope)
+    found = sentences(found, confined)
     if current := _current_system(gate):
         found += f", and {current}"
     return PlainGate(
         subject=with_scope(capitalised(subject), confined),
-        result=_result(gate, observed.figure),
+        result=result,
         worst=_could_be(worst, observed.figure.lead),
         limit=limit,
         note=sentences(sentence(_current_system(gate)), sentence(gate_reason(gate, evaluation))),
-        picture=_picture(gate),
-        finding=sentence(found + _standing(gate, evaluation, worst, limit)),
+        picture=_picture(gate, wording),
+        finding=sentence(found + _standing(gate, evaluation, wording, worst)),
     )
 
 
-def _is_range(gate: GateResult) -> bool:
-    """Whether missing labels leave the result open."""
-    return gate.range is not None and gate.range.low != gate.range.high
-
-
-def _one_figure(gate: GateResult, figure: Shown) -> Shown:
-    """The rate among known labels in place of a range, where the finding's “could be” allows for the rest."""
-    rate = gate.rate
-    if rate is None or rate.value is None or rate.corrected or gate.projected or gate.reason:
-        return figure
-    if not isinstance(gate.definition, RateMetric) or gate.rule != gate.definition.rule or not _is_range(gate):
-        return figure
-    return Shown(digits.percent(rate.value, rate.n, limit=gate.limit), figure.counts)
+def _confined_to(gate: GateResult, scope: str | None) -> str:
+    test = f"in “{scope}”" if scope else None
+    of_class = f"for the class “{gate.of_class}”" if gate.of_class else None
+    place = f"where {where_text(gate.where)}" if gate.where else None
+    return " ".join(filter(None, [test, of_class, place]))
 
 
 def _could_be(worst: str, result: str) -> str:
@@ -87,92 +78,36 @@ def _could_be(worst: str, result: str) -> str:
     return f"could be {worst}"
 
 
-def _subject(gate: GateResult, evaluation: Evaluation) -> str:
-    subject = gate.definition.meaning
-    if gate.check is not None:
-        subject = f"answers that pass “{gate.check}”"
-    if gate.measure is not None:
-        subject = f"the average “{gate.measure}”"
-    if gate.measure is not None and gate.percentile is not None:
-        amount = f"{digits.exact(gate.limit)} {unit_of(gate, evaluation)}".strip()
-        subject = f"{evaluation.measures[gate.measure].over} with “{gate.measure}” {_rule(gate)} {amount}"
-    if isinstance(gate.definition, CountMetric) and evaluation.is_regression:
-        subject += ", counting those not answered"
-    if gate.rule == "gap_at_most":
-        return f"the widest gap by {gate.each} in {subject}"
-    return subject
-
-
-def _rule(gate: GateResult) -> str:
-    return gate.rule.replace("_", " ")
-
-
-def _plain_limit(gate: GateResult) -> float:
-    """A percentile's result is a share of the values, so its limit is given as one too."""
-    if gate.percentile is None:
-        return gate.limit
-    return round(share_needed(gate.percentile, gate.rule == "at_least"), 12)
-
-
-def _limit(gate: GateResult, evaluation: Evaluation) -> str:
-    if gate.percentile is not None:
-        return f"at least {digits.share(_plain_limit(gate))}"
-    return limit_text(gate.definition, gate.rule, gate.limit, unit_of(gate, evaluation))
-
-
-def _result(gate: GateResult, figure: Shown) -> str:
-    if not figure.is_defined:
-        return "no result"
-    if gate.rate is None and gate.rule == "worsens_at_most":
-        return str(figure)
-    if gate.rate is None or isinstance(gate.definition, CountMetric):
-        return f"{figure.lead} {figure.counts}".strip()  # what follows is a unit, or `of 25`
-    return spelled(figure)
-
-
-def _found(gate: GateResult, subject: str, figure: Shown) -> str:
-    metric = gate.definition
-    if not figure.is_defined:
-        return f"there is no result for {subject}"
-    if isinstance(metric, RateMetric) and gate.rule != "gap_at_most":
-        return rate_clause(metric, figure)
-    return f"{subject} came to {_result(gate, figure)}"
-
-
-def rate_clause(metric: RateMetric, figure: Shown) -> str:
-    """As `1.0% of answers were wrong (8 of 808)`."""
-    return spelled(Shown(f"{figure.lead} {metric.said or f'were {metric.meaning}'}", figure.counts))
-
-
 def _current_system(gate: GateResult) -> str:
     if gate.baseline is None or gate.baseline.value is None:
         return ""
     return f"the current system has {spelled(shown_for(gate, gate.baseline))}"
 
 
-def _standing(gate: GateResult, evaluation: Evaluation, worst: str, limit: str) -> str:
+def _standing(gate: GateResult, evaluation: Evaluation, wording: Wording[Sort], worst: str) -> str:
     """The rest of the finding: how the result stands against the limit, and why."""
+    limit = wording.plain_limit()
     if gate.reason:
         return f", and it must be {limit}. {_objection(gate)} {gate_reason(gate, evaluation)}"
     if gate.status == "fail":
         return f", but it must be {limit}"
     if gate.status == "pass":
-        allowing = f"; allowing for {_allowance(gate)} it could be {worst}" if worst else ""
+        allowing = f"; allowing for {_allowance(gate, wording)} it could be {worst}" if worst else ""
         return f"{allowing}, which meets the limit ({limit})"
-    return f", but {_uncertainty(gate)} it could be {worst or 'worse'}, and it must be {limit}"
+    return f", but {_uncertainty(gate, wording)} it could be {worst or 'worse'}, and it must be {limit}"
 
 
-def _allowance(gate: GateResult) -> str:
-    if not _is_range(gate) or (gate.rate and gate.rate.corrected):
+def _allowance(gate: GateResult, wording: Wording[Sort]) -> str:
+    if not is_range(gate) or (gate.rate and gate.rate.corrected):
         return "chance"
-    return "chance and missing labels" if gate.measure is None else "chance and missing values"
+    return f"chance and {wording.missing}s"
 
 
-def _uncertainty(gate: GateResult) -> str:
+def _uncertainty(gate: GateResult, wording: Wording[Sort]) -> str:
     if gate.checks_needed:
         return "with so few checked by people"
     if gate.labels_missing:
-        return f"allowing for {_allowance(gate)}"
+        return f"allowing for {_allowance(gate, wording)}"
     return "with so few cases"
 
 
@@ -182,16 +117,12 @@ def _objection(gate: GateResult) -> str:
     return "That is not shown, because"
 
 
-def _picture(gate: GateResult) -> Picture | None:
+def _picture(gate: GateResult, wording: Wording[Sort]) -> Picture | None:
     if gate.range is None:
         return None
-    better = gate.definition.better
-    if gate.percentile is not None:
-        better = "higher"
-    if gate.rule in ("worsens_at_most", "gap_at_most"):
-        better = "lower"
-    bound = None if gate.definition.is_fact else gate.bound
-    return Picture(low=gate.range.low, high=gate.range.high, bound=bound, limit=_plain_limit(gate), better=better)
+    limit, better = wording.scale()
+    bound = gate.bound if wording.is_judged_by_a_bound() else None
+    return Picture(low=gate.range.low, high=gate.range.high, bound=bound, limit=limit, better=better)
 
 
 def plain_queue(queue: AssessedQueue) -> PlainGate:

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.assess.queue.sent import sent_in_test
 from releaserecord.record.counted.evaluation import Sampling, Split
+from releaserecord.record.counted.gate_sorts import RateLimit
 from releaserecord.record.metrics.overall import COVERAGE
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words import digits, labels
 from releaserecord.report.words.evaluation import Portion, portions, size_text
+from releaserecord.report.words.gate_sorts import rate_clause
 from releaserecord.report.words.mapping import decided_text, quoted
-from releaserecord.report.words.plain_gates import rate_clause
 from releaserecord.report.words.prose import Text, joined, line, named, sentence
 
 _DRAWN: dict[Sampling, str] = {
@@ -60,7 +61,7 @@ def describe_test(assessed: AssessedEvaluation) -> Tested:
 
 def _results(assessed: AssessedEvaluation) -> str:
     """The main rate, always with how much was answered. A share that a gate prints is not printed again."""
-    gated = {gate.metric for gate in assessed.gates if not gate.where and gate.rule == gate.definition.rule}
+    gated = {gate.metric for gate in assessed.gates if not gate.where and isinstance(gate.sort, RateLimit)}
     main, counts = assessed.main_rate, assessed.figures.counts
     clauses = []
     if main.name not in gated and assessed.shown(main).is_defined:

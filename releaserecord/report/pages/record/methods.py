@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from releaserecord.record.counted.gate_sorts import MeanChange, MeanLimit, PercentileLimit, RateGap
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.layout.blocks import Block, Heading, Paragraph
 from releaserecord.report.layout.document import Layout
@@ -85,12 +86,12 @@ def _other_bounds(page: RecordPage) -> Iterator[Text]:
     """Describes only the bounds that this record uses."""
     if any(assessed.figures.judged for assessed in page.evaluations):
         yield _JUDGE
-    percentiles = {gate.percentile for gate in page.assessment.gates if gate.measure is not None}
-    if None in percentiles:
+    sorts = {type(gate.sort) for gate in page.assessment.gates}
+    if sorts & {MeanLimit, MeanChange}:
         yield _MEAN
-    if percentiles - {None}:
+    if PercentileLimit in sorts:
         yield _PERCENTILE
-    if any(gate.rule == "gap_at_most" for gate in page.assessment.gates):
+    if RateGap in sorts:
         yield _GAP
 
 

@@ -1,5 +1,6 @@
 """Which of an evaluation's rates get a row, and the limits that they are held to."""
 
+from releaserecord.record.counted.gate_sorts import RateLimit
 from releaserecord.record.counted.slices import Where
 from releaserecord.record.metrics import RateMetric
 from releaserecord.record.metrics.overall import LABEL_COMPLETION
@@ -26,14 +27,14 @@ def limit_on(assessed: AssessedEvaluation, metric: RateMetric, where: Where) -> 
     """The strictest limit on a rate in exactly this slice, or with no slice on the whole test."""
     limits = []
     for gate in assessed.gates:
-        gated = gate.definition
-        if gate.where != where or gate.rule not in ("at_least", "at_most") or not isinstance(gated, RateMetric):
+        sort = gate.sort
+        if gate.where != where or not isinstance(sort, RateLimit):
             continue
         if gate.of_class not in (None, assessed.evaluation.positive_class):
             continue
         if gate.metric == metric.name:
             limits.append(gate.limit)
-        elif gate.metric and are_opposites(gated, metric):
+        elif gate.metric and are_opposites(sort.metric, metric):
             limits.append(round(1 - gate.limit, 12))
     if metric.better == "higher":
         return max(limits, default=None)

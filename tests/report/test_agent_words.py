@@ -101,7 +101,7 @@ def test_groups_and_a_baseline_in_words(tmp_path):
     words = all_words(report_of(tmp_path, edit(ROWS, changes), {"rows": rows(4), "old": rows(5)}))
     assert "Group success | 100.0% (200/200)" in words
     assert "Check “ok”: The current system has 100.0% (400/400)." in words
-    assert "came to 1.00 worse (stars), but it must be at most 0.5 stars worse" in words
+    assert "was 1.00 stars worse than the current system's, but it must be at most 0.5 stars worse" in words
 
 
 def test_a_production_sample_is_named(tmp_path):

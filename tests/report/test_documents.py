@@ -74,7 +74,7 @@ def test_page_one_is_whole_and_nothing_runs_off_a_page(built, office, name):
         ),
         ("nothing answered", ["no result", "Nothing answered"]),
         ("500 slices", ["requests went unresolved", "no ids", "of them unmet"]),
-        ("crowded", ["fewer requests were answered correctly", "extra real cases"]),
+        ("crowded", ["fewer requests were answered correctly", "extra cases to catch"]),
     ],
 )
 def test_page_one_has_room_for(built, name, words):

@@ -110,12 +110,12 @@ FALSE_DISCOVERY_RATE = ClassRate(
 FALSE_POSITIVE_RATE = ClassRate(
     name="false_positive_rate",
     title="False positive rate",
-    meaning="other cases that raise an alarm",
-    said="of the other cases raised a false alarm",
+    meaning="false alarms among the cases that should raise none",
+    said="of the cases that should raise no alarm raised one",
     better="lower",
     numerator=_FALSE_ALARMS,
     rest=NEGATIVE - _FALSE_ALARMS,
-    over="other cases",
+    over="cases that should raise no alarm",
     when_empty="no real negatives",
 )
 FALSE_ALARMS = CountMetric(

@@ -44,10 +44,11 @@ def not_real_traffic(assessed: AssessedEvaluation) -> str | None:
     if dataset.prevalence is not None:
         positives = digits.share(dataset.prevalence)
         return (
-            f"Extra real cases were added to the test; figures for real traffic assume that {positives} are real cases."
+            "The test was enriched with extra cases to catch. "
+            f"Figures for real traffic assume that {positives} of requests are such cases."
         )
     if dataset.sampling == "enriched":
-        return "Extra real cases were added to the test, so alarms look more often real than they will be."
+        return "The test was enriched with extra cases to catch, so more of its alarms are right than will be in use."
     return None
 
 

@@ -23,7 +23,7 @@ ACTIONS = {
     Reason.EMPTY: "test it on cases that give this figure",
     Reason.NO_LABELS: "have the answers labelled",
     Reason.NO_SUCH_SLICE: "add such requests to the test, or correct their name",
-    Reason.PREVALENCE_UNKNOWN: "state how common real cases are in real traffic",
+    Reason.PREVALENCE_UNKNOWN: "state how common the cases to catch are in real traffic",
     Reason.NOT_PROJECTABLE: "test it on a random sample of real traffic",
     Reason.BASELINE_LACKS_FIGURE: "measure the same figure for the current system",
     Reason.BASELINE_UNDEFINED: "measure the same figure for the current system",

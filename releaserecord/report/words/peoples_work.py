@@ -74,7 +74,9 @@ def _each_day(queue: AssessedQueue) -> str:
     requests, sent = 24 * queue.plan.load.requests_per_hour, 24 * queue.escalations_per_hour
     daily = f"about {_whole(sent)} of {_whole(requests)} requests a day"
     if queue.result.reason is Reason.PREVALENCE_UNKNOWN:
-        return f"That would be {daily}, but real traffic has fewer real cases than the test."
+        return (
+            f"That would be {daily}, but the test was enriched with extra cases to catch, so real traffic will differ."
+        )
     in_test = sum(rate.value or 0 for rate in queue.result.sent.values())
     if requests and abs(sent / requests - in_test) > 1e-9:
         return f"In real traffic, expect {digits.percent(sent / requests)}: {daily}."

@@ -15,8 +15,10 @@ WORDS = {
     Reason.CURVE_INCOMPLETE: "the curve does not reach every request",
     Reason.SOME_UNLABELLED: "some answers have no label",
     Reason.NO_SUCH_SLICE: "the test has no such request",
-    Reason.PREVALENCE_UNKNOWN: "extra real cases were added to the test, and their true share of traffic is not given",
-    Reason.NOT_PROJECTABLE: ("extra real cases were added to the test, so this figure says nothing of real traffic"),
+    Reason.PREVALENCE_UNKNOWN: (
+        "the test was enriched with extra cases to catch, and their share of real traffic (prevalence) is not given"
+    ),
+    Reason.NOT_PROJECTABLE: "the test was enriched with extra cases to catch, so this figure does not hold in use",
     Reason.KNOWN_ERRORS: "the known errors, drawn or not, already miss the limit",
     Reason.BASELINE_LACKS_FIGURE: "the current system lacks this figure",
     Reason.BASELINE_UNDEFINED: "the current system's figure is undefined",

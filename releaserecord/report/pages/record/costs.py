@@ -46,7 +46,7 @@ def _provisos(assessed: AssessedEvaluation, cost: Cost) -> Iterator[str]:
     if cost.projected:
         yield "The figures below are projections to real traffic."
     elif assessed.evaluation.dataset.sampling == "enriched":
-        yield "The figures below are for the test set, with its extra real cases, and not for real traffic."
+        yield "The figures below are for the test set, with its extra cases to catch, and not for real traffic."
 
 
 def _policies(figures: EvaluationFigures, cost: Cost) -> Table:

@@ -19,7 +19,7 @@ _SPLITS: dict[Split, str] = {
 _DRAWN: dict[Sampling, str] = {
     "random": "drawn at random from real traffic",
     "curated": "curated",
-    "enriched": "with extra real cases added",
+    "enriched": "enriched with extra cases to catch",
 }
 
 

@@ -105,7 +105,8 @@ def projections(assessed: AssessedEvaluation) -> Iterator[Block]:
     columns = [Column("Figure", names_row=True), Column("In the test"), Column("Projection"), Column("95% interval")]
     share = digits.share(evaluation.dataset.prevalence)
     lead = (
-        f"The test set has extra real cases added. These are projections to traffic in which {share} of requests are "
+        "The test was enriched with extra cases to catch. "
+        f"These are projections to traffic in which {share} of requests are "
     )
     yield whole(
         Heading(3, "Projected to real traffic"),

@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from releaserecord.problems import MachineFailure, NotAuthentic, Problem, Refusal
+from releaserecord.problems import MachineFailure, NotAuthentic, Problem, Refusal, require_supported_system
 from releaserecord.version import __version__
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ else:
         """Each job's libraries are loaded when it is first used."""
         if name not in ("build", "check", "verify"):
             raise AttributeError(name)
+        require_supported_system()
         return getattr(import_module(f"releaserecord.workflows.{name}"), name)
 
 

@@ -4,13 +4,24 @@ import io
 import logging
 import os
 import sys
+import traceback
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import typer
 
 from releaserecord.cli import output
-from releaserecord.problems import Expired, MachineFailure, NotAuthentic, Problem, Refusal, catalogue
+from releaserecord.problems import (
+    Expired,
+    MachineFailure,
+    NotAuthentic,
+    Problem,
+    Refusal,
+    catalogue,
+    refusing_bad_paths,
+    require_supported_system,
+)
+from releaserecord.problems.secrecy import without_secrets
 
 DONE = 0
 FAILED = 1
@@ -29,7 +40,8 @@ def exit_for(cleared: bool) -> typer.Exit:
 def outcome(in_json: bool = False) -> Iterator[None]:
     """Turns each way that a job can stop into one message and its exit code."""
     try:
-        with _showing_messages():
+        require_supported_system()
+        with _showing_messages(), refusing_bad_paths():
             yield
     except Refusal as refusal:
         _show_refusal(refusal, in_json)
@@ -50,7 +62,7 @@ def outcome(in_json: bool = False) -> Iterator[None]:
         raise
     except Exception as error:
         if os.environ.get("RELEASERECORD_DEBUG"):
-            raise
+            typer.echo(without_secrets(traceback.format_exc()), err=True)
         output.line(f"error: {_failure(error)}", "red", err=True)
         raise typer.Exit(FAILED) from None
 

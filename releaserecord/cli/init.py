@@ -1,3 +1,4 @@
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -16,7 +17,7 @@ def init(
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Its sheet, for xlsx.")] = None,
 ) -> None:
     """Write a commented bundle to fill in."""
-    if path.is_dir():
+    if os.path.isdir(path):
         path = path / "bundle.yaml"
     elif path.suffix.lower() not in ("", ".yaml", ".yml"):
         raise typer.BadParameter(f"PATH is the YAML bundle to create; to read results, write --from {path}")

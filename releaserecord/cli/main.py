@@ -1,9 +1,14 @@
 import atexit
 import gc
 import os
+import re
 import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
 
 import typer
+from typer.core import TyperGroup
 
 from releaserecord.cli import (
     approve,
@@ -23,9 +28,36 @@ from releaserecord.cli import (
     threshold,
     verify,
 )
+from releaserecord.problems.secrecy import without_secrets
 from releaserecord.version import __version__
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+_EXTRA_ARGUMENTS = re.compile(r"(?<=unexpected extra argument).*", re.DOTALL)
+
+
+class _Commands(TyperGroup):
+    """Keeps secrets out of Typer's own usage errors, which quote what was typed."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        with _discreetly():
+            return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        with _discreetly():
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _discreetly() -> Iterator[None]:
+    try:
+        yield
+    except typer.TyperException as error:
+        # A stray word may be a passphrase, or part of a key that the shell split.
+        advice = "s, not shown as they may be secret. Put quotes around a value that has spaces."
+        error.message = without_secrets(_EXTRA_ARGUMENTS.sub(advice, error.message))
+        raise
+
+
+app = typer.Typer(cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
     demo.demo,
     init.init,

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 import typer
 
+from releaserecord.problems.secrecy import without_secrets
 from releaserecord.text import printable
 
 COLOURS = {"pass": "green", "fail": "red", "unproven": "yellow"}
@@ -20,6 +21,8 @@ _NARROWEST = 40
 def line(text: str = "", colour: str | None = None, err: bool = False) -> None:
     """One line, in which users' text cannot move the cursor."""
     progress("")
+    if err:
+        text = without_secrets(text)
     typer.secho(printable(text), fg=colour, bold=colour is not None, err=err)
 
 

@@ -1,14 +1,26 @@
 """The ways a job can stop. A failed gate is none of them: it is a value in the assessment."""
 
 import difflib
+import errno
 import tomllib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, wraps
+from importlib import import_module
 from pathlib import Path
+from typing import ParamSpec, TypeVar
+
+from releaserecord.problems.secrecy import without_secrets
 
 Place = tuple[str | int, ...]
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+_UNREACHABLE = {errno.ENOTDIR, errno.ENAMETOOLONG, errno.ELOOP, errno.EACCES}
+"""What is wrong with a path, and not with the machine, whatever is done with it."""
+_UNREADABLE = _UNREACHABLE | {errno.ENOENT, errno.EISDIR, errno.EPERM, errno.ENXIO}
+_UNWRITABLE = _UNREADABLE | {errno.EROFS, errno.EEXIST, errno.EINVAL, errno.EILSEQ, errno.EBUSY, errno.EXDEV}
 
 
 @dataclass(frozen=True)
@@ -38,6 +50,11 @@ class Problem:
     def __post_init__(self) -> None:
         if self.code not in catalogue():
             raise LookupError(f"the code `{self.code}` needs an entry in problems/catalogue.toml")
+        for name in ("message", "fix", "file"):
+            if text := getattr(self, name):
+                object.__setattr__(self, name, without_secrets(text))
+        place = tuple(without_secrets(step) if isinstance(step, str) else step for step in self.place)
+        object.__setattr__(self, "place", place)
 
     @property
     def field(self) -> str:
@@ -70,6 +87,9 @@ class Refusal(Exception):
 class NotAuthentic(Exception):
     """A document or archive is altered, incomplete, about something else, or signed by someone untrusted."""
 
+    def __init__(self, message: str) -> None:
+        super().__init__(without_secrets(message))
+
 
 class Expired(NotAuthentic):
     """A signature is intact, but its signer's time has run out, and nothing proves that it was made before then."""
@@ -82,6 +102,18 @@ class Expired(NotAuthentic):
 
 class MachineFailure(Exception):
     """Something outside the evidence failed: a missing library, an unreachable timestamp authority."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(without_secrets(message))
+
+
+def require_supported_system() -> None:
+    """Raises `MachineFailure` on a system that cannot lock a folder, as every job may have to."""
+    try:
+        import_module("fcntl")
+    except ImportError:
+        message = "this system is not supported, as it has no `fcntl` file locks: use Linux or macOS, or WSL on Windows"
+        raise MachineFailure(message) from None
 
 
 @contextmanager
@@ -103,8 +135,49 @@ def reading(path: Path) -> Iterator[None]:
     """An input that is absent or closed to us is the user's to fix; other I/O errors are the machine's."""
     try:
         yield
-    except (FileNotFoundError, NotADirectoryError, IsADirectoryError, PermissionError) as error:
+    except OSError as error:
+        if error.errno not in _UNREADABLE:
+            raise
         raise Refusal(Problem("unreadable-file", f"cannot read {path}: {error.strerror}", file=str(path))) from None
+
+
+@contextmanager
+def writing(path: Path) -> Iterator[None]:
+    """An output's path that cannot be used is the user's to fix; a full disk and the like are the machine's."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in _UNWRITABLE:
+            raise
+        raise Refusal(Problem("bad-path", f"cannot write {path}: {error.strerror}")) from None
+
+
+@contextmanager
+def refusing_bad_paths() -> Iterator[None]:
+    """For a whole job. Merely asking whether a path exists fails if it is too long, or in a folder closed to us."""
+    try:
+        yield
+    except (OSError, RuntimeError) as raised:
+        # `Path.resolve` reports a loop of links as a RuntimeError.
+        error = raised if isinstance(raised, OSError) else raised.__context__
+        if not isinstance(error, OSError) or error.errno not in _UNREACHABLE or error.filename is None:
+            raise
+        raise Refusal(Problem("bad-path", f"cannot use {error.filename}: {error.strerror}")) from None
+
+
+def public_job(job: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Marks a function of the Python interface, so that it stops as the command does."""
+
+    @wraps(job)
+    def run(*arguments: Arguments.args, **keywords: Arguments.kwargs) -> Result:
+        try:
+            with refusing_bad_paths():
+                return job(*arguments, **keywords)
+        except (Refusal, NotAuthentic, MachineFailure) as error:
+            error.__context__ = None  # a library's own error may hold a whole path or file, which may be a key
+            raise
+
+    return run
 
 
 def dotted(place: Place) -> str:
@@ -112,9 +185,12 @@ def dotted(place: Place) -> str:
 
 
 def quoted(words: Iterable[object], most: int = 12) -> str:
-    listed = [text if len(text) <= 60 else text[:59] + "…" for text in map(str, words)]
+    listed = list(map(str, words))
+    # A key is hidden before it is cut, as its start alone may not be recognised.
+    texts = map(without_secrets, listed[:most])
+    shown = [text if len(text) <= 60 else text[:59] + "…" for text in texts]
     more = f" and {len(listed) - most:,} more" if len(listed) > most else ""
-    return ", ".join(f"`{word}`" for word in listed[:most]) + more
+    return ", ".join(f"`{text}`" for text in shown) + more
 
 
 def suggest(word: str, known: Iterable[str]) -> str:

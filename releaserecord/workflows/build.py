@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from releaserecord.bundle.parsing.load import Input
+from releaserecord.problems import public_job
 from releaserecord.record.documents.record import Record, Source
 from releaserecord.record.figures.assessment import Assessment, Status
 from releaserecord.record.standards import SystemStandards
@@ -46,6 +47,7 @@ class Built:
         return notebook_page(self.assessment, self.evidence, signed_text(self.id), self.standards)
 
 
+@public_job
 def build(
     bundle: Input,
     key: str | Path,

@@ -6,7 +6,7 @@ from pathlib import Path
 from releaserecord.counting.engine import open_engine
 from releaserecord.counting.propose import Proposal, propose
 from releaserecord.workflows.steps.starter import Starter
-from releaserecord.workflows.steps.writing import exists, write_file
+from releaserecord.workflows.steps.writing import check_absent, write_file
 
 
 def init(path: Path, rows: Path | None, encoding: str | None = None, sheet: str | None = None) -> Proposal:
@@ -14,8 +14,7 @@ def init(path: Path, rows: Path | None, encoding: str | None = None, sheet: str 
 
     Raises Refusal if `path` exists, or `rows` cannot be read.
     """
-    if path.exists():
-        raise exists(path)
+    check_absent(path)
     proposal = Proposal()
     rows_from_bundle = None
     if rows:

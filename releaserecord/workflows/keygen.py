@@ -9,7 +9,7 @@ from releaserecord.problems import Problem, Refusal
 from releaserecord.signing.keys.generate import generate
 from releaserecord.signing.keys.key import Passphrase
 from releaserecord.text import printable
-from releaserecord.workflows.steps.writing import exists, write_file
+from releaserecord.workflows.steps.writing import check_absent, write_file
 
 _LONGEST_NAME = 64  # bytes: X.509's limit on a common name
 _OWNER_ONLY = 0o600
@@ -31,8 +31,7 @@ def keygen(path: Path, name: str, passphrase: Passphrase) -> KeyFiles:
     stem = str(path).removesuffix(".pem")
     files = KeyFiles(key=Path(f"{stem}.pem"), certificate=Path(f"{stem}.crt"))
     for file in (files.key, files.certificate):
-        if file.exists():
-            raise exists(file)
+        check_absent(file)
     new = generate(name.strip(), passphrase(), clock.now())
     write_file(files.key, new.secret, _OWNER_ONLY)
     try:

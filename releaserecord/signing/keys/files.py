@@ -42,12 +42,13 @@ def _unlock(name: str, data: bytes, passphrase: Passphrase) -> _Contents:
     with suppress(*_CANNOT_OPEN):
         return parse(data, None)
     if parse is _parse_pem and b"ENCRYPTED" not in data:
-        raise bad_key(f"{name} is damaged")
+        cause = ": its line ends are written as `\\n`" if b"-----\\n" in data else ""
+        raise bad_key(f"{name} is damaged{cause}")
     secret = passphrase()
     if not secret:
         raise wrong_passphrase(f"{name} needs a passphrase, and none was given")
     try:
-        return parse(data, secret.encode())
+        return parse(data, secret.encode(errors="surrogateescape"))
     except _CANNOT_OPEN:
         raise wrong_passphrase(f"the passphrase does not open {name}") from None
 

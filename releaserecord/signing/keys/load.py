@@ -1,9 +1,10 @@
 """Opens the key that a user names, and checks that it may sign today."""
 
+import os
 from datetime import datetime
 from pathlib import Path
 
-from releaserecord.problems import reading
+from releaserecord.problems import Problem, Refusal, reading
 from releaserecord.signing import algorithms
 from releaserecord.signing.keys import files, token
 from releaserecord.signing.keys.key import Key, Passphrase, bad_key
@@ -27,7 +28,11 @@ def _open(given: str, passphrase: Passphrase) -> Key:
     if given.startswith("pkcs11:"):
         return token.open_key(given, passphrase)
     if "-----BEGIN" in given:
-        return files.open_key("the key", given.encode(), passphrase)
+        return files.open_key("the key", given.encode(errors="replace"), passphrase)
+    if not os.path.lexists(given):
+        message = "the key is no file that exists, PEM text or `pkcs11:` URI; it is not shown, as it may be a secret"
+        fix = "check the path in `--key` or RELEASERECORD_KEY; as text, give the whole PEM file, not encoded in base64"
+        raise Refusal(Problem("unreadable-file", message, fix=fix))
     path = Path(given)
     with reading(path), path.open("rb") as file:
         data = file.read(_LARGEST_KEY_FILE)

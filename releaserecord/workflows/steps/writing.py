@@ -4,11 +4,11 @@ import errno
 import os
 import shutil
 from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from releaserecord.counting.scratch import scratch_folder
-from releaserecord.problems import Problem, Refusal
+from releaserecord.problems import Problem, Refusal, writing
 
 
 def exists(path: Path) -> Refusal:
@@ -18,6 +18,7 @@ def exists(path: Path) -> Refusal:
 
 def check_free(folder: Path) -> None:
     """Raises `Refusal` unless the folder is absent or empty, so that a command can stop before its slow work."""
+    _check_reachable(folder)
     if folder.is_symlink():
         raise exists(folder)
     is_empty_folder = folder.is_dir() and not any(folder.iterdir())
@@ -27,8 +28,15 @@ def check_free(folder: Path) -> None:
 
 def check_absent(file: Path) -> None:
     """Raises `Refusal` if the name is taken, so that a command can stop before its slow work."""
+    _check_reachable(file)
     if os.path.lexists(file):
         raise exists(file)
+
+
+def _check_reachable(path: Path) -> None:
+    """Raises `Refusal` for a path that lies under a file, is too long, or leads through a closed folder."""
+    with writing(path), suppress(FileNotFoundError):
+        path.lstat()
 
 
 def flush(folder: Path) -> None:
@@ -60,7 +68,8 @@ def write_folder(folder: Path, files: Mapping[str, bytes], staging: Path | None 
     except OSError as error:
         if error.errno in (errno.ENOTEMPTY, errno.EEXIST):
             raise exists(folder) from None
-        raise
+        with writing(folder):
+            raise
     finally:
         shutil.rmtree(staging, ignore_errors=True)
     flush(folder.absolute().parent)
@@ -100,7 +109,22 @@ def _write(path: Path, data: bytes, mode: int = 0o666) -> None:
 
 @contextmanager
 def _staging_beside(path: Path) -> Iterator[Path]:
+    """Raises `Refusal` if nothing can be written at `path`."""
     parent = path.absolute().parent
-    parent.mkdir(parents=True, exist_ok=True)
-    with scratch_folder(parent) as scratch:
+    _check_reachable(path)
+    with writing(path), folder_made(parent), scratch_folder(parent) as scratch:
         yield scratch / "output"
+
+
+@contextmanager
+def folder_made(folder: Path) -> Iterator[None]:
+    """Makes the folder and those above it. If the block fails, those that were made and are empty are removed."""
+    missing = [above for above in (folder, *folder.parents) if not os.path.lexists(above)]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        yield
+    except BaseException:
+        for made in missing:
+            with suppress(OSError):
+                made.rmdir()
+        raise

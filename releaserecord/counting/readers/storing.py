@@ -8,6 +8,7 @@ from pathlib import Path
 
 from releaserecord.bundle.keys.rows import Rows
 from releaserecord.counting.engine import progress
+from releaserecord.counting.files import is_gzip, open_text
 from releaserecord.counting.readers import numbers
 from releaserecord.counting.readers.loaded import Loaded
 from releaserecord.counting.readers.long_cells import ANSWERS, LONGEST_CELL, shorten, shorten_answer
@@ -91,19 +92,21 @@ def _short_answer(job: Job, text: str) -> str:
     return f"CASE WHEN strlen({text}) > {LONGEST_CELL} THEN {function}({text}) ELSE {text} END"
 
 
-def read_csv(width: int, longest_line: int = 0) -> str:
+def read_csv(width: int, longest_line: int = 0, has_short_rows: bool = False) -> str:
     """SQL that reads a CSV file strictly, as the text columns `c0`, `c1` and so on.
 
     Its parameters are the path as a `pattern`, the lines to skip, the separator and the compression.
     `longest_line` is in bytes, and matters only if it is more than DuckDB allows by itself.
     """
     columns = ", ".join(f"c{index}: 'VARCHAR'" for index in range(width))
-    sizes = ""
+    options = "null_padding = true, " if has_short_rows else ""
     if longest_line > _DUCKDB_LINE_BYTES:
-        sizes = f"max_line_size = {longest_line}, buffer_size = {2 * longest_line}, parallel = false, "
+        options += f"max_line_size = {longest_line}, buffer_size = {2 * longest_line}, "
+    if options:
+        options += "parallel = false, "
     return (
         "read_csv(?, skip = ?, delim = ?, compression = ?, auto_detect = false, header = false, quote = '\"', "
-        f"escape = '\"', hive_partitioning = false, {sizes}columns = {{{columns}}})"
+        f"escape = '\"', hive_partitioning = false, {options}columns = {{{columns}}})"
     )
 
 
@@ -112,14 +115,26 @@ def pattern(path: Path) -> str:
     return glob.escape(str(path.resolve()))
 
 
+def compression_of(job: Job) -> str:
+    """As DuckDB names it. Raises Refusal for a gzip file that is cut or damaged, which DuckDB would count as whole."""
+    if not is_gzip(job.path):
+        return "uncompressed"
+    with open_text(job.path, "latin-1") as file:
+        while file.read(1 << 22):
+            pass
+    return "gzip"
+
+
 def spool(job: Job, loaded: Loaded, aliases: Sequence[str], rows: Iterable[CellRow]) -> None:
-    """Stores rows that have one cell for each alias. `loaded.found` may grow while they are read."""
+    """Stores rows that have one cell for each alias. `aliases` and `loaded.found` may grow while they are read."""
     lines = array("q")
-    longest = 0
+    longest = first_width = 0
     path = job.engine.scratch / "spool.csv"
     with path.open("w", encoding="utf-8", errors="replace", newline="") as file:
         writer = csv.writer(file, quoting=csv.QUOTE_ALL, lineterminator="\n")
         for line, cells in rows:
+            if not lines:
+                first_width = len(cells)
             lines.append(line)
             short = [
                 cell if len(cell) <= LONGEST_CELL else _shortened(job, aliases[index], cell)
@@ -130,7 +145,7 @@ def spool(job: Job, loaded: Loaded, aliases: Sequence[str], rows: Iterable[CellR
                 progress.info("Reading %s: %s rows", job.path.name, f"{len(lines):,}")
     loaded.lines = lambda rows: [lines[row] for row in rows]
     texts = {alias: f"c{index}" for index, alias in enumerate(aliases, len(_PADDING)) if alias in loaded.found}
-    source = read_csv(len(_PADDING) + len(aliases), longest * _MOST_BYTES_IN_A_CHARACTER)
+    source = read_csv(len(_PADDING) + len(aliases), longest * _MOST_BYTES_IN_A_CHARACTER, first_width < len(aliases))
     store(job, loaded, texts, source, pattern(path), 0, ",", "none")
     path.unlink()
 

@@ -6,10 +6,10 @@ from itertools import islice
 
 import duckdb
 
-from releaserecord.counting.files import is_gzip, is_utf8, open_text
+from releaserecord.counting.files import is_utf8
 from releaserecord.counting.readers.loaded import Loaded
 from releaserecord.counting.readers.reader import Job, Reader
-from releaserecord.counting.readers.storing import pattern, read_csv, store
+from releaserecord.counting.readers.storing import compression_of, pattern, read_csv, store
 from releaserecord.counting.readers.tables.dialect import (
     TAB,
     Dialect,
@@ -18,7 +18,8 @@ from releaserecord.counting.readers.tables.dialect import (
     rows_of,
     separator_and_header,
 )
-from releaserecord.counting.readers.tables.grid import Header, columns_of, filled, load_below, refuse_strays
+from releaserecord.counting.readers.tables.grid import columns_of, load_below, refuse_strays
+from releaserecord.counting.readers.tables.header import Header, filled
 
 _MOST_COLUMNS_FOR_DUCKDB = 200
 
@@ -55,13 +56,9 @@ def _suits_duckdb(job: Job, header: Header) -> bool:
 
 def _store_with_duckdb(job: Job, loaded: Loaded, separator: str) -> bool:
     """Twenty times as fast as Python. False: DuckDB declined the file, and nothing was stored."""
-    compression = "none"
-    if is_gzip(job.path):
-        compression = "gzip"
-        _check_gzip(job)
     width = len(loaded.header)
     texts = {alias: f"c{index}" for alias, index in loaded.found.items()}
-    parameters = pattern(job.path), 1, separator, compression
+    parameters = pattern(job.path), 1, separator, compression_of(job)
     loaded.lines = lambda rows: _lines_of(job, separator, rows)
     try:
         store(job, loaded, texts, read_csv(width), *parameters, blank=_blank_or_declined(width, separator))
@@ -80,13 +77,6 @@ def _blank_or_declined(width: int, separator: str) -> str:
     may_hold_rows = f"CASE WHEN {spans_lines} THEN {separators} = {line_ends} * {width - 1} END"
     # The test of the first cell spares nearly every row the joining of its cells.
     return f"CASE WHEN {may_hold_rows} THEN error('declined') WHEN c0 > ' ~' THEN false ELSE tidy({text}) = '' END"
-
-
-def _check_gzip(job: Job) -> None:
-    """DuckDB does not check a gzip file's end or checksum, and would count a cut one as whole."""
-    with open_text(job.path, "latin-1") as file:
-        while file.read(1 << 22):
-            pass
 
 
 def _lines_of(job: Job, separator: str, rows: Sequence[int]) -> list[int]:

@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import islice
 from typing import TYPE_CHECKING, TextIO
 
@@ -14,7 +14,7 @@ from releaserecord.bundle import limits
 from releaserecord.counting.files import open_text, refusal
 from releaserecord.counting.readers.reader import CellRow, Job
 from releaserecord.counting.readers.storing import pattern
-from releaserecord.counting.readers.tables.grid import TOP_ROWS, Header, filled, find_header
+from releaserecord.counting.readers.tables.header import TOP_ROWS, Header, filled, find_header
 
 if TYPE_CHECKING:
     from _csv import Reader as Parser
@@ -22,7 +22,8 @@ if TYPE_CHECKING:
 TAB = "\t"
 _SEPARATORS = (",", ";", TAB, "|")
 _CHARACTERS_TO_SNIFF = 100_000
-_QUOTED_NAMES_BETWEEN_SPACES = re.compile(r'"[^"]*"( "[^"]*")+')
+_QUOTED_NAMES_BETWEEN_SPACES = re.compile(r'^"[^"\n]*"(( "[^"\n]*")+$|\n"[^"\n]*" [^\s,;|])', re.MULTILINE)
+"""Several names, or one above a row's name and its value."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,8 @@ class Dialect:
 
 def likely_separators(job: Job) -> Sequence[str]:
     """Spaces separate only a header of quoted names, as R's `write.table` writes it."""
-    if _QUOTED_NAMES_BETWEEN_SPACES.fullmatch(_top_lines(job)[0]):
+    top = "\n".join(_top_lines(job))
+    if _QUOTED_NAMES_BETWEEN_SPACES.match(top, top.find('"')):
         return [" "]
     return _SEPARATORS
 
@@ -50,15 +52,14 @@ def separator_and_header(job: Job, separators: Sequence[str]) -> tuple[str, Head
     """
     headers = {}
     for separator in separators:
-        with closing(rows_of(job, Dialect(separator), strict=False)) as rows:
-            header = find_header(rows, job.wanted)
+        header = find_header(_top_rows(job, separator), job.wanted)
         # Any separator fits a file of one column, and only the usual one is sure to have been quoted in it.
         if header is not None and (len(header.cells) > 1 or separator == separators[0]):
             headers[separator] = header
     if not headers:
         raise refusal("no-rows", job.path, f"{job.path.name} is empty")
     best = _best_separator(job, headers)
-    return best, _with_row_names(job, best, headers[best])
+    return best, headers[best]
 
 
 def _best_separator(job: Job, headers: dict[str, Header]) -> str:
@@ -87,31 +88,48 @@ def _sniff_separator(job: Job) -> str:
         return ","
 
 
-def _with_row_names(job: Job, separator: str, header: Header) -> Header:
+def _top_rows(job: Job, separator: str) -> Iterator[CellRow]:
+    """The rows among which the header is, each with a cell for every column that it reaches."""
+    lines = _top_lines(job)
+    short_line = _line_above_row_names(job, separator, lines)
+    for line, cells in _first_rows(job, Dialect(separator)):
+        if line == short_line:
+            yield line, ["", *cells]
+        elif separator == " " and '"' not in "".join(lines[:line]):
+            yield line, [" ".join(cells)]  # the words of a title
+        else:
+            yield line, cells
+
+
+def _first_rows(job: Job, dialect: Dialect) -> list[CellRow]:
+    with closing(rows_of(job, dialect, strict=False)) as rows:
+        return list(islice(rows, TOP_ROWS))
+
+
+def _line_above_row_names(job: Job, separator: str, lines: list[str]) -> int | None:
     """R's `write.table` starts each row with its name, and gives that column no cell in the header."""
-    with closing(rows_of(job, Dialect(separator, escapes_with_backslash=True), strict=False)) as rows:
-        below = [cells for line, cells in islice(rows, TOP_ROWS) if cells and line > header.line]
-    is_one_short = {len(cells) for cells in below} == {len(header.cells) + 1}
-    # A separator at the end of each row adds a cell too, but an empty one.
-    if is_one_short and filled([cells[-1] for cells in below]) and _are_row_names(job, separator, below):
-        return replace(header, cells=["", *header.cells])
-    return header
+    rows = [row for row in _first_rows(job, Dialect(separator, escapes_with_backslash=True)) if row[1]]
+    for index, (line, header) in enumerate(rows):
+        below = [cells for _, cells in rows[index + 1 :]]
+        is_one_short = {len(cells) for cells in below} == {len(header) + 1}
+        # A separator at the end of each row adds a cell too, but an empty one.
+        if is_one_short and filled([cells[-1] for cells in below]):
+            is_quoted = all(text.startswith('"') for text in lines[line - 1 : line + 1])
+            return line if _are_row_names([cells[0] for cells in below], separator, is_quoted) else None
+    return None
 
 
-def _are_row_names(job: Job, separator: str, rows: Sequence[Sequence[str]]) -> bool:
+def _are_row_names(names: Sequence[str], separator: str, is_quoted: bool) -> bool:
     """An unquoted decimal comma also makes each row one cell longer, so a comma needs R's quotes as well."""
-    names = [cells[0] for cells in rows]
     if len(set(names)) < len(names):
         return False
-    if all(line.startswith('"') for line in _top_lines(job)[:2]):
-        return True
-    return separator == TAB and all(name.isdecimal() for name in names)
+    return is_quoted or (separator == TAB and all(name.isdecimal() for name in names))
 
 
 def dialect_of(job: Job, separator: str, header: Header) -> Dialect:
     """The usual quoting, unless the rows fit the header only in another way."""
     usual = Dialect(separator)
-    if _top_lines(job)[0].startswith('"'):
+    if any(text.startswith('"') for text in _top_lines(job)[: header.line]):
         other = Dialect(separator, escapes_with_backslash=True)
     elif separator == TAB:
         other = Dialect(separator, has_quoting=False)

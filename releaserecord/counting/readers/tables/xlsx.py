@@ -14,7 +14,8 @@ from releaserecord.bundle import limits
 from releaserecord.counting.files import refusal
 from releaserecord.counting.readers.loaded import Loaded, Run
 from releaserecord.counting.readers.reader import CellRow, Job, Reader
-from releaserecord.counting.readers.tables.grid import Header, find_header, load_below
+from releaserecord.counting.readers.tables.grid import load_below
+from releaserecord.counting.readers.tables.header import Header, find_header
 from releaserecord.problems import Problem, quoted, reading, suggest
 from releaserecord.text import fold
 

@@ -11,9 +11,9 @@ import yaml
 from releaserecord.bundle import limits
 from releaserecord.bundle.keys.rows import Rows, Table
 from releaserecord.counting.engine import open_engine
+from releaserecord.counting.propose.contents import look_into
 from releaserecord.counting.readers import read_table
 from releaserecord.counting.readers.json import values
-from releaserecord.counting.readers.json.shapes import places_of_rows
 from releaserecord.counting.readers.loaded import Wanted
 from releaserecord.problems import Refusal
 
@@ -108,15 +108,15 @@ def test_a_report_is_streamed(column, monkeypatch):
 @pytest.mark.parametrize(
     ("content", "places"),
     [
-        (REPORT, [("run.v1.2.cases", 2), ("run.scores", 1)]),
+        (REPORT, ["run.v1.2.cases", "run.scores"]),
         ([REPORT], []),
         ({"rows": [{"ok": 1}]}, []),
         ({"columns": ["ok"], "data": [[1]]}, []),
     ],
 )
-def test_where_a_file_holds_rows(tmp_path, content, places):
+def test_where_a_file_holds_rows(engine, tmp_path, content, places):
     (tmp_path / "a.json").write_text(json.dumps(content))
-    assert places_of_rows(tmp_path / "a.json", None) == places
+    assert look_into(engine, tmp_path / "a.json", None, None).records == places
 
 
 def test_items_with_one_name_are_refused_only_where_used(column, engine, tmp_path):

@@ -10,14 +10,14 @@ from releaserecord.bundle import limits
 from releaserecord.bundle.keys.rows import Columns, Rows
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.propose.names import USUAL_NAMES
-from releaserecord.counting.readers import Reader, SeveralRuns, read_table, recognise
-from releaserecord.counting.readers.json import shapes
+from releaserecord.counting.readers import Reader, read_table, recognise
 from releaserecord.counting.readers.loaded import Loaded, Run, Wanted, header_key
 from releaserecord.problems import Refusal
 from releaserecord.text import fold
 
 _MOST_COLUMNS = 200
 _LONGEST_VALUE = 200
+_MOST_SPELLINGS = 3 * limits.CLASSES
 _LANDMARKS = ("id", "label", "prediction", "outcome")
 """As for `check`, a column with one of these names shows which row is the header, and which sheet has the rows."""
 
@@ -50,7 +50,7 @@ class Column:
 
 @dataclass(frozen=True)
 class Contents:
-    """A file's contents; for a log of several runs, those of the first."""
+    """A file's contents; for a log of several runs, those of one."""
 
     reader: Reader
     rows: int
@@ -66,50 +66,41 @@ class Contents:
 
 
 def look_into(engine: Engine, path: Path, encoding: str | None, sheet: str | None) -> Contents:
-    """Reads a file for its header, and then for its values. Raises Refusal if no bundle could read it."""
+    """Raises Refusal if no bundle could read the file."""
     reader = recognise(path, encoding)
-    records = _places_of_rows(reader, path, encoding)
-    table = Rows.model_construct(
-        path=str(path), format=reader.name, encoding=encoding, sheet=sheet, records=next(iter(records), None)
-    )
-    runs = {}
-    while True:
-        try:
-            loaded = _read_header(engine, path, table)
-            break
-        except SeveralRuns as several:
-            runs[several.key] = several.choices
-            table = table.but(**{several.key: several.choices[0]})
-
+    table = Rows.model_construct(path=str(path), format=reader.name, encoding=encoding, sheet=sheet)
+    loaded = _read_columns(engine, path, table)
     header = [name for name in loaded.header if name]
-    names = _worth_a_look(_distinct(header))
-    try:
-        loaded = _read(engine, path, table, names)
-    except Refusal:
-        names = _readable(engine, path, table, names)
-        loaded = _read(engine, path, table, names)
-    found = {alias: name for alias, name in _with_aliases(names).items() if alias in loaded.found}
-    columns = [Column(name, alias, _commonest(engine, loaded, alias)) for alias, name in found.items()]
+    aliases = {loaded.column(alias): alias for alias in loaded.found}
+    names = [name for name in _distinct(header) if name in aliases]
+    columns = [Column(name, aliases[name], _commonest(engine, loaded, aliases[name])) for name in names]
     rows = engine.value(f"SELECT count(*) FROM {loaded.view}")
+    runs = dict(loaded.choices)
+    records = runs.pop("records", [])
     return Contents(reader, rows, header, columns, runs, loaded.view, loaded.run, records)
 
 
-def _places_of_rows(reader: Reader, path: Path, encoding: str | None) -> list[str]:
-    if reader is not shapes.READER:
-        return []
-    return [place.records for place in shapes.places_of_rows(path, encoding)]
+def _read_columns(engine: Engine, path: Path, table: Rows) -> Loaded:
+    """One reading serves, unless the file is very wide or some of its columns cannot be read."""
+    try:
+        loaded = _read(engine, path, table, list(_LANDMARKS), others=_MOST_COLUMNS)
+        if len(loaded.header) <= _MOST_COLUMNS:
+            return loaded
+    except Refusal:
+        loaded = _read_header(engine, path, table)
+    names = _worth_a_look(_distinct([name for name in loaded.header if name]))
+    with suppress(Refusal):
+        return _read(engine, path, table, names)
+    return _read(engine, path, table, _readable(engine, path, table, names))
 
 
 def _is_named(name: str, pattern: str) -> bool:
     return re.fullmatch(pattern, header_key(name.rpartition(".")[2])) is not None
 
 
-def _with_aliases(names: list[str]) -> dict[str, str]:
-    return {f"f{index}": name for index, name in enumerate(names)}
-
-
-def _read(engine: Engine, path: Path, table: Rows, names: list[str]) -> Loaded:
-    return read_table(engine, path, table, Wanted(_with_aliases(names)))
+def _read(engine: Engine, path: Path, table: Rows, names: list[str], others: int = 0) -> Loaded:
+    columns = {f"f{index}": name for index, name in enumerate(names)}
+    return read_table(engine, path, table, Wanted(columns, others=others, takes_any_run=True))
 
 
 def _read_header(engine: Engine, path: Path, table: Rows) -> Loaded:
@@ -153,8 +144,10 @@ def _commonest(engine: Engine, loaded: Loaded, alias: str) -> dict[str, int]:
 
     Of a long value, its start and a hash are enough to tell it from the others.
     """
-    shortened = f"left({alias}, {_LONGEST_VALUE}) || ' ' || hash({alias})"
-    cell = f"CASE WHEN length({alias}) > {_LONGEST_VALUE} THEN {shortened} ELSE {alias} END"
-    cells = f"SELECT {cell} AS cell FROM {loaded.view}"
-    sql = f"SELECT mode(tidy(cell)), count(*) FROM ({cells}) GROUP BY fold(cell) ORDER BY 2 DESC, 1 LIMIT ?"
+    spellings = f"""SELECT {alias} AS text, count(*) AS n, min(row) AS row FROM {loaded.view}
+        GROUP BY 1 ORDER BY n DESC, row LIMIT {_MOST_SPELLINGS}"""
+    shortened = f"left(text, {_LONGEST_VALUE}) || ' ' || hash(text)"
+    cell = f"CASE WHEN length(text) > {_LONGEST_VALUE} THEN {shortened} ELSE text END"
+    sql = f"""SELECT tidy(arg_max(cell, (n, -row))), sum(n) FROM (SELECT {cell} AS cell, n, row FROM ({spellings}))
+        GROUP BY fold(cell) ORDER BY 2 DESC, 1 LIMIT ?"""
     return dict(engine.all(sql, limits.CLASSES + 1))

@@ -10,7 +10,6 @@ from releaserecord.bundle.keys.rows import Rows, Table
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.files import open_text, refusal, suffix_of, unchanged
 from releaserecord.counting.readers.harnesses import inspect_ai, lm_eval, promptfoo
-from releaserecord.counting.readers.harnesses.harness import SeveralRuns
 from releaserecord.counting.readers.json import shapes
 from releaserecord.counting.readers.json.mappings import load_mappings
 from releaserecord.counting.readers.loaded import Loaded, Run, Wanted
@@ -20,7 +19,7 @@ from releaserecord.counting.readers.tables.grid import load_cells
 from releaserecord.problems import Problem, Refusal, suggest
 from releaserecord.text import fold
 
-__all__ = ["READERS", "Job", "Reader", "Run", "SeveralRuns", "read_table", "reader_for", "recognise"]
+__all__ = ["READERS", "Job", "Reader", "Run", "read_table", "reader_for", "recognise"]
 
 READERS = [
     csv.READER,
@@ -93,6 +92,7 @@ def read_table(engine: Engine, path: Path, table: Table, wanted: Wanted) -> Load
     loaded.digest = digest
     loaded.where = table.where
     loaded.run = job.run
+    loaded.choices = job.choices
     if not engine.all(f"FROM {loaded.view} LIMIT 1"):
         if job.run.unfinished and not reader.is_harness:
             raise Refusal(job.run.unfinished)

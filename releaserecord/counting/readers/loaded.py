@@ -29,7 +29,11 @@ class Wanted:
     numeric: Collection[str] = ()
     """These also get `<alias>_number`; their text is kept only where it is not a finite number."""
     needs_outcome: bool = True
-    """False if checks say which answers are right. A harness's log then needs no scorer to be picked."""
+    """False if checks say which answers are right. A harness's log then needs no outcome to be picked."""
+    others: int = 0
+    """For `init`: also load up to so many of the file's other columns, under aliases that the reader makes up."""
+    takes_any_run: bool = False
+    """For `init`: where a bundle would have to pick a run, read one, and list the choices in `Loaded.choices`."""
 
 
 @dataclass(frozen=True)
@@ -98,6 +102,8 @@ class Loaded:
     digest: Digest = field(default_factory=Digest)
     where: dict[str, list[str]] = field(default_factory=dict)
     run: Run = field(default_factory=Run)
+    choices: dict[str, list[str]] = field(default_factory=dict)
+    """For each key of `rows` that a bundle would have to give: the values that it could have."""
 
     @property
     def unit(self) -> str:
@@ -144,4 +150,5 @@ def match(path: Path, header: Sequence[str], wanted: Wanted, line: int | None = 
             raise refusal("bad-table", path, f"the column `{name}` appears twice", "rename or remove one", line)
         if key in keys:
             found[alias] = keys.index(key)
-    return found
+    others = [index for index, key in enumerate(keys) if key and index not in found.values()]
+    return found | {f"other{index}": index for index in others[: wanted.others]}

@@ -27,6 +27,8 @@ class Job:
     wanted: Wanted
     run: Run = field(default_factory=Run)
     """A harness's reader sets this to what the log says about its run."""
+    choices: dict[str, list[str]] = field(default_factory=dict)
+    """Becomes `Loaded.choices`."""
 
 
 @dataclass(frozen=True)

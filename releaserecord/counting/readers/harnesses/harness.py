@@ -9,22 +9,12 @@ from typing import Any
 from releaserecord.bundle.keys.rows import Rows
 from releaserecord.counting.files import refusal
 from releaserecord.counting.readers.reader import Job
-from releaserecord.problems import Problem, Refusal, quoted
+from releaserecord.problems import Problem, quoted
 from releaserecord.record.counted.reading import Extent
 
 _MOST_DIGITS = 19
 _PATH_OR_ADDRESS = re.compile(r"(^|[:/])[/~.]|\\")
 _NUMBER = re.compile(r"-?[0-9]{1,40}(\.[0-9]{1,40})?([eE][-+]?[0-9]{1,3})?")
-
-
-class SeveralRuns(Refusal):
-    """A log holds several runs, and the bundle's `key` must pick one. Carries the choices, for `init` to offer."""
-
-    def __init__(self, path: Path, key: str, choices: Collection[str]) -> None:
-        self.key = key
-        self.choices = sorted(choices)
-        message = f"{path.name} holds more than one {key}, and they are never pooled: {quoted(self.choices, 40)}"
-        super().__init__(Problem("several-runs", message, fix=f"pick one with `rows.{key}`", file=str(path)))
 
 
 def rows_of(job: Job) -> Rows:
@@ -33,13 +23,20 @@ def rows_of(job: Job) -> Rows:
     return job.table
 
 
-def check_choice(path: Path, key: str, chosen: str | None, choices: Collection[str]) -> None:
-    """Raises Refusal unless `chosen` is among the choices, or nothing is chosen and there is at most one."""
+def check_choice(job: Job, key: str, chosen: str | None, choices: Collection[str]) -> None:
+    """Raises Refusal unless `chosen` is among the choices, or nothing is chosen and there is at most one.
+
+    With nothing chosen, a reader reads just one of the choices, which is all that `init` needs.
+    """
+    listed = quoted(sorted(choices), 40)
     if chosen is None and len(choices) > 1:
-        raise SeveralRuns(path, key, choices)
+        job.choices[key] = sorted(choices)
+        if not job.wanted.takes_any_run:
+            message = f"{job.path.name} holds more than one {key}, and they are never pooled: {listed}"
+            raise refusal("several-runs", job.path, message, f"pick one with `rows.{key}`")
     if chosen is not None and chosen not in choices:
-        message = f"`{chosen}` does not pick one {key} of {path.name}, which has {quoted(sorted(choices), 40)}"
-        raise refusal("several-runs", path, message, f"pick one with `rows.{key}`")
+        message = f"`{chosen}` does not pick one {key} of {job.path.name}, which has {listed}"
+        raise refusal("several-runs", job.path, message, f"pick one with `rows.{key}`")
 
 
 def stopped_early(path: Path, found: int, planned: int, unit: str, fix: str | None = None) -> Problem:

@@ -62,8 +62,7 @@ def _read(job: Job) -> Iterator[MappingRow]:
         scores = _scores(sample)
         scorers.update(scores)
         graders.note(sample)
-        # With no scorer chosen any will do, as a log with several is refused below.
-        scorer = chosen or next(iter(scores), "")
+        scorer = chosen or min(scores, default="")
         items.add(str(sample.get("id")))
         if _was_edited(sample, [scorer] if job.wanted.needs_outcome else list(scores)):
             edited += 1
@@ -72,7 +71,7 @@ def _read(job: Job) -> Iterator[MappingRow]:
             row["outcome"] = None
         yield count, row
     if has_scorer:
-        _check_scorer(job.path, chosen, scorers)
+        _check_scorer(job, chosen, scorers)
     judges = {name: graders.of(header, name) for name in sorted(scorers)}
     _check_count(job.path, header, count)
     set_size = whole_number(dig(header, "eval", "dataset", "samples"))
@@ -180,14 +179,14 @@ def _check_count(path: Path, header: JsonObject, count: int) -> None:
         raise Refusal(stopped_early(path, count, max(expected, _planned_samples(header)), "samples"))
 
 
-def _check_scorer(path: Path, chosen: str | None, scorers: set[str]) -> None:
+def _check_scorer(job: Job, chosen: str | None, scorers: set[str]) -> None:
     choices = set()
     for name in scorers:
         # A failed score is a bare NaN even where the scorer's other values are mappings.
         if not any(other.startswith(f"{name}.") for other in scorers):
             choices.add(name)
     if choices:
-        check_choice(path, "scorer", chosen, choices)
+        check_choice(job, "scorer", chosen, choices)
 
 
 def _samples(job: Job, header: JsonObject) -> Iterator[JsonObject]:

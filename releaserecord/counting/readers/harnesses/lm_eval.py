@@ -77,7 +77,7 @@ def _read(job: Job) -> Iterator[MappingRow]:
             row["score"] = repr(confidence)
         yield line, row
     if count:
-        check_choice(job.path, "metric", chosen, metrics)
+        check_choice(job, "metric", chosen, metrics)
     job.run = replace(_run(job.path, results, count, last_doc_id), lower_is_better=lower_is_better)
 
 
@@ -99,7 +99,7 @@ def _samples_of_one_filter(job: Job) -> Iterator[Placed]:
         unfiltered.add(doc_id)
         yield line, sample
     if filters:
-        check_choice(job.path, "filter", chosen, filters)
+        check_choice(job, "filter", chosen, filters)
 
 
 def _samples(job: Job) -> Iterator[Placed]:

@@ -123,7 +123,7 @@ def _results_of_one_pairing(job: Job) -> Iterator[Placed]:
     rows = rows_of(job)
     providers: set[str] = set()
     prompts: set[str] = set()
-    picked: set[_Pairing] = set()
+    picked: dict[_Pairing, None] = {}
     summary: JsonObject = {}
     tests_run: set[str] = set()
     count = 0
@@ -135,16 +135,18 @@ def _results_of_one_pairing(job: Job) -> Iterator[Placed]:
             continue
         prompts.add(pairing.prompt)
         if rows.prompt in (None, pairing.prompt, pairing.prompt_number, str(result.get("promptId"))):
-            picked.add(pairing)
-            count += 1
-            yield line, result
+            picked[pairing] = None
+            if pairing == next(iter(picked)):
+                count += 1
+                yield line, result
     if picked:
+        _check_one_pairing(job, list(picked))
         run = compare_with_plan(job.path, summary, count, len(tests_run))
-        job.run = replace(run, model=_only_pairing(job.path, picked).provider, date=text_at(summary, "timestamp"))
+        job.run = replace(run, model=next(iter(picked)).provider, date=text_at(summary, "timestamp"))
     elif prompts:
-        check_choice(job.path, "prompt", rows.prompt, prompts)
+        check_choice(job, "prompt", rows.prompt, prompts)
     else:
-        check_choice(job.path, "provider", rows.provider, providers)
+        check_choice(job, "provider", rows.provider, providers)
 
 
 def _pairing(path: Path, line: int, result: JsonObject) -> _Pairing:
@@ -154,13 +156,13 @@ def _pairing(path: Path, line: int, result: JsonObject) -> _Pairing:
     return _Pairing(provider, str(dig(result, "prompt", "label")), str(result.get("promptIdx")))
 
 
-def _only_pairing(path: Path, pairings: set[_Pairing]) -> _Pairing:
-    check_choice(path, "provider", None, {pairing.provider for pairing in pairings})
-    check_choice(path, "prompt", None, {pairing.prompt for pairing in pairings})
+def _check_one_pairing(job: Job, pairings: list[_Pairing]) -> None:
+    first = pairings[0]
+    check_choice(job, "provider", None, {pairing.provider for pairing in pairings})
+    of_provider = [pairing for pairing in pairings if pairing.provider == first.provider]
+    check_choice(job, "prompt", None, {pairing.prompt for pairing in of_provider})
     # Prompts with the same label differ by number.
-    check_choice(path, "prompt", None, {pairing.prompt_number for pairing in pairings})
-    (pairing,) = pairings
-    return pairing
+    check_choice(job, "prompt", None, {other.prompt_number for other in of_provider if other.prompt == first.prompt})
 
 
 def _results(job: Job, summary: JsonObject) -> Iterator[Placed]:

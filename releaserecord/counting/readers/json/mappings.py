@@ -23,7 +23,8 @@ _AMBIGUOUS = object()
 def load_mappings(job: Job, rows: Iterable[MappingRow]) -> Loaded:
     """Loads the wanted fields. The header is every name that is met. Raises Refusal for a row with one twice."""
     loaded = Loaded(job.path, job.reader, header=[], found={})
-    spool(job, loaded, list(job.wanted.columns), _Columns(job, loaded).wanted_cells(rows))
+    reader = FieldReader(job, loaded)
+    spool(job, loaded, reader.aliases, reader.wanted_cells(rows))
     return loaded
 
 
@@ -41,12 +42,13 @@ def flatten(
             yield name, value
 
 
-class _Columns:
+class FieldReader:
     """Learns a file's columns as its rows go by, and notes them in `loaded`."""
 
     def __init__(self, job: Job, loaded: Loaded) -> None:
         self._loaded = loaded
-        self._aliases = list(job.wanted.columns)
+        self.aliases = list(job.wanted.columns)
+        self._most_aliases = len(self.aliases) + job.wanted.others
         self._wanted_keys = [header_key(name) for name in job.wanted.columns.values()]
         self._places_by_name: dict[str, list[int]] = {}
         self._ambiguous_names: set[str] = set()
@@ -54,21 +56,30 @@ class _Columns:
     def wanted_cells(self, rows: Iterable[MappingRow]) -> Iterator[CellRow]:
         """Each row as one cell for each wanted alias. Blank rows are counted and left out."""
         for line, mapping in rows:
-            cells = [""] * len(self._aliases)
-            # As in a table of one column, a row with one empty field is a request.
-            is_request = len(mapping) == 1
-            for name, value in self._fields(mapping):
-                is_request = is_request or value not in (None, "")
-                for place in self._places(name):
-                    if cells[place] or value is _AMBIGUOUS:
-                        message = f"{self._loaded.unit} {line} has `{name}` twice"
-                        raise refusal("bad-table", self._loaded.path, message, line=line)
-                    cells[place] = _text(value)
-            if is_request:
-                yield line, cells
-            else:
+            cells = self.cells(line, mapping)
+            if cells is None:
                 self._loaded.blank_rows += 1
+            else:
+                yield line, cells
         self._hide_ambiguous_names()
+
+    def cells(self, line: int, mapping: Mapping[str, Any]) -> list[str] | None:
+        """One for each alias so far, or None for a blank row."""
+        cells = [""] * len(self.aliases)
+        # As in a table of one column, a row with one empty field is a request.
+        is_request = len(mapping) == 1
+        for name, value in self._fields(mapping):
+            is_request = is_request or value not in (None, "")
+            places = self._places_by_name.get(name)
+            if places is None:
+                places = self._learn(name, value)
+                cells += [""] * (len(self.aliases) - len(cells))
+            for place in places:
+                if cells[place] or value is _AMBIGUOUS:
+                    message = f"{self._loaded.unit} {line} has `{name}` twice"
+                    raise refusal("bad-table", self._loaded.path, message, line=line)
+                cells[place] = value if type(value) is str else _text(value)
+        return cells if is_request else None
 
     def _fields(self, mapping: Mapping[str, Any], prefix: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
         """Each value by its dotted name, with what is inside its lists."""
@@ -103,17 +114,24 @@ class _Columns:
         self._loaded.found.update({alias: kept.index(header[index]) for alias, index in self._loaded.found.items()})
         self._loaded.header = kept
 
-    def _places(self, name: str) -> list[int]:
-        """The cells that a field's value goes in: none, if it is not wanted."""
-        if name in self._places_by_name:
-            return self._places_by_name[name]
+    def _learn(self, name: str, value: object) -> list[int]:
+        """Notes a new name, and gives the cells that its values go in: none, if it is not wanted."""
+        is_new = header_key(name) not in self._wanted_keys
+        if is_new and len(self.aliases) < self._most_aliases and _could_be_cell(value):
+            self.aliases.append(f"other{len(self.aliases)}")
+            self._wanted_keys.append(header_key(name))
         places = [place for place, key in enumerate(self._wanted_keys) if key == header_key(name)]
         if places or len(self._loaded.header) < _MOST_NAMES:
             for place in places:
-                self._loaded.found[self._aliases[place]] = len(self._loaded.header)
+                self._loaded.found[self.aliases[place]] = len(self._loaded.header)
             self._loaded.header.append(name)
             self._places_by_name[name] = places
         return places
+
+
+def _could_be_cell(value: object) -> bool:
+    """A list of objects is only the way to its items' fields."""
+    return value is not _AMBIGUOUS and not (isinstance(value, list) and value and isinstance(value[0], dict))
 
 
 def _name_of(item: object) -> str:
@@ -124,9 +142,9 @@ def _name_of(item: object) -> str:
 
 
 def _text(value: object) -> str:
-    if isinstance(value, str):
-        return value
-    if isinstance(value, bool | list | dict):
+    if isinstance(value, bool):
+        return "true" if value else "false"
+    if isinstance(value, list | dict):
         return json.dumps(value, sort_keys=True)
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from releaserecord.bundle.keys.rows import Rows
 from releaserecord.counting.files import open_text, refusal, suffix_of
+from releaserecord.counting.readers.json.lines import load_with_duckdb
 from releaserecord.counting.readers.json.values import JsonFile, JsonObject, Outline, Placed, RowsAt
-from releaserecord.counting.readers.loaded import header_key
+from releaserecord.counting.readers.loaded import Loaded, header_key
 from releaserecord.counting.readers.reader import Job, Reader
 from releaserecord.problems import Refusal
 
@@ -23,29 +24,24 @@ def is_named_as_json(path: Path) -> bool:
     return suffix_of(path) in _SUFFIXES
 
 
-def places_of_rows(path: Path, encoding: str | None) -> list[RowsAt]:
-    """What `rows.records` could be, most rows first. Empty if the file needs none. Raises Refusal for a damaged one."""
-    report = _outline_of_only_object(path, encoding)
-    if report is None or _key_of_wrapped_rows(report.value) or may_be_table(report.value):
-        return []
-    return _longest_first(report.places)
-
-
-def _read(job: Job) -> Iterator[Placed]:
+def _read(job: Job) -> Iterator[Placed] | Loaded:
     if isinstance(job.table, Rows) and job.table.records:
         return _rows_at(job, job.table.records)
-    report = _outline_of_only_object(job.path, job.table.encoding)
+    report = _outline_of_only_object(job)
     if report is None:
-        return _objects(job)
+        return load_with_duckdb(job) or _objects(job)
     wrapped = _key_of_wrapped_rows(report.value)
     if wrapped:
         return _rows_at(job, wrapped)
-    if may_be_table(report.value):
+    if _may_be_table(report.value):
         with _opened(job) as file:
             rows = _rows_of_next_table(job, file)
         if rows is not None:
             return rows
     places = _longest_first(report.places)
+    if places and job.wanted.takes_any_run:
+        job.choices["records"] = [place.records for place in places]
+        return _rows_at(job, places[0].records)
     if places:
         message = f"{job.path.name} is a report, which holds rows at {_listed(places)}"
         raise refusal("missing-column", job.path, message, f"pick one with `rows.records`; {_HARNESS_HINT}")
@@ -65,19 +61,18 @@ def _opened(job: Job) -> Iterator[JsonFile]:
 
 def _rows_of_next_table(job: Job, file: JsonFile) -> Iterator[Placed] | None:
     """None if the object is no table. A table's rows have no lines of their own, so messages count rows."""
-    rows = rows_of_table(file.next_object(), job.path, job.wanted.columns.values())
+    rows = _rows_of_table(file.next_object(), job.path, job.wanted.columns.values())
     if rows is None:
         return None
     job.reader = replace(job.reader, unit="row")
     return enumerate(rows, 1)
 
 
-def _outline_of_only_object(path: Path, encoding: str | None) -> Outline | None:
+def _outline_of_only_object(job: Job) -> Outline | None:
     """That of the object that a `.json` file holds, if that is all that it holds."""
-    if ".json" not in map(str.lower, path.suffixes):
+    if ".json" not in map(str.lower, job.path.suffixes):
         return None
-    with open_text(path, encoding) as text:
-        file = JsonFile(text, path)
+    with _opened(job) as file:
         if file.peek() != "{":
             return None
         outline = file.outline()
@@ -129,7 +124,7 @@ _INDEX = "index"
 """The column that holds a frame's index, as pandas names it."""
 
 
-def rows_of_table(table: JsonObject, path: Path, wanted: Collection[str]) -> Iterator[JsonObject] | None:
+def _rows_of_table(table: JsonObject, path: Path, wanted: Collection[str]) -> Iterator[JsonObject] | None:
     """The rows, or None if the object is no table. Raises Refusal for a table that is ragged or ambiguous."""
     if _is_split(table):
         return _split_rows(table, path)
@@ -143,7 +138,7 @@ def rows_of_table(table: JsonObject, path: Path, wanted: Collection[str]) -> Ite
     return ({_INDEX: index} | row for index, row in table.items())
 
 
-def may_be_table(outline: JsonObject) -> bool:
+def _may_be_table(outline: JsonObject) -> bool:
     """Whether an object, of whose lists only the first items are known, is worth reading whole."""
     return _is_split(outline) or _is_lists_by_column(outline) or _is_grid(outline)
 

@@ -69,7 +69,8 @@ class JsonFile:
         self._holds_the_end = False
         self._lines_before = 0
         self._lines_counted_to = 0
-        self._is_line_by_line = False
+        self.is_line_by_line = False
+        """Whether `objects` has found this to be JSON Lines."""
 
     def peek(self) -> str:
         """The first character of what comes next, which is empty at the end of the file."""
@@ -84,11 +85,11 @@ class JsonFile:
     def objects(self) -> Iterator[Placed]:
         """The objects of an array, or one object after another."""
         while start := self.peek():
-            if start == "[" and not self._is_line_by_line:
+            if start == "[" and not self.is_line_by_line:
                 yield from self.items()
                 continue
             line, value = self._placed_object()
-            self._is_line_by_line = self._is_line_by_line or line == self._line_at(self._at)
+            self.is_line_by_line = self.is_line_by_line or line == self._line_at(self._at)
             yield line, value
 
     def next_object(self) -> JsonObject:
@@ -200,7 +201,7 @@ class JsonFile:
                 is_open_string = error.msg.startswith("Unterminated string")
                 if not self._may_be_cut_at(len(self._text) if is_open_string else error.pos):
                     # A line that was cut short fails only on the next.
-                    raise self._invalid(self._at if self._is_line_by_line else error.pos) from None
+                    raise self._invalid(self._at if self.is_line_by_line else error.pos) from None
             except _RepeatedKey:
                 raise self._bad_object("repeats a key") from None
             except RecursionError:

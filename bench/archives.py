@@ -3,12 +3,14 @@
 import os
 import random
 import shutil
+from base64 import b64encode
 
 import rfc8785
 from data import WORK
 
 from releaserecord.archive.chain.entry import ENTRY, folder_of, sign_entry
 from releaserecord.record.documents.record import Record
+from releaserecord.signing import html
 from releaserecord.signing.document import sign_content
 from releaserecord.signing.folder import GIT_ATTRIBUTES, read_folder
 from releaserecord.signing.signature import sha256, spell_time
@@ -22,7 +24,7 @@ def folder(size):
 
 
 def make(sizes):
-    """An archive of each size, with entries like that of `WORK/record`. They hold no PDF or HTML, which go unread."""
+    """An archive of each size, with entries like that of `WORK/record`. They hold no PDF, which is not opened."""
     for size in (1, *sizes):
         shutil.rmtree(folder(size), ignore_errors=True)
     signer = signer_for(WORK / "ci.pem", None, None, None)
@@ -31,12 +33,15 @@ def make(sizes):
     record = Record.from_json(files["record.json"])
     # Canonical JSON is slow to write, so it is written once, with a gap for the version.
     template = rfc8785.dumps(_with_version(record, "@@").to_json())
+    unsealed, original = files["record.html"].split(b"<!-- releaserecord-seal")[0], b64encode(files["record.json"])
     largest, previous = folder(max(sizes)), None
     for number in range(1, max(sizes) + 1):
         version = f"0.{number}"
         content = _with_version(record, version)
         data = template.replace(b"@@", version.encode())
-        held = {"record/record.json": data, "record/record.dsse.json": sign_content(signer, content, sha256(data))}
+        envelope = sign_content(signer, content, sha256(data))
+        page = html.seal(unsealed.replace(original, b64encode(data)), signer, envelope)
+        held = {"record/record.json": data, "record/record.dsse.json": envelope, "record/record.html": page}
         claim = like.but(
             number=number,
             previous=previous,

@@ -1,137 +1,128 @@
-"""Reads an archive as a register. Each entry is visited a fixed number of times, so the time grows linearly."""
+"""Reads an archive as a register. Each record's stored HTML page is verified as `verify` does it."""
 
-from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import replace
-from datetime import datetime
 from itertools import pairwise
 from pathlib import Path
 
-from releaserecord.archive.chain import links
-from releaserecord.archive.chain.entry import Entry, EventEntry, RecordEntry
-from releaserecord.archive.chain.links import Reading
-from releaserecord.archive.chain.proof import each_existed_by
-from releaserecord.archive.chain.stored import FOLDER, StoredRecord, read_stored
-from releaserecord.archive.fate import fates_in
+from releaserecord.archive.chain.entry import EventEntry, RecordEntry
+from releaserecord.archive.chain.links import IntactChain, head_of
+from releaserecord.archive.chain.stored import FOLDER, stored_record
+from releaserecord.archive.consulted import Archives
 from releaserecord.archive.history.attempt import attempt_of
 from releaserecord.archive.history.changes import changes_between
-from releaserecord.archive.judging import judge, with_hidden_history
+from releaserecord.archive.index import ArchivedRecord, ArchivedSystem
 from releaserecord.problems import Expired, NotAuthentic, Refusal
 from releaserecord.record.documents.archive_entry import Attempt
-from releaserecord.record.documents.sign_off import Clearance
+from releaserecord.record.documents.record import Record
 from releaserecord.report.pages.register.register import Approval, Event, Listed, Register, Step, System
+from releaserecord.signing.folder import file_names
 from releaserecord.signing.sign_off import SignOff
-from releaserecord.signing.signature import name_of, spell_time
-from releaserecord.signing.trust import Proof, Trust
+from releaserecord.signing.signature import Signature, name_of, sha256, spell_time
 from releaserecord.text import fold
+from releaserecord.verification.clearance import obstacles_to
+from releaserecord.verification.documents import as_record, read_page, verify_alone
+from releaserecord.verification.facts import facts_of_unverified
 
-_ARCHIVE_LAPSED = "its sign-offs would clear it, but the archive has stopped proving time"
+_PAGE = file_names(Record.name).html
 
 
-def read_register(archive: Path, trust: Trust, now: datetime, system: str | None, head: str | None) -> Register:
-    """Raises `NotAuthentic` if the chain is broken. A record that cannot be read or trusted is only flagged."""
-    reading = links.read_chain(archive, trust, now, head)
-    reader = _Reader(archive, reading, trust, now)
-    by_system: dict[str, list[RecordEntry]] = defaultdict(list)
-    for entry in links.newest_of_each_record(reading.entries):
-        by_system[fold(entry.claim.system)].append(entry)
-    # A record can be withdrawn without being stored, so a system may have only events.
-    named: list[EventEntry | RecordEntry] = [*links.events_in(reading.entries), *links.records_in(reading.entries)]
-    names = {fold(entry.claim.system): entry.claim.system for entry in named}
-    wanted = [key for key in sorted(names) if system is None or key == fold(system)]
-    warning = None
-    if reading.lapse:
-        warning = f"the archive is {reading.lapse.explanation()}"
+def read_register(
+    archive: Path, chain: IntactChain, archives: Archives, system: str | None, head: str | None
+) -> Register:
+    """The register of `archive`, which is one of `archives`. An unreadable or untrusted record is only flagged."""
+    systems = archives.indexes[archive].systems
+    wanted = [systems[key] for key in sorted(systems) if system is None or key == fold(system)]
     return Register(
-        made_at=spell_time(now),
-        entries=len(reading.entries),
-        head=links.head_of(reading.entries),
-        head_checked=head is not None or trust.head is not None,
-        warning=warning,
-        systems=[reader.system(names[key], by_system[key]) for key in wanted],
+        made_at=spell_time(archives.now),
+        entries=len(chain.entries),
+        head=head_of(chain.entries),
+        head_checked=head is not None or archives.trust.head is not None,
+        warning=f"the archive is {chain.end_of_proof.explanation()}" if chain.end_of_proof else None,
+        systems=[_system(archived, archive, archives) for archived in wanted],
         only_system=system,
     )
 
 
-class _Reader:
-    """Sorts the entries once, so that no record has to search them."""
-
-    def __init__(self, archive: Path, reading: Reading, trust: Trust, now: datetime) -> None:
-        self._archive = archive
-        self._reading = reading
-        self._trust = trust
-        self._now = now
-        self._fates = fates_in(reading.entries)
-        self._withdrawals = _first_withdrawals(archive, reading.entries)
-        self._held: dict[str, dict[str, Proof]] = {}
-        if reading.lapse is None:
-            self._held = each_existed_by(reading.entries, trust, now)
-        self._copies: dict[str, list[Entry]] = defaultdict(list)
-        for copy in links.records_in(reading.entries):
-            self._copies[copy.claim.record].append(copy)
-        self._events: dict[str, dict[int, Event]] = defaultdict(dict)
-        for event in links.events_in(reading.entries):
-            self._events[fold(event.claim.system)][event.number] = _event(event)
-
-    def system(self, name: str, newest: list[RecordEntry]) -> System:
-        """`newest` has the newest entry of each of one system's records."""
-        records = []
-        attempts: dict[str, Attempt] = {}
-        for entry in newest:
-            listed = self._placed(entry)
-            try:
-                stored = read_stored(self._archive, listed.record, self._copies[listed.record])
-            except (NotAuthentic, Refusal) as error:
-                records.append(replace(listed, problem=str(error)))
-                continue
-            records.append(self._judged(_as_signed(listed, stored), stored, entry))
-            attempts[listed.record] = attempt_of(stored.content.bundle, stored.content.evidence)
-        return System(name, records, list(self._events[fold(name)].values()), _steps(records, attempts))
-
-    def _placed(self, entry: RecordEntry) -> Listed:
-        """What the chain alone says of a record."""
-        claim = entry.claim
-        fate = self._fates[claim.record]
-        events = self._events[fold(claim.system)]
-        return Listed(
-            number=entry.number,
-            first_number=self._copies[claim.record][0].number,
-            added_at=claim.added_at,
-            folder=f"{entry.folder}/{FOLDER}",
-            record=claim.record,
-            system=claim.system,
-            version=claim.version,
-            history_shown=claim.history_shown,
-            superseded=fate.superseded,
-            state=fate.state,
-            deployed=events.get(fate.deployed.number) if fate.deployed else None,
-            ended=events.get(fate.ended.number) if fate.ended else None,
-        )
-
-    def _judged(self, listed: Listed, stored: StoredRecord, newest: RecordEntry) -> Listed:
-        withdrawal = self._withdrawals.get(stored.id)
-        if withdrawal or stored.id in self._trust.withdrawn:
-            withdrawn = Clearance(status="withdrawn", verdict=stored.content.verdict, entry=withdrawal)
-            return replace(listed, clearance=withdrawn)
+def _system(system: ArchivedSystem, archive: Path, archives: Archives) -> System:
+    events = {event.number: _event(event) for event in system.events}
+    records = []
+    attempts: dict[str, Attempt] = {}
+    for archived in system.records:
+        listed = _as_in_the_index(archived, events)
         try:
-            return replace(listed, clearance=self._clearance(stored, newest))
-        except NotAuthentic as error:
-            return replace(listed, problem=str(error), time_unproven=isinstance(error, Expired))
-
-    def _clearance(self, stored: StoredRecord, newest: RecordEntry) -> Clearance:
-        held = self._held.get(stored.id, {})
-        clearance = with_hidden_history(judge(stored, held, self._trust, self._now), newest, self._reading.entries)
-        if clearance.cleared and self._reading.lapse:
-            raise Expired(_ARCHIVE_LAPSED)
-        return clearance
+            listed, record = _judged(listed, _page_in(archive, archived.copies[-1]), archives)
+            if archived.rejection:
+                listed = replace(listed, approvals=_approvals_in_any_copy(archive, archived))
+            attempts[archived.id] = attempt_of(record.bundle, record.evidence)
+        except (NotAuthentic, Refusal) as error:
+            listed = replace(listed, clearance=None, problem=str(error))
+        records.append(listed)
+    return System(system.name, records, list(events.values()), _steps(records, attempts))
 
 
-def _first_withdrawals(archive: Path, entries: list[Entry]) -> dict[str, int]:
-    """The id of each withdrawn record → the number of the entry that withdrew it."""
-    numbers: dict[str, int] = {}
-    for entry in entries:
-        for record in links.withdrawn_by(entry, archive):
-            numbers.setdefault(record, entry.number)
-    return numbers
+def _as_in_the_index(archived: ArchivedRecord, events: dict[int, Event]) -> Listed:
+    newest, deployment = archived.copies[-1], archived.deployment
+    return Listed(
+        number=newest.number,
+        first_number=archived.copies[0].number,
+        added_at=newest.claim.added_at,
+        folder=f"{newest.folder}/{FOLDER}",
+        record=archived.id,
+        system=newest.claim.system,
+        version=newest.claim.version,
+        history_shown=newest.claim.history_shown,
+        superseded=archived.superseded,
+        state=archived.state,
+        deployed=events.get(deployment.start.number) if deployment else None,
+        ended=events.get(deployment.end.number) if deployment and deployment.end else None,
+    )
+
+
+def _page_in(archive: Path, copy: RecordEntry) -> bytes:
+    """The page carries all that the folder does, and is far quicker to check than the PDF."""
+    files = stored_record(archive, copy)
+    if _PAGE not in files:
+        raise NotAuthentic(f"in entry {copy.number}, `{FOLDER}/{_PAGE}` is missing")
+    return files[_PAGE]
+
+
+def _judged(listed: Listed, page: bytes, archives: Archives) -> tuple[Listed, Record]:
+    """Raises `NotAuthentic` if the page is not this record's, whoever signed it."""
+    try:
+        verified = as_record(verify_alone(_PAGE, page, archives.trust, archives.now, archives))
+    except NotAuthentic as error:
+        return _unverified(listed, page, error, archives)
+    listed = _as_signed(listed, verified.id, verified.content, verified.issuer, verified.sign_offs)
+    return replace(listed, verdict=verified.verdict, clearance=verified.clearance), verified.content
+
+
+def _unverified(listed: Listed, page: bytes, error: NotAuthentic, archives: Archives) -> tuple[Listed, Record]:
+    """Who signed is still shown. So is a withdrawal or a rejection, which holds whatever else is wrong."""
+    sealed, record = read_page(page)
+    if not isinstance(record, Record):
+        raise error
+    listed = _as_signed(listed, sha256(sealed.content), record, sealed.statement.signature, sealed.sign_offs)
+    facts = facts_of_unverified(listed.record, record.verdict, archives.trust, archives.facts_by_id(listed.record))
+    for obstacle in obstacles_to(facts, archives.now):
+        if obstacle.is_final:
+            return replace(listed, clearance=obstacle), record
+    return replace(listed, problem=str(error), time_unproven=isinstance(error, Expired)), record
+
+
+def _approvals_in_any_copy(archive: Path, archived: ArchivedRecord) -> list[Approval]:
+    """A rejected record is shown with all that was decided, as its newest copy may lack the rejection."""
+    by_place: dict[tuple[str, bool], SignOff] = {}
+    for copy in archived.copies:
+        sealed, _ = read_page(_page_in(archive, copy))
+        _check_is(archived.id, sha256(sealed.content))
+        by_place |= {sign_off.place: sign_off for sign_off in sealed.sign_offs}
+    return _approvals(by_place.values())
+
+
+def _check_is(record_id: str, stored_id: str) -> None:
+    if stored_id != record_id:
+        raise NotAuthentic("the entry holds another record than the one that it names")
 
 
 def _event(entry: EventEntry) -> Event:
@@ -142,23 +133,24 @@ def _event(entry: EventEntry) -> Event:
     return Event(entry.number, claim.added_at, claim.what, claim.record, claim.version, by, claim.comment)
 
 
-def _as_signed(listed: Listed, stored: StoredRecord) -> Listed:
-    record = stored.content
+def _as_signed(listed: Listed, stored_id: str, record: Record, issuer: Signature, sign_offs: list[SignOff]) -> Listed:
+    _check_is(listed.record, stored_id)
     return replace(
         listed,
         system=record.subject.system,
         version=record.subject.version,
         verdict=record.verdict,
-        issuer=name_of(stored.statement.signature.certificate),
+        issuer=name_of(issuer.certificate),
         issued_at=record.issued_at,
-        approvals=[_approval(sign_off) for sign_off in stored.sign_offs],
+        approvals=_approvals(sign_offs),
     )
 
 
-def _approval(sign_off: SignOff) -> Approval:
-    return Approval(
-        sign_off.role, sign_off.name, sign_off.decision, sign_off.comment, sign_off.signed_at, sign_off.until
-    )
+def _approvals(sign_offs: Iterable[SignOff]) -> list[Approval]:
+    return [
+        Approval(sign_off.role, sign_off.name, sign_off.decision, sign_off.comment, sign_off.signed_at, sign_off.until)
+        for sign_off in sorted(sign_offs, key=lambda sign_off: sign_off.signed_at)
+    ]
 
 
 def _steps(records: list[Listed], attempts: dict[str, Attempt]) -> list[Step]:

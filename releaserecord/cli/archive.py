@@ -1,17 +1,22 @@
 """The `archive` commands."""
 
-from typing import TYPE_CHECKING
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from releaserecord.cli import event, exits, options, output, register
+from releaserecord.cli import exits, options, output
 from releaserecord.cli.options import Format
 
 if TYPE_CHECKING:
     from releaserecord.record.documents.history import History
-    from releaserecord.workflows.archive import Intact
+    from releaserecord.report.pages.register.register import Approval, Listed, Register
+    from releaserecord.workflows.archive import IntactArchive
 
 app = typer.Typer(no_args_is_help=True, help="Keep records in an append-only archive.")
+System = Annotated[str | None, typer.Option(metavar="NAME", help="Only this system.")]
+_COLUMNS = ("Entry", "Added", "System", "Version", "Verdict", "Status", "Record", "Sign-offs")
 
 
 @app.command()
@@ -50,9 +55,164 @@ def _show_head(digest: str) -> None:
     )
 
 
-app.command()(event.event)
-app.command("list")(register.list_records)
-app.command()(register.report)
+class What(StrEnum):
+    """The choices of `--what`."""
+
+    deployed = "deployed"
+    retired = "retired"
+    withdrawn = "withdrawn"
+
+
+@app.command()
+def event(
+    folder: options.Record,
+    what: Annotated[What, typer.Option(case_sensitive=False, help="What happened. A withdrawal is for ever.")],
+    trust: options.Trust,
+    key: options.Key,
+    comment: Annotated[str, typer.Option(metavar="TEXT", help="Where, or why. Needed to withdraw.")] = "",
+    archive: options.Archive = None,
+    head: options.Head = None,
+    timestamp_url: options.TimestampUrl = None,
+) -> None:
+    """Note that a record was deployed, retired or withdrawn, and print the new head digest."""
+    with exits.outcome():
+        from releaserecord.workflows.event import note_event
+
+        noted = note_event(
+            folder,
+            what.value,
+            comment,
+            archive,
+            trust,
+            key,
+            passphrase=options.passphrase,
+            timestamp_url=timestamp_url,
+            head=head,
+        )
+        claim = noted.entry.claim
+        if noted.copy:
+            output.line(f"Entry {noted.copy.number}: a copy of {claim.system} {claim.version}, with its sign-offs.")
+        output.line(f"Entry {claim.number}: {claim.system} {claim.version}, {claim.what}.")
+        if noted.replaced:
+            output.line(f"It replaces {noted.replaced.system} {noted.replaced.version}.")
+        output.line(f"Head {noted.entry.digest}")
+
+
+class Status(StrEnum):
+    """The choices of `--status`."""
+
+    passed = "pass"
+    fail = "fail"
+    unproven = "unproven"
+    cleared = "cleared"
+    risk_accepted = "risk-accepted"
+    awaiting = "awaiting"
+    superseded = "superseded"
+    not_cleared = "not-cleared"
+    expired = "expired"
+    rejected = "rejected"
+    withdrawn = "withdrawn"
+    unverified = "unverified"
+    live = "live"
+
+
+@app.command("list")
+def list_records(
+    trust: options.Trust,
+    archive: options.ChosenArchive = None,
+    system: System = None,
+    status: Annotated[
+        Status | None, typer.Option(case_sensitive=False, help="Only this verdict or status, or what is live.")
+    ] = None,
+    head: options.Head = None,
+    printed: options.Output = Format.text,
+) -> None:
+    """List the archived records, with who signed each, as the trust file judges them today."""
+    with exits.outcome(printed == Format.json):
+        from releaserecord.workflows.register import read, with_status
+
+        register = read(archive, trust, system=system, head=head)
+        records = with_status(register, status)
+        if printed == Format.json:
+            output.as_json([_listed_as_json(listed) | {"warning": register.warning} for listed in records])
+        else:
+            output.table(_COLUMNS, [_as_row(listed) for listed in records], left=len(_COLUMNS))
+        _warn(register, records)
+
+
+def _warn(register: "Register", records: list["Listed"]) -> None:
+    from releaserecord.report.pages.register.words import reason
+
+    if register.warning:
+        output.line(f"Warning: {register.warning}.", "yellow", err=True)
+    for listed in records:
+        name = f"Entry {listed.number}, {listed.system} {listed.version},"
+        if listed.live and not listed.cleared:
+            output.line(f"{name} is live and not cleared: {reason(listed)}.", "yellow", err=True)
+        elif listed.problem:
+            output.line(f"{name} is {listed.status}: {listed.problem}.", "yellow", err=True)
+
+
+def _listed_as_json(listed: "Listed") -> dict[str, object]:
+    from releaserecord.report.pages.register.words import reason
+
+    return {
+        "number": listed.number,
+        "added_at": listed.added_at,
+        "system": listed.system,
+        "version": listed.version,
+        "verdict": listed.verdict,
+        "status": listed.status,
+        "record": listed.record,
+        "sign_offs": listed.decisions,
+        "history_shown": listed.history_shown,
+        "folder": listed.folder,
+        "cleared": listed.cleared,
+        "reason": reason(listed),
+        "issuer": listed.issuer or None,
+        "issued_at": listed.issued_at or None,
+        "approvers": [_approval_as_json(approval) for approval in listed.approvals],
+        "live": listed.live,
+        "deployed_at": listed.deployed.at if listed.deployed else None,
+    }
+
+
+def _approval_as_json(approval: "Approval") -> dict[str, object]:
+    return vars(approval) | {"until": str(approval.until) if approval.until else None}
+
+
+def _as_row(listed: "Listed") -> list[str]:
+    from releaserecord.report.pages.register.words import HISTORY_NOT_SHOWN, day, decided
+
+    notes = [listed.status]
+    if listed.live:
+        notes.append("live")
+    if not listed.history_shown:
+        notes.append(HISTORY_NOT_SHOWN)
+    signed = "; ".join(f"{approval.name} {decided(approval)}" for approval in listed.approvals)
+    about = [str(listed.number), day(listed.added_at), listed.system, listed.version]
+    return [*about, listed.verdict or "", ", ".join(notes), listed.record[:12], signed]
+
+
+@app.command()
+def report(
+    trust: options.Trust,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="An .html or .csv file. Only a register is replaced.")],
+    archive: options.ChosenArchive = None,
+    system: System = None,
+    head: options.Head = None,
+) -> None:
+    """Write the register: what is live, every attempt, who signed, and what needs attention."""
+    if out.suffix.lower() not in (".html", ".csv"):
+        raise typer.BadParameter("the file's name must end in .html or .csv", param_hint="--out")
+    with exits.outcome():
+        from releaserecord.report.words.digits import plural
+        from releaserecord.workflows.register import report as job
+
+        register = job(archive, trust, out, system=system, head=head)
+        records, systems = plural(len(register.records), "record"), plural(len(register.systems), "system")
+        output.line(f"Wrote {out}: {records} of {systems}.")
+        _warn(register, register.records)
 
 
 @app.command()
@@ -92,7 +252,7 @@ def verify(
             raise typer.Exit(exits.NOT_AUTHENTIC)
 
 
-def _as_json(found: "Intact") -> dict[str, object]:
+def _as_json(found: "IntactArchive") -> dict[str, object]:
     from releaserecord.archive.chain.links import head_of
 
     keys: dict[str, object] = {
@@ -101,22 +261,22 @@ def _as_json(found: "Intact") -> dict[str, object]:
         "head": head_of(found.entries),
         "head_checked": bool(found.heads),
     }
-    if found.lapse and found.is_time_proven:
-        keys["warning"] = found.lapse.warning()
-    elif found.lapse:
-        keys |= {"intact": True, "expired": True, "reason": f"the archive is {found.lapse.explanation()}"}
+    if found.end_of_proof and found.is_time_proven:
+        keys["warning"] = found.end_of_proof.warning()
+    elif found.end_of_proof:
+        keys |= {"intact": True, "expired": True, "reason": f"the archive is {found.end_of_proof.explanation()}"}
     return keys
 
 
-def _show(found: "Intact") -> None:
+def _show(found: "IntactArchive") -> None:
     from releaserecord.archive.chain.links import head_of
     from releaserecord.report.words.digits import plural
 
     how_many = plural(len(found.entries), "entry", "entries")
-    if found.lapse and not found.is_time_proven:
+    if found.end_of_proof and not found.is_time_proven:
         # The head is left out, as only a digest that was kept elsewhere may be given to `renew`.
         output.line(f"INTACT, TIME UNPROVEN  {how_many}", "yellow")
-        output.line(f"Every stored file is as it was signed. The archive is {found.lapse.explanation()}.")
+        output.line(f"Every stored file is as it was signed. The archive is {found.end_of_proof.explanation()}.")
         return
     last = head_of(found.entries)
     output.line(f"INTACT  {how_many}", "green")
@@ -125,5 +285,5 @@ def _show(found: "Intact") -> None:
         output.line("Not checked: without --head, this cannot find a cut tail, or an archive that an issuer rewrote.")
     elif last not in found.heads:
         output.line("The given head is an earlier entry's. A cut among the entries after it would not be found.")
-    if found.lapse:
-        output.line(found.lapse.warning(), "yellow")
+    if found.end_of_proof:
+        output.line(found.end_of_proof.warning(), "yellow")

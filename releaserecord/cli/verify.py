@@ -7,7 +7,7 @@ from releaserecord.cli import exits, options, output
 from releaserecord.cli.options import Format
 
 if TYPE_CHECKING:
-    from releaserecord.archive.fate import Fate
+    from releaserecord.archive.index import ArchivedRecord
     from releaserecord.signing.sign_off import SignOff
     from releaserecord.verification.documents import Verified, VerifiedRecord
     from releaserecord.workflows.verify import Verification
@@ -62,7 +62,7 @@ def _show(found: "Verification") -> None:
     _section("Signatures", [_issuer_line(document), *_sign_off_lines(found)])
     if found.record:
         _section("Recomputation", _recomputation_lines(found.record))
-        shortfalls = [shortfall_text(shortfall) for shortfall in found.record.shortfalls]
+        shortfalls = [shortfall_text(shortfall) for shortfall in found.record.facts.shortfalls]
         _section("Clearance", [clearance_text(found.record.clearance), *shortfalls])
     elif found.handed_off and not found.handed_off.cleared:
         details = found.handed_off.details
@@ -70,8 +70,8 @@ def _show(found: "Verification") -> None:
         _section("Clearance", [f"its record is not cleared: {reason}"])
     else:
         _section("Clearance", [f"none: a {document.kind} clears nothing"])
-    if found.fate:
-        _section("Deployment", _deployment_lines(found.fate))
+    if found.archived:
+        _section("Deployment", _deployment_lines(found.archived))
     _section("Checked", found.checked)
     _section("Not checked", found.not_checked)
 
@@ -125,17 +125,18 @@ def _sign_off_line(sign_off: "SignOff", standing: str | None) -> str:
     return words
 
 
-def _deployment_lines(fate: "Fate") -> list[str]:
+def _deployment_lines(archived: "ArchivedRecord") -> list[str]:
     lines = []
-    if fate.deployed is None:
+    deployment = archived.deployment
+    if deployment is None:
         lines.append("not live: the archive notes no deployment of it")
-    elif fate.ended is None:
-        lines.append(f"live since {fate.deployed.claim.added_at} (entry {fate.deployed.number})")
+    elif deployment.end is None:
+        lines.append(f"live since {deployment.start.claim.added_at} (entry {deployment.start.number})")
     else:
-        lines.append(f"not live: {fate.state} at {fate.ended.claim.added_at} (entry {fate.ended.number})")
-    if fate.superseded_by:
-        lines.append(f"superseded by {fate.superseded_by.claim.version} (entry {fate.superseded_by.number})")
-    if fate.live and fate.withdrawn:
+        lines.append(f"not live: {archived.state} at {deployment.end.claim.added_at} (entry {deployment.end.number})")
+    if archived.superseded_by:
+        lines.append(f"superseded by {archived.superseded_by.claim.version} (entry {archived.superseded_by.number})")
+    if archived.live and archived.withdrawal:
         lines.append("withdrawn, but still live: deploy another record, or retire this one")
     return lines
 

@@ -3,7 +3,7 @@
 import io
 from collections.abc import Iterable
 from dataclasses import dataclass
-from datetime import UTC, date, datetime
+from datetime import date
 from typing import Self
 
 from cryptography import x509
@@ -98,10 +98,6 @@ class SignOff:
     def is_about(self, record_id: str) -> bool:
         """Whether it was signed for this record."""
         return self.subjects == _subjects(record_id)
-
-    def has_ended(self, now: datetime) -> bool:
-        """Whether 24:00 UTC on its last day has come."""
-        return self.until is not None and now.astimezone(UTC).date() > self.until
 
     def is_collected_by(self, signer: x509.Certificate) -> bool:
         """Whether this signer, on putting it into a document, acts as an issuer and not as the approver."""

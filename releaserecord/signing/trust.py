@@ -91,7 +91,9 @@ class Trust:
         last_day = self.last_day(chain, role)
         return last_day is not None and at > _end_of(last_day)
 
-    def has_lapsed(self, signature: Signature, role: str | None, now: datetime, witnessed: Proof | None = None) -> bool:
+    def may_be_too_late(
+        self, signature: Signature, role: str | None, now: datetime, witnessed: Proof | None = None
+    ) -> bool:
         """Whether its signer's `until` has passed, and it is not proven to have existed by then."""
         times = self._times_to_judge(signature, now, witnessed)
         return all(self.has_left(signature.chain, role, at) for at in times)
@@ -124,7 +126,7 @@ class Trust:
         """Raises `NotAuthentic` unless the signer is allowed in this capacity: at its proven time, or else now.
 
         It is `Expired` if they once were, and only proof of the time is lacking. An approver's `until` is not looked
-        at, as it bears on whether their sign-off counts (`has_lapsed`), and not on whether it is theirs.
+        at, as it bears on whether their sign-off counts (`may_be_too_late`), and not on whether it is theirs.
         """
         chain = signature.chain
         times = self._times_to_judge(signature, now, witnessed)

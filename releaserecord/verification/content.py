@@ -1,12 +1,23 @@
-"""Reads a document's JSON as the kind that its issuer signed, and tells what only a later version can read."""
+"""What a document says: its JSON, read as the kind that its issuer signed, and a record's recomputed figures."""
+
+from dataclasses import dataclass
 
 from pydantic import BaseModel, ValidationError
 
 from releaserecord.assess import methods
+from releaserecord.assess.assessment import assess
+from releaserecord.assess.listing import EVERYTHING
+from releaserecord.assess.recompute import compare
 from releaserecord.problems import NotAuthentic, dotted, quoted
+from releaserecord.record import soundness
 from releaserecord.record.base import FORMAT
+from releaserecord.record.counted.bundle import Counted
+from releaserecord.record.differences import Difference
 from releaserecord.record.documents.content import Content
+from releaserecord.record.documents.record import Record
 from releaserecord.record.documents.types import DOCUMENT_TYPES
+from releaserecord.record.figures.assessment import Assessment
+from releaserecord.record.metrics import METRICS
 from releaserecord.signing.dsse import Statement
 from releaserecord.signing.sealed import Sealed
 from releaserecord.signing.signature import parsing
@@ -24,7 +35,7 @@ def type_of(statement: Statement) -> type[Content]:
     for kind, content_type in DOCUMENT_TYPES.items():
         if statement.is_of_kind(kind):
             return content_type
-    raise needs_later_version(f"the signed type {quoted([statement.predicate_type])} is")
+    raise _needs_later_version(f"the signed type {quoted([statement.predicate_type])} is")
 
 
 def read_content(sealed: Sealed) -> Content:
@@ -33,14 +44,59 @@ def read_content(sealed: Sealed) -> Content:
     with parsing("the sealed JSON"):
         versions = _Versions.model_validate_json(sealed.content)
     if not (1 <= versions.format <= FORMAT and 1 <= versions.methods <= methods.current()):
-        raise needs_later_version(f"the {content_type.name}'s format or methods are")
+        raise _needs_later_version(f"the {content_type.name}'s format or methods are")
     try:
         return content_type.from_json(sealed.content)
     except ValidationError as error:
         place = dotted(error.errors()[0]["loc"])
-        raise needs_later_version(f"what the {content_type.name} has at {quoted([place])} is") from None
+        raise _needs_later_version(f"what the {content_type.name} has at {quoted([place])} is") from None
 
 
-def needs_later_version(what_is: str) -> NotAuthentic:
+@dataclass(frozen=True)
+class Recomputed:
+    """A record's figures by this version's methods, and the stored ones that a later method changed."""
+
+    assessment: Assessment
+    revised: list[Difference]
+
+
+def recompute(record: Record) -> Recomputed:
+    """Raises `NotAuthentic` if the counts contradict each other, or a stored figure does not follow from them."""
+    _check_metrics_are_known(record.bundle)
+    _check_counts_are_sound(record.bundle)
+    assessment = assess(record.bundle, EVERYTHING)
+    comparison = compare(record, assessment)
+    _check_none_is_wrong(comparison.wrong)
+    return Recomputed(assessment, comparison.revised)
+
+
+def _check_metrics_are_known(counted: Counted) -> None:
+    for evaluation in counted.evaluations.values():
+        for gate in evaluation.gates:
+            if gate.metric is not None and gate.metric not in METRICS:
+                raise _needs_later_version(f"the metric {quoted([gate.metric])} is")
+
+
+def _check_counts_are_sound(counted: Counted) -> None:
+    for problem in soundness.check(counted):
+        raise NotAuthentic(f"the record's evidence is not sound: {problem.message}")
+
+
+def _check_none_is_wrong(differences: list[Difference]) -> None:
+    for difference in differences:
+        if difference.fresh is not None:
+            raise NotAuthentic(
+                f"a figure is wrong: {_as_stored(difference)}, but {difference.fresh!r:.60} when recomputed"
+            )
+    if differences:
+        # This version has nothing in that place, so it cannot tell a made-up figure from a new kind of figure.
+        raise _needs_later_version(f"{_as_stored(differences[0])}, so a figure is wrong or is")
+
+
+def _as_stored(difference: Difference) -> str:
+    return f"{dotted(difference.place)} is {difference.stored!r:.60} in the record"
+
+
+def _needs_later_version(what_is: str) -> NotAuthentic:
     """The error for something that a later version may have written. `what_is` ends with its verb."""
     return NotAuthentic(f"{what_is} unknown to this version; verify it with a later one")

@@ -1,15 +1,13 @@
 """The only way to a verified document. `_verify` lists the steps, and each raises `NotAuthentic`."""
 
-from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 
-from releaserecord.problems import NotAuthentic, quoted
+from releaserecord.problems import Expired, NotAuthentic, quoted
 from releaserecord.record.documents.content import Content
 from releaserecord.record.documents.record import Record
 from releaserecord.record.documents.types import DOCUMENT_TYPES
 from releaserecord.record.figures.assessment import worst
-from releaserecord.record.standards import shortfalls
 from releaserecord.signing import html, pdf_check
 from releaserecord.signing.document import subjects_of
 from releaserecord.signing.fields import all_fields
@@ -27,33 +25,27 @@ from releaserecord.signing.sealed import Sealed
 from releaserecord.signing.sign_off import approval_files
 from releaserecord.signing.signature import identity, sha256
 from releaserecord.signing.trust import Proof, Trust
-from releaserecord.verification.clearance import before_collecting, clearance_of, under_the_trust_file
-from releaserecord.verification.content import read_content, type_of
-from releaserecord.verification.expiry import expired
-from releaserecord.verification.figures import recompute
+from releaserecord.verification.clearance import clearance_of
+from releaserecord.verification.content import read_content, recompute, type_of
+from releaserecord.verification.facts import AnyArchives, NoArchive, facts_of_record
 from releaserecord.verification.signers import (
-    Held,
+    ExistedBy,
     are_timestamped,
     collectors_of,
-    has_lapsed,
+    may_be_too_late,
     on_issuers_word,
     signatures_of,
     uncollected_in,
     vouch_for_all,
 )
-from releaserecord.verification.verified import Uncollected, Verified, VerifiedRecord
+from releaserecord.verification.verified import Verified, VerifiedRecord
 
-__all__ = ["Verified", "VerifiedRecord", "Witnessed", "as_record", "verify_alone", "verify_files", "verify_path"]
+__all__ = ["Verified", "VerifiedRecord", "as_record", "read_page", "verify_alone", "verify_files", "verify_path"]
 
-Witnessed = Callable[[str], Held]
-"""Gives, for a document's id, the files of it that the archive holds, and by when each existed."""
-
-
-def _no_archive(document_id: str) -> Held:
-    return {}
+_NO_ARCHIVE = NoArchive()
 
 
-def verify_path(path: Path, trust: Trust, now: datetime, witnessed: Witnessed = _no_archive) -> Verified:
+def verify_path(path: Path, trust: Trust, now: datetime, archives: AnyArchives = _NO_ARCHIVE) -> Verified:
     """Verifies a document's folder, or its PDF or HTML alone.
 
     Raises `NotAuthentic`, or `Refusal` if the path cannot be read.
@@ -61,16 +53,16 @@ def verify_path(path: Path, trust: Trust, now: datetime, witnessed: Witnessed = 
     if path.is_dir():
         with locked(path, exclusive=False):
             files = read_folder(path)
-        return verify_files(files, trust, now, witnessed)
-    return verify_alone(path.name, read_file(path), trust, now, witnessed)
+        return verify_files(files, trust, now, archives)
+    return verify_alone(path.name, read_file(path), trust, now, archives)
 
 
-def verify_alone(name: str, data: bytes, trust: Trust, now: datetime, witnessed: Witnessed = _no_archive) -> Verified:
+def verify_alone(name: str, data: bytes, trust: Trust, now: datetime, archives: AnyArchives = _NO_ARCHIVE) -> Verified:
     """Verifies a PDF or an HTML page with this file name. Raises `NotAuthentic`."""
-    return _verify([_open_alone(Path(name), data)], {name: data}, trust, now, witnessed)
+    return _verify([_open_alone(Path(name), data)], {name: data}, trust, now, archives)
 
 
-def verify_files(files: Files, trust: Trust, now: datetime, witnessed: Witnessed = _no_archive) -> Verified:
+def verify_files(files: Files, trust: Trust, now: datetime, archives: AnyArchives = _NO_ARCHIVE) -> Verified:
     """Verifies the files of a whole folder. Raises `NotAuthentic`."""
     names = _names_to_look_for(files)
     missing = set(names) - files.keys()
@@ -80,7 +72,13 @@ def verify_files(files: Files, trust: Trust, now: datetime, witnessed: Witnessed
     _check_copies_agree(copies)
     _check_other_files(files, copies[0])
     _check_git_attributes(files)
-    return _verify(copies, files, trust, now, witnessed)
+    return _verify(copies, files, trust, now, archives)
+
+
+def read_page(data: bytes) -> tuple[Sealed, Content]:
+    """What an HTML page says, and who signed it, with NO check that they are trusted. Raises `NotAuthentic`."""
+    sealed = html.read(data)
+    return sealed, _content_of([sealed])
 
 
 def as_record(verified: Verified) -> VerifiedRecord:
@@ -90,16 +88,13 @@ def as_record(verified: Verified) -> VerifiedRecord:
     return verified
 
 
-def _verify(copies: list[Sealed], files: Files, trust: Trust, now: datetime, witnessed: Witnessed) -> Verified:
+def _verify(copies: list[Sealed], files: Files, trust: Trust, now: datetime, archives: AnyArchives) -> Verified:
     """`copies` are the HTML, the PDF or both. Their own signatures hold, and they carry the same things."""
     sealed = copies[0]
-    held = witnessed(sha256(sealed.content))
-    signatures = signatures_of(copies, held)
+    existed_by = archives.existed_by(sha256(sealed.content))
+    signatures = signatures_of(copies, existed_by)
     expiries = vouch_for_all(signatures, trust, now)
-    content = read_content(sealed)
-    _check_statement_is_about(content, sealed)
-    _check_sign_offs_are_about(content, sealed)
-    _check_each_copy(content, copies)
+    content = _content_of(copies)
     verified = Verified(
         id=sha256(sealed.content),
         content=content,
@@ -109,14 +104,57 @@ def _verify(copies: list[Sealed], files: Files, trust: Trust, now: datetime, wit
         collectors=collectors_of(sealed),
         timestamped=are_timestamped(signatures, trust, now),
         on_issuers_word=on_issuers_word(signatures, trust, now),
-        proof=trust.proof_of(sealed.statement.signature, now, held.get(sha256(sealed.statement.envelope))),
-        proofs=_proofs_of_sign_offs(sealed, held, trust, now),
+        proof=trust.proof_of(sealed.statement.signature, now, existed_by.get(sha256(sealed.statement.envelope))),
+        proofs=_proofs_of_sign_offs(sealed, existed_by, trust, now),
     )
     if isinstance(content, Record):
-        verified = _recompute_and_clear(verified, content, uncollected_in(copies, trust, now), held, trust, now)
+        recomputed = recompute(content)
+        verdict = worst(content.verdict, recomputed.assessment.verdict)
+        too_late = [sign_off for sign_off in sealed.sign_offs if may_be_too_late(sign_off, trust, now, existed_by)]
+        uncollected = uncollected_in(copies, trust, now)
+        archived = archives.facts_about(verified.id, content)
+        facts = facts_of_record(verified, content, verdict, too_late, uncollected, trust, archived)
+        verified = VerifiedRecord(
+            **vars(verified),
+            assessment=recomputed.assessment,
+            revised=recomputed.revised,
+            verdict=verdict,
+            facts=facts,
+            clearance=clearance_of(facts, now),
+            too_late=too_late,
+            uncollected=uncollected,
+        )
     if expiries:
-        raise expired(verified, expiries[0])
+        raise _expired(verified, expiries[0])
     return verified
+
+
+def _content_of(copies: list[Sealed]) -> Content:
+    sealed = copies[0]
+    content = read_content(sealed)
+    _check_statement_is_about(content, sealed)
+    _check_sign_offs_are_about(content, sealed)
+    _check_each_copy(content, copies)
+    return content
+
+
+def _expired(document: Verified, reason: str) -> Expired:
+    """What is left to say of a sound document when a signer's time has run out: who issued it, and who decided what."""
+    content = document.content
+    release = f"{content.subject.system} {content.subject.version}"
+    signed = [f"{content.issuer.name} issued this {document.kind} for {release}, dated {content.issued_at}"]
+    for sign_off in document.sign_offs:
+        signed.append(f"{sign_off.heading} by {sign_off.name}, dated {sign_off.time}")
+    message = (
+        f"{reason}. Every signature matches and is by a listed key, but its date is only the signer's word: "
+        f"{'; '.join(signed)}. If an archive holds this {document.kind}, verify the newest copy there with `--archive`"
+    )
+    signatures: dict[str, object] = {
+        "issuer": content.issuer.to_json(),
+        "issued_at": content.issued_at,
+        "sign_offs": [sign_off.to_json() for sign_off in document.sign_offs],
+    }
+    return Expired(message, signatures)
 
 
 def _open_alone(path: Path, data: bytes) -> Sealed:
@@ -164,11 +202,11 @@ def _check_git_attributes(files: Files) -> None:
         raise NotAuthentic(f"{GIT_ATTRIBUTES} has been altered: it may hold only the line `* -text`")
 
 
-def _proofs_of_sign_offs(sealed: Sealed, held: Held, trust: Trust, now: datetime) -> dict[str, Proof | None]:
+def _proofs_of_sign_offs(sealed: Sealed, existed_by: ExistedBy, trust: Trust, now: datetime) -> dict[str, Proof | None]:
     proofs = {}
     for sign_off in sealed.sign_offs:
         digest = sha256(sign_off.data)
-        proofs[digest] = trust.proof_of(sign_off.signature, now, held.get(digest))
+        proofs[digest] = trust.proof_of(sign_off.signature, now, existed_by.get(digest))
     return proofs
 
 
@@ -196,25 +234,3 @@ def _check_each_copy(content: Content, copies: list[Sealed]) -> None:
             raise NotAuthentic("the PDF does not have the signature fields that its record calls for")
         if content.format == 1 and collectors_of(copy):
             raise NotAuthentic("a document was signed by someone other than the signer that it names")
-
-
-def _recompute_and_clear(
-    verified: Verified, record: Record, uncollected: list[Uncollected], held: Held, trust: Trust, now: datetime
-) -> VerifiedRecord:
-    recomputed = recompute(record)
-    verdict = worst(record.verdict, recomputed.assessment.verdict)
-    clearance = clearance_of(
-        verified.id, verdict, record.roles, verified.issuer.certificate, verified.sign_offs, trust, now
-    )
-    lapsed = [sign_off for sign_off in verified.sign_offs if has_lapsed(sign_off, trust, now, held)]
-    unmet = shortfalls(record.bundle, trust.standards)
-    return VerifiedRecord(
-        **vars(verified),
-        assessment=recomputed.assessment,
-        revised=recomputed.revised,
-        verdict=verdict,
-        clearance=under_the_trust_file(before_collecting(clearance, uncollected), unmet, lapsed),
-        lapsed=lapsed,
-        shortfalls=unmet,
-        uncollected=uncollected,
-    )

@@ -12,7 +12,7 @@ from releaserecord.signing.signature import Signature, name_of, sha256
 from releaserecord.signing.trust import Proof, Trust
 from releaserecord.verification.verified import Uncollected
 
-Held = Mapping[str, Proof]
+ExistedBy = Mapping[str, Proof]
 """The SHA-256 of each file of one record that the archive holds → by when that file existed."""
 
 
@@ -26,40 +26,40 @@ class Signed:
     """By when the archive held it."""
 
 
-def signatures_of(copies: list[Sealed], held: Held) -> list[Signed]:
+def signatures_of(copies: list[Sealed], existed_by: ExistedBy) -> list[Signed]:
     """Every signature that must be trusted. The approver's own is always among them, so an issuer alone makes none.
 
     Raises `NotAuthentic` unless whoever signed the issuer's statement also signed each copy.
     """
     sealed = copies[0]
     issuer = sealed.statement.signature
-    signatures = [Signed(issuer, None, held.get(sha256(sealed.statement.envelope)))]
+    signatures = [Signed(issuer, None, existed_by.get(sha256(sealed.statement.envelope)))]
     for sign_off in sealed.sign_offs:
-        signatures.append(Signed(sign_off.signature, sign_off.role, held.get(sha256(sign_off.data))))
+        signatures.append(Signed(sign_off.signature, sign_off.role, existed_by.get(sha256(sign_off.data))))
     for copy in copies:
-        signatures += _over_the_file(copy, issuer, held)
+        signatures += _over_the_file(copy, issuer, existed_by)
     for original in _issued_pdfs(sealed):
         # What another program signed begins with this file, so the archive has held the one as long as the other.
         holders = [sha256(sign_off.data) for sign_off in sealed.sign_offs if sign_off.is_foreign]
-        witnessed = _earliest([*original.digests, *holders], held)
-        signatures += [replace(signed, witnessed=witnessed) for signed in _over_the_file(original, issuer, held)]
+        witnessed = _earliest([*original.digests, *holders], existed_by)
+        signatures += [replace(signed, witnessed=witnessed) for signed in _over_the_file(original, issuer, existed_by)]
     return signatures
 
 
-def _over_the_file(copy: Sealed, issuer: Signature, held: Held) -> list[Signed]:
+def _over_the_file(copy: Sealed, issuer: Signature, existed_by: ExistedBy) -> list[Signed]:
     """Only the file itself witnesses these. Otherwise a key that has ended could put new pages around old content."""
     first, *later = copy.signatures
     if first.certificate != issuer.certificate:
         raise NotAuthentic("a document was signed by someone other than the signer that it names")
-    signatures = [Signed(first, None, _earliest(copy.digests, held))]
+    signatures = [Signed(first, None, _earliest(copy.digests, existed_by))]
     for place, (sign_off, signature) in enumerate(zip(copy.sign_offs, later, strict=True), 1):
         role = None if sign_off.is_collected_by(signature.certificate) else sign_off.role
-        signatures.append(Signed(signature, role, _earliest(copy.digests[place:], held)))
+        signatures.append(Signed(signature, role, _earliest(copy.digests[place:], existed_by)))
     return signatures
 
 
-def _earliest(digests: list[str], held: Held) -> Proof | None:
-    proofs = [held[digest] for digest in digests if digest in held]
+def _earliest(digests: list[str], existed_by: ExistedBy) -> Proof | None:
+    proofs = [existed_by[digest] for digest in digests if digest in existed_by]
     return min(proofs, key=lambda proof: proof.time, default=None)
 
 
@@ -90,11 +90,11 @@ def are_timestamped(signatures: list[Signed], trust: Trust, now: datetime) -> bo
     return all(proof is not None and proof.by == "timestamp" for proof in proofs)
 
 
-def has_lapsed(sign_off: SignOff, trust: Trust, now: datetime, held: Held) -> bool:
-    """Whether its signer's `until` keeps it from counting. A rejection always counts."""
+def may_be_too_late(sign_off: SignOff, trust: Trust, now: datetime, existed_by: ExistedBy) -> bool:
+    """Whether it does not count, as nothing proves that it came by its signer's `until`. A rejection always counts."""
     if sign_off.decision == "reject":
         return False
-    return trust.has_lapsed(sign_off.signature, sign_off.role, now, held.get(sha256(sign_off.data)))
+    return trust.may_be_too_late(sign_off.signature, sign_off.role, now, existed_by.get(sha256(sign_off.data)))
 
 
 def collectors_of(sealed: Sealed) -> dict[bytes, str]:
@@ -119,7 +119,7 @@ def _objection(sign_off: SignOff, trust: Trust, now: datetime) -> str | None:
         trust.vouch(sign_off.signature, sign_off.role, now)
     except NotAuthentic as error:
         return str(error)
-    if has_lapsed(sign_off, trust, now, held={}):
+    if may_be_too_late(sign_off, trust, now, existed_by={}):
         return trust.until_text(sign_off.signature.chain, sign_off.role)
     return None
 

@@ -7,11 +7,11 @@ from releaserecord.record.documents.content import Content
 from releaserecord.record.documents.record import Record
 from releaserecord.record.documents.sign_off import Clearance
 from releaserecord.record.figures.assessment import Assessment, Status
-from releaserecord.record.standards import Shortfall
 from releaserecord.signing.folder import Files
 from releaserecord.signing.sign_off import SignOff
 from releaserecord.signing.signature import Signature, sha256
 from releaserecord.signing.trust import Proof
+from releaserecord.verification.clearance import Facts
 
 
 @dataclass(frozen=True)
@@ -65,10 +65,10 @@ class VerifiedRecord(Verified):
     """The stored figures that a later method changed. They are to be shown both ways."""
     verdict: Status
     """The worse of the stored and the recomputed verdict."""
+    facts: Facts
     clearance: Clearance
-    lapsed: list[SignOff]
+    """What `clearance_of` made of those facts when the record was verified."""
+    too_late: list[SignOff]
     """Those of `sign_offs` that do not count, as they are not proven to have existed by their signer's `until`."""
-    shortfalls: list[Shortfall]
-    """How it falls short of the trust file's standards."""
     uncollected: list[Uncollected]
     """These are not among `sign_offs`, and while there are any the copy is not cleared."""

@@ -7,6 +7,7 @@ from datetime import date
 from pathlib import Path
 
 from releaserecord import clock
+from releaserecord.archive.consulted import Archives
 from releaserecord.bundle.parsing.scalars import is_placeholder
 from releaserecord.problems import Problem, Refusal, suggest
 from releaserecord.record.documents.record import Record
@@ -17,9 +18,10 @@ from releaserecord.signing.folder import file_names, locked, read_folder
 from releaserecord.signing.sign_off import LONGEST_COMMENT, SignOff
 from releaserecord.signing.trust import Trust
 from releaserecord.text import fold, printable
+from releaserecord.verification.clearance import obstacles_to
 from releaserecord.verification.documents import VerifiedRecord, as_record
 from releaserecord.workflows.steps import sign_offs
-from releaserecord.workflows.steps.consulting import OUT_OF_REACH, Archives, read_archives, verify_with_archive
+from releaserecord.workflows.steps.consulting import read_archives, verify_with_archive
 from releaserecord.workflows.steps.sealing import Secret, require_listed, signer_for
 from releaserecord.workflows.steps.sign_offs import add_to_file, add_to_folder, settle
 from releaserecord.workflows.steps.trust import load_trust
@@ -64,8 +66,8 @@ def approve(
         record = _read(folder, archives)
         _check_signer(record, signer, role, decision)
         _check_person(record, signer, decided_by, decision)
-        _check_decision(record, trusted, decision, comment)
-        _check_it_could_clear(archives.objection_to(record), decision)
+        _check_decision(record, decision, comment)
+        _check_it_could_clear(obstacles_to(record.facts, archives.now), decision)
         return record
 
     archives = read_archives(trusted, archive, signer.now)
@@ -162,21 +164,19 @@ def _check_person(record: VerifiedRecord, signer: Signer, decided_by: str | None
         sign_offs.check_person_is_another(decided_by, signer.key.certificate, issuer, record.sign_offs)
 
 
-def _check_it_could_clear(objection: Clearance | None, decision: Decision) -> None:
+def _check_it_could_clear(obstacles: list[Clearance], decision: Decision) -> None:
     """A missing archive stops no signature, as the record can still clear once that is within reach."""
-    if objection is None or decision == "reject" or objection.obstacle in OUT_OF_REACH:
-        return
-    if objection.status == "withdrawn":
-        message = f"no sign-off can clear this record: {clearance_text(objection)}"
-        raise Refusal(Problem("decision-not-allowed", message, fix="build a new record"))
-    if decision == "approve":
-        message = f"no approval can clear this record: {clearance_text(objection)}"
-        raise Refusal(Problem("decision-not-allowed", message, fix="have it built again, with the archive"))
+    for found in obstacles:
+        if found.status == "withdrawn" and decision != "reject":
+            message = f"no sign-off can clear this record: {clearance_text(found)}"
+            raise Refusal(Problem("decision-not-allowed", message, fix="build a new record"))
+        is_by_the_archive = found.entry is not None or found.obstacle in ("hides-retry", "hides-rejection")
+        if is_by_the_archive and decision == "approve":
+            message = f"no approval can clear this record: {clearance_text(found)}"
+            raise Refusal(Problem("decision-not-allowed", message, fix="have it built again, with the archive"))
 
 
-def _check_decision(record: VerifiedRecord, trust: Trust, decision: Decision, comment: str) -> None:
-    if record.id in trust.withdrawn and decision != "reject":
-        raise Refusal(Problem("decision-not-allowed", "the record is withdrawn", fix="build a new record"))
+def _check_decision(record: VerifiedRecord, decision: Decision, comment: str) -> None:
     sign_offs.check_decision(record, decision, comment)
     if decision == "reject" and is_placeholder(comment):
         raise Refusal(Problem("decision-not-allowed", "`reject` needs a reason", fix="give it with `--comment`"))

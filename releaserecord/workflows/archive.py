@@ -1,25 +1,25 @@
 """Adds a record to an archive, renews an archive and verifies it."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 from pathlib import Path
 
 from releaserecord import clock
 from releaserecord.archive.chain import links
 from releaserecord.archive.chain.entry import Entry, RecordEntry
-from releaserecord.archive.chain.lapse import NOTICE, Lapse, lapse_by
-from releaserecord.archive.chain.proof import existed_by
 from releaserecord.archive.chain.stored import check_files
-from releaserecord.archive.chain.vouching import newest_by_an_issuer
+from releaserecord.archive.chain.vouching import EndOfProof, end_of_proof, newest_by_an_issuer
 from releaserecord.archive.history.attempt import attempt_of, statuses_of
-from releaserecord.archive.objections import Past, decision_against
+from releaserecord.archive.history.earlier import history_of
+from releaserecord.archive.index import ArchivedRecord, Index
 from releaserecord.problems import Problem, Refusal
-from releaserecord.record.documents.archive_entry import EntryClaim, Place, RecordNote, RenewalClaim
+from releaserecord.record.documents.archive_entry import Attempt, EntryClaim, Place, RecordNote, RenewalClaim
 from releaserecord.record.documents.history import History
 from releaserecord.record.documents.sign_off import Decision
 from releaserecord.signing.dsse import Signer
 from releaserecord.signing.folder import Files, locked, read_folder
 from releaserecord.signing.trust import Trust, same_signer
-from releaserecord.verification.documents import VerifiedRecord, as_record, verify_files
+from releaserecord.verification.documents import VerifiedRecord, as_record
 from releaserecord.workflows.steps.appending import (
     append,
     chosen_archive,
@@ -27,10 +27,12 @@ from releaserecord.workflows.steps.appending import (
     roles_of,
     writer_for,
 )
-from releaserecord.workflows.steps.consulting import overruled, require_archive
+from releaserecord.workflows.steps.consulting import archives_with, require_archive, verify_with_archive
 from releaserecord.workflows.steps.sealing import Secret
 from releaserecord.workflows.steps.sign_offs import check_none_is_uncollected
 from releaserecord.workflows.steps.trust import load_trust
+
+_WARNING_AHEAD = timedelta(days=365)
 
 
 @dataclass(frozen=True)
@@ -43,14 +45,14 @@ class Added:
 
 
 @dataclass(frozen=True)
-class Intact:
+class IntactArchive:
     """An archive whose chain and stored files are as they were signed."""
 
     entries: list[Entry]
     heads: list[str]
     """The digests that it was found to hold: the given one, and the trust file's."""
     is_time_proven: bool
-    lapse: Lapse | None
+    end_of_proof: EndOfProof | None
     """The end of its newest issuer's word, if that has come or is within a year."""
 
 
@@ -75,14 +77,14 @@ def store(files: Files, archive: Path, trust: Trust, signer: Signer, head: str |
     """`add`, for the files of a record's folder. An approver may store only a copy that they rejected."""
     added = []
 
-    def make_claim(entries: list[Entry], place: Place) -> EntryClaim:
-        record = _verified(files, entries, trust, signer)
+    def make_claim(index: Index, place: Place) -> EntryClaim:
+        record = _verified(files, archive, index, trust, signer)
         place = place.but(approver=_rejecting_role(record, trust, signer))
-        _refuse_a_stale_copy(record, entries)
-        past = Past(record, entries)
-        objection = decision_against(record.id, record.verdict, archive, entries) or past.objection()
-        claim = EntryClaim(**dict(place), **dict(_note_of(overruled(record, objection), past.history, trust)))
-        added.append((claim, past.history))
+        _refuse_a_stale_copy(record, index.about(record.id))
+        attempt = attempt_of(record.content.bundle, record.content.evidence)
+        due = history_of(index.before(record.id), attempt)
+        claim = EntryClaim(**dict(place), **dict(_note_of(record, attempt, due, trust)))
+        added.append((claim, due))
         return claim
 
     if not archive.is_dir():
@@ -94,7 +96,7 @@ def store(files: Files, archive: Path, trust: Trust, signer: Signer, head: str |
 
 def _start(archive: Path, files: Files, trust: Trust, signer: Signer, head: str | None) -> None:
     """Makes the folder, unless this record could not be an archive's first."""
-    record = _verified(files, [], trust, signer)
+    record = _verified(files, archive, Index([]), trust, signer)
     _rejecting_role(record, trust, signer)
     shown = record.content.bundle.history
     if head or trust.head or (shown and shown.head):
@@ -102,9 +104,8 @@ def _start(archive: Path, files: Files, trust: Trust, signer: Signer, head: str 
     archive.mkdir(parents=True, exist_ok=True)
 
 
-def _verified(files: Files, entries: list[Entry], trust: Trust, signer: Signer) -> VerifiedRecord:
-    now = signer.now
-    record = as_record(verify_files(files, trust, now, lambda record_id: existed_by(entries, record_id, trust, now)))
+def _verified(files: Files, archive: Path, index: Index, trust: Trust, signer: Signer) -> VerifiedRecord:
+    record = as_record(verify_with_archive(files, archives_with(archive, index, trust, signer.now)))
     check_none_is_uncollected(record)
     return record
 
@@ -134,9 +135,9 @@ def _last_days(record: VerifiedRecord) -> dict[str, str]:
     return {sign_off.role: str(sign_off.until) for sign_off in record.sign_offs if sign_off.until}
 
 
-def _note_of(record: VerifiedRecord, due: History, trust: Trust) -> RecordNote:
+def _note_of(record: VerifiedRecord, attempt: Attempt, due: History, trust: Trust) -> RecordNote:
     return RecordNote(
-        **dict(attempt_of(record.content.bundle, record.content.evidence)),
+        **dict(attempt),
         record=record.id,
         verdict=record.verdict,
         status=record.clearance.status,
@@ -149,13 +150,12 @@ def _note_of(record: VerifiedRecord, due: History, trust: Trust) -> RecordNote:
     )
 
 
-def _refuse_a_stale_copy(record: VerifiedRecord, entries: list[Entry]) -> None:
+def _refuse_a_stale_copy(record: VerifiedRecord, archived: ArchivedRecord) -> None:
     """A copy made before a sign-off would hide it, as the newest entry is the one listed. Every rejection is kept."""
     decisions = _decisions(record)
-    archived = links.copies_of(record.id, entries)
-    if not archived or "reject" in decisions.values():
+    if not archived.copies or "reject" in decisions.values():
         return
-    newest = archived[-1]
+    newest = archived.copies[-1]
     for role, decision in newest.claim.sign_offs.items():
         until = (newest.claim.until or {}).get(role)
         if decisions.get(role) != decision or _last_days(record).get(role) != until:
@@ -189,25 +189,25 @@ def renew(
     """
     writer = writer_for(archive, trust, key, passphrase, timestamp_url)
 
-    def make_claim(entries: list[Entry], place: Place) -> RenewalClaim:
-        if not entries:
+    def make_claim(index: Index, place: Place) -> RenewalClaim:
+        if not index.entries:
             raise Refusal(Problem("unreadable-file", f"{writer.archive} has no entries to renew", fix="check the path"))
-        check_files(writer.archive, entries)
+        check_files(writer.archive, index.entries)
         return RenewalClaim(**dict(place))
 
     return append(writer.archive, writer.trust, writer.signer, make_claim, {}, head)
 
 
-def verify(archive: Path | None, trust: str | Path, head: str | None = None) -> Intact:
+def verify(archive: Path | None, trust: str | Path, head: str | None = None) -> IntactArchive:
     """Checks the chain and every stored file. Raises `NotAuthentic`, but not because a signer's time has run out."""
     trusted = load_trust(trust)
     archive = chosen_archive(archive, trusted)
     now = clock.now()
     found = links.read_chain(archive, trusted, now, head)
     check_files(archive, found.entries)
-    lapse = found.lapse
+    end = found.end_of_proof
     newest = newest_by_an_issuer(found.entries)
-    if newest and not lapse:
-        lapse = lapse_by(now + NOTICE, newest, trusted)
+    if newest and not end:
+        end = end_of_proof(now + _WARNING_AHEAD, newest, trusted)
     heads = [digest.strip().lower() for digest in (head, trusted.head) if digest]
-    return Intact(found.entries, heads, is_time_proven=found.lapse is None, lapse=lapse)
+    return IntactArchive(found.entries, heads, is_time_proven=found.end_of_proof is None, end_of_proof=end)

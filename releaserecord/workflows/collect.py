@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from releaserecord import clock
+from releaserecord.archive.consulted import Archives
 from releaserecord.problems import NotAuthentic, Problem, Refusal, refuse_if_any
 from releaserecord.signing.folder import locked, read_folder
 from releaserecord.signing.sign_off import SignOff
 from releaserecord.verification.documents import VerifiedRecord, as_record
 from releaserecord.workflows.steps import sign_offs
-from releaserecord.workflows.steps.consulting import Archives, read_archives, verify_with_archive
+from releaserecord.workflows.steps.consulting import read_archives, verify_with_archive
 from releaserecord.workflows.steps.sealing import Secret, require_listed, signer_for
 from releaserecord.workflows.steps.sign_offs import add_to_folder, settle
 from releaserecord.workflows.steps.trust import load_trust
@@ -119,7 +120,7 @@ def _offers_for(record: VerifiedRecord, copies: dict[Path, VerifiedRecord], prob
 def _offers_in(copy: VerifiedRecord, path: Path, problems: list[Problem]) -> list[_Offer]:
     offers = []
     for sign_off in copy.sign_offs:
-        if sign_off in copy.lapsed and sign_off.decision != "reject":
+        if sign_off in copy.too_late:
             message = f"the sign-off by {sign_off.name} is not proven to be from before their `until`"
             fix = f"have someone whom the trust file names today sign a fresh copy for `{sign_off.role}`"
             problems.append(Problem("unusable-copy", message, fix=fix, file=str(path)))

@@ -1,16 +1,16 @@
 """Notes in the archive that a record was deployed, retired or withdrawn."""
 
 import logging
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from releaserecord.archive.chain.entry import Entry, EventEntry
-from releaserecord.archive.chain.links import copies_of, events_in, read_entries
-from releaserecord.archive.fate import Fate, fates_in
-from releaserecord.archive.objections import decision_against
+from releaserecord.archive.chain.links import read_entries
+from releaserecord.archive.index import ArchivedRecord, Index
 from releaserecord.bundle.parsing.scalars import is_placeholder
 from releaserecord.problems import Problem, Refusal
 from releaserecord.record.documents.archive_entry import Event, EventClaim, Place
+from releaserecord.record.documents.sign_off import Clearance
 from releaserecord.report.words.clearance import clearance_text
 from releaserecord.report.words.standards import shortfall_text
 from releaserecord.signing.dsse import Signer
@@ -18,11 +18,12 @@ from releaserecord.signing.folder import locked, read_folder
 from releaserecord.signing.sign_off import LONGEST_COMMENT
 from releaserecord.signing.signature import sha256
 from releaserecord.signing.trust import Trust
-from releaserecord.text import printable
+from releaserecord.text import fold, printable
+from releaserecord.verification.clearance import clearance_of
 from releaserecord.verification.documents import VerifiedRecord, as_record
 from releaserecord.workflows.archive import store
 from releaserecord.workflows.steps.appending import append, not_open_to_an_approver, roles_of, writer_for
-from releaserecord.workflows.steps.consulting import read_archives, verify_with_archive
+from releaserecord.workflows.steps.consulting import archives_with, read_archives, verify_with_archive
 from releaserecord.workflows.steps.sealing import Secret
 
 _log = logging.getLogger(__name__)
@@ -59,27 +60,35 @@ def note_event(
     if roles_of(signer, trusted) and what != "withdrawn":
         raise not_open_to_an_approver(signer)
 
-    entries = read_entries(archive, trusted, signer.now, head)
+    index = Index(read_entries(archive, trusted, signer.now, head))
     with locked(folder, exclusive=False):
         files = read_folder(folder)
     record = as_record(verify_with_archive(files, read_archives(trusted, archive, signer.now)))
-    _check_it_can_happen(what, record, archive, entries)
+    archived = index.about(record.id)
+    _check_it_can_happen(what, record, record.clearance, archived)
     copy: Entry | None = None
-    if what == "deployed" and not _is_stored(record, entries):
+    if what == "deployed" and not _is_stored(record, archived):
         copy = store(record.files, archive, trusted, signer, head).entry
-    elif what == "withdrawn" and not _is_stored(record, entries):
+    elif what == "withdrawn" and not _is_stored(record, archived):
         copy = _store_if_possible(record, archive, trusted, signer, head)
 
-    def make_claim(latest: list[Entry], place: Place) -> EventClaim:
-        entries[:] = latest  # another writer may have added some
-        _check_it_can_happen(what, record, archive, entries)
+    noted = []
+
+    def make_claim(latest: Index, place: Place) -> EventClaim:
+        # Another writer may have added entries since the record was verified.
+        archives = archives_with(archive, latest, trusted, signer.now)
+        facts = replace(record.facts, archive=archives.facts_about(record.id, record.content))
+        _check_it_can_happen(what, record, clearance_of(facts, signer.now), latest.about(record.id))
         release = record.content.subject
-        return EventClaim(
+        claim = EventClaim(
             **dict(place), what=what, record=record.id, system=release.system, version=release.version, comment=comment
         )
+        noted.append((claim, _replaced_by(claim, latest)))
+        return claim
 
-    (event,) = events_in([append(archive, trusted, signer, make_claim, {}, head)])
-    return Noted(event, copy, _replaced_by(event, entries))
+    entry = append(archive, trusted, signer, make_claim, {}, head)
+    ((claim, replaced),) = noted
+    return Noted(EventEntry(entry.envelope, claim), copy, replaced)
 
 
 def _check_comment(what: Event, comment: str) -> None:
@@ -90,35 +99,29 @@ def _check_comment(what: Event, comment: str) -> None:
         raise Refusal(Problem("over-limit", message, fix="shorten it"))
 
 
-def _check_it_can_happen(what: Event, record: VerifiedRecord, archive: Path, entries: list[Entry]) -> None:
-    fate = fates_in(entries).get(record.id, Fate())
-    if what == "deployed":
-        _check_is_cleared(record, archive, entries)
-    elif what == "retired" and not fate.live:
-        message = f"only a live record can be retired, and this one was {fate.state or 'never noted as deployed'}"
-        raise _not_allowed(message, "`archive list` shows which record is live")
-    elif what == "withdrawn" and isinstance(fate.withdrawn, EventEntry):
-        message = f"the record is already withdrawn, in entry {fate.withdrawn.number}"
-        raise _not_allowed(message, "a withdrawal is for ever, so there is nothing more to do")
-
-
-def _check_is_cleared(record: VerifiedRecord, archive: Path, entries: list[Entry]) -> None:
-    clearance = decision_against(record.id, record.verdict, archive, entries) or record.clearance
-    if not clearance.cleared:
-        reasons = "; ".join([clearance_text(clearance), *map(shortfall_text, record.shortfalls)])
+def _check_it_can_happen(what: Event, record: VerifiedRecord, clearance: Clearance, archived: ArchivedRecord) -> None:
+    if what == "deployed" and not clearance.cleared:
+        reasons = "; ".join([clearance_text(clearance), *map(shortfall_text, record.facts.shortfalls)])
         raise _not_allowed(f"only a cleared record can be noted as deployed: {reasons}", "deploy what `verify` clears")
+    if what == "retired" and not archived.live:
+        message = f"only a live record can be retired, and this one was {archived.state or 'never noted as deployed'}"
+        raise _not_allowed(message, "`archive list` shows which record is live")
+    # A record that only a trust file withdrew may still be given an event, which has a reason and a signer.
+    for earlier in archived.events:
+        if what == earlier.claim.what == "withdrawn":
+            message = f"the record is already withdrawn, in entry {earlier.number}"
+            raise _not_allowed(message, "a withdrawal is for ever, so there is nothing more to do")
 
 
 def _not_allowed(message: str, fix: str) -> Refusal:
     return Refusal(Problem("decision-not-allowed", message, fix=fix))
 
 
-def _is_stored(record: VerifiedRecord, entries: list[Entry]) -> bool:
+def _is_stored(record: VerifiedRecord, archived: ArchivedRecord) -> bool:
     """Whether the record's newest entry has every sign-off of this copy."""
-    holding = copies_of(record.id, entries)
-    if not holding:
+    if not archived.copies:
         return False
-    stored = {subject.sha256 for subject in holding[-1].unseal().subjects}
+    stored = {subject.sha256 for subject in archived.copies[-1].unseal().subjects}
     return all(sha256(sign_off.data) in stored for sign_off in record.sign_offs)
 
 
@@ -134,8 +137,8 @@ def _store_if_possible(
         return None
 
 
-def _replaced_by(event: EventEntry, earlier: list[Entry]) -> EventClaim | None:
-    for fate in fates_in([*earlier, event]).values():
-        if fate.state == "replaced" and fate.deployed and fate.ended == event:
-            return fate.deployed.claim
+def _replaced_by(event: EventClaim, earlier: Index) -> EventClaim | None:
+    system = earlier.systems.get(fold(event.system))
+    if event.what == "deployed" and system and system.live and system.live.start.claim.record != event.record:
+        return system.live.start.claim
     return None

@@ -4,12 +4,16 @@ import os
 from pathlib import Path
 
 from releaserecord import clock
+from releaserecord.archive.chain.links import read_chain
+from releaserecord.archive.index import Index
 from releaserecord.archive.register import read_register
 from releaserecord.problems import Problem, Refusal, reading
 from releaserecord.report.pages.register.page import TITLE, register_html
 from releaserecord.report.pages.register.register import Listed, Register
 from releaserecord.report.pages.register.table import COLUMNS, register_rows
+from releaserecord.signing.trust import Trust
 from releaserecord.workflows.steps.appending import chosen_archive
+from releaserecord.workflows.steps.consulting import archives_with
 from releaserecord.workflows.steps.sheets import sheet
 from releaserecord.workflows.steps.trust import load_trust
 from releaserecord.workflows.steps.writing import replace_file, write_file
@@ -22,7 +26,14 @@ _START = 1024
 def read(archive: Path | None, trust: str | Path, *, system: str | None = None, head: str | None = None) -> Register:
     """The register of the given archive, or else of the trust file's. Raises `Refusal` or `NotAuthentic`."""
     trusted = load_trust(trust)
-    return read_register(chosen_archive(archive, trusted), trusted, clock.now(), system, head)
+    return _register_of(chosen_archive(archive, trusted), trusted, system, head)
+
+
+def _register_of(archive: Path, trust: Trust, system: str | None, head: str | None) -> Register:
+    now = clock.now()
+    chain = read_chain(archive, trust, now, head)
+    archives = archives_with(archive, Index(chain.entries), trust, now, proves_time=chain.end_of_proof is None)
+    return read_register(archive, chain, archives, system, head)
 
 
 def with_status(register: Register, status: str | None) -> list[Listed]:
@@ -43,7 +54,7 @@ def report(
     trusted = load_trust(trust)
     archive = chosen_archive(archive, trusted)
     _check_is_outside(out, archive)
-    register = read_register(archive, trusted, clock.now(), system, head)
+    register = _register_of(archive, trusted, system, head)
     way = Path(os.path.relpath(archive.resolve(), out.resolve().parent)).as_posix()
     data = _in_the_form_of(out, register, way)
     if _is_a_register(out):

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from releaserecord import clock
-from releaserecord.archive.fate import Fate
+from releaserecord.archive.consulted import OUT_OF_REACH, Archives
+from releaserecord.archive.index import ArchivedRecord
 from releaserecord.bundle.parsing.load import Input
 from releaserecord.counting.artifacts import artifact_digest
 from releaserecord.problems import NotAuthentic, Problem, Refusal, dotted
@@ -17,8 +18,10 @@ from releaserecord.record.figures.assessment import Status
 from releaserecord.report.words.clearance import clearance_text
 from releaserecord.report.words.standards import shortfall_text
 from releaserecord.signing.trust import Trust
+from releaserecord.verification.clearance import obstacles_to
 from releaserecord.verification.documents import Verified, VerifiedRecord, as_record
-from releaserecord.workflows.steps.consulting import Archives, read_archives, verify_with_archive
+from releaserecord.verification.facts import facts_of_handoff
+from releaserecord.workflows.steps.consulting import read_archives, verify_with_archive
 from releaserecord.workflows.steps.trust import load_trust
 
 _DIGEST_PREFIX = "sha256:"
@@ -32,14 +35,14 @@ class Verification:
     checked: list[str] = field(default_factory=list)
     not_checked: list[str] = field(default_factory=list)
     handed_off: HandoffClearance | None = None
-    """For a handoff: whether its record was cleared when it was made, and has not been rejected or withdrawn since."""
-    fate: Fate | None = None
+    """For a handoff: whether its record was cleared when it was made, and nothing has ended that since."""
+    archived: ArchivedRecord | None = None
     """For a record that an archive knows: what became of it."""
 
     @property
     def live(self) -> bool:
         """Whether an archive says that this is the system's deployed record. One that is may no longer be cleared."""
-        return self.fate is not None and self.fate.live
+        return self.archived is not None and self.archived.live
 
     @property
     def record(self) -> VerifiedRecord | None:
@@ -101,7 +104,7 @@ class Verification:
             "recomputation": self.record and _recomputation_json(self.record),
             "clearance": self.record and _clearance_json(self.record),
             "record_cleared": self.handed_off.cleared if self.handed_off else self.cleared,
-            "deployment": self.fate and _deployment_json(self.fate),
+            "deployment": self.archived and _deployment_json(self.archived),
             "checked": self.checked,
             "not_checked": self.not_checked,
         }
@@ -135,16 +138,17 @@ def _clearance_json(record: VerifiedRecord) -> dict[str, Any]:
         "status": clearance.status,
         "reason": clearance_text(clearance),
         "missing_roles": clearance.missing_roles,
-        "shortfalls": [shortfall_text(shortfall) for shortfall in record.shortfalls],
+        "shortfalls": [shortfall_text(shortfall) for shortfall in record.facts.shortfalls],
     }
 
 
-def _deployment_json(fate: Fate) -> dict[str, Any]:
+def _deployment_json(archived: ArchivedRecord) -> dict[str, Any]:
+    deployment = archived.deployment
     return {
-        "state": fate.state,
-        "deployed_at": fate.deployed and fate.deployed.claim.added_at,
-        "ended_at": fate.ended and fate.ended.claim.added_at,
-        "superseded": fate.superseded,
+        "state": archived.state,
+        "deployed_at": deployment and deployment.start.claim.added_at,
+        "ended_at": deployment and deployment.end and deployment.end.claim.added_at,
+        "superseded": archived.superseded,
     }
 
 
@@ -186,11 +190,19 @@ def _consult(path: Path, archives: Archives) -> Verification:
     """The document as it stands once the archives have been asked."""
     document = verify_with_archive(path, archives)
     if isinstance(document.content, Handoff):
-        handed_off = document.content.clearance
-        if objection := archives.objection_to_handoff(document.content):
-            handed_off = HandoffClearance(cleared=False, details=objection)
-        return Verification(document, handed_off=handed_off)
-    return Verification(document, fate=archives.fate_of(document.id))
+        return Verification(document, handed_off=_as_it_stands_today(document.content, archives))
+    return Verification(document, archived=archives.about(document.id))
+
+
+def _as_it_stands_today(handoff: Handoff, archives: Archives) -> HandoffClearance:
+    """A handoff's record may have lost its clearance since. Only the record itself can show that it has gained one."""
+    facts = facts_of_handoff(handoff, archives.trust, archives.facts_by_id(handoff.record))
+    # Format 1 does not carry the decisions, and a handoff that was not cleared already says why.
+    judge_decisions = handoff.clearance.cleared and handoff.decisions is not None
+    for found in obstacles_to(facts, archives.now):
+        if judge_decisions or found.is_final or found.obstacle in OUT_OF_REACH:
+            return HandoffClearance(cleared=False, details=found)
+    return handoff.clearance
 
 
 def _archives_to_ask(trust: Trust, given: str | Path | None, no_archive: bool) -> Archives:
@@ -199,11 +211,11 @@ def _archives_to_ask(trust: Trust, given: str | Path | None, no_archive: bool) -
     if given is not None:
         message = "an archive was given, and also `--no-archive`"
         raise Refusal(Problem("conflicting-keys", message, fix="leave out one of the two"))
-    return Archives(trust, clock.now(), {})
+    return Archives(trust, clock.now())
 
 
 def _say_what_was_asked(found: Verification, archives: Archives, no_archive: bool) -> None:
-    for archive in archives.entries:
+    for archive in archives.usable:
         found.checked.append(f"the archive at {archive}, for a rejection or withdrawal")
     for reason in archives.unusable:
         found.not_checked.append(f"the archive: {reason}")
@@ -212,7 +224,7 @@ def _say_what_was_asked(found: Verification, archives: Archives, no_archive: boo
             "the archive (--no-archive): it could not look for a rejection of another copy, a withdrawal or an "
             "earlier attempt, or see what is live"
         )
-    elif not archives.entries and not archives.out_of_reach:
+    elif not archives.indexes and not archives.out_of_reach:
         found.not_checked.append("whether another copy was rejected: it could not look for a rejection (--archive)")
 
 

@@ -12,8 +12,9 @@ from world import run
 from releaserecord import clock as product_clock
 from releaserecord.archive.chain import links
 from releaserecord.archive.chain.entry import ENTRY, sign_entry
-from releaserecord.archive.chain.lapse import lapse_by
-from releaserecord.archive.chain.proof import each_existed_by, existed_by
+from releaserecord.archive.chain.vouching import end_of_proof
+from releaserecord.archive.consulted import Archives
+from releaserecord.archive.index import Index
 from releaserecord.problems import MachineFailure, NotAuthentic, Refusal
 from releaserecord.record.documents.archive_entry import EntryClaim, EventClaim, Place, RenewalClaim
 from releaserecord.signing.signature import sha256, spell_time
@@ -34,20 +35,18 @@ def move(clock, days):
     clock(day(days).replace(tzinfo=None).isoformat())
 
 
-def renewal(entries, place):
+def renewal(index, place):
     return RenewalClaim(**dict(place))
 
 
 def event(what):
-    return lambda entries, place: EventClaim(
-        **dict(place), what=what, record=RECORD, system="s", version="1", comment=""
-    )
+    return lambda index, place: EventClaim(**dict(place), what=what, record=RECORD, system="s", version="1", comment="")
 
 
 def record(**changes):
     note = {"system": "s", "version": "1", "wait_target": None, "evaluations": {}, "record": RECORD, "withdrawn": []}
     note |= {"verdict": "fail", "status": "awaiting", "sign_offs": {}, "history_shown": True}
-    return lambda entries, place: EntryClaim(**dict(place), **note | changes)
+    return lambda index, place: EntryClaim(**dict(place), **note | changes)
 
 
 REJECTION = record(status="rejected", sign_offs={"safety": "reject"})
@@ -57,13 +56,18 @@ def read(folder, trust=TRUST, head=None):
     return links.read_entries(folder, trust, product_clock.now(), head)
 
 
+def existed_by(entries, record_id, trust, now):
+    return Archives(trust, now, {"archive": Index(entries)}).existed_by(record_id)
+
+
 def by_hand(folder, holder, make_claim, approver=None, days=0):
     """Writes an entry without the checks of `append`."""
     envelopes = sorted(folder.glob(f"entries/*/{ENTRY}"))
     previous = sha256(envelopes[-1].read_bytes())
     place = Place(number=len(envelopes) + 1, previous=previous, added_at=spell_time(day(days)), approver=approver)
-    entry = sign_entry(make_claim([], place), {}, holder.signer)
-    write_folder(folder / entry.folder, {ENTRY: entry.envelope})
+    files = {"trust/trust.yaml": b"withdrawn: []\n"}
+    entry = sign_entry(make_claim([], place), files, holder.signer)
+    write_folder(folder / entry.folder, files | {ENTRY: entry.envelope})
     return entry
 
 
@@ -80,9 +84,9 @@ def test_each_sort_of_entry_is_read_back(kept):
     append(kept, TRUST, CI.signer, renewal, {})
     entries = read(kept)
     assert [type(entry.claim) for entry in entries] == [EntryClaim, EventClaim, EventClaim, RenewalClaim]
-    assert [entry.claim.approver for entry in links.events_in(entries)] == [None, "safety"]
-    assert [entry.number for entry in links.records_in(entries)] == [1]
-    assert links.withdrawal_of(RECORD, kept, entries).number == 3
+    assert [entry.claim.approver for entry in Index(entries).about(RECORD).events] == [None, "safety"]
+    assert [entry.number for entry in Index(entries).about(RECORD).copies] == [1]
+    assert Index(entries).about(RECORD).withdrawal.number == 3
     assert "archive verify" in (kept / "README.md").read_text()
 
 
@@ -113,7 +117,7 @@ def test_an_approver_cannot_pass_for_an_issuer(kept):
 def test_an_approvers_entry_adds_only_the_rejection(kept):
     retold = record(status="rejected", sign_offs={"safety": "reject", "product": "approve"}, verdict="pass", system="t")
     append(kept, TRUST, SAFETY.signer, retold, {})
-    claim = links.newest_of_each_record(read(kept))[0].claim
+    claim = Index(read(kept)).about(RECORD).copies[-1].claim
     assert (claim.system, claim.verdict, claim.sign_offs, claim.number) == ("s", "fail", {"safety": "reject"}, 2)
 
 
@@ -138,7 +142,6 @@ def test_a_file_existed_by_the_first_issuers_entry_that_holds_it(kept, clock):
     proofs = existed_by(entries, RECORD, trust, day(10))
     found = [(proofs[sha256(data)].by, proofs[sha256(data)].time.date()) for data in files.values()]
     assert found == [("issuer", day(0).date()), ("timestamp", day(10).date())]
-    assert each_existed_by(entries, trust, day(10)) == {RECORD: proofs}
     assert existed_by(entries, "b" * 64, trust, day(10)) == {}
     assert existed_by(entries, RECORD, TRUST, day(10))[sha256(b"yes")].by == "issuer"
 
@@ -162,7 +165,7 @@ def test_only_a_start_in_format_1_may_be_dated_out_of_order(tmp_path, clock):
         read(tmp_path)
 
 
-def test_a_lapse_names_what_ends_first(tmp_path):
+def test_the_end_of_proof_names_what_ends_first(tmp_path):
     ca, stamper = issue("Root", ca=True, days=(-1, 100)), issue("Clock", stamps=True, days=(-1, 900))
     with authority(stamper) as url:
         stamped = replace(CI.signer, authority=Authority(url, lambda stamp: None))
@@ -180,9 +183,9 @@ def test_a_lapse_names_what_ends_first(tmp_path):
         for signer, trust, days, cause in cases:
             (folder := tmp_path / str(days)).mkdir()
             entry = append(folder, trust, signer, record(), {})
-            assert lapse_by(day(days - 1), entry, trust) is None
-            lapse = lapse_by(day(4000), entry, trust)
-            assert (lapse.at.date(), lapse.cause) == (day(days).date(), cause)
+            assert end_of_proof(day(days - 1), entry, trust) is None
+            end = end_of_proof(day(4000), entry, trust)
+            assert (end.at.date(), end.cause) == (day(days).date(), cause)
 
 
 @pytest.mark.parametrize("has_left", [False, True])

@@ -11,7 +11,7 @@ from world import ANSWERS, edit, run
 import releaserecord
 from releaserecord import clock as product_clock
 from releaserecord.archive.chain.links import read_entries
-from releaserecord.archive.fate import fates_in
+from releaserecord.archive.index import Index
 from releaserecord.workflows.steps.trust import load_trust
 
 APPROVERS = "approvers: {safety: [safety.crt]}\n"
@@ -57,8 +57,8 @@ class Site:
     def entries(self):
         return read_entries(self.folder / "archive", load_trust(self.trust), product_clock.now())
 
-    def fate(self, record):
-        return releaserecord.verify(record, self.trust).fate
+    def archived(self, record):
+        return releaserecord.verify(record, self.trust).archived
 
 
 @pytest.fixture
@@ -75,10 +75,10 @@ def test_a_deployment_replaces_only_its_own_system_and_can_be_rolled_back(site):
     first, second, other = site.cleared("1"), site.cleared("2"), site.cleared("1", "router")
     for record in (first, other, second):
         assert site.event(record, "deployed").code == 0
-    assert [site.fate(record).state for record in (first, second, other)] == ["replaced", "live", "live"]
+    assert [site.archived(record).state for record in (first, second, other)] == ["replaced", "live", "live"]
     assert "live since" in site.verify(second).out
     assert "It replaces assistant 2" in site.event(first, "deployed").out
-    assert [site.fate(record).state for record in (first, second)] == ["live", "replaced"]
+    assert [site.archived(record).state for record in (first, second)] == ["live", "replaced"]
     assert site.event(second, "retired").code == 3
     assert site.event(first, "retired").code == 0
     assert site.verify(first, "--format", "json").json["deployment"]["state"] == "retired"
@@ -92,7 +92,7 @@ def test_a_deployment_stores_the_sign_offs_once(site):
     assert [site.event(record, "deployed").code for _ in range(2)] == [0, 0]
     entries = site.entries()
     assert (len(entries), entries[1].claim.sign_offs) == (4, {"safety": "approve"})
-    assert site.fate(record).deployed.number == 3
+    assert site.archived(record).deployment.start.number == 3
 
 
 @pytest.mark.parametrize(
@@ -147,9 +147,9 @@ def test_a_superseded_attempt_can_still_be_signed_and_deployed(site):
     second = site.build("2")
     site.add(second)
     site.add(first)
-    assert [fate.superseded for fate in fates_in(site.entries()).values()] == [True, False]
+    assert [record.superseded for record in Index(site.entries()).records] == [True, False]
     assert site.approve(first).code == site.event(first, "deployed").code == 0
-    assert not site.fate(first).superseded
+    assert not site.archived(first).superseded
 
 
 def test_an_archive_that_lacks_its_pinned_head_clears_nothing(site):

@@ -7,6 +7,7 @@ from releaserecord.archive.chain.entry import Entry
 from releaserecord.archive.history.attempt import attempt_of
 from releaserecord.archive.history.earlier import history_of
 from releaserecord.archive.history.sameness import plain_version
+from releaserecord.archive.index import Index
 from releaserecord.record.documents.archive_entry import EntryClaim
 from releaserecord.report.words.history import history_alerts, history_lines
 from releaserecord.workflows.steps.counting import count_for_archive
@@ -43,7 +44,7 @@ class Archive:
             "record": f"{number:064}",
             "verdict": gates,
             "statuses": dict.fromkeys(attempt.evaluations, gates),
-            "retried": history_of(self.entries, attempt).retried,
+            "retried": history_of(Index(self.entries), attempt).retried,
             "status": "awaiting",
             "sign_offs": {},
             "history_shown": True,
@@ -52,7 +53,7 @@ class Archive:
         self.entries.append(Entry(b"", EntryClaim(**dict(attempt), **claim | claimed, **place)))
 
     def history(self, changes=(), rows=SEEN, bundle=FIRST):
-        return history_of(self.entries, self.attempt(dict(changes), rows, bundle))
+        return history_of(Index(self.entries), self.attempt(dict(changes), rows, bundle))
 
     def changes(self, *given, **named):
         return [change for retry in self.history(*given, **named).retried for change in retry.changes]

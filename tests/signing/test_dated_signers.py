@@ -11,6 +11,7 @@ from releaserecord.signing.folder import read_folder
 from releaserecord.signing.signature import Signature, Timestamp, sha256
 from releaserecord.signing.trust import Proof
 from releaserecord.verification.documents import verify_files
+from releaserecord.verification.facts import NoArchive
 from releaserecord.workflows.steps.trust import copy_of, load_trust
 
 TODAY = datetime.now(UTC)
@@ -106,7 +107,9 @@ def test_an_expired_ca_is_named_and_an_expired_stranger_is_a_stranger():
 
 
 def holding(files, on):
-    return lambda record_id: {sha256(data): Proof(day(on), "issuer") for data in files.values()}
+    archives = NoArchive()
+    archives.existed_by = lambda record_id: {sha256(data): Proof(day(on), "issuer") for data in files.values()}
+    return archives
 
 
 def with_product_leaving(office):
@@ -128,7 +131,7 @@ def test_a_leavers_rejection_always_counts(office, tmp_path):
     record = office.copy("waiting", tmp_path)
     office.approve(record, "product", "reject", "Not yet.")
     found = verify_files(read_folder(record), with_product_leaving(office), day(10))
-    assert (found.clearance.status, found.lapsed) == ("rejected", [])
+    assert (found.clearance.status, found.too_late) == ("rejected", [])
 
 
 def test_pages_that_the_archive_does_not_hold_are_not_dated_by_their_content(office):

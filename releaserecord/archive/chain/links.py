@@ -15,17 +15,16 @@ from itertools import takewhile
 from pathlib import Path
 
 from releaserecord.archive.chain import vouching
-from releaserecord.archive.chain.entry import ENTRIES, ENTRY, Entry, EventEntry, RecordEntry, folder_of, parse_entry
-from releaserecord.archive.chain.forks import forked_at, has_conflict_markers, perhaps_forked_at
-from releaserecord.archive.chain.lapse import Lapse, lapse_by
+from releaserecord.archive.chain.entry import ENTRIES, ENTRY, Entry, folder_of, parse_entry
 from releaserecord.problems import Expired, NotAuthentic, quoted, reading
-from releaserecord.record.documents.archive_entry import EntryClaim, EventClaim
+from releaserecord.record.documents.archive_entry import EntryClaim
 from releaserecord.signing import dsse
 from releaserecord.signing.folder import STAGING, is_litter, read_file
 from releaserecord.signing.signature import parsing, sha256
 from releaserecord.signing.trust import Trust
 
 _STORED_TRUST = "trust/trust.yaml"
+_GIT_CONFLICT_MARKER = b"<<<<<<< "
 _MAY_LIE_BESIDE = (".git", "README", "lost+found")
 
 
@@ -38,11 +37,11 @@ class TimeUnproven(Expired):
 
 
 @dataclass(frozen=True)
-class Reading:
-    """An intact chain."""
+class IntactChain:
+    """Entries whose order, links and newest signers were checked."""
 
     entries: list[Entry]
-    lapse: Lapse | None
+    end_of_proof: vouching.EndOfProof | None
     """Why it has stopped proving time, if it has. It may then be shown, but must not help to clear a release."""
 
 
@@ -53,93 +52,16 @@ def head_of(entries: Sequence[Entry]) -> str | None:
     return entries[-1].digest
 
 
-def records_in(entries: Sequence[Entry]) -> list[RecordEntry]:
-    """The entries that hold a record. An approver's adds their rejection to what was known of it, and nothing else."""
-    records = []
-    known: dict[str, EntryClaim] = {}
-    for entry in entries:
-        claim = entry.claim
-        if not isinstance(claim, EntryClaim):
-            continue
-        if claim.approver is not None and claim.record in known:
-            claim = _with_rejection(known[claim.record], claim)
-        known[claim.record] = claim
-        records.append(RecordEntry(entry.envelope, claim))
-    return records
-
-
-def _with_rejection(known: EntryClaim, rejection: EntryClaim) -> EntryClaim:
-    return known.but(
-        number=rejection.number,
-        previous=rejection.previous,
-        added_at=rejection.added_at,
-        approver=rejection.approver,
-        status=rejection.status,
-        withdrawn=rejection.withdrawn,
-        sign_offs=known.sign_offs | {str(rejection.approver): "reject"},
-    )
-
-
-def events_in(entries: Sequence[Entry]) -> list[EventEntry]:
-    """The entries that note an event."""
-    return [EventEntry(entry.envelope, entry.claim) for entry in entries if isinstance(entry.claim, EventClaim)]
-
-
-def newest_of_each_record(entries: Sequence[Entry]) -> list[RecordEntry]:
-    """The newest entry that holds each record, in the order in which the records were first added."""
-    return list({entry.claim.record: entry for entry in records_in(entries)}.values())
-
-
-def copies_of(record: str, entries: Sequence[Entry]) -> list[RecordEntry]:
-    """The entries that hold the record with this id, oldest first."""
-    return records_in([entry for entry in entries if _holds(entry, record)])
-
-
-def before_first_of(record: str, entries: Sequence[Entry]) -> list[Entry]:
-    """The entries that a record is due to have known: all of them, if none holds it."""
-    return list(takewhile(lambda entry: not _holds(entry, record), entries))
-
-
-def _holds(entry: Entry, record: str) -> bool:
-    return isinstance(entry.claim, EntryClaim) and entry.claim.record == record
-
-
-def withdrawal_of(record: str, archive: Path, entries: Sequence[Entry]) -> Entry | None:
-    """The first entry that withdrew this record, as an event or by its trust file. Raises `NotAuthentic`."""
-    return next((entry for entry in entries if record in withdrawn_by(entry, archive)), None)
-
-
-def withdrawn_by(entry: Entry, archive: Path) -> list[str]:
-    """The ids of the records that this entry withdraws. Raises `NotAuthentic`."""
-    claim = entry.claim
-    if isinstance(claim, EventClaim) and claim.what == "withdrawn":
-        return [claim.record]
-    if not isinstance(claim, EntryClaim):
-        return []
-    if claim.withdrawn is None:
-        return _withdrawn_in_stored_trust(archive, entry)
-    return claim.withdrawn
-
-
-def _withdrawn_in_stored_trust(archive: Path, entry: Entry) -> list[str]:
-    """For format 1, whose claims do not list them. Nothing else in that file is as long as a record's id."""
-    path = archive / entry.folder / _STORED_TRUST
-    stored = read_file(path) if path.exists() else b""
-    if dsse.Subject(_STORED_TRUST, sha256(stored)) not in entry.unseal().subjects:
-        raise NotAuthentic(f"in entry {entry.number}, `{_STORED_TRUST}` was altered or removed")
-    return re.findall("[0-9a-f]{64}", stored.decode())
-
-
 def read_entries(archive: Path, trust: Trust, now: datetime, head: str | None = None) -> list[Entry]:
     """`read_chain`, for a chain that must still prove time. Raises `NotAuthentic`, or its kind `TimeUnproven`."""
     found = read_chain(archive, trust, now, head)
-    if found.lapse:
-        raise TimeUnproven(f"the archive is {found.lapse.explanation()}")
+    if found.end_of_proof:
+        raise TimeUnproven(f"the archive is {found.end_of_proof.explanation()}")
     return found.entries
 
 
-def read_chain(archive: Path, trust: Trust, now: datetime, head: str | None = None) -> Reading:
-    """The entries, once their order, their links and their newest signers are checked. Stored files are not read.
+def read_chain(archive: Path, trust: Trust, now: datetime, head: str | None = None) -> IntactChain:
+    """The entries, once their order, their links and their newest signers are checked. Stored records are not read.
 
     `head` is a digest that was kept elsewhere. Some entry must have it, and some entry the trust file's pinned head.
     Raises `NotAuthentic`, or its kind `HeadMissing`.
@@ -152,11 +74,12 @@ def read_chain(archive: Path, trust: Trust, now: datetime, head: str | None = No
     _check_dates(entries)
     pinned = max(_number_of(head, "the given head", entries), _number_of(trust.head, "the trust file's head", entries))
     vouching.check_signers(entries, trust, now)
+    entries = [_with_its_withdrawals(archive, entry) for entry in entries]
     newest = vouching.newest_by_an_issuer(entries)
     # A head digest kept elsewhere proves that the entries up to it existed, so their signers' expiry does not matter.
     if newest is None or newest.number <= pinned:
-        return Reading(entries, None)
-    return Reading(entries, lapse_by(now, newest, trust))
+        return IntactChain(entries, None)
+    return IntactChain(entries, vouching.end_of_proof(now, newest, trust))
 
 
 def _number_of(head: str | None, what: str, entries: list[Entry]) -> int:
@@ -189,8 +112,8 @@ def _read_entry(archive: Path, number: int) -> Entry:
         raise NotAuthentic(f"entry {number} is missing from the archive, or something else is among its entries")
     with parsing(f"entry {number}"):
         envelope = read_file(path)
-        if has_conflict_markers(envelope):
-            raise NotAuthentic(forked_at(number))
+        if _GIT_CONFLICT_MARKER in envelope:
+            raise NotAuthentic(_forked_at(number))
         entry = parse_entry(envelope)
     if not vouching.is_open_to_its_signer(entry.claim):
         raise NotAuthentic(f"entry {number} is an approver's, but is neither a withdrawal nor their own rejection")
@@ -202,7 +125,7 @@ def _check_follows(entry: Entry, number: int, earlier: list[Entry]) -> None:
         return
     for other in earlier:
         if other.claim.previous == entry.claim.previous and other.envelope != entry.envelope:
-            raise NotAuthentic(forked_at(other.number))
+            raise NotAuthentic(_forked_at(other.number))
     message = f"entry {number} does not follow the one before it: one was altered or moved"
     if entry.number == number and earlier:
         message += f". {perhaps_forked_at(number - 1)}"
@@ -224,3 +147,32 @@ def _check_dates(entries: list[Entry]) -> None:
 
 def _is_of_format_1(entry: Entry) -> bool:
     return isinstance(entry.claim, EntryClaim) and entry.claim.withdrawn is None
+
+
+def _with_its_withdrawals(archive: Path, entry: Entry) -> Entry:
+    """A claim of format 1 does not list them, so they are taken from its copy of the trust file."""
+    if not _is_of_format_1(entry):
+        return entry
+    path = archive / entry.folder / _STORED_TRUST
+    stored = read_file(path) if path.exists() else b""
+    if dsse.Subject(_STORED_TRUST, sha256(stored)) not in entry.unseal().subjects:
+        raise NotAuthentic(f"in entry {entry.number}, `{_STORED_TRUST}` was altered or removed")
+    withdrawn = re.findall("[0-9a-f]{64}", stored.decode())  # nothing else in that file is as long as a record's id
+    return Entry(entry.envelope, entry.claim.but(withdrawn=withdrawn))
+
+
+def _forked_at(number: int) -> str:
+    return f"two git branches each added an entry {number}. {_how_to_mend(number)}"
+
+
+def perhaps_forked_at(number: int) -> str:
+    """For damage that a merge would explain, though something else may have done it."""
+    return f"If two git branches each added an entry {number}, the merge mixed them. {_how_to_mend(number)}"
+
+
+def _how_to_mend(number: int) -> str:
+    return (
+        f"Signed entries cannot be merged or renumbered. Keep the main branch's entries from {number} on, exactly as "
+        "they were (`git restore --source=BRANCH --staged --worktree entries`, in the archive). Then add the other "
+        "branch's records and events again, with `archive add` and `archive event`, and let only one job write here"
+    )

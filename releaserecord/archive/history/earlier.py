@@ -2,26 +2,26 @@
 
 from collections.abc import Iterator
 
-from releaserecord.archive.chain.entry import Entry
-from releaserecord.archive.chain.links import events_in, head_of, newest_of_each_record, records_in
+from releaserecord.archive.chain.links import head_of
 from releaserecord.archive.history.changes import changes_between
 from releaserecord.archive.history.loosening import is_easier, loosened_gates
 from releaserecord.archive.history.retries import retries_of
 from releaserecord.archive.history.sameness import same_name, same_rows, same_system, same_test, share_a_mark
+from releaserecord.archive.index import Index
 from releaserecord.record.counted.queue import WaitTarget
 from releaserecord.record.documents.archive_entry import Attempt, EvaluationNote, RecordNote
 from releaserecord.record.documents.history import EarlierAttempt, EarlierGate, History, SameResults, SinceCleared
 
 
-def history_of(entries: list[Entry], now: Attempt) -> History:
-    """The `history` of a counted bundle that comes after these entries."""
-    records = _notes_in(entries)
+def history_of(index: Index, now: Attempt) -> History:
+    """The `history` of a counted bundle that comes after all of an archive's entries."""
+    records = index.notes()
     of_system = [record for record in records if same_name(record, now)]
     recent = _from_the_last_cleared(of_system)
     older = of_system[: len(of_system) - len(recent)]
     attempts = _attempts(older, recent, now)
     return History(
-        head=head_of(entries),
+        head=head_of(index.entries),
         records=len(of_system),
         attempts=len(attempts),
         not_passed=sum(attempt.verdict != "pass" for attempt in attempts),
@@ -36,32 +36,14 @@ def history_of(entries: list[Entry], now: Attempt) -> History:
     )
 
 
-def rejections_of_the_same_system(entries: list[Entry], now: Attempt) -> set[str]:
-    """The ids of the rejected records that have this one's version, artifacts or scores."""
-    return {record.record for record in _notes_in(entries) if _is_rejection_of(record, now)}
-
-
-def _notes_in(entries: list[Entry]) -> list[RecordNote]:
-    """Each record as of its newest entry, but a rejection or withdrawal in any entry stands."""
-    rejected = {entry.claim.record for entry in records_in(entries) if "reject" in entry.claim.sign_offs.values()}
-    withdrawn = _withdrawn_in(entries)
-    records: list[RecordNote] = []
-    for entry in newest_of_each_record(entries):
-        record = entry.claim
-        if record.record in rejected:
-            record = record.but(status="rejected")
-        elif record.record in withdrawn:
-            record = record.but(status="withdrawn")
-        records.append(record)
-    return records
-
-
-def _withdrawn_in(entries: list[Entry]) -> set[str]:
-    """The ids that an event withdrew, or the trust file when a record was added."""
-    withdrawn = {event.claim.record for event in events_in(entries) if event.claim.what == "withdrawn"}
-    for entry in records_in(entries):
-        withdrawn.update(entry.claim.withdrawn or [])
-    return withdrawn
+def hides_a_rejection(shown: History | None, earlier: list[RecordNote], now: Attempt) -> bool:
+    """Whether a record's history leaves out an earlier rejection of the same system."""
+    rejected = {record.record for record in earlier if _is_rejection_of(record, now)}
+    if shown is None:
+        return bool(rejected)
+    if not shown.earlier:
+        return shown.rejections < len(rejected)  # format 1 only counts them
+    return not rejected <= {attempt.record for attempt in shown.earlier if attempt.rejected}
 
 
 def _is_cleared(record: RecordNote) -> bool:

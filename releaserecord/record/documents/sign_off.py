@@ -55,6 +55,11 @@ class Clearance(Complete):
     def cleared(self) -> bool:
         return self.status in ("cleared", "risk-accepted")
 
+    @property
+    def is_final(self) -> bool:
+        """Whether someone decided against the record, which nothing undoes."""
+        return self.status in ("rejected", "withdrawn")
+
 
 def decisions_open(verdict: Literal["pass", "unproven", "fail"]) -> tuple[Decision, Decision]:
     """The decisions for which each role has a signature field: the one that lets the release go, then `reject`."""

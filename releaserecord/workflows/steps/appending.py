@@ -8,6 +8,7 @@ from releaserecord import clock
 from releaserecord.archive.chain.entry import ENTRIES, ENTRY, Entry, sign_entry
 from releaserecord.archive.chain.links import head_of, read_entries
 from releaserecord.archive.chain.vouching import is_open_to_its_signer, may_sign_at
+from releaserecord.archive.index import Index
 from releaserecord.problems import MachineFailure, Problem, Refusal
 from releaserecord.record.documents.archive_entry import Claim, Place
 from releaserecord.signing.dsse import Signer
@@ -92,13 +93,13 @@ def append(
     archive: Path,
     trust: Trust,
     signer: Signer,
-    make_claim: Callable[[list[Entry], Place], Claim],
+    make_claim: Callable[[Index, Place], Claim],
     files: Files,
     head: str | None = None,
 ) -> Entry:
     """Locks the archive's folder, checks the chain, and adds an entry that holds `files` and a copy of the trust file.
 
-    `make_claim` is given the entries so far and the new one's place, and may refuse.
+    `make_claim` is given the index of the entries so far and the new one's place, and may refuse.
     Raises `Refusal`, `NotAuthentic` or `MachineFailure`, with nothing added.
     """
     approver = next(iter(roles_of(signer, trust)), None)
@@ -110,7 +111,7 @@ def append(
         place = Place(
             number=len(entries) + 1, previous=head_of(entries), added_at=spell_time(signer.now), approver=approver
         )
-        claim = make_claim(entries, place)
+        claim = make_claim(Index(entries), place)
         if not is_open_to_its_signer(claim):
             raise not_open_to_an_approver(signer)
         require_listed(signer, trust, claim.approver)

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from cryptography import x509
 
+from releaserecord.archive.consulted import Archives
 from releaserecord.bundle.parsing.scalars import is_placeholder
 from releaserecord.problems import Problem, Refusal
 from releaserecord.record.documents.sign_off import Decision
@@ -21,7 +22,7 @@ from releaserecord.signing.trust import same_signer
 from releaserecord.text import fold
 from releaserecord.verification.adding import files_with
 from releaserecord.verification.documents import VerifiedRecord, as_record, verify_alone
-from releaserecord.workflows.steps.consulting import Archives, overruled, verify_with_archive
+from releaserecord.workflows.steps.consulting import verify_with_archive
 from releaserecord.workflows.steps.writing import flush, replace_file, write_folder
 
 
@@ -97,9 +98,9 @@ def add_to_file(
 ) -> VerifiedRecord:
     """The same for a lone PDF or HTML page, which is replaced."""
     ((name, data),) = files_with(record, sign_off, signer).items()
-    signed = as_record(verify_alone(name, data, archives.trust, signer.now, archives.witnessed))
+    signed = as_record(verify_alone(name, data, archives.trust, signer.now, replace(archives, now=signer.now)))
     replace_file(file, data)
-    return overruled(signed, archives.objection_to(record))
+    return signed
 
 
 def settle(folder: Path) -> None:

@@ -1,0 +1,95 @@
+"""The archives that a job consults, and the facts that they give to verification."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from pathlib import Path
+
+from releaserecord.archive.chain.stored import FOLDER
+from releaserecord.archive.history.attempt import attempt_of
+from releaserecord.archive.history.earlier import hides_a_rejection
+from releaserecord.archive.history.retries import retries_of
+from releaserecord.archive.index import ArchivedRecord, Index, rejecting_roles
+from releaserecord.record.documents.record import Record
+from releaserecord.record.documents.sign_off import Obstacle
+from releaserecord.signing.trust import Proof, Trust
+from releaserecord.verification.clearance import ArchivedRejection, ArchiveFacts
+from releaserecord.verification.signers import ExistedBy
+
+OUT_OF_REACH: dict[Obstacle, str] = {
+    "archive-missing": "there is no archive at {}",
+    "head-missing": "the archive at {} lacks the entry that the trust file pins as its `head`",
+    "archive-lapsed": "the archive at {} has stopped proving time, and needs `archive renew`",
+}
+"""The obstacles that lie with the archive and not with the record, and the words for each."""
+
+
+@dataclass(frozen=True)
+class Archives:
+    """The archives that a job names, each read once, with the trust file and the time under which they were."""
+
+    trust: Trust
+    now: datetime
+    indexes: dict[Path, Index] = field(default_factory=dict)
+    """Those whose chain is intact. One that has stopped proving time is heard only against a record."""
+    out_of_reach: dict[Path, Obstacle] = field(default_factory=dict)
+    """Those that are missing, lack their pinned head or have stopped proving time. With any, nothing is cleared."""
+
+    @property
+    def usable(self) -> dict[Path, Index]:
+        return {path: index for path, index in self.indexes.items() if path not in self.out_of_reach}
+
+    @property
+    def unusable(self) -> list[str]:
+        """A clause for each archive that is out of reach."""
+        return [OUT_OF_REACH[obstacle].format(path) for path, obstacle in self.out_of_reach.items()]
+
+    def about(self, record_id: str) -> ArchivedRecord | None:
+        """What became of the record, by the first archive that holds it or has an event about it."""
+        for index in self.usable.values():
+            archived = index.about(record_id)
+            if archived.copies or archived.events:
+                return archived
+        return None
+
+    def existed_by(self, record_id: str) -> ExistedBy:
+        """For each archived file of the record, the earliest time that an archive proves. Raises `NotAuthentic`."""
+        earliest: dict[str, Proof] = {}
+        for index in self.usable.values():
+            for digest, proof in self._first_held_in(index, record_id).items():
+                if digest not in earliest or proof.time < earliest[digest].time:
+                    earliest[digest] = proof
+        return earliest
+
+    def _first_held_in(self, index: Index, record_id: str) -> ExistedBy:
+        """An approver's entry proves no time."""
+        proofs: dict[str, Proof] = {}
+        for copy in index.about(record_id).copies:
+            if not copy.is_by_an_issuer:
+                continue
+            statement = copy.unseal()
+            proof = self.trust.proof_of(statement.signature, self.now) or Proof(index.dates[copy.number], "issuer")
+            for subject in statement.subjects:
+                if subject.name.startswith(f"{FOLDER}/"):
+                    proofs.setdefault(subject.sha256, proof)
+        return proofs
+
+    def facts_by_id(self, record_id: str) -> ArchiveFacts:
+        """What can be told of a record that is not at hand: all but what its history hides."""
+        known = [index.about(record_id) for index in self.indexes.values()]
+        withdrawal = next((archived.withdrawal for archived in known if archived.withdrawal), None)
+        rejection = next((archived.rejection for archived in known if archived.rejection), None)
+        return ArchiveFacts(
+            withdrawn_in=withdrawal.number if withdrawal else None,
+            rejection=ArchivedRejection(rejection.number, rejecting_roles(rejection)) if rejection else None,
+            out_of_reach=next(iter(self.out_of_reach.values()), None),
+        )
+
+    def facts_about(self, record_id: str, record: Record) -> ArchiveFacts:
+        """All that the archives hold against the record."""
+        attempt = attempt_of(record.bundle, record.evidence)
+        setbacks = [index.setbacks_before(record_id, attempt.system) for index in self.indexes.values()]
+        return replace(
+            self.facts_by_id(record_id),
+            is_a_retry=any(retries_of(earlier, attempt) for earlier in setbacks),
+            hides_a_rejection=any(hides_a_rejection(record.bundle.history, earlier, attempt) for earlier in setbacks),
+        )

@@ -15,7 +15,7 @@ from releaserecord.report.documents import record_document
 from releaserecord.report.layout.blocks import Fact, Facts, Figure, Group, Heading, Paragraph, Table
 from releaserecord.report.layout.document import Layout
 from releaserecord.report.pages.record.baseline import direction
-from releaserecord.report.pages.record.glossary import glossary
+from releaserecord.report.pages.record.reading_aids import glossary
 from releaserecord.report.words.prose import Span, line, named
 from releaserecord.workflows.steps.counting import count
 

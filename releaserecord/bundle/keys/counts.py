@@ -106,7 +106,7 @@ def _values(typed: object) -> object:
 MeasureCounts = Annotated[Values, BeforeValidator(_values), scalars.schema("object")]
 
 
-class Checked(_WholeNumbers):
+class AuditedAnswers(_WholeNumbers):
     """The answers that people checked, among those with one of the judge's verdicts."""
 
     answers: Count = Field(description="How many were drawn for people to check.")
@@ -117,8 +117,8 @@ class Checked(_WholeNumbers):
 class Audit(Model):
     """What people found when they checked a random sample of a judge's verdicts."""
 
-    flagged: Checked = Field(description="Among the answers that the judge calls wrong, or gives no verdict on.")
-    passed: Checked = Field(description="Among the answers that the judge calls right.")
+    flagged: AuditedAnswers = Field(description="Among the answers that the judge calls wrong, or gives no verdict on.")
+    passed: AuditedAnswers = Field(description="Among the answers that the judge calls right.")
 
 
 class Counts(Positioned):

@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from releaserecord.record.counted.evaluation import Evaluation
 
 
-class Checked(Stored):
+class AuditedAnswers(Stored):
     """The answers that people checked, among those with one of the judge's verdicts."""
 
     answers: Count
@@ -20,13 +20,13 @@ class Checked(Stored):
 
 
 class Audit(Stored):
-    flagged: Checked
+    flagged: AuditedAnswers
     """Among the answers that the judge calls wrong, or gives no verdict on."""
-    passed: Checked
+    passed: AuditedAnswers
     """Among the answers that the judge calls right."""
 
 
-NOTHING_CHECKED = Audit(flagged=Checked(answers=0, wrong=0), passed=Checked(answers=0, wrong=0))
+NOTHING_CHECKED = Audit(flagged=AuditedAnswers(answers=0, wrong=0), passed=AuditedAnswers(answers=0, wrong=0))
 
 
 def judge_of(evaluation: "Evaluation") -> str | None:

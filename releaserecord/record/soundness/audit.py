@@ -4,7 +4,7 @@ from collections import Counter
 
 from releaserecord.problems import Place
 from releaserecord.problems.keys import Problems, problem
-from releaserecord.record.counted.counts import NOTHING_CHECKED, Checked, Counts
+from releaserecord.record.counted.counts import NOTHING_CHECKED, AuditedAnswers, Counts
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.kinds import kind_of
 
@@ -24,7 +24,7 @@ def check_audit(tally: Tally, place: Place) -> Problems:
     yield from _check_verdict(audit.passed, tally.right, "right", (*at, "passed"))
 
 
-def _check_verdict(checked: Checked, available: int, verdict: str, place: Place) -> Problems:
+def _check_verdict(checked: AuditedAnswers, available: int, verdict: str, place: Place) -> Problems:
     if checked.answers > available:
         message = f"has {checked.answers:,} answers, but the judge calls only {available:,} {verdict}"
         yield problem("counts-disagree", place, message)

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from releaserecord.record.documents.record import Source
 from releaserecord.record.figures.assessment import Assessment
 from releaserecord.report.assessed import AssessedEvaluation, assessed_evaluations
-from releaserecord.report.caveats import baseline, held_out, left_out, queue, run
+from releaserecord.report.caveats import baseline, held_out, left_out, run, waits
 
 _LONG_NAMES = 60
 
@@ -86,8 +86,8 @@ CAVEATS: list[EvaluationCaveat | RecordCaveat] = [
     EvaluationCaveat(70, held_out.not_real_traffic),
     EvaluationCaveat(70, held_out.declared_sample),
     EvaluationCaveat(70, held_out.missing_labels),
-    RecordCaveat(60, queue.log_filtered),
-    RecordCaveat(60, queue.evaluations_left_out),
+    RecordCaveat(60, waits.log_filtered),
+    RecordCaveat(60, waits.evaluations_left_out),
     EvaluationCaveat(50, run.subtotals_unchecked),
     EvaluationCaveat(50, held_out.overlap_unchecked),
     EvaluationCaveat(40, held_out.groups),
@@ -97,8 +97,8 @@ CAVEATS: list[EvaluationCaveat | RecordCaveat] = [
     EvaluationCaveat(30, baseline.borrowed_cutoff),
     EvaluationCaveat(30, baseline.unmatched_requests),
     EvaluationCaveat(20, held_out.no_slices),
-    RecordCaveat(20, queue.waits_not_read),
-    RecordCaveat(20, queue.backlog_not_modelled),
+    RecordCaveat(20, waits.waits_not_read),
+    RecordCaveat(20, waits.backlog_not_modelled),
 ]
 
 

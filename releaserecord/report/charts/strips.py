@@ -3,7 +3,7 @@
 from releaserecord.record.figures.evaluation import Rate
 from releaserecord.report.charts.drawing import INK, MAIN, Rectangle
 from releaserecord.report.layout.blocks import Bar, Key, Legend
-from releaserecord.report.words.evaluation import Portion
+from releaserecord.report.words.evaluation import OutcomeCount
 from releaserecord.report.words.plain_gates import Picture
 from releaserecord.report.words.prose import bold, line
 
@@ -15,7 +15,7 @@ LIMIT_KEYS = (Key(MAIN, "result"), Key(_PALE, "could be"), Key(_ALLOWED, "within
 """The colours of `limit_picture`."""
 
 
-def portions_bar(portions: list[Portion]) -> Bar:
+def portions_bar(portions: list[OutcomeCount]) -> Bar:
     """How the requests divide. Even one request in a million is wide enough to see."""
     total = sum(portion.count for portion in portions)
     segments, before = [], 0

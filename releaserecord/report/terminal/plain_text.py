@@ -9,11 +9,11 @@ from releaserecord.record.metrics.of_a_class import PRECISION
 from releaserecord.record.metrics.overall import COVERAGE, END_TO_END_SUCCESS
 from releaserecord.record.standards import SystemStandards
 from releaserecord.report.assessed import AssessedEvaluation, assessed_evaluations
-from releaserecord.report.words import digits, evaluation, measures
+from releaserecord.report.words import digits, evaluation
 from releaserecord.report.words.gates import GateRow
 from releaserecord.report.words.prose import Text, cap
 from releaserecord.report.words.summary import NOT_SHOWN, OVER_LIMIT, PEOPLES_WORK, summarise
-from releaserecord.report.words.tested import Tested
+from releaserecord.report.words.tested import WhatWasTested
 
 GATE_COLUMNS = ("Result", "Gate", "Observed", "At 95%", "Must be", "Coverage")
 _MOST_GATES = 30
@@ -71,19 +71,19 @@ def _cells(row: GateRow) -> list[str]:
     return [row.status, row.title, str(row.observed), row.bound, row.limit, str(row.coverage or "")]
 
 
-def _evaluation_section(assessed: AssessedEvaluation, tested: Tested) -> Section:
+def _evaluation_section(assessed: AssessedEvaluation, tested: WhatWasTested) -> Section:
     lines = [*_results(assessed, tested), *_slices_and_baseline(assessed), *_projection_and_costs(assessed)]
     return Section(f"Evaluation: {assessed.name}", [str(line) for line in lines if line])
 
 
-def _results(assessed: AssessedEvaluation, tested: Tested) -> Iterator[Text | None]:
+def _results(assessed: AssessedEvaluation, tested: WhatWasTested) -> Iterator[Text | None]:
     divided = ", ".join(f"{portion.count:,} {portion.name}" for portion in tested.portions)
     main = assessed.main_rate
     yield from tested.origin
     yield f"{evaluation.size_text(assessed)}: {divided}."
     yield f"Coverage {assessed.shown(COVERAGE)}; {main.title.lower()} {assessed.shown(main)}."
-    yield from measures.check_lines(assessed)
-    yield from measures.measure_lines(assessed)
+    yield from evaluation.check_lines(assessed)
+    yield from evaluation.measure_lines(assessed)
     yield evaluation.skipped_text(assessed)
     if END_TO_END_SUCCESS.name in assessed.figures.metrics:
         yield f"With the reviewers' work, {assessed.shown(END_TO_END_SUCCESS)} of requests end right."

@@ -3,13 +3,17 @@
 from dataclasses import dataclass
 
 from releaserecord.record.counted.counts import Point
+from releaserecord.record.counted.named import Check
 from releaserecord.record.counted.parts import Part
 from releaserecord.record.counted.slices import Where
-from releaserecord.record.figures.evaluation import BreakEven, Finding, Rate
+from releaserecord.record.figures.evaluation import BreakEven, Finding, MeasureFigures, Rate
+from releaserecord.record.figures.interval import Interval
+from releaserecord.record.metrics.named import of_check
 from releaserecord.record.metrics.overall import COVERAGE
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import plural
+from releaserecord.report.words.mapping import quoted
 from releaserecord.report.words.prose import Text, bold, joined, line, named, where_text
 from releaserecord.report.words.reasons import reason_text
 
@@ -17,7 +21,7 @@ _SIGNIFICANT = 0.05
 
 
 @dataclass(frozen=True)
-class Portion:
+class OutcomeCount:
     """One of the four portions that the eligible requests, or a ranking's top places, divide into."""
 
     style: str
@@ -25,17 +29,17 @@ class Portion:
     count: int
 
 
-def portions(assessed: AssessedEvaluation) -> list[Portion]:
+def portions(assessed: AssessedEvaluation) -> list[OutcomeCount]:
     """Right, wrong, unlabelled and unanswered, in that order."""
     counts, nouns = assessed.figures.counts, assessed.nouns
     unanswered = counts.escalated
     if assessed.kind.has_hits:
         unanswered = assessed.tally.parts()[Part.UNFILLED]
     return [
-        Portion("right", nouns.right, counts.right),
-        Portion("wrong", nouns.wrong, counts.wrong),
-        Portion("unlabelled", nouns.unlabelled, counts.unlabelled),
-        Portion("escalated", nouns.unanswered, unanswered),
+        OutcomeCount("right", nouns.right, counts.right),
+        OutcomeCount("wrong", nouns.wrong, counts.wrong),
+        OutcomeCount("unlabelled", nouns.unlabelled, counts.unlabelled),
+        OutcomeCount("escalated", nouns.unanswered, unanswered),
     ]
 
 
@@ -150,3 +154,51 @@ def areas_text(assessed: AssessedEvaluation) -> str:
     if areas.aurc is None:
         return f"The areas under the curve are undefined, as {reason_text(areas.reason)}."
     return f"Areas under the curve, where lower is better: AURC {areas.aurc:.4g}, AUGRC {areas.augrc:.4g}."
+
+
+def rule_text(check: Check) -> Text:
+    """When an answer passes, as `“faithfulness” is at least 0.8`."""
+    if check.column is None:
+        return "typed counts"
+    limits = {"at least": check.at_least, "at most": check.at_most}
+    wanted = " and ".join(f"{words} {digits.exact(limit)}" for words, limit in limits.items() if limit is not None)
+    if not wanted:
+        wanted = "no" if check.expect is False else "yes"
+    return line(quoted(check.column), f" is {wanted}")
+
+
+def mean_text(figures: MeasureFigures) -> str:
+    """The mean of the known values."""
+    if figures.mean is None:
+        return "undefined"
+    return digits.amount(figures.mean)
+
+
+def span_text(span: Interval | None) -> str:
+    """A value that is known only to lie in a span, such as a bin."""
+    if span is None:
+        return "–"
+    if span.low == span.high == round(span.low):
+        return digits.exact(span.low)
+    return digits.amounts(span)
+
+
+def check_lines(assessed: AssessedEvaluation) -> list[str]:
+    """A sentence for each check."""
+    return [
+        f"Answers that pass “{name}”: {digits.shown(assessed.figures.checks[name], of_check(name))}."
+        for name in assessed.evaluation.checks
+    ]
+
+
+def measure_lines(assessed: AssessedEvaluation) -> list[str]:
+    """A sentence for each measure."""
+    lines = []
+    for name, measure in assessed.evaluation.measures.items():
+        figures = assessed.figures.measures[name]
+        unit = f", in {measure.unit}" if measure.unit else ""
+        lines.append(
+            f"“{name}”{unit}: mean {mean_text(figures)}, median {span_text(figures.median)}, 95th percentile "
+            f"{span_text(figures.ninety_fifth)}, from {plural(figures.n, 'value')} with {figures.missing:,} missing."
+        )
+    return lines

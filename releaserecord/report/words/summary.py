@@ -19,7 +19,7 @@ from releaserecord.report.words.over_limit import slices_over_limit
 from releaserecord.report.words.peoples_work import peoples_work
 from releaserecord.report.words.prose import Text, sentences
 from releaserecord.report.words.standards import whose_limits
-from releaserecord.report.words.tested import Tested, describe_test
+from releaserecord.report.words.tested import WhatWasTested, describe_test
 
 FOUND = "What the test showed"
 NEXT = "What happens next"
@@ -40,7 +40,7 @@ class Summary:
 
     finding: str
     next_step: str
-    tested: list[Tested]
+    tested: list[WhatWasTested]
     peoples_work: list[str]
     slices_over_limit: list[Text]
     doubts: list[str]

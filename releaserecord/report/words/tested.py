@@ -9,7 +9,7 @@ from releaserecord.record.counted.gate_sorts import RateLimit
 from releaserecord.record.metrics.overall import COVERAGE
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words import digits, labels
-from releaserecord.report.words.evaluation import Portion, portions, size_text
+from releaserecord.report.words.evaluation import OutcomeCount, portions, size_text
 from releaserecord.report.words.gate_sorts import rate_clause
 from releaserecord.report.words.mapping import decided_text, quoted
 from releaserecord.report.words.prose import Text, joined, line, named, sentence
@@ -27,7 +27,7 @@ _SPLITS: dict[Split, str] = {
 
 
 @dataclass(frozen=True)
-class Tested:
+class WhatWasTested:
     """One evaluation."""
 
     name: str
@@ -35,7 +35,7 @@ class Tested:
     """Sentences on the set and its labels."""
     results: list[Text]
     """Sentences on the rates that no gate gives."""
-    portions: list[Portion]
+    portions: list[OutcomeCount]
     """Each request once. None is empty."""
 
     @property
@@ -44,14 +44,14 @@ class Tested:
         return [joined(" ", paragraph) for paragraph in (self.origin, self.results) if paragraph]
 
 
-def describe_test(assessed: AssessedEvaluation) -> Tested:
+def describe_test(assessed: AssessedEvaluation) -> WhatWasTested:
     """Users' names are marked, so that a crowded page can cut them."""
     dataset = assessed.evaluation.dataset
     drawn = _DRAWN[dataset.sampling] + _SPLITS[dataset.split]
     which = line(f"{size_text(assessed)} from ", quoted(dataset.name), f", {drawn}")
     origin = [which, labels.labels_text(assessed), labels.opinions_text(assessed), decided_text(assessed)]
     results = [_results(assessed), _current_system(assessed)]
-    return Tested(
+    return WhatWasTested(
         name=assessed.name,
         origin=[text for text in origin if text],
         results=[text for text in results if text],
@@ -82,7 +82,7 @@ def _current_system(assessed: AssessedEvaluation) -> Text | None:
     return line("Current system (", named(baseline.name), f"): {rates}.")
 
 
-def _portions(assessed: AssessedEvaluation) -> list[Portion]:
+def _portions(assessed: AssessedEvaluation) -> list[OutcomeCount]:
     """Answers in a class that people then handle are set apart, so that the bar shows all of people's work."""
     right, wrong, unlabelled, unanswered = portions(assessed)
     classes = set(assessed.evaluation.sent_to_people or ())
@@ -95,9 +95,9 @@ def _portions(assessed: AssessedEvaluation) -> list[Portion]:
     sent_wrong = sent - sent_right - sent_unlabelled
     mistaken = f" ({sent_wrong:,} wrongly)" if sent_wrong else ""
     return [
-        Portion(right.style, "right with no person", right.count - sent_right),
-        Portion(wrong.style, "wrong with no person", wrong.count - sent_wrong),
-        Portion(unlabelled.style, "unlabelled with no person", unlabelled.count - sent_unlabelled),
-        Portion("sent", f"passed on{mistaken}", sent),
+        OutcomeCount(right.style, "right with no person", right.count - sent_right),
+        OutcomeCount(wrong.style, "wrong with no person", wrong.count - sent_wrong),
+        OutcomeCount(unlabelled.style, "unlabelled with no person", unlabelled.count - sent_unlabelled),
+        OutcomeCount("sent", f"passed on{mistaken}", sent),
         unanswered,
     ]

@@ -10,7 +10,7 @@ from releaserecord.counting.files import parts_of, refusal
 from releaserecord.counting.readers.loaded import Loaded, header_key, match
 from releaserecord.counting.readers.reader import Job, Reader
 from releaserecord.counting.readers.storing import pattern, store
-from releaserecord.counting.readers.tables.parquet_columns import Column, Parts
+from releaserecord.counting.readers.tables.parquet_columns import ParquetColumn, Parts
 
 _SIGNS_OF_VERSIONED_TABLES = {"Delta": "_delta_log", "Iceberg": "metadata/*.metadata.json*", "Hudi": ".hoodie"}
 _NO_VALUE = ("NULL", "__HIVE_DEFAULT_PARTITION__")
@@ -73,7 +73,7 @@ def _load(job: Job) -> Loaded:
     partitions = partition_columns(job.path, files)
     for number, key in enumerate(partitions, 1):
         if header_key(key) not in in_files:
-            columns.append(Column(key, f"partitions[{number}][list_position(paths, path)]", "varchar"))
+            columns.append(ParquetColumn(key, f"partitions[{number}][list_position(paths, path)]", "varchar"))
 
     header = [column.name for column in columns]
     loaded = Loaded(job.path, job.reader, header, match(job.path, header, job.wanted))
@@ -100,7 +100,7 @@ def _float32_parts(job: Job, files: Sequence[Path]) -> dict[str, list[int]]:
     return numbers
 
 
-def _text(column: Column, narrow_parts: dict[str, list[int]]) -> str:
+def _text(column: ParquetColumn, narrow_parts: dict[str, list[int]]) -> str:
     """SQL for a column's text. NaN is an empty cell."""
     text = f"{column.sql}::VARCHAR"
     if column.sql_type not in ("float", "double"):

@@ -13,7 +13,7 @@ _PARTS = "read_parquet(?, union_by_name = true, hive_partitioning = false, filen
 """The last column is each row's file. DuckDB's own partitioning lets any folder in the path override a column."""
 
 
-class Column(NamedTuple):
+class ParquetColumn(NamedTuple):
     """A column, or a value inside one."""
 
     name: str
@@ -40,22 +40,22 @@ class Parts:
         """Those of `source`, for the columns that have been listed."""
         return [self._item_names, self._patterns]
 
-    def columns(self) -> list[Column]:
+    def columns(self) -> list[ParquetColumn]:
         """Every column and field, and the items of lists that a wanted name steps into.
 
         Raises Refusal if a wanted name fits two items of one list.
         """
-        columns: list[Column] = []
+        columns: list[ParquetColumn] = []
         for index, (name, sql_type, *_) in enumerate(self._described):
             columns.extend(self._flattened(name, f"c{index}", sql_type))
         return columns
 
-    def _flattened(self, name: str, sql: str, sql_type: DuckDBPyType) -> Iterator[Column]:
+    def _flattened(self, name: str, sql: str, sql_type: DuckDBPyType) -> Iterator[ParquetColumn]:
         if sql_type.id == "struct":
             for index, (field, field_type) in enumerate(_children(sql_type), 1):
                 yield from self._flattened(f"{name}.{field}", f"struct_extract_at({sql}, {index})", field_type)
             return
-        yield Column(name, sql, sql_type.id)
+        yield ParquetColumn(name, sql, sql_type.id)
         if sql_type.id == "list":
             ((_, item_type),) = _children(sql_type)
             yield from self._items_by_position(name, sql, item_type)
@@ -66,14 +66,14 @@ class Parts:
         prefix = header_key(f"{name}.0").removesuffix("0")
         return {wanted.removeprefix(prefix) for wanted in self._wanted if wanted.startswith(prefix)}
 
-    def _items_by_position(self, name: str, sql: str, item_type: DuckDBPyType) -> Iterator[Column]:
+    def _items_by_position(self, name: str, sql: str, item_type: DuckDBPyType) -> Iterator[ParquetColumn]:
         steps = {rest.partition(".")[0] for rest in self._steps_below(name)}
         for position in sorted(int(step) for step in steps if step.isdecimal()):
             longest = self._job.engine.value(f"SELECT max(len({sql})) FROM {self.source}", *self.parameters)
             if position < (longest or 0):
                 yield from self._flattened(f"{name}.{position}", f"{sql}[{position + 1}]", item_type)
 
-    def _items_by_name(self, name: str, sql: str, item_type: DuckDBPyType) -> Iterator[Column]:
+    def _items_by_name(self, name: str, sql: str, item_type: DuckDBPyType) -> Iterator[ParquetColumn]:
         steps = self._steps_below(name)
         if not steps or item_type.id != "struct" or "name" not in dict(_children(item_type)):
             return

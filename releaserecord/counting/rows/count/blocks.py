@@ -7,7 +7,7 @@ from releaserecord.counting.rows.count.groups import group_sizes
 from releaserecord.counting.rows.interpret.checks import Verdict
 from releaserecord.counting.rows.interpret.requests import Choice, Requests, Totals
 from releaserecord.counting.rows.interpret.slicing import WHOLE, Sliced, in_order
-from releaserecord.record.counted.counts import Audit, Checked, Counts, Coverage, Groups, LabelCompletion, Review
+from releaserecord.record.counted.counts import Audit, AuditedAnswers, Counts, Coverage, Groups, LabelCompletion, Review
 from releaserecord.record.counted.named import CheckCounts
 from releaserecord.record.counted.outcome import Outcome
 
@@ -32,8 +32,8 @@ def is_audited(outcome: Outcome, has_sampled: bool) -> bool:
     return outcome.audit is not None
 
 
-def _checked(drawn: Totals) -> Checked:
-    return Checked(
+def _checked(drawn: Totals) -> AuditedAnswers:
+    return AuditedAnswers(
         answers=sum(n for _, n in drawn),
         wrong=sum(n for outcome, n in drawn if not outcome.audit),
         no_verdict=sum(n for outcome, n in drawn if outcome.audit is None),

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from releaserecord.report.layout.blocks import Block
 from releaserecord.report.layout.document import Layout
-from releaserecord.report.pages.handoff import about, decisions, requests, rota, workload
+from releaserecord.report.pages.handoff import about, next_week, requests
 from releaserecord.report.pages.handoff.page import HandoffPage
 from releaserecord.report.pages.handoff.summary import first_page
 
@@ -12,11 +12,11 @@ __all__ = ["first_page", "other_pages"]
 
 SECTIONS: list[Callable[[HandoffPage, Layout], Iterable[Block]]] = [
     requests.check_first,
-    decisions.decisions,
+    about.decisions,
     requests.stuck_in_review,
-    rota.staffing,
+    next_week.staffing,
     requests.other_requests,
-    workload.what_arrives,
+    next_week.what_arrives,
     about.about,
 ]
 

@@ -1,12 +1,35 @@
-"""What the handoff was made from, and who issued it."""
+"""Where a handoff comes from: what the approvers decided and asked, what it was made from, and who issued it."""
 
 from collections.abc import Iterator
 
-from releaserecord.report.layout.blocks import Block, Fact, Facts, Heading, Paragraph
+from releaserecord.record.documents.sign_off import Decision
+from releaserecord.report.layout.blocks import Block, Column, Fact, Facts, Heading, Paragraph, Table, row
 from releaserecord.report.layout.document import Layout
 from releaserecord.report.layout.pieces import sealed_json, signatures, whole
 from releaserecord.report.pages.handoff.page import HandoffPage
-from releaserecord.report.words.prose import code, line
+from releaserecord.report.words.prose import Text, code, cut, line, named, small, styled
+
+_WORDS: dict[Decision, Text] = {
+    "approve": styled("status pass", "Approved"),
+    "accept-risk": styled("status unproven", "Risk accepted"),
+    "reject": styled("status fail", "Rejected"),
+}
+
+
+def decisions(page: HandoffPage, layout: Layout) -> Iterator[Block]:
+    """Nothing, if nobody had decided when the handoff was made."""
+    rows = []
+    for made in page.handoff.decisions or []:
+        when = made.signed_at[:10]
+        if made.until:
+            when += f", until {made.until}"
+        who = line(named(made.role), small(named(cut(made.name, 120))))
+        comment = made.comment if layout.on_screen else cut(made.comment, 1000)
+        rows.append(row(who, line(_WORDS[made.decision], small(when)), named(comment)))
+    if rows:
+        columns = [Column("Role", 26, names_row=True), Column("Decision", 20), Column("Comment")]
+        yield Heading(2, "What the approvers decided")
+        yield Table(columns, rows, "cards text", frame="")
 
 
 def about(page: HandoffPage, layout: Layout) -> Iterator[Block]:

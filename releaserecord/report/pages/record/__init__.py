@@ -13,20 +13,17 @@ from releaserecord.report.pages.record import (
     costs,
     counts,
     curve,
-    evidence,
-    judge,
     mapping,
     measures,
     methods,
-    queue,
-    ratios,
+    rates,
     release,
+    review_queue,
     sign_offs,
     slices,
 )
-from releaserecord.report.pages.record.contents import with_contents
-from releaserecord.report.pages.record.glossary import glossary
 from releaserecord.report.pages.record.page import RecordPage, evaluation_anchor
+from releaserecord.report.pages.record.reading_aids import glossary, with_contents
 from releaserecord.report.pages.record.summary import first_page
 from releaserecord.report.words.prose import cut, line, named
 
@@ -36,11 +33,11 @@ EVALUATION_SECTIONS: list[Callable[[AssessedEvaluation], Iterable[Block]]] = [
     counts.held_out_set,
     mapping.how_rows_were_read,
     counts.counts,
-    judge.judge,
+    counts.judge,
     classes.class_to_catch,
     classes.confusion,
-    ratios.ratios,
-    ratios.projections,
+    rates.ratios,
+    rates.projections,
     classes.rates_by_class,
     checks.checks,
     measures.measures,
@@ -63,8 +60,8 @@ SECTIONS: list[Callable[[RecordPage, Layout], Iterable[Block]]] = [
     sign_offs.in_print,
     release.release,
     _evaluations,
-    queue.queue,
-    evidence.evidence,
+    review_queue.queue,
+    methods.evidence,
     methods.methods,
 ]
 

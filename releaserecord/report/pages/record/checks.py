@@ -8,7 +8,7 @@ from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.layout.blocks import Block, Column, Heading, Paragraph, Row, Table, row
 from releaserecord.report.layout.pieces import figure_text, frame_for, more_note, whole
 from releaserecord.report.words import digits
-from releaserecord.report.words.measures import rule_text
+from releaserecord.report.words.evaluation import rule_text
 from releaserecord.report.words.prose import Text, bold, cap, cut, line, named, small, where_text
 
 MOST_SLICES = 8

@@ -10,8 +10,8 @@ from releaserecord.report.layout.blocks import Block, Column, Figure, Heading, P
 from releaserecord.report.layout.pieces import more_note, whole
 from releaserecord.report.pages.record.checks import MOST_SLICES
 from releaserecord.report.words import digits
+from releaserecord.report.words.evaluation import mean_text, span_text
 from releaserecord.report.words.mapping import quoted
-from releaserecord.report.words.measures import mean_text, span_text
 from releaserecord.report.words.prose import Text, bold, cap, cut, joined, line, named, small, where_text
 
 _COLUMNS = (

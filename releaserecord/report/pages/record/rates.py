@@ -1,10 +1,20 @@
-"""Which of an evaluation's rates get a row, and the limits that they are held to."""
+"""An evaluation's rates: which get a row, the limits that they are held to, and their projections to real traffic."""
+
+from collections.abc import Iterator
+from dataclasses import replace
 
 from releaserecord.record.counted.gate_sorts import RateLimit
 from releaserecord.record.counted.slices import Where
+from releaserecord.record.figures.evaluation import Constant, Rate
 from releaserecord.record.metrics import RateMetric
-from releaserecord.record.metrics.overall import LABEL_COMPLETION
+from releaserecord.record.metrics.of_a_class import RECALL
+from releaserecord.record.metrics.overall import ACCURACY, LABEL_COMPLETION
 from releaserecord.report.assessed import AssessedEvaluation
+from releaserecord.report.charts.strips import interval_picture
+from releaserecord.report.layout.blocks import Block, Cell, Column, Heading, Paragraph, Row, Table, row
+from releaserecord.report.layout.pieces import figure_text, rate_text, whole
+from releaserecord.report.words import digits
+from releaserecord.report.words.prose import Text, cut, line, named, sentences, small
 
 
 def are_opposites(one: RateMetric, other: RateMetric) -> bool:
@@ -39,3 +49,102 @@ def limit_on(assessed: AssessedEvaluation, metric: RateMetric, where: Where) -> 
     if metric.better == "higher":
         return max(limits, default=None)
     return min(limits, default=None)
+
+
+def ratios(assessed: AssessedEvaluation) -> Iterator[Block]:
+    """Every rate with its interval, and what always giving one class would score."""
+    heading: Text = "Figure"
+    if positive := assessed.evaluation.positive_class:
+        heading = line("Figure (class rates are for ", named(cut(positive, 40)), ")")
+    columns = [
+        Column(heading, 50, names_row=True),
+        Column("Observed", 20),
+        Column("95% interval", 16),
+        Column("0 to 100%", 14),
+    ]
+    rows = [
+        _row(_title(assessed, metric), assessed.figures.rate(metric), metric) for metric in distinct_rates(assessed)
+    ]
+    rows += _constants(assessed.figures.constants)
+    if assessed.evaluation.is_regression:  # it claims no interval
+        columns = [replace(column, width=None) for column in columns[:2]]
+        rows = [replace(each, cells=each.cells[:2]) for each in rows]
+    yield whole(Heading(3, "Rates"), Table(columns, rows, "stacked ratios"), Paragraph(_caption(assessed), "quiet"))
+
+
+def _title(assessed: AssessedEvaluation, metric: RateMetric) -> Text:
+    """With the opposite rate, which has no row of its own."""
+    meaning = metric.meaning
+    for other in assessed.rate_metrics:
+        if are_opposites(metric, other):
+            meaning += f"; the rest is {other.title.lower()}, {assessed.shown(other)}"
+    return line(f"{metric.title} ", small(meaning))
+
+
+def _row(title: Text, rate: Rate, metric: RateMetric, style: str | None = None) -> Row:
+    shown = digits.shown(rate, metric)
+    return row(title, figure_text(shown), shown.interval, Cell(picture=interval_picture(rate)), style=style)
+
+
+def _constants(constants: dict[str, Constant]) -> list[Row]:
+    """What always giving one class would score."""
+    if not constants:
+        return []
+    always_no, majority = constants["always_no"], constants["majority"]
+    if always_no.predicts == majority.predicts:
+        return _constant_rows(always_no, "the commonest class")
+    return _constant_rows(always_no, "never an alarm") + _constant_rows(majority, "the commonest class")
+
+
+def _constant_rows(constant: Constant, description: str) -> list[Row]:
+    always = line(" of “always ", named(cut(constant.predicts, 30)), "” ", small(description))
+    return [
+        _row(line(ACCURACY.title, always), constant.accuracy, ACCURACY, "quiet"),
+        _row(line(RECALL.title, always), constant.recall, RECALL, "quiet"),
+    ]
+
+
+def _has_a_range(assessed: AssessedEvaluation) -> bool:
+    """Escalated requests with no label can leave a class's rate open, even when every answer has one."""
+    return any(rate.range and rate.range.low != rate.range.high for rate in assessed.figures.rates.values())
+
+
+def _caption(assessed: AssessedEvaluation) -> str:
+    totals, classes, review = assessed.figures.counts, assessed.evaluation.classes, assessed.evaluation.counts.review
+    said = []
+    if totals.unlabelled or _has_a_range(assessed):
+        said.append("An observed range is what the missing labels allow; the counts under it are of known labels.")
+    if classes:
+        said.append("The grey rows show what giving one answer to every request would score.")
+    reviewed = [metric.title.lower() for metric in assessed.rate_metrics if metric.needs_review]
+    if review and reviewed:
+        said.append(
+            f"Only {' and '.join(reviewed)} includes the reviewers' work: of the escalations, "
+            f"{review.right:,} ended right, {review.wrong:,} wrong and {review.unresolved:,} unresolved."
+        )
+    return sentences(*said)
+
+
+def projections(assessed: AssessedEvaluation) -> Iterator[Block]:
+    """For an enriched set whose real prevalence is known."""
+    evaluation, figures = assessed.evaluation, assessed.figures
+    if not figures.projected or evaluation.dataset.prevalence is None:
+        return
+    rows = []
+    for metric in distinct_rates(assessed):
+        if projection := figures.projected.get(metric.name):
+            tested = rate_text(figures.rate(metric), metric)
+            rows.append(
+                row(metric.title, tested, digits.percents(projection.range), digits.percents(projection.interval))
+            )
+    columns = [Column("Figure", names_row=True), Column("In the test"), Column("Projection"), Column("95% interval")]
+    share = digits.share(evaluation.dataset.prevalence)
+    lead = (
+        "The test was enriched with extra cases to catch. "
+        f"These are projections to traffic in which {share} of requests are "
+    )
+    yield whole(
+        Heading(3, "Projected to real traffic"),
+        Paragraph(line(lead, named(str(evaluation.positive_class)), ".")),
+        Table(columns, rows, "dense stacked"),
+    )

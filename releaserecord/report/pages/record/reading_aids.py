@@ -1,12 +1,50 @@
-"""The meanings of the words that a record uses."""
+"""The contents list and the glossary. Both are made from the pages, so they cannot differ from them."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import fields, is_dataclass
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 
-from releaserecord.report.layout.blocks import Block, Fact, Facts, Heading
+from releaserecord.report.layout.blocks import Block, Fact, Facts, Group, Heading, Paragraph
 from releaserecord.report.layout.pieces import whole
-from releaserecord.report.words.prose import Span
+from releaserecord.report.words.prose import Span, Text, bold, cut_names, joined, line, link, small
+
+_SECTION, _SUBSECTION = 2, 3
+
+
+@dataclass
+class _Entry:
+    section: Text
+    subsections: list[Text] = field(default_factory=list)
+
+
+def with_contents(blocks: Iterable[Block]) -> list[Block]:
+    """The list, which starts a page, and then the blocks with an anchor on each heading that it names."""
+    headings: list[Heading] = []
+    anchored = _anchored(blocks, headings)
+    entries: list[_Entry] = []
+    for heading in headings:
+        title = cut_names(heading.text, 60)
+        if heading.level == _SECTION:
+            entries.append(_Entry(link(str(heading.anchor), bold(title))))
+        elif entries:
+            entries[-1].subsections.append(link(str(heading.anchor), title))
+    lines = [Paragraph(line(entry.section, small(joined(" · ", entry.subsections)))) for entry in entries]
+    return [Group([Heading(_SECTION, "Contents", "contents"), *lines], "contents new-page"), *anchored]
+
+
+def _anchored(blocks: Iterable[Block], headings: list[Heading]) -> list[Block]:
+    """Adds each heading that is to be listed to `headings`."""
+    anchored: list[Block] = []
+    for block in blocks:
+        if isinstance(block, Group):
+            anchored.append(replace(block, blocks=_anchored(block.blocks, headings)))
+        elif isinstance(block, Heading) and block.level in (_SECTION, _SUBSECTION):
+            headings.append(replace(block, anchor=block.anchor or f"section-{len(headings)}"))
+            anchored.append(headings[-1])
+        else:
+            anchored.append(block)
+    return anchored
+
 
 _MEANINGS = {
     "95% interval": "The range in which the true figure is likely to lie. The fewer the cases, the wider it is.",

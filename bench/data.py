@@ -26,9 +26,11 @@ MEASURES = {"latency": {"column": "ms", "unit": "ms"}, "helpful": {"column": "ra
 
 
 def _copy(name, select):
+    """The name's suffix gives the format."""
     if not (WORK / name).exists():
-        duckdb.sql(f"SET enable_progress_bar = false; COPY ({select}) TO '{WORK / name}.partial'")
-        (WORK / f"{name}.partial").rename(WORK / name)
+        partial = WORK / f"partial-{name}"
+        duckdb.sql(f"SET enable_progress_bar = false; COPY ({select}) TO '{partial}'")
+        partial.rename(WORK / name)
     return name
 
 
@@ -42,6 +44,19 @@ def rows(count, distinct=False, prefix="t"):
         f"""SELECT '{prefix}' || i AS id, {classes}[1 + (hash(i, 1) % 3)::INTEGER] AS label,
             CASE WHEN hash(i, 2) % 12 = 0 THEN {classes}[1 + (hash(i, 4) % 3)::INTEGER] ELSE label END AS prediction,
             {score} AS score, {slices} FROM range({count}) AS numbers(i)""",
+    )
+
+
+def parquet_rows(count):
+    return _copy(f"t-{count}.parquet", f"FROM '{WORK / rows(count)}'")
+
+
+def unscored_answers(count):
+    """Answers that are right or wrong, with the usual ids and slices."""
+    return _copy(
+        f"unscored-{count}.csv",
+        f"""SELECT id, CASE WHEN label = prediction THEN 'right' ELSE 'wrong' END AS outcome, {", ".join(DIMENSIONS)}
+            FROM '{WORK / rows(count)}'""",
     )
 
 
@@ -164,15 +179,15 @@ def agent_bundle(name, path, checks=None, measures=None):
     return bundle(name, path, checks=checks or {}, measures=measures or {}, gates=gates)
 
 
-def answers_bundle(name, path):
+def answers_bundle(name, path, slices=()):
     only_for_classes = dict.fromkeys(["classes", "positive_class", "sent_to_people"])
     return bundle(
         name,
         path,
         kind="answers",
         abstention="never",
-        rows={"path": path},
-        no_slices="The answers are made up.",
+        rows={"path": path, "slices": list(slices)},
+        no_slices=None if slices else "The answers are made up.",
         costs={"unit": "minutes", "wrong_answer": 15, "escalation": 6},
         gates=[{"metric": "accuracy", "at_least": "80%"}],
         **only_for_classes,

@@ -1,4 +1,4 @@
-"""Runs in the peers' own environment. Prints accuracy among answered rows, overall or by slice, as JSON."""
+"""Does one peer's job on a file, and prints accuracy among answered rows, overall or by slice, as JSON."""
 
 import json
 import sys
@@ -7,11 +7,21 @@ peer, path, threshold, *dimensions = sys.argv[1:]
 if peer == "Polars":
     import polars as pl
 
-    answered = pl.read_csv(path).filter(pl.col("score") >= float(threshold))
-    accuracy = (pl.col("label") == pl.col("prediction")).mean()
+    # The heavy part of a check: the counts by slice, the search for repeated ids, and the scores in order.
+    rows = pl.scan_csv(path)
+    is_answered = (pl.col("score") >= float(threshold)).alias("answered")
+    cells, ids, scores = pl.collect_all(
+        [
+            rows.group_by(*dimensions, "label", "prediction", is_answered).len(),
+            rows.select(pl.col("id").n_unique()),
+            rows.select("score").sort("score"),
+        ]
+    )
+    assert ids.item() == len(scores), "an id is repeated"
+    accuracy = pl.col("len").filter(pl.col("label") == pl.col("prediction")).sum() / pl.col("len").sum()
     found = {}
     for dimension in dimensions:
-        found |= dict(answered.group_by(dimension).agg(accuracy).rows())
+        found |= dict(cells.filter("answered").group_by(dimension).agg(accuracy).rows())
     print(json.dumps(found))
     sys.exit()
 

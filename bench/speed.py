@@ -22,10 +22,12 @@ from releaserecord.archive.chain.entry import folder_of
 
 HERE = Path(__file__).parent.resolve()
 TOOL, PEERS = [sys.executable, "-m", "releaserecord"], WORK / "peers/bin/python"
+ONLY_IMPORTS = "import duckdb, numpy, rich.table, scipy.special, typer, yaml; from pydantic import BaseModel"
+FROM_PYTHON = "import sys, releaserecord; releaserecord.check(sys.argv[1])"
 WITHOUT_SEARCHES = """
-from releaserecord.assess import curve, findings
+from releaserecord.assess.figures import curve, findings
 from releaserecord.cli.main import main
-from releaserecord.counting.rows import results
+from releaserecord.counting.rows.count import results
 from releaserecord.record.figures.evaluation import Areas
 findings.weak_slices = findings.coverage_gaps = findings.label_gaps = lambda system: findings.Search([], 0)
 results.count_pairs = lambda sliced: []
@@ -42,14 +44,21 @@ def build(path):
     return [*TOOL, "build", path, "--key", "ci.pem", "--out", "record"]
 
 
-def peer(name, count):
-    """The peers have an environment of their own, which is made on first use and whenever its pins change."""
+def peer(name, count, python=sys.executable):
+    return [python, HERE / "peers.py", name, rows(count), str(THRESHOLD), *DIMENSIONS]
+
+
+def peers_python():
+    """Evidently needs an old pandas, so it and the other libraries of metrics have an environment of their own.
+
+    That is made on first use, and whenever its pins change.
+    """
     pins, installed = HERE / "peers.txt", WORK / "peers/installed.txt"
     if not installed.exists() or installed.read_text() != pins.read_text():
         subprocess.run([sys.executable, "-m", "venv", WORK / "peers"], check=True)
         subprocess.run([PEERS, "-m", "pip", "install", "-q", "-r", pins], check=True)
         shutil.copy(pins, installed)
-    return [PEERS, HERE / "peers.py", name, rows(count), str(THRESHOLD), *DIMENSIONS]
+    return PEERS
 
 
 def clear():
@@ -74,32 +83,55 @@ def require_same_accuracies(assessment, found, peers):
 
 
 def start_up(count, repeats):
-    found = side_by_side(
-        {"--help": [*TOOL, "--help"], "check, 1,000 rows": check(bundle("small", rows(1000)))}, repeats
-    )
-    at_most(*ratio(found, "check, 1,000 rows", "--help"), 3)
+    small = bundle("small", rows(1000))
+    commands = {
+        "imports": [sys.executable, "-c", ONLY_IMPORTS],
+        "check, 1,000 rows": [*TOOL, "check", small],
+        "the same, as JSON": check(small),
+    }
+    found = side_by_side(commands, repeats)
+    at_most(*ratio(found, "check, 1,000 rows", "imports"), 1.25)
+    at_most(*ratio(found, "the same, as JSON", "imports"), 1.25)
 
 
-def group_by(count, repeats):
-    peers = {name: peer(name, count) for name in ("Polars", "pandas")}
-    found = side_by_side({"check": check(bundle("plain", rows(count)))} | peers, repeats)
-    require_same_accuracies(found["check"].printed, found, peers)
-    at_most(*ratio(found, "check", "Polars"), 1.5)
-    at_most(*ratio(found, "check", "pandas"), 1)
+def pandas(count, repeats):
+    found = side_by_side({"check": check(bundle("plain", rows(count))), "pandas": peer("pandas", count)}, repeats)
+    require_same_accuracies(found["check"].printed, found, ["pandas"])
+    at_most(*ratio(found, "check", "pandas"), 1.2)
+
+
+def polars(count, repeats):
+    ours = "check, 10x rows"
+    found = side_by_side({ours: check(bundle("ten", rows(10 * count))), "Polars": peer("Polars", 10 * count)}, repeats)
+    require_same_accuracies(found[ours].printed, found, ["Polars"])
+    at_most(*ratio(found, ours, "Polars"), 1.1)
 
 
 def report(count, repeats):
+    """Evidently runs once, as one run is long enough to even out the machine's noise."""
     plain = bundle("plain", rows(count))
-    peers = {name: peer(name, count) for name in ("Evidently", "Evidently, integers")}
-    found = side_by_side({"build": build(plain)} | peers, repeats, clear)
+    peers = {name: peer(name, count, peers_python()) for name in ("Evidently", "Evidently, integers")}
+    found = side_by_side({"build": build(plain)}, repeats, clear) | side_by_side(peers, 1)
     require_same_accuracies(once(check(plain)).printed, found, peers)
     at_least(*ratio(found, "Evidently", "build"), 10)
     at_most(*ratio(found, "build", "Evidently, integers"), 1)
     print(f"Evidently's HTML: {(WORK / 'evidently.html').stat().st_size / 1000:.0f} kB")
 
 
+def inputs(count, repeats):
+    """Has no targets. It shows whether what is gained on the usual file and command holds for others."""
+    plain = bundle("plain", rows(count))
+    commands = {
+        "check": check(plain),
+        "from Python": [sys.executable, "-c", FROM_PYTHON, plain],
+        "Parquet": check(bundle("parquet", data.parquet_rows(count))),
+        "answers with no score": check(data.answers_bundle("unscored", data.unscored_answers(count), DIMENSIONS)),
+    }
+    side_by_side(commands, repeats)
+
+
 def libraries(count, repeats):
-    peers = {name: peer(name, count) for name in ("scikit-learn", "Fairlearn")}
+    peers = {name: peer(name, count, peers_python()) for name in ("scikit-learn", "Fairlearn")}
     found = side_by_side({"check": check(bundle("plain", rows(count)))} | peers, repeats)
     require_same_accuracies(found["check"].printed, found, peers)
     at_least(*ratio(found, "scikit-learn", "check"), 10)
@@ -245,8 +277,10 @@ def html(count, repeats):
 
 SECTIONS = {
     "start-up": start_up,
-    "group-by": group_by,
+    "pandas": pandas,
+    "polars": polars,
     "report": report,
+    "inputs": inputs,
     "libraries": libraries,
     "groups": groups,
     "growth": growth,

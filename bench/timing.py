@@ -12,6 +12,8 @@ from data import WORK
 @dataclass
 class Timing:
     seconds: float
+    processor_seconds: float
+    """Summed over the cores. Other work on the machine changes this less than it does `seconds`."""
     gigabytes: float
     printed: bytes
 
@@ -22,8 +24,8 @@ def once(words):
     finished = subprocess.run(measured, cwd=WORK, capture_output=True, check=False)
     if finished.returncode not in (0, 4):
         raise RuntimeError(f"{words} failed: {(finished.stderr + finished.stdout).decode()[:2000]}")
-    seconds, gigabytes = finished.stderr.splitlines()[-1].split()
-    return Timing(float(seconds), float(gigabytes), finished.stdout)
+    seconds, processor_seconds, gigabytes = map(float, finished.stderr.splitlines()[-1].split())
+    return Timing(seconds, processor_seconds, gigabytes, finished.stdout)
 
 
 def side_by_side(commands, repeats, before=lambda: None):
@@ -35,10 +37,11 @@ def side_by_side(commands, repeats, before=lambda: None):
             runs[name].append(once(words))
     found = {}
     for name, timings in runs.items():
-        found[name] = Timing(
-            statistics.median(t.seconds for t in timings), max(t.gigabytes for t in timings), timings[0].printed
-        )
-        print(f"{name:<34}{found[name].seconds:7.2f} s{found[name].gigabytes:7.2f} GB", flush=True)
+        seconds = statistics.median(timing.seconds for timing in timings)
+        processor_seconds = statistics.median(timing.processor_seconds for timing in timings)
+        gigabytes = max(timing.gigabytes for timing in timings)
+        found[name] = Timing(seconds, processor_seconds, gigabytes, timings[0].printed)
+        print(f"{name:<34}{seconds:7.2f} s{processor_seconds:7.2f} s of CPU{gigabytes:7.2f} GB", flush=True)
     return found
 
 

@@ -97,7 +97,7 @@ def main() -> None:
     # Nothing here is linear algebra, and starting its threads costs more than a small check does.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")  # to look for them reads every installed package's metadata
-    gc.set_threshold(200_000)  # imports and page layout make millions of objects, and little garbage
+    gc.set_threshold(1_000_000)  # imports and page layout make very many objects, and little garbage
     atexit.register(gc.freeze)  # nor is it worth collecting them on the way out
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that a cancelled CI job also cleans up
     app(prog_name="releaserecord")

@@ -1,10 +1,11 @@
 """The DuckDB session that rows are counted in: offline, bounded in memory, and spilling to a private folder.
 
-Its SQL has three functions for users' text:
+Its SQL has four functions for users' text:
 
 - `whole(x)` drops the `.0` that a spreadsheet puts after a whole number.
 - `tidy(x)` is the form in which ids are compared: trimmed and whole, with its letter case kept.
 - `fold(x)` is the form in which words are compared. It gives what `releaserecord.text.fold` gives.
+- `stable_hash(x)` is the second half of the MD5 digest, as a number. Unlike `hash`, it is the same in every version.
 """
 
 import json
@@ -50,6 +51,9 @@ _MACROS = r"""
         WHEN is_bare(x) THEN lower(x)
         WHEN is_simple(x) THEN without_final_stop(whole(single_spaced(lower(x))))
         ELSE fold_in_python(x) END;
+
+    -- DuckDB's md5_number_lower gives the same, but by way of a string of bits, which takes five times as long.
+    CREATE MACRO stable_hash(x) AS (md5_number(x) >> 64)::UBIGINT;
 """
 
 

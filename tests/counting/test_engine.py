@@ -1,5 +1,6 @@
 """SQL and Python agree on which words are the same."""
 
+import hashlib
 import random
 import re
 
@@ -42,3 +43,9 @@ def test_fold_agrees_on_mixed_text(engine):
 
 def test_fold_keeps_null(engine):
     assert engine.value("SELECT fold(NULL::VARCHAR)") is None
+
+
+def test_the_stable_hash_is_the_second_half_of_md5(engine):
+    words = ["", "é", "質問", "x" * 200, *(f"t{number}" for number in range(500))]
+    hashes = engine.value("SELECT [stable_hash(word) FOR word IN ?]", words)
+    assert hashes == [int.from_bytes(hashlib.md5(word.encode()).digest()[8:], "little") for word in words]

@@ -92,7 +92,7 @@ def one_per_group(requests: Requests) -> str:
     group = "PARTITION BY tidy(r_group)"
     numbered = f"""SELECT *,
         sum(n) OVER ({group} ORDER BY r_score_number, outcome_index ROWS UNBOUNDED PRECEDING) AS so_far,
-        md5_number_lower(tidy(r_group)) % (sum(n) OVER ({group})) AS drawn
+        stable_hash(tidy(r_group)) % (sum(n) OVER ({group})) AS drawn
         FROM {requests.rows} WHERE {requests.eligible} AND n > 0"""
     return requests.engine.table(
         f"SELECT outcome_index, r_score_number, 1 AS n FROM ({numbered}) WHERE drawn < so_far AND drawn >= so_far - n"

@@ -3,6 +3,7 @@
 from collections import Counter
 
 import pytest
+from scipy.stats import beta
 
 from releaserecord.assess.assessment import assess
 from releaserecord.counting.rows.count.blocks import audit_of
@@ -121,3 +122,16 @@ def test_a_classifiers_sample_is_peoples_only_if_the_judge_labelled_other_rows(o
     block = class_counts(drawn + rest) | {"sample": class_counts(drawn)}
     counted = judged(block, kind="classes", classes=["a", "b", "c"], positive_class="a")
     assert assess(counted).gates[0].status == status
+
+
+@pytest.mark.parametrize("size", [1, 4])
+def test_an_audit_of_groups_counts_as_the_groups(size):
+    """The judge flags nothing, so the bound is nearly Clopper-Pearson's on the checks of what it passed."""
+    squares = {name: [4_000_000 * size] * 2 for name in ("coverage", "selective_risk", "accuracy")}
+    block = counts((0, 0), (200, 8), answers=4_000_000, wrong=0)
+    counted = judged(block | {"groups": {"count": 4_000_000 // size, "squares": squares}})
+    assessment = assess(counted)
+    bound, interval_end = beta.ppf([0.95, 0.975], 8 / size + 1, 192 / size)
+    assert assessment.gates[0].bound == pytest.approx(bound, abs=1e-4)
+    assert assessment.gates[0].rate.interval.high == pytest.approx(interval_end, abs=1e-4)
+    assert assessment.gates[0].status == ("pass" if size == 1 else "unproven")

@@ -125,6 +125,13 @@ def test_a_mean_compares_request_by_request(tmp_path, better, worsenings, status
     assert gate.bound == pytest.approx(simulated_bound(worsenings, 4, 0.95), abs=2e-3)
 
 
+def test_a_paired_mean_counts_repeats_as_their_groups(tmp_path):
+    world = bundle(RATING, {"worsens_at_most": 0.2}, changes={E + "baseline": {"name": "old", "rows": "old.csv"}})
+    groups = [f"g{i // 4}" for i in range(100)]
+    gate = assessed(tmp_path, world, rows=rows([5] * 100, group=groups), old=rows([5.0] * 100, group=groups)).gates[0]
+    assert (gate.status, gate.bound) == ("unproven", pytest.approx(4 * stats.beta.ppf(0.95, 1, 25)))
+
+
 def test_slices_compare_apart(tmp_path):
     gates = compared(tmp_path, [5, 3] * 100, [4, 4] * 100, each="topic").gates
     assert [gate.status for gate in gates[:2]] == ["pass", "fail"]

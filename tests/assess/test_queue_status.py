@@ -1,7 +1,8 @@
 """Whether a queue can take its load, from typed staffing and from the summary of a log."""
 
 import pytest
-from world import ANSWERS, CLASSES, DROP, NO_REVIEW, E, edit
+from scipy.stats import beta
+from world import ANSWERS, CLASSES, DROP, NO_REVIEW, UNSLICED, E, counts, edit
 
 from releaserecord import check
 
@@ -62,6 +63,14 @@ def test_load_sums_the_evaluations_and_the_classes_sent_to_people():
     both = {"evaluations.c": edit(CLASSES, {E + "sent_to_people": ["a"]})["evaluations"]["e"]}
     assert queue(both).escalations_per_hour == pytest.approx(60 + 10 + 19.4)
     assert queue(both | {"queue.load.evaluations": ["c"]}).escalations_per_hour == pytest.approx(29.4)
+
+
+def test_the_evaluations_that_feed_a_queue_share_its_five_percent():
+    never = edit(UNSLICED, {E + "abstention": "never", E + "counts": counts(1000, 1000, 4)})
+    others = {"evaluations.same": ANSWERS["evaluations"]["e"], "evaluations.silent": never["evaluations"]["e"]}
+    alone, together = (queue(changes).model.escalations_at_bound for changes in ({}, others))
+    assert alone == pytest.approx(100 * beta.ppf(0.95, 601, 400))
+    assert together == pytest.approx(2 * 100 * beta.ppf(0.975, 601, 400))
 
 
 def test_shifts_may_overlap_and_end_at_a_morning_hour_with_no_leading_zero():

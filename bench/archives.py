@@ -68,7 +68,7 @@ def _with_version(record, version):
 
 def _with_other_scores(note, seed):
     """The same ids, as another version would have scored them."""
-    chance, lowest = random.Random(seed), note.sketch.lowest
+    chance, lowest = random.Random(seed), note.id_sample.lowest
     rescored = "".join(f"{lowest[at : at + 8]}{chance.randint(1, 255):02x}" for at in range(0, len(lowest), 10))
-    marks = [chance.randbytes(32).hex() for _ in note.marks]
-    return note.but(sketch=note.sketch.but(lowest=rescored, outcomes=chance.randbytes(4).hex()), marks=marks)
+    digests = [chance.randbytes(32).hex() for _ in note.digests]
+    return note.but(id_sample=note.id_sample.but(lowest=rescored, outcomes=chance.randbytes(4).hex()), digests=digests)

@@ -12,6 +12,8 @@ from typer.testing import CliRunner
 
 import releaserecord
 from releaserecord.cli.main import app
+from releaserecord.workflows.steps.counting import NewRelease
+from releaserecord.workflows.steps.open_bundle import open_bundle
 
 SHARED = Path(__file__).parents[2] / "shared"
 needs_shared = pytest.mark.skipif(not SHARED.exists(), reason="the public data is not beside this checkout")
@@ -138,6 +140,13 @@ def save(folder, bundle, **files):
 
 def assessed(folder, bundle, **files):
     return releaserecord.check(save(folder, bundle, **files))
+
+
+def counted_with_digests(bundle, trust=None):
+    """As `build` counts it."""
+    with open_bundle(bundle, trust) as opened:
+        release = NewRelease(opened)
+        return release.with_digests(release.count())
 
 
 def refused(folder, bundle, **files):

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from releaserecord.bundle.keys.bundle import Bundle
-from releaserecord.bundle.keys.evaluation import Evaluation
+from releaserecord.bundle.keys.evaluation import Baseline, Development, Evaluation
 from releaserecord.bundle.keys.queue import ReviewQueue
 from releaserecord.record.counted import evaluation as stored
 from releaserecord.record.counted.bundle import Artifact, Counted, Release
@@ -49,9 +49,14 @@ def _evaluation(typed: Evaluation, found: FoundInFiles) -> stored.Evaluation:
     return typed.stored_as(
         stored.Evaluation,
         **dict(results),
-        baseline=found.baseline or typed.baseline,
-        development=found.development or typed.development,
+        baseline=found.baseline or _unfiltered(typed.baseline),
+        development=found.development or _unfiltered(typed.development),
     )
+
+
+def _unfiltered(typed: Baseline | Development | None) -> Baseline | Development | None:
+    """Beside typed counts a `where` has filtered nothing, and no file can show whether its values are private."""
+    return typed.but(where=None) if typed else None
 
 
 def _queue(bundle: Bundle, observed: Observed | None) -> StoredQueue | NoReview | None:

@@ -29,15 +29,14 @@ def check(
     with exits.outcome(printed == Format.json):
         # Each format loads only its own wording, as a small check is nearly all start-up.
         from releaserecord.workflows.changes import check_with_changes
-        from releaserecord.workflows.check import count_with_history, judge
+        from releaserecord.workflows.check import count_and_judge
 
         try:
             if changes:
                 found, assessment = check_with_changes(bundle, trust, archive, changes)
                 output.line(f"The ids that were fixed and broken are in {changes}.", err=True)
             else:
-                found = count_with_history(bundle, trust, archive)
-                assessment = judge(found)
+                found, assessment = count_and_judge(bundle, trust, archive)
         except Refusal as refusal:
             if printed == Format.markdown:
                 from releaserecord.report.terminal.markdown import refusal_markdown

@@ -8,7 +8,7 @@ import zlib
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, TextIO
 
@@ -23,6 +23,8 @@ class Digest:
 
     sha256: str = ""
     bytes: int = 0
+    key: str = field(default="", repr=False)
+    """A second digest, which is never stored. Only someone who has the file can work it out."""
 
 
 class _State(NamedTuple):
@@ -69,13 +71,19 @@ def digest_of(path: Path) -> Digest:
         return digests[path]
     listing = "".join(f"{digest.sha256}  {part.relative_to(path).as_posix()}\n" for part, digest in digests.items())
     size = sum(digest.bytes for digest in digests.values())
-    return Digest(hashlib.sha256(listing.encode(errors="replace")).hexdigest(), size)
+    return _digest(hashlib.sha256(listing.encode(errors="replace")), size)
 
 
 def _digest_of_file(path: Path) -> Digest:
     with reading(path), path.open("rb") as file:
-        sha256 = hashlib.file_digest(file, "sha256").hexdigest()
-        return Digest(sha256, file.tell())
+        return _digest(hashlib.file_digest(file, "sha256"), file.tell())
+
+
+def _digest(hashed: "hashlib._Hash", size: int) -> Digest:
+    """The key is the digest of the same bytes and a few more. It takes no second pass, and none but they give it."""
+    sha256 = hashed.hexdigest()
+    hashed.update(b"releaserecord key")
+    return Digest(sha256, size, hashed.hexdigest())
 
 
 @contextmanager
@@ -104,6 +112,7 @@ def unchanged(path: Path) -> Iterator[Digest]:
         raise changed
     digest.sha256 = found.sha256
     digest.bytes = found.bytes
+    digest.key = found.key
 
 
 def _states_of(path: Path) -> list[_State]:

@@ -15,7 +15,8 @@ from releaserecord.signing.signature import sha256
 from releaserecord.signing.trust import Trust
 from releaserecord.workflows.check import judge
 from releaserecord.workflows.steps.consulting import archive_for_history, with_history
-from releaserecord.workflows.steps.counting import count_for_signing
+from releaserecord.workflows.steps.counting import CountedBundle, NewRelease
+from releaserecord.workflows.steps.open_bundle import open_bundle
 from releaserecord.workflows.steps.saved_rows import saving_beside
 from releaserecord.workflows.steps.sealing import Secret, issued_by, require_listed, seal, signer_for
 from releaserecord.workflows.steps.standards import held_to
@@ -63,7 +64,7 @@ def build(
     check_free(folder)
     trusted = load_trust(trust) if trust is not None else None
     archive = archive_for_history(trusted, archive)
-    found = count_for_signing(bundle, trust)
+    found, frames = _count(bundle, trust)
     if trusted:
         found = held_to(trusted.standards, found)
     signer = signer_for(key, passphrase, timestamp_url, trusted)
@@ -81,11 +82,19 @@ def build(
         **issued_by(signer),
     )
     files = seal(record, signer, lambda content, record_id: record_document(content, assessment, record_id))
-    with saving_beside(folder, found.frames) as saved_rows:
+    with saving_beside(folder, frames) as saved_rows:
         write_folder(folder, files)
     return Built(
         sha256(files[file_names(Record.name).content]), folder, assessment, found.sources, saved_rows, found.standards
     )
+
+
+def _count(bundle: Input, trust: str | Path | None) -> tuple[CountedBundle, list[bytes]]:
+    """Also gives the Parquet file that was counted for each frame."""
+    with open_bundle(bundle, trust) as opened:
+        release = NewRelease(opened)
+        release.refuse_what_only_the_tool_supplies()
+        return release.with_digests(release.count()), opened.counted_frames()
 
 
 def _roles_of(trusted: Trust | None) -> list[str] | None:

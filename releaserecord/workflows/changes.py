@@ -5,7 +5,8 @@ from pathlib import Path
 from releaserecord.problems import Problem, Refusal
 from releaserecord.record.figures.assessment import Assessment
 from releaserecord.workflows.check import count_with_history, judge
-from releaserecord.workflows.steps.counting import CountedBundle, count_with_changes
+from releaserecord.workflows.steps.counting import CountedBundle, NewRelease
+from releaserecord.workflows.steps.open_bundle import open_bundle
 from releaserecord.workflows.steps.sheets import sheet
 from releaserecord.workflows.steps.writing import check_absent, write_file
 
@@ -15,17 +16,18 @@ def check_with_changes(
 ) -> tuple[CountedBundle, Assessment]:
     """Judges a bundle, and writes its changes to the new CSV file `out`. Raises Refusal with nothing written."""
     check_absent(out)
-    found = count_with_changes(bundle, trust)
-    if not found.changes:
+    with open_bundle(bundle, trust) as opened:
+        release = NewRelease(opened)
+        found = count_with_history(release, archive)
+        changed_ids = release.changed_ids()
+    if not changed_ids:
         message = "`--changes` compares requests by id, and no evaluation has a baseline whose rows share its ids"
         fix = "give a `baseline` with `rows`, and an id in both files; or leave out `--changes`"
         with found.document.locating():
             raise Refusal(Problem("missing-key", message, ("evaluations",), fix))
     lines = [["evaluation", "change", "group", "id"]]
-    for name, changes in found.changes.items():
+    for name, changes in changed_ids.items():
         lines += [[name, changed.change, changed.group or "", changed.id] for changed in changes]
-    if trust is not None:
-        found = count_with_history(bundle, trust, archive)
     assessment = judge(found)
     write_file(out, sheet(lines))
     return found, assessment

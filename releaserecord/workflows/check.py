@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Self
 
 from pydantic import PrivateAttr
 
@@ -11,23 +12,23 @@ from releaserecord.bundle.parsing.load import Input
 from releaserecord.record.documents.record import Source
 from releaserecord.record.figures.assessment import Assessment
 from releaserecord.record.standards import SystemStandards
-from releaserecord.workflows.steps import counting
-from releaserecord.workflows.steps.counting import CountedBundle
+from releaserecord.workflows.steps.counting import CountedBundle, NewRelease
+from releaserecord.workflows.steps.open_bundle import open_bundle
 
 
-class Checked(Assessment):
+class UnsignedAssessment(Assessment):
     """An assessment that nobody has signed. A notebook shows it as page 1."""
 
     _sources: Sequence[Source] = PrivateAttr(())
     _standards: SystemStandards | None = PrivateAttr(None)
 
     @classmethod
-    def of(cls, assessment: Assessment, sources: Sequence[Source], standards: SystemStandards | None) -> "Checked":
+    def of(cls, assessment: Assessment, sources: Sequence[Source], standards: SystemStandards | None) -> Self:
         """`sources` are the files that were read, without which page 1 would call the counts typed."""
-        checked = cls.model_construct(**dict(assessment))
-        checked._sources = sources
-        checked._standards = standards
-        return checked
+        unsigned = cls.model_construct(**dict(assessment))
+        unsigned._sources = sources
+        unsigned._standards = standards
+        return unsigned
 
     def __eq__(self, other: object) -> bool:
         """Equal to any assessment with the same content, such as the one that `build` gives."""
@@ -44,14 +45,24 @@ def check(bundle: Input, *, trust: str | Path | None = None, archive: str | Path
 
     With `trust`, it must meet that file's standards. An archive, or an earlier record as the baseline, needs `trust`.
     """
-    found = count_with_history(bundle, trust, archive)
-    return Checked.of(judge(found), found.sources, found.standards)
+    found, assessment = count_and_judge(bundle, trust, archive)
+    return UnsignedAssessment.of(assessment, found.sources, found.standards)
 
 
-def count_with_history(bundle: Input, trust: str | Path | None, archive: str | Path | None) -> CountedBundle:
+def count_and_judge(
+    bundle: Input, trust: str | Path | None, archive: str | Path | None
+) -> tuple[CountedBundle, Assessment]:
+    """Like `check`, and also gives what was counted."""
+    with open_bundle(bundle, trust) as opened:
+        found = count_with_history(NewRelease(opened), archive)
+    return found, judge(found)
+
+
+def count_with_history(release: NewRelease, archive: str | Path | None) -> CountedBundle:
     """Counts a bundle, holds it to the trust file's standards, and adds the history from any archive."""
+    trust = release.opened.trust
     if trust is None and archive is None:
-        return counting.count(bundle, trust)
+        return release.count()
     # These load the libraries for signatures, which a plain check does without.
     from releaserecord.workflows.steps.consulting import archive_for_history, with_history
     from releaserecord.workflows.steps.standards import held_to
@@ -60,10 +71,11 @@ def count_with_history(bundle: Input, trust: str | Path | None, archive: str | P
     trusted = load_trust(trust) if trust is not None else None
     folder = archive_for_history(trusted, archive)
     if trusted is None:
-        return counting.count(bundle, trust)
+        return release.count()
+    found = held_to(trusted.standards, release.count())
     if folder is None:
-        return held_to(trusted.standards, counting.count(bundle, trust))
-    found = held_to(trusted.standards, counting.count_for_archive(bundle, trust))
+        return found
+    found = release.with_digests(found)
     return replace(found, counted=with_history(found.counted, found.sources, folder, trusted))
 
 

@@ -1,6 +1,5 @@
 """Writes the review team's signed document."""
 
-import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
@@ -16,6 +15,7 @@ from releaserecord.counting.readers.loaded import header_key
 from releaserecord.problems import Problem, Refusal, quoted, refuse_if_any
 from releaserecord.record.base import FORMAT, Filter
 from releaserecord.record.counted.queue import LogLayout, ReviewQueue
+from releaserecord.record.counted.withheld import is_withheld
 from releaserecord.record.documents.handoff import CarriedDecision, Handoff, HandoffClearance, Stale, TodaysLog
 from releaserecord.record.figures.forecast import LoggedWork
 from releaserecord.report.documents import handoff_document
@@ -27,8 +27,6 @@ from releaserecord.workflows.steps.trust import load_trust
 from releaserecord.workflows.steps.writing import check_free, write_folder
 
 _STALE_AFTER = timedelta(days=1)
-_WITHHELD_IN_FORMAT_1 = re.compile(r"one of [0-9,]+ listed values")
-"""Format 1 has no `withheld`, and only these words in place of the values."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +68,7 @@ def handoff(
 
     today, work = None, None
     if log:
-        today, work = _read(log, queue, record.content.format)
+        today, work = _read(log, queue)
         today = today.but(stale=_staleness(today, signer.now))
     rate, rate_at_bound = assessment.queue.escalations_per_hour or 0.0, assessment.queue.model.escalations_at_bound
     content = Handoff(
@@ -113,15 +111,12 @@ def _staleness(log: TodaysLog, now: datetime) -> Stale | None:
     return None
 
 
-def _read(given: LogToRead, queue: ReviewQueue, record_format: int) -> tuple[TodaysLog, LoggedWork]:
+def _read(given: LogToRead, queue: ReviewQueue) -> tuple[TodaysLog, LoggedWork]:
     known = queue.observed.layout if queue.observed else LogLayout()
-    withheld = known.withheld
-    if record_format == 1:
-        withheld = [name for name, values in known.where.items() if _WITHHELD_IN_FORMAT_1.fullmatch("".join(values))]
     layout = known.but(
         path=str(given.path),
         columns=known.columns | given.columns,
-        where=_filter(given.where, known.where, withheld),
+        where=_filter(given.where, known),
         withheld=[],
         date_format=given.date_format or known.date_format,
         encoding=given.encoding or known.encoding,
@@ -136,11 +131,14 @@ def _read(given: LogToRead, queue: ReviewQueue, record_format: int) -> tuple[Tod
         return found.today().but(filters_dropped=_not_among(known.where, log.where)), found.work()
 
 
-def _filter(given: Filter, recorded: Filter, withheld: list[str]) -> Filter:
+def _filter(given: Filter, recorded: LogLayout) -> Filter:
     """A filter on withheld columns completes the record's, and any other replaces it.
 
-    Raises Refusal if values are still missing. A record holds no digests of them, as an id or address can be guessed.
+    Raises Refusal if values are still missing.
     """
+    withheld = [
+        name for name, values in recorded.where.items() if name in recorded.withheld or any(map(is_withheld, values))
+    ]
     if _not_among(given, withheld):
         return given
     missing = _not_among(withheld, given)
@@ -148,7 +146,7 @@ def _filter(given: Filter, recorded: Filter, withheld: list[str]) -> Filter:
         message = f"the record's log was filtered by {quoted(missing)}, and a record does not keep such values"
         options = " ".join(f'--where "{name}=VALUE"' for name in missing)
         raise Refusal(Problem("missing-key", message, fix=f"add `{options}`, once for each value to keep"))
-    return {name: values for name, values in recorded.items() if name not in withheld} | given
+    return {name: list(map(str, values)) for name, values in recorded.where.items() if name not in withheld} | given
 
 
 def _not_among(columns: Iterable[str], others: Iterable[str]) -> list[str]:

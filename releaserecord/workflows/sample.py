@@ -9,18 +9,16 @@ from pathlib import Path
 from releaserecord.bundle.keys.bundle import Bundle
 from releaserecord.bundle.keys.evaluation import Evaluation
 from releaserecord.bundle.keys.rows import NO_COLUMN, Rows
-from releaserecord.bundle.parsing.load import read, validate
 from releaserecord.bundle.rules import check_bundle
 from releaserecord.counting.files import refusal
 from releaserecord.counting.readers.loaded import header_key
 from releaserecord.counting.rows.draw import before_any_sample, draw_more, draw_requests, labels_so_far, load_eligible
 from releaserecord.counting.rows.load.file import LoadedRows
 from releaserecord.counting.rows.load.joining import DIGEST_COLUMN, DRAWN_COLUMN
-from releaserecord.counting.rows.new_release import read_requests
 from releaserecord.problems import Problem, Refusal, quoted, refuse_if_any
 from releaserecord.record.kinds import kind_of
-from releaserecord.workflows.steps.bundle_files import open_files
-from releaserecord.workflows.steps.finder import instructions_for
+from releaserecord.workflows.steps.counting import instructions_for
+from releaserecord.workflows.steps.open_bundle import open_bundle
 from releaserecord.workflows.steps.sheets import sheet
 from releaserecord.workflows.steps.writing import check_absent, write_file
 
@@ -54,20 +52,19 @@ def sample(path: Path, size: int, out: Path | None, name: str | None = None, *, 
     """
     if out is not None:
         _check_output(out)
-    document = read(path)
-    with document.locating(), open_files(document, None) as files:
-        bundle, problems = validate(document, Bundle)
-        refuse_if_any([*problems, *check_bundle(bundle)])
+    with open_bundle(path, None) as opened, opened.document.locating():
+        bundle = opened.bundle
+        refuse_if_any([*opened.problems, *check_bundle(bundle)])
         name, mapping = _chosen(bundle, name)
         evaluation = bundle.evaluations[name]
-        joins = {typed: files.rows(typed) for typed in mapping.join}
+        joins = {typed: opened.path_of(typed) for typed in mapping.join}
         as_it_stands = replace(instructions_for(evaluation, mapping), joins=tuple(joins.values()))
-        instructions = before_any_sample(files.engine, as_it_stands)
+        instructions = before_any_sample(opened.engine, as_it_stands)
         earlier_samples = set(filter(Path.exists, joins.values())) - set(instructions.joins)
-        rows = load_eligible(files.engine, files.rows(mapping.path), instructions)
+        rows = load_eligible(opened.engine, opened.path_of(mapping.path), instructions)
         role = _role_to_fill(evaluation, mapping, rows)
         if adding or role == "audit":
-            requests = read_requests(files.engine, rows.loaded.path, as_it_stands if adding else instructions)
+            requests = opened.requests(mapping.path, as_it_stands if adding else instructions)
             kept, drawn = labels_so_far(requests, role), draw_more(requests, role, size)
         else:
             kept, drawn = {}, draw_requests(rows, size)
@@ -88,7 +85,7 @@ def sample(path: Path, size: int, out: Path | None, name: str | None = None, *, 
         kept=len(kept),
         role=role,
         columns=columns,
-        join=[*_names_among(joins, instructions.joins), os.path.relpath(out, document.folder)],
+        join=[*_names_among(joins, instructions.joins), os.path.relpath(out, opened.document.folder)],
         replaces=_names_among(joins, earlier_samples),
         own_outcome=_own_outcome(role, mapping, rows),
     )

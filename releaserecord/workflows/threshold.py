@@ -7,24 +7,23 @@ from releaserecord.assess.threshold import Job, Sweep, certify, cheapest
 from releaserecord.bundle.keys.bundle import Bundle
 from releaserecord.bundle.keys.evaluation import Evaluation
 from releaserecord.bundle.keys.rows import Rows
-from releaserecord.bundle.parsing.load import Document, read, validate
+from releaserecord.bundle.parsing.load import Document, read
 from releaserecord.bundle.parsing.scalars import is_placeholder
 from releaserecord.bundle.rules import check_bundle
-from releaserecord.counting.engine import Engine, open_engine
 from releaserecord.counting.files import refusal
-from releaserecord.counting.queue_log import read_log
 from releaserecord.counting.readers.columns import lacks
 from releaserecord.counting.rows.count.groups import one_per_group
 from releaserecord.counting.rows.interpret.requests import Requests, totals
-from releaserecord.counting.rows.new_release import read_requests
 from releaserecord.counting.rows.rules.development import check_apart
+from releaserecord.counting.rows.steps import read_requests
 from releaserecord.problems import Problem, Refusal, quoted, refuse_if_any
 from releaserecord.record.counted.evaluation import Costs
 from releaserecord.record.counted.outcome import Outcome
 from releaserecord.record.counted.queue import ReviewQueue
 from releaserecord.record.kinds import kind_of
 from releaserecord.report.words.threshold import Picked
-from releaserecord.workflows.steps.finder import instructions_for
+from releaserecord.workflows.steps.counting import instructions_for
+from releaserecord.workflows.steps.open_bundle import OpenBundle, open_bundle
 
 _NOT_USED = {"gates", "risk_coverage"}
 """These keys play no part in the choice, and may be waiting for the very threshold that is being chosen."""
@@ -36,13 +35,14 @@ def pick(path: Path, rows: Path, risk: float | None, name: str | None = None) ->
     Raises Refusal for a problem in the bundle or its files, or if `rows` overlap the held-out rows.
     """
     document = read(path)
-    with document.locating(), open_engine() as engine:
-        bundle = _unfinished_bundle(document)
+    _fill_in_what_is_chosen(document)
+    with open_bundle(document, None) as opened, document.locating():
+        bundle = _unfinished_bundle(opened)
         name = _evaluation_name(bundle, name)
         evaluation = bundle.evaluations[name]
         _require_real_mix(name, evaluation, risk)
-        development = _read_development(engine, document.folder, evaluation, rows)
-        queue = _review_queue(engine, document.folder, bundle) if name in bundle.feeding else None
+        development = _read_development(opened, evaluation, rows)
+        queue = _review_queue(opened) if name in bundle.feeding else None
 
         assert evaluation.costs is not None  # only a regression suite has none
         job = Job(
@@ -59,15 +59,17 @@ def pick(path: Path, rows: Path, risk: float | None, name: str | None = None) ->
     return Picked(name, job, risk, is_cutoff, draw_from_groups, choice)
 
 
-def _unfinished_bundle(document: Document) -> Bundle:
-    """A bundle that is valid, but for the value being chosen and what follows from it."""
+def _fill_in_what_is_chosen(document: Document) -> None:
     for evaluation in _mapping_at(document.parsed.value, "evaluations").values():
         _fill_in(_mapping_at(evaluation, "abstention"), "threshold")
         _fill_in(_mapping_at(evaluation, "cutoff"), "at_least")
-    bundle, problems = validate(document, Bundle)
-    refuse_if_any(problems)
-    refuse_if_any(problem for problem in check_bundle(bundle) if _NOT_USED.isdisjoint(problem.place))
-    return bundle
+
+
+def _unfinished_bundle(opened: OpenBundle) -> Bundle:
+    """A bundle that is valid, but for the value being chosen and what follows from it."""
+    refuse_if_any(opened.problems)
+    refuse_if_any(problem for problem in check_bundle(opened.bundle) if _NOT_USED.isdisjoint(problem.place))
+    return opened.bundle
 
 
 def _mapping_at(typed: object, key: str) -> dict[str, object]:
@@ -118,28 +120,28 @@ def _require_real_mix(name: str, evaluation: Evaluation, risk: float | None) -> 
         raise Refusal(Problem("bad-value", message, ("evaluations", name, "dataset"), fix))
 
 
-def _read_development(engine: Engine, folder: Path, evaluation: Evaluation, path: Path) -> Requests:
+def _read_development(opened: OpenBundle, evaluation: Evaluation, path: Path) -> Requests:
     """Reads them by the evaluation's own mapping, and checks them against its rows if it has any."""
     for_test = instructions_for(evaluation, evaluation.rows or Rows.model_construct(path="")).for_outcomes_only()
     for_development = replace(for_test, declares_label_sample=False)
     if evaluation.development:
         for_development = for_development.filtered(evaluation.development.where)
-    development = read_requests(engine, path, for_development)
+    development = read_requests(opened.engine, path, for_development)
     if evaluation.rows:
-        for_test = replace(for_test, joins=tuple(folder / name for name in evaluation.rows.join))
-        check_apart(read_requests(engine, folder / evaluation.rows.path, for_test), development)
+        for_test = replace(for_test, joins=opened.joins(evaluation.rows))
+        check_apart(opened.requests(evaluation.rows.path, for_test), development)
     return development
 
 
-def _review_queue(engine: Engine, folder: Path, bundle: Bundle) -> ReviewQueue | None:
+def _review_queue(opened: OpenBundle) -> ReviewQueue | None:
     """The queue with what its log shows. None without a handling time, from which its staffing is worked out."""
-    queue = bundle.review_queue
+    queue = opened.bundle.review_queue
     if queue is None:
         return None
     plan = queue.plan()
     if queue.log is None:
         return plan.but(observed=queue.observed)
-    observed = read_log(engine, folder / queue.log.path, plan, queue.log).observed()
+    observed = opened.log(queue.log, plan).observed()
     if not plan.capacity.handling_time and not any(observed.handling):
         return None
     return plan.but(observed=observed)

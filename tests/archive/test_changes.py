@@ -1,7 +1,7 @@
 """What changed since the last cleared record. Nothing here is signed."""
 
 import pytest
-from world import ANSWERS, DROP, E, edit, save
+from world import ANSWERS, DROP, E, counted_with_digests, edit, save
 
 from releaserecord.archive.chain.entry import Entry
 from releaserecord.archive.history.attempt import attempt_of
@@ -12,7 +12,6 @@ from releaserecord.record.documents.archive_entry import EntryClaim, EventClaim,
 from releaserecord.record.documents.history import History
 from releaserecord.report.words.changes import changes_in_full, changes_sentence
 from releaserecord.report.words.history import history_lines
-from releaserecord.workflows.steps.counting import count_for_signing
 
 GATES = [*ANSWERS["evaluations"]["e"]["gates"], {"metric": "accuracy", "at_least": "10%"}]
 FIRST = edit(ANSWERS, {"release.artifacts": [{"name": "model", "sha256": "1" * 64}], E + "gates": GATES})
@@ -23,7 +22,7 @@ LOOSER = {E + "gates.0.at_most": "9%"}
 @pytest.fixture
 def attempt(tmp_path):
     def make(changes=()):
-        found = count_for_signing(save(tmp_path, edit(FIRST, dict(changes))), None)
+        found = counted_with_digests(save(tmp_path, edit(FIRST, dict(changes))), None)
         return attempt_of(found.counted, found.sources)
 
     return make

@@ -1,17 +1,16 @@
 """What an archive's entries say about a new record. Nothing here is signed."""
 
-from world import ANSWERS, DROP, E, edit, save
+from world import ANSWERS, DROP, E, counted_with_digests, edit, save
 
 from releaserecord.archive.chain.entry import Entry
 from releaserecord.archive.history.attempt import attempt_of
 from releaserecord.archive.history.earlier import history_of
 from releaserecord.archive.index import Index
 from releaserecord.record.documents.archive_entry import EntryClaim
-from releaserecord.workflows.steps.counting import count_for_signing
 
 
 def attempt(folder, bundle, rows=None):
-    found = count_for_signing(save(folder, bundle, **({"rows": rows} if rows else {})), None)
+    found = counted_with_digests(save(folder, bundle, **({"rows": rows} if rows else {})), None)
     return attempt_of(found.counted, found.sources)
 
 

@@ -1,16 +1,15 @@
 """Each route by which a system might be tried until it passes. Nothing here is signed."""
 
 import pytest
-from world import DROP, ROWS, THRESHOLD, UNSLICED, E, counts, edit, save, scored_rows
+from world import DROP, ROWS, THRESHOLD, UNSLICED, E, counted_with_digests, counts, edit, save, scored_rows
 
 from releaserecord.archive.chain.entry import Entry
 from releaserecord.archive.history.attempt import attempt_of
 from releaserecord.archive.history.earlier import history_of
-from releaserecord.archive.history.sameness import plain_version
+from releaserecord.archive.history.same_system import plain_version
 from releaserecord.archive.index import Index
 from releaserecord.record.documents.archive_entry import EntryClaim
 from releaserecord.report.words.history import history_alerts, history_lines
-from releaserecord.workflows.steps.counting import count_for_archive
 
 
 def artifacts(*digits):
@@ -34,7 +33,7 @@ class Archive:
         self.entries = []
 
     def attempt(self, changes, rows, bundle):
-        found = count_for_archive(save(self.folder, edit(bundle, changes), rows=rows), None)
+        found = counted_with_digests(save(self.folder, edit(bundle, changes), rows=rows), None)
         return attempt_of(found.counted, found.sources)
 
     def add(self, changes=(), rows=SEEN, bundle=FIRST, gates="fail", **claimed):
@@ -163,7 +162,7 @@ def test_every_earlier_attempt_counts(archive):
 def test_an_entry_of_format_1_goes_by_name_or_file(archive):
     archive.add(statuses=None, retried=None)
     claim = archive.entries[0].claim
-    note = claim.evaluations["e"].but(sketch=None, where=None, requests=None, labels=None, errors=None)
+    note = claim.evaluations["e"].but(id_sample=None, where=None, requests=None, labels=None, errors=None)
     archive.entries = [Entry(b"", claim.but(artifacts=None, evaluations={"e": note}))]
     assert archive.changes(MOVED | {E + "dataset.name": "new"}) == ["threshold-changed"]
     assert archive.changes({}, with_row(1, [])) == ["rows-not-comparable"]

@@ -10,8 +10,8 @@ from releaserecord.counting.rows.count.results import count_results
 from releaserecord.counting.rows.interpret.requests import interpret
 from releaserecord.counting.rows.interpret.slicing import slice_columns, slice_requests
 from releaserecord.counting.rows.load.file import load_rows
-from releaserecord.counting.rows.new_release import read_requests, results_of
-from releaserecord.workflows.steps.finder import instructions_for
+from releaserecord.counting.rows.steps import read_requests, results_of
+from releaserecord.workflows.steps.counting import instructions_for
 
 
 class Counter:

@@ -5,7 +5,7 @@ import random
 from collections import Counter
 
 import pytest
-from world import CLASS_ROWS, RANKING, ROWS, THRESHOLD, E, edit, save, scored_rows, sliced
+from world import CLASS_ROWS, RANKING, ROWS, THRESHOLD, E, counted_with_digests, edit, save, scored_rows, sliced
 
 import releaserecord
 from releaserecord.problems import NotAuthentic, Refusal
@@ -15,7 +15,7 @@ from releaserecord.record.counted.parts import Part
 from releaserecord.record.counted.slices import find_slice
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.documents.record import Record
-from releaserecord.workflows.steps.counting import count, count_for_archive
+from releaserecord.workflows.steps.counting import count
 from releaserecord.workflows.steps.recount import recount
 
 BEFORE = {E + "baseline": {"name": "before", "rows": "before.csv"}}
@@ -163,14 +163,16 @@ def test_whether_a_record_is_of_the_same_test(tmp_path, office, earlier):
 
 def test_a_baseline_from_a_record_is_counted_again(tmp_path, office, earlier):
     bundle = save(tmp_path, edit(ROWS, IN_RECORD), rows=scored_rows(40, 3, prefix="u"))
-    found = count_for_archive(bundle, office.trust)
-    record = Record.model_construct(format=2, bundle=found.counted, evidence=found.sources)
+    found = counted_with_digests(bundle, office.trust)
+    record = Record.model_construct(format=3, bundle=found.counted, evidence=found.sources)
     recount(record, bundle, office.trust)
 
     now = found.counted.evaluations["e"]
     flattering = found.counted.but(evaluations={"e": now.but(baseline=now.baseline.but(same_test=True))})
     with pytest.raises(NotAuthentic, match="same_test"):
         recount(record.but(bundle=flattering), bundle, office.trust)
+    with pytest.raises(NotAuthentic, match="same_test"):
+        recount(record.but(bundle=flattering, format=2), bundle, office.trust)
     another = [found.sources[0], found.sources[1].but(sha256="0" * 64)]
     with pytest.raises(NotAuthentic, match="the baseline of `e` is not the one"):
         recount(record.but(evidence=another), bundle, office.trust)

@@ -9,7 +9,8 @@ from releaserecord.assess.figures.difference import change
 from releaserecord.record.counted.named import CheckCounts
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.metrics.named import of_check
-from releaserecord.workflows.steps.counting import count, count_with_changes
+from releaserecord.workflows.steps.counting import NewRelease, count
+from releaserecord.workflows.steps.open_bundle import open_bundle
 
 GATES = ROWS["evaluations"]["e"]["gates"]
 CHECKS = {"grounded": {"column": "support", "at_least": 0.8}, "no_leak": {"column": "leak", "expect": False}}
@@ -145,7 +146,10 @@ def test_with_an_audit_sampled_marks_the_draw_and_the_baseline_needs_neither(tmp
 def test_changes_list_the_broken_and_the_fixed(tmp_path):
     bundle = edit(ROWS, {E + "baseline": {"name": "old", "rows": "old.csv"}})
     rows, old = "id,outcome\na,right\nb,wrong\nc,right\n", "id,outcome\na,wrong\nb,right\nc,escalated\n"
-    changes = count_with_changes(save(tmp_path, bundle, rows=rows, old=old), None).changes
+    with open_bundle(save(tmp_path, bundle, rows=rows, old=old), None) as opened:
+        release = NewRelease(opened)
+        release.count()
+        changes = release.changed_ids()
     assert changes == {"e": [("broken", None, "b"), ("fixed", None, "a")]}
 
 

@@ -8,12 +8,13 @@ from counted_rows import Counter
 from world import ANSWERS, DROP, edit
 
 import releaserecord
-from releaserecord.bundle.rules.dimensions import private_kind
+from releaserecord.bundle.privacy import why_private
 from releaserecord.counting.engine import open_engine
 from releaserecord.counting.propose import propose
 from releaserecord.counting.rows.count.reading import mapping_of
 from releaserecord.counting.rows.interpret.requests import interpret, totals
 from releaserecord.problems import Refusal
+from releaserecord.record.counted.withheld import Private, Withheld
 
 E = "evaluations.e."
 
@@ -171,7 +172,7 @@ def test_slices_of_equal_size_are_no_subtotals(counter, rows):
     ],
 )
 def test_a_plain_name_may_be_printed(value):
-    assert private_kind(value) is None
+    assert why_private(value) is None
 
 
 @pytest.mark.parametrize(
@@ -232,8 +233,8 @@ def test_the_stored_mapping_holds_nothing_private(counter):
     words = ["TIMEOUT", "n/a", "a@example.com", "/home/made-up/log.txt", "case 00123456789"]
     mapping = mapping_of(counter.requests(bundle(columns=COMPARED, values={"errored": words}, match="exact"), HALF))
     assert mapping.columns == COMPARED | {"id": "id"}
-    hidden = "(text that is not shown)"
-    assert mapping.values == {"errored": ["TIMEOUT", "n/a", hidden, "log.txt", hidden]}
+    hidden = [Withheld(why=why) for why in (Private.ADDRESS, Private.PATH, Private.NUMBER)]
+    assert mapping.values == {"errored": ["TIMEOUT", "n/a", *hidden]}
     assert mapping.options == {"match": "exact"}
 
 

@@ -5,12 +5,28 @@ import sys
 from pathlib import Path
 
 import pytest
-from world import ANSWERS, DROP, ROWS, THRESHOLD, UNSLICED, E, edit, logged, save, scored_rows
+from world import (
+    ANSWERS,
+    DROP,
+    ROWS,
+    THRESHOLD,
+    UNSLICED,
+    E,
+    counted_with_digests,
+    edit,
+    logged,
+    run,
+    save,
+    scored_rows,
+    sliced,
+)
 
+from releaserecord.counting.readers import columns
 from releaserecord.counting.rows import rules
 from releaserecord.problems import NotAuthentic, Problem, Refusal
+from releaserecord.record.base import FORMAT
 from releaserecord.record.documents.record import Record
-from releaserecord.workflows.steps.counting import count, count_for_signing
+from releaserecord.workflows.steps.counting import count
 from releaserecord.workflows.steps.recount import recount
 
 OLD = Path(__file__).parents[1] / "format-1/wider"
@@ -33,10 +49,10 @@ BUNDLE = edit(
 
 @pytest.fixture(scope="module")
 def stored(tmp_path_factory):
-    return count_for_signing(save(tmp_path_factory.mktemp("stored"), BUNDLE, **FILES), None)
+    return counted_with_digests(save(tmp_path_factory.mktemp("stored"), BUNDLE, **FILES), None)
 
 
-def record_of(counted, sources, format=2):
+def record_of(counted, sources, format=FORMAT):
     """All that a recount reads of a record."""
     return Record.model_construct(format=format, bundle=counted, evidence=sources)
 
@@ -46,10 +62,10 @@ def with_evaluation(counted, **changes):
 
 
 @pytest.mark.parametrize("name", ["baseline", "cutoff", "enriched", "erlang", "groups", "ranking", "sample"])
-def test_the_released_versions_counts_and_marks_are_found_again(name):
+def test_the_released_versions_counts_and_digests_are_found_again(name):
     record = Record.from_json((OLD / name / "record/record.json").read_bytes())
-    fresh = count_for_signing(OLD / name / "bundle.yaml", None)
-    assert [source.but(sketch=None) for source in fresh.sources] == record.evidence
+    fresh = counted_with_digests(OLD / name / "bundle.yaml", None)
+    assert [source.but(id_sample=None) for source in fresh.sources] == record.evidence
     evaluations = {name: evaluation.as_in_format_1() for name, evaluation in fresh.counted.evaluations.items()}
     assert fresh.counted.as_in_format_1().but(evaluations=evaluations) == record.bundle
     recount(record, OLD / name / "bundle.yaml", None)
@@ -77,6 +93,7 @@ def test_a_broken_key_that_is_needed_is_refused(tmp_path, stored):
     ("changes", "files", "words"),
     [
         ({}, {"rows": FILES["rows"][:-1]}, "the rows of `e` is not the one"),
+        ({}, {"rows": "not,the\nright,columns\n"}, "the rows of `e` is not the one"),
         ({}, {"before": FILES["before"][:-1]}, "the baseline of `e` is not the one"),
         ({}, {"development": FILES["development"][:-1]}, "the development of `e` is not the one"),
         ({}, {"model.bin": b"other weights"}, "release.artifacts"),
@@ -138,7 +155,7 @@ def test_files_are_checked_although_other_keys_are_broken(tmp_path):
 
 def test_typed_counts_load_neither_duckdb_nor_the_signature_libraries(tmp_path):
     script = (
-        "import sys; from releaserecord.workflows import counting, recount; counting.count(sys.argv[1], None); "
+        "import sys; from releaserecord.workflows.steps import counting, recount; counting.count(sys.argv[1], None); "
         "print(sorted({'duckdb', 'pyhanko'} & set(sys.modules)))"
     )
     ran = subprocess.run([sys.executable, "-c", script, save(tmp_path, ANSWERS)], capture_output=True, check=True)
@@ -158,11 +175,11 @@ def test_keys_since_format_2_are_compared_only_in_a_record_of_that_format(tmp_pa
     for words, changes in dropped.items():
         with pytest.raises(NotAuthentic, match=words):
             recount(record_of(with_evaluation(stored.counted, **changes), stored.sources), bundle, None)
-    unsketched = [source.but(sketch=None) for source in stored.sources]
+    without_samples = [source.but(id_sample=None) for source in stored.sources]
     with pytest.raises(NotAuthentic, match="sketch"):
-        recount(record_of(stored.counted, unsketched), bundle, None)
+        recount(record_of(stored.counted, without_samples), bundle, None)
     as_of_old = stored.counted.but(evaluations={"e": evaluation.as_in_format_1()})
-    recount(record_of(as_of_old, unsketched, format=1), bundle, None)
+    recount(record_of(as_of_old, without_samples, format=1), bundle, None)
 
 
 @pytest.mark.parametrize(
@@ -177,3 +194,35 @@ def test_an_unknown_format_is_refused_at_its_line(tmp_path, changes, place):
     [problem] = caught.value.problems
     assert problem.place == (*place, "format")
     assert "cvs" in path.read_text().splitlines()[problem.line - 1]
+
+
+@pytest.mark.parametrize(
+    ("role", "record_format", "is_mended"), [("audit", 2, True), ("audit", 3, False), ("x", 2, False)]
+)
+def test_only_an_older_records_pairs_after_an_audit_are_no_difference(tmp_path, role, record_format, is_mended):
+    rows = [["outcome", "a", "b", "sampled", role], *([1, n % 2, 0, int(n < 40), "1" * (n < 40)] for n in range(80))]
+    judged = {E + "dataset.judge": "made-up judge", E + "dataset.label_sample": "At random."}
+    bundle = save(tmp_path, edit(ROWS, sliced("a", "b") | judged), rows=rows)
+    found = counted_with_digests(bundle)
+    [pairs] = found.counted.evaluations["e"].pairs
+    fewer_labels = [pairs.but(cells=[cell._replace(labelled=3) for cell in pairs.cells])]
+    record = record_of(with_evaluation(found.counted, pairs=fewer_labels), found.sources, record_format)
+    if is_mended:
+        recount(record, bundle, None)
+    else:
+        with pytest.raises(NotAuthentic, match="pairs"):
+            recount(record, bundle, None)
+
+
+def test_changes_with_an_archive_read_each_file_once(tmp_path, office, monkeypatch):
+    read, read_table = [], columns.read_table
+
+    def noting(engine, path, *others):
+        read.append(path.name)
+        return read_table(engine, path, *others)
+
+    monkeypatch.setattr(columns, "read_table", noting)
+    (tmp_path / "archive").mkdir()
+    options = ["--changes", tmp_path / "changes.csv", "--trust", office.trust, "--archive", tmp_path / "archive"]
+    assert run("check", save(tmp_path, BUNDLE, **FILES), *options).code in (0, 4)
+    assert sorted(read) == ["before.csv", "development.csv", "rows.csv"]

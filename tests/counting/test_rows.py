@@ -6,8 +6,8 @@ from world import CLASS_ROWS, RANKING, ROWS, THRESHOLD, E, scored_rows, sliced
 
 from releaserecord.counting.engine import open_engine
 from releaserecord.counting.rows import rules
+from releaserecord.counting.rows.count.digests import row_digests_of
 from releaserecord.counting.rows.count.groups import one_per_group
-from releaserecord.counting.rows.count.marks import marks_of
 from releaserecord.counting.rows.interpret.requests import totals
 from releaserecord.problems import Problem, Refusal
 from releaserecord.record.counted.counts import PairCell, Point, Squares
@@ -108,7 +108,7 @@ def test_a_ranking_counts_queries_and_their_top_hits(counter):
 
 def test_marks_survive_another_order_and_tell_ids_from_scores(counter):
     def marks(rows, name="winter"):
-        return marks_of(counter.requests(ROWS, rows, THRESHOLD), name)
+        return row_digests_of(counter.requests(ROWS, rows, THRESHOLD), name)
 
     header, *rows = scored_rows(40)
     of_ids, of_scores = marks([header, *rows])

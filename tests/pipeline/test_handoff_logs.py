@@ -40,6 +40,7 @@ def test_a_withheld_filter_is_asked_for_and_the_rest_is_kept(tmp_path, office, h
     assert '--where "agent=VALUE"' in str(refused)
     assert hand_off(record, "log.csv", "--where", "Agent=a@example.org").code == 0
     assert [request["id"] for request in listed(tmp_path / "h")] == ["R0"]
+    assert "a@example.org" not in (tmp_path / "h" / "handoff.html").read_text()
     assert "filter on `agent` was not applied" in str(hand_off(record, "log.csv", "--where", "team=x", out="other"))
 
 

@@ -6,8 +6,9 @@ from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.documents.archive_entry import Attempt, CheckNote, EvaluationNote, MeasureNote, Setting
-from releaserecord.record.documents.record import Source
+from releaserecord.record.documents.record import Source, rows_source
 from releaserecord.record.figures.assessment import Assessment, Status, worst
+from releaserecord.record.same_test import Tested
 
 
 def attempt_of(counted: Counted, sources: list[Source]) -> Attempt:
@@ -18,7 +19,7 @@ def attempt_of(counted: Counted, sources: list[Source]) -> Attempt:
         version=counted.release.version,
         wait_target=queue.wait_target if queue else None,
         evaluations={
-            name: _note_of(evaluation, _rows_of(name, sources)) for name, evaluation in counted.evaluations.items()
+            name: _note_of(evaluation, rows_source(sources, name)) for name, evaluation in counted.evaluations.items()
         },
         artifacts=sorted({artifact.sha256 for artifact in counted.release.artifacts}),
         artifact_names={artifact.name: artifact.sha256 for artifact in counted.release.artifacts},
@@ -35,19 +36,15 @@ def statuses_of(assessment: Assessment) -> dict[str, Status]:
     return statuses
 
 
-def _rows_of(evaluation: str, sources: list[Source]) -> Source | None:
-    for source in sources:
-        if source.role == "rows" and source.evaluation == evaluation:
-            return source
-    return None
-
-
 def _note_of(evaluation: Evaluation, rows: Source | None) -> EvaluationNote:
     cutoff = evaluation.cutoff.at_least if evaluation.cutoff else None
     counts = evaluation.counts
+    tested = Tested.of(evaluation.dataset.name, rows, evaluation.reading)
     note = EvaluationNote(
-        dataset=evaluation.dataset.name,
-        marks=[],
+        dataset=tested.dataset,
+        digests=tested.digests,
+        where=tested.where,
+        id_sample=tested.id_sample,
         policy=Setting(evaluation.policy.threshold, evaluation.policy.accept, cutoff),
         gates=_one_for_each_class(evaluation),
         k=evaluation.k,
@@ -64,10 +61,7 @@ def _note_of(evaluation: Evaluation, rows: Source | None) -> EvaluationNote:
         verdicts = (counts.audit.flagged, counts.audit.passed)
         audited = sum(checked.answers for checked in verdicts)
         note = note.but(audited=audited, audit_errors=sum(checked.wrong - checked.no_verdict for checked in verdicts))
-    if rows is None:
-        return note
-    where = evaluation.reading.where if evaluation.reading else None
-    return note.but(marks=[rows.sha256, *(rows.marks or [])], where=where, sketch=rows.sketch)
+    return note
 
 
 def _checks_of(evaluation: Evaluation) -> dict[str, CheckNote]:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from releaserecord.archive.history.loosening import is_easier, loosened_gates, name_now
-from releaserecord.archive.history.sameness import same_rows, same_test
 from releaserecord.record.counted.queue import WaitTarget
 from releaserecord.record.documents.archive_entry import Attempt, EvaluationNote
 from releaserecord.record.documents.history import Aspect, Changes, Difference, StricterGate, TargetChange
+from releaserecord.record.same_test import same_rows, same_test
 
 
 def changes_between(before: Attempt, now: Attempt) -> Changes:

@@ -6,11 +6,12 @@ from releaserecord.archive.chain.links import head_of
 from releaserecord.archive.history.changes import changes_between
 from releaserecord.archive.history.loosening import is_easier, loosened_gates
 from releaserecord.archive.history.retries import retries_of
-from releaserecord.archive.history.sameness import same_name, same_rows, same_system, same_test, share_a_mark
+from releaserecord.archive.history.same_system import same_name, same_system
 from releaserecord.archive.index import Index
 from releaserecord.record.counted.queue import WaitTarget
 from releaserecord.record.documents.archive_entry import Attempt, EvaluationNote, RecordNote
 from releaserecord.record.documents.history import EarlierAttempt, EarlierGate, History, SameResults, SinceCleared
+from releaserecord.record.same_test import same_rows, same_rows_in_any_form, same_test
 
 
 def history_of(index: Index, now: Attempt) -> History:
@@ -101,7 +102,7 @@ def _count_uses(records: list[RecordNote], now: Attempt, name: str) -> int:
 
 def _has_used(before: Attempt, now: Attempt, test: EvaluationNote) -> bool:
     """Two systems may give one name to different data sets, so between systems only the rows can tell."""
-    matches = same_test if same_name(before, now) else share_a_mark
+    matches = same_test if same_name(before, now) else same_rows_in_any_form
     return any(matches(other, test) for other in before.evaluations.values())
 
 

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from releaserecord.archive.history.only_added import demands_eased, evidence_lost, settings_changed
-from releaserecord.archive.history.sameness import likeness, same_file, same_system, same_test
+from releaserecord.archive.history.same_system import likeness, same_system
 from releaserecord.record.documents.archive_entry import Attempt, EvaluationNote, RecordNote
 from releaserecord.record.documents.history import Change, Retry
 from releaserecord.record.figures.assessment import Status
+from releaserecord.record.same_test import same_file, same_test
 
 
 @dataclass(frozen=True)
@@ -124,4 +125,4 @@ def _changes(tried: _Tried, now: Attempt, name: str) -> list[Change]:
 def _failed_on_rows_not_noted(tried: _Tried, now: EvaluationNote) -> bool:
     """An entry of format 1 has no counts, so it cannot show that other rows only add to those that failed."""
     before = tried.note
-    return tried.status == "fail" and before.requests is None and bool(before.marks) and not same_file(before, now)
+    return tried.status == "fail" and before.requests is None and bool(before.digests) and not same_file(before, now)

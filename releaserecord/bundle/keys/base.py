@@ -1,6 +1,6 @@
-"""What every typed model shares: blanks count as missing, unknown keys are refused, and a broken one is salvaged.
+"""What every typed model shares: blanks count as missing, unknown keys are refused, and a broken one is kept in part.
 
-Salvage lets one run report every independent problem. A bundle that fails validation is validated again with its
+That lets one run report every independent problem. A bundle that fails validation is validated again with its
 broken fields left out. The rules then run on the rest, and any rule that reads a broken field is skipped.
 """
 
@@ -26,7 +26,7 @@ from releaserecord.bundle.parsing import scalars
 from releaserecord.problems import Problem, suggest
 from releaserecord.record.base import Stored, replaced
 
-SALVAGE = "salvage"
+PARTIAL = "partial"
 """The validation context in which broken fields are left out."""
 FIRST, SECOND = "\0first", "\0second"
 """The tags of a union's two sides. They cannot be mistaken for keys in an error's place."""
@@ -39,7 +39,7 @@ S = TypeVar("S", bound=Stored)
 
 
 class Broken(Exception):
-    """Raised on reading a field that was left out of a salvaged model."""
+    """Raised on reading a field that was left out of a partial model."""
 
 
 def unless_broken(problems: Iterator[Problem]) -> Iterator[Problem]:
@@ -88,7 +88,7 @@ class Model(BaseModel):
             raise
 
     def is_broken(self, name: str) -> bool:
-        """Whether this field was left out in salvage."""
+        """Whether this field was left out of a partial model."""
         return name not in vars(self)
 
     @classmethod
@@ -112,7 +112,7 @@ class Model(BaseModel):
             if key in fields:
                 if not _is_blank(key, value):
                     prepared[key] = value
-            elif info.context != SALVAGE:
+            elif info.context != PARTIAL:
                 prepared[key] = UnknownKey(suggest(key, fields))
         return prepared
 
@@ -125,8 +125,8 @@ class Model(BaseModel):
     @field_validator("*", mode="wrap")
     @classmethod
     def _read(cls, value: Any, read: Callable[[Any], Any], info: ValidationInfo) -> Any:
-        if info.context == SALVAGE:
-            return _salvaged(value, read)
+        if info.context == PARTIAL:
+            return _unless_invalid(value, read)
         if value is _ABSENT:
             raise scalars.invalid("", cls.model_fields[str(info.field_name)].description, "missing-key")
         return read(value)
@@ -150,7 +150,7 @@ def _is_blank(key: str, value: object) -> bool:
     return value in _BLANK or (key in _OPTIONAL_PROSE and scalars.is_placeholder(value))
 
 
-def _salvaged(value: object, read: Callable[[object], object]) -> object:
+def _unless_invalid(value: object, read: Callable[[object], object]) -> object:
     if value is _ABSENT:
         return _ABSENT
     try:

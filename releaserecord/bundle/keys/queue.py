@@ -144,7 +144,7 @@ class ReviewQueue(Model):
     def plan(self) -> stored.ReviewQueue:
         """The queue as it is stored, without what its log shows.
 
-        A log is read even when the bundle will be refused. So in a salvaged queue, the keys that a log does not
+        A log is read even when the bundle will be refused. So in a partial queue, the keys that a log does not
         depend on are left empty, and only a broken time zone, wait target or staffing raises `Broken`.
         """
         with suppress(Broken):

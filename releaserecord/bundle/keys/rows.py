@@ -81,7 +81,7 @@ class Rows(Table):
     values: Values = Field(default_factory=Values.model_construct, description="The file's own outcome words.")
     slices: list[Names] = Field([], description="Columns to slice by. A list of columns is a crossed dimension.")
     publish: Names = Field(
-        [], description="Sliced columns whose values may be printed, though they are sentences or hold long numbers."
+        [], description="Sliced or filtered columns whose values may be printed, though they look private."
     )
     match: Annotated[Match, one_of(Match)] | None = Field(
         None, description="Free text: `loose` ignores case, a final stop, thousands marks and a list's order."

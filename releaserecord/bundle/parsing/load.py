@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from releaserecord.bundle import limits
-from releaserecord.bundle.keys.base import FIRST, SALVAGE, SECOND, Model, UnknownKey
+from releaserecord.bundle.keys.base import FIRST, PARTIAL, SECOND, Model, UnknownKey
 from releaserecord.bundle.keys.bundle import Bundle
 from releaserecord.bundle.parsing import tree
 from releaserecord.bundle.parsing.python_values import Frames, as_plain
@@ -97,7 +97,7 @@ def _text_of(data: bytes, what: str) -> str:
 
 
 def validate(document: Document, model: type[M]) -> tuple[M, list[Problem]]:
-    """The model and its problems. With problems, the model is a salvaged one, whose broken fields raise `Broken`.
+    """The model and its problems. With problems, the model is a partial one, whose broken fields raise `Broken`.
 
     Raises `Refusal` if the document is no mapping at all.
     """
@@ -110,7 +110,7 @@ def validate(document: Document, model: type[M]) -> tuple[M, list[Problem]]:
         return model.model_validate(value), problems
     except ValidationError as error:
         problems += map(_as_problem, error.errors(include_url=False))
-        return model.model_validate(value, context=SALVAGE), problems
+        return model.model_validate(value, context=PARTIAL), problems
 
 
 def load(given: Input, model: type[M]) -> M:

@@ -88,7 +88,7 @@ COUNTED_RULES: list[Callable[[Counted], Problems]] = [
 
 
 def check_bundle(bundle: Bundle) -> Problems:
-    """Every problem in what was typed, apart from those that `validate` found. The bundle may be a salvaged one."""
+    """Every problem in what was typed, apart from those that `validate` found. The bundle may be a partial one."""
     for found in unless_broken(_check_evaluations(bundle)):
         yield _with_description(found, bundle)
     for rule in BUNDLE_RULES:

@@ -2,7 +2,7 @@
 
 import re
 
-from releaserecord.bundle.rules.dimensions import private_kind
+from releaserecord.bundle.privacy import WHEN_SLICED, why_private
 
 _THING = " (label|class|answer|intent|route|category)"
 USUAL_NAMES = {
@@ -28,4 +28,4 @@ _SENTENCE = re.compile(r"[.!]$|\s.*\?$|[\n。！？，]")
 def is_name(text: str) -> bool:
     """Whether a file's text may be copied into a bundle: a few words that are no sentence, address or long number."""
     is_short = len(text) <= _LONGEST_NAME and len(text.split()) <= _MOST_WORDS
-    return is_short and not _SENTENCE.search(text) and not private_kind(text)
+    return is_short and not _SENTENCE.search(text) and not why_private(text, allowed=WHEN_SLICED)

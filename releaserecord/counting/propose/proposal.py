@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from releaserecord.bundle.keys.rows import NO_COLUMN
-from releaserecord.bundle.rules.dimensions import check_dimension, private_kind
+from releaserecord.bundle.rules.dimensions import check_dimension
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.propose.checks import ProposedCheck, ProposedMeasure, propose_checks, propose_measures
 from releaserecord.counting.propose.contents import Column, Contents, look_into
@@ -45,7 +45,7 @@ def _is_dimension(contents: Contents, column: Column) -> bool:
     most_values = min(_MOST_VALUES, max(2, contents.rows // 4))
     if not 2 <= len(column.values) <= most_values:
         return False
-    would_be_refused = any(check_dimension(column.name, column.values, ())) or any(map(private_kind, column.values))
+    would_be_refused = any(check_dimension(column.name, column.values, ()))
     return not would_be_refused and all(map(_is_short_name, column.values))
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from releaserecord.bundle.keys.queue import Log
 from releaserecord.counting.engine import Engine
-from releaserecord.counting.privacy import without_names
+from releaserecord.counting.privacy import shown_filter
 from releaserecord.counting.queue_log import checks
 from releaserecord.counting.queue_log.cells import Cells, load_cells
 from releaserecord.counting.queue_log.open_requests import open_requests
@@ -18,9 +18,10 @@ from releaserecord.counting.queue_log.summary import (
 )
 from releaserecord.counting.queue_log.timeline import Timeline
 from releaserecord.counting.queue_log.times import read_timelines
-from releaserecord.counting.readers.loaded import Loaded, header_key
+from releaserecord.counting.readers.loaded import Loaded
 from releaserecord.problems import Problem, Refusal, collecting, refuse_if_any
 from releaserecord.record.counted.queue import LogLayout, LogSummary, Observed, ReviewQueue
+from releaserecord.record.counted.withheld import ShownFilter
 from releaserecord.record.documents.handoff import TodaysLog
 from releaserecord.record.figures.forecast import LoggedWork
 from releaserecord.stats.week import Floats
@@ -59,7 +60,7 @@ class QueueLog:
         return TodaysLog(
             **dict(self._summary()),
             sha256=self.loaded.digest.sha256,
-            where=self.log.where,
+            where=self._filter(),
             actions_logged=self.cells.has("action") or self.cells.has("action_state"),
             open=open_requests(self.cells, self.timeline, self.plan),
             last_activity=self.timeline.last_activity,
@@ -89,18 +90,16 @@ class QueueLog:
     def _summary(self) -> LogSummary:
         return summarise(self.cells, self.timeline, self.left_out, self.plan, handled=len(self.handling))
 
+    def _filter(self) -> ShownFilter:
+        return shown_filter(self.cells.engine, self.loaded, f"(SELECT *, 1 AS n FROM {self.loaded.view})")
+
     def _layout(self) -> LogLayout:
-        shown = without_names(self.log.where, self.loaded)
-        for column, values in self.log.where.items():
-            if self.log.columns.assignee and header_key(column) == header_key(self.log.columns.assignee):
-                shown[column] = [f"one of {len(values):,} listed values"]
         return LogLayout(
             format=self.loaded.reader.name if self.log.format else None,
             encoding=self.log.encoding,
             sheet=self.log.sheet,
             decimal=self.log.decimal,
-            where=shown,
-            withheld=sorted(column for column, values in self.log.where.items() if shown[column] != values),
+            where=self._filter(),
             columns=self.log.columns.model_dump(exclude_none=True),
             date_format=self.log.date_format,
             handling_unit=self.log.handling_unit,

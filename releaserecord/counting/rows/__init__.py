@@ -5,8 +5,8 @@
 3. `slicing.slice_requests` names the slice values of the eligible ones, and gives them `Sliced`.
 4. `results.count_results` sums those into a record's `Results`.
 
-These steps refuse only what cannot be counted, so they serve for an old record's rows too. `new_release` takes the
-same steps with the `rules` between them.
+These refuse only what cannot be counted, so they serve for an old record's rows too. `steps` takes them in order,
+with the `rules` between them for a new release.
 
 The SQL knows only these column names, and never a file's own:
 

@@ -5,7 +5,8 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from releaserecord.record.base import SINCE_FORMAT_2, Amount, Count, Filter, Seconds, Share, Stored
+from releaserecord.record.base import SINCE_FORMAT_2, Amount, Count, Seconds, Share, Stored
+from releaserecord.record.counted.withheld import ShownFilter
 
 DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
 FEWEST_HANDLED = 30
@@ -90,9 +91,9 @@ class LogLayout(Stored):
     encoding: str | None = None
     sheet: str | None = None
     decimal: str | None = None
-    where: Filter = {}
+    where: ShownFilter = {}
     withheld: Annotated[list[str], SINCE_FORMAT_2] = []
-    """The columns of `where` whose values are only described there, as they could name a person or a path."""
+    """Only in format 2: the columns of `where` whose values are only described there, or shortened."""
     columns: dict[str, str | list[str]] = {}
     """Role → the file's column, or its columns of dates and of times of day."""
     date_format: str | None = None

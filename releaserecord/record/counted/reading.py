@@ -2,7 +2,8 @@
 
 from typing import Annotated, Literal, NamedTuple
 
-from releaserecord.record.base import SINCE_FORMAT_2, Count, Filter, Sha256, Stored
+from releaserecord.record.base import SINCE_FORMAT_2, Count, Sha256, Stored
+from releaserecord.record.counted.withheld import Shown, ShownFilter
 
 Extent = Literal["whole", "part", "unknown"]
 """Whether a harness's log is of a whole data set, of a chosen part, or cannot show which."""
@@ -12,7 +13,7 @@ class Join(Stored):
     """A file that added columns to the rows."""
 
     sha256: Sha256
-    columns: list[str]
+    columns: list[Shown]
     """Those of its columns that were used."""
     rows: Count
     holds_results: bool = False
@@ -22,11 +23,11 @@ class Join(Stored):
 class Mapping(Stored):
     """The columns and words that were used."""
 
-    columns: dict[str, str]
+    columns: dict[str, Shown]
     """Role → the file's column, whether the bundle named it or its own name gave it the role."""
-    values: dict[str, list[str]] = {}
+    values: dict[str, list[Shown]] = {}
     """Meaning → the words that the bundle listed for it."""
-    options: dict[str, str] = {}
+    options: dict[str, Shown] = {}
     """The other keys of `rows` that decide what is counted, such as `scorer` or `match`."""
     joins: list[Join] = []
 
@@ -64,7 +65,7 @@ class Reading(Stored):
     left_out: Count = 0
     left_out_wrong: Count = 0
     ineligible_wrong: Count = 0
-    where: Filter = {}
+    where: ShownFilter = {}
     title_rows: Count = 0
     blank_rows: Count = 0
     ids_checked: bool = False

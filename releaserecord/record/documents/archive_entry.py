@@ -4,13 +4,14 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from releaserecord.record.base import WITHOUT_DEFAULTS, Complete, Count, Filter, Sha256, optional
+from releaserecord.record.base import WITHOUT_DEFAULTS, Complete, Count, Sha256, optional
 from releaserecord.record.counted.evaluation import Split
 from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.id_sample import IdSample
 from releaserecord.record.counted.named import Check, Measure
 from releaserecord.record.counted.queue import WaitTarget
-from releaserecord.record.counted.sketch import Sketch
 from releaserecord.record.counted.terms import Accept
+from releaserecord.record.counted.withheld import ShownFilter
 from releaserecord.record.documents.history import Retry
 from releaserecord.record.documents.sign_off import Decision, Standing
 from releaserecord.record.figures.assessment import Status
@@ -39,14 +40,14 @@ class EvaluationNote(Complete):
     """What later records need to know of one evaluation."""
 
     dataset: str
-    marks: list[Sha256]
-    """The digest of its rows, then their marks. Empty for typed counts."""
+    digests: Annotated[list[Sha256], Field(alias="marks")]
+    """That of its file of rows, and then the source's `row_digests`. Empty for typed counts."""
     policy: Setting
     gates: list[Annotated[Gate, WITHOUT_DEFAULTS]]
     """One for each class, with no `why`."""
     k: Count | None = optional()
-    where: Filter | None = optional()
-    sketch: Sketch | None = optional()
+    where: ShownFilter | None = optional()
+    id_sample: IdSample | None = optional("sketch")
     requests: Count | None = optional()
     labels: Count | None = optional()
     errors: Count | None = optional()

@@ -5,8 +5,9 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import JsonValue
 
-from releaserecord.record.base import WITHOUT_DEFAULTS, Complete, Filter, Sha256, optional
+from releaserecord.record.base import WITHOUT_DEFAULTS, Complete, Sha256, optional
 from releaserecord.record.counted.queue import LogSummary, WaitTarget
+from releaserecord.record.counted.withheld import ShownFilter
 from releaserecord.record.documents.content import Content, Subject
 from releaserecord.record.documents.sign_off import Clearance, Decision
 from releaserecord.record.figures.assessment import Status
@@ -51,7 +52,7 @@ class Stale(Complete):
 
 class TodaysLog(LogSummary):
     sha256: Sha256
-    where: Filter = {}
+    where: ShownFilter = {}
     filters_dropped: list[str] = []
     """The columns by which the record's log was filtered, and this one is not."""
     actions_logged: bool

@@ -6,7 +6,7 @@ from pydantic import JsonValue
 
 from releaserecord.record.base import WITHOUT_DEFAULTS, Complete, Count, Sha256, optional
 from releaserecord.record.counted.bundle import Artifact, Counted
-from releaserecord.record.counted.sketch import Sketch
+from releaserecord.record.counted.id_sample import IdSample
 from releaserecord.record.documents.content import Content, Subject
 from releaserecord.record.figures.assessment import Status
 from releaserecord.record.standards import SystemStandards
@@ -25,10 +25,15 @@ class Source(Complete):
     """The reader's name."""
     sha256: Sha256
     bytes: Count | None = optional()
-    marks: list[Sha256] | None = optional()
+    row_digests: list[Sha256] | None = optional("marks")
     """Digests by which an archive knows the same test again after it was saved anew."""
-    sketch: Sketch | None = optional()
+    id_sample: IdSample | None = optional("sketch")
     """For rows with ids or groups: by this an archive knows the same test after rows were added or deleted."""
+
+
+def rows_source(sources: list[Source], evaluation: str) -> Source | None:
+    """The file that an evaluation's own results came from, unless they were typed."""
+    return next((source for source in sources if source.role == "rows" and source.evaluation == evaluation), None)
 
 
 class Record(Content):

@@ -1,5 +1,6 @@
 """Caveats about whether a run is whole, and about the options under which its file was read."""
 
+from releaserecord.record.counted.withheld import Shown
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words.digits import plural
 
@@ -59,7 +60,7 @@ def subtotals_unchecked(assessed: AssessedEvaluation) -> str | None:
     return "The bundle says that no row is a subtotal, so a row that equals the sum of others was counted too."
 
 
-def _option(assessed: AssessedEvaluation, key: str) -> str | None:
+def _option(assessed: AssessedEvaluation, key: str) -> Shown | None:
     reading = assessed.evaluation.reading
     if reading is None or reading.mapping is None:
         return None

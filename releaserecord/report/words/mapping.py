@@ -1,22 +1,44 @@
 """How a file's columns and words decided what was right, in words that an approver can check against the file."""
 
-from releaserecord.record.base import Filter
 from releaserecord.record.counted.reading import Mapping
+from releaserecord.record.counted.withheld import Private, Shown, ShownFilter, Withheld
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words.prose import Text, cap, joined, line, named
 
 _MOST_WORDS = 4
 _MATCHES = {"loose": "matched loosely", "exact": "matched exactly"}
+_WITHHELD = {
+    Private.ID: "an id",
+    Private.GROUP: "an id",
+    Private.PERSON: "a person's name",
+    Private.ADDRESS: "an email address",
+    Private.RARE: "a person's name or words",
+    Private.NUMBER: "an account's number",
+    Private.SENTENCE: "somebody's words",
+    Private.PATH: "a local path",
+    Private.LONG: "private text",
+}
 
 
-def quoted(name: str) -> Text:
+def shown_text(shown: Shown) -> str:
+    """A file's text, or what stands for it: `one of 3 values (not shown, as each may be an id)`."""
+    if isinstance(shown, str):
+        return shown
+    if shown.count == 1:
+        return f"a value (not shown, as it may be {_WITHHELD[shown.why]})"
+    return f"one of {shown.count:,} values (not shown, as each may be {_WITHHELD[shown.why]})"
+
+
+def quoted(name: Shown) -> Text:
     """A column's name, or another name from a user's file."""
+    if isinstance(name, Withheld):
+        return shown_text(name) if name.count > 1 else f"(not shown, as it may be {_WITHHELD[name.why]})"
     return line("“", named(name), "”")
 
 
-def kept_text(where: Filter) -> str:
+def kept_text(where: ShownFilter) -> str:
     """As `team is a or b; run is 2`."""
-    return "; ".join(f"{column} is {' or '.join(values)}" for column, values in where.items())
+    return "; ".join(f"{column} is {' or '.join(map(shown_text, values))}" for column, values in where.items())
 
 
 def decided_text(assessed: AssessedEvaluation) -> Text | None:
@@ -40,7 +62,7 @@ def _origin(assessed: AssessedEvaluation, mapping: Mapping, is_harness: bool) ->
     if "outcome" in mapping.columns:
         return _column(mapping, "outcome")
     if "label" in mapping.columns and not is_harness:
-        return joined(", ", [_comparison(mapping), _MATCHES.get(mapping.options.get("match", ""))])
+        return joined(", ", [_comparison(mapping), _MATCHES.get(shown_text(mapping.options.get("match", "")))])
     for key in ("scorer", "metric"):
         if key in mapping.options:
             return line(f"the harness's {key} ", quoted(mapping.options[key]))
@@ -69,9 +91,9 @@ def _listed_words(assessed: AssessedEvaluation, mapping: Mapping) -> Text | None
     return None
 
 
-def _any_of(words: list[str]) -> Text:
+def _any_of(words: list[Shown]) -> Text:
     listed = cap(words, _MOST_WORDS)
-    names = [named(word or "an empty cell") for word in listed.shown]
+    names = [named(shown_text(word) or "an empty cell") for word in listed.shown]
     if listed.more:
         names.append(line(f"{listed.more:,} more"))
     return joined(" or ", names)

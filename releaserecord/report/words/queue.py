@@ -1,7 +1,7 @@
 """Sentences about the review queue."""
 
-from releaserecord.record.base import Filter
 from releaserecord.record.counted.queue import DAYS, ReviewQueue, Shift
+from releaserecord.record.counted.withheld import ShownFilter
 from releaserecord.report.assessed import AssessedQueue
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import plural
@@ -33,12 +33,12 @@ def measured_text(plan: ReviewQueue) -> str | None:
     return f"Measured in its log up to {log.as_of.date()}: {in_time} were started in time."
 
 
-def filter_text(where: Filter) -> str:
+def filter_text(where: ShownFilter) -> str:
     """As `only those where team is a or b count`."""
     return f"only those where {kept_text(where)} count"
 
 
-def left_out_of_log(requests: int, still_open: int, where: Filter, late: int = 0) -> str:
+def left_out_of_log(requests: int, still_open: int, where: ShownFilter, late: int = 0) -> str:
     """What a filter hid of the queue's log."""
     misses = f"{still_open:,} still open"
     if late:

@@ -7,7 +7,9 @@ from releaserecord.problems import Place, Problem, Refusal, dotted
 from releaserecord.record.counted.evaluation import Baseline, Evaluation
 from releaserecord.record.counted.reading import Mapping, Reading
 from releaserecord.record.counted.terms import Terms
-from releaserecord.record.documents.record import Record, Source
+from releaserecord.record.counted.withheld import Shown, comparable
+from releaserecord.record.documents.record import Record, rows_source
+from releaserecord.record.same_test import Tested, by_folded_column, kept_other_rows, same_file, same_test
 from releaserecord.text import fold
 
 SAY_WHY_UNCHANGED = (
@@ -18,23 +20,16 @@ _KEYS_THAT_PICK_A_RUN = ("outcome", "prediction", "positive_score", "provider", 
 
 
 @dataclass(frozen=True)
-class Tested:
-    """What an evaluation was run on. With typed counts, only the data set's name is known."""
-
-    dataset_name: str
-    source: Source | None
-    reading: Reading | None
-
-
-@dataclass(frozen=True)
 class Earlier:
     """An evaluation in an earlier record."""
 
+    record: str
+    """That record's id."""
     evaluation: Evaluation
     tested: Tested
 
 
-def evaluation_in(record: Record, name: str, place: Place) -> Earlier:
+def evaluation_in(record: Record, record_id: str, name: str, place: Place) -> Earlier:
     """The evaluation with this name, or else the only one. Raises Refusal if there is neither."""
     evaluations = record.bundle.evaluations
     if len(evaluations) == 1:
@@ -42,12 +37,8 @@ def evaluation_in(record: Record, name: str, place: Place) -> Earlier:
     if name not in evaluations:
         raise Refusal(Problem("baseline-differs", f"{dotted(place)} has no evaluation `{name}`", place))
     evaluation = evaluations[name]
-    return Earlier(evaluation, Tested(evaluation.dataset.name, rows_source(record.evidence, name), evaluation.reading))
-
-
-def rows_source(sources: list[Source], evaluation: str) -> Source | None:
-    """The file that an evaluation's own results came from, unless they were typed."""
-    return next((source for source in sources if source.role == "rows" and source.evaluation == evaluation), None)
+    tested = Tested.of(evaluation.dataset.name, rows_source(record.evidence, name), evaluation.reading)
+    return Earlier(record_id, evaluation, tested)
 
 
 def as_baseline(earlier: Earlier, now: Tested, name: str, unchanged: str | None) -> Baseline:
@@ -62,44 +53,35 @@ def as_baseline(earlier: Earlier, now: Tested, name: str, unchanged: str | None)
         slices=evaluation.slices,
         risk_coverage=evaluation.risk_coverage,
         unchanged=unchanged,
-        same_test=_is_same_test(earlier.tested, now),
+        same_test=same_test(earlier.tested, now),
     )
 
 
-def _is_same_test(before: Tested, now: Tested) -> bool:
-    """Shared ids are not enough, as many tests number their requests from 1."""
-    is_same_name = fold(before.dataset_name) == fold(now.dataset_name)
-    if before.source is None or now.source is None:
-        return is_same_name
-    is_same_name_or_file = is_same_name or before.source.sha256 == now.source.sha256
-    old, new = before.source.sketch, now.source.sketch
-    if old is None or new is None:
-        return is_same_name_or_file
-    return old.shares_most_ids(new) and (is_same_name_or_file or old.has_same_scores(new))
-
-
-def has_other_results(before: Tested, now: Tested, place: Place) -> Iterator[Problem]:
-    """A rule for a new release: it is never worse than itself, so comparing the two shows nothing."""
-    if before.source is None or now.source is None or before.source.sha256 != now.source.sha256:
+def has_other_results(earlier: Earlier, now: Tested, reading: Reading | None, place: Place) -> Iterator[Problem]:
+    """A rule for a new release, which has this `reading`: it is never worse than itself, so that shows nothing."""
+    if not same_file(earlier.tested, now):
         return
-    old, new = _choices(before.reading), _choices(now.reading)
-    is_another_run = any(old[key].isdisjoint(new[key]) for key in old.keys() & new.keys())
-    if not is_another_run:
-        message = f"{dotted(place)} was built from results that are byte for byte this release's"
-        yield Problem("baseline-is-candidate", message, place, SAY_WHY_UNCHANGED)
+    old, new = _choices(earlier.evaluation.reading), _choices(reading)
+    compared = [comparable(old[key], new[key]) for key in old.keys() & new.keys()]
+    if any(values[0].isdisjoint(values[1]) for values in compared if values):
+        return
+    if not all(compared) and kept_other_rows(earlier.tested, now):
+        return
+    message = f"{dotted(place)} was built from results that are byte for byte this release's"
+    yield Problem("baseline-is-candidate", message, place, SAY_WHY_UNCHANGED)
 
 
-def _choices(reading: Reading | None) -> dict[str, set[str]]:
+def _choices(reading: Reading | None) -> dict[str, list[Shown]]:
     """What picked one run from a file that may hold several: each filter or key, with its values."""
     if reading is None:
         return {}
-    choices = {f"where.{fold(column)}": set(map(fold, values)) for column, values in reading.where.items()}
+    choices = {f"where.{column}": values for column, values in by_folded_column(reading.where).items()}
     if reading.model:
-        choices["model"] = {reading.model}
+        choices["model"] = [reading.model]
     if reading.mapping:
         named = reading.mapping.columns | reading.mapping.options
-        choices |= {key: {fold(named[key])} for key in _KEYS_THAT_PICK_A_RUN if key in named}
-        choices["joined results"] = {_joined_results(reading.mapping)}
+        choices |= {key: [named[key]] for key in _KEYS_THAT_PICK_A_RUN if key in named}
+        choices["joined results"] = [_joined_results(reading.mapping)]
     return choices
 
 

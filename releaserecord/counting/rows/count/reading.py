@@ -3,8 +3,8 @@
 from collections import Counter
 
 from releaserecord.bundle.keys.rows import Columns
-from releaserecord.counting.privacy import shown_name, shown_words, without_folders, without_names
-from releaserecord.counting.rows.count.marks import score_column
+from releaserecord.counting.privacy import model_name, shown_filter, shown_name, shown_words
+from releaserecord.counting.rows.count.digests import score_column
 from releaserecord.counting.rows.interpret.requests import Requests, Totals, totals
 from releaserecord.counting.rows.load.file import RowsFile
 from releaserecord.counting.rows.load.joining import JoinedFile
@@ -22,15 +22,16 @@ def mapping_of(file: RowsFile) -> Mapping:
     columns = {}
     for role in Columns.model_fields:
         if file.has(role) and _is_users_column(file, role):
-            columns[role] = shown_name(file.loaded.column(f"r_{role}"))
+            columns[role] = shown_name(file.loaded, file.loaded.column(f"r_{role}"))
     options = {}
     for key in (*reader.option_keys, *_TABLE_OPTIONS):
         value = getattr(rows, key)
         if value:
-            options[key] = shown_name(value)
+            options[key] = shown_name(file.loaded, value)
     values = {meaning: shown_words(words) for meaning, words in rows.values if words}
     if file.loaded.run.lower_is_better:
-        values = {"right": ["0"], "wrong": ["1"]} | values
+        values.setdefault("right", ["0"])
+        values.setdefault("wrong", ["1"])
     return Mapping(columns=columns, values=values, options=options, joins=[_join(file, one) for one in file.joined])
 
 
@@ -45,7 +46,7 @@ def _join(file: RowsFile, joined: JoinedFile) -> Join:
     results = {*_RESULTS, *instructions.check_aliases.values(), *instructions.measure_aliases.values()}
     return Join(
         sha256=joined.loaded.digest.sha256,
-        columns=[shown_name(column) for column in columns],
+        columns=[shown_name(joined.loaded, column) for column in columns],
         rows=file.engine.value(f"SELECT count(*) FROM {joined.loaded.view}"),
         holds_results=not results.isdisjoint(joined.aliases),
     )
@@ -64,17 +65,18 @@ def reading_of(requests: Requests) -> Reading:
     if left_out.requests and _place_in_run(requests):
         by_where = _left_out(totals(requests, _left_out_of_this_run(requests)), "left_out", positive_class)
     loaded = requests.loaded
+    joined = [alias for file in requests.joined for alias in file.aliases]
     return Reading(
         requests=sum(n for _, n in every_row),
         left_out=left_out.requests,
         left_out_wrong=left_out.wrong,
         ineligible_wrong=ineligible.wrong,
-        where=without_names(loaded.where, loaded),
+        where=shown_filter(requests.engine, loaded, requests.rows, requests.instructions.rows.publish, joined),
         title_rows=loaded.title_rows,
         blank_rows=loaded.blank_rows,
         ids_checked=requests.has("id") or requests.kind.has_hits,
         weighted=requests.has("count"),
-        model=without_folders(loaded.run.model) or None,
+        model=model_name(loaded.run.model) or None,
         date=loaded.run.date or None,
         mapping=mapping_of(requests),
         by_where=by_where if left_out.requests else None,
@@ -93,7 +95,7 @@ def _judge(requests: Requests) -> str | None:
     judges = [run.judge]
     for name in instructions.right_when:
         judges.append(run.judge_of(instructions.checks[name].column or name))
-    return ", ".join(dict.fromkeys(without_folders(judge) for judge in judges if judge)) or None
+    return ", ".join(dict.fromkeys(model_name(judge) for judge in judges if judge)) or None
 
 
 def _left_out(rows: Totals, scope: Scope, positive_class: str | None) -> LeftOut:

@@ -1,6 +1,6 @@
 """A file's rows as requests: each with an outcome, a weight and its slice values.
 
-To read a file for a new release, call `new_release.read_requests`, which applies the rules as well.
+To read a file for a new release, call `steps.read_requests`, which applies the rules as well.
 """
 
 from collections import Counter, defaultdict

@@ -17,6 +17,8 @@ class Instructions:
     declares_label_sample: bool = False
     gated_classes: frozenset[str] = frozenset()
     """The classes that gates name. Like the positive class, they get the group sizes of every rate in every slice."""
+    is_recount: bool = False
+    """Whether these are the rows of a record that exists, which no rule for a new release may reach."""
     is_format_1: bool = False
     """In a record of format 1, two cells match only as spellings of one word: `True` is not `1`, nor `2.50` `2.5`."""
     joins: tuple[Path, ...] = ()

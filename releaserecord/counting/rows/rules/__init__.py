@@ -4,13 +4,13 @@ To add one, write a function that yields its problems, give its reason in the do
 it needs to see.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from releaserecord.counting.rows.baseline.rows import SideBySide
 from releaserecord.counting.rows.interpret.requests import Requests
 from releaserecord.counting.rows.interpret.slicing import Sliced
-from releaserecord.counting.rows.load.file import LoadedRows, RowsFile
+from releaserecord.counting.rows.load.file import RowsFile
 from releaserecord.counting.rows.rules import (
     baseline,
     columns,
@@ -55,12 +55,7 @@ FOR_REQUESTS: list[Rule[Requests]] = [
     measures.a_query_has_one_value,
 ]
 
-FOR_DIMENSIONS: list[Rule[Dimension]] = [
-    dimensions.is_not_the_requests_name,
-    dimensions.could_have_been_typed,
-    dimensions.holds_nobodys_words,
-]
-"""One problem is enough to rule a dimension out, so only its first is reported."""
+FOR_DIMENSIONS: list[Rule[Dimension]] = [dimensions.may_be_printed]
 
 FOR_HITS: list[Rule[Sliced]] = [
     ranking.no_rank_is_shared,
@@ -75,14 +70,8 @@ FOR_BASELINES: list[Rule[SideBySide]] = [
     baseline.agrees_on_what_is_eligible,
 ]
 
-FOR_DEVELOPMENT: list[Callable[[RowsFile, LoadedRows], Iterable[Problem]]] = [
+FOR_DEVELOPMENT: list[Rule[development.DevelopmentFiles]] = [
     development.shares_no_request,
     development.can_be_compared,
 ]
-"""These are given the held-out rows, and then the development rows. Only the first problem is reported."""
-
-
-def check(rules: list[Rule[Subject]], subject: Subject) -> Iterator[Problem]:
-    """The problems that these rules find."""
-    for rule in rules:
-        yield from rule(subject)
+"""Only the first problem is reported."""

@@ -1,14 +1,21 @@
 """Rules on the rows that a threshold or cutoff was chosen on."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
-from releaserecord.counting.rows.count.marks import marks_of
+from releaserecord.counting.rows.count.digests import row_digests_of
 from releaserecord.counting.rows.load.file import LoadedRows, RowsFile
 from releaserecord.problems import Problem, refuse_if_any
 
 
-def shares_no_request(held_out: RowsFile, development: LoadedRows) -> Iterator[Problem]:
+class DevelopmentFiles(NamedTuple):
+    held_out: RowsFile
+    development: LoadedRows
+
+
+def shares_no_request(files: DevelopmentFiles) -> Iterator[Problem]:
     """A threshold looks better than it is on the requests that it was chosen on."""
+    held_out, development = files
     loaded = development.loaded
     if loaded.digest == held_out.loaded.digest and loaded.where == held_out.loaded.where:
         yield _same_rows(development)
@@ -22,8 +29,9 @@ def shares_no_request(held_out: RowsFile, development: LoadedRows) -> Iterator[P
             return
 
 
-def can_be_compared(held_out: RowsFile, development: LoadedRows) -> Iterator[Problem]:
+def can_be_compared(files: DevelopmentFiles) -> Iterator[Problem]:
     """The record says that these rows were checked for overlap, which takes ids or groups in both files."""
+    held_out, development = files
     if not _common_roles(held_out, development):
         message = "development rows cannot be checked for overlap without ids"
         fix = "give both files an `id` column, or remove `development`"
@@ -32,10 +40,10 @@ def can_be_compared(held_out: RowsFile, development: LoadedRows) -> Iterator[Pro
 
 def check_apart(held_out: RowsFile, development: RowsFile) -> None:
     """For choosing a threshold, where the files need no ids. Raises Refusal if they overlap, or are plainly one set."""
-    refuse_if_any(shares_no_request(held_out, development))
+    refuse_if_any(shares_no_request(DevelopmentFiles(held_out, development)))
     if _common_roles(held_out, development):
         return
-    if set(marks_of(held_out, "")) & set(marks_of(development, "")):
+    if set(row_digests_of(held_out, "")) & set(row_digests_of(development, "")):
         refuse_if_any([_same_rows(development)])
 
 

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
 
-from releaserecord.counting.privacy import shown_name
+from releaserecord.bundle.privacy import why_private
 from releaserecord.counting.readers.tables.grid import TOTAL
 from releaserecord.counting.rows.interpret.requests import Requests
 from releaserecord.problems import Problem, quoted
@@ -34,7 +34,9 @@ def no_row_adds_up_others(requests: Requests) -> Iterator[Problem]:
         found = loaded.find(requests.engine, requests.kept_rows, f"fold({column}) IN (FROM {listed})", column)
         if found:
             name = requests.engine.value(f"SELECT {column} FROM {loaded.view} WHERE row = ?", min(found.rows))
-            shown = quoted([shown_name(name)]) if name.strip() else "empty"
+            shown = quoted([name]) if name.strip() else "empty"
+            if why_private(name):
+                shown = "text that may be private"
             message = f"the rows where `{loaded.column(column)}` is {shown} are totals of other rows, not requests"
             fix = "remove the totals and subtotals; if the counts add up by coincidence, write `rows.subtotals: none`"
             yield loaded.problem("bad-table", message, found.rows, found.total, fix)

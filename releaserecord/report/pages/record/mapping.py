@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from releaserecord.record.base import Filter
 from releaserecord.record.counted.reading import Mapping
+from releaserecord.record.counted.withheld import ShownFilter
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.layout.blocks import Block, Fact, Facts, Heading, Paragraph
 from releaserecord.report.layout.pieces import whole
@@ -40,12 +40,12 @@ def how_rows_were_read(assessed: AssessedEvaluation) -> Iterator[Block]:
         *_words(reading.mapping),
         *_options(reading.mapping),
         Fact("Rows kept", rows_kept(reading.where)),
-        *_other_filters(assessed),
+        *_baseline_filter(assessed),
     ]
     yield whole(Heading(3, "How the rows were read"), Paragraph(decided), Facts(facts, "dense"))
 
 
-def rows_kept(where: Filter) -> str:
+def rows_kept(where: ShownFilter) -> str:
     """What a filter keeps, or that there is none."""
     if where:
         return f"Only those where {kept_text(where)}"
@@ -86,9 +86,7 @@ def _options(mapping: Mapping) -> Iterator[Fact]:
         yield Fact(title, quoted(value))
 
 
-def _other_filters(assessed: AssessedEvaluation) -> Iterator[Fact]:
-    baseline, development = assessed.evaluation.baseline, assessed.evaluation.development
+def _baseline_filter(assessed: AssessedEvaluation) -> Iterator[Fact]:
+    baseline = assessed.evaluation.baseline
     if baseline and baseline.reading:
         yield Fact("The baseline's rows kept", rows_kept(baseline.reading.where))
-    if development and development.where:
-        yield Fact("Development rows kept", rows_kept(development.where))

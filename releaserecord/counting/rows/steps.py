@@ -1,5 +1,9 @@
-"""The steps of counting, with the rules for a new release between them. Each function raises Refusal."""
+"""The steps of counting rows. Between them come the rules for a new release, except in a recount.
 
+Each function raises Refusal.
+"""
+
+from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
@@ -7,11 +11,11 @@ from releaserecord.counting.engine import Engine
 from releaserecord.counting.rows import rules
 from releaserecord.counting.rows.baseline.rows import SideBySide
 from releaserecord.counting.rows.count.results import count_results
-from releaserecord.counting.rows.development import count_development
 from releaserecord.counting.rows.interpret.requests import Requests, interpret
 from releaserecord.counting.rows.interpret.slicing import Sliced, slice_columns, slice_requests
 from releaserecord.counting.rows.load.file import LoadedRows, load_rows
 from releaserecord.counting.rows.load.instructions import Instructions
+from releaserecord.counting.rows.rules.development import DevelopmentFiles
 from releaserecord.counting.rows.rules.dimensions import Dimension
 from releaserecord.problems import Place, Problem, collecting, refuse_if_any
 from releaserecord.record.counted.evaluation import Baseline, Development, Results
@@ -25,9 +29,9 @@ def read_requests(engine: Engine, path: Path, instructions: Instructions) -> Req
     with collecting(problems):
         requests = interpret(file)
     with engine.reporting(f"Counting {path.name}"):
-        problems += rules.check(rules.FOR_FILES, file)
+        problems += _broken(rules.FOR_FILES, file, instructions)
         refuse_if_any(problems)
-        refuse_if_any(rules.check(rules.FOR_REQUESTS, requests))
+        refuse_if_any(_broken(rules.FOR_REQUESTS, requests, instructions))
     return requests
 
 
@@ -38,7 +42,7 @@ def results_of(requests: Requests, place: Place) -> Results:
     with collecting(problems):
         results = count_results(sliced)
     if requests.kind.has_hits:
-        problems += rules.check(rules.FOR_HITS, sliced)
+        problems += _broken(rules.FOR_HITS, sliced, requests.instructions)
     refuse_if_any(problems)
     return results
 
@@ -48,16 +52,16 @@ def baseline_of(sides: SideBySide, place: Place) -> Baseline:
     problems: list[Problem] = []
     with collecting(problems):
         results = results_of(sides.before, place)
-    problems += rules.check(rules.FOR_BASELINES, sides)
+    problems += _broken(rules.FOR_BASELINES, sides, sides.now.instructions)
     refuse_if_any(problems)
     return sides.baseline(results)
 
 
 def development_of(held_out: Requests, development: LoadedRows) -> Development:
     """Counts the development rows, once they are shown to be apart from the test."""
-    for rule in rules.FOR_DEVELOPMENT:
-        refuse_if_any(rule(held_out, development))
-    return count_development(development)
+    files = DevelopmentFiles(held_out, development)
+    refuse_if_any(islice(_broken(rules.FOR_DEVELOPMENT, files, held_out.instructions), 1))
+    return Development(checked=development.engine.value(f"SELECT count(*) FROM {development.kept_rows}"))
 
 
 def _slice(requests: Requests, place: Place) -> Sliced:
@@ -73,5 +77,15 @@ def _slice(requests: Requests, place: Place) -> Sliced:
 def _check_dimensions(dimensions: list[Dimension]) -> None:
     problems: list[Problem] = []
     for dimension in dimensions:
-        problems += islice(rules.check(rules.FOR_DIMENSIONS, dimension), 1)
+        problems += _broken(rules.FOR_DIMENSIONS, dimension, dimension.requests.instructions)
     refuse_if_any(problems)
+
+
+def _broken(
+    listed: list[rules.Rule[rules.Subject]], subject: rules.Subject, instructions: Instructions
+) -> Iterator[Problem]:
+    """The problems that these rules find. Every rule is run from here, so that none can reach an old record."""
+    if instructions.is_recount:
+        return
+    for rule in listed:
+        yield from rule(subject)

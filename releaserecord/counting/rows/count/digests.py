@@ -7,14 +7,14 @@ import hashlib
 
 from releaserecord.counting.rows.interpret.requests import Requests
 from releaserecord.counting.rows.load.file import LoadedRows
-from releaserecord.record.counted.sketch import SKETCHED_IDS, Sketch, Sketched
+from releaserecord.record.counted.id_sample import SAMPLED_IDS, IdSample, SampledRequest
 
-_MARKED_IDS = 20_000
-"""Marks cover this many ids, the first in sorted order: enough to know a set again, and quick to hash."""
+_DIGESTED_IDS = 20_000
+"""The digests cover this many ids, the first in sorted order: enough to know a set again, and quick to hash."""
 
 
-def marks_of(file: LoadedRows, dataset_name: str) -> list[str]:
-    """A mark of the ids under this data set's name, and one of each score column.
+def row_digests_of(file: LoadedRows, dataset_name: str) -> list[str]:
+    """A digest of the ids under this data set's name, and one of each score column.
 
     They are made from sums over many rows, so they give away no id.
     """
@@ -28,11 +28,11 @@ def marks_of(file: LoadedRows, dataset_name: str) -> list[str]:
         sums.insert(0, "sum(row_hash * n)")
         names.insert(0, dataset_name.casefold())
     totals = file.engine.all(f"SELECT {', '.join(sums)} FROM {_hashed_rows(file, scores)}")[0]
-    return [_mark(name, total) for name, total in zip(names, totals, strict=True) if total]
+    return [_digest(name, total) for name, total in zip(names, totals, strict=True) if total]
 
 
-def sketch_of(file: Requests) -> Sketch | None:
-    """A sketch of the kept rows' groups, or else of their ids. None if they have neither.
+def id_sample_of(file: Requests) -> IdSample | None:
+    """A sample of the kept rows' groups, or else of their ids. None if they have neither.
 
     A group has the score and outcome of its first id, so that more repeats change nothing.
     """
@@ -48,11 +48,11 @@ def sketch_of(file: Requests) -> Sketch | None:
     hashed = f"""SELECT md5_number_lower(tidy({name})) AS hashed, {chosen_score} AS score, {chosen_outcome} AS outcome
         FROM {file.kept_rows} WHERE n > 0 AND {name} != '' GROUP BY 1"""
     table = file.engine.table(hashed)
-    lowest = file.engine.all(f"SELECT hashed >> 32, score, outcome FROM {table} ORDER BY hashed LIMIT {SKETCHED_IDS}")
+    lowest = file.engine.all(f"SELECT hashed >> 32, score, outcome FROM {table} ORDER BY hashed LIMIT {SAMPLED_IDS}")
     if not lowest:
         return None
-    requests = {hashed: Sketched(score, file.outcomes[outcome].right) for hashed, score, outcome in lowest}
-    return Sketch.of(file.engine.value(f"SELECT count(*) FROM {table}"), requests)
+    requests = {hashed: SampledRequest(score, file.outcomes[outcome].right) for hashed, score, outcome in lowest}
+    return IdSample.of(file.engine.value(f"SELECT count(*) FROM {table}"), requests)
 
 
 def score_column(file: LoadedRows) -> str | None:
@@ -64,11 +64,11 @@ def score_column(file: LoadedRows) -> str | None:
 
 
 def _hashed_rows(file: LoadedRows, scores: list[str]) -> str:
-    """The rows that the marks cover, each with a `row_hash`."""
+    """The rows that the digests cover, each with a `row_hash`."""
     rows = file.kept_rows
     if file.has("id"):
         columns = ", ".join(["n", *file.id_columns, *scores])
-        rows = f"(SELECT {columns} FROM {rows} ORDER BY {file.identity} LIMIT {_MARKED_IDS})"
+        rows = f"(SELECT {columns} FROM {rows} ORDER BY {file.identity} LIMIT {_DIGESTED_IDS})"
     hashed = file.identity or ", ".join(map(_as_integer, scores))
     return f"(SELECT *, (md5_number_lower(concat_ws(chr(31), {hashed})) >> 32)::HUGEINT AS row_hash FROM {rows})"
 
@@ -77,5 +77,5 @@ def _as_integer(score: str) -> str:
     return f"coalesce(try_cast(round({score} * 1e6) % 2147483647 AS BIGINT), 0)"
 
 
-def _mark(name: str, total: int) -> str:
+def _digest(name: str, total: int) -> str:
     return hashlib.sha256(f"{name}\n{total}".encode()).hexdigest()

@@ -1,6 +1,6 @@
-"""A small summary of a test's ids, from which an archive can tell how far two tests overlap.
+"""A small sample of a test's ids, from which an archive can tell how far two tests overlap.
 
-It keeps the ids with the lowest hashes. Every test picks its ids by the same hash, so two sketches are samples of the
+It keeps the ids with the lowest hashes. Every test picks its ids by the same hash, so two samples are of the
 same ids, whatever else was added to either file or taken from it.
 """
 
@@ -13,7 +13,7 @@ from pydantic import Field
 
 from releaserecord.record.base import Count, Stored
 
-SKETCHED_IDS = 400
+SAMPLED_IDS = 400
 _HASH_DIGITS = 8
 _ENTRY_DIGITS = 10
 _NO_SCORE = "00"
@@ -21,14 +21,14 @@ _FEWEST_UNUSUAL_OUTCOMES = 5
 """With fewer outcomes than this apart from the commonest, two tests that number their requests alike may just agree."""
 
 
-class Sketched(NamedTuple):
+class SampledRequest(NamedTuple):
     """What the system did with one request."""
 
     score: float | None
     right: bool | None
 
 
-class Sketch(Stored):
+class IdSample(Stored):
     """Holds no id. The way in which it is made can never change, as records store it."""
 
     ids: Count
@@ -39,19 +39,19 @@ class Sketch(Stored):
     """One short digest of all those requests' outcomes, so that none can be looked up. None if nearly all are equal."""
 
     @classmethod
-    def of(cls, ids: int, requests: Mapping[int, Sketched]) -> Self:
+    def of(cls, ids: int, requests: Mapping[int, SampledRequest]) -> Self:
         """`requests` are those whose ids have the lowest 32-bit hashes, by that hash."""
         hashes = sorted(requests)
         lowest = "".join(f"{hashed:08x}{_digest(requests[hashed].score)}" for hashed in hashes)
         return cls(ids=ids, lowest=lowest, outcomes=_digest_of_outcomes(requests))
 
-    def shares_most_ids(self, other: "Sketch") -> bool:
+    def shares_most_ids(self, other: "IdSample") -> bool:
         """Whether the two tests share over half of the smaller one's ids.
 
-        This is exact up to `SKETCHED_IDS` ids, and an estimate beyond. It is also true where one test is so much the
-        larger that its sketch cannot speak for any id of the other: as with no ids, name and file must then decide.
+        This is exact up to `SAMPLED_IDS` ids, and an estimate beyond. It is also true where one test is so much the
+        larger that its sample cannot speak for any id of the other: as with no ids, name and file must then decide.
         """
-        smaller, larger = sorted([self, other], key=lambda sketch: (sketch.ids, sketch.lowest))
+        smaller, larger = sorted([self, other], key=lambda sample: (sample.ids, sample.lowest))
         in_larger = larger._digests()
         comparable = list(smaller._digests())
         if larger.ids > len(in_larger):
@@ -62,20 +62,26 @@ class Sketch(Stored):
         shared = [hashed for hashed in comparable if hashed in in_larger]
         return 2 * len(shared) > len(comparable)
 
-    def has_same_scores(self, other: "Sketch") -> bool:
-        """Whether the requests that both sketches have got the same scores, and those are not all equal."""
+    def has_same_scores(self, other: "IdSample") -> bool:
+        """Whether the requests that both samples have got the same scores, and those are not all equal."""
         ours, theirs = self._digests(), other._digests()
         scored = [hashed for hashed in ours.keys() & theirs.keys() if _NO_SCORE not in (ours[hashed], theirs[hashed])]
         if len({ours[hashed] for hashed in scored}) < 2:
             return False
         return all(ours[hashed] == theirs[hashed] for hashed in scored)
 
-    def has_same_outcomes(self, other: "Sketch") -> bool:
-        """Whether both sketches have the same requests, which ended alike, and not nearly all in one way.
+    def has_same_outcomes(self, other: "IdSample") -> bool:
+        """Whether both samples have the same requests, which ended alike, and not nearly all in one way.
 
         This tells a test, but not a system: two systems may get the same requests wrong.
         """
         return self.outcomes is not None and self.outcomes == other.outcomes
+
+    def differs_from(self, other: "IdSample") -> bool:
+        """Whether they have other ids or scores, or else, with no scores that a cutoff could turn, other outcomes."""
+        if (self.ids, self.lowest) != (other.ids, other.lowest):
+            return True
+        return set(self._digests().values()) == {_NO_SCORE} and self.outcomes != other.outcomes
 
     def _digests(self) -> dict[str, str]:
         """An id's hash → its score's digest."""
@@ -92,7 +98,7 @@ def _digest(score: float | None) -> str:
     return f"{1 + number % 255:02x}"
 
 
-def _digest_of_outcomes(requests: Mapping[int, Sketched]) -> str | None:
+def _digest_of_outcomes(requests: Mapping[int, SampledRequest]) -> str | None:
     commonest = max(Counter(request.right for request in requests.values()).values())
     if len(requests) - commonest < _FEWEST_UNUSUAL_OUTCOMES:
         return None

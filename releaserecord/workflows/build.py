@@ -9,6 +9,7 @@ from releaserecord.record.documents.record import Record, Source
 from releaserecord.record.figures.assessment import Assessment, Status
 from releaserecord.record.standards import SystemStandards
 from releaserecord.report.documents import record_document
+from releaserecord.report.layout.printing import loading_weasyprint
 from releaserecord.report.notebook import notebook_page, signed_text
 from releaserecord.signing.folder import file_names
 from releaserecord.signing.signature import sha256
@@ -64,7 +65,8 @@ def build(
     check_free(folder)
     trusted = load_trust(trust) if trust is not None else None
     archive = archive_for_history(trusted, archive)
-    found, frames = _count(bundle, trust)
+    with loading_weasyprint():
+        found, frames = _count(bundle, trust)
     if trusted:
         found = held_to(trusted.standards, found)
     signer = signer_for(key, passphrase, timestamp_url, trusted)

@@ -55,6 +55,13 @@ def test_only_writing_a_document_needs_pango(tmp_path, office):
     assert "Pango" in done.stderr and "nstall" in done.stderr
 
 
+def test_a_refusal_is_shown_though_weasyprint_was_loading_and_failed(tmp_path, office):
+    words = ["build", tmp_path / "absent.yaml", "--key", office.key("ci"), "--out", tmp_path / "r"]
+    done = process(words, WITHOUT_PANGO)
+    assert (done.returncode, done.stdout) == (3, "")
+    assert "absent.yaml" in done.stderr and "Pango" not in done.stderr
+
+
 def test_exit_codes_and_streams(tmp_path, office):
     passed = run("check", save(tmp_path, ANSWERS))
     assert (passed.code, passed.err, passed.out.split()[0]) == (0, "", "PASS")

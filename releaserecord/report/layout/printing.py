@@ -8,6 +8,7 @@ import platform
 import re
 import sys
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 from releaserecord.problems import MachineFailure
@@ -52,6 +53,18 @@ def load_weasyprint() -> Any:
         raise _without_pango() from None
     _require_a_font()
     return weasyprint
+
+
+@contextlib.contextmanager
+def loading_weasyprint() -> Iterator[None]:
+    """Imports WeasyPrint while the block runs, which saves time if the block mostly waits for native code.
+
+    The import hides all that is printed meanwhile, so the block must neither warn nor prompt. If the import fails,
+    nothing is raised here: it fails again when a document is laid out.
+    """
+    with ThreadPoolExecutor(1) as pool:
+        pool.submit(load_weasyprint)
+        yield
 
 
 @functools.cache

@@ -45,7 +45,7 @@ def id_sample_of(file: Requests) -> IdSample | None:
     if file.has("group") and file.has("id"):
         chosen_score = f"arg_min({score}, tidy(r_id))"
         chosen_outcome = "arg_min(outcome_index, tidy(r_id))"
-    hashed = f"""SELECT md5_number_lower(tidy({name})) AS hashed, {chosen_score} AS score, {chosen_outcome} AS outcome
+    hashed = f"""SELECT stable_hash(tidy({name})) AS hashed, {chosen_score} AS score, {chosen_outcome} AS outcome
         FROM {file.kept_rows} WHERE n > 0 AND {name} != '' GROUP BY 1"""
     table = file.engine.table(hashed)
     lowest = file.engine.all(f"SELECT hashed >> 32, score, outcome FROM {table} ORDER BY hashed LIMIT {SAMPLED_IDS}")
@@ -70,7 +70,7 @@ def _hashed_rows(file: LoadedRows, scores: list[str]) -> str:
         columns = ", ".join(["n", *file.id_columns, *scores])
         rows = f"(SELECT {columns} FROM {rows} ORDER BY {file.identity} LIMIT {_DIGESTED_IDS})"
     hashed = file.identity or ", ".join(map(_as_integer, scores))
-    return f"(SELECT *, (md5_number_lower(concat_ws(chr(31), {hashed})) >> 32)::HUGEINT AS row_hash FROM {rows})"
+    return f"(SELECT *, (stable_hash(concat_ws(chr(31), {hashed})) >> 32)::HUGEINT AS row_hash FROM {rows})"
 
 
 def _as_integer(score: str) -> str:

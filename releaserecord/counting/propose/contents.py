@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from releaserecord.bundle import limits
@@ -12,6 +13,8 @@ from releaserecord.counting.engine import Engine
 from releaserecord.counting.propose.names import USUAL_NAMES
 from releaserecord.counting.readers import Reader, read_table, recognise
 from releaserecord.counting.readers.loaded import Loaded, Run, Wanted, header_key
+from releaserecord.counting.rows.interpret.everyday import usual_meaning
+from releaserecord.counting.rows.interpret.words import NO_ANSWER
 from releaserecord.problems import Refusal
 from releaserecord.text import fold
 
@@ -36,10 +39,15 @@ class Column:
         """Whether the last part of a dotted name, folded and with spaces for underscores, fits a pattern."""
         return _is_named(self.name, pattern)
 
-    @property
+    @cached_property
     def words(self) -> set[str]:
         """Its commonest values, folded, and without the empty one."""
         return set(map(fold, self.values)) - {""}
+
+    @cached_property
+    def results(self) -> set[str]:
+        """Its words, apart from those for a request that has no result."""
+        return {word for word in self.words if word not in NO_ANSWER and usual_meaning(word) not in NO_ANSWER}
 
     @property
     def mostly_repeats(self) -> bool:

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 
 from releaserecord.counting.propose.contents import Column
-from releaserecord.counting.rows.interpret.everyday import usual_meaning
-from releaserecord.counting.rows.interpret.words import NO_ANSWER, TRUTH
+from releaserecord.counting.rows.interpret.words import TRUTH
 
 _WORDS = {"pass", "passed", "fail", "failed", "correct", "incorrect", "right", "wrong"}
 _LETTERS = {"c": "right", "i": "wrong"}
@@ -16,27 +15,22 @@ _PERSON = r"(.* )?(human|person|people|audit(ed|or)?|annotator|expert|manual)( .
 _VERDICT = r"\S+|.*\b(ok|correct|right|verdict|label|grade|pass(ed)?|result|outcome|says|eval|judge?ment|judge)"
 
 
-def _results(column: Column) -> set[str]:
-    """Its words, apart from those for a request that has no result."""
-    return {word for word in column.words if word not in NO_ANSWER and usual_meaning(word) not in NO_ANSWER}
-
-
 def letter_meanings(column: Column) -> dict[str, str]:
     """What C and I mean, in a column of such grades. Empty for any other, where C may follow A and B."""
-    if _LETTERS.keys() <= _results(column) <= {*_LETTERS, *_OTHER_LETTERS}:
+    if _LETTERS.keys() <= column.results <= {*_LETTERS, *_OTHER_LETTERS}:
         return _LETTERS
     return {}
 
 
 def holds_verdicts(column: Column) -> bool:
     """Whether its words themselves say right or wrong."""
-    results = _results(column)
+    results = column.results
     return bool(letter_meanings(column)) or (bool(results) and results <= _WORDS)
 
 
 def holds_flags(column: Column) -> bool:
     """Whether it says true or false, of something that only its name tells."""
-    results = _results(column)
+    results = column.results
     return bool(results) and results <= TRUTH.keys()
 
 

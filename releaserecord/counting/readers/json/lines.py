@@ -28,6 +28,7 @@ _LINES_TO_LEARN_FROM = 500
 _MOST_TRIES = 3
 _MOST_KEYS = 200
 _MOST_LEVELS = 8
+_PLAIN_KEY = re.compile("[A-Za-z0-9_]+")
 _LINES = "read_ndjson_objects(?, compression = ?, hive_partitioning = false)"
 
 # DuckDB's own parser checks what these leave open: escapes, the digits of a number, and the commas between values.
@@ -203,9 +204,11 @@ def _store(job: Job, loaded: Loaded, shape: _Shape, file: tuple[str, str]) -> No
     first = islice((found for found in shape.fields() if found.shape.is_scalar), 1)
     fields = list(dict.fromkeys([*wanted.values(), *first]))
     texts = {alias: f"c{fields.index(found)}" for alias, found in wanted.items()}
-    cells = ", ".join(f"{_as_written(f'cells[{index + 1}]')} AS c{index}" for index in range(len(fields)))
-    source = f"""(SELECT has_shape, {cells} FROM (
-        SELECT json, regexp_full_match(json, ?) AS has_shape, json_extract_string(json, ?) AS cells FROM {_LINES}))"""
+    extracted = f"SELECT json, json_extract_string(json, ?) AS cells FROM {_LINES}"
+    split = ", ".join(f"cells[{index + 1}] AS cell{index}" for index in range(len(fields)))
+    as_written = ", ".join(f"{_as_written(f'cell{index}')} AS c{index}" for index in range(len(fields)))
+    source = f"""(SELECT {as_written}, regexp_full_match(json, ?) AS has_shape
+        FROM (SELECT json, {split} FROM ({extracted})))"""
     number_patterns = [_number_pattern(shape, found) for found in fields]
     parameters = *number_patterns, shape.pattern(), [found.pointer for found in fields], *file
 
@@ -244,8 +247,9 @@ def _as_written(cell: str) -> str:
 
 
 def _number_pattern(shape: _Shape, found: _Field) -> str:
-    """Captures a field's number in a line. A key that is used nowhere else is the quicker way to it."""
+    """Captures a field's number in a line. A plain key that no other ends like is the quicker way to it."""
     key = found.keys[-1]
-    if list(shape.every_key()).count(key) == 1:
-        return f"[{{,]{_SPACE}{_key(key)}({_NUMBER})"
+    alike = [other for other in shape.every_key() if other.rpartition('"')[2] == key]
+    if len(alike) == 1 and _PLAIN_KEY.fullmatch(key):
+        return rf'"{key}"{_SPACE}:{_SPACE}([-0-9NI][-+.\w]*)'
     return f"^{shape.pattern(captured=found.shape)}$"

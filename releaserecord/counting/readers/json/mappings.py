@@ -50,6 +50,7 @@ class FieldReader:
         self.aliases = list(job.wanted.columns)
         self._most_aliases = len(self.aliases) + job.wanted.others
         self._wanted_keys = [header_key(name) for name in job.wanted.columns.values()]
+        self._positions = _positions_in(self._wanted_keys)
         self._places_by_name: dict[str, list[int]] = {}
         self._ambiguous_names: set[str] = set()
 
@@ -101,9 +102,7 @@ class FieldReader:
 
     def _items_by_position(self, name: str, items: list[Any], depth: int) -> Iterator[tuple[str, Any]]:
         """Only the wanted positions, as a list may hold thousands of numbers."""
-        start = f"{header_key(name)}."
-        steps = {key.removeprefix(start).partition(".")[0] for key in self._wanted_keys if key.startswith(start)}
-        for step in sorted(filter(_POSITION.fullmatch, steps)):
+        for step in self._positions.get(header_key(name), ()):
             if int(step) < len(items) and _name_of(items[int(step)]) != step:
                 yield from self._fields({step: items[int(step)]}, f"{name}.", depth)
 
@@ -127,6 +126,17 @@ class FieldReader:
             self._loaded.header.append(name)
             self._places_by_name[name] = places
         return places
+
+
+def _positions_in(wanted_keys: Iterable[str]) -> dict[str, list[str]]:
+    """What may be a list's name → the positions that are wanted in it."""
+    positions: dict[str, set[str]] = {}
+    for key in wanted_keys:
+        steps = key.split(".")
+        for index, step in enumerate(steps):
+            if _POSITION.fullmatch(step):
+                positions.setdefault(".".join(steps[:index]), set()).add(step)
+    return {name: sorted(steps) for name, steps in positions.items()}
 
 
 def _could_be_cell(value: object) -> bool:

@@ -31,6 +31,7 @@ from releaserecord.workflows.steps.consulting import archives_with, require_arch
 from releaserecord.workflows.steps.sealing import Secret
 from releaserecord.workflows.steps.sign_offs import check_none_is_uncollected
 from releaserecord.workflows.steps.trust import load_trust
+from releaserecord.workflows.steps.writing import make_folder
 
 _WARNING_AHEAD = timedelta(days=365)
 
@@ -101,7 +102,7 @@ def _start(archive: Path, files: Files, trust: Trust, signer: Signer, head: str 
     shown = record.content.bundle.history
     if head or trust.head or (shown and shown.head):
         require_archive(archive)  # there were earlier entries, so this is no new archive
-    archive.mkdir(parents=True, exist_ok=True)
+    make_folder(archive)
 
 
 def _verified(files: Files, archive: Path, index: Index, trust: Trust, signer: Signer) -> VerifiedRecord:

@@ -9,6 +9,7 @@ from pydantic import PrivateAttr
 
 from releaserecord.assess.assessment import assess
 from releaserecord.bundle.parsing.load import Input
+from releaserecord.problems import public_job
 from releaserecord.record.documents.record import Source
 from releaserecord.record.figures.assessment import Assessment
 from releaserecord.record.standards import SystemStandards
@@ -40,6 +41,7 @@ class UnsignedAssessment(Assessment):
         return notebook_page(self, self._sources, NOT_SIGNED, self._standards)
 
 
+@public_job
 def check(bundle: Input, *, trust: str | Path | None = None, archive: str | Path | None = None) -> Assessment:
     """Validates and judges a bundle, given as a path or a mapping. Raises `Refusal`, and writes nothing.
 

@@ -11,7 +11,7 @@ from releaserecord.archive.consulted import OUT_OF_REACH, Archives
 from releaserecord.archive.index import ArchivedRecord
 from releaserecord.bundle.parsing.load import Input
 from releaserecord.counting.artifacts import artifact_digest
-from releaserecord.problems import NotAuthentic, Problem, Refusal, dotted
+from releaserecord.problems import NotAuthentic, Problem, Refusal, dotted, public_job
 from releaserecord.record.counted.bundle import Release
 from releaserecord.record.documents.handoff import Handoff, HandoffClearance
 from releaserecord.record.figures.assessment import Status
@@ -152,6 +152,7 @@ def _deployment_json(archived: ArchivedRecord) -> dict[str, Any]:
     }
 
 
+@public_job
 def verify(
     path: str | Path,
     trust: str | Path,

@@ -6,7 +6,7 @@ import pytest
 from world import SHARED, needs_shared, run
 
 pytestmark = needs_shared
-SUITES = ("core", "inputs", "decisions", "queue", "passes", "files", "agents")
+SUITES = ("core", "inputs", "decisions", "queue", "passes", "files", "agents", "faults")
 
 
 def cases():
@@ -53,6 +53,8 @@ def test_case(case, tmp_path, monkeypatch):
     ran = run(*command, "--format", "json")
 
     assert ran.code in (case["exit"] if isinstance(case["exit"], list) else [case["exit"]]), ran.out[:600] + ran.err
+    for word in case.get("never", []):
+        assert word not in ran.out + ran.err
     for path, wanted in case.get("values", {}).items():
         assert_matches(value_at(ran.json, path), wanted)
     for word in case.get("mentions", []):

@@ -2,6 +2,7 @@
 
 import base64
 import random
+import traceback
 
 import pytest
 from cryptography import x509
@@ -9,6 +10,7 @@ from cryptography.hazmat.primitives import serialization
 from cryptography.hazmat.primitives.serialization import pkcs12
 from world import ANSWERS, ROWS, run, save
 
+import releaserecord
 from releaserecord.problems import quoted
 from releaserecord.problems.secrecy import HIDDEN, without_secrets
 
@@ -82,6 +84,22 @@ def test_no_command_quotes_a_key_in_the_wrong_file(tmp_path, secrets, form):
     written = "".join(path.read_text() for path in tmp_path.glob("new.yaml"))
     assert [ran.code for ran in runs[:3]] == [3, 3, 3]
     assert_hidden(secret, written + "".join(ran.out + ran.err for ran in runs))
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_no_exception_holds_a_secret(tmp_path, office, secrets, form):
+    value, secret = secrets[form]
+    for job in (
+        lambda: releaserecord.build(ANSWERS, value, tmp_path / "new"),
+        lambda: releaserecord.check(value),
+        lambda: releaserecord.check(ANSWERS, trust=value),
+        lambda: releaserecord.verify(value, office.issuers),
+    ):
+        with pytest.raises(releaserecord.Refusal) as caught:
+            job()
+        error = caught.value
+        chained = f"{error.__context__} {error.__cause__}"
+        assert_hidden(secret, f"{error!r} {error.problems} {chained} {traceback.format_exception(error)}")
 
 
 def test_a_passphrase_in_the_wrong_place_is_not_quoted(tmp_path):

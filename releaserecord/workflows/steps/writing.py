@@ -39,6 +39,12 @@ def _check_reachable(path: Path) -> None:
         path.lstat()
 
 
+def make_folder(folder: Path) -> None:
+    """Makes the folder and those above it, or raises `Refusal` with none made."""
+    with writing(folder), _folder_made(folder):
+        return
+
+
 def flush(folder: Path) -> None:
     """Makes the folder's list of names survive a power cut."""
     descriptor = os.open(folder, os.O_RDONLY)
@@ -112,12 +118,12 @@ def _staging_beside(path: Path) -> Iterator[Path]:
     """Raises `Refusal` if nothing can be written at `path`."""
     parent = path.absolute().parent
     _check_reachable(path)
-    with writing(path), folder_made(parent), scratch_folder(parent) as scratch:
+    with writing(path), _folder_made(parent), scratch_folder(parent) as scratch:
         yield scratch / "output"
 
 
 @contextmanager
-def folder_made(folder: Path) -> Iterator[None]:
+def _folder_made(folder: Path) -> Iterator[None]:
     """Makes the folder and those above it. If the block fails, those that were made and are empty are removed."""
     missing = [above for above in (folder, *folder.parents) if not os.path.lexists(above)]
     try:

@@ -1,15 +1,14 @@
-import fcntl
+import gc
 import os
-import shutil
-from dataclasses import dataclass
 from datetime import UTC, datetime
-from pathlib import Path
+from functools import cache, lru_cache
 
 import pytest
+import typer.testing
 from hypothesis import HealthCheck, settings
-from world import ANSWERS, E, edit, run, save
+from offices import shared_office
 
-import releaserecord
+from releaserecord.signing import pdf_check
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -17,70 +16,39 @@ settings.register_profile(
 settings.load_profile("seeded")
 for variable in [name for name in os.environ if name.startswith("RELEASERECORD_")]:
     del os.environ[variable]
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # or each subprocess compiles the whole product again
+gc.set_threshold(200_000)  # as the command does
 
 
-@dataclass
-class Office:
-    """Keys, trust files and records that tests copy before they change anything."""
-
-    folder: Path
-
-    def key(self, name):
-        return self.folder / f"{name}.pem"
-
-    @property
-    def issuers(self):
-        return self.folder / "ci.crt"
-
-    @property
-    def trust(self):
-        return self.folder / "trust.yaml"
-
-    def copy(self, name, to):
-        return Path(shutil.copytree(self.folder / name, to / name))
-
-    def approve(self, record, role, decision="approve", comment="", key=None, trust=None):
-        options = ["--role", role, "--key", self.key(key or role), "--decision", decision, "--comment", comment]
-        return run("approve", record, "--trust", trust or self.trust, *options)
+@pytest.fixture(scope="session", autouse=True)
+def _nothing_worked_out_twice():
+    """Remembers two slow answers that depend on their argument alone: Typer's parser, and what a PDF's bytes hold."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(pdf_check, "_read_own", lru_cache(maxsize=16)(pdf_check._read_own))
+        patch.setattr(typer.testing, "_get_command", cache(typer.testing._get_command))
+        yield
 
 
 @pytest.fixture(scope="session")
 def office(tmp_path_factory):
-    """Made once for each run: parallel workers share it, and the first to need it makes it."""
-    base = tmp_path_factory.getbasetemp()
-    if "PYTEST_XDIST_WORKER" in os.environ:
-        base = base.parent
-    office = Office(base / "office")
-    with open(base / "office.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (base / "office.ready").exists():
-            shutil.rmtree(office.folder, ignore_errors=True)
-            furnish(office)
-            (base / "office.ready").touch()
-    return office
+    return shared_office(tmp_path_factory, "office")
 
 
-def furnish(office):
-    """`plain` needs no sign-off. `waiting` and `failed` need two; `half` and `approved` are `waiting`, signed off."""
-    folder = office.folder
-    for name in ("ci", "product", "safety", "stranger"):
-        assert run("keygen", folder / name, "--name", f"Test {name}", "--no-passphrase").code == 0
-    office.trust.write_text("issuers: [ci.crt]\napprovers: {product: [product.crt], safety: [safety.crt]}\n")
-    (folder / "model.bin").write_bytes(b"made-up weights")
-    plain = edit(ANSWERS, {"release.artifacts": [{"path": "model.bin"}]})
-    waiting = edit(plain, {"sign_off": ["product", "safety"]})
-    failed = edit(waiting, {E + "gates.0.at_most": "0.5%"})
-    for name, bundle in {"plain": plain, "waiting": waiting, "failed": failed}.items():
-        releaserecord.build(save(folder, bundle), office.key("ci"), folder / name)
-    shutil.copytree(folder / "waiting", folder / "half")
-    assert office.approve(folder / "half", "product", comment="Fine by <us> & the team.").code == 0
-    shutil.copytree(folder / "half", folder / "approved")
-    assert office.approve(folder / "approved", "safety").code == 0
+@pytest.fixture(scope="session")
+def blank_office(tmp_path_factory):
+    """The same with blank PDFs, which are quicker to make and to verify. A test file may use it as its `office`."""
+    with pytest.MonkeyPatch.context() as patch:
+        print_blank(patch)
+        return shared_office(tmp_path_factory, "blank-office")
 
 
 @pytest.fixture
 def blank_pdfs(monkeypatch, office):
-    """Documents built in this test have a blank PDF, which is signed as usual. Those of `office` are real."""
+    """Documents built in this test have a blank PDF, which is signed as usual. Those of `office` stay as they are."""
+    print_blank(monkeypatch)
+
+
+def print_blank(monkeypatch):
     from blank import Blank
 
     monkeypatch.setattr("releaserecord.report.documents.Document.pdf", Blank.pdf)

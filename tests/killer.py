@@ -12,12 +12,12 @@ import sys
 import tempfile
 from pathlib import Path
 
-import releaserecord.workflows.approve
-import releaserecord.workflows.archive
+import typer.main
+
 import releaserecord.workflows.build
-import releaserecord.workflows.collect
 from releaserecord.cli.main import app
 
+command = typer.main.get_command(app)
 template, runs, *words = sys.argv[1:]
 if words[0] == "build":
     # Laying out a PDF takes seconds and writes nothing, so every run is given the same sealed files.
@@ -40,16 +40,15 @@ def arm(fatal):
         setattr(os, name, guarded(getattr(os, name)))
 
 
-if words[0] in ("approve", "collect"):
-    # One run here loads the libraries and fonts that signing needs, so that no child has to.
-    with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(shutil.copytree(template, Path(scratch, "run"))):
-        app(words, standalone_mode=False)
+# One run here loads the libraries, models and fonts that the command needs, so that no child has to.
+with tempfile.TemporaryDirectory() as scratch, contextlib.chdir(shutil.copytree(template, Path(scratch, "run"))):
+    command(words, standalone_mode=False)
 
 for number in itertools.count():
     folder = shutil.copytree(template, Path(runs, str(number)))
     if (child := os.fork()) == 0:
         os.chdir(folder)
         arm(number)
-        os._exit(app(words, standalone_mode=False) or 0)
+        os._exit(command(words, standalone_mode=False) or 0)
     if (code := os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])) != -signal.SIGKILL:
         sys.exit(code)

@@ -83,6 +83,7 @@ def test_only_authentic_records_and_trusted_keys(tmp_path, office, kept):
     assert not (tmp_path / "a").exists()
 
 
+@pytest.mark.real_pdfs
 def test_page_one_shows_earlier_attempts_and_a_retry_is_unproven(tmp_path, office):
     def build(name, changes, *options):
         bundle = save(tmp_path, edit(ROWS, THRESHOLD | changes), rows=scored_rows(3000))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import pytest
-from conftest import Office
+from offices import Office
 from world import ANSWERS, edit, run
 
 import releaserecord

@@ -30,7 +30,7 @@ def folder(tmp_path, monkeypatch):
     return tmp_path
 
 
-def test_from_the_export_to_the_record(folder):
+def test_from_the_export_to_the_record(folder, blank_pdfs):
     Path("answers.csv").write_bytes(files()["answers.csv"])
     follow(START)
     Path("bundle.yaml").write_text(BUNDLE)

@@ -12,6 +12,11 @@ from releaserecord.problems import Refusal
 from releaserecord.workflows.approve import _check_person
 
 
+@pytest.fixture(scope="module")
+def office(blank_office):
+    return blank_office
+
+
 def approve(office, record, role, name, decision="approve", *more):
     options = ["--role", role, "--key", office.key(role), "--decision", decision, "--comment", "A reason."]
     if name is not None:

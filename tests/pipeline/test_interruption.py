@@ -1,6 +1,7 @@
 """Kills, races and full disks lose nothing."""
 
 import errno
+import json
 import os
 import shutil
 import subprocess
@@ -8,9 +9,15 @@ import sys
 from pathlib import Path
 
 import pytest
+from tools import tool
 from world import ANSWERS, run, save
 
 from releaserecord.workflows import build
+
+
+@pytest.fixture(scope="module")
+def office(blank_office):
+    return blank_office
 
 
 def killed_runs(tmp_path, *words, more_than=10):
@@ -28,11 +35,19 @@ def killed_runs(tmp_path, *words, more_than=10):
 
 
 def together(commands):
-    started = [
-        subprocess.Popen([sys.executable, "-m", "releaserecord", *words], stdin=subprocess.DEVNULL)
-        for words in commands
-    ]
-    return [process.wait() for process in started]
+    """The exit codes of commands that start at once. They are forked from one process, which imports for them all."""
+    script = """
+import json, os, sys
+import releaserecord.workflows.approve, releaserecord.workflows.archive
+from releaserecord.cli.main import app
+children = []
+for words in json.loads(sys.argv[1]):
+    children.append(os.fork() or os._exit(app(words, standalone_mode=False) or 0))
+print([os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) for child in children])
+"""
+    listed = json.dumps(list(commands), default=str)
+    said = tool(sys.executable, "-c", script, listed, stdin=subprocess.DEVNULL).stdout
+    return json.loads(said.splitlines()[-1])
 
 
 def test_a_killed_build_leaves_a_whole_record_or_none(tmp_path, office):

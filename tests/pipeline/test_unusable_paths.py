@@ -9,8 +9,15 @@ from pathlib import Path
 import pytest
 from world import ANSWERS, ROWS, E, edit, run, save, scored_rows
 
+import releaserecord
+
 LONG = "name-" * 60
 UNUSABLE = ["file/new", "file/deeper/new", LONG, f"made/on/the/way/{LONG}", f"made/{LONG}/new", "loop/new", "dead/new"]
+
+
+@pytest.fixture(scope="module")
+def office(blank_office):
+    return blank_office
 
 
 @pytest.fixture
@@ -50,6 +57,7 @@ def test_an_output_that_cannot_be_written_is_refused(here, office, archive, blan
         ["init", path],
         ["sample", "bundle.json", "--size", 5, "--out", path],
         ["check", "bundle.json", "--changes", path],
+        ["archive", "add", plain, *signing, "--archive", path],
         ["archive", "report", "--trust", office.issuers, "--archive", archive, "--out", f"{path}.csv"],
     ]
     assert_refused(commands, here)
@@ -87,6 +95,8 @@ def test_an_input_that_cannot_be_reached_is_refused(here, office, path):
         ["archive", "list", "--trust", office.issuers, "--archive", path],
     ]
     assert_refused(commands, here)
+    with pytest.raises(releaserecord.Refusal):
+        releaserecord.check(named)
 
 
 @pytest.mark.parametrize(("number", "code"), [(errno.EROFS, 3), (errno.EACCES, 3), (errno.ENOSPC, 1)])

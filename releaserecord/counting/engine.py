@@ -14,7 +14,7 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import duckdb
 import numpy as np
@@ -23,6 +23,9 @@ from numpy.typing import NDArray
 from releaserecord.counting.scratch import scratch_folder
 from releaserecord.problems import MachineFailure
 from releaserecord.text import fold
+
+if TYPE_CHECKING:
+    from releaserecord.counting.readers.once import Read
 
 progress = logging.getLogger("releaserecord.progress")
 MEMORY = "600MB"
@@ -63,6 +66,7 @@ class Engine:
     def __init__(self, connection: duckdb.DuckDBPyConnection, scratch: Path) -> None:
         self.connection = connection
         self.scratch = scratch
+        self.files_read: dict[Path, list[Read]] = {}
         self._names_given = 0
 
     def name(self) -> str:

@@ -27,7 +27,7 @@ class Digest:
     """A second digest, which is never stored. Only someone who has the file can work it out."""
 
 
-class _State(NamedTuple):
+class State(NamedTuple):
     """What a write to a file would change."""
 
     changed_ns: int
@@ -90,7 +90,7 @@ def _digest(hashed: "hashlib._Hash", size: int) -> Digest:
 def unchanged(path: Path) -> Iterator[Digest]:
     """Hashes `path` while the block reads it. The digest is set on exit. Raises Refusal if it changed meanwhile."""
     changed = refusal("file-changed", path, f"{path.name} changed while it was being read")
-    before = _states_of(path)
+    before = states_of(path)
     # A write in the same clock tick as the one before leaves the times as they were,
     # so a fresh file is hashed both before and after.
     is_fresh = time.time_ns() - max(state.changed_ns for state in before) < _LONGEST_CLOCK_TICK_NS
@@ -102,23 +102,24 @@ def unchanged(path: Path) -> Iterator[Digest]:
         try:
             yield digest
         except Refusal:
-            if _states_of(path) != before:
+            if states_of(path) != before:
                 raise changed from None
             raise
         found = hashing.result()
     if is_fresh and digest_of(path) != found:
         raise changed
-    if _states_of(path) != before:
+    if states_of(path) != before:
         raise changed
     digest.sha256 = found.sha256
     digest.bytes = found.bytes
     digest.key = found.key
 
 
-def _states_of(path: Path) -> list[_State]:
+def states_of(path: Path) -> list[State]:
+    """Those of a file, or of a folder's parts. Raises Refusal if there is no such file."""
     with reading(path):
         found = [part.stat() for part in parts_of(path)]
-    return [_State(part.st_ctime_ns, part.st_mtime_ns, part.st_size, part.st_ino) for part in found]
+    return [State(part.st_ctime_ns, part.st_mtime_ns, part.st_size, part.st_ino) for part in found]
 
 
 def is_gzip(path: Path) -> bool:

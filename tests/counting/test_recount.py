@@ -21,7 +21,7 @@ from world import (
     sliced,
 )
 
-from releaserecord.counting.readers import columns
+from releaserecord.counting.readers import once
 from releaserecord.counting.rows import rules
 from releaserecord.problems import NotAuthentic, Problem, Refusal
 from releaserecord.record.base import FORMAT
@@ -214,15 +214,41 @@ def test_only_an_older_records_pairs_after_an_audit_are_no_difference(tmp_path, 
             recount(record, bundle, None)
 
 
-def test_changes_with_an_archive_read_each_file_once(tmp_path, office, monkeypatch):
-    read, read_table = [], columns.read_table
+@pytest.fixture
+def files_read(monkeypatch):
+    names, read_table = [], once.read_table
 
     def noting(engine, path, *others):
-        read.append(path.name)
+        names.append(path.name)
         return read_table(engine, path, *others)
 
-    monkeypatch.setattr(columns, "read_table", noting)
+    monkeypatch.setattr(once, "read_table", noting)
+    return names
+
+
+def test_changes_with_an_archive_read_each_file_once(tmp_path, office, files_read):
     (tmp_path / "archive").mkdir()
     options = ["--changes", tmp_path / "changes.csv", "--trust", office.trust, "--archive", tmp_path / "archive"]
     assert run("check", save(tmp_path, BUNDLE, **FILES), *options).code in (0, 4)
-    assert sorted(read) == ["before.csv", "development.csv", "rows.csv"]
+    assert sorted(files_read) == ["before.csv", "development.csv", "rows.csv"]
+
+
+def test_a_file_of_two_runs_is_read_once(tmp_path, files_read):
+    rows = "id,run,outcome\na,new,1\nb,new,1\na,old,0\nb,old,1\n"
+    baseline = {"name": "before", "rows": "rows.csv", "where": {"run": "old"}}
+    bundle = save(tmp_path, edit(ROWS, {E + "rows.where": {"run": "new"}, E + "baseline": baseline}), rows=rows)
+    now = count(bundle, None).counted.evaluations["e"]
+    assert (now.counts.wrong, now.baseline.counts.wrong, now.baseline.reading.where) == (0, 1, {"run": ["old"]})
+    assert files_read == ["rows.csv"]
+
+
+def test_two_evaluations_of_one_file_each_get_their_own_columns(tmp_path):
+    other = edit(ROWS, {E + "rows.columns": {"outcome": "second"}})["evaluations"]["e"]
+    bundle = save(tmp_path, edit(ROWS, {"evaluations.other": other}), rows="outcome,second\n1,0\n1,1\n")
+    assert [one.counts.wrong for one in count(bundle, None).counted.evaluations.values()] == [0, 1]
+
+
+def test_the_digests_by_which_an_archive_knows_the_test_are_counted_again(tmp_path, stored):
+    forged = [stored.sources[0].but(row_digests=["0" * 64]), *stored.sources[1:]]
+    with pytest.raises(NotAuthentic, match="marks"):
+        recount(record_of(stored.counted, forged), save(tmp_path, BUNDLE, **FILES), None)

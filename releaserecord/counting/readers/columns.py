@@ -8,8 +8,8 @@ from pydantic import BaseModel
 from releaserecord.bundle.keys.rows import NO_COLUMN, Table
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.files import refusal
-from releaserecord.counting.readers import read_table
 from releaserecord.counting.readers.loaded import Loaded, Wanted, header_key
+from releaserecord.counting.readers.once import read_once
 from releaserecord.problems import Problem, quoted, refuse_if_any, suggest
 from releaserecord.text import fold, fold_value
 
@@ -39,7 +39,7 @@ def load_roles(
     optional = optional or Wanted({})
     numeric_aliases = [f"r_{role}" for role in numeric] + list(optional.numeric)
     wanted = Wanted(needed | implied | optional.columns, numeric_aliases, optional.needs_outcome)
-    loaded = read_table(engine, path, table, wanted)
+    loaded = read_once(engine, path, table, wanted)
     if extend:
         loaded = extend(loaded, wanted)
     refuse_if_any(lacks(loaded, name) for alias, name in needed.items() if alias not in loaded.found)

@@ -142,9 +142,12 @@ class _Recount:
 
     def _compare_digests(self, files: EvaluationFiles, stored: Source) -> None:
         """An archive knows the test by them. Format 1 has no sample of ids."""
-        fresh = files.rows_with_digests
-        if self.record.format > 1 and fresh and stored.id_sample != fresh.id_sample:
+        if self.record.format == 1 or (fresh := files.rows_with_digests) is None:
+            return
+        if stored.id_sample != fresh.id_sample:
             raise _differs((*files.plan.place, "sketch"))
+        if stored.row_digests != fresh.row_digests:
+            raise _differs((*files.plan.place, "marks"))
 
     def _compare_counted(
         self, place: Place, stored: Stored, fresh: Stored, keys: set[str] | None, files: EvaluationFiles | None

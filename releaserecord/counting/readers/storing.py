@@ -30,22 +30,23 @@ def store(
     Raises Refusal for a number that could be read in two ways.
     """
     numeric = [alias for alias in texts if alias in job.wanted.numeric]
-    others = [f"({blank}) AS blank"]
-    others += [_words(job, loaded, alias, text) for alias, text in texts.items() if alias not in numeric]
+    columns = [f"({blank}) AS blank", *(_cells(job, loaded, alias, text) for alias, text in texts.items())]
+    as_text = f"SELECT {', '.join(columns)} FROM {source}"
 
-    def keep(columns: list[str]) -> str:
+    def keep(select: str) -> str:
         with job.engine.reporting(f"Reading {job.path.name}"):
-            table = job.engine.table(f"SELECT {', '.join(others + columns)} FROM {source}", *parameters)
+            table = job.engine.table(select, *parameters)
         loaded.view = job.engine.view(f"SELECT rowid AS row, * EXCLUDE blank FROM {table} WHERE NOT blank")
         return table
 
     # Keeping the text of every number is slow, so it is done only for a file that may need it.
     table = None
     if all(numbers.is_usually_plain(loaded, job.table, alias) for alias in numeric):
-        table = keep([_number_and_text(alias, texts[alias], numbers.plain_number(texts[alias])) for alias in numeric])
+        table = keep(_with_numbers(as_text, {alias: numbers.plain_number(alias) for alias in numeric}))
     if table is None or _has_unread_numbers(job, loaded, numeric):
-        table = keep([f"coalesce({texts[alias]}, '') AS {alias}" for alias in numeric])
-        loaded.view = _with_numbers_read(job, loaded, numeric)
+        table = keep(as_text)
+        read = {alias: numbers.NumberColumn(job.engine, loaded, job.table, alias, alias).number() for alias in numeric}
+        loaded.view = job.engine.table(_with_numbers(f"FROM {loaded.view}", read))
     loaded.blank_rows += job.engine.value(f"SELECT count(*) FROM {table} WHERE blank")
 
 
@@ -56,25 +57,20 @@ def _has_unread_numbers(job: Job, loaded: Loaded, aliases: Sequence[str]) -> boo
     return False
 
 
-def _with_numbers_read(job: Job, loaded: Loaded, aliases: Sequence[str]) -> str:
-    """A table of the same rows, in which these columns of text are numbers."""
-    columns = [f"* EXCLUDE ({', '.join(aliases)})"]
-    for alias in aliases:
-        number = numbers.NumberColumn(job.engine, loaded, job.table, alias, alias).number()
-        columns.append(_number_and_text(alias, alias, number))
-    return job.engine.table(f"SELECT {', '.join(columns)} FROM {loaded.view}")
+def _with_numbers(select: str, number_of: dict[str, str]) -> str:
+    """A query's rows, with each alias's SQL as `<alias>_number`. Its text stays only where that is no finite number."""
+    if not number_of:
+        return select
+    added = ", ".join(f"{number} AS {alias}_number" for alias, number in number_of.items())
+    unread = ", ".join(f"CASE WHEN isfinite({alias}_number) THEN '' ELSE {alias} END AS {alias}" for alias in number_of)
+    # Within one SELECT, DuckDB would work each number out a second time for the CASE.
+    return f"SELECT * REPLACE ({unread}) FROM (SELECT *, {added} FROM ({select}))"
 
 
-def _number_and_text(alias: str, text: str, number: str) -> str:
-    """SQL for two columns: a cell's number, and its text where that is not a finite number."""
-    unread = f"CASE WHEN isfinite({alias}_number) THEN '' ELSE {text} END"
-    return f"{number} AS {alias}_number, coalesce({unread}, '') AS {alias}"
-
-
-def _words(job: Job, loaded: Loaded, alias: str, text: str) -> str:
-    """SQL for a column that is kept as text."""
+def _cells(job: Job, loaded: Loaded, alias: str, text: str) -> str:
+    """SQL for a column as text."""
     cell = _short_answer(job, text) if alias in ANSWERS else text
-    if loaded.separator == ";":
+    if loaded.separator == ";" and alias not in job.wanted.numeric:
         cell = _whole_with_point(cell)
     return f"coalesce({cell}, '') AS {alias}"
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from releaserecord.bundle.keys.bundle import Bundle
 from releaserecord.bundle.keys.trust_file import TrustFile
-from releaserecord.counting.readers import READERS
+from releaserecord.counting.readers import READERS, options
 from releaserecord.record.metrics import METRICS
 
 FOLDER = Path(__file__).parent.parent / "schemas"
@@ -13,13 +13,17 @@ DIALECT = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
 
 
 def bundle_schema() -> dict[str, object]:
-    """The models take any word for a metric or a format, so the choices come from their tables."""
+    """The models know no metric, format or reader's option, so those come from their tables."""
     schema = Bundle.model_json_schema()
     blocks = schema["$defs"]
     blocks["Gate"]["properties"]["metric"]["enum"] = list(METRICS)
     for table in ("Rows", "Log"):
         formats = [reader.name for reader in READERS]
         blocks[table]["properties"]["format"]["anyOf"] = [{"enum": formats}, {"type": "null"}]
+    blocks["Rows"]["additionalProperties"] = False
+    for key, option in options().items():
+        named = {"title": key.title(), "description": option.description}
+        blocks["Rows"]["properties"][key] = blocks["Rows"]["properties"]["sheet"] | named
     return schema
 
 

@@ -32,7 +32,7 @@ def engine():
 def column(engine, tmp_path):
     def column(content, name="ok", path="rows.json", model=Rows, **keys):
         (tmp_path / path).write_text(content if isinstance(content, str) else json.dumps(content))
-        loaded = read_table(engine, tmp_path / path, model(path=path, **keys), Wanted({"cell": name}))
+        loaded = read_table(engine, tmp_path / path, model.model_construct(path=path, **keys), Wanted({"cell": name}))
         return [cell for (cell,) in engine.all(f"SELECT cell FROM {loaded.view} ORDER BY row")]
 
     return column

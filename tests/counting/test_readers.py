@@ -8,14 +8,17 @@ from dataclasses import replace
 import duckdb
 import pytest
 from made_up_files import workbook
+from world import ROWS, E, assessed, edit, refused
 
 from releaserecord.bundle import limits
 from releaserecord.bundle.keys.rows import Rows, Table
 from releaserecord.counting import readers
 from releaserecord.counting.engine import open_engine
 from releaserecord.counting.readers import Reader, Run, read_table, reader_for, recognise
+from releaserecord.counting.readers.harnesses.harness import chosen_for
 from releaserecord.counting.readers.json import values
 from releaserecord.counting.readers.loaded import Wanted
+from releaserecord.counting.readers.reader import Option
 from releaserecord.problems import Refusal
 
 TABLE = [
@@ -276,3 +279,25 @@ def test_one_line_adds_a_reader_that_only_yields_rows(engine, read, tmp_path, mo
         assert as_compared(engine, loaded) == CLEAN
         assert (loaded.reader, loaded.run, loaded.lines([0])) == (added, run, [3])
     assert recognise(tmp_path / "rows.txt", None) is added
+
+
+def test_a_readers_option_needs_naming_nowhere_else(tmp_path, monkeypatch):
+    option = Option("suite", "Made up: the suite.")
+
+    def read_suite(job):
+        wrong = {"easy": 1, "hard": 5}[chosen_for(job, option)]
+        return [(line, {"id": line, "outcome": "wrong" if line <= wrong else "right"}) for line in range(1, 11)]
+
+    monkeypatch.setattr(readers, "READERS", [*readers.READERS, Reader("suites", read_suite, options=(option,))])
+    (tmp_path / "rows.txt").write_text("Made up.")
+
+    def reading(**keys):
+        return edit(ROWS, {E + "rows": {"path": "rows.txt", "format": "suites", **keys}})
+
+    counted = assessed(tmp_path, reading(suite="hard")).bundle.evaluations["e"]
+    assert (counted.counts.wrong, counted.reading.mapping.options) == (5, {"suite": "hard"})
+    (misspelt,) = refused(tmp_path, reading(suite="easy", siute="hard"))
+    assert (misspelt.code, misspelt.fix) == ("unknown-key", "did you mean `suite`?")
+    for unusable in ("TODO", ["easy", "hard"]):
+        (problem,) = refused(tmp_path, reading(suite=unusable))
+        assert problem.field == "evaluations.e.rows.suite"

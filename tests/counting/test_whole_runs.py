@@ -8,7 +8,6 @@ from made_up_files import SAMPLES, STAMP
 from world import ROWS, SHARED, E, edit, refused
 
 from releaserecord.bundle.keys.rows import Rows
-from releaserecord.bundle.parsing.load import load
 from releaserecord.counting.engine import open_engine
 from releaserecord.counting.readers import read_table
 from releaserecord.counting.readers.loaded import Wanted
@@ -25,7 +24,7 @@ def read():
     with open_engine() as engine:
 
         def read(path, kind, **keys):
-            rows = load({"path": str(path), "format": kind, **keys}, Rows)
+            rows = Rows.model_construct(path=str(path), format=kind, **keys)
             loaded = read_table(engine, path, rows, Wanted({"r_outcome": "outcome", "r_id": "id"}))
             return loaded.run, [outcome for (outcome,) in engine.all(f"SELECT r_outcome FROM {loaded.view}")]
 

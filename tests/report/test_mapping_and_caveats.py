@@ -64,7 +64,7 @@ def plain(tmp_path_factory):
             {"columns": {"label": "gold", "prediction": "said"}, "options": {"match": "loose"}},
             "comparing the column “said” with the column “gold”, matched loosely.",
         ),
-        ({"columns": {}, "options": {"scorer": "judge"}}, "the harness's scorer “judge”."),
+        ({"columns": {}, "options": {"scorer": "judge"}}, "the harness's own scores, for the scorer “judge”."),
         ({"columns": {}}, "the harness's own scores."),
     ],
 )

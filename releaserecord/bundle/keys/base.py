@@ -4,10 +4,10 @@ That lets one run report every independent problem. A bundle that fails validati
 broken fields left out. The rules then run on the rest, and any rule that reads a broken field is skipped.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self, TypeVar, get_args
+from typing import TYPE_CHECKING, Annotated, Any, Self, TypeVar, get_args
 
 from pydantic import (
     BaseModel,
@@ -17,17 +17,17 @@ from pydantic import (
     Field,
     ValidationError,
     ValidationInfo,
+    WrapValidator,
     field_validator,
     model_validator,
 )
 from pydantic.fields import FieldInfo
+from pydantic_core import PydanticKnownError
 
 from releaserecord.bundle.parsing import scalars
 from releaserecord.problems import Problem, suggest
 from releaserecord.record.base import Stored, replaced
 
-PARTIAL = "partial"
-"""The validation context in which broken fields are left out."""
 FIRST, SECOND = "\0first", "\0second"
 """The tags of a union's two sides. They cannot be mistaken for keys in an error's place."""
 
@@ -36,6 +36,16 @@ _BLANK = ("", "~", "null")
 _OPTIONAL_PROSE = {"rollback", "why", "limitations", "no_slices", "label_sample", "retain_until"}
 
 S = TypeVar("S", bound=Stored)
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a validation is told."""
+
+    reader_options: Callable[[], Collection[str]] = tuple
+    """Gives the keys that readers add to `rows`."""
+    is_partial: bool = False
+    """Whether broken fields are left out."""
 
 
 class Broken(Exception):
@@ -100,6 +110,10 @@ class Model(BaseModel):
     def _fields_by_key(cls) -> dict[str, FieldInfo]:
         return {field.alias or name: field for name, field in cls.model_fields.items()}
 
+    @classmethod
+    def _known_keys(cls, context: Context) -> list[str]:
+        return list(cls._fields_by_key())
+
     @model_validator(mode="before")
     @classmethod
     def _prepare(cls, data: Any, info: ValidationInfo) -> Any:
@@ -108,12 +122,13 @@ class Model(BaseModel):
         if not isinstance(data, dict):
             raise cls._not_a_block(data, required or list(fields))
         prepared: dict[str, object] = dict.fromkeys(required, _ABSENT)
+        known = cls._known_keys(_context(info))
         for key, value in data.items():
-            if key in fields:
+            if key in known:
                 if not _is_blank(key, value):
                     prepared[key] = value
-            elif info.context != PARTIAL:
-                prepared[key] = UnknownKey(suggest(key, fields))
+            elif not _context(info).is_partial:
+                prepared[key] = UnknownKey(suggest(key, known))
         return prepared
 
     @classmethod
@@ -125,7 +140,7 @@ class Model(BaseModel):
     @field_validator("*", mode="wrap")
     @classmethod
     def _read(cls, value: Any, read: Callable[[Any], Any], info: ValidationInfo) -> Any:
-        if info.context == PARTIAL:
+        if _context(info).is_partial:
             return _unless_invalid(value, read)
         if value is _ABSENT:
             raise scalars.invalid("", cls.model_fields[str(info.field_name)].description, "missing-key")
@@ -146,6 +161,10 @@ class Model(BaseModel):
             return super().__getattr__(name)
 
 
+def _context(info: ValidationInfo) -> Context:
+    return info.context or Context()
+
+
 def _is_blank(key: str, value: object) -> bool:
     return value in _BLANK or (key in _OPTIONAL_PROSE and scalars.is_placeholder(value))
 
@@ -157,6 +176,30 @@ def _unless_invalid(value: object, read: Callable[[object], object]) -> object:
         return read(value)
     except ValidationError:
         return _ABSENT
+
+
+def _read_option(value: object, read: Callable[[object], object], info: ValidationInfo) -> object:
+    if isinstance(value, UnknownKey):
+        raise PydanticKnownError("extra_forbidden")
+    return _unless_invalid(value, read) if _context(info).is_partial else read(value)
+
+
+class WithReaderOptions(Model):
+    """A block that also takes the keys that readers declare. Any other is refused, as in every block."""
+
+    model_config = ConfigDict(extra="allow")
+    __pydantic_extra__: dict[str, Annotated[scalars.Name, WrapValidator(_read_option)]]
+
+    @classmethod
+    def _known_keys(cls, context: Context) -> list[str]:
+        return [*super()._known_keys(context), *context.reader_options()]
+
+    def option(self, key: str) -> str | None:
+        """The value given for a reader's option. Raises `Broken` if it was left out of a partial model."""
+        value = self.__pydantic_extra__.get(key)
+        if value is _ABSENT:
+            raise Broken
+        return value
 
 
 class Positioned(Model):

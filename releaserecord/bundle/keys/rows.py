@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import Field, PrivateAttr, model_validator
 
-from releaserecord.bundle.keys.base import Model, one_of
+from releaserecord.bundle.keys.base import Model, WithReaderOptions, one_of
 from releaserecord.bundle.parsing.python_values import frame_name
 from releaserecord.bundle.parsing.scalars import Keyword, Name, Names, Text, Texts, invalid
 
@@ -72,7 +72,7 @@ class Values(Model):
     unlabelled: Names = Field([], description="The file's words for a missing label.")
 
 
-class Rows(Table):
+class Rows(Table, WithReaderOptions):
     """A file with one row per request, and how to read it."""
 
     records: Name | None = Field(None, description="Where the rows are in nested JSON, as a dotted name.")
@@ -89,11 +89,6 @@ class Rows(Table):
     subtotals: Annotated[NoSubtotals, one_of(NoSubtotals)] | None = Field(
         None, description="`none` if rows of a count table add up to others only by coincidence."
     )
-    scorer: Name | None = Field(None, description="Inspect: the scorer, or `scorer.key` when its value is a mapping.")
-    metric: Name | None = Field(None, description="lm-evaluation-harness: the metric that is the outcome.")
-    filter: Name | None = Field(None, description="lm-evaluation-harness: the filter.")
-    provider: Name | None = Field(None, description="promptfoo: the provider's label or id.")
-    prompt: Name | None = Field(None, description="promptfoo: the prompt's label or id.")
 
     @model_validator(mode="before")
     @classmethod

@@ -1,7 +1,7 @@
 """A file or a mapping to a model, with every problem named and placed."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -11,7 +11,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from releaserecord.bundle import limits
-from releaserecord.bundle.keys.base import FIRST, PARTIAL, SECOND, Model, UnknownKey
+from releaserecord.bundle.keys.base import FIRST, SECOND, Context, Model, UnknownKey
 from releaserecord.bundle.keys.bundle import Bundle
 from releaserecord.bundle.parsing import tree
 from releaserecord.bundle.parsing.python_values import Frames, as_plain
@@ -96,9 +96,12 @@ def _text_of(data: bytes, what: str) -> str:
         raise Refusal(Problem("bad-encoding", "this is not UTF-8 text", fix="save it as UTF-8", line=line)) from None
 
 
-def validate(document: Document, model: type[M]) -> tuple[M, list[Problem]]:
+def validate(
+    document: Document, model: type[M], reader_options: Callable[[], Collection[str]] = tuple
+) -> tuple[M, list[Problem]]:
     """The model and its problems. With problems, the model is a partial one, whose broken fields raise `Broken`.
 
+    `reader_options` gives the keys that readers add to `rows`.
     Raises `Refusal` if the document is no mapping at all.
     """
     value = document.parsed.value
@@ -107,10 +110,10 @@ def validate(document: Document, model: type[M]) -> tuple[M, list[Problem]]:
         raise Refusal(Problem("syntax", "the file is empty, or is not a mapping of keys to values", fix=fix))
     problems = list(document.parsed.problems)
     try:
-        return model.model_validate(value), problems
+        return model.model_validate(value, context=Context(reader_options)), problems
     except ValidationError as error:
         problems += map(_as_problem, error.errors(include_url=False))
-        return model.model_validate(value, context=PARTIAL), problems
+        return model.model_validate(value, context=Context(reader_options, is_partial=True)), problems
 
 
 def load(given: Input, model: type[M]) -> M:

@@ -121,7 +121,7 @@ def propose(engine: Engine, path: Path, encoding: str | None, sheet: str | None)
         unusable=roles.unusable(),
         checks=checks,
         measures=measures,
-        judge="" if "scorer" in contents.runs else contents.run.judge,
+        judge=_judge(contents),
         looks_judged=_looks_judged(roles),
     )
 
@@ -131,6 +131,12 @@ def _column_names(roles: Roles) -> dict[str, str]:
     if "id" in columns and "count" in columns:
         columns["count"] = NO_COLUMN
     return columns
+
+
+def _judge(contents: Contents) -> str:
+    """It is not known until the bundle has picked one way of scoring."""
+    is_open = any(option.key in contents.runs and not option.picks_the_system for option in contents.reader.options)
+    return "" if is_open else contents.run.judge
 
 
 def _looks_judged(roles: Roles) -> bool:

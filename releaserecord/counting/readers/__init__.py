@@ -13,13 +13,13 @@ from releaserecord.counting.readers.harnesses import inspect_ai, lm_eval, prompt
 from releaserecord.counting.readers.json import shapes
 from releaserecord.counting.readers.json.mappings import load_mappings
 from releaserecord.counting.readers.loaded import Loaded, Run, Wanted
-from releaserecord.counting.readers.reader import Job, Reader
+from releaserecord.counting.readers.reader import Job, Option, Reader
 from releaserecord.counting.readers.tables import csv, parquet, xlsx
 from releaserecord.counting.readers.tables.grid import load_cells
 from releaserecord.problems import Problem, Refusal, suggest
 from releaserecord.text import fold
 
-__all__ = ["READERS", "Job", "Reader", "Run", "read_table", "reader_for", "recognise"]
+__all__ = ["READERS", "Job", "Reader", "Run", "options", "read_table", "reader_for", "recognise"]
 
 READERS = [
     csv.READER,
@@ -34,6 +34,11 @@ READERS = [
 """Where two claim a file, the earlier has it. The first also reads the files that none claims."""
 
 _CHARACTERS_TO_RECOGNISE = 200_000
+
+
+def options() -> dict[str, Option]:
+    """Every reader's options, by their keys."""
+    return {option.key: option for reader in READERS for option in reader.options}
 
 
 def reader_for(path: Path, table: Table) -> Reader:

@@ -15,6 +15,17 @@ MappingRow = tuple[int, Mapping[str, Any]]
 """A line number, and a value for each column. Nested mappings give dotted column names."""
 
 
+@dataclass(frozen=True)
+class Option:
+    """A key of `rows` with which a bundle picks one run from a harness's log. Only its reader names it."""
+
+    key: str
+    description: str
+    """For the schema."""
+    picks_the_system: bool = False
+    """Whether its choices are different systems, and not different ways of scoring one."""
+
+
 @dataclass
 class Job:
     """One file to read. Most readers need only `path` and `table.encoding`."""
@@ -47,8 +58,7 @@ class Reader:
     """A harness's rows come with their roles as column names, and cannot be a queue's log."""
     outcome_words: Mapping[str, str] = field(default_factory=dict)
     """The format's own outcome words, folded, and the outcome that each means."""
-    option_keys: tuple[str, ...] = ()
-    """The keys of `rows` with which this reader picks one run or sheet from a file."""
+    options: tuple[Option, ...] = ()
     unit: str = "line"
     """What a row's number counts, for messages."""
     slice_prefixes: tuple[str, ...] = ("",)

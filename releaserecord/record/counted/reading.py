@@ -7,6 +7,8 @@ from releaserecord.record.counted.withheld import Shown, ShownFilter
 
 Extent = Literal["whole", "part", "unknown"]
 """Whether a harness's log is of a whole data set, of a chosen part, or cannot show which."""
+TABLE_OPTIONS = ("sheet", "records", "match", "subtotals", "decimal")
+"""The keys of `Mapping.options` that any file may have."""
 
 
 class Join(Stored):
@@ -28,7 +30,7 @@ class Mapping(Stored):
     values: dict[str, list[Shown]] = {}
     """Meaning → the words that the bundle listed for it."""
     options: dict[str, Shown] = {}
-    """The other keys of `rows` that decide what is counted, such as `scorer` or `match`."""
+    """The other keys of `rows` that decide what is counted: `TABLE_OPTIONS`, and a harness's own."""
     joins: list[Join] = []
 
 

@@ -1,6 +1,6 @@
 """How a file's columns and words decided what was right, in words that an approver can check against the file."""
 
-from releaserecord.record.counted.reading import Mapping
+from releaserecord.record.counted.reading import TABLE_OPTIONS, Mapping
 from releaserecord.record.counted.withheld import Private, Shown, ShownFilter, Withheld
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words.prose import Text, cap, joined, line, named
@@ -63,9 +63,9 @@ def _origin(assessed: AssessedEvaluation, mapping: Mapping, is_harness: bool) ->
         return _column(mapping, "outcome")
     if "label" in mapping.columns and not is_harness:
         return joined(", ", [_comparison(mapping), _MATCHES.get(shown_text(mapping.options.get("match", "")))])
-    for key in ("scorer", "metric"):
-        if key in mapping.options:
-            return line(f"the harness's {key} ", quoted(mapping.options[key]))
+    picked = [line(f"{key} ", quoted(value)) for key, value in mapping.options.items() if key not in TABLE_OPTIONS]
+    if picked:
+        return line("the harness's own scores, for the ", joined(" and the ", picked))
     return "the harness's own scores"
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from releaserecord.bundle.keys.rows import Rows
 from releaserecord.counting.files import refusal
-from releaserecord.counting.readers.reader import Job
+from releaserecord.counting.readers.reader import Job, Option
 from releaserecord.problems import Problem, quoted
 from releaserecord.record.counted.reading import Extent
 
@@ -17,26 +17,32 @@ _PATH_OR_ADDRESS = re.compile(r"(^|[:/])[/~.]|\\")
 _NUMBER = re.compile(r"-?[0-9]{1,40}(\.[0-9]{1,40})?([eE][-+]?[0-9]{1,3})?")
 
 
-def rows_of(job: Job) -> Rows:
-    """The bundle's `rows`, whose keys pick one run. A harness's reader is never given a queue's log."""
+def chosen_for(job: Job, option: Option) -> str | None:
+    """What the bundle gives for an option. A harness's reader is never given a queue's log."""
     assert isinstance(job.table, Rows)
-    return job.table
+    return job.table.option(option.key)
 
 
-def check_choice(job: Job, key: str, chosen: str | None, choices: Collection[str]) -> None:
-    """Raises Refusal unless `chosen` is among the choices, or nothing is chosen and there is at most one.
+def check_choice(job: Job, option: Option, choices: Collection[str]) -> None:
+    """Raises Refusal unless what the bundle chose is among the choices, or it chose none and there is at most one."""
+    chosen = chosen_for(job, option)
+    if chosen is None:
+        check_only_one(job, option, choices)
+    elif chosen not in choices:
+        listed = quoted(sorted(choices), 40)
+        message = f"`{chosen}` does not pick one {option.key} of {job.path.name}, which has {listed}"
+        raise refusal("several-runs", job.path, message, f"pick one with `rows.{option.key}`")
 
-    With nothing chosen, a reader reads just one of the choices, which is all that `init` needs.
-    """
-    listed = quoted(sorted(choices), 40)
-    if chosen is None and len(choices) > 1:
-        job.choices[key] = sorted(choices)
-        if not job.wanted.takes_any_run:
-            message = f"{job.path.name} holds more than one {key}, and they are never pooled: {listed}"
-            raise refusal("several-runs", job.path, message, f"pick one with `rows.{key}`")
-    if chosen is not None and chosen not in choices:
-        message = f"`{chosen}` does not pick one {key} of {job.path.name}, which has {listed}"
-        raise refusal("several-runs", job.path, message, f"pick one with `rows.{key}`")
+
+def check_only_one(job: Job, option: Option, choices: Collection[str]) -> None:
+    """Raises Refusal if several choices are left. `init` is told of them instead, and so a reader reads just one."""
+    if len(choices) <= 1:
+        return
+    job.choices[option.key] = sorted(choices)
+    if not job.wanted.takes_any_run:
+        listed = quoted(sorted(choices), 40)
+        message = f"{job.path.name} holds more than one {option.key}, and they are never pooled: {listed}"
+        raise refusal("several-runs", job.path, message, f"pick one with `rows.{option.key}`")
 
 
 def stopped_early(path: Path, found: int, planned: int, unit: str, fix: str | None = None) -> Problem:

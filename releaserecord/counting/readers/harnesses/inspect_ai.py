@@ -12,12 +12,12 @@ from releaserecord.bundle import limits
 from releaserecord.counting.files import open_text, refusal
 from releaserecord.counting.readers.harnesses.harness import (
     check_choice,
+    chosen_for,
     dig,
     extent_of,
     list_at,
     model_names,
     number,
-    rows_of,
     stopped_early,
     text_at,
     whole_number,
@@ -26,7 +26,7 @@ from releaserecord.counting.readers.json.mappings import flatten
 from releaserecord.counting.readers.json.shapes import is_named_as_json
 from releaserecord.counting.readers.json.values import JsonFile, JsonObject
 from releaserecord.counting.readers.loaded import Run
-from releaserecord.counting.readers.reader import Job, MappingRow, Reader
+from releaserecord.counting.readers.reader import Job, MappingRow, Option, Reader
 from releaserecord.problems import Problem, Refusal
 from releaserecord.text import fold
 
@@ -41,6 +41,13 @@ else:
 _OUTCOME_WORDS = {"c": "right", "i": "wrong", "p": "wrong"}
 _SAMPLE_MEMBER = re.compile(r"samples/.*_epoch_\d+(\.json|/sample\.json)", re.DOTALL)
 _KEPT_FIELDS = ("epoch", "target", "metadata", "scores", "output")
+_WORTH = {"c": 1, "p": 0.5, "i": 0, "n": 0, "true": 1, "yes": 1, "false": 0, "no": 0}
+"""As Inspect's own metrics count them."""
+_MODEL_OPTION = re.compile(r"(.*_)?(model|grader|judge)s?(_name)?")
+_GRADING_ROLE = re.compile(r".*(grader|judge).*")
+_NEEDS_NO_MODEL = re.compile(r"(match|includes|exact|f1|pattern|answer|choice|math)[0-9]*")
+
+_SCORER = Option("scorer", "Inspect: the scorer, or `scorer.key` when its value is a mapping.")
 
 
 def _recognises(path: Path, start: str) -> bool:
@@ -50,12 +57,12 @@ def _recognises(path: Path, start: str) -> bool:
 
 
 def _read(job: Job) -> Iterator[MappingRow]:
-    chosen = rows_of(job).scorer
+    chosen = chosen_for(job, _SCORER)
     has_scorer = job.wanted.needs_outcome or chosen is not None
     header: JsonObject = {}
     scorers: set[str] = set()
     items: set[str] = set()
-    graders = Graders()
+    graders = _Graders()
     count = edited = 0
     for sample in _samples(job, header):
         count += 1
@@ -71,7 +78,7 @@ def _read(job: Job) -> Iterator[MappingRow]:
             row["outcome"] = None
         yield count, row
     if has_scorer:
-        _check_scorer(job, chosen, scorers)
+        _check_scorer(job, scorers)
     judges = {name: graders.of(header, name) for name in sorted(scorers)}
     _check_count(job.path, header, count)
     set_size = whole_number(dig(header, "eval", "dataset", "samples"))
@@ -94,7 +101,7 @@ def _row(sample: JsonObject, scores: JsonObject, scorer: str) -> JsonObject:
     row["outcome"] = _outcome(sample, scores, scorer)
     if sample.get("invalidation"):
         scores = dict.fromkeys(scores)
-    return row | score_columns(scores) | usage_columns(sample)
+    return row | _score_columns(scores) | _usage_columns(sample)
 
 
 def _unfinished(path: Path, header: JsonObject, count: int) -> Problem | None:
@@ -107,7 +114,7 @@ def _unfinished(path: Path, header: JsonObject, count: int) -> Problem | None:
 def _judge_of_outcome(job: Job, judges: dict[str, str]) -> str:
     if not job.wanted.needs_outcome:
         return ""
-    return judges.get(rows_of(job).scorer or min(judges, default=""), "")
+    return judges.get(chosen_for(job, _SCORER) or min(judges, default=""), "")
 
 
 def _column_judges(judges: dict[str, str]) -> dict[str, str]:
@@ -179,14 +186,14 @@ def _check_count(path: Path, header: JsonObject, count: int) -> None:
         raise Refusal(stopped_early(path, count, max(expected, _planned_samples(header)), "samples"))
 
 
-def _check_scorer(job: Job, chosen: str | None, scorers: set[str]) -> None:
+def _check_scorer(job: Job, scorers: set[str]) -> None:
     choices = set()
     for name in scorers:
         # A failed score is a bare NaN even where the scorer's other values are mappings.
         if not any(other.startswith(f"{name}.") for other in scorers):
             choices.add(name)
     if choices:
-        check_choice(job, "scorer", chosen, choices)
+        check_choice(job, _SCORER, choices)
 
 
 def _samples(job: Job, header: JsonObject) -> Iterator[JsonObject]:
@@ -231,27 +238,7 @@ def _member(path: Path, archive: zipfile.ZipFile, name: str) -> JsonObject:
         return JsonFile(file, path / name).next_object()
 
 
-READER = Reader(
-    "inspect",
-    _read,
-    suffixes=(".eval",),
-    recognises=_recognises,
-    is_harness=True,
-    outcome_words=_OUTCOME_WORDS,
-    option_keys=("scorer",),
-    unit="sample",
-    slice_prefixes=("metadata.",),
-)
-
-
-_WORTH = {"c": 1, "p": 0.5, "i": 0, "n": 0, "true": 1, "yes": 1, "false": 0, "no": 0}
-"""As Inspect's own metrics count them."""
-_MODEL_OPTION = re.compile(r"(.*_)?(model|grader|judge)s?(_name)?")
-_GRADING_ROLE = re.compile(r".*(grader|judge).*")
-_NEEDS_NO_MODEL = re.compile(r"(match|includes|exact|f1|pattern|answer|choice|math)[0-9]*")
-
-
-def score_columns(scores: JsonObject) -> JsonObject:
+def _score_columns(scores: JsonObject) -> JsonObject:
     """`passed.NAME` and `score.NAME` for each scorer. Only a full score passes."""
     columns: JsonObject = {}
     for scorer, value in scores.items():
@@ -261,7 +248,7 @@ def score_columns(scores: JsonObject) -> JsonObject:
     return columns
 
 
-def usage_columns(sample: JsonObject) -> JsonObject:
+def _usage_columns(sample: JsonObject) -> JsonObject:
     """What a sample took, with every model that it called."""
     seconds = number(sample.get("total_time"))
     return {
@@ -282,7 +269,7 @@ def _total_usage(sample: JsonObject, key: str) -> str | None:
     return f"{sum(filter(None, parts)):f}"
 
 
-class Graders:
+class _Graders:
     """Finds the model behind each scorer, from the calls that it made, or else from how it was set up."""
 
     def __init__(self) -> None:
@@ -331,3 +318,16 @@ def _options(header: JsonObject, scorer: str) -> Iterator[tuple[str, object]]:
     for options in given:
         if isinstance(options, dict):
             yield from options.items()
+
+
+READER = Reader(
+    "inspect",
+    _read,
+    suffixes=(".eval",),
+    recognises=_recognises,
+    is_harness=True,
+    outcome_words=_OUTCOME_WORDS,
+    options=(_SCORER,),
+    unit="sample",
+    slice_prefixes=("metadata.",),
+)

@@ -10,16 +10,16 @@ from pathlib import Path
 from releaserecord.counting.files import open_text, refusal
 from releaserecord.counting.readers.harnesses.harness import (
     check_choice,
+    chosen_for,
     dig,
     extent_of,
-    rows_of,
     text_at,
     whole_number,
 )
 from releaserecord.counting.readers.json.shapes import is_named_as_json
 from releaserecord.counting.readers.json.values import JsonFile, JsonObject, Placed
 from releaserecord.counting.readers.loaded import Run
-from releaserecord.counting.readers.reader import Job, MappingRow, Reader
+from releaserecord.counting.readers.reader import Job, MappingRow, Option, Reader
 from releaserecord.problems import Problem
 from releaserecord.text import fold
 
@@ -29,6 +29,9 @@ _NOT_METRICS = {"doc_id", "doc", "target", "arguments", "resps", "filtered_resps
 _MUTUAL_INFORMATION = "acc_mutual_info"
 _LATEST_SECONDS = 10**10
 _WHERE_LOWER_IS_BETTER = {"1": "wrong", "true": "wrong", "0": "right", "false": "right"}
+
+_METRIC = Option("metric", "lm-evaluation-harness: the metric that is the outcome.")
+_FILTER = Option("filter", "lm-evaluation-harness: the filter.")
 
 
 @dataclass(frozen=True)
@@ -57,7 +60,7 @@ def _recognises(path: Path, start: str) -> bool:
 
 
 def _read(job: Job) -> Iterator[MappingRow]:
-    chosen = rows_of(job).metric
+    chosen = chosen_for(job, _METRIC)
     results = _results_beside(job.path)
     metrics: dict[str, None] = {}
     count = last_doc_id = 0
@@ -66,7 +69,6 @@ def _read(job: Job) -> Iterator[MappingRow]:
         count += 1
         last_doc_id = max(last_doc_id, whole_number(sample["doc_id"]) or 0)
         metrics.update(dict.fromkeys(_metrics(sample)))
-        # With no metric chosen the first will do, as a file with several is refused below.
         metric = chosen or next(iter(metrics), "")
         lower_is_better = dig(results.higher_is_better, metric) is False
         if lower_is_better:
@@ -77,13 +79,13 @@ def _read(job: Job) -> Iterator[MappingRow]:
             row["score"] = repr(confidence)
         yield line, row
     if count:
-        check_choice(job, "metric", chosen, metrics)
+        check_choice(job, _METRIC, metrics)
     job.run = replace(_run(job.path, results, count, last_doc_id), lower_is_better=lower_is_better)
 
 
 def _samples_of_one_filter(job: Job) -> Iterator[Placed]:
     """A file holds each document once for each filter."""
-    chosen = rows_of(job).filter
+    chosen = chosen_for(job, _FILTER)
     filters: dict[str, None] = {}
     unfiltered: set[str] = set()
     for line, sample in _samples(job):
@@ -99,7 +101,7 @@ def _samples_of_one_filter(job: Job) -> Iterator[Placed]:
         unfiltered.add(doc_id)
         yield line, sample
     if filters:
-        check_choice(job, "filter", chosen, filters)
+        check_choice(job, _FILTER, filters)
 
 
 def _samples(job: Job) -> Iterator[Placed]:
@@ -207,6 +209,6 @@ READER = Reader(
     _read,
     recognises=_recognises,
     is_harness=True,
-    option_keys=("metric", "filter"),
+    options=(_METRIC, _FILTER),
     slice_prefixes=("doc.", "metadata."),
 )

@@ -13,11 +13,12 @@ from typing import NamedTuple
 from releaserecord.counting.files import open_text, refusal
 from releaserecord.counting.readers.harnesses.harness import (
     check_choice,
+    check_only_one,
+    chosen_for,
     dig,
     list_at,
     model_names,
     number,
-    rows_of,
     stopped_early,
     text_at,
     whole_number,
@@ -25,12 +26,23 @@ from releaserecord.counting.readers.harnesses.harness import (
 from releaserecord.counting.readers.json.shapes import is_named_as_json
 from releaserecord.counting.readers.json.values import JsonFile, JsonObject, Placed
 from releaserecord.counting.readers.loaded import Run
-from releaserecord.counting.readers.reader import Job, MappingRow, Reader
+from releaserecord.counting.readers.reader import Job, MappingRow, Option, Reader
 from releaserecord.problems import Refusal
 from releaserecord.text import fold
 
 _FAILED_BY_ERROR = "2"
 _KEPT_FIELDS = ("vars", "metadata", "response", "namedScores", "testCase")
+_MODEL_GRADED = re.compile(
+    r"(not-)?(.*-rubric|factuality|model-graded-.*|g-eval|.*-relevance|context-.*|select-best|pi|classifier"
+    r"|moderation|similar(:.*)?|trajectory:goal-success|promptfoo:redteam:.*)"
+)
+_DEFAULT_GRADER = "promptfoo's default grader"
+_FINISH_THE_RUN = (
+    "finish the run. A `--filter-…` option looks the same in the file: to run a part, give it a config of its own"
+)
+
+_PROVIDER = Option("provider", "promptfoo: the provider's label or id.", picks_the_system=True)
+_PROMPT = Option("prompt", "promptfoo: the prompt's label or id.", picks_the_system=True)
 
 
 class _Pairing(NamedTuple):
@@ -48,7 +60,7 @@ def _recognises(path: Path, start: str) -> bool:
 def _read(job: Job) -> Iterator[MappingRow]:
     repeats: Counter[str] = Counter()
     tests = _Tests()
-    graders = Graders()
+    graders = _Graders()
     for line, result in _results_of_one_pairing(job):
         test = tests.key_of(result)
         repeats[test] += 1
@@ -58,7 +70,7 @@ def _read(job: Job) -> Iterator[MappingRow]:
         row["outcome"] = _outcome(result)
         row["prediction"] = _output(result)
         graders.note(result)
-        yield line, row | assertion_columns(result) | usage_columns(result)
+        yield line, row | _assertion_columns(result) | _usage_columns(result)
     judges: dict[str, str] = {}
     for name, judge in graders.by_name.items():
         judges |= {f"passed.{name}": judge, f"score.{name}": judge, f"namedScores.{name}": judge}
@@ -98,10 +110,10 @@ def _outcome(result: JsonObject) -> object:
         # With an output and no grade, it is the grader that failed, and the answer may well be wrong.
         has_output = dig(result, "response", "output") not in (None, "")
         return None if has_output and not grading else "errored"
-    if grader_failed(grading):
+    if _grader_failed(grading):
         return None
-    assertions = assertions_of(result)
-    if any(map(has_weight, assertions)):
+    assertions = _assertions_of(result)
+    if any(map(_has_weight, assertions)):
         return result["success"]
     if result["success"] or assertions:
         return None  # nothing judged it, whatever was logged
@@ -120,7 +132,7 @@ def _output(result: JsonObject) -> str:
 
 def _results_of_one_pairing(job: Job) -> Iterator[Placed]:
     """The results that the bundle's `provider` and `prompt` pick. Raises Refusal unless they are of one pairing."""
-    rows = rows_of(job)
+    provider, prompt = chosen_for(job, _PROVIDER), chosen_for(job, _PROMPT)
     providers: set[str] = set()
     prompts: set[str] = set()
     picked: dict[_Pairing, None] = {}
@@ -131,22 +143,22 @@ def _results_of_one_pairing(job: Job) -> Iterator[Placed]:
         pairing = _pairing(job.path, line, result)
         tests_run.add(str(result.get("testIdx")))
         providers.add(pairing.provider)
-        if rows.provider not in (None, pairing.provider, text_at(result, "provider", "id")):
+        if provider not in (None, pairing.provider, text_at(result, "provider", "id")):
             continue
         prompts.add(pairing.prompt)
-        if rows.prompt in (None, pairing.prompt, pairing.prompt_number, str(result.get("promptId"))):
+        if prompt in (None, pairing.prompt, pairing.prompt_number, str(result.get("promptId"))):
             picked[pairing] = None
             if pairing == next(iter(picked)):
                 count += 1
                 yield line, result
     if picked:
         _check_one_pairing(job, list(picked))
-        run = compare_with_plan(job.path, summary, count, len(tests_run))
+        run = _compare_with_plan(job.path, summary, count, len(tests_run))
         job.run = replace(run, model=next(iter(picked)).provider, date=text_at(summary, "timestamp"))
     elif prompts:
-        check_choice(job, "prompt", rows.prompt, prompts)
+        check_choice(job, _PROMPT, prompts)
     else:
-        check_choice(job, "provider", rows.provider, providers)
+        check_choice(job, _PROVIDER, providers)
 
 
 def _pairing(path: Path, line: int, result: JsonObject) -> _Pairing:
@@ -158,11 +170,11 @@ def _pairing(path: Path, line: int, result: JsonObject) -> _Pairing:
 
 def _check_one_pairing(job: Job, pairings: list[_Pairing]) -> None:
     first = pairings[0]
-    check_choice(job, "provider", None, {pairing.provider for pairing in pairings})
+    check_only_one(job, _PROVIDER, {pairing.provider for pairing in pairings})
     of_provider = [pairing for pairing in pairings if pairing.provider == first.provider]
-    check_choice(job, "prompt", None, {pairing.prompt for pairing in of_provider})
+    check_only_one(job, _PROMPT, {pairing.prompt for pairing in of_provider})
     # Prompts with the same label differ by number.
-    check_choice(job, "prompt", None, {other.prompt_number for other in of_provider if other.prompt == first.prompt})
+    check_only_one(job, _PROMPT, {other.prompt_number for other in of_provider if other.prompt == first.prompt})
 
 
 def _results(job: Job, summary: JsonObject) -> Iterator[Placed]:
@@ -192,45 +204,27 @@ def _unsupported(path: Path, line: int | None = None) -> Refusal:
     return refusal("unsupported-log", path, f"{path.name} is not promptfoo output of format 3", line=line)
 
 
-READER = Reader(
-    "promptfoo",
-    _read,
-    recognises=_recognises,
-    is_harness=True,
-    option_keys=("provider", "prompt"),
-    slice_prefixes=("metadata.", "vars."),
-    abstains_in_words=True,
-)
-
-
-_MODEL_GRADED = re.compile(
-    r"(not-)?(.*-rubric|factuality|model-graded-.*|g-eval|.*-relevance|context-.*|select-best|pi|classifier"
-    r"|moderation|similar(:.*)?|trajectory:goal-success|promptfoo:redteam:.*)"
-)
-_DEFAULT_GRADER = "promptfoo's default grader"
-
-
-def assertions_of(result: JsonObject) -> list[object]:
+def _assertions_of(result: JsonObject) -> list[object]:
     """The test's assertions. An export that was stripped of them still has those that were graded."""
     graded = [dig(component, "assertion") for component in list_at(result, "gradingResult", "componentResults")]
     return list_at(result, "testCase", "assert") or graded
 
 
-def grader_failed(grading: object) -> bool:
+def _grader_failed(grading: object) -> bool:
     """Whether a grade, or any part of it, is a grader's error."""
     components = list_at(grading, "componentResults")
-    return bool(dig(grading, "metadata", "graderError")) or any(map(grader_failed, components))
+    return bool(dig(grading, "metadata", "graderError")) or any(map(_grader_failed, components))
 
 
-def has_weight(assertion: object) -> bool:
+def _has_weight(assertion: object) -> bool:
     """An assertion of weight 0 always passes. A set of assertions weighs nothing if none of its members does."""
     if fold(str(dig(assertion, "weight"))) == "0":
         return False
     members = list_at(assertion, "assert")
-    return not members or any(map(has_weight, members))
+    return not members or any(map(_has_weight, members))
 
 
-def assertion_columns(result: JsonObject) -> JsonObject:
+def _assertion_columns(result: JsonObject) -> JsonObject:
     """`passed.NAME` and `score.NAME`. Assertions that share a name must all pass, and give their lowest score."""
     by_name: defaultdict[str, list[object]] = defaultdict(list)
     for component in _components(result.get("gradingResult")):
@@ -243,7 +237,7 @@ def assertion_columns(result: JsonObject) -> JsonObject:
     return columns
 
 
-def usage_columns(result: JsonObject) -> JsonObject:
+def _usage_columns(result: JsonObject) -> JsonObject:
     """What the answer took. One from promptfoo's cache shows nothing of that."""
     columns = {
         "latency_ms": result.get("latencyMs"),
@@ -255,7 +249,7 @@ def usage_columns(result: JsonObject) -> JsonObject:
     return columns
 
 
-class Graders:
+class _Graders:
     """The models that graded a run's assertions."""
 
     def __init__(self) -> None:
@@ -266,13 +260,13 @@ class Graders:
         """Takes in one result."""
         default = model_names(dig(result, "testCase", "options", "provider")) or [_DEFAULT_GRADER]
         graded = [_assertion_in(component) for component in _components(result.get("gradingResult"))]
-        for assertion in [*assertions_of(result), *graded]:
+        for assertion in [*_assertions_of(result), *graded]:
             self._note_assertion(assertion, default, names=[], decides=True)
 
     def _note_assertion(self, assertion: object, default: list[str], names: list[str], decides: bool) -> None:
         """`names` are those of the sets that hold it."""
         names = [*names, _name(assertion)]
-        decides = decides and has_weight(assertion)
+        decides = decides and _has_weight(assertion)
         for member in list_at(assertion, "assert"):
             self._note_assertion(member, default, names, decides)
         if _MODEL_GRADED.fullmatch(text_at(assertion, "type")):
@@ -308,8 +302,8 @@ def _name(assertion: object) -> str:
 
 
 def _passed(components: list[object]) -> bool | None:
-    weighed = [component for component in components if has_weight(_assertion_in(component))]
-    graded = [component for component in weighed if not grader_failed(component)]
+    weighed = [component for component in components if _has_weight(_assertion_in(component))]
+    graded = [component for component in weighed if not _grader_failed(component)]
     if not all(dig(component, "pass") is True for component in graded):
         return False
     if graded and len(graded) == len(weighed):
@@ -320,12 +314,9 @@ def _passed(components: list[object]) -> bool | None:
 def _lowest_score(components: list[object]) -> str | None:
     scores = [number(dig(component, "score")) for component in components]
     known = [score for score in scores if score is not None]
-    if len(known) < len(scores) or any(map(grader_failed, components)):
+    if len(known) < len(scores) or any(map(_grader_failed, components)):
         return None
     return f"{min(known):f}"
-
-
-_FIX = "finish the run. A `--filter-…` option looks the same in the file: to run a part, give it a config of its own"
 
 
 @dataclass(frozen=True)
@@ -339,7 +330,7 @@ class _Test:
     """False if it is only for some providers or prompts."""
 
 
-def compare_with_plan(path: Path, summary: JsonObject, results: int, tests_run: int) -> Run:
+def _compare_with_plan(path: Path, summary: JsonObject, results: int, tests_run: int) -> Run:
     """What a `.json` file shows of its run's extent.
 
     `results` are those of one provider and prompt. `tests_run` counts every test and repeat that any of them ran.
@@ -355,7 +346,11 @@ def compare_with_plan(path: Path, summary: JsonObject, results: int, tests_run: 
     if dig(summary, "runtimeOptions", "filterRange"):
         return Run(extent="part", set_size=set_size)
     if results < fewest:
-        return Run(extent="part", set_size=set_size, unfinished=stopped_early(path, results, fewest, "results", _FIX))
+        return Run(
+            extent="part",
+            set_size=set_size,
+            unfinished=stopped_early(path, results, fewest, "results", _FINISH_THE_RUN),
+        )
     return Run(extent="unknown")
 
 
@@ -393,3 +388,14 @@ def _variants(default_variables: object, own_variables: object) -> int:
             variables |= given
     lists = [value for value in variables.values() if isinstance(value, list) and value]
     return math.prod(len(items) for items in lists if isinstance(items[0], str))
+
+
+READER = Reader(
+    "promptfoo",
+    _read,
+    recognises=_recognises,
+    is_harness=True,
+    options=(_PROVIDER, _PROMPT),
+    slice_prefixes=("metadata.", "vars."),
+    abstains_in_words=True,
+)

@@ -117,7 +117,7 @@ def _listed(places: list[RowsAt]) -> str:
     return ", ".join(f"`{place.records}` ({place.rows:,})" for place in places[:_MOST_PLACES_SHOWN])
 
 
-READER = Reader("json", _read, suffixes=_SUFFIXES, option_keys=("records",), missing_column_hint=_HARNESS_HINT)
+READER = Reader("json", _read, suffixes=_SUFFIXES, missing_column_hint=_HARNESS_HINT)
 
 
 _INDEX = "index"

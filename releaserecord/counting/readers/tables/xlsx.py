@@ -178,4 +178,4 @@ def _awaits_computing(path: Path, file: BinaryIO) -> bool:
     return any(re.search(rb"""fullCalcOnLoad=["'](1|true)""", book) for book in books)
 
 
-READER = Reader("xlsx", _read, suffixes=(".xlsx", ".xlsm"), option_keys=("sheet",), unit="row")
+READER = Reader("xlsx", _read, suffixes=(".xlsx", ".xlsm"), unit="row")

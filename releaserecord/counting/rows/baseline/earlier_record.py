@@ -16,7 +16,7 @@ SAY_WHY_UNCHANGED = (
     "give the results of the system that runs today; if they really are the same, as when only a threshold or the "
     "runtime changed, say why in `baseline.unchanged`"
 )
-_KEYS_THAT_PICK_A_RUN = ("outcome", "prediction", "positive_score", "provider", "prompt", "sheet")
+_KEYS_THAT_PICK_A_RUN = ("outcome", "prediction", "positive_score", "sheet")
 
 
 @dataclass(frozen=True)
@@ -73,6 +73,9 @@ def has_other_results(earlier: Earlier, now: Tested, reading: Reading | None, pl
 
 def _choices(reading: Reading | None) -> dict[str, list[Shown]]:
     """What picked one run from a file that may hold several: each filter or key, with its values."""
+    # Imported here so that a bundle with no rows does not wait for DuckDB.
+    from releaserecord.counting.readers import options
+
     if reading is None:
         return {}
     choices = {f"where.{column}": values for column, values in by_folded_column(reading.where).items()}
@@ -80,7 +83,8 @@ def _choices(reading: Reading | None) -> dict[str, list[Shown]]:
         choices["model"] = [reading.model]
     if reading.mapping:
         named = reading.mapping.columns | reading.mapping.options
-        choices |= {key: [named[key]] for key in _KEYS_THAT_PICK_A_RUN if key in named}
+        keys = [*_KEYS_THAT_PICK_A_RUN, *(key for key, option in options().items() if option.picks_the_system)]
+        choices |= {key: [named[key]] for key in keys if key in named}
         choices["joined results"] = [_joined_results(reading.mapping)]
     return choices
 

@@ -9,9 +9,8 @@ from releaserecord.counting.rows.interpret.requests import Requests, Totals, tot
 from releaserecord.counting.rows.load.file import RowsFile
 from releaserecord.counting.rows.load.joining import JoinedFile
 from releaserecord.record.counted.outcome import Outcome, Scope
-from releaserecord.record.counted.reading import Join, LeftOut, Mapping, Reading, ScoreBand
+from releaserecord.record.counted.reading import TABLE_OPTIONS, Join, LeftOut, Mapping, Reading, ScoreBand
 
-_TABLE_OPTIONS = ("sheet", "records", "match", "subtotals", "decimal")
 _RESULTS = {"r_prediction", "r_outcome", "r_score", "r_positive_score", "r_abstained", "r_rank"}
 
 
@@ -23,11 +22,9 @@ def mapping_of(file: RowsFile) -> Mapping:
     for role in Columns.model_fields:
         if file.has(role) and _is_users_column(file, role):
             columns[role] = shown_name(file.loaded, file.loaded.column(f"r_{role}"))
-    options = {}
-    for key in (*reader.option_keys, *_TABLE_OPTIONS):
-        value = getattr(rows, key)
-        if value:
-            options[key] = shown_name(file.loaded, value)
+    given = {option.key: rows.option(option.key) for option in reader.options}
+    given |= {key: getattr(rows, key) for key in TABLE_OPTIONS}
+    options = {key: shown_name(file.loaded, value) for key, value in given.items() if value}
     values = {meaning: shown_words(words) for meaning, words in rows.values if words}
     if file.loaded.run.lower_is_better:
         values.setdefault("right", ["0"])

@@ -80,7 +80,7 @@ def _typed_baseline(kind):
         return counts(120, 100, 10)
     whole = {"coverage": {"eligible": 120, "answered": 120}}
     if kind == "ranking":
-        return whole | {"label_completion": {"labelled": 360, "unlabelled": 0}, "wrong": 100}
+        return whole | {"label_completion": {"labelled": 360, "unlabelled": 0}, "relevant": 260}
     confusion = {"a": {"a": 35, "b": 5}, "b": {"b": 40}, "c": {"a": 4, "c": 36}}
     labels = {"labelled": 120, "unlabelled": 0}
     return whole | {"label_completion": labels, "support": dict.fromkeys("abc", 40), "confusion": confusion}
@@ -103,7 +103,8 @@ def bundle_of(world, draw):
     bundle = edit({"answers": ROWS, "classes": CLASS_ROWS, "ranking": RANKING}[world["kind"]], changes)
     if world["test"] == "regression" and world["kind"] != "ranking":
         bundle["evaluations"]["main"] = edit(bundle, {})["evaluations"]["e"]
-        bundle = edit(bundle, {E + "dataset.split": "regression", E + "costs": DROP, E + "gates": []})
+        suite = {E + "dataset.split": "regression", E + "costs": DROP, E + "gates": [{"metric": "wrong", "at_most": 0}]}
+        bundle = edit(bundle, suite)
     return bundle, files
 
 

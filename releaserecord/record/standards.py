@@ -8,7 +8,6 @@ from releaserecord.record.base import WITHOUT_DEFAULTS, Stored
 from releaserecord.record.counted.bundle import Counted
 from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.gate import Gate
-from releaserecord.record.counted.slices import find_slice, value_in
 from releaserecord.text import fold
 
 
@@ -36,7 +35,7 @@ class Lack(StrEnum):
 
 
 class Shortfall(Stored):
-    """One way in which a bundle does not meet the standards. `report.standards.shortfall_text` words it."""
+    """One way in which a bundle does not meet the standards. `report.words.standards.shortfall_text` words it."""
 
     lack: Lack
     system: str
@@ -76,7 +75,7 @@ def answers_a_standard(gate: Gate, name: str, evaluation: Evaluation, required: 
     """Whether this gate of the evaluation `name` meets a standard, for any one of the standard's classes."""
     for standard in standards_on(name, required):
         for part in _by_class(standard):
-            if _judges_the_same(gate, part, evaluation) and _is_no_looser(gate, part):
+            if _meets(gate, part, evaluation):
                 return True
     return False
 
@@ -102,13 +101,13 @@ def _shortfalls_of(standard: Standard, listed_name: str, counted: Counted) -> It
 def _shortfall_in(counted: Counted, name: str, standard: Standard) -> Iterator[Shortfall]:
     evaluation = counted.evaluations[name]
     no_gate = Shortfall(lack=Lack.NO_GATE, system=counted.release.system, evaluation=name, standard=standard)
-    alike = [gate for gate in evaluation.gates if _judges_the_same(gate, standard, evaluation)]
+    alike = [gate for gate in evaluation.gates if _meets(gate.with_limit(standard.limit), standard, evaluation)]
     # A suite's cases are picked by hand, and only there does a count include the cases left unanswered.
     if evaluation.is_regression != (standard.split == "regression"):
         yield no_gate.but(lack=Lack.OTHER_SPLIT)
     elif not alike:
         yield no_gate
-    elif not any(_is_no_looser(gate, standard) for gate in alike):
+    elif not any(_meets(gate, standard, evaluation) for gate in alike):
         yield no_gate.but(lack=Lack.LOOSER_LIMIT, looser_gate=evaluation.gates.index(alike[0]))
 
 
@@ -117,35 +116,7 @@ def _by_class(standard: Standard) -> list[Standard]:
     return [standard.but(classes=[name]) for name in standard.classes] or [standard]
 
 
-def _judges_the_same(gate: Gate, standard: Standard, evaluation: Evaluation) -> bool:
-    if _figure_of(gate) != _figure_of(standard) or gate.rule != standard.rule:
-        return False
-    judged = set(map(fold, evaluation.classes_of(gate)))
-    wanted = set(map(fold, evaluation.classes_of(standard)))
-    return wanted <= judged and _covers_the_slice(gate, standard, evaluation)
-
-
-def _figure_of(gate: Gate) -> tuple[object, ...]:
-    return gate.metric, fold(gate.check or ""), fold(gate.measure or ""), gate.percentile
-
-
-def _covers_the_slice(gate: Gate, standard: Standard, evaluation: Evaluation) -> bool:
-    if not standard.columns:
-        return not gate.columns
-    dimension = evaluation.dimension_of(standard)
-    if dimension is None or evaluation.dimension_of(gate) != dimension:
-        return False
-    if standard.each:
-        return bool(gate.each)
-    value = value_in(dimension, standard.where)
-    if gate.where:
-        return fold(value_in(dimension, gate.where)) == fold(value)
-    # `each` judges only the slices that the test has.
-    named = find_slice(evaluation.slices, dimension, value)
-    return named is not None and named.counts.coverage.eligible > 0
-
-
-def _is_no_looser(gate: Gate, standard: Standard) -> bool:
-    if standard.rule == "at_least":
-        return gate.limit >= standard.limit
-    return gate.limit <= standard.limit
+def _meets(gate: Gate, standard: Standard, evaluation: Evaluation) -> bool:
+    """The standard has one class at most. With none, it means the evaluation's positive class."""
+    [wanted] = evaluation.by_class(standard)
+    return any(part.is_at_least_as_strict_as(wanted, evaluation.gated_slices) for part in evaluation.by_class(gate))

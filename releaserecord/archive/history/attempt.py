@@ -47,6 +47,7 @@ def _note_of(evaluation: Evaluation, rows: Source | None) -> EvaluationNote:
         id_sample=tested.id_sample,
         policy=Setting(evaluation.policy.threshold, evaluation.policy.accept, cutoff),
         gates=_one_for_each_class(evaluation),
+        slices=evaluation.gated_slices or None,
         k=evaluation.k,
         requests=counts.coverage.eligible,
         labels=counts.label_completion.labelled,
@@ -82,10 +83,4 @@ def _measures_of(evaluation: Evaluation) -> dict[str, MeasureNote]:
 
 def _one_for_each_class(evaluation: Evaluation) -> list[Gate]:
     """So that a class dropped from a gate's list, or a new positive class, shows as a dropped gate."""
-    gates = []
-    for gate in evaluation.gates:
-        if classes := evaluation.classes_of(gate):
-            gates += [gate.but(classes=[name], why=None) for name in classes]
-        else:
-            gates.append(gate.but(why=None))
-    return gates
+    return [part.but(why=None) for gate in evaluation.gates for part in evaluation.by_class(gate)]

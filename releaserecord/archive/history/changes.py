@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from releaserecord.archive.history.loosening import is_easier, loosened_gates, name_now
 from releaserecord.record.counted.queue import WaitTarget
 from releaserecord.record.documents.archive_entry import Attempt, EvaluationNote
-from releaserecord.record.documents.history import Aspect, Changes, Difference, StricterGate, TargetChange
+from releaserecord.record.documents.history import Aspect, ChangedAspect, Changes, StricterGate, TargetChange
 from releaserecord.record.same_test import same_rows, same_test
 
 
@@ -24,12 +24,12 @@ def changes_between(before: Attempt, now: Attempt) -> Changes:
     )
 
 
-def _compare(what: Aspect, name: str, before: str | float | None, now: str | float | None) -> Iterator[Difference]:
+def _compare(what: Aspect, name: str, before: str | float | None, now: str | float | None) -> Iterator[ChangedAspect]:
     if before != now:
-        yield Difference(what=what, name=name, before=before, now=now)
+        yield ChangedAspect(what=what, name=name, before=before, now=now)
 
 
-def _artifacts(before: Attempt, now: Attempt) -> Iterator[Difference]:
+def _artifacts(before: Attempt, now: Attempt) -> Iterator[ChangedAspect]:
     old, new = before.artifact_names, now.artifact_names
     if old is None or new is None:
         return
@@ -37,7 +37,7 @@ def _artifacts(before: Attempt, now: Attempt) -> Iterator[Difference]:
         yield from _compare("artifact", name, old.get(name), new.get(name))
 
 
-def _owners(before: Attempt, now: Attempt) -> Iterator[Difference]:
+def _owners(before: Attempt, now: Attempt) -> Iterator[ChangedAspect]:
     if before.owner is None or now.owner is None:
         return
     yield from _compare("owner", "", before.owner, now.owner)
@@ -49,19 +49,19 @@ def _earlier_notes(before: Attempt, now: Attempt) -> dict[str, EvaluationNote]:
     return {name_now(name, before, now): note for name, note in before.evaluations.items()}
 
 
-def _evaluations(before: Attempt, now: Attempt) -> Iterator[Difference]:
+def _evaluations(before: Attempt, now: Attempt) -> Iterator[ChangedAspect]:
     earlier = _earlier_notes(before, now)
     for name in sorted(earlier | now.evaluations):
         if name not in earlier:
-            yield Difference(what="test-set", name=name, now=now.evaluations[name].dataset)
+            yield ChangedAspect(what="test-set", name=name, now=now.evaluations[name].dataset)
         elif name not in now.evaluations:
-            yield Difference(what="test-set", name=name, before=earlier[name].dataset)
+            yield ChangedAspect(what="test-set", name=name, before=earlier[name].dataset)
         else:
             yield from _settings(name, earlier[name], now.evaluations[name])
             yield from _test_set(name, earlier[name], now.evaluations[name])
 
 
-def _settings(name: str, before: EvaluationNote, now: EvaluationNote) -> Iterator[Difference]:
+def _settings(name: str, before: EvaluationNote, now: EvaluationNote) -> Iterator[ChangedAspect]:
     yield from _compare("threshold", name, before.policy.threshold, now.policy.threshold)
     yield from _compare("accept", name, before.policy.accept, now.policy.accept)
     yield from _compare("cutoff", name, before.policy.cutoff, now.policy.cutoff)
@@ -69,9 +69,9 @@ def _settings(name: str, before: EvaluationNote, now: EvaluationNote) -> Iterato
         yield from _compare("k", name, before.k, now.k)
 
 
-def _test_set(name: str, before: EvaluationNote, now: EvaluationNote) -> Iterator[Difference]:
+def _test_set(name: str, before: EvaluationNote, now: EvaluationNote) -> Iterator[ChangedAspect]:
     if not same_test(before, now):
-        yield Difference(what="test-set", name=name, before=before.dataset, now=now.dataset)
+        yield ChangedAspect(what="test-set", name=name, before=before.dataset, now=now.dataset)
     elif before.requests is not None and now.requests is not None:
         yield from _compare("test-size", name, before.requests, now.requests)
 

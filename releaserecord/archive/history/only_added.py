@@ -60,7 +60,7 @@ def settings_changed(before: EvaluationNote, now: EvaluationNote) -> list[Change
 
 def demands_eased(before: EvaluationNote, now: EvaluationNote) -> list[Change]:
     """What was asked of the system, and is gone or looser."""
-    limits = [gate.now for gate in gates_loosened("", before.gates, now.gates)]
+    limits = [gate.now for gate in gates_loosened("", before, now)]
     changes: list[Change] = []
     if None in limits:
         changes.append("gate-gone")

@@ -7,7 +7,7 @@ from pydantic import AfterValidator
 
 from releaserecord.record.base import SINCE_FORMAT_2, Amount, Count, Filter, Positioned, Share, Stored, in_position
 from releaserecord.record.counted.counts import Counts, Pairs, Point
-from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.gate import Gate, SliceNames
 from releaserecord.record.counted.named import Check, Measure
 from releaserecord.record.counted.paired import Paired
 from releaserecord.record.counted.reading import Reading
@@ -113,6 +113,20 @@ class Evaluation(Terms, Results, Positioned):
         if not gate.definition.per_class:
             return []
         return gate.classes or [str(self.positive_class)]
+
+    def by_class(self, gate: Gate) -> list[Gate]:
+        """The gate once for each class that it judges, with that class named."""
+        return [gate.but(classes=[name]) for name in self.classes_of(gate)] or [gate]
+
+    @property
+    def gated_slices(self) -> SliceNames:
+        """The slices that have requests, in each dimension that a gate names."""
+        gated = {self.dimension_of(gate) for gate in self.gates}
+        return {
+            dimension: [one.value for one in self.slices_of(dimension) if one.counts.coverage.eligible]
+            for dimension in self.dimensions
+            if dimension in gated
+        }
 
     def dimension_of(self, gate: Gate) -> str | None:
         """The dimension that a gate's `each` or `where` names, if it names one that exists."""

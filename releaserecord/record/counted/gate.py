@@ -6,10 +6,13 @@ from pydantic import Field
 
 from releaserecord.record.base import Stored
 from releaserecord.record.counted.gate_sorts import Rule, Sort, sort_of
-from releaserecord.record.counted.slices import Where
+from releaserecord.record.counted.slices import Where, crossed, find_dimension, value_in
 from releaserecord.record.metrics import METRICS, Metric, named
+from releaserecord.text import fold
 
 RULES: tuple[Rule, ...] = ("at_least", "at_most", "worsens_at_most", "gap_at_most")
+SliceNames = dict[str, list[str]]
+"""Dimension → the slices that have requests."""
 
 
 def definition_of(
@@ -76,3 +79,52 @@ class Gate(Stored):
         if self.each:
             return [self.each]
         return list(self.where)
+
+    def is_at_least_as_strict_as(self, other: "Gate", slices: SliceNames) -> bool:
+        """Whether `other` must pass on any evidence on which this gate does. Standards and the archive both ask this.
+
+        `slices` are those of this gate's test, as `each` judges only the slices that there are. Both gates must name
+        their classes (`Evaluation.by_class`), or neither. Gates on different figures are never compared.
+        """
+        return (
+            self._figure == other._figure
+            and self.rule == other.rule
+            and self._has_limit_as_strict_as(other)
+            and self._has_percentile_as_strict_as(other)
+            and self._covers_the_classes_of(other)
+            and self._covers_the_slices_of(other, slices)
+        )
+
+    @property
+    def _figure(self) -> tuple[str | None, str, str]:
+        return self.metric, fold(self.check or ""), fold(self.measure or "")
+
+    def _has_limit_as_strict_as(self, other: "Gate") -> bool:
+        if self.rule == "at_least":
+            return self.limit >= other.limit
+        return self.limit <= other.limit
+
+    def _has_percentile_as_strict_as(self, other: "Gate") -> bool:
+        """If 99% of the values are within a limit, then so are 95%. A percentile says nothing of the mean."""
+        if self.percentile is None or other.percentile is None:
+            return self.percentile == other.percentile
+        if self.rule == "at_least":
+            return self.percentile <= other.percentile
+        return self.percentile >= other.percentile
+
+    def _covers_the_classes_of(self, other: "Gate") -> bool:
+        if not other.classes:
+            return not self.classes
+        return set(map(fold, other.classes)) <= set(map(fold, self.classes))
+
+    def _covers_the_slices_of(self, other: "Gate", slices: SliceNames) -> bool:
+        """A gate on each slice says nothing of the whole test, whose count and bound are its own."""
+        if not self.columns or not other.columns:
+            return self.columns == other.columns
+        dimension = find_dimension(self.columns, slices) or crossed(self.columns)
+        if find_dimension(other.columns, [dimension]) is None:
+            return False
+        if other.each:
+            return bool(self.each)
+        judged = slices.get(dimension, []) if self.each else [value_in(dimension, self.where)]
+        return fold(value_in(dimension, other.where)) in map(fold, judged)

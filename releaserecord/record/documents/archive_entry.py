@@ -6,7 +6,7 @@ from pydantic import Field
 
 from releaserecord.record.base import WITHOUT_DEFAULTS, Complete, Count, Sha256, optional
 from releaserecord.record.counted.evaluation import Split
-from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.gate import Gate, SliceNames
 from releaserecord.record.counted.id_sample import IdSample
 from releaserecord.record.counted.named import Check, Measure
 from releaserecord.record.counted.queue import WaitTarget
@@ -45,6 +45,8 @@ class EvaluationNote(Complete):
     policy: Setting
     gates: list[Annotated[Gate, WITHOUT_DEFAULTS]]
     """One for each class, with no `why`."""
+    slices: SliceNames | None = optional()
+    """In the dimensions that the gates name. Entries before format 3 have none."""
     k: Count | None = optional()
     where: ShownFilter | None = optional()
     id_sample: IdSample | None = optional("sketch")

@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from releaserecord.record.base import Amount, Count, Sha256, Stored
+from releaserecord.record.base import Count, Sha256, Stored
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.queue import WaitTarget
 
@@ -41,7 +41,7 @@ class EarlierGate(Stored):
 
     evaluation: str
     gate: Gate
-    now: Amount | None = None
+    now: float | None = None
     """Its limit in this record. None: it was dropped."""
 
 
@@ -50,7 +50,7 @@ class StricterGate(Stored):
 
     evaluation: str
     gate: Gate
-    before: Amount | None = None
+    before: float | None = None
     """Its limit in that record. None: it was added."""
 
 
@@ -62,7 +62,7 @@ class TargetChange(Stored):
     now: WaitTarget | None = None
 
 
-class Difference(Stored):
+class ChangedAspect(Stored):
     """One thing, other than a limit, that is not as it was. `before` is None if it is new, and `now` if it is gone."""
 
     what: Aspect
@@ -75,7 +75,7 @@ class Difference(Stored):
 class Changes(Stored):
     """How one record differs from an earlier one."""
 
-    differences: list[Difference] = []
+    differences: list[ChangedAspect] = []
     eased: list[EarlierGate] = []
     stricter: list[StricterGate] = []
     wait_target: TargetChange | None = None

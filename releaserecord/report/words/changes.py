@@ -2,7 +2,14 @@
 
 from collections import Counter
 
-from releaserecord.record.documents.history import Aspect, Changes, Difference, EarlierGate, StricterGate, TargetChange
+from releaserecord.record.documents.history import (
+    Aspect,
+    ChangedAspect,
+    Changes,
+    EarlierGate,
+    StricterGate,
+    TargetChange,
+)
 from releaserecord.report.words.digits import exact, plural
 from releaserecord.report.words.gate_sorts import gate_text, wording_of
 from releaserecord.report.words.limits import target_text
@@ -101,7 +108,7 @@ def _target(change: TargetChange) -> str:
     return f"The wait target of {targets[0]} was {change.how} to {targets[1]}."
 
 
-def _difference(difference: Difference) -> str:
+def _difference(difference: ChangedAspect) -> str:
     subject = _SUBJECTS[difference.what].format(difference.name)
     before, now = _value(difference.what, difference.before), _value(difference.what, difference.now)
     if difference.before is None:

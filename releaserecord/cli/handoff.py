@@ -86,7 +86,7 @@ def _pairs(given: list[str] | None) -> list[tuple[str, str]]:
 
 
 def _show_forecast(content: "Handoff") -> None:
-    from releaserecord.report.words.forecast import change_text, staff_text, stale_text
+    from releaserecord.report.words.staffing import change_text, staff_text, stale_text
 
     if content.forecast is None:
         return

@@ -5,7 +5,7 @@ from typing import get_args
 
 import pytest
 from every_gate import OPTIONS, bundle_of, html_of, judged
-from world import E, edit, refused
+from world import ANSWERS, E, assessed, edit, refused
 
 from releaserecord.record.counted.gate_sorts import Sort
 from releaserecord.report.terminal.plain_text import plain_report
@@ -43,3 +43,10 @@ def test_a_mean_against_a_baseline_is_refused_for_what_its_measure_lacks(tmp_pat
     [problem] = refused(tmp_path, edit(bundle, {E + "gates": gates}), **files)
     assert (problem.code, problem.place) == ("bad-gate", ("evaluations", "e", "gates", 0))
     assert key in problem.message
+
+
+def test_the_curve_does_not_draw_a_gap_as_a_limit_on_the_whole_test(tmp_path):
+    gaps = [{"metric": metric, "each": "topic", "gap_at_most": "99%"} for metric in ("accuracy", "coverage")]
+    gates = ANSWERS["evaluations"]["e"]["gates"] + gaps
+    page = html_of(assessed(tmp_path, edit(ANSWERS, {E + "gates": gates})))
+    assert "dashed: at most 2.5% wrong, at least 35% answered" in page

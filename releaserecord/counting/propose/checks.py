@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from releaserecord.counting.propose.contents import Column, Contents
+from releaserecord.counting.propose.contents import ColumnContents, Contents
 from releaserecord.counting.propose.names import GRADERS_MARK, is_name
 from releaserecord.counting.propose.verdicts import (
     holds_flags,
@@ -54,7 +54,7 @@ class ProposedMeasure:
     has_five_points: bool
 
 
-def propose_checks(contents: Contents, free: list[Column]) -> list[ProposedCheck]:
+def propose_checks(contents: Contents, free: list[ColumnContents]) -> list[ProposedCheck]:
     """One check for each name. Where a grader gives both a verdict and a score, it is the verdict."""
     columns = [column for column in free if _could_be_check(contents, column)]
     checks: dict[str, ProposedCheck] = {}
@@ -66,7 +66,7 @@ def propose_checks(contents: Contents, free: list[Column]) -> list[ProposedCheck
     return sorted(checks.values(), key=lambda check: check.expect is None)[:_MOST]
 
 
-def propose_measures(contents: Contents, free: list[Column]) -> list[ProposedMeasure]:
+def propose_measures(contents: Contents, free: list[ColumnContents]) -> list[ProposedMeasure]:
     """The columns of numbers whose names say that they are time, money, tokens or ratings."""
     measures: dict[str, ProposedMeasure] = {}
     for column in free:
@@ -80,7 +80,7 @@ def propose_measures(contents: Contents, free: list[Column]) -> list[ProposedMea
     return list(measures.values())[:_MOST]
 
 
-def _could_be_check(contents: Contents, column: Column) -> bool:
+def _could_be_check(contents: Contents, column: ColumnContents) -> bool:
     if not _has_usable_name(column) or is_by_person(column):
         return False
     if contents.reader.is_harness and not column.name.startswith(("passed.", "score.")):
@@ -91,24 +91,24 @@ def _could_be_check(contents: Contents, column: Column) -> bool:
     return _says_yes_or_no(column)
 
 
-def _could_be_measure(contents: Contents, column: Column) -> bool:
+def _could_be_measure(contents: Contents, column: ColumnContents) -> bool:
     if GRADERS_MARK.match(column.name) or (contents.reader.is_harness and "." in column.name):
         return False
     is_telling = column.is_named(_SPENT) or column.is_named(_RATING)
     return is_telling and _has_usable_name(column) and _holds_numbers(column) and not holds_flags(column)
 
 
-def _says_yes_or_no(column: Column) -> bool:
+def _says_yes_or_no(column: ColumnContents) -> bool:
     if holds_verdicts(column) and not letter_meanings(column):
         return column.words <= {"pass", "fail", "passed", "failed"}
     return bool(column.words) and column.words <= TRUTH.keys()
 
 
-def _holds_numbers(column: Column) -> bool:
+def _holds_numbers(column: ColumnContents) -> bool:
     return bool(column.words) and all(map(looks_like_number, column.words))
 
 
-def _expected(column: Column) -> bool | None:
+def _expected(column: ColumnContents) -> bool | None:
     # One key of a scorer's mapping, such as `passed.grade.incorrect`, may count something bad.
     if holds_verdicts(column) or re.fullmatch(r"passed\.[^.]+", column.name):
         return True
@@ -120,7 +120,7 @@ def _expected(column: Column) -> bool | None:
     return None
 
 
-def _judge(contents: Contents, column: Column) -> str | None:
+def _judge(contents: Contents, column: ColumnContents) -> str | None:
     if contents.reader.is_harness:
         return contents.run.judge_of(column.name)
     if GRADERS_MARK.match(column.name) or is_by_judge(column):
@@ -128,9 +128,9 @@ def _judge(contents: Contents, column: Column) -> str | None:
     return ""
 
 
-def _has_usable_name(column: Column) -> bool:
+def _has_usable_name(column: ColumnContents) -> bool:
     return is_name(column.name) and bool(_short_name(column))
 
 
-def _short_name(column: Column) -> str:
+def _short_name(column: ColumnContents) -> str:
     return "_".join(re.findall(r"[^\W_]+", _NAMES_NOTHING.sub("", column.name).lower()))

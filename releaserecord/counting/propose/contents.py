@@ -26,7 +26,7 @@ _LANDMARKS = ("id", "label", "prediction", "outcome")
 
 
 @dataclass(frozen=True)
-class Column:
+class ColumnContents:
     """One of a file's columns."""
 
     name: str
@@ -63,7 +63,7 @@ class Contents:
     reader: Reader
     rows: int
     header: list[str]
-    columns: list[Column]
+    columns: list[ColumnContents]
     """Those that a bundle could name, as they can be read and no other has the same name."""
     runs: dict[str, list[str]]
     """For each key of `rows` that must pick one run: the choices."""
@@ -81,7 +81,7 @@ def look_into(engine: Engine, path: Path, encoding: str | None, sheet: str | Non
     header = [name for name in loaded.header if name]
     aliases = {loaded.column(alias): alias for alias in loaded.found}
     names = [name for name in _distinct(header) if name in aliases]
-    columns = [Column(name, aliases[name], _commonest(engine, loaded, aliases[name])) for name in names]
+    columns = [ColumnContents(name, aliases[name], _commonest(engine, loaded, aliases[name])) for name in names]
     rows = engine.value(f"SELECT count(*) FROM {loaded.view}")
     runs = dict(loaded.choices)
     records = runs.pop("records", [])

@@ -8,7 +8,7 @@ from releaserecord.bundle.keys.rows import NO_COLUMN
 from releaserecord.bundle.rules.dimensions import check_dimension
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.propose.checks import ProposedCheck, ProposedMeasure, propose_checks, propose_measures
-from releaserecord.counting.propose.contents import Column, Contents, look_into
+from releaserecord.counting.propose.contents import ColumnContents, Contents, look_into
 from releaserecord.counting.propose.queue_log import log_columns
 from releaserecord.counting.propose.roles import Roles
 from releaserecord.counting.propose.verdicts import is_by_judge, is_by_person, overall_verdicts
@@ -34,12 +34,12 @@ _PRIVATE = r"(.* )?(question|prompt|query|input|output|answer|response|completio
 _MEASUREMENT_LIST_OR_QUESTION = r"-?[0-9]*[.,][0-9]*[1-9][0-9]*|\[.*\]|.*\?"
 
 
-def propose_slices(contents: Contents, free: list[Column]) -> list[str]:
+def propose_slices(contents: Contents, free: list[ColumnContents]) -> list[str]:
     """The names of the first few suitable columns among those that have no other use."""
     return [column.name for column in free if _is_dimension(contents, column)][:_MOST_DIMENSIONS]
 
 
-def _is_dimension(contents: Contents, column: Column) -> bool:
+def _is_dimension(contents: Contents, column: ColumnContents) -> bool:
     if not column.name.startswith(contents.reader.slice_prefixes) or column.is_named(_PRIVATE):
         return False
     most_values = min(_MOST_VALUES, max(2, contents.rows // 4))
@@ -148,11 +148,11 @@ def _columns_in_use(checks: list[ProposedCheck], measures: list[ProposedMeasure]
     return [check.column for check in checks if check.expect is not None] + [measure.column for measure in measures]
 
 
-def _without(columns: list[Column], names: list[str]) -> list[Column]:
+def _without(columns: list[ColumnContents], names: list[str]) -> list[ColumnContents]:
     return [column for column in columns if column.name not in names]
 
 
-def _without_verdicts(columns: list[Column]) -> list[Column]:
+def _without_verdicts(columns: list[ColumnContents]) -> list[ColumnContents]:
     """A second opinion on the outcome is neither a check nor a slice."""
     opinions = [column.name for column in overall_verdicts(columns) if is_by_judge(column) or is_by_person(column)]
     return _without(columns, opinions)

@@ -2,7 +2,7 @@
 
 import re
 
-from releaserecord.counting.propose.contents import Column, Contents
+from releaserecord.counting.propose.contents import ColumnContents, Contents
 from releaserecord.counting.propose.names import USUAL_NAMES
 from releaserecord.counting.propose.roles import Roles
 from releaserecord.counting.readers.loaded import header_key
@@ -35,7 +35,7 @@ def log_columns(contents: Contents, roles: Roles) -> dict[str, str | None]:
     return columns
 
 
-def _time_roles(times: list[Column]) -> dict[str, str]:
+def _time_roles(times: list[ColumnContents]) -> dict[str, str]:
     names: dict[str, str] = {}
     for role, usual in _TIME_NAMES.items():
         fitting = [column.name for column in times if column.is_named(usual) and column.name not in names.values()]
@@ -44,10 +44,10 @@ def _time_roles(times: list[Column]) -> dict[str, str]:
     return names
 
 
-def _identifies(column: Column) -> bool:
+def _identifies(column: ColumnContents) -> bool:
     return column.is_named(USUAL_NAMES["id"]) and not column.mostly_repeats
 
 
-def _holds_times(column: Column) -> bool:
+def _holds_times(column: ColumnContents) -> bool:
     times = [value for value in column.values if _DATE_AND_TIME.fullmatch(value)]
     return 2 * len(times) > len(column.words)

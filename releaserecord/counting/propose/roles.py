@@ -4,7 +4,7 @@ import re
 
 from releaserecord.bundle import limits
 from releaserecord.bundle.keys.rows import Columns
-from releaserecord.counting.propose.contents import Column, Contents
+from releaserecord.counting.propose.contents import ColumnContents, Contents
 from releaserecord.counting.propose.names import GRADERS_MARK, USUAL_NAMES, is_name
 from releaserecord.counting.propose.verdicts import (
     flags_of_success,
@@ -36,9 +36,9 @@ class Roles:
 
     def __init__(self, contents: Contents) -> None:
         self._contents = contents
-        self.columns: dict[str, Column] = {}
+        self.columns: dict[str, ColumnContents] = {}
         self.kind = ANSWERS
-        self.possible_outcomes: list[Column] = []
+        self.possible_outcomes: list[ColumnContents] = []
         """The columns whose values look like verdicts, where no column's name says that it is the outcome."""
         self._take_by_exact_name()
         if not contents.reader.is_harness:
@@ -49,7 +49,7 @@ class Roles:
             self._settle_outcome()
 
     @property
-    def free(self) -> list[Column]:
+    def free(self) -> list[ColumnContents]:
         """The columns that have no role."""
         return [column for column in self._contents.columns if column not in self.columns.values()]
 
@@ -83,7 +83,7 @@ class Roles:
             return []
         return list(self.columns[role].values)
 
-    def possible_count(self) -> Column | None:
+    def possible_count(self) -> ColumnContents | None:
         """A column that may say how many requests each row stands for."""
         if self.has("id", "count"):
             return None
@@ -118,7 +118,7 @@ class Roles:
             if fitting:
                 self.columns.setdefault(role, min(fitting, key=lambda column: column.name.count(".")))
 
-    def _values_fit(self, role: str, column: Column) -> bool:
+    def _values_fit(self, role: str, column: ColumnContents) -> bool:
         if role == "id":
             return self.has("group") or not column.mostly_repeats
         if role == "score":
@@ -143,7 +143,7 @@ class Roles:
         if run_number and self.columns.get("id") in (None, group):
             self.columns["id"] = run_number
 
-    def _names_repeated_requests(self, column: Column) -> bool:
+    def _names_repeated_requests(self, column: ColumnContents) -> bool:
         if len(column.values) < 2 or not column.mostly_repeats:
             return False
         if column.is_named(_REQUEST):
@@ -197,7 +197,7 @@ class Roles:
         if self.has("outcome"):
             self.columns.pop("label", None)
 
-    def _verdict_columns(self) -> list[Column]:
+    def _verdict_columns(self) -> list[ColumnContents]:
         """Words such as `pass` come first. A flag could be about anything, so it never displaces comparable answers."""
         candidates = self.free
         if self.has("label") and not self.has("prediction"):
@@ -208,9 +208,9 @@ class Roles:
         return flags_of_success(self.free)
 
 
-def _holds_probabilities(column: Column) -> bool:
+def _holds_probabilities(column: ColumnContents) -> bool:
     return not holds_flags(column) and bool(column.words) and all(map(_PROBABILITY.fullmatch, column.words))
 
 
-def _only(columns: list[Column]) -> Column | None:
+def _only(columns: list[ColumnContents]) -> ColumnContents | None:
     return columns[0] if len(columns) == 1 else None

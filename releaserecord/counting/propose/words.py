@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from releaserecord.counting.propose.contents import Column
+from releaserecord.counting.propose.contents import ColumnContents
 from releaserecord.counting.propose.names import is_name
 from releaserecord.counting.propose.roles import Roles
 from releaserecord.counting.propose.verdicts import letter_meanings
@@ -43,7 +43,7 @@ def propose_words(roles: Roles, reader: Reader) -> Words:
     return words
 
 
-def _place_outcomes(words: Words, outcome: Column, reader: Reader) -> None:
+def _place_outcomes(words: Words, outcome: ColumnContents, reader: Reader) -> None:
     letters = letter_meanings(outcome)
     for word in outcome.values:
         if fold(word) in OUTCOMES or fold(word) in reader.outcome_words:

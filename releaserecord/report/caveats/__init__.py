@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from releaserecord.record.documents.record import Source
 from releaserecord.record.figures.assessment import Assessment
 from releaserecord.report.assessed import AssessedEvaluation, assessed_evaluations
-from releaserecord.report.caveats import baseline, held_out, left_out, run, waits
+from releaserecord.report.caveats import baseline, held_out, left_out, waits
 
 _LONG_NAMES = 60
 
@@ -70,10 +70,10 @@ class RecordCaveat:
 CAVEATS: list[EvaluationCaveat | RecordCaveat] = [
     EvaluationCaveat(100, left_out.known_errors, size=left_out.wrong_by_where),
     EvaluationCaveat(100, left_out.known_errors_ineligible, size=left_out.wrong_by_eligibility),
-    EvaluationCaveat(95, run.edited_scores),
-    EvaluationCaveat(95, run.part_of_a_set),
+    EvaluationCaveat(95, held_out.edited_scores),
+    EvaluationCaveat(95, held_out.part_of_a_set),
     EvaluationCaveat(95, baseline.unchanged),
-    EvaluationCaveat(90, run.not_shown_whole),
+    EvaluationCaveat(90, held_out.not_shown_whole),
     EvaluationCaveat(90, held_out.counts_typed),
     EvaluationCaveat(90, held_out.no_ids),
     EvaluationCaveat(80, left_out.other_rows),
@@ -82,13 +82,13 @@ CAVEATS: list[EvaluationCaveat | RecordCaveat] = [
     EvaluationCaveat(80, held_out.blank_rows),
     EvaluationCaveat(80, left_out.others_ineligible),
     EvaluationCaveat(80, left_out.unanswered_ineligible),
-    EvaluationCaveat(70, run.loose_match),
+    EvaluationCaveat(70, held_out.loose_match),
     EvaluationCaveat(70, held_out.not_real_traffic),
     EvaluationCaveat(70, held_out.declared_sample),
     EvaluationCaveat(70, held_out.missing_labels),
     RecordCaveat(60, waits.log_filtered),
     RecordCaveat(60, waits.evaluations_left_out),
-    EvaluationCaveat(50, run.subtotals_unchecked),
+    EvaluationCaveat(50, held_out.subtotals_unchecked),
     EvaluationCaveat(50, held_out.overlap_unchecked),
     EvaluationCaveat(40, held_out.groups),
     EvaluationCaveat(40, held_out.weighted_rows),

@@ -3,7 +3,7 @@
 from releaserecord.record.counted.reading import LeftOut
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words.digits import plural
-from releaserecord.report.words.queue import filter_text
+from releaserecord.report.words.staffing import filter_text
 
 
 def _by_where(assessed: AssessedEvaluation) -> LeftOut:

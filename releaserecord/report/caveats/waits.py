@@ -6,7 +6,7 @@ from releaserecord.record.documents.record import Source
 from releaserecord.record.figures.assessment import Assessment
 from releaserecord.report.assessed import assessed_queue
 from releaserecord.report.words import digits
-from releaserecord.report.words.queue import left_out_of_log
+from releaserecord.report.words.staffing import left_out_of_log
 
 
 def waits_not_read(assessment: Assessment, sources: Sequence[Source]) -> str | None:

@@ -12,7 +12,7 @@ from releaserecord.record.documents.history import (
 )
 from releaserecord.report.words.digits import exact, plural
 from releaserecord.report.words.gate_sorts import gate_text, wording_of
-from releaserecord.report.words.limits import target_text
+from releaserecord.report.words.staffing import target_text
 
 _DIGEST_SHOWN = 12
 _HOWS = ("loosened", "dropped", "tightened", "added")

@@ -18,12 +18,11 @@ from releaserecord.report.words.digits import Shown, plural
 from releaserecord.report.words.doubts import explanation, unused_sample_text
 from releaserecord.report.words.gate_sorts import shown_for, with_scope, wording_of
 from releaserecord.report.words.labels import audit_advice, own_figure_text
-from releaserecord.report.words.limits import within_text
 from releaserecord.report.words.next_step import gate_step, queue_step
 from releaserecord.report.words.plain_gates import PlainGate, plain_gate, plain_queue
 from releaserecord.report.words.prose import sentence, sentences, where_text
-from releaserecord.report.words.queue import measured_text, staffing_text
 from releaserecord.report.words.reasons import gate_reason, reason_text
+from releaserecord.report.words.staffing import measured_text, staffing_text, within_text
 
 _FEW_GROUPS = 30
 

@@ -11,7 +11,7 @@ from releaserecord.record.documents.history import (
 )
 from releaserecord.report.words.changes import changes_in_full, changes_sentence, eased_text
 from releaserecord.report.words.digits import plural
-from releaserecord.report.words.limits import target_text
+from releaserecord.report.words.staffing import target_text
 
 _MOST_NAMED = 5
 _ID_SHOWN = 12

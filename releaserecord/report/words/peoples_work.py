@@ -5,9 +5,8 @@ from releaserecord.record.figures.reasons import Reason
 from releaserecord.report.assessed import AssessedQueue, assessed_queue
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import plural, spelled
-from releaserecord.report.words.limits import target_text
 from releaserecord.report.words.prose import cut, sentence, sentences
-from releaserecord.report.words.queue import staffing_text
+from releaserecord.report.words.staffing import staffing_text, target_text
 
 _LONGEST_NAME = 60
 _MOST_CLASSES = 3

@@ -11,9 +11,9 @@ from releaserecord.report.assessed import AssessedQueue
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import spelled
 from releaserecord.report.words.gate_sorts import Wording, is_range, shown_for, with_scope, wording_of
-from releaserecord.report.words.limits import within_text
 from releaserecord.report.words.prose import capitalised, sentence, sentences, where_text
 from releaserecord.report.words.reasons import gate_reason, reason_text
+from releaserecord.report.words.staffing import within_text
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,9 +18,8 @@ from releaserecord.report.layout.document import Layout
 from releaserecord.report.layout.pieces import more_note, whole
 from releaserecord.report.pages.handoff.page import HandoffPage
 from releaserecord.report.words import digits
-from releaserecord.report.words.forecast import shrinkage_text
 from releaserecord.report.words.prose import bold, cap, cut, stacked, where_text
-from releaserecord.report.words.queue import staff_lines
+from releaserecord.report.words.staffing import shrinkage_text, staff_lines
 
 _SHORT = "#f8dcd8"
 

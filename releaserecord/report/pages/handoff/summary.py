@@ -9,11 +9,18 @@ from releaserecord.report.layout.pieces import end_of_summary, masthead, status_
 from releaserecord.report.pages.handoff.page import HandoffPage
 from releaserecord.report.words import digits
 from releaserecord.report.words.clearance import clearance_text
-from releaserecord.report.words.forecast import basis_text, change_text, staff_text, stale_text, work_text
-from releaserecord.report.words.limits import target_text
 from releaserecord.report.words.prose import Text, bold, cut, joined, line, sentence
-from releaserecord.report.words.queue import hour_name, left_out_of_log
 from releaserecord.report.words.reasons import reason_text
+from releaserecord.report.words.staffing import (
+    basis_text,
+    change_text,
+    hour_name,
+    left_out_of_log,
+    staff_text,
+    stale_text,
+    target_text,
+    work_text,
+)
 
 
 def first_page(page: HandoffPage, layout: Layout) -> list[Block]:

@@ -12,10 +12,9 @@ from releaserecord.report.pages.record.mapping import named_columns, rows_kept
 from releaserecord.report.pages.record.page import RecordPage
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import DOWN, UP, amount, duration, plural
-from releaserecord.report.words.limits import target_text
 from releaserecord.report.words.prose import sentence, sentences, stacked
-from releaserecord.report.words.queue import hour_name, staff_lines, staffing_text, worst_hours
 from releaserecord.report.words.reasons import reason_text
+from releaserecord.report.words.staffing import hour_name, staff_lines, staffing_text, target_text, worst_hours
 
 _METHODS = {"replay": "A replay of random arrivals against the staff", "erlang_c": "The Erlang C formula"}
 _WAITS = "Wait: median; 90th percentile"

@@ -10,6 +10,7 @@ from releaserecord.counting.engine import open_engine
 from releaserecord.counting.propose.contents import look_into
 from releaserecord.counting.readers import read_table
 from releaserecord.counting.readers.loaded import Wanted
+from releaserecord.problems import Refusal
 
 ROWS = range(1, 13)
 TABLES = {
@@ -92,3 +93,17 @@ def test_init_and_check_find_the_same_header(engine, tmp_path, name, writer):
 def test_a_title_is_no_header_wherever_its_cells_are(engine, tmp_path, title):
     (tmp_path / "rows.csv").write_text(f"{title}\ncase,obs,pred\n" + "".join(f"{n},a,b\n" for n in ROWS))
     assert look_into(engine, tmp_path / "rows.csv", None, None).header == ["case", "obs", "pred"]
+
+
+@pytest.mark.parametrize("writer", ["pandas", "write.table", "xlsx with a margin"])
+@pytest.mark.parametrize("last_row", [["Total", 1.5, 1.5], ["13", "Total", 1.5]])
+def test_a_total_is_refused_with_or_beside_the_rows_names(engine, tmp_path, writer, last_row):
+    path = saved(tmp_path, writer, [*TABLES["numbers"], last_row], [])
+    with pytest.raises(Refusal, match="is a total"):
+        read_table(engine, path, Table(path=str(path)), Wanted({"pred": "pred"}))
+
+
+def test_an_older_record_keeps_the_rows_that_it_counted(engine, tmp_path):
+    path = saved(tmp_path, "pandas", [*TABLES["numbers"], ["Total", 1.5, 1.5]], [])
+    loaded = read_table(engine, path, Table(path=str(path)).as_read_for(2), Wanted({"pred": "pred"}))
+    assert engine.value(f"SELECT count(*) FROM {loaded.view}") == len(ROWS) + 1

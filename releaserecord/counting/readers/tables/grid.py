@@ -16,16 +16,24 @@ TOTAL = "((.* )?(sub)?totals?|sum|average|avg|mean|overall):?"
 """Matches the folded name of a row that adds up others."""
 _ONLY_A_TOTAL = "((grand|overall|sum|running|all) )?((sub[ -]?)?totals?|sum|average|avg|mean|overall):?"
 _LONGEST_TOTAL = 19
+_ROW_NAME = "row_name"
+"""The alias of a first column that has no name, as R and pandas write the rows' own names."""
 
 
 def refuse_strays(job: Job, loaded: Loaded) -> None:
     """Raises Refusal if the header is repeated, or the last row is a total."""
     _refuse_repeated_header(job, loaded)
-    _refuse_final_total(job, loaded)
+    _refuse_final_total(job, loaded, min(_named(loaded), key=lambda alias: loaded.found[alias]))
+    if _ROW_NAME in loaded.found:
+        _refuse_final_total(job, loaded, _ROW_NAME)
+
+
+def _named(loaded: Loaded) -> list[str]:
+    return [alias for alias in loaded.found if alias != _ROW_NAME]
 
 
 def _refuse_repeated_header(job: Job, loaded: Loaded) -> None:
-    aliases = [alias for alias in loaded.found if alias not in job.wanted.numeric]
+    aliases = [alias for alias in _named(loaded) if alias not in job.wanted.numeric]
     if len(aliases) < 2:
         return  # one cell may equal its column's name by chance
     is_header = " AND ".join(f"{alias} = ?" for alias in aliases)
@@ -36,8 +44,7 @@ def _refuse_repeated_header(job: Job, loaded: Loaded) -> None:
         raise Refusal(loaded.problem("bad-table", "the header is repeated", rows, len(rows), "remove the repeats"))
 
 
-def _refuse_final_total(job: Job, loaded: Loaded) -> None:
-    leftmost = min(loaded.found, key=lambda alias: loaded.found[alias])
+def _refuse_final_total(job: Job, loaded: Loaded, leftmost: str) -> None:
     last = job.engine.all(f"SELECT row, {leftmost} FROM {loaded.view} WHERE row = (SELECT max(row) FROM {loaded.view})")
     if not last:
         return
@@ -58,7 +65,7 @@ def _sums_up_others(job: Job, loaded: Loaded, leftmost: str, row: int, name: str
     subject = fold(name).rpartition(" ")[0]
     if job.engine.all(f"FROM {loaded.view} WHERE fold({leftmost}) = ? LIMIT 1", subject):
         return True
-    words = [alias for alias in loaded.found if alias != leftmost and alias not in job.wanted.numeric]
+    words = [alias for alias in _named(loaded) if alias != leftmost and alias not in job.wanted.numeric]
     if not words:
         return False
     return bool(job.engine.value(f"SELECT concat({', '.join(words)}) = '' FROM {loaded.view} WHERE row = ?", row))
@@ -92,6 +99,8 @@ def columns_of(job: Job, header: Header, separator: str) -> Loaded:
     leftmost = next(index for index, name in enumerate(names) if name)
     if leftmost not in found.values():
         found["leftmost"] = leftmost
+    if header.first_column < leftmost and not job.table.is_before_format_3:
+        found[_ROW_NAME] = header.first_column
     return Loaded(job.path, job.reader, names, found, title_rows=header.title_rows, separator=separator)
 
 

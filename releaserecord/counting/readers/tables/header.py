@@ -23,6 +23,8 @@ class Header:
     """How many of the wanted columns it names."""
     title_rows: int
     """The filled rows above it."""
+    first_column: int
+    """The index of the first column that holds something, in it or just below it."""
 
 
 def filled(cells: Sequence[str]) -> int:
@@ -53,11 +55,12 @@ def find_header(rows: Iterable[CellRow], wanted: Wanted) -> Header | None:
 
 def _candidates(rows: Iterable[CellRow], wanted: Wanted) -> list[Header]:
     wanted_names = {header_key(name) for name in wanted.columns.values()}
-    candidates: list[Header] = []
-    for line, cells in islice(rows, TOP_ROWS):
-        if filled(cells):
-            matches = len(wanted_names.intersection(map(header_key, cells)))
-            candidates.append(Header(line, cells, matches, title_rows=len(candidates)))
+    top = [(line, cells) for line, cells in islice(rows, TOP_ROWS) if filled(cells)]
+    candidates = []
+    for index, (line, cells) in enumerate(top):
+        matches = len(wanted_names.intersection(map(header_key, cells)))
+        first_column = min(_filled_columns(near)[0] for _, near in top[index : index + 2])
+        candidates.append(Header(line, cells, matches, index, first_column))
     return candidates
 
 
@@ -94,12 +97,12 @@ def _may_be_header(row: Header, full: Header, rows: list[Header]) -> bool:
 
 
 def _lacks_only_first_names(row: Header, full: Header) -> bool:
-    named = _filled_columns(row)
-    return named == _filled_columns(full)[-len(named) :]
+    named = _filled_columns(row.cells)
+    return named == _filled_columns(full.cells)[-len(named) :]
 
 
-def _filled_columns(row: Header) -> list[int]:
-    return [column for column, cell in enumerate(row.cells) if cell.strip()]
+def _filled_columns(cells: Sequence[str]) -> list[int]:
+    return [column for column, cell in enumerate(cells) if cell.strip()]
 
 
 def _holds_values(row: Header, rows: list[Header]) -> bool:
@@ -112,7 +115,7 @@ def _likenesses(row: Header, rows: list[Header]) -> list[bool]:
     """For each cell whose column shows it: whether the cell is like the values below it, and so is no name."""
     below = [other.cells for other in rows if other.line > row.line]
     likenesses = []
-    for column in _filled_columns(row):
+    for column in _filled_columns(row.cells):
         cell = row.cells[column].strip()
         values = [cells[column].strip() for cells in below if column < len(cells) and cells[column].strip()]
         if cell in values:

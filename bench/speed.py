@@ -13,6 +13,7 @@ from pathlib import Path
 
 import archives
 import data
+import formats
 from data import DIMENSIONS, THRESHOLD, WORK, bundle, rows
 from pyhanko.pdf_utils.reader import PdfFileReader
 from timing import at_least, at_most, once, ratio, side_by_side
@@ -281,6 +282,8 @@ SECTIONS = {
     "polars": polars,
     "report": report,
     "inputs": inputs,
+    "json-lines": formats.json_lines,
+    "init": formats.init,
     "libraries": libraries,
     "groups": groups,
     "growth": growth,

@@ -16,8 +16,8 @@ _BASE64 = r"[A-Za-z0-9+/=_-]"
 _LINE_END = r"(?:\s|\\[rn]|\\x0[ad])+"
 _SHORTEST_KEY = 40
 """In characters. A bare P-256 key takes 43."""
-_LAST_LINE = f"{_LINE_END}(?={_BASE64}*[A-Z=]){_BASE64}+"
-_BLOCK = re.compile(f"{_BASE64}{{{_SHORTEST_KEY},}}(?:{_LAST_LINE})*")
+_NEXT_LINE = f"{_LINE_END}(?={_BASE64}*[A-Z=]){_BASE64}+"
+_BLOCK = re.compile(f"{_BASE64}{{{_SHORTEST_KEY},}}(?:{_NEXT_LINE})*")
 _LONGER_THAN_A_DIGEST = re.compile("[A-Za-z0-9]{129}")
 _JUMP = re.compile("[A-Za-z0-9][A-Z+]|[0-9][a-z]|[A-Za-z][0-9]")
 _JUMPS_IN_A_KEY = 14
@@ -26,7 +26,9 @@ _UNBROKEN = re.compile(f"[A-Za-z0-9+/]{{{_SHORTEST_KEY},}}")
 
 
 def without_secrets(text: str) -> str:
-    """The text, less any encoded key, PIN in a URI or password in a URL."""
+    """The text, less any encoded key, PIN in a URI or password in a URL. The name of a file that exists is none."""
+    if os.path.lexists(text):
+        return text
     text = _PIN.sub(HIDDEN, text)
     text = _PASSWORD_IN_URL.sub(rf"\1{HIDDEN}", text)
     return _BLOCK.sub(_unless_encoded, text)

@@ -141,3 +141,9 @@ def test_any_key_is_hidden_and_not_only_cut_short():
 )
 def test_names_paths_and_digests_are_still_shown(text):
     assert without_secrets(text) == text
+
+
+def test_a_problem_names_a_file_that_exists_however_random_its_name(tmp_path):
+    bundle = tmp_path / "k3Xq9ZtRvB7nLw2aYc4DmP8sJf1GhU6eVb5NxT0oQi.yaml"
+    bundle.write_text("[]")
+    assert run("check", bundle, "--format", "json").json["problems"][0]["file"] == str(bundle)

@@ -109,3 +109,12 @@ def test_a_later_version_verifies_each_record_with_its_evidence(later_version, s
 def test_a_later_version_verifies_the_handoff_and_the_archive(later_version):
     assert run("verify", SAMPLES / "handoff", *OPTIONS).json["authentic"]
     assert run("archive", "verify", *OPTIONS, "--head", HEAD).code == 0
+
+
+def test_pairs_that_count_only_the_audited_rows_are_no_difference_in_the_evidence():
+    folder = SAMPLES / "audited"
+    options = ["--trust", folder / "ci.crt", "--evidence", folder / "bundle.yaml", "--format=json"]
+    ran = run("verify", folder / "record.html", *options)
+    assert (ran.code, EVIDENCE_AGREES in ran.json["checked"]) == (0, True)
+    (today,) = run("check", folder / "bundle.yaml", "--format=json").json["bundle"]["evaluations"]["answers"]["pairs"]
+    assert [labelled for *_, labelled, _wrong in today["cells"]] == [60] * 4  # the record has 12 to 20

@@ -40,14 +40,15 @@ def class_counts(cells):
     }
 
 
-def of_classes(cells, gates=(), prevalence=None):
-    """One evaluation of the classes a, b and c. With a prevalence, its set is enriched."""
-    return of_answers(
-        kind="classes",
-        classes=["a", "b", "c"],
-        positive_class="a",
-        dataset=DATASET | {"sampling": "enriched" if prevalence else "random", "prevalence": prevalence},
-        costs={"unit": "minutes", "false_positive": 5, "false_negative": 100, "wrong_answer": 20, "escalation": 6},
-        counts=class_counts(cells),
-        gates=gates,
-    )
+def of_classes(cells, gates=(), prevalence=None, **keys):
+    """One evaluation of the classes a, b and c, with any other keys. With a prevalence, its set is enriched."""
+    evaluation = {
+        "kind": "classes",
+        "classes": ["a", "b", "c"],
+        "positive_class": "a",
+        "dataset": DATASET | {"sampling": "enriched" if prevalence else "random", "prevalence": prevalence},
+        "costs": {"unit": "minutes", "false_positive": 5, "false_negative": 100, "wrong_answer": 20, "escalation": 6},
+        "counts": class_counts(cells),
+        "gates": gates,
+    }
+    return of_answers(**evaluation | keys)

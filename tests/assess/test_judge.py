@@ -135,3 +135,96 @@ def test_an_audit_of_groups_counts_as_the_groups(size):
     assert assessment.gates[0].bound == pytest.approx(bound, abs=1e-4)
     assert assessment.gates[0].rate.interval.high == pytest.approx(interval_end, abs=1e-4)
     assert assessment.gates[0].status == ("pass" if size == 1 else "unproven")
+
+
+GAP = {"metric": "selective_risk", "each": "language", "gap_at_most": 0.1}
+
+
+@pytest.mark.parametrize(
+    ("flagged", "passed", "status"),
+    [((50, 50), (950, 0), "pass"), ((50, 49), (950, 0), "unproven"), ((50, 50), (949, 0), "unproven")],
+)
+def test_a_gap_needs_people_to_agree_on_every_answer(flagged, passed, status):
+    half = counts(flagged, passed, answers=1000, wrong=50)
+    whole = counts(*([2 * n for n in verdict] for verdict in (flagged, passed)))
+    (result,) = assess(judged(whole, GAP, slices={"language": {"en": half, "fr": half}})).gates
+    assert (result.status, result.reason) == (status, None if status == "pass" else Reason.JUDGE_UNCORRECTED)
+
+
+def test_people_who_checked_every_answer_give_the_labels_but_not_the_groups():
+    block = counts((100, 90), (1900, 5))
+    (cost,) = assess(judged(block, COST)).gates
+    assert cost.range == pytest.approx((120 * 95 / 2000,) * 2)
+    assert assess(judged(block, {"metric": "group_success", "at_least": 0.5})).gates[0].status == "unproven"
+
+
+@pytest.mark.parametrize(("no_verdict", "status"), [(9, "fail"), (10, "pass")])
+def test_an_answer_with_no_verdict_is_no_error_that_people_found(no_verdict, status):
+    block = counts((100, 90), (500, 20))
+    block["audit"]["passed"]["no_verdict"] = no_verdict
+    assessment = assess(judged(block, {"metric": "wrong", "at_most": 100}))
+    assert assessment.gates[0].status == status
+    assert assessment.evaluations["e"].judged.agreement.k == 90 + 480
+
+
+def test_the_judges_word_gives_no_bound_and_no_advice_on_labels_or_size():
+    block = counts(wrong=190) | {"label_completion": {"labelled": 1998, "unlabelled": 2}}
+    (result,) = assess(judged(block, {"metric": "group_success", "at_least": 0.9})).gates
+    assert (result.bound, result.labels_missing, result.fresh_test, result.checks_needed) == (None, None, None, 2000)
+
+
+def test_a_figure_that_no_audit_corrects_asks_for_every_unchecked_answer():
+    assessment = assess(judged(counts((50, 45), (200, 1)), COST))
+    assert assessment.gates[0].checks_needed == assessment.evaluations["e"].judged.checks_needed == 1750
+
+
+def test_an_audit_of_an_enriched_set_proves_nothing():
+    dataset = DATASET | {"judge": "model-x", "sampling": "enriched"}
+    (result,) = assess(of_answers(dataset=dataset, counts=counts((50, 45), (200, 1)), gates=[RISK])).gates
+    assert (result.status, result.reason) == ("unproven", Reason.NOT_PROJECTABLE)
+
+
+def test_a_slice_asks_for_enough_checks_of_the_whole_test_to_get_its_share():
+    half = counts((5, 5), (20, 0), answers=1000, wrong=50)
+    (alone,) = assess(judged(half)).gates
+    slices = {"language": {"en": half, "fr": half}}
+    in_slice = assess(judged(counts((10, 10), (40, 0)), RISK | {"each": "language"}, slices=slices)).gates[0]
+    assert (alone.status, alone.rate.n, in_slice.checks_needed) == ("unproven", 25, 2 * alone.checks_needed)
+
+
+def test_repeats_need_more_checks():
+    squares = {name: [2000 * 4] * 2 for name in ("coverage", "selective_risk", "accuracy")}
+    alone = assess(judged(counts())).gates[0]
+    repeated = assess(judged(counts() | {"groups": {"count": 500, "squares": squares}})).gates[0]
+    assert repeated.checks_needed >= 3 * alone.checks_needed
+
+
+def test_where_no_more_checks_would_do_a_fresh_test_is_sized_on_the_corrected_rate():
+    (result,) = assess(judged(counts((10, 4), (90, 2), answers=100, wrong=10))).gates
+    as_labelled = assess(of_answers(counts=counts(answers=100, wrong=6), gates=[RISK])).gates[0]
+    assert (result.status, result.checks_needed, result.fresh_test) == ("unproven", None, as_labelled.fresh_test)
+    assert result.fresh_test > 100
+
+
+def test_a_classifiers_gate_that_does_not_use_its_sample_rests_on_the_judge():
+    drawn = Counter({("a", "a"): 100, ("b", "b"): 100})
+    block = class_counts(drawn + Counter({("a", "a"): 900, ("b", "b"): 900})) | {"sample": class_counts(drawn)}
+    gate = {"metric": "group_success", "at_least": 0.5}
+    (result,) = assess(judged(block, gate, kind="classes", classes=["a", "b", "c"], positive_class="a")).gates
+    assert (result.status, result.reason) == ("unproven", Reason.JUDGE_UNCORRECTED)
+
+
+def test_a_judges_sample_of_answers_is_not_peoples():
+    block = counts(wrong=20) | {"sample": counts(answers=500, wrong=5)}
+    assert assess(judged(block)).gates[0].reason == Reason.JUDGE_UNCHECKED
+
+
+@pytest.mark.parametrize("verdict", ["flagged", "passed"])
+def test_an_audit_must_be_even_within_each_verdict(verdict):
+    def half(share):
+        checked = {"flagged": (20, 20), "passed": (100, 0)}
+        checked[verdict] = tuple(share * n for n in checked[verdict])
+        return counts(**checked, answers=1000, wrong=50)
+
+    counted = judged(counts((40, 40), (200, 0)), slices={"language": {"en": half(2), "fr": half(0)}})
+    assert assess(counted).gates[0].reason == Reason.AUDIT_UNEVEN

@@ -147,7 +147,7 @@ def _left_out_of_this_run(requests: Requests) -> str:
 def _score_bands(requests: Requests) -> list[ScoreBand]:
     """Equal scores share a band, so that the order of the rows does not matter."""
     score = score_column(requests)
-    if score is None or not requests.has("sampled") or requests.has("audit"):
+    if score is None or not requests.has_label_sample:
         return []
     is_drawn = requests.having(lambda outcome: outcome.sampled)
     levels = f"""SELECT {score} AS score, sum(n) AS answers, sum(CASE WHEN {is_drawn} THEN n ELSE 0 END) AS drawn

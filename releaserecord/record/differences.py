@@ -7,6 +7,7 @@ may work out more.
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 from pydantic import JsonValue
 from pydantic_core import to_jsonable_python
@@ -64,8 +65,14 @@ def _in_model(stored: dict[str, JsonValue], fresh: Complete, place: Place) -> It
 
 
 def _not_among(stored: list[JsonValue], fresh: list[object], place: Place) -> Iterator[Difference]:
+    """A selection mostly keeps the order of its list, so each search starts at the last match, and goes round."""
+    last_match = 0
     for index, item in enumerate(stored):
-        if all(any(differences(item, candidate)) for candidate in fresh):
+        for position in chain(range(last_match, len(fresh)), range(last_match)):
+            if not any(differences(item, fresh[position])):
+                last_match = position
+                break
+        else:
             yield Difference((*place, index), item, None)
 
 

@@ -178,3 +178,9 @@ def test_a_record_is_due_to_know_only_what_came_before_its_first_entry(record, k
 def test_no_entry_existed_before_one_that_it_follows():
     index = index_of(*(added(A, added_at=f"{year}-01-01T00:00:00Z") for year in (2031, 2030, 2032)))
     assert {number: date.year for number, date in index.dates.items()} == {1: 2031, 2: 2031, 3: 2032}
+
+
+def test_a_note_takes_in_nothing_from_the_entry_that_it_is_before():
+    record = index_of(added(A, status="awaiting"), added(A), event(A, "withdrawn"), added(A, **REJECTED)).about(A)
+    found = [record.note_before(number).status for number in (2, 3, 4, 5)]
+    assert found == ["awaiting", "cleared", "withdrawn", "rejected"]

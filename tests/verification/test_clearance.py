@@ -179,3 +179,9 @@ def test_the_risk_of_a_retry_that_did_not_pass_can_be_accepted(verdict):
 def test_a_sign_off_ends_at_midnight_utc(now, status):
     facts = deciding("safety", until=date(2030, 6, 30))(APPROVED)
     assert clearance_of(facts, datetime.fromisoformat(now)).status == status
+
+
+@pytest.mark.parametrize("lack", Lack)
+def test_every_shortfall_stops_it(lack):
+    expected = "no-standards" if lack is Lack.UNLISTED_SYSTEM else "below-standards"
+    assert clearance_of(lacking(lack)(APPROVED), NOW).obstacle == expected

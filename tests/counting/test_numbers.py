@@ -116,6 +116,7 @@ def test_a_two_way_cell_is_read_as_its_column_or_the_bundle_says(read, form, cel
         (";", ["1.5", "2.500"], "comma", "`decimal` is `comma`"),
         ("xlsx", [0.5, "2,500"], None, "no other cell shows"),
         ("xlsx", ["900,5", "2.500"], None, "store the whole column as numbers"),
+        ("xlsx", ["900", "2.500"], "comma", "store the whole column as numbers"),
     ],
 )
 def test_a_two_way_cell_that_nothing_settles_is_refused(read, form, cells, decimal, words):

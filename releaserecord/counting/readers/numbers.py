@@ -100,6 +100,11 @@ class NumberColumn:
     def _is_two_way(self) -> str:
         return _fits(self.text, _TWO_WAY)
 
+    @property
+    def _is_padded(self) -> str:
+        """As `2.500` is, which a program would have stored as 2.5."""
+        return f"ends_with(trim({self.text}), '0') AND {self._is_two_way}"
+
     def _mark(self, two_way: FoundRows) -> Mark:
         """The column's other cells decide, then the bundle's `decimal`, then what is usual in such a file."""
         signs = self._signs()
@@ -148,15 +153,14 @@ class NumberColumn:
         """Tabs come from spreadsheets of any language, and one that meant 2.5 by `2.500` would write `900.000`."""
         if self.loaded.separator in ("", ","):
             return False
-        is_padded = f"ends_with(trim({self.text}), '0') AND {self._is_two_way}"
-        return bool(self._find(is_padded) and self._find(_fits(self.text, f"{_START}[1-9][0-9]*{_PADDING}")))
+        return bool(self._find(self._is_padded) and self._find(_fits(self.text, f"{_START}[1-9][0-9]*{_PADDING}")))
 
     def _beside_stored_numbers(self, mark: Mark) -> Mark:
         """Parquet, JSON and xlsx store numbers, whose text has a decimal point whatever the text around them has."""
-        if mark == "point" or not self._find(f"contains({self.text}, ',')"):
+        if mark == "point" or not self._find(f"contains({self.text}, ',') OR {self._is_padded}"):
             return "point"
         if found := self._find(f"contains({self.text}, '.') AND {self._is_two_way}"):
-            reason = "other cells are text with a decimal comma"
+            reason = "the column holds text, whose decimal mark is a comma"
             raise self._refusal(found, reason, "store the whole column as numbers")
         return mark
 

@@ -65,9 +65,7 @@ def is_spelled_number(text: str) -> str:
 
 def is_usually_plain(loaded: Loaded, table: Table, alias: str) -> bool:
     """Whether a column is read rightly by `plain_number`, so long as that reads all that look like numbers."""
-    if alias in COUNTS:
-        return False
-    return not loaded.separator or (loaded.separator == "," and table.decimal != "comma")
+    return alias not in COUNTS and loaded.separator in ("", ",") and table.decimal != "comma"
 
 
 @dataclass(frozen=True)

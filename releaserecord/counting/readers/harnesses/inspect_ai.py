@@ -69,7 +69,7 @@ def _read(job: Job) -> Iterator[MappingRow]:
         scores = _scores(sample)
         scorers.update(scores)
         graders.note(sample)
-        scorer = chosen or min(scores, default="")
+        scorer = chosen or next(iter(scores), "")
         items.add(str(sample.get("id")))
         if _was_edited(sample, [scorer] if job.wanted.needs_outcome else list(scores)):
             edited += 1

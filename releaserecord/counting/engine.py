@@ -124,11 +124,13 @@ class Engine:
                 else:
                     progress.info("%s", step)
 
-        threading.Thread(target=watch, daemon=True).start()
+        watcher = threading.Thread(target=watch, daemon=True)
+        watcher.start()
         try:
             yield
         finally:
             done.set()
+            watcher.join()  # or it could ask a connection that has been closed
 
 
 @contextmanager

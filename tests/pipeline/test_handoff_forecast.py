@@ -9,7 +9,7 @@ from world import ANSWERS, DROP, edit, logged, run, save
 
 import releaserecord
 from releaserecord.assess.queue.forecast import forecast
-from releaserecord.assess.queue.staffing import Desk
+from releaserecord.assess.queue.staffing import QueueModel
 from releaserecord.record.counted.queue import DAYS, Capacity, Load, ReviewQueue, Shift, WaitTarget
 from releaserecord.stats import erlang
 
@@ -105,8 +105,8 @@ def test_shrinkage_counts_in_the_verdict(tmp_path, shrinkage, code):
 
 def test_shrinkage_raises_the_staff_needed_alike_in_record_and_handoff():
     plan = PLAN.but(capacity=PLAN.capacity.but(shrinkage=0.3))
-    assert Desk(PLAN).reviewers_needed(50) == forecast(PLAN, 50, 50, None).week[0].needed == 6
-    assert Desk(plan).reviewers_needed(50) == forecast(plan, 50, 50, None).week[0].needed == 9
+    assert QueueModel(PLAN).reviewers_needed(50) == forecast(PLAN, 50, 50, None).week[0].needed == 6
+    assert QueueModel(plan).reviewers_needed(50) == forecast(plan, 50, 50, None).week[0].needed == 9
 
 
 @pytest.mark.parametrize("load", [0.2, 5, 37.5])

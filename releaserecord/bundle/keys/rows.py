@@ -38,7 +38,7 @@ class Table(Model):
         """The same file, to be read as it was for a record of this format."""
         if record_format >= 3:
             return self
-        older = self.model_copy(update={"decimal": None})
+        older = self.but(decimal=None)
         older._is_before_format_3 = True
         return older
 

@@ -117,9 +117,6 @@ def _listed(places: list[RowsAt]) -> str:
     return ", ".join(f"`{place.records}` ({place.rows:,})" for place in places[:_MOST_PLACES_SHOWN])
 
 
-READER = Reader("json", _read, suffixes=_SUFFIXES, missing_column_hint=_HARNESS_HINT)
-
-
 _INDEX = "index"
 """The column that holds a frame's index, as pandas names it."""
 
@@ -226,3 +223,6 @@ def _are_numbers(keys: Collection[str]) -> bool:
 
 def _row_at(table: JsonObject, index: str) -> JsonObject:
     return {name: cells[index] for name, cells in table.items()}
+
+
+READER = Reader("json", _read, suffixes=_SUFFIXES, missing_column_hint=_HARNESS_HINT)

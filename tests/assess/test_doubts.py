@@ -4,7 +4,7 @@ from collections import Counter
 from pathlib import Path
 
 import pytest
-from counted import DATASET, QUEUE, of_answers, of_classes
+from counted import DATASET, QUEUE, class_counts, of_answers, of_classes
 from scipy.stats import fisher_exact
 from world import counts
 
@@ -258,3 +258,19 @@ def test_the_verdict_explains_one_doubt_and_the_alerts_each_other_once():
 def test_the_manual_lists_every_doubt():
     page = (Path(__file__).parents[2] / "docs/unproven.md").read_text()
     assert [reason for reason in EXPLANATIONS if f"`{reason}`" not in page] == []
+
+
+def test_hidden_escalations_flatter_a_miss_rate_but_not_a_silent_one():
+    gates = [{"metric": metric, "at_most": 0.5} for metric in ("miss_rate", "silent_miss_rate")]
+    reading = READ | {"by_where": {"requests": 500, "escalated": 500}}
+    counted = of_classes(Counter({("a", "a"): 200, ("b", "b"): 200}), gates, reading=reading)
+    assert reasons(counted) == [ESCALATED, None]
+
+
+@pytest.mark.parametrize(("caught", "reason"), [(62, Reason.GUESSING), (63, None)])
+def test_beside_a_queue_the_alarms_of_groups_must_still_beat_guessing(caught, reason):
+    assert (fisher_exact([[caught, 100 - caught], [50, 50]], alternative="greater").pvalue > 0.05) == bool(reason)
+    cells = Counter({("a", "a"): 2 * caught, ("a", "b"): 200 - 2 * caught, ("b", "a"): 150, ("b", "b"): 150})
+    groups = {"count": 200, "squares": {}, "classes": {"a": {"recall": [400] * 2, "false_positive_rate": [900] * 2}}}
+    block = class_counts(cells) | {"groups": groups}
+    assert reasons(of_classes(cells, [{"metric": "recall", "at_least": 0.3}], counts=block, queue=QUEUE)) == [reason]

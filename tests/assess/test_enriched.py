@@ -138,3 +138,30 @@ def test_a_baseline_from_an_enriched_set_concerns_only_the_gates_against_it(samp
     gates = [{"metric": "selective_risk", "worsens_at_most": 0.5}, {"metric": "selective_risk", "at_most": 0.5}]
     baseline = {"name": "old", "counts": WHOLE, "sampling": sampling}
     assert [gate.reason for gate in assess(of_classes(ANSWERED, gates, baseline=baseline)).gates] == [reason, None]
+
+
+def test_only_the_rates_that_depend_on_the_mix_are_projected():
+    projected = judged({"metric": "group_success", "at_least": 0.5}).evaluations["e"].projected
+    assert set(projected) == {"coverage", "selective_risk", "accuracy", "precision", "f1", "false_discovery_rate"}
+
+
+def test_a_check_is_not_projected():
+    block = WHOLE | {"checks": {"polite": {"passed": 1400, "failed": 0}}}
+    (result,) = judged({"check": "polite", "at_least": 0.5}, counts=block, checks={"polite": {}}).gates
+    assert (result.status, result.reason) == ("unproven", NOT_PROJECTABLE)
+
+
+def test_with_two_classes_an_unlabelled_no_can_be_wrong_only_as_a_miss():
+    block = {
+        "coverage": {"eligible": 1410, "answered": 1410},
+        "label_completion": {"labelled": 1400, "unlabelled": {"b": 10}},
+        "support": {"a": 400, "b": 1000},
+        "confusion": {"tp": 360, "fn": 40, "fp": 20, "tn": 980},
+    }
+    (result,) = judged({"metric": "selective_risk", "at_most": 0.05}, classes=["a", "b"], counts=block).gates
+    assert result.bound == approx(mixed(upper(50, 410, 0.025), upper(20, 1000, 0.025)))
+
+
+def test_a_rate_that_nothing_defines_could_be_anything():
+    cells = Counter({("a", "b"): 400, ("b", "b"): 1000})
+    assert judged({"metric": "recall", "at_least": 0.5}, cells).evaluations["e"].projected["precision"].range == (0, 1)

@@ -120,3 +120,30 @@ def test_missing_labels_among_the_lowest_scores_are_a_finding():
     points = curve((1000, 0, 60), (740, 0, 10), (300, 0, 2))
     (finding,) = figures(of_answers(counts=counts(1000, 1000, 0, 60), risk_coverage=points)).label_gaps
     assert (finding.lowest_scores, finding.k, finding.n, finding.rest_k, finding.rest_n) == (True, 50, 260, 10, 740)
+
+
+def test_a_pair_of_slices_can_escalate_more_than_either_of_its_values():
+    escalated = {("de", "free"): 60, ("de", "paid"): 10, ("en", "free"): 10, ("en", "paid"): 10}
+    cells = [[*values, 200, 200 - k, 200 - k, 0] for values, k in escalated.items()]
+    high, low = counts(400, 330, 0), counts(400, 380, 0)
+    slices = {"language": {"de": high, "en": low}, "tier": {"free": high, "paid": low}}
+    pairs = [{"dimensions": ["language", "tier"], "cells": cells}]
+    found = figures(of_answers(counts=counts(800, 710, 0), slices=slices, pairs=pairs)).coverage_gaps
+    assert [(*one.where.values(), one.k) for one in found] == [("de", "free", 60), ("de", 70), ("free", 70)]
+
+
+def test_a_rankings_cost_is_that_of_a_query_and_each_query_counts_once():
+    block = {
+        "coverage": {"eligible": 100, "answered": 90},
+        "label_completion": {"labelled": 267, "unlabelled": 3},
+        "relevant": 240,
+    }
+    costs = {"unit": "minutes", "wrong_answer": 4, "escalation": 6}
+    cost = figures(of_answers(kind="ranking", k=3, counts=block, costs=costs, gates=[])).cost
+    assert cost.per_request == approx(((27 * 4 + 10 * 6) / 100, (30 * 4 + 10 * 6) / 100))
+    assert cost.bound == approx(6 * beta.ppf(0.975, 21, 80) + 6 * beta.ppf(0.975, 11, 90))
+
+
+def test_a_cost_that_is_not_declared_is_nothing():
+    cost = figures(of_classes(CELLS, costs={"unit": "minutes", "false_negative": 100})).cost
+    assert (cost.per_request, cost.bound) == ((5, 5), approx(100 * beta.ppf(0.95, 51, 950)))

@@ -146,3 +146,11 @@ def test_a_change_of_just_its_limit_does_not_fail(wrong, status):
     baseline = {"name": "old", "counts": counts(100, 100, 29)}
     gates = [{"metric": "selective_risk", "worsens_at_most": 0.01}]
     assert assess(of_answers(counts=counts(100, 100, wrong), baseline=baseline, gates=gates)).verdict == status
+
+
+@pytest.mark.parametrize(("limit", "status", "to_add"), [(9, "pass", None), (3, "unproven", 4), (1, "fail", None)])
+def test_only_an_unproven_cost_asks_for_its_missing_labels(limit, status, to_add):
+    gates = [{"metric": "cost_per_request", "at_most": limit}]
+    (result,) = assess(of_answers(counts=counts(400, 400, 6, unlabelled=4), gates=gates)).gates
+    assert (result.status, result.range, result.labels_missing) == (status, approx((1.8, 3)), to_add)
+    assert result.bound == approx(120 * beta.ppf(0.975, 11, 390))

@@ -228,3 +228,42 @@ def test_an_audit_must_be_even_within_each_verdict(verdict):
 
     counted = judged(counts((40, 40), (200, 0)), slices={"language": {"en": half(2), "fr": half(0)}})
     assert assess(counted).gates[0].reason == Reason.AUDIT_UNEVEN
+
+
+def test_and_in_every_dimension():
+    half = {"answers": 1000, "wrong": 50}
+    uneven = {"en": counts((40, 40), (200, 0), **half), "fr": counts(**half)}
+    even = dict.fromkeys(("free", "paid"), counts((20, 20), (100, 0), **half))
+    counted = judged(counts((40, 40), (200, 0)), slices={"language": uneven, "tier": even})
+    assert assess(counted).gates[0].reason == Reason.AUDIT_UNEVEN
+
+
+def test_an_unchecked_verdict_leaves_a_range_and_no_value():
+    risk = assess(judged(counts((50, 45), (0, 0)))).evaluations["e"].metrics["selective_risk"]
+    assert (risk.value, risk.range) == (None, pytest.approx((0.045, 0.995)))
+
+
+def test_agreement_needs_a_persons_verdict_and_allows_for_groups():
+    squares = {name: [2000 * 2] * 2 for name in ("coverage", "selective_risk", "accuracy")}
+    block = counts((50, 46), (200, 4)) | {"groups": {"count": 1000, "squares": squares}}
+    block["audit"]["flagged"]["no_verdict"] = 2
+    agreement = assess(judged(block)).evaluations["e"].judged.agreement
+    assert (agreement.k, agreement.interval.low) == (240, pytest.approx(beta.ppf(0.025, 120, 6)))
+
+
+def test_people_also_label_what_the_judge_gave_no_verdict_on():
+    block = counts((150, 90), (1850, 5)) | {"label_completion": {"labelled": 1950, "unlabelled": 50}}
+    assessment = assess(judged(block, COST))
+    assert assessment.gates[0].range == pytest.approx((120 * 95 / 2000,) * 2)
+    assert assessment.evaluations["e"].judged.checks_needed is None
+
+
+def test_a_slice_with_no_answer_has_no_corrected_rate():
+    block = counts((50, 45), (200, 1))
+    silent = counts(answers=0, wrong=0) | {"coverage": {"eligible": 5, "answered": 0}}
+    whole = block | {"coverage": {"eligible": 2005, "answered": 2000}}
+    counted = judged(whole, RISK | {"each": "language"}, slices={"language": {"en": block, "nl": silent}})
+    assert [(gate.status, gate.reason) for gate in assess(counted).gates] == [
+        ("pass", None),
+        ("unproven", Reason.EMPTY),
+    ]

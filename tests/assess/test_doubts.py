@@ -274,3 +274,27 @@ def test_beside_a_queue_the_alarms_of_groups_must_still_beat_guessing(caught, re
     groups = {"count": 200, "squares": {}, "classes": {"a": {"recall": [400] * 2, "false_positive_rate": [900] * 2}}}
     block = class_counts(cells) | {"groups": groups}
     assert reasons(of_classes(cells, [{"metric": "recall", "at_least": 0.3}], counts=block, queue=QUEUE)) == [reason]
+
+
+@pytest.mark.parametrize(
+    ("matured", "met", "reason"),
+    [(100, 90, None), (100, 89, Reason.LOG_MISSES_TARGET), (1, 0, Reason.LOG_MISSES_TARGET), (0, 0, None)],
+)
+def test_a_queue_whose_own_log_misses_the_target_is_unproven(matured, met, reason):
+    queue = assess(read(QUEUE | {"observed": LOG | {"matured": matured, "met": met}})).queue
+    assert (queue.status, queue.reason, queue.observed.met) == ("unproven" if reason else "pass", reason, met)
+
+
+@pytest.mark.parametrize(
+    ("left_out", "reason"),
+    [
+        ({"wrong": 60, "missed": 60, "caught": 10}, Reason.FILTER_HIDES_MISSES),
+        ({"wrong": 60, "missed": 60, "caught": 60}, None),
+        ({"unlabelled": 900}, Reason.FILTER_HIDES_UNLABELLED),
+    ],
+)
+def test_a_filter_may_not_hide_misses_or_missing_labels(left_out, reason):
+    cells = Counter({("a", "a"): 180, ("a", "b"): 20, ("b", "b"): 800})
+    gates = [{"metric": "recall", "at_least": 0.5}, {"metric": "coverage", "at_least": 0.5}]
+    reading = READ | {"by_where": {"requests": 1000} | left_out}
+    assert reasons(of_classes(cells, gates, reading=reading)) == [reason, None]

@@ -91,6 +91,26 @@ def test_two_curves_are_compared_at_a_coverage_that_both_reach(reach, coverage, 
     assert compared(counts(1000, 800, 40, 8), counts(2000, 1000, 160), now_curve).equal_coverage is None
 
 
+def test_and_at_no_more_than_the_release_answers():
+    now_curve, before_curve = [(300, 3, 0), (600, 30, 0), (1000, 130, 0)], [(500, 50, 0), (1000, 200, 0)]
+    equal = compared(counts(1000, 600, 30), counts(1000, 500, 50), now_curve, before_curve).equal_coverage
+    assert (equal.coverage, equal.risk, equal.baseline_risk) == (0.6, (0.05, 0.05), approx((80 / 600, 80 / 600)))
+
+
+def test_a_curve_with_a_missing_label_has_no_area_and_its_points_allow_for_groups():
+    groups = {"count": 250, "squares": {"selective_risk": [2000, 2000]}}
+    points = curve((500, 20, 0), (1000, 100, 1))
+    found = figures(of_answers(counts=counts(1000, 500, 20) | {"groups": groups}, risk_coverage=points))
+    assert (found.areas.aurc, found.areas.reason) == (None, Reason.SOME_UNLABELLED)
+    assert found.curve[0].risk.interval.high == approx(beta.ppf(0.975, 6, 120))
+
+
+@pytest.mark.parametrize("said", ["a", "b"])
+def test_one_unlabelled_answer_leaves_recall_anywhere(said):
+    recall = figures(of_classes(Counter({("b", "b"): 10, ("", said): 1}))).metrics["recall"]
+    assert (recall.value, recall.reason, recall.range) == (None, Reason.NO_LABELS, (0, 1))
+
+
 @pytest.mark.parametrize(
     ("now", "answers_less"),
     [

@@ -44,6 +44,8 @@ def test_a_means_interval_takes_each_value_at_the_far_end_of_its_bin():
     figures = assessed({"at_most": 5}, block({(0, 10): 2, 10: 96}, missing=2, group_size=2)).evaluations["e"]
     assert figures.measures["m"].interval == approx((10 * beta.ppf(0.025, 48, 3), 10))
     assert figures.measures["m"].range == approx((9.6, 9.8))
+    low = assessed({"at_most": 5}, block({0: 96, (0, 10): 4})).evaluations["e"]
+    assert low.measures["m"].interval == approx((0, 10 * beta.ppf(0.975, 5, 96)))
 
 
 @pytest.mark.parametrize(("quick", "median", "slowest"), [(49, 2, 3), (50, 1, 3), (92, 1, 3), (93, 1, 2)])

@@ -73,5 +73,17 @@ def test_the_evaluations_that_feed_a_queue_share_its_five_percent():
     assert together == pytest.approx(2 * 100 * beta.ppf(0.975, 601, 400))
 
 
+def test_one_error_of_a_system_that_never_abstains_is_load():
+    block = counts(1000, 999, 4) | {"coverage": {"eligible": 1000, "answered": 999, "errored": 1}}
+    found = check(edit(UNSLICED, {E + "abstention": "never", E + "counts": block})).queue
+    assert found.model.escalations_at_bound == pytest.approx(100 * beta.ppf(0.95, 2, 999))
+
+
+def test_reviewers_who_keep_up_may_still_miss_the_target():
+    found = queue({"queue.capacity.reviewers": 7, "queue.load.requests_per_hour": 112})
+    assert (found.status, found.reason, found.model.method) == ("fail", "misses-target", "erlang_c")
+    assert found.model.utilisation == pytest.approx(112 * 0.6 / 70)
+
+
 def test_shifts_may_overlap_and_end_at_a_morning_hour_with_no_leading_zero():
     assert queue(shifts(("mon-sun", "22:00", "6:00", 8), ("mon-sun", "06:00", "02:00", 8))).status == "pass"

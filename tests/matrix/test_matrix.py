@@ -168,6 +168,7 @@ def assert_changes(checked):
 
     changes = checked.figures["baseline"]["changes"]
     assert ("selective_risk" in changes) != checked.design.audited
+    assert "coverage" in changes
     for metric in changes.keys() & {"coverage", "selective_risk", "recall", "f1"}:
         now, before = (oracle.rate(checked.basis(rows, metric), metric) for rows in (checked.now, checked.before))
         upper = _bound_on_differences(checked, metric)
@@ -197,6 +198,7 @@ class Expected(NamedTuple):
     range: tuple[float, float] | None = None
     bound: object = None
     higher_is_better: bool = False
+    paired: bool | None = None
 
 
 def assert_gates(checked):
@@ -221,7 +223,7 @@ def assert_gate(checked, gate, found):
         assert (found["status"], found.get("bound")) == ("unproven", None), found
         return
     assert found["range"] == approx(expected.range), found
-    assert found["bound"] == expected.bound, found
+    assert (found["bound"], found.get("paired")) == (expected.bound, expected.paired), found
 
     sign = -1 if expected.higher_is_better else 1
     status = "pass" if sign * found["bound"] <= sign * found["limit"] else "unproven"
@@ -281,14 +283,15 @@ def _against_baseline(checked, gate, now, before):
         most = before.stars.fillna(STARS[1]) - now.stars.fillna(STARS[0])
         least = before.stars.fillna(STARS[0]) - now.stars.fillna(STARS[1])
         bound = oracle.gaffke(most, STARS[1] - STARS[0], oracle.design_effect(now.group.to_numpy()))
-        return Expected((least.mean(), most.mean()), bound)
+        return Expected((least.mean(), most.mean()), bound, paired=True)
     if _rests_on_a_judge(checked, gate):
         return Expected()
     worse, better = _rate_of(checked, gate, now), _rate_of(checked, gate, before)
     if gate.get("metric", "accuracy") in oracle.HIGHER_IS_BETTER:
         worse, better = better, worse
     allowed = (worse.least.value() - better.most.value(), worse.most.value() - better.least.value())
-    return Expected(allowed, _bound_on_differences(checked, gate.get("metric"))(worse.most, better.least))
+    upper = _bound_on_differences(checked, gate.get("metric"))
+    return Expected(allowed, upper(worse.most, better.least), paired=upper is oracle.paired)
 
 
 def assert_gap(checked, gate, found):

@@ -31,6 +31,8 @@ import releaserecord
 from releaserecord.bundle.keys import bundle as model
 from releaserecord.bundle.keys import counts as count_models
 from releaserecord.bundle.keys import evaluation, queue
+from releaserecord.bundle.keys.base import Context
+from releaserecord.counting.readers import options
 from releaserecord.problems import catalogue
 
 OK = "id,outcome\n1,1\n2,0\n"
@@ -254,7 +256,9 @@ def test_each_explanation_has_a_valid_example(code):
     models = (model.Bundle, model.Release, evaluation.Evaluation, evaluation.Dataset, count_models.Counts)
     for key, value in yaml.load(example, yaml.BaseLoader).items():
         owner = next(item for item in (*models, queue.ReviewQueue, queue.Capacity) if key in item.model_fields)
-        assert TypeAdapter(owner.model_fields[key].rebuild_annotation()).validate_python(value)
+        assert TypeAdapter(owner.model_fields[key].rebuild_annotation()).validate_python(
+            value, context=Context(options)
+        )
 
 
 def test_independent_problems_come_in_one_run_in_file_order(tmp_path):

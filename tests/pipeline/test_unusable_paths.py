@@ -39,11 +39,11 @@ def archive(office, tmp_path_factory):
     return folder
 
 
-def assert_refused(commands, here):
+def assert_refused(commands, here, code=""):
     before = sorted(here.rglob("*"))
     for words in commands:
         ran = run(*words)
-        assert (ran.code, "error[" in ran.err) == (3, True), (words, ran.err)
+        assert (ran.code, f"error[{code}" in ran.err) == (3, True), (words, ran.err)
         assert sorted(here.rglob("*")) == before, words
 
 
@@ -64,7 +64,7 @@ def test_an_output_that_cannot_be_written_is_refused(here, office, archive, blan
 
 
 def test_the_demo_refuses_such_a_folder_too(here):
-    assert_refused([["demo", "--out", "file/new"], ["demo", "--out", LONG]], here)
+    assert_refused([["demo", "--out", "file/new"], ["demo", "--out", LONG]], here, "bad-path")
 
 
 @pytest.mark.parametrize("path", ["file/rows.csv", LONG, "loop"], ids=range(3))

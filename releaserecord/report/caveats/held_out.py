@@ -45,11 +45,11 @@ def not_real_traffic(assessed: AssessedEvaluation) -> str | None:
     if dataset.prevalence is not None:
         positives = digits.share(dataset.prevalence)
         return (
-            "The test was enriched with extra cases to catch. "
+            "Extra cases to catch were added to the test. "
             f"Figures for real traffic assume that {positives} of requests are such cases."
         )
     if dataset.sampling == "enriched":
-        return "The test was enriched with extra cases to catch, so more of its alarms are right than will be in use."
+        return "Extra cases to catch were added to the test, so more of its alarms are right than will be in use."
     return None
 
 

@@ -73,9 +73,7 @@ def _each_day(queue: AssessedQueue) -> str:
     requests, sent = 24 * queue.plan.load.requests_per_hour, 24 * queue.escalations_per_hour
     daily = f"about {_whole(sent)} of {_whole(requests)} requests a day"
     if queue.result.reason is Reason.PREVALENCE_UNKNOWN:
-        return (
-            f"That would be {daily}, but the test was enriched with extra cases to catch, so real traffic will differ."
-        )
+        return f"That would be {daily}, but extra cases to catch were added to the test, so real traffic will differ."
     in_test = sum(rate.value or 0 for rate in queue.result.sent.values())
     if requests and abs(sent / requests - in_test) > 1e-9:
         return f"In real traffic, expect {digits.percent(sent / requests)}: {daily}."

@@ -16,9 +16,9 @@ WORDS = {
     Reason.SOME_UNLABELLED: "some answers have no label",
     Reason.NO_SUCH_SLICE: "the test has no such request",
     Reason.PREVALENCE_UNKNOWN: (
-        "the test was enriched with extra cases to catch, and their share of real traffic (prevalence) is not given"
+        "extra cases to catch were added to the test, and their share of real traffic is not given"
     ),
-    Reason.NOT_PROJECTABLE: "the test was enriched with extra cases to catch, so this figure does not hold in use",
+    Reason.NOT_PROJECTABLE: "extra cases to catch were added to the test, so this figure does not hold in use",
     Reason.KNOWN_ERRORS: "the known errors, drawn or not, already miss the limit",
     Reason.BASELINE_LACKS_FIGURE: "the current system lacks this figure",
     Reason.BASELINE_UNDEFINED: "the current system's figure is undefined",

@@ -17,7 +17,7 @@ from releaserecord.report.words.prose import Text, joined, line, named, sentence
 _DRAWN: dict[Sampling, str] = {
     "random": "drawn at random",
     "curated": "picked by hand",
-    "enriched": "enriched with extra cases to catch",
+    "enriched": "with extra cases to catch added",
 }
 _SPLITS: dict[Split, str] = {
     "held_out": " and kept apart from development.",

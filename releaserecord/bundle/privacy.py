@@ -4,11 +4,12 @@
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
+from itertools import chain
 
 from releaserecord.record.counted.withheld import Private
 
-WHEN_SLICED = frozenset({Private.GROUP, Private.PERSON, Private.PATH, Private.LONG})
+WHEN_SLICED = frozenset({Private.GROUP, Private.PERSON, Private.DIGITS, Private.PHRASE, Private.PATH, Private.LONG})
 """What only may be private, and is allowed where the bundle asks for it to be printed: `/v1/search` is a fair slice."""
 WHEN_PUBLISHED = WHEN_SLICED | {Private.NUMBER, Private.SENTENCE}
 """What is allowed in a column that is listed under `rows.publish`, or in slices that were typed."""
@@ -19,11 +20,14 @@ _VERSION = rf"v?[0-9]+(?:(?:\.[0-9]+)*\.(?:{_STAGE})|(?:\.[0-9]+)+\.(?:dev|post)
 _EMAIL = re.compile(rf"(?i)[^\s@]@(?!{_VERSION})[^\s@]+\.[^\W\d]{{2}}")
 _LONG_NUMBER = re.compile(r"[0-9]{9}|(?<![0-9])(?:[0-9]{3,4}[ -]){2}[0-9]{4}|\+[0-9][0-9 ()-]{8,}[0-9]")
 """An account, card or telephone number. A date has eight digits at most, and a postcode fewer."""
+_DIGITS = re.compile(r"[0-9]{5}|[0-9]{3}[ -][0-9]{3}")
+_DAY = re.compile(r"(?<![0-9])20[0-9]{2}[01][0-9][0-3][0-9](?![0-9])")
 _UUID = re.compile(r"(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}")
 _TIMESTAMP = re.compile(r"(?<![0-9])20[0-9]{2}[01][0-9][0-3][0-9](?:[0-2][0-9](?:[0-5][0-9]){1,2})(?![0-9])")
 _FRACTION = re.compile(r"(?<![0-9.])[0-9]{1,4}\.[0-9]+(?![0-9.])")
 _SCRIPT_WITHOUT_SPACES = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u4e00-\u9fff]")
 _MOST_WORDS_IN_A_NAME = 8
+_MOST_WORDS_IN_A_PLAIN_NAME = 3
 _PATH = re.compile(r"(^|[:=/\s])[/~.]|\\")
 _GAP_MARK = re.compile(r"\W*|\\\w|[^/\\]*")
 """No path, though it may start as one does: `.`, `\\N` or `.5`."""
@@ -41,8 +45,11 @@ def why_private(
 
     A column is given as value → requests, with the `role` that it was found to have.
     """
-    sizes = {values: 1} if isinstance(values, str) else values
-    return next((why for why in _reasons(sizes, role) if why not in allowed), None)
+    if isinstance(values, str):
+        reasons = _reasons({values: 1}, role)
+    else:
+        reasons = chain(_reasons(values, role), _reasons_in_cells(values))
+    return next((why for why in reasons if why not in allowed), None)
 
 
 def _reasons(sizes: Mapping[str, int], role: str | None) -> Iterator[Private]:
@@ -67,19 +74,36 @@ def _reasons(sizes: Mapping[str, int], role: str | None) -> Iterator[Private]:
         yield Private.LONG
 
 
+def _reasons_in_cells(values: Collection[str]) -> Iterator[Private]:
+    """Anyone may have written a file's cells, so less is taken on trust than in a name that the team chose."""
+    if any(_DIGITS.search(_DAY.sub("", _without_times_and_fractions(value))) for value in values):
+        yield Private.DIGITS
+    if any(_words(value) > _MOST_WORDS_IN_A_PLAIN_NAME for value in values):
+        yield Private.PHRASE
+
+
 def is_path(value: str) -> bool:
     """Whether it is a local path or a web address. `made-up/model-7b` is neither."""
     return _PATH.search(value) is not None and not _GAP_MARK.fullmatch(value)
 
 
 def _has_long_number(value: str) -> bool:
-    return bool(_UUID.search(value) or _LONG_NUMBER.search(_FRACTION.sub("", _TIMESTAMP.sub("", value))))
+    return bool(_UUID.search(value) or _LONG_NUMBER.search(_without_times_and_fractions(value)))
+
+
+def _without_times_and_fractions(value: str) -> str:
+    return _FRACTION.sub("", _TIMESTAMP.sub("", value))
+
+
+def _words(value: str) -> int:
+    """In a script without spaces, two letters count as a word."""
+    spaced = sum(any(map(str.isalpha, word)) for word in value.split())
+    return spaced + len(_SCRIPT_WITHOUT_SPACES.findall(value)) // 2
 
 
 def _is_sentence(value: str) -> bool:
-    """Many words, or a few that end as a sentence does. In a script without spaces, two letters count as a word."""
-    words = sum(any(map(str.isalpha, word)) for word in value.split())
-    words += len(_SCRIPT_WITHOUT_SPACES.findall(value)) // 2
+    """Many words, or a few that end as a sentence does."""
+    words = _words(value)
     if words > _MOST_WORDS_IN_A_NAME:
         return True
     # A short last word with a stop, such as `Inc.` or `etc.`, is an abbreviation.

@@ -38,6 +38,8 @@ def where_of(found):
     [
         ("question", "Why was my quokka's card declined?", "sentence"),
         ("account", "quokka 00123456789", "number"),
+        ("question", "I am Quokka, cancel my order", "phrase"),
+        ("acct", "quokka 88231907", "digits"),
         ("contact", "quokka@example.org", "address"),
         ("Reviewer_Name", "Quokka", "person"),
         ("model", "/home/made-up/quokka", "path"),

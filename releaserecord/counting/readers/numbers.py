@@ -114,6 +114,9 @@ class NumberColumn:
             if in_doubt and given not in (None, mark):
                 reason = f"{signs[0].text}, and `decimal` is `{given}`"
                 raise self._refusal(in_doubt, reason, "correct that cell, or `decimal`")
+            if given is None and self._is_padded_with(mark) and self._pads_only_some():
+                reason = f"{signs[0].text}, but other cells are whole numbers that are not padded with zeros"
+                raise self._refusal(two_way, reason, self._give_the_mark)
         elif given:
             mark = given
         elif signs:
@@ -146,6 +149,11 @@ class NumberColumn:
         if self.loaded.separator == ";" or self.alias in COUNTS or self._pads_only_some():
             return two_way
         return self._find(f"contains({self.text}, ',') AND {self._is_two_way}")
+
+    def _is_padded_with(self, mark: Mark) -> bool:
+        """Whether some cell, read with this decimal mark, has zeros that it does not need."""
+        character = "." if mark == "point" else ","
+        return bool(self._find(f"contains({self.text}, '{character}') AND {self._is_padded}"))
 
     def _pads_only_some(self) -> bool:
         """Tabs come from spreadsheets of any language, and one that meant 2.5 by `2.500` would write `900.000`."""

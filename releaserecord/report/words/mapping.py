@@ -15,6 +15,8 @@ _WITHHELD = {
     Private.RARE: "a person's name or words",
     Private.NUMBER: "an account's number",
     Private.SENTENCE: "somebody's words",
+    Private.DIGITS: "an account's number",
+    Private.PHRASE: "somebody's words",
     Private.PATH: "a local path",
     Private.LONG: "private text",
 }

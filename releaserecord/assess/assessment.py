@@ -29,7 +29,7 @@ def assess(counted: Counted, listing: Listing = BRIEF) -> Assessment:
     return Assessment(
         format=FORMAT,
         methods=methods.current(),
-        verdict=_verdict(counted, gates, queue),
+        verdict=verdict_of(counted, gates, queue),
         bundle=counted,
         evaluations=evaluations,
         gates=gates,
@@ -37,7 +37,8 @@ def assess(counted: Counted, listing: Listing = BRIEF) -> Assessment:
     )
 
 
-def _verdict(counted: Counted, gates: list[GateResult], queue: QueueResult | None) -> Status:
+def verdict_of(counted: Counted, gates: list[GateResult], queue: QueueResult | None) -> Status:
+    """The worst of all the statuses."""
     statuses: list[Status] = ["pass", *(gate.status for gate in gates)]
     if queue is not None:
         statuses.append(queue.status)

@@ -109,7 +109,14 @@ def _doubted_queue(fresh: Assessment) -> Iterator[Place]:
         yield from (("queue", key) for key in ("status", "share_within_target", "reviewers_needed", "model"))
 
 
-CHANGES: list[MethodChange] = [MethodChange(2, _methods_2)]
+def _methods_3(fresh: Assessment) -> Iterator[Place]:
+    """Advice that holds when it is followed."""
+    for key in ("labels_missing", "fresh_test", "checks_needed"):
+        yield ("gates", ANY, key)
+    yield ("evaluations", ANY, "judged", "checks_needed")
+
+
+CHANGES: list[MethodChange] = [MethodChange(2, _methods_2), MethodChange(3, _methods_3)]
 """Oldest first, numbered from 2."""
 
 

@@ -1,17 +1,28 @@
 """Compares a record's figures with fresh ones."""
 
 from dataclasses import dataclass
+from typing import TypeVar
+
+from pydantic import JsonValue
 
 from releaserecord.assess import methods
+from releaserecord.assess.assessment import verdict_of
+from releaserecord.problems import Place
 from releaserecord.record.differences import Difference, differences
 from releaserecord.record.documents.record import Record
-from releaserecord.record.figures.assessment import Assessment
+from releaserecord.record.figures import reasons
+from releaserecord.record.figures.assessment import BEST_TO_WORST, Assessment, GateResult, QueueResult, worst
 
 _VERDICT = ("verdict",)
+_LAST_FORMAT_WITH_OTHER_RULES = 2
+
+Result = TypeVar("Result", GateResult, QueueResult)
 
 
 @dataclass(frozen=True)
 class Recomputation:
+    assessment: Assessment
+    """The fresh figures, with the statuses that an older record keeps."""
     wrong: list[Difference]
     """Figures that do not follow from the record's counts."""
     revised: list[Difference]
@@ -20,8 +31,11 @@ class Recomputation:
 
 def compare(record: Record, fresh: Assessment) -> Recomputation:
     """Sorts the differences into wrong and revised. `fresh` must list `EVERYTHING`."""
-    found = list(differences(record.figures, fresh))
     changed = methods.changed_since(record.methods, fresh)
+    if record.format <= _LAST_FORMAT_WITH_OTHER_RULES:
+        fresh, kept = _with_statuses_as_given(record, fresh)
+        changed += kept
+    found = list(differences(record.figures, fresh))
 
     def is_revised(difference: Difference) -> bool:
         return any(methods.covers(prefix, difference.place) for prefix in changed)
@@ -30,6 +44,32 @@ def compare(record: Record, fresh: Assessment) -> Recomputation:
     if any(map(is_revised, found)):
         changed.append(_VERDICT)
     return Recomputation(
+        fresh,
         wrong=[difference for difference in found if not is_revised(difference)],
         revised=[difference for difference in found if is_revised(difference)],
     )
+
+
+def _with_statuses_as_given(record: Record, fresh: Assessment) -> tuple[Assessment, list[Place]]:
+    """Also gives the places of the results that were judged by other rules, and whose bounds may differ with them."""
+    stored_gates = record.gates if isinstance(record.gates, list) else []
+    gates, queue = list(fresh.gates), fresh.queue
+    places: list[Place] = []
+    for index, (stored, gate) in enumerate(zip(stored_gates, fresh.gates, strict=False)):
+        if kept := _as_given(stored, gate):
+            gates[index] = kept
+            places.append(("gates", index))
+    if queue:
+        queue = _as_given(record.queue, queue) or queue
+    return fresh.but(gates=gates, queue=queue, verdict=verdict_of(fresh.bundle, gates, queue)), places
+
+
+def _as_given(stored: JsonValue, fresh: Result) -> Result | None:
+    """The result with its stored status, if today's rules would raise that, or only a newer rule lowers it."""
+    for given in BEST_TO_WORST:
+        if not isinstance(stored, dict) or stored.get("status") != given:
+            continue
+        would_be_raised = worst(given, fresh.status) != fresh.status
+        if would_be_raised or fresh.reason in reasons.RULES_OF_FORMAT_3:
+            return fresh.but(status=given, reason=None)
+    return None

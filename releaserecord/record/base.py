@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Annotated, Any, Self, TypeVar
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSerializer
@@ -11,8 +12,15 @@ FORMAT = 3
 LARGEST_COUNT = 2**53 - 1
 """The largest integer that canonical JSON holds."""
 
-SINCE_FORMAT_2 = "since format 2"
-"""Marks something that counting finds, and that a record of format 1 lacks. Its recount is not compared there."""
+
+@dataclass(frozen=True)
+class Since:
+    """Marks something that counting finds, and that a record of an earlier format lacks. A recount skips it there."""
+
+    format: int
+
+
+SINCE_FORMAT_2, SINCE_FORMAT_3 = Since(2), Since(3)
 
 _SECONDS_IN = {" days": 86400, " day": 86400, "h": 3600, " min": 60, "s": 1}
 _DURATION = re.compile(r"([0-9.e+-]+)( days| day|h| min|s)")
@@ -53,23 +61,24 @@ class Stored(BaseModel):
         """A copy with some fields replaced."""
         return replaced(self, changes)
 
-    def as_in_format_1(self) -> Self:
-        """A copy in which the keys marked `SINCE_FORMAT_2` have their defaults, in the blocks that it holds too."""
+    def as_in_format(self, number: int) -> Self:
+        """A copy in which the keys that came after this format have their defaults, in the blocks that it holds too."""
         changes = {}
         for name, field in type(self).model_fields.items():
-            value = getattr(self, name)
-            if SINCE_FORMAT_2 in field.metadata:
+            if any(isinstance(mark, Since) and mark.format > number for mark in field.metadata):
                 changes[name] = field.get_default()
             else:
-                changes[name] = _as_in_format_1(value)
+                changes[name] = _as_in_format(getattr(self, name), number)
         return self.but(**changes)
 
 
-def _as_in_format_1(value: object) -> object:
+def _as_in_format(value: object, number: int) -> object:
     if isinstance(value, Stored):
-        return value.as_in_format_1()
+        return value.as_in_format(number)
     if isinstance(value, dict):
-        return {key: _as_in_format_1(item) for key, item in value.items()}
+        return {key: _as_in_format(item, number) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_as_in_format(item, number) for item in value]
     return value
 
 

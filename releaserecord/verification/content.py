@@ -64,10 +64,9 @@ def recompute(record: Record) -> Recomputed:
     """Raises `NotAuthentic` if the counts contradict each other, or a stored figure does not follow from them."""
     _check_metrics_are_known(record.bundle)
     _check_counts_are_sound(record.bundle)
-    assessment = assess(record.bundle, EVERYTHING)
-    comparison = compare(record, assessment)
+    comparison = compare(record, assess(record.bundle, EVERYTHING))
     _check_none_is_wrong(comparison.wrong)
-    return Recomputed(assessment, comparison.revised)
+    return Recomputed(comparison.assessment, comparison.revised)
 
 
 def _check_metrics_are_known(counted: Counted) -> None:

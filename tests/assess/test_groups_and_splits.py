@@ -55,7 +55,7 @@ def test_a_baseline_compares_only_if_both_have_groups():
 def test_format_1_has_no_group_success_in_its_slices():
     block = counts(20, succeeded=80)
     results = Results.model_validate({"counts": block, "slices": {"language": {"en": block}}})
-    assert results.as_in_format_1().slices["language"]["en"].groups.succeeded is None
+    assert results.as_in_format(1).slices["language"]["en"].groups.succeeded is None
 
 
 @pytest.mark.parametrize(

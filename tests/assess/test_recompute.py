@@ -13,6 +13,7 @@ from releaserecord.assess.listing import BRIEF, EVERYTHING, Listing
 from releaserecord.assess.methods import ANY, MethodChange
 from releaserecord.assess.recompute import compare
 from releaserecord.record.documents.record import Record
+from releaserecord.record.figures import reasons
 from releaserecord.record.metrics import METRICS
 from releaserecord.record.metrics.overall import RISK
 
@@ -124,3 +125,19 @@ def test_the_size_of_a_listing_is_no_figure(listing):
 )
 def test_a_wrong_figure_in_a_listed_item_is_caught(path, place):
     assert compared(record_of(crowded(), {path: 999})) == ([place], [])
+
+
+@pytest.mark.parametrize("record_format", [2, 3])
+def test_only_an_older_record_keeps_a_status_that_todays_rules_would_raise(record_format):
+    record = record_of(PLAIN, {"format": record_format, "gates.0.status": "unproven", "verdict": "unproven"})
+    found = compare(record, assess(PLAIN, EVERYTHING))
+    assert (found.assessment.verdict, bool(found.wrong)) == (("unproven", False), ("pass", True))[record_format - 2]
+
+
+@pytest.mark.parametrize("is_newer_rule", [True, False])
+def test_an_older_records_pass_stands_only_against_a_newer_rule(monkeypatch, is_newer_rule):
+    monkeypatch.setattr(reasons, "RULES_OF_FORMAT_3", {reasons.Reason.GUESSING} if is_newer_rule else set())
+    fresh = assess(PLAIN, EVERYTHING)
+    doubted = fresh.gates[0].but(status="unproven", reason=reasons.Reason.GUESSING)
+    found = compare(record_of(PLAIN, {"format": 2}), fresh.but(gates=[doubted, *fresh.gates[1:]]))
+    assert (found.assessment.verdict == "pass", found.wrong == []) == (is_newer_rule, is_newer_rule)

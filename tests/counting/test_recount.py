@@ -66,8 +66,8 @@ def test_the_released_versions_counts_and_digests_are_found_again(name):
     record = Record.from_json((OLD / name / "record/record.json").read_bytes())
     fresh = counted_with_digests(OLD / name / "bundle.yaml", None)
     assert [source.but(id_sample=None) for source in fresh.sources] == record.evidence
-    evaluations = {name: evaluation.as_in_format_1() for name, evaluation in fresh.counted.evaluations.items()}
-    assert fresh.counted.as_in_format_1().but(evaluations=evaluations) == record.bundle
+    evaluations = {name: evaluation.as_in_format(1) for name, evaluation in fresh.counted.evaluations.items()}
+    assert fresh.counted.as_in_format(1).but(evaluations=evaluations) == record.bundle
     recount(record, OLD / name / "bundle.yaml", None)
 
 
@@ -178,7 +178,7 @@ def test_keys_since_format_2_are_compared_only_in_a_record_of_that_format(tmp_pa
     without_samples = [source.but(id_sample=None) for source in stored.sources]
     with pytest.raises(NotAuthentic, match="sketch"):
         recount(record_of(stored.counted, without_samples), bundle, None)
-    as_of_old = stored.counted.but(evaluations={"e": evaluation.as_in_format_1()})
+    as_of_old = stored.counted.but(evaluations={"e": evaluation.as_in_format(1)})
     recount(record_of(as_of_old, without_samples, format=1), bundle, None)
 
 

@@ -64,3 +64,7 @@ class Reason(StrEnum):
     LOG_TOO_SHORT = "log-too-short"
     LOAD_LEAVES_OUT_BUSIER = "load-leaves-out-busier"
     BACKLOG = "backlog"
+
+
+RULES_OF_FORMAT_3: frozenset[Reason] = frozenset()
+"""The reasons that do not reach an older record, which keeps the status that it was given."""

@@ -17,7 +17,7 @@ from releaserecord.bundle.parsing.load import Input
 from releaserecord.counting.files import digest_of
 from releaserecord.counting.rows.load.instructions import Instructions
 from releaserecord.problems import NotAuthentic, Place, Refusal, dotted
-from releaserecord.record.base import Stored
+from releaserecord.record.base import FORMAT, Stored
 from releaserecord.record.counted.evaluation import Evaluation, Results
 from releaserecord.record.counted.queue import ReviewQueue
 from releaserecord.record.counted.terms import Terms
@@ -153,8 +153,8 @@ class _Recount:
         self, place: Place, stored: Stored, fresh: Stored, keys: set[str] | None, files: EvaluationFiles | None
     ) -> None:
         """Compares what a file gives, as far as the record's format has it."""
-        if self.record.format == 1:
-            fresh = fresh.as_in_format_1()
+        if self.record.format < FORMAT:
+            fresh = fresh.as_in_format(self.record.format)
         for difference in _differences(stored, fresh, keys):
             if self.record.format > LAST_FORMAT_BEFORE_MENDS or not is_mended(difference, files):
                 raise _differs((*place, *difference.place))

@@ -6,7 +6,7 @@ import pytest
 from world import SHARED, needs_shared, run
 
 pytestmark = needs_shared
-SUITES = ("core", "inputs", "decisions", "queue", "passes", "files", "agents", "faults")
+SUITES = ("core", "inputs", "decisions", "queue", "passes", "files", "agents", "faults", "rules")
 NOT_BUILT = {"real latencies": "the measure of an errored request still counts as it was observed"}
 
 

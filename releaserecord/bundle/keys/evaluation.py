@@ -12,6 +12,7 @@ from releaserecord.bundle.keys.rows import Rows
 from releaserecord.bundle.parsing import scalars
 from releaserecord.bundle.parsing.python_values import frame_name
 from releaserecord.bundle.parsing.scalars import Amount, Count, Judge, Name, Names, Number, Share, Text
+from releaserecord.record.counted import evaluation as stored
 from releaserecord.record.counted.counts import Pairs
 from releaserecord.record.counted.evaluation import Sampling, Split
 from releaserecord.record.counted.paired import Paired
@@ -101,6 +102,7 @@ class Cutoff(Model):
 
 _WHERE = "The filter for these rows, when it is not that of the evaluation's own. `{}` keeps all."
 _FROM_ROWS = SetByTool("counting the `rows`")
+_WITH_LEFT_OUT = "Set by the tool: the same counts, with the rows that a filter left out."
 
 
 def _split(value: object) -> str:
@@ -160,6 +162,7 @@ class Baseline(Model):
     name: Text = Field(description="What the baseline is called.")
     rows: MappedRows | None = Field(None, description="Its rows, read with this evaluation's mapping.")
     where: dict[Name, Names] | None = Field(None, description=_WHERE)
+    out_of_scope: Text | None = Field(None, description="Why the rows that its filter leaves out are not compared.")
     record: Text | None = Field(None, description="The folder of its signed record, which is verified first.")
     abstention: Policy | None = Field(None, description="Its policy, when that differs from this evaluation's.")
     cutoff: Cutoff | None = Field(None, description="Its cutoff, when that differs from this evaluation's.")
@@ -178,6 +181,7 @@ class Baseline(Model):
         [], description="Set by the tool: counts for pairs of slice values."
     )
     reading: Annotated[Reading | None, _FROM_ROWS] = Field(None, description="Set by the tool: where every row went.")
+    with_left_out: Annotated[stored.Baseline | None, _FROM_ROWS] = Field(None, description=_WITH_LEFT_OUT)
     paired: Annotated[Paired | None, SetByTool("`baseline.rows`")] = Field(
         None, description="Set by the tool: changes on the same ids."
     )
@@ -245,6 +249,7 @@ class Evaluation(Positioned):
         [], description="Set by the tool: counts for pairs of slice values."
     )
     reading: Annotated[Reading | None, _FROM_ROWS] = Field(None, description="Set by the tool: where every row went.")
+    with_left_out: Annotated[stored.Results | None, _FROM_ROWS] = Field(None, description=_WITH_LEFT_OUT)
 
     def terms(self) -> Terms:
         """The terms as they are stored. Raises `Broken` if one of them is."""
@@ -276,5 +281,5 @@ class Evaluation(Positioned):
         return self.but(
             abstention=baseline.abstention or self.abstention,
             cutoff=baseline.cutoff or self.cutoff,
-            rows=self.rows.filtered(baseline.where) if self.rows else None,
+            rows=self.rows.filtered(baseline.where, baseline.out_of_scope) if self.rows else None,
         )

@@ -121,6 +121,7 @@ class Log(LogLayout):
 
     path: Text = Field(description="The log, relative to the bundle: one row per escalation.")
     as_of: Moment = Field(description="When the log was exported.")
+    out_of_scope: Text | None = Field(None, description="Why the rows that `where` leaves out are not this queue's.")
 
 
 class ReviewQueue(Model):

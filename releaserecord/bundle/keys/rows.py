@@ -75,6 +75,9 @@ class Values(Model):
 class Rows(Table, WithReaderOptions):
     """A file with one row per request, and how to read it."""
 
+    out_of_scope: Text | None = Field(
+        None, description="Why the rows that `where` or `eligible` leaves out are no part of the release."
+    )
     records: Name | None = Field(None, description="Where the rows are in nested JSON, as a dotted name.")
     join: Texts = Field([], description="A file, or a list of files, with more columns for these rows, by id.")
     columns: Columns = Field(default_factory=Columns.model_construct, description="Role → the file's column.")
@@ -107,8 +110,8 @@ class Rows(Table, WithReaderOptions):
         joined._is_before_format_3 = self._is_before_format_3
         return joined
 
-    def filtered(self, where: dict[str, list[str]] | None) -> "Rows":
-        """The same mapping, for a file that has a filter of its own."""
+    def filtered(self, where: dict[str, list[str]] | None, out_of_scope: str | None = None) -> "Rows":
+        """The same mapping, for a file that may have a filter of its own. A reason does not pass to another filter."""
         if where is None:
-            return self
-        return self.but(where=where)
+            return self.but(out_of_scope=out_of_scope or self.out_of_scope)
+        return self.but(where=where, out_of_scope=out_of_scope)

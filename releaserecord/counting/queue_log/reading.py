@@ -52,6 +52,7 @@ class QueueLog:
             handling=band_means(self.handling),
             by_hour=arrivals_by_hour(self.timeline, self.plan.timezone),
             layout=self._layout(),
+            out_of_scope=self.log.out_of_scope,
         )
 
     def today(self) -> TodaysLog:

@@ -5,7 +5,17 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator
 
-from releaserecord.record.base import SINCE_FORMAT_2, Amount, Count, Filter, Positioned, Share, Stored, in_position
+from releaserecord.record.base import (
+    SINCE_FORMAT_2,
+    SINCE_FORMAT_3,
+    Amount,
+    Count,
+    Filter,
+    Positioned,
+    Share,
+    Stored,
+    in_position,
+)
 from releaserecord.record.counted.counts import Counts, Pairs, Point
 from releaserecord.record.counted.gate import Gate, SliceNames
 from releaserecord.record.counted.named import Check, Measure
@@ -50,6 +60,8 @@ class Results(Stored):
     risk_coverage: list[Point] = []
     pairs: list[Pairs] = []
     reading: Reading | None = None
+    with_left_out: Annotated["Results | None", SINCE_FORMAT_3] = None
+    """Counted again, with the rows that `where` and `eligible` left out. It has only what gates are judged on."""
 
     @property
     def dimensions(self) -> list[str]:
@@ -71,6 +83,8 @@ class Baseline(Results):
     """That of its own test, when that was another."""
     reading: Annotated[Reading | None, SINCE_FORMAT_2] = None
     """For rows only."""
+    with_left_out: Annotated["Baseline | None", SINCE_FORMAT_3] = None
+    """Counted and paired again, with the rows that either system's filters left out."""
     paired: Paired | None = None
     unchanged: str | None = None
     """Why its results are byte for byte this release's."""

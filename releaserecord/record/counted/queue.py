@@ -5,7 +5,7 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field
 
-from releaserecord.record.base import SINCE_FORMAT_2, Amount, Count, Seconds, Share, Stored
+from releaserecord.record.base import SINCE_FORMAT_2, SINCE_FORMAT_3, Amount, Count, Seconds, Share, Stored
 from releaserecord.record.counted.withheld import ShownFilter
 
 DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
@@ -148,6 +148,10 @@ class Observed(LogSummary):
     by_hour: list[Amount] | None = None
     """Mean arrivals in each hour of the week, from Monday."""
     layout: LogLayout
+    out_of_scope: Annotated[str | None, SINCE_FORMAT_3] = None
+    """Why the requests that `where` leaves out are no part of this queue."""
+    with_left_out: Annotated["Observed | None", SINCE_FORMAT_3] = None
+    """The same, with those requests."""
 
     @property
     def handling_times(self) -> list[float]:

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal, NamedTuple
 
-from releaserecord.record.base import SINCE_FORMAT_2, Count, Sha256, Stored
+from releaserecord.record.base import SINCE_FORMAT_2, SINCE_FORMAT_3, Count, Sha256, Stored
 from releaserecord.record.counted.withheld import Shown, ShownFilter
 
 Extent = Literal["whole", "part", "unknown"]
@@ -91,3 +91,5 @@ class Reading(Stored):
     """The model that graded the outcome, where a harness's log shows that one did."""
     score_bands: Annotated[list[ScoreBand], SINCE_FORMAT_2] = []
     """With a declared sample and scores: the answers in up to ten bands of about equal size, lowest scores first."""
+    out_of_scope: Annotated[str | None, SINCE_FORMAT_3] = None
+    """Why the rows that `where` and `eligible` leave out are no part of the release."""

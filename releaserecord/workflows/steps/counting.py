@@ -183,7 +183,7 @@ def _plan_for_baseline(evaluation: typed.Evaluation, baseline: typed.Baseline) -
         unchanged=baseline.unchanged,
         abstention=terms.abstention if baseline.abstention else None,
         cutoff=terms.cutoff if baseline.cutoff else None,
-        rows=OtherRows(baseline.rows, baseline.where) if baseline.rows else None,
+        rows=OtherRows(baseline.rows, baseline.where, baseline.out_of_scope) if baseline.rows else None,
         record=baseline.record,
     )
 

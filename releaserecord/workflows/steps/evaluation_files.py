@@ -33,6 +33,7 @@ class OtherRows:
     path: str
     where: Filter | None
     """None: the evaluation's."""
+    out_of_scope: str | None = None
 
 
 @dataclass(frozen=True)
@@ -197,7 +198,8 @@ class EvaluationFiles:
             return None
         from releaserecord.counting.rows.baseline.rows import SideBySide, inherited_from
 
-        instructions = inherited_from(now).as_run_with(plan.abstention, plan.cutoff).filtered(plan.rows.where)
+        instructions = inherited_from(now).as_run_with(plan.abstention, plan.cutoff)
+        instructions = instructions.filtered(plan.rows.where, plan.rows.out_of_scope)
         before = self.opened.requests(plan.rows.path, instructions)
         gates = list(instructions.gates)
         return SideBySide(now, before, plan.name, plan.abstention, plan.cutoff, plan.unchanged, gates)

@@ -174,7 +174,7 @@ def _plan(name: str, stored: Evaluation, given: typed.Evaluation, sources: list[
         if formats["baseline"] == EARLIER_RECORD:
             baseline = replace(baseline, record=files.record)
         elif files.rows:
-            baseline = replace(baseline, rows=OtherRows(files.rows, files.where))
+            baseline = replace(baseline, rows=OtherRows(files.rows, files.where, files.out_of_scope))
     return Plan(name, stored.dataset.name, rows, development, baseline)
 
 

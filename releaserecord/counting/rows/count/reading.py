@@ -83,6 +83,7 @@ def reading_of(requests: Requests) -> Reading:
         edited=loaded.run.edited,
         judge=_judge(requests),
         score_bands=_score_bands(requests),
+        out_of_scope=requests.instructions.rows.out_of_scope,
     )
 
 

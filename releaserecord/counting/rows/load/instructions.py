@@ -58,9 +58,9 @@ class Instructions:
         columns = [column for dimension in self.rows.slices for column in dimension]
         return list(dict.fromkeys(columns))
 
-    def filtered(self, where: dict[str, list[str]] | None) -> "Instructions":
+    def filtered(self, where: dict[str, list[str]] | None, out_of_scope: str | None = None) -> "Instructions":
         """The same, for a file that may have a filter of its own."""
-        return replace(self, rows=self.rows.filtered(where))
+        return replace(self, rows=self.rows.filtered(where, out_of_scope))
 
     def as_run_with(self, abstention: Policy | None, cutoff: Cutoff | None) -> "Instructions":
         """The same, for a baseline that may have a policy or a cutoff of its own."""

@@ -37,11 +37,12 @@ def largest_upper(aboves: Sequence[Beta], belows: Sequence[Beta], scale: Scale =
 
 
 def shown_over(limit: float, aboves: Sequence[Beta], belows: Sequence[Beta], scale: Scale = SHARES) -> Gap | None:
-    """A pair whose lower bound is over `limit`, if there is one."""
-    for pair in _ceilings(belows, aboves, ALPHA, scale):
+    """A pair whose lower bound is over `limit`, if there is one. Any pair may show it, so they share the 5%."""
+    alpha = ALPHA / math.perm(len(aboves), 2)
+    for pair in _ceilings(belows, aboves, alpha, scale):
         if pair.bound < limit:
             break
-        bound = -melded_upper(aboves[pair.lower], belows[pair.higher], ALPHA, scale)
+        bound = -melded_upper(aboves[pair.lower], belows[pair.higher], alpha, scale)
         if bound > limit:
             return pair._replace(bound=bound)
     return None

@@ -6,6 +6,7 @@ from itertools import permutations
 import numpy as np
 import pytest
 from counted import of_answers
+from scipy import integrate, optimize, stats
 
 from releaserecord.assess.assessment import assess
 from releaserecord.stats.beta import Beta
@@ -71,8 +72,26 @@ def test_leaving_pairs_out_changes_no_bound(seed):
     aboves, belows = [Beta.above(*rate) for rate in rates], [Beta.below(*rate) for rate in rates]
     bounds = [melded_upper(aboves[i], belows[j], scale=scale) for i, j in permutations(range(len(rates)), 2)]
     assert largest_upper(aboves, belows, scale).bound == pytest.approx(max(bounds), abs=1e-8)
-    assert shown_over(-min(bounds) - 1e-6, aboves, belows, scale) is not None
-    assert shown_over(-min(bounds) + 1e-6, aboves, belows, scale) is None
+    pairs = list(permutations(range(len(rates)), 2))
+    shown = -min(melded_upper(aboves[i], belows[j], 0.05 / len(pairs), scale) for i, j in pairs)
+    assert shown_over(shown - 1e-6, aboves, belows, scale) is not None
+    assert shown_over(shown + 1e-6, aboves, belows, scale) is None
+
+
+@pytest.mark.parametrize("slices", [2, 5, 200])
+def test_the_pairs_share_the_chance_of_a_false_fail(slices):
+    higher, lower = stats.beta(120, 881), stats.beta(21, 980)
+    grid = np.linspace(0, 0.1, 2001)
+    alpha = 0.05 / (slices * (slices - 1))
+    shown = optimize.brentq(lambda t: integrate.simpson(lower.pdf(grid) * higher.cdf(grid + t), x=grid) - alpha, 0, 1)
+    rates = {"en": (20, 1000, 0), "fr": (120, 1000, 0)} | {f"l{index}": (60, 1000, 0) for index in range(slices - 2)}
+    assert [gap(shown + step, **rates).status for step in (-1e-6, 1e-6)] == ["fail", "unproven"]
+
+
+def test_many_slices_with_one_true_rate_seldom_fail():
+    draws = np.random.default_rng(0).binomial(300, 0.1, (100, 40))
+    ends = [([Beta.above(k, 300) for k in wrong], [Beta.below(k, 300) for k in wrong]) for wrong in draws]
+    assert sum(shown_over(0, *end) is not None for end in ends) <= 5
 
 
 def test_a_check_has_its_own_missing_labels():

@@ -73,7 +73,7 @@ def _unproven_gates(fresh: Assessment) -> Iterator[Place]:
         if gate.status != "unproven":
             continue
         yield ("gates", index, "fresh_test")
-        if gate.reason in _DOUBTS_OF_METHODS_2:
+        if _DOUBTS_OF_METHODS_2.intersection(gate.obstacles):
             yield ("gates", index, "status")
             yield ("gates", index, "labels_missing")
 
@@ -98,7 +98,7 @@ def _gates_of(fresh: Assessment, evaluation: str, rules: tuple[Rule, ...]) -> It
 
 
 def _doubted_queue(fresh: Assessment) -> Iterator[Place]:
-    if fresh.queue is not None and fresh.queue.reason in _DOUBTS_OF_METHODS_2:
+    if fresh.queue and fresh.queue.status == "unproven" and _DOUBTS_OF_METHODS_2.intersection(fresh.queue.obstacles):
         yield ("queue", "status")
     plan = fresh.bundle.queue
     if not isinstance(plan, ReviewQueue) or plan.observed is None:

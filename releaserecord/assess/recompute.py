@@ -65,11 +65,13 @@ def _with_statuses_as_given(record: Record, fresh: Assessment) -> tuple[Assessme
 
 
 def _as_given(stored: JsonValue, fresh: Result) -> Result | None:
-    """The result with its stored status, if today's rules would raise that, or only a newer rule lowers it."""
+    """The result with its stored status, if today's rules would raise that, or only newer rules lower it."""
     for given in BEST_TO_WORST:
         if not isinstance(stored, dict) or stored.get("status") != given:
             continue
         would_be_raised = worst(given, fresh.status) != fresh.status
-        if would_be_raised or fresh.reason in reasons.RULES_OF_FORMAT_3:
-            return fresh.but(status=given, reason=None)
+        # Every reason lowers a pass. Any other status can only be lowered to a failure, whose cause comes first.
+        lowering = fresh.obstacles if given == "pass" else fresh.obstacles[:1]
+        if would_be_raised or (lowering and set(lowering) <= reasons.RULES_OF_FORMAT_3):
+            return fresh.but(status=given).with_reasons([])
     return None

@@ -92,11 +92,11 @@ def test_a_filter_that_sorts_on_the_result_concerns_the_gates_that_it_flatters(k
 
 
 @pytest.mark.parametrize(("limit", "status", "reason"), [(0.005, "unproven", WRONG), (0.001, "fail", None)])
-def test_a_doubt_replaces_the_advice_on_size_and_leaves_a_failure(limit, status, reason):
+def test_a_doubt_comes_first_and_leaves_a_failure(limit, status, reason):
     reading = READ | {"by_where": {"requests": 50, "wrong": 50}}
     counted = of_answers(counts=GOOD, gates=[{"metric": "selective_risk", "at_most": limit}], reading=reading)
     (gate,) = assess(counted).gates
-    assert (gate.status, gate.reason, gate.fresh_test) == (status, reason, None)
+    assert (gate.status, gate.reason) == (status, reason)
 
 
 @pytest.mark.parametrize(

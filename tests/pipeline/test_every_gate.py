@@ -10,6 +10,7 @@ from world import ANSWERS, E, assessed, edit, refused
 from releaserecord.record.counted.gate_sorts import Sort
 from releaserecord.report.terminal.plain_text import plain_report
 from releaserecord.report.words.gates import gate_rows
+from releaserecord.report.words.next_step import next_steps
 
 COMPARED = dict(zip(OPTIONS, ("answers", "rows", False, "none", "random", "with gaps"), strict=True))
 WORLDS = [
@@ -27,7 +28,10 @@ def test_every_accepted_gate_is_judged_and_worded(tmp_path, world):
     rows = gate_rows(assessment)
     assert len(rows) == len(assessment.gates)
     assert [row for row in rows if not (row.title and row.limit and row.plain.finding) or "None" in row.note] == []
-    assert [row for row in rows if bool(row.next_step) == (row.status == "pass")] == []
+    assert [gate for gate in assessment.gates if bool(gate.reasons) == (gate.status == "pass")] == []
+    for gate in assessment.gates:
+        alone = assessment.but(gates=[gate], queue=None)
+        assert gate.status == "pass" or "has not met" not in next_steps(alone)[0]
     assert plain_report(assessment, []).gates[0][:2] == [rows[0].status, rows[0].title]
     assert rows[0].title in html_of(assessment)
     if world is COMPARED:

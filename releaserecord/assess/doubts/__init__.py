@@ -10,10 +10,13 @@ from releaserecord.assess.doubts.doubt import Doubt
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.record.counted.bundle import Counted
 from releaserecord.record.figures.assessment import GateResult
+from releaserecord.record.figures.reasons import Reason
+
+_ENDED_BY_A_BETTER_SYSTEM = (Reason.RETRIED, Reason.GUESSING)
 
 
 def doubts_of(counted: Counted, name: str) -> list[Doubt]:
-    """The doubts about the evaluation `name`. The first that concerns a gate gives its reason."""
+    """The doubts about the evaluation `name`. A gate gives those that concern it in this order."""
     evaluation = counted.evaluations[name]
     is_reviewed = counted.review_queue is not None and name in counted.feeding
     return [
@@ -30,14 +33,13 @@ def doubts_of(counted: Counted, name: str) -> list[Doubt]:
 
 
 def with_doubts(gate: GateResult, doubts: Sequence[Doubt]) -> GateResult:
-    """A failure stays a failure, and a reason that was already found stays the reason."""
-    if gate.status == "fail" or gate.reason is not None:
-        return gate
+    """The gate with every reason that stands in its way. A failed one is told those that would outlast its mending."""
+    told = gate.with_reasons(gate.obstacles)
     for doubt in doubts:
-        if doubt.more_data_may_settle and gate.status == "unproven":
-            continue  # the gate's own advice, on labels or size, is the better one
-        if doubt.concerns(gate):
-            return gate.but(
-                status="unproven", reason=doubt.reason, labels_missing=None, fresh_test=None, checks_needed=None
-            )
-    return gate
+        if not doubt.concerns(gate) or (gate.status == "fail" and doubt.reason in _ENDED_BY_A_BETTER_SYSTEM):
+            continue
+        if not doubt.more_data_may_settle or gate.status != "unproven":
+            told = told.lowered("unproven", doubt.reason)
+        elif gate.bound is not None:  # with no figure yet, there is nothing to doubt
+            told = told.with_reasons([*told.obstacles, doubt.reason])
+    return told

@@ -1,5 +1,6 @@
 """Judges the review queue, at the upper bound of the share of requests sent to it."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from releaserecord.assess.doubts.doubt import Doubt
@@ -40,10 +41,8 @@ def assess_queue(counted: Counted, listing: Listing) -> QueueResult | None:
     demand = _demand(queue, list(filter(can_send, feeding.values())))
     model = QueueModel(queue)
     staffing = _staffing(model, demand, listing)
-    status, reason = _judge(queue, model, demand, list(doubts_of_queue(counted)))
-    return QueueResult(
-        status=status,
-        reason=reason,
+    result = QueueResult(
+        status="pass",
         route="review",
         sent=sent,
         unresolved=model.unresolved,
@@ -53,6 +52,9 @@ def assess_queue(counted: Counted, listing: Listing) -> QueueResult | None:
         model=staffing,
         observed=queue.observed,
     )
+    for status, reason in _obstacles(queue, model, demand, list(doubts_of_queue(counted))):
+        result = result.lowered(status, reason)
+    return result
 
 
 def _demand(queue: ReviewQueue, senders: list[SystemResults]) -> _Demand:
@@ -106,23 +108,34 @@ def _hours_with_late_starts(week: list[Hour]) -> list[int]:
     return sorted(late, key=lambda index: (week[index].within, -(week[index].wait or 0)))
 
 
-def _judge(queue: ReviewQueue, model: QueueModel, demand: _Demand, doubts: list[Doubt]) -> tuple[Status, Reason | None]:
+def _obstacles(
+    queue: ReviewQueue, model: QueueModel, demand: _Demand, doubts: list[Doubt]
+) -> Iterator[tuple[Status, Reason]]:
+    """Each thing that keeps the queue from passing, with the best status that it allows."""
+    overwhelmed = _why_overwhelmed(model, demand)
     if not demand.mix_is_known:
-        return "unproven", Reason.PREVALENCE_UNKNOWN
-    if model.is_overloaded(demand.rate):
-        return "fail", Reason.OVERLOADED
-    if not model.meets_target(demand.rate, model.rota):
-        return "fail", Reason.MISSES_TARGET
+        yield "unproven", Reason.PREVALENCE_UNKNOWN
+    elif overwhelmed:
+        yield "fail", overwhelmed
     log = queue.observed
     if log is not None and _misses_target(log, queue.wait_target.share):
-        return "unproven", Reason.LOG_MISSES_TARGET
-    if doubts:
-        return "unproven", doubts[0].reason
+        yield "unproven", Reason.LOG_MISSES_TARGET
+    for doubt in doubts:
+        yield "unproven", doubt.reason
+    if overwhelmed or not demand.mix_is_known:
+        return
     if not model.meets_target(demand.rate_at_bound, model.rota):
-        return "unproven", Reason.MISSES_TARGET_AT_BOUND
+        yield "unproven", Reason.MISSES_TARGET_AT_BOUND
     if not model.clears_backlog(demand.rate_at_bound, model.rota):
-        return "unproven", Reason.BACKLOG
-    return "pass", None
+        yield "unproven", Reason.BACKLOG
+
+
+def _why_overwhelmed(model: QueueModel, demand: _Demand) -> Reason | None:
+    if model.is_overloaded(demand.rate):
+        return Reason.OVERLOADED
+    if not model.meets_target(demand.rate, model.rota):
+        return Reason.MISSES_TARGET
+    return None
 
 
 def _misses_target(log: Observed, share: float) -> bool:

@@ -1,6 +1,6 @@
 """The assessment: the counted bundle, its figures, each gate's result, the queue's, and the verdict."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 from releaserecord.record.base import WITHOUT_DEFAULTS, Complete, optional
 from releaserecord.record.counted.bundle import Counted
@@ -8,9 +8,10 @@ from releaserecord.record.counted.gate import definition_of
 from releaserecord.record.counted.gate_sorts import Rule, Sort, sort_of
 from releaserecord.record.counted.queue import Observed
 from releaserecord.record.counted.slices import Where
-from releaserecord.record.differences import SELECTION
+from releaserecord.record.differences import SELECTION, WORDING
 from releaserecord.record.figures.evaluation import EvaluationFigures, Rate, Why
 from releaserecord.record.figures.interval import Interval
+from releaserecord.record.figures.reasons import OF_THE_FIGURE, Reason
 from releaserecord.record.metrics import Metric
 
 Status = Literal["pass", "unproven", "fail"]
@@ -19,6 +20,38 @@ BEST_TO_WORST: tuple[Status, ...] = ("pass", "unproven", "fail")
 
 def worst(*statuses: Status) -> Status:
     return max(statuses, key=BEST_TO_WORST.index)
+
+
+class Standing(Complete):
+    """The status of a gate or of the queue, and all that keeps it from passing."""
+
+    status: Status
+    reason: Why = optional()
+    """The first of `reasons`, unless the figures show that by themselves."""
+    reasons: Annotated[list[Reason] | None, WORDING] = optional()
+    """All that stands in the way. The first is the cause of the status."""
+
+    @property
+    def obstacles(self) -> list[Reason]:
+        """`reasons`, also while a result is being made and has only a status, or only a `reason`."""
+        if self.status == "pass":
+            return []
+        found = [reason for reason in (self.reason, *(self.reasons or ())) if reason]
+        if found:
+            return list(dict.fromkeys(found))
+        return [Reason.MISSES_LIMIT if self.status == "fail" else Reason.BOUND_TOO_WIDE]
+
+    def lowered(self, status: Status, reason: Reason) -> Self:
+        """At best of this status, for one more reason. What already stood in the way is kept."""
+        before = self.obstacles
+        if worst(status, self.status) != self.status or before == [Reason.BOUND_TOO_WIDE]:
+            return self.but(status=status).with_reasons([reason, *before])
+        return self.with_reasons([*before, reason])
+
+    def with_reasons(self, reasons: list[Reason]) -> Self:
+        """With exactly these reasons, each told once."""
+        reason = reasons[0] if reasons and reasons[0] not in OF_THE_FIGURE else None
+        return self.but(reason=reason, reasons=list(dict.fromkeys(reasons)) or None)
 
 
 class SlicePair(Complete):
@@ -30,16 +63,14 @@ class SlicePair(Complete):
     lower_rate: Rate
 
 
-class Judgement(Complete):
+class Judgement(Standing):
     """How one figure stands against one limit."""
 
-    status: Status
     bound: int | float | None = None
     """The one-sided 95% bound on the unfavourable side. For a fact, the unfavourable end of `range`."""
     range: Interval | None = None
     """What the missing labels allow. Against a baseline, this and `bound` are how much worse the release is."""
     rate: Rate | None = None
-    reason: Why = optional()
     rate_bound: float | None = optional()
     """Beside a count: the bound of its rate."""
     baseline: Rate | None = optional()
@@ -113,8 +144,7 @@ class Staffing(Complete):
     week: list[Hour]
 
 
-class QueueResult(Complete):
-    status: Status
+class QueueResult(Standing):
     route: Literal["review", "unresolved"]
     sent: dict[str, Rate]
     """For each evaluation that feeds the queue: the share of its requests that go to people."""
@@ -124,7 +154,6 @@ class QueueResult(Complete):
     reviewers_needed: int | None = None
     model: Staffing | None = None
     observed: Annotated[Observed, WITHOUT_DEFAULTS] | None = None
-    reason: Why = optional()
 
 
 class Assessment(Complete):

@@ -12,6 +12,11 @@ class Reason(StrEnum):
     CURVE_INCOMPLETE = "curve-incomplete"
     SOME_UNLABELLED = "some-unlabelled"
 
+    # A gate's own figure
+    MISSES_LIMIT = "misses-limit"
+    BOUND_TOO_WIDE = "bound-too-wide"
+    """The figure may be within the limit, but chance or missing labels allow it to be beyond."""
+
     # A gate
     NO_SUCH_SLICE = "no-such-slice"
     PREVALENCE_UNKNOWN = "prevalence-unknown"
@@ -65,6 +70,9 @@ class Reason(StrEnum):
     LOAD_LEAVES_OUT_BUSIER = "load-leaves-out-busier"
     BACKLOG = "backlog"
 
+
+OF_THE_FIGURE = frozenset({Reason.MISSES_LIMIT, Reason.BOUND_TOO_WIDE})
+"""The reasons that a gate's figures show by themselves."""
 
 RULES_OF_FORMAT_3: frozenset[Reason] = frozenset()
 """The reasons that do not reach an older record, which keeps the status that it was given."""

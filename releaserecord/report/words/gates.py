@@ -9,6 +9,7 @@ from releaserecord.record.counted.bundle import Counted
 from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.slices import Where, find_dimension, find_slice, value_in
 from releaserecord.record.figures.assessment import BEST_TO_WORST, Assessment, GateResult, Status
+from releaserecord.record.figures.reasons import OF_THE_FIGURE, Reason
 from releaserecord.record.kinds import kind_of
 from releaserecord.record.metrics import RateMetric
 from releaserecord.record.metrics.overall import COVERAGE
@@ -18,13 +19,13 @@ from releaserecord.report.words.digits import Shown, plural
 from releaserecord.report.words.doubts import explanation, unused_sample_text
 from releaserecord.report.words.gate_sorts import shown_for, with_scope, wording_of
 from releaserecord.report.words.labels import audit_advice, own_figure_text
-from releaserecord.report.words.next_step import gate_step, queue_step
 from releaserecord.report.words.plain_gates import PlainGate, plain_gate, plain_queue
-from releaserecord.report.words.prose import sentence, sentences, where_text
+from releaserecord.report.words.prose import cap, sentence, sentences, where_text
 from releaserecord.report.words.reasons import gate_reason, reason_text
 from releaserecord.report.words.staffing import measured_text, staffing_text, within_text
 
 _FEW_GROUPS = 30
+_MOST_NAMED = 3
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,10 +41,8 @@ class GateRow:
     note: str
     plain: PlainGate
     """The same gate, as page 1 gives it."""
-    next_step: str
-    """Who must do what about it. Empty if it passed."""
-    doubt: str
-    """The sentences that explain a doubt about the evidence, if one keeps the gate from passing."""
+    doubts: list[str]
+    """The sentences that explain each doubt about the evidence that stands in its way."""
     coverage: Shown | None = None
     why: str | None = None
     """The bundle's reason for the limit."""
@@ -55,21 +54,33 @@ def gate_rows(assessment: Assessment) -> list[GateRow]:
     for assessed in assessed_evaluations(assessment):
         scope = assessed.name if len(assessment.evaluations) > 1 else None
         doubts = doubts_of(assessment.bundle, assessed.name)
-        rows += [_gate_row(gate, assessed, scope, doubts, assessment.bundle) for gate in assessed.gates]
+        rows += [_gate_row(gate, assessed, scope, doubts) for gate in assessed.gates]
     if queue := assessed_queue(assessment):
         rows.append(_queue_row(queue, assessment.bundle))
     return sorted(rows, key=lambda row: BEST_TO_WORST.index(row.status), reverse=True)
 
 
-def _gate_row(
-    gate: GateResult, assessed: AssessedEvaluation, scope: str | None, doubts: list[Doubt], bundle: Counted
-) -> GateRow:
+def doubts_told(rows: list[GateRow]) -> list[str]:
+    """Each doubt once, with the gates that it holds back."""
+    held_back: dict[str, list[str]] = {}
+    for row in rows:
+        for doubt in row.doubts:
+            held_back.setdefault(doubt, []).append(row.title)
+    told = []
+    for doubt, titles in held_back.items():
+        listed = cap(titles, _MOST_NAMED)
+        more = f"; and {listed.more:,} more" if listed.more else ""
+        told.append(f"{doubt} It holds back: {'; '.join(listed.shown)}{more}.")
+    return told
+
+
+def _gate_row(gate: GateResult, assessed: AssessedEvaluation, scope: str | None, doubts: list[Doubt]) -> GateRow:
     evaluation = assessed.evaluation
     wording = wording_of(gate, evaluation)
     observed = wording.observed(gate)
     note = sentences(
         _widest_pair(gate),
-        sentence(gate_reason(gate, evaluation)),
+        *_own_reasons(gate, evaluation, doubts),
         own_figure_text(assessed) if gate.rate and gate.rate.corrected else None,
         _few_groups(gate, evaluation),
         _advice(gate, assessed, scope),
@@ -85,11 +96,17 @@ def _gate_row(
         limit=wording.limit(),
         note=note,
         plain=plain_gate(gate, evaluation, scope),
-        next_step=gate_step(gate, bundle),
-        doubt=_doubt_text(gate, evaluation, scope, doubts),
+        doubts=_doubt_texts(gate, evaluation, scope, doubts),
         coverage=_coverage(assessed, gate.where),
         why=gate.why,
     )
+
+
+def _own_reasons(gate: GateResult, evaluation: Evaluation, doubts: list[Doubt]) -> list[str]:
+    """Those that neither its figures nor a doubt, which is told once for all gates, already give."""
+    told = OF_THE_FIGURE | {doubt.reason for doubt in doubts}
+    own = [reason for reason in gate.obstacles if reason not in told]
+    return [sentence(gate_reason(gate.but(reason=reason), evaluation)) for reason in own]
 
 
 def _widest_pair(gate: GateResult) -> str | None:
@@ -106,13 +123,11 @@ def _advice(gate: GateResult, assessed: AssessedEvaluation, scope: str | None) -
     return sentences(_how_to_settle(gate, assessed.evaluation), _sample_advice(gate, assessed.evaluation))
 
 
-def _doubt_text(gate: GateResult, evaluation: Evaluation, scope: str | None, doubts: list[Doubt]) -> str:
-    text = explanation(gate.reason, doubts)
-    if not text and gate.labels_missing:
-        text = unused_sample_text(evaluation) or ""
-    if text and scope:
-        return f"In {scope}: {text}"
-    return text
+def _doubt_texts(gate: GateResult, evaluation: Evaluation, scope: str | None, doubts: list[Doubt]) -> list[str]:
+    texts = [explanation(reason, doubts) for reason in gate.obstacles]
+    if gate.labels_missing:
+        texts.append(unused_sample_text(evaluation) or "")
+    return [f"In {scope}: {text}" if scope else text for text in texts if text]
 
 
 def _coverage(assessed: AssessedEvaluation, where: Where) -> Shown | None:
@@ -153,11 +168,13 @@ def _how_to_settle(gate: GateResult, evaluation: Evaluation) -> str | None:
         steps.append(f"add the {plural(gate.labels_missing, wording_of(gate).missing)}")
     if needed := _fresh_test(gate, evaluation):
         steps.append(f"run a fresh test with {needed} for an 80% chance of passing if the results stay the same")
-    if steps:
-        return f"To settle it, {', or '.join(steps)}."
-    if gate.reason:
+    if not steps and Reason.BOUND_TOO_WIDE in gate.obstacles:
+        steps.append("run a larger fresh test, on which it stays clear of the limit")
+    if not steps:
         return None
-    return "To settle it, run a larger fresh test, on which it stays clear of the limit."
+    if len(gate.obstacles) > 1:
+        return f"Its bound is also too wide. To settle that, {', or '.join(steps)}."
+    return f"To settle it, {', or '.join(steps)}."
 
 
 def _fresh_test(gate: GateResult, evaluation: Evaluation) -> str | None:
@@ -170,7 +187,9 @@ def _fresh_test(gate: GateResult, evaluation: Evaluation) -> str | None:
 
 def _queue_row(queue: AssessedQueue, bundle: Counted) -> GateRow:
     status, target = queue.result.status, queue.plan.wait_target
-    reason = reason_text(queue.result.reason)
+    reasons = [sentence(reason_text(reason)) for reason in queue.result.obstacles]
+    doubts = list(doubts_of_queue(bundle))
+    explained = [explanation(reason, doubts) for reason in queue.result.obstacles]
     return GateRow(
         status=status,
         title="Review queue",
@@ -178,8 +197,7 @@ def _queue_row(queue: AssessedQueue, bundle: Counted) -> GateRow:
         observed=Shown(queue.within_target, "modelled"),
         bound=f"≥ {queue.within_target_at_bound}",
         limit=f"at least {digits.share(target.share)}",
-        note=sentences(sentence(reason), measured_text(queue.plan), staffing_text(queue) if reason else None),
+        note=sentences(*reasons, measured_text(queue.plan), staffing_text(queue) if reasons else None),
         plain=plain_queue(queue),
-        next_step=queue_step(queue, bundle),
-        doubt=explanation(queue.result.reason, doubts_of_queue(bundle)),
+        doubts=list(filter(None, explained)),
     )

@@ -1,16 +1,20 @@
 """What happens next and who does it, in plain words. The gates' notes have the keys and commands for engineers."""
 
+from collections.abc import Iterable, Iterator
+
 from releaserecord.record.counted.bundle import Counted
 from releaserecord.record.counted.evaluation import Evaluation
-from releaserecord.record.figures.assessment import GateResult
+from releaserecord.record.figures.assessment import Assessment, GateResult
 from releaserecord.record.figures.reasons import Reason
-from releaserecord.report.assessed import AssessedQueue
+from releaserecord.report.assessed import assessed_queue
 from releaserecord.report.words.digits import plural
 from releaserecord.report.words.gate_sorts import wording_of
-from releaserecord.report.words.prose import cut
+from releaserecord.report.words.prose import cut, where_text
 
 _LONGEST_NAME = 60
-FRESH_TEST = "test it on new cases that it has not met"
+_MOST_SIZES = 2
+_FRESH_TEST = "test it on new cases that it has not met"
+_IMPROVE = "improve the system and test it again"
 _COUNT_ALL = "count the cases that were left out"
 _RUN_ALL = "run the whole test set, or state the size that was planned"
 _SAME_CASES = "run both systems on the same cases"
@@ -20,6 +24,7 @@ _ADD_STAFF = "add reviewers or hours"
 _WHOLE_LOG = "supply the queue's whole log"
 
 ACTIONS = {
+    Reason.MISSES_LIMIT: _IMPROVE,
     Reason.EMPTY: "test it on cases that give this figure",
     Reason.NO_LABELS: "have the answers labelled",
     Reason.NO_SUCH_SLICE: "add such requests to the test, or correct their name",
@@ -34,7 +39,7 @@ ACTIONS = {
     Reason.AUDIT_UNEVEN: _CHECK_AT_RANDOM,
     Reason.JUDGE_UNCORRECTED: "have people label the cases",
     Reason.JUDGED_BASELINE: "have people label both systems' answers",
-    Reason.RETRIED: f"{FRESH_TEST}, or go back to the earlier terms and only add evidence",
+    Reason.RETRIED: f"{_FRESH_TEST}, or go back to the earlier terms and only add evidence",
     Reason.FILTER_HIDES_WRONG: _COUNT_ALL,
     Reason.FILTER_HIDES_MISSES: _COUNT_ALL,
     Reason.FILTER_HIDES_UNLABELLED: _COUNT_ALL,
@@ -59,6 +64,7 @@ ACTIONS = {
     Reason.LOAD_LEAVES_OUT_BUSIER: "count the work from every test in the queue's load",
     Reason.BACKLOG: "clear the requests still waiting, or add reviewers",
 }
+_SETTLED_BY_CHECKS = (Reason.JUDGE_UNCHECKED, Reason.VERDICT_UNCHECKED, Reason.JUDGE_UNCORRECTED)
 _FOR_THE_RELEASES_OWNER = (Reason.PREVALENCE_UNKNOWN, Reason.LOAD_LEAVES_OUT_BUSIER)
 
 
@@ -67,39 +73,76 @@ def owner_name(bundle: Counted) -> str:
     return cut(bundle.release.owner, _LONGEST_NAME)
 
 
-def owner_step(bundle: Counted, action: str) -> str:
-    """Gives an action to the release's owner."""
-    return f"The release's owner ({owner_name(bundle)}) must {action}."
+def next_steps(assessment: Assessment) -> list[str]:
+    """For a release that did not pass: a sentence for each owner, with all that they must do, and nothing twice."""
+    bundle, queue = assessment.bundle, assessed_queue(assessment)
+    of_release = list(_for_the_gates(assessment))
+    of_queue: list[str] = []
+    for reason in queue.result.obstacles if queue else ():
+        is_the_releases = reason in _FOR_THE_RELEASES_OWNER or ACTIONS[reason] in of_release
+        (of_release if is_the_releases else of_queue).append(ACTIONS[reason])
+    if not of_release and not of_queue:
+        of_release = [_FRESH_TEST]  # only its history stands in the way
+    steps = []
+    if of_release:
+        steps.append(f"The release's owner ({owner_name(bundle)}) must {_all_of(of_release)}.")
+    if queue and of_queue:
+        steps.append(f"The queue's owner ({cut(queue.plan.owner, _LONGEST_NAME)}) must {_all_of(of_queue)}.")
+    return steps
 
 
-def gate_step(gate: GateResult, bundle: Counted) -> str:
-    """What would settle a gate. Empty if it passed."""
-    if gate.status == "pass":
+def _all_of(actions: Iterable[str]) -> str:
+    *others, last = dict.fromkeys(actions)
+    if not others:
+        return last
+    return f"{'; '.join(others)}; and {last}"
+
+
+def _for_the_gates(assessment: Assessment) -> Iterator[str]:
+    """First what is wrong with the system or the evidence, and then how much more evidence each test needs."""
+    for gate in assessment.gates:
+        if gate.status == "fail":
+            yield _IMPROVE
+    for gate in assessment.gates:
+        for reason in gate.obstacles:
+            if reason in ACTIONS and not (gate.checks_needed and reason in _SETTLED_BY_CHECKS):
+                yield ACTIONS[reason]
+    for name, evaluation in assessment.bundle.evaluations.items():
+        unproven = [gate for gate in assessment.gates if gate.evaluation == name and gate.status == "unproven"]
+        which = f"for “{cut(name, _LONGEST_NAME)}”, " if len(assessment.evaluations) > 1 else ""
+        for action in _more_evidence(unproven, evaluation):
+            yield which + action
+
+
+def _more_evidence(gates: list[GateResult], evaluation: Evaluation) -> Iterator[str]:
+    """One audit and one test serve every gate, so they must be as large as the neediest asks."""
+    if checks := max((gate.checks_needed or 0 for gate in gates), default=0):
+        yield f"have people check {plural(checks, 'further answer')}, drawn at random"
+    too_few = [gate for gate in gates if Reason.BOUND_TOO_WIDE in gate.obstacles and not gate.checks_needed]
+    if not too_few:
+        return
+    larger = "run a larger test on new cases" + _sizes(too_few, evaluation)
+    if not all(gate.labels_missing for gate in too_few):
+        yield larger
+    elif len(too_few) == 1:
+        missing = plural(too_few[0].labels_missing or 0, wording_of(too_few[0]).missing)
+        yield f"add the {missing} behind this result (answered or not), or {larger}"
+    else:
+        missing = " and ".join(dict.fromkeys(f"{wording_of(gate).missing}s" for gate in too_few))
+        yield f"add the {missing} behind these results (answered or not), or {larger}"
+
+
+def _sizes(gates: list[GateResult], evaluation: Evaluation) -> str:
+    """Empty unless a short size would serve all these gates."""
+    largest: dict[tuple[str, str], str] = {}
+    for gate in sorted(gates, key=lambda gate: gate.fresh_test or 0):
+        size = wording_of(gate, evaluation).fresh_test(gate)
+        if size is None:
+            return ""
+        of_class = f" for “{gate.of_class}”" if gate.of_class else ""
+        place = of_class + (f" where {where_text(gate.where)}" if gate.where else "")
+        counted = size.partition(" ")[2]
+        largest[counted, place] = size + place
+    if len(largest) > _MOST_SIZES:
         return ""
-    return owner_step(bundle, _action(gate, bundle.evaluations[gate.evaluation]))
-
-
-def _action(gate: GateResult, evaluation: Evaluation) -> str:
-    if gate.status == "fail":
-        return "improve the system and test it again"
-    if gate.checks_needed:
-        return f"have people check {plural(gate.checks_needed, 'further answer')}, drawn at random"
-    if gate.reason in ACTIONS:
-        return ACTIONS[gate.reason]
-    wording, larger = wording_of(gate, evaluation), "run a larger test on new cases"
-    if size := wording.fresh_test(gate):
-        larger += f" (about {size})"
-    if gate.labels_missing:
-        missing = plural(gate.labels_missing, wording.missing)
-        return f"add the {missing} behind this result (answered or not), or {larger}"
-    return larger
-
-
-def queue_step(queue: AssessedQueue, bundle: Counted) -> str:
-    """What would let the queue pass. Empty if it did."""
-    reason = queue.result.reason
-    if reason is None:
-        return ""
-    if reason in _FOR_THE_RELEASES_OWNER:
-        return owner_step(bundle, ACTIONS[reason])
-    return f"The queue's owner ({cut(queue.plan.owner, _LONGEST_NAME)}) must {ACTIONS[reason]}."
+    return f" (about {' and '.join(largest.values())})"

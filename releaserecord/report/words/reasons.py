@@ -14,6 +14,8 @@ WORDS = {
     Reason.NO_CURVE: "there is no curve",
     Reason.CURVE_INCOMPLETE: "the curve does not reach every request",
     Reason.SOME_UNLABELLED: "some answers have no label",
+    Reason.MISSES_LIMIT: "the result misses the limit",
+    Reason.BOUND_TOO_WIDE: "the true figure could be beyond the limit",
     Reason.NO_SUCH_SLICE: "the test has no such request",
     Reason.PREVALENCE_UNKNOWN: (
         "extra cases to catch were added to the test, and their share of real traffic is not given"

@@ -12,9 +12,9 @@ from releaserecord.report.assessed import assessed_evaluations, assessed_queue
 from releaserecord.report.caveats import caveats_of
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import plural
-from releaserecord.report.words.gates import GateRow, gate_rows
+from releaserecord.report.words.gates import GateRow, doubts_told, gate_rows
 from releaserecord.report.words.history import history_alerts, history_lines
-from releaserecord.report.words.next_step import FRESH_TEST, owner_name, owner_step, queue_step
+from releaserecord.report.words.next_step import next_steps, owner_name
 from releaserecord.report.words.over_limit import slices_over_limit
 from releaserecord.report.words.peoples_work import peoples_work
 from releaserecord.report.words.prose import Text, sentences
@@ -70,11 +70,11 @@ def summarise(assessment: Assessment, sources: Sequence[Source], standards: Syst
     evaluations = assessed_evaluations(assessment, sources)
     return Summary(
         finding=_finding(assessment, rows),
-        next_step=_next_step(assessment, rows),
+        next_step=_next_step(assessment),
         tested=[describe_test(assessed) for assessed in evaluations],
         peoples_work=peoples_work(assessment),
         slices_over_limit=slices_over_limit(evaluations),
-        doubts=list(dict.fromkeys(row.doubt for row in rows if row.doubt)),
+        doubts=doubts_told(rows),
         alerts=[*earlier, *_answers_less(assessment), *_fallback(assessment)],
         gates=rows,
         whose_limits=whose_limits(assessment.bundle, standards),
@@ -105,17 +105,14 @@ def _most_telling(assessment: Assessment, rows: list[GateRow]) -> GateRow:
     return rows[0]
 
 
-def _next_step(assessment: Assessment, rows: list[GateRow]) -> str:
-    """Holds whoever has signed, as signing cannot change it. Ends with the worst gate's step, and the queue's."""
+def _next_step(assessment: Assessment) -> str:
+    """Holds whoever has signed, as signing cannot change it. Ends with all that the owners must do."""
     bundle = assessment.bundle
     if assessment.verdict == "pass":
         approved = f"Once every approver has approved, its owner ({owner_name(bundle)}) may put it live."
         return sentences(approved, _IF_REJECTED)
-    steps = [rows[0].next_step or owner_step(bundle, FRESH_TEST)]
-    if queue := assessed_queue(assessment):
-        steps.append(queue_step(queue, bundle))
     accepted = "Once every approver has accepted the risk, it may go live, with no further test owed."
-    return sentences(accepted, _IF_REJECTED, "If they do not accept it:", *dict.fromkeys(steps))
+    return sentences(accepted, _IF_REJECTED, "If they do not accept it:", *next_steps(assessment))
 
 
 def _answers_less(assessment: Assessment) -> Iterator[str]:

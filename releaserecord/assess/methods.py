@@ -110,10 +110,25 @@ def _doubted_queue(fresh: Assessment) -> Iterator[Place]:
 
 
 def _methods_3(fresh: Assessment) -> Iterator[Place]:
-    """Advice that holds when it is followed."""
+    """Advice that holds when it is followed, gaps that fail less by chance, and errored requests' measures."""
+    yield from _failed_gaps(fresh)
+    yield from _typed_measures_with_errors(fresh)
     for key in ("labels_missing", "fresh_test", "checks_needed"):
         yield ("gates", ANY, key)
     yield ("evaluations", ANY, "judged", "checks_needed")
+
+
+def _failed_gaps(fresh: Assessment) -> Iterator[Place]:
+    for index, gate in enumerate(fresh.gates):
+        if gate.widest and gate.status == "fail":
+            yield ("gates", index, "widest")
+
+
+def _typed_measures_with_errors(fresh: Assessment) -> Iterator[Place]:
+    for index, gate in enumerate(fresh.gates):
+        evaluation = fresh.bundle.evaluations[gate.evaluation]
+        if gate.measure is not None and evaluation.reading is None and evaluation.counts.coverage.errored:
+            yield from (("gates", index, key) for key in ("bound", "range", "rate"))
 
 
 CHANGES: list[MethodChange] = [MethodChange(2, _methods_2), MethodChange(3, _methods_3)]

@@ -252,10 +252,14 @@ def _rests_on_a_judge(checked, gate):
     return checked.design.audited and gate.get("metric", "coverage") != "coverage"
 
 
+def _trusted_stars(rows):
+    return rows.stars.where(rows.state != "errored")
+
+
 def _against_limit(checked, gate, rows):
     metric, is_higher = gate.get("metric"), "at_least" in gate
     if "measure" in gate:
-        least, most = (rows.stars.fillna(end) for end in STARS)
+        least, most = _trusted_stars(rows).fillna(STARS[0]), rows.stars.fillna(STARS[1])
         bound = oracle.gaffke(-least, -STARS[0], oracle.design_effect(rows.group.to_numpy()))
         return Expected((least.mean(), most.mean()), negated(bound), is_higher)
     if _rests_on_a_judge(checked, gate):
@@ -280,7 +284,7 @@ def _against_baseline(checked, gate, now, before):
     if "measure" in gate:
         if checked.design.baseline != "same":
             return Expected()
-        most = before.stars.fillna(STARS[1]) - now.stars.fillna(STARS[0])
+        most = _trusted_stars(before).fillna(STARS[1]) - _trusted_stars(now).fillna(STARS[0])
         least = before.stars.fillna(STARS[0]) - now.stars.fillna(STARS[1])
         bound = oracle.gaffke(most, STARS[1] - STARS[0], oracle.design_effect(now.group.to_numpy()))
         return Expected((least.mean(), most.mean()), bound, paired=True)

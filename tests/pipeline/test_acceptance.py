@@ -7,16 +7,13 @@ from world import SHARED, needs_shared, run
 
 pytestmark = needs_shared
 SUITES = ("core", "inputs", "decisions", "queue", "passes", "files", "agents", "faults", "rules")
-NOT_BUILT = {"real latencies": "the measure of an errored request still counts as it was observed"}
 
 
 def cases():
     for suite in SUITES:
         path = SHARED / f"cases/{suite}.json"
         for case in json.loads(path.read_text()) if path.exists() else []:
-            unbuilt = NOT_BUILT.get(case["name"])
-            marks = [pytest.mark.xfail(reason=unbuilt, strict=True)] if unbuilt else []
-            yield pytest.param(case, marks=marks, id=f"{suite}: {case['name']}")
+            yield pytest.param(case, id=f"{suite}: {case['name']}")
 
 
 def lay_out(case, folder):

@@ -12,7 +12,7 @@ from releaserecord.record.counted.gate_sorts import MeanChange, RateChange
 from releaserecord.record.counted.parts import Parts
 from releaserecord.record.counted.slices import Slice, Where, find_slice, value_in
 from releaserecord.record.counted.tally import Tally
-from releaserecord.record.figures.assessment import Status
+from releaserecord.record.figures.assessment import Judgement, Status
 from releaserecord.record.figures.evaluation import Rate
 from releaserecord.record.figures.interval import Interval
 from releaserecord.record.figures.reasons import Reason
@@ -137,6 +137,12 @@ class Case:
         if self.meets(bound):
             return "pass"
         return "unproven"
+
+    def is_held_back(self, change: Judgement, by: float) -> bool:
+        """Whether some unknowns, which can move an unproven change by so much, are what stands in its way."""
+        if change.status != "unproven" or not by or change.range is None or change.bound is None:
+            return False
+        return change.range.high > self.gate.limit or change.bound - by <= self.gate.limit
 
     def rate(self, metric: RateMetric) -> Rate:
         """A rate of these rows, for this class."""

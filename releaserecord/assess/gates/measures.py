@@ -1,11 +1,17 @@
-"""Judges a measure: its mean by Gaffke's bound, and a percentile as the share of values within the limit."""
+"""Judges a measure: its mean by Gaffke's bound, and a percentile as the share of values within the limit.
+
+An errored request's value can fail a gate, and never helps one: it runs from what was logged to the worst.
+"""
 
 import math
+from collections.abc import Callable
+from functools import partial
 
 from releaserecord.assess.figures.measures import design_effect, lower_bound, mean_range, upper_bound
 from releaserecord.assess.figures.rates import plain_rate
 from releaserecord.assess.gates.case import Case
 from releaserecord.record.counted.named import Bin, Measure, Values, requests_in, total_worsening
+from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.assessment import Judgement
 from releaserecord.record.figures.interval import Interval
 from releaserecord.record.figures.reasons import Reason
@@ -19,27 +25,19 @@ _ROUNDING = 1e-12
 
 def judge_mean(case: Case) -> Judgement:
     """The range and the bound are in the measure's unit."""
-    if unproven := _without_values(case):
-        return unproven
-    measure, values = _measure_of(case), _values_of(case)
-    assert measure.range is not None, "a sound gate on a mean has a range"
-    bound_of = lower_bound if case.metric.better == "higher" else upper_bound
-    bound = bound_of(values, measure.range, design_effect(measure, case.tally), ALPHA)
-    return _by_bound(case, mean_range(values, measure.range), bound, values.missing)
+    return _without_values(case) or _blaming_errors(case, _mean)
 
 
 def judge_percentile(case: Case, share_needed: float) -> Judgement:
     """The rate, the range and the bound are shares of the values."""
-    if unproven := _without_values(case):
-        return unproven
-    return _share_within(case, _values_of(case), share_needed, design_effect(_measure_of(case), case.tally))
+    return _without_values(case) or _blaming_errors(case, partial(_share_within, needed=share_needed))
 
 
 def judge_change(case: Case) -> Judgement:
     """The range and the bound are how much worse the mean is, whichever way the measure points."""
     if unproven := _without_values(case):
         return unproven
-    return _against_baseline(case, _measure_of(case), _values_of(case))
+    return _against_baseline(case, _measure_of(case), case.tally.counts.measures[case.metric.name])
 
 
 def _measure_of(case: Case) -> Measure:
@@ -47,7 +45,20 @@ def _measure_of(case: Case) -> Measure:
 
 
 def _values_of(case: Case) -> Values:
-    return case.tally.counts.measures[case.metric.name]
+    """Typed counts do not say which requests errored. They are taken to be those with no value, and then the best."""
+    counts = case.tally.counts
+    values = counts.measures[case.metric.name]
+    is_typed = case.evaluation.reading is None and values.without_errored is None
+    if not is_typed or _measure_of(case).over == "answers" or not counts.coverage.errored:
+        return values
+    return values.but(without_errored=values.without_best(counts.coverage.errored - values.missing, case.metric.better))
+
+
+def _to_add(values: Values, tally: Tally) -> int:
+    """How many missing values could help a gate. An errored request's could not."""
+    if values.without_errored is None:
+        return values.missing
+    return values.without_errored.missing - tally.counts.coverage.errored
 
 
 def _without_values(case: Case) -> Judgement | None:
@@ -59,8 +70,35 @@ def _without_values(case: Case) -> Judgement | None:
     if values is None or values.size == 0:
         return Judgement(status="unproven", reason=Reason.EMPTY)
     if values.known == 0:
-        return Judgement(status="unproven", reason=Reason.NO_LABELS, labels_missing=values.missing)
+        return Judgement(status="unproven", reason=Reason.NO_LABELS, labels_missing=_to_add(values, case.tally) or None)
     return None
+
+
+def _blaming_errors(case: Case, judge: Callable[[Case, Values], Judgement]) -> Judgement:
+    """Names the errored requests as the cause also where their logged values would pass."""
+    values = _values_of(case)
+    judgement = judge(case, values)
+    if judgement.status != "unproven" or judgement.reason or values.without_errored is None:
+        return judgement
+    if judge(case, values.but(without_errored=None)).status == "pass":
+        return judgement.but(reason=Reason.ERRORED_VALUES)
+    return judgement
+
+
+def _mean(case: Case, values: Values) -> Judgement:
+    measure, metric = _measure_of(case), case.metric
+    assert measure.range is not None, "a sound gate on a mean has a range"
+    bound_of = lower_bound if metric.better == "higher" else upper_bound
+    bound = bound_of(values.trusted, measure.range, design_effect(measure, case.tally), ALPHA)
+    best = metric.better_end(mean_range(values, measure.range))
+    worst = metric.worse_end(mean_range(values.trusted, measure.range))
+    to_add = _to_add(values, case.tally)
+    judgement = _by_bound(case, Interval(min(best, worst), max(best, worst)), bound, to_add)
+
+    gain = to_add * (metric.better_end(measure.range) - metric.worse_end(measure.range)) / values.size
+    if judgement.status == "unproven" and values.without_errored and not case.meets(worst + gain):
+        return judgement.but(reason=Reason.ERRORED_VALUES, labels_missing=None)
+    return judgement
 
 
 def _by_bound(case: Case, allowed: Interval, bound: float, missing: int) -> Judgement:
@@ -73,16 +111,10 @@ def _by_bound(case: Case, allowed: Interval, bound: float, missing: int) -> Judg
     return judgement.but(labels_missing=missing or None)
 
 
-def _share_within(case: Case, values: Values, needed: float, effect: float) -> Judgement:
-    """The values of a typed bin that reaches across the limit could be on either side, as missing ones could."""
-    within = beyond = 0
-    for one in values.bins:
-        ends = Interval(one.least, one.greatest)
-        if case.meets(case.metric.worse_end(ends)):
-            within += one.requests
-        elif not case.meets(case.metric.better_end(ends)):
-            beyond += one.requests
-    size = values.size
+def _share_within(case: Case, values: Values, needed: float) -> Judgement:
+    size, effect = values.size, design_effect(_measure_of(case), case.tally)
+    within, across, _ = _sides_of_limit(case, values.trusted)
+    _, _, beyond = _sides_of_limit(case, values)
     undecided = size - within - beyond
     rate = plain_rate(within, within + beyond, undecided, effect)
     bound = lower(within / effect, size / effect)
@@ -92,10 +124,25 @@ def _share_within(case: Case, values: Values, needed: float, effect: float) -> J
     if bound >= needed:
         return judgement.but(status="pass")
 
-    fresh_test = _fresh_test(rate.value, needed)
-    if fresh_test is None or lower((within + undecided) / effect, size / effect) >= needed:
-        judgement = judgement.but(labels_missing=undecided or None)
+    to_add = across + _to_add(values, case.tally)
+    if to_add < undecided and (within + to_add) / size <= needed + _ROUNDING:
+        return judgement.but(reason=Reason.ERRORED_VALUES)
+    fresh_test = _fresh_test(within / (size - to_add) if within else None, needed)
+    if fresh_test is None or lower((within + to_add) / effect, size / effect) >= needed:
+        judgement = judgement.but(labels_missing=to_add or None)
     return judgement.but(fresh_test=fresh_test)
+
+
+def _sides_of_limit(case: Case, values: Values) -> tuple[int, int, int]:
+    """How many values are within the limit, in a typed bin that reaches across it, and beyond it."""
+    within = beyond = 0
+    for one in values.bins:
+        ends = Interval(one.least, one.greatest)
+        if case.meets(case.metric.worse_end(ends)):
+            within += one.requests
+        elif not case.meets(case.metric.better_end(ends)):
+            beyond += one.requests
+    return within, values.known - within - beyond, beyond
 
 
 def _fresh_test(share: float | None, needed: float) -> int | None:
@@ -122,7 +169,12 @@ def _against_baseline(case: Case, measure: Measure, now: Values) -> Judgement:
     bound = mean_upper([(one.greatest, one.requests / effect) for one in differences], width)
     least, most = total_worsening(measure.range, measure.better, now, before)
     allowed = Interval(least / now.size, most / now.size)
-    return _by_bound(case, allowed, bound, now.missing + before.missing).but(paired=True)
+    to_add = _to_add(now, case.tally) + _to_add(before, tally)
+    judgement = _by_bound(case, allowed, bound, to_add).but(paired=True)
+    errored = now.trusted.missing + before.trusted.missing - to_add
+    if case.is_held_back(judgement, by=errored * width / now.size):
+        return judgement.but(reason=Reason.ERRORED_VALUES)
+    return judgement
 
 
 def _stored_differences(case: Case) -> list[Bin]:

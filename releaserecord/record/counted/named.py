@@ -1,8 +1,8 @@
 """What a bundle names for itself: checks, a yes or a no for each answer, and measures, a number for each request."""
 
-from typing import Literal, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
-from releaserecord.record.base import Count, Positioned, Stored
+from releaserecord.record.base import SINCE_FORMAT_3, Count, Positioned, Stored
 from releaserecord.record.figures.interval import Interval
 
 
@@ -63,6 +63,13 @@ class Values(Stored):
     missing: Count = 0
     bins: list[Bin]
     """In rising order. Counting lets none reach across a gate's limit."""
+    without_errored: Annotated["Values | None", SINCE_FORMAT_3] = None
+    """For a measure that a gate names, if it is over errored requests: the same, with their values missing."""
+
+    @property
+    def trusted(self) -> "Values":
+        """The values that may help to pass a gate. A request that timed out is not quick, whatever was logged."""
+        return self.without_errored or self
 
     @property
     def known(self) -> int:
@@ -74,6 +81,17 @@ class Values(Stored):
         """How many requests, or answers, should have a value."""
         return self.known + self.missing
 
+    def without_best(self, requests: int, better: Better) -> "Values":
+        """The same, with so many of the best values missing."""
+        kept, total, to_drop = [], self.total, max(0, requests)
+        for one in sorted(self.bins, reverse=better == "higher"):
+            dropped = min(to_drop, one.requests)
+            to_drop -= dropped
+            total -= dropped * (one.greatest if better == "higher" else one.least)
+            if dropped < one.requests:
+                kept.append(one._replace(requests=one.requests - dropped))
+        return Values(total=total, missing=self.size - requests_in(kept), bins=sorted(kept))
+
     def totals_within(self, possible: Interval) -> Interval:
         """The least and the most that all the values could add up to, if each missing one is in `possible`."""
         return Interval(self.total + self.missing * possible.low, self.total + self.missing * possible.high)
@@ -82,7 +100,7 @@ class Values(Stored):
 class Differences(Stored):
     """How much worse a measure is than the baseline's, request by request, in the whole test or in one slice.
 
-    A missing value is taken as this release's worst, and as the baseline's best.
+    A value that is missing, or an errored request's, is taken as this release's worst, and as the baseline's best.
     """
 
     measure: str
@@ -97,8 +115,11 @@ def requests_in(bins: list[Bin]) -> int:
 
 
 def total_worsening(possible: Interval, better: Better, now: Values, before: Values) -> Interval:
-    """How much worse the sum of `now` is than that of `before`, at the least and the most that missing values allow."""
-    worse, other = now.totals_within(possible), before.totals_within(possible)
-    if better == "higher":
-        worse, other = other, worse
-    return Interval(worse.low - other.high, worse.high - other.low)
+    """How much worse the sum of `now` is than that of `before`, at the least and at the most.
+
+    An errored request's value counts as it stands for the least, and as missing for the most.
+    """
+    worse, other = (before, now) if better == "higher" else (now, before)
+    least = worse.totals_within(possible).low - other.totals_within(possible).high
+    most = worse.trusted.totals_within(possible).high - other.trusted.totals_within(possible).low
+    return Interval(least, most)

@@ -29,6 +29,8 @@ class Reason(StrEnum):
     """A gap needs two slices."""
     NOT_PAIRED = "not-paired"
     """A measure's mean compares with a baseline only on the same requests."""
+    ERRORED_VALUES = "errored-values"
+    """An errored request's value of a measure could be the worst."""
 
     # A judge's labels
     JUDGE_UNCHECKED = "judge-unchecked"
@@ -74,5 +76,9 @@ class Reason(StrEnum):
 OF_THE_FIGURE = frozenset({Reason.MISSES_LIMIT, Reason.BOUND_TOO_WIDE})
 """The reasons that a gate's figures show by themselves."""
 
-RULES_OF_FORMAT_3: frozenset[Reason] = frozenset()
+RULES_OF_FORMAT_3: frozenset[Reason] = frozenset(
+    {
+        Reason.ERRORED_VALUES,
+    }
+)
 """The reasons that do not reach an older record, which keeps the status that it was given."""

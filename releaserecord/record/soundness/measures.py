@@ -57,6 +57,13 @@ def _check_values(measure: Measure, values: Values, counts: Counts, place: Place
     yield from found
     if not found and not _can_add_up_to(values.bins, values.total, _magnitude(values.bins)):
         yield problem("counts-disagree", (*place, "total"), f"is {values.total:g}, which the bins cannot add up to")
+    if trusted := values.without_errored:
+        at = (*place, "without_errored")
+        yield from _check_values(measure, trusted, counts, at)
+        errored = counts.coverage.errored
+        if not max(errored, values.missing) <= trusted.missing <= errored + values.missing:
+            message = f"has {trusted.missing:,} missing, but {values.missing:,} have no value and {errored:,} errored"
+            yield problem("counts-disagree", at, message)
 
 
 def _check_bins(bins: list[Bin], possible: Interval | None, place: Place) -> Problems:

@@ -29,6 +29,10 @@ WORDS = {
         "a mean is compared request by request, so give both systems' rows, with the same ids and, "
         "for a measure over answers, the same requests answered"
     ),
+    Reason.ERRORED_VALUES: (
+        "a request that ended in an error counts as the worst case, whatever value was logged for it; "
+        "fix the cause of the errors, and run the whole test again"
+    ),
     Reason.JUDGE_UNCHECKED: "a model made the labels, and nobody has checked them",
     Reason.VERDICT_UNCHECKED: "nobody has checked the answers here that the judge calls right, or the others",
     Reason.AUDIT_UNEVEN: "the checked answers are too uneven across kinds of request to be random, so draw them again",

@@ -19,16 +19,26 @@ class Numbers:
 
     values: NDArray[np.float64]
     requests: NDArray[np.int64]
+    errored: NDArray[np.bool_] | None = None
+    """Which of them are errored requests', where that matters."""
 
     def by_slice(self, positions: NDArray[np.int16], slices: int) -> Iterator[Self]:
         """The numbers of each slice in turn. `positions` says which slice each value is in."""
         order = np.argsort(positions, kind="stable")
         ends = np.cumsum(np.bincount(positions, minlength=slices))
         for chosen in np.split(order, ends[:-1]):
-            yield type(self)(self.values[chosen], self.requests[chosen])
+            errored = None if self.errored is None else self.errored[chosen]
+            yield type(self)(self.values[chosen], self.requests[chosen], errored)
 
     def summary(self, most_bins: int, gates: list[Gate]) -> Values:
         """Up to `most_bins` distinct values are kept exactly. No bin reaches across the limit of one of `gates`."""
+        values = self._binned(most_bins, gates)
+        if self.errored is None or not self.errored.any():
+            return values
+        others = type(self)(self.values[~self.errored], self.requests[~self.errored])._binned(most_bins, gates)
+        return values.but(without_errored=others.but(missing=values.size - others.known))
+
+    def _binned(self, most_bins: int, gates: list[Gate]) -> Values:
         known = int(np.searchsorted(self.values, np.nan))
         missing = int(self.requests[known:].sum())
         if known == 0:

@@ -14,6 +14,7 @@ from releaserecord.record.counted.counts import Counts
 from releaserecord.record.counted.evaluation import Results
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.named import Differences, Measure, Values
+from releaserecord.record.counted.outcome import Outcome
 from releaserecord.record.counted.slices import find_dimension, value_in
 from releaserecord.text import fold
 
@@ -59,9 +60,27 @@ class MeasureColumn:
         return f"({self.requests.eligible} AND n > 0)"
 
     @property
+    def errored(self) -> str | None:
+        """SQL that is true for the errored requests, whose values help no gate. None if no gate has any to judge."""
+        requests = self.requests
+        if self.measure.over == "answers" or not self.gates or requests.instructions.rows.is_before_format_3:
+            return None
+        return requests.having(_is_errored) if any(map(_is_errored, requests.outcomes)) else None
+
+    @property
+    def trusted_number(self) -> str:
+        """SQL for a row's value, which is NULL also if its request errored."""
+        errored = self.errored
+        return f"(CASE WHEN NOT ({errored}) THEN {self.number} END)" if errored else self.number
+
+    @property
     def gates(self) -> list[Gate]:
         """The gates on this measure."""
         return [gate for gate in self.requests.instructions.gates if gate.measure == self.name]
+
+
+def _is_errored(outcome: Outcome) -> bool:
+    return outcome.scope == "eligible" and outcome.state == "errored"
 
 
 def measure_columns(requests: Requests) -> list[MeasureColumn]:
@@ -83,7 +102,7 @@ def with_measures(results: Results, sliced: Sliced) -> Results:
         values, requests = next(fetched), next(fetched)
         counted = np.flatnonzero(requests)
         order = counted[np.argsort(values[counted])]
-        numbers = Numbers(values[order], requests[order])
+        numbers = Numbers(values[order], requests[order], next(fetched)[order] if column.errored else None)
         results = _with_measure(results, column, numbers, [position[order] for position in positions], len(columns))
     return results
 
@@ -121,7 +140,7 @@ def _holding(counts: Counts, name: str, values: Values) -> Counts:
 def _values_query(sliced: Sliced, columns: list[MeasureColumn], names: dict[str, list[str]]) -> str:
     """A query for the position of each request's slice in each dimension, then its value and weight in each measure.
 
-    The weight is 0 where the measure is not over the request.
+    The weight is 0 where the measure is not over the request. Whether it errored comes next, where that matters.
     """
     selected = [f"position{index}" for index in range(len(names))]
     has_hits = sliced.requests.kind.has_hits
@@ -132,6 +151,8 @@ def _values_query(sliced: Sliced, columns: list[MeasureColumn], names: dict[str,
             number, weight = f"max({number}) FILTER ({applies})", f"bool_or({applies})"
         selected.append(f"coalesce({number}, 'nan') AS {column.alias}_value")
         selected.append(f"({weight})::BIGINT AS {column.alias}_weight")
+        if errored := column.errored:
+            selected.append(f"{'bool_or' if has_hits else ''}({errored}) AS {column.alias}_errored")
     rows = sliced.rows
     for index, (dimension, slices) in enumerate(names.items()):
         types = {f"position{index}": "SMALLINT", f"slice{index}": "VARCHAR"}
@@ -184,7 +205,7 @@ class _Side:
         """A relation with each request's `identity`, `slice`, `number` and `n`."""
         name = WHOLE if dimension is None else self.sliced.dimensions[dimension]
         return f"""(SELECT [{self.sliced.requests.identity}] AS identity, {name} AS slice,
-            {self.column.number} AS number, n FROM {self.sliced.rows} WHERE {self.column.applies})"""
+            {self.column.trusted_number} AS number, n FROM {self.sliced.rows} WHERE {self.column.applies})"""
 
 
 def _differences(new: _Side, old: _Side, measures: int) -> Iterator[Differences]:

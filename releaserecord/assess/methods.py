@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.problems import Place
 from releaserecord.record.counted.gate import RULES
-from releaserecord.record.counted.gate_sorts import Rule
+from releaserecord.record.counted.gate_sorts import CountLimit, Rule
 from releaserecord.record.counted.queue import FEWEST_HANDLED, ReviewQueue
 from releaserecord.record.figures.assessment import Assessment
 from releaserecord.record.figures.reasons import Reason
@@ -113,9 +113,24 @@ def _methods_3(fresh: Assessment) -> Iterator[Place]:
     """Advice that holds when it is followed, gaps that fail less by chance, and errored requests' measures."""
     yield from _failed_gaps(fresh)
     yield from _typed_measures_with_errors(fresh)
+    yield from _draws_and_judged_counts(fresh)
     for key in ("labels_missing", "fresh_test", "checks_needed"):
         yield ("gates", ANY, key)
     yield ("evaluations", ANY, "judged", "checks_needed")
+
+
+def _draws_and_judged_counts(fresh: Assessment) -> Iterator[Place]:
+    """A typed draw is tested within each slice, and a count is people's where they checked every answer."""
+    for name, evaluation in fresh.bundle.evaluations.items():
+        system = SystemResults.of_release(evaluation)
+        is_retested = evaluation.reading is None and system.draw_stands_for(system.whole) == "nothing"
+        if is_retested:
+            yield ("evaluations", name, "slices")
+        for index, gate in enumerate(fresh.gates):
+            if gate.evaluation == name and is_retested and (gate.where or gate.each):
+                yield ("gates", index)
+            elif gate.evaluation == name and evaluation.counts.audit and isinstance(gate.sort, CountLimit):
+                yield from (("gates", index, key) for key in ("bound", "range", "rate", "rate_bound"))
 
 
 def _failed_gaps(fresh: Assessment) -> Iterator[Place]:

@@ -42,12 +42,15 @@ def sample(
 
 
 def _notes(drawn: "Sample", asked_for: int) -> list[str]:
-    notes = [f"Drew {drawn.size:,} of the {'answers' if drawn.role == 'audit' else 'requests'} into {drawn.path}."]
+    what, to_fill_in = "answers" if drawn.role == "audit" else "requests", _TO_FILL_IN[drawn.role]
+    if drawn.role == "audit" and drawn.has_classes:
+        what, to_fill_in = "requests", "the true class, without seeing the judge's or the system's"
+    notes = [f"Drew {drawn.size:,} of the {what} into {drawn.path}."]
     if drawn.size < asked_for:
         notes.append("That is all of them.")
     if drawn.kept:
         notes.append(f"They follow the {drawn.kept:,} that were drawn before, which keep their labels.")
-    notes.append(f"Have people fill in `{drawn.columns[drawn.role]}` with {_TO_FILL_IN[drawn.role]}. Keep every row.")
+    notes.append(f"Have people fill in `{drawn.columns[drawn.role]}` with {to_fill_in}. Keep every row.")
     for earlier in drawn.replaces:
         notes.append(f"This takes the place of {earlier}.")
     if drawn.replaces and not drawn.kept:

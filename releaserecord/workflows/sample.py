@@ -35,6 +35,8 @@ class Sample:
     """How many rows of the earlier draw stand before those, with their labels."""
     role: str
     """That of the column which people fill in: `audit`, `label` or `outcome`."""
+    has_classes: bool
+    """Whether people give each request its class."""
     columns: dict[str, str]
     """Role → the file's column, for that role and for `sampled`."""
     join: list[str]
@@ -84,6 +86,7 @@ def sample(path: Path, size: int, out: Path | None, name: str | None = None, *, 
         size=len(drawn),
         kept=len(kept),
         role=role,
+        has_classes=kind_of(evaluation).has_classes,
         columns=columns,
         join=[*_names_among(joins, instructions.joins), os.path.relpath(out, opened.document.folder)],
         replaces=_names_among(joins, earlier_samples),
@@ -125,10 +128,10 @@ def _chosen(bundle: Bundle, asked_for: str | None) -> tuple[str, Rows]:
 
 
 def _role_to_fill(evaluation: Evaluation, mapping: Rows, rows: LoadedRows) -> str:
+    if has_a_judge(evaluation, rows):
+        return "audit"
     if kind_of(evaluation).has_classes:
         return "label"
-    if _has_a_judge(evaluation, rows):
-        return "audit"
     if evaluation.right_when:
         message = "`right_when` decides which answers are right, and no judge is declared whom people could check"
         raise Refusal(Problem("missing-key", message, fix="name the model that made a check in its `judge`"))
@@ -139,7 +142,8 @@ def _role_to_fill(evaluation: Evaluation, mapping: Rows, rows: LoadedRows) -> st
     return "outcome"
 
 
-def _has_a_judge(evaluation: Evaluation, rows: LoadedRows) -> bool:
+def has_a_judge(evaluation: Evaluation, rows: LoadedRows) -> bool:
+    """Whether the bundle, or a harness's log, says that a model labelled these rows."""
     run = rows.loaded.run
     judges = [evaluation.dataset.judge, run.judge]
     for name, check in evaluation.checks.items():

@@ -12,6 +12,7 @@ from releaserecord.bundle.parsing.scalars import is_placeholder
 from releaserecord.bundle.rules import check_bundle
 from releaserecord.counting.files import refusal
 from releaserecord.counting.readers.columns import lacks
+from releaserecord.counting.rows.count.blocks import without_the_judge
 from releaserecord.counting.rows.count.groups import one_per_group
 from releaserecord.counting.rows.interpret.requests import Requests, totals
 from releaserecord.counting.rows.rules.development import check_apart
@@ -22,6 +23,7 @@ from releaserecord.record.counted.outcome import Outcome
 from releaserecord.record.counted.queue import ReviewQueue
 from releaserecord.record.kinds import kind_of
 from releaserecord.report.words.threshold import Picked
+from releaserecord.workflows.sample import has_a_judge
 from releaserecord.workflows.steps.counting import instructions_for
 from releaserecord.workflows.steps.open_bundle import OpenBundle, open_bundle
 
@@ -41,7 +43,7 @@ def pick(path: Path, rows: Path, risk: float | None, name: str | None = None) ->
         name = _evaluation_name(bundle, name)
         evaluation = bundle.evaluations[name]
         _require_real_mix(name, evaluation, risk)
-        development = _read_development(opened, evaluation, rows)
+        development = _read_development(opened, evaluation, rows, is_certified=risk is not None)
         queue = _review_queue(opened) if name in bundle.feeding else None
 
         assert evaluation.costs is not None  # only a regression suite has none
@@ -120,17 +122,31 @@ def _require_real_mix(name: str, evaluation: Evaluation, risk: float | None) -> 
         raise Refusal(Problem("bad-value", message, ("evaluations", name, "dataset"), fix))
 
 
-def _read_development(opened: OpenBundle, evaluation: Evaluation, path: Path) -> Requests:
+def _read_development(opened: OpenBundle, evaluation: Evaluation, path: Path, is_certified: bool) -> Requests:
     """Reads them by the evaluation's own mapping, and checks them against its rows if it has any."""
     for_test = instructions_for(evaluation, evaluation.rows or Rows.model_construct(path="")).for_outcomes_only()
     for_development = replace(for_test, declares_label_sample=False)
     if evaluation.development:
         for_development = for_development.filtered(evaluation.development.where)
     development = read_requests(opened.engine, path, for_development)
+    if is_certified and has_a_judge(evaluation, development):
+        development = _as_people_labelled(development, evaluation.rows.columns.audit if evaluation.rows else None)
     if evaluation.rows:
         for_test = replace(for_test, joins=opened.joins(evaluation.rows))
         check_apart(opened.requests(evaluation.rows.path, for_test), development)
     return development
+
+
+def _as_people_labelled(judged: Requests, audit_column: str | None) -> Requests:
+    """Nothing is certified on a judge's word. An answer that people did not label counts as wrong."""
+    mapping, path = judged.instructions.rows, judged.loaded.path
+    with_audit = mapping.but(columns=mapping.columns.but(audit=audit_column))
+    audited = read_requests(judged.engine, path, replace(judged.instructions, rows=with_audit))
+    if not audited.has("audit"):
+        message = f"a model labelled the rows of {path.name}, and no threshold is certified on a judge's word"
+        fix = "have people label each of these rows, in a column `audit`"
+        raise refusal("missing-column", path, message, fix)
+    return without_the_judge(audited)
 
 
 def _review_queue(opened: OpenBundle) -> ReviewQueue | None:

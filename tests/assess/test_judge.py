@@ -50,7 +50,10 @@ def judged(block, gate=RISK, **keys):
         (COST, counts((50, 45), (200, 1)), "unproven", Reason.JUDGE_UNCORRECTED),
         (COST, counts((100, 90), (1900, 5)), "pass", None),
         (COST, counts((100, 90), (1900, 200)), "fail", None),
-        ({"metric": "wrong", "at_most": 100}, counts(), "pass", None),
+        ({"metric": "wrong", "at_most": 100}, counts(), "unproven", Reason.JUDGED_COUNT),
+        ({"metric": "wrong", "at_most": 99}, counts(), "fail", None),
+        ({"metric": "wrong", "at_most": 99}, counts((100, 90), (1900, 9)), "pass", None),
+        ({"metric": "wrong", "at_most": 100}, counts((100, 90), (1899, 0)), "unproven", Reason.JUDGED_COUNT),
         ({"metric": "wrong", "at_most": 100}, counts((100, 90), (500, 20)), "fail", Reason.PEOPLE_FOUND_MORE),
     ],
 )
@@ -110,18 +113,18 @@ def test_a_drawn_answer_with_no_verdict_is_wrong_and_one_not_drawn_is_ignored():
         (Outcome("eligible", "escalated", sampled=True), 4),
     ]
     audit = audit_of(totals, has_sampled=True)
-    assert dict(audit.passed) == {"answers": 9, "wrong": 2, "no_verdict": 2}
-    assert dict(audit.flagged) == {"answers": 3, "wrong": 3, "no_verdict": 0}
+    assert dict(audit.passed) == {"answers": 9, "wrong": 2, "no_verdict": 2, "wrong_outside": 0}
+    assert dict(audit.flagged) == {"answers": 3, "wrong": 3, "no_verdict": 0, "wrong_outside": 0}
     assert audit_of(totals, has_sampled=False).passed.answers == 57
 
 
-@pytest.mark.parametrize(("outside", "status"), [({("a", "a"): 900, ("b", "b"): 900}, "pass"), ({}, "unproven")])
-def test_a_classifiers_sample_is_peoples_only_if_the_judge_labelled_other_rows(outside, status):
+@pytest.mark.parametrize("outside", [{("a", "a"): 900, ("b", "b"): 900}, {}])
+def test_a_classifiers_declared_sample_is_still_the_judges(outside):
     drawn = Counter({("a", "a"): 100, ("b", "b"): 100})
     rest = Counter(outside or {("", "a"): 900, ("", "b"): 900})
     block = class_counts(drawn + rest) | {"sample": class_counts(drawn)}
     counted = judged(block, kind="classes", classes=["a", "b", "c"], positive_class="a")
-    assert assess(counted).gates[0].status == status
+    assert assess(counted).gates[0].reason == Reason.JUDGED_SAMPLE
 
 
 @pytest.mark.parametrize("size", [1, 4])
@@ -158,7 +161,7 @@ def test_people_who_checked_every_answer_give_the_labels_but_not_the_groups():
     assert assess(judged(block, {"metric": "group_success", "at_least": 0.5})).gates[0].status == "unproven"
 
 
-@pytest.mark.parametrize(("no_verdict", "status"), [(9, "fail"), (10, "pass")])
+@pytest.mark.parametrize(("no_verdict", "status"), [(9, "fail"), (10, "unproven")])
 def test_an_answer_with_no_verdict_is_no_error_that_people_found(no_verdict, status):
     block = counts((100, 90), (500, 20))
     block["audit"]["passed"]["no_verdict"] = no_verdict
@@ -228,6 +231,22 @@ def test_an_audit_must_be_even_within_each_verdict(verdict):
 
     counted = judged(counts((40, 40), (200, 0)), slices={"language": {"en": half(2), "fr": half(0)}})
     assert assess(counted).gates[0].reason == Reason.AUDIT_UNEVEN
+
+
+def test_typed_counts_of_one_dimension_may_have_a_draw_for_each_slice():
+    slices = {"en": counts((20, 20), (200, 0), answers=1700, wrong=80), "nl": counts((20, 20), (200, 0), 300, 20)}
+    whole = counts((40, 40), (400, 0))
+    assert assess(judged(whole, slices={"language": slices})).gates[0].reason == Reason.AUDIT_UNEVEN
+    each = RISK | {"at_most": 0.12, "each": "language"}
+    assert assess(judged(whole, each, slices={"language": slices})).verdict == "pass"
+
+
+def test_a_regression_suite_counts_the_judges_labels():
+    dataset = DATASET | {"judge": "model-x", "split": "regression"}
+    assert (
+        assess(of_answers(dataset=dataset, counts=counts(), gates=[{"metric": "wrong", "at_most": 100}])).verdict
+        == "pass"
+    )
 
 
 def test_and_in_every_dimension():

@@ -3,7 +3,21 @@
 import json
 
 import pytest
-from world import ANSWERS, CLASS_ROWS, DROP, ROWS, RULE, THRESHOLD, UNSLICED, E, assessed, counts, edit, refused
+from world import (
+    ANSWERS,
+    CLASS_ROWS,
+    DROP,
+    RANKING,
+    ROWS,
+    RULE,
+    THRESHOLD,
+    UNSLICED,
+    E,
+    assessed,
+    counts,
+    edit,
+    refused,
+)
 
 import releaserecord
 from releaserecord.bundle.keys.bundle import Bundle
@@ -87,7 +101,7 @@ REFUSALS = [
     ("conflicting-keys", "replaces", CHECKED_ROWS, {E + "rows.columns": {"outcome": "ok"}}),
     ("conflicting-keys", "own score", CHECKED_ROWS, THRESHOLD | {E + "checks.ok": {"column": "Score", "at_least": 1}}),
     ("missing-key", "names no model", TYPED, {E + "counts.audit": AUDIT, E + "dataset.judge": "None"}),
-    ("conflicting-keys", "audit does not apply", CLASS_ROWS, {E + "rows.columns": {"audit": "ok"}}),
+    ("conflicting-keys", "audit does not apply", RANKING, {E + "rows.columns": {"audit": "ok"}}),
     ("counts-disagree", "only 0", UNSLICED, {E + "counts.audit": AUDIT, E + "counts.wrong": 0}),
     ("no-error-gate", "errors", TYPED, {E + "gates.0": DROP}),
     ("no-error-gate", "errors", ANSWERS, {E + "gates.0": GAP}),

@@ -1,5 +1,7 @@
 """Checks, `right_when` and the audit's column, counted from made-up rows."""
 
+import hashlib
+
 import pytest
 from scipy.stats import beta
 from world import RANKING, ROWS, THRESHOLD, E, edit, refused, save, sliced
@@ -129,11 +131,13 @@ def test_with_an_audit_sampled_marks_the_draw_and_the_baseline_needs_neither(tmp
         E + "rows.columns": {"audit": "person", "sampled": "drawn"},
         E + "baseline": {"name": "old", "rows": "old.csv"},
     }
+    rows = "id,outcome\n1,right\n2,right\n3,right\n"
+    digest = hashlib.sha256(rows.encode()).hexdigest()
     found = counted(
         tmp_path,
         edit(AUDITED, changes),
-        rows="id,outcome\n1,right\n2,right\n3,right\n",
-        audit="id,person,drawn\n1,right,yes\n2,,yes\n",
+        rows=rows,
+        audit=f"id,person,drawn,rows_sha256\n1,right,yes,{digest}\n2,,yes,{digest}\n",
         old="id,outcome\n1,wrong\n",
     )
     passed = found.counts.audit.passed

@@ -114,7 +114,9 @@ def _audited(design, rows, random):
     verdicts = np.where(random.random(SIZE) < np.where(is_flagged, 0.8, 0.02), "wrong", "right")
     if design.labels == "drawn-audit":
         verdicts = np.where(random.random(SIZE) < 0.01, "", verdicts)
-    rows["audit"] = np.where(rows.sampled, verdicts, "")
+    # Only where the draw is marked can a file also hold the errors that people came across.
+    is_reported = (design.labels == "drawn-audit") & (verdicts == "wrong") & (rows.state == "answered")
+    rows["audit"] = np.where(rows.sampled | (is_reported & (rows.lang != RARE)), verdicts, "")
     return rows
 
 

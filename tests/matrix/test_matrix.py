@@ -219,6 +219,9 @@ def assert_gate(checked, gate, found):
         expected = _against_baseline(checked, gate, rows, _within(checked.before, found["where"]))
     else:
         expected = _against_limit(checked, gate, rows)
+    if best := _known_cost_over_the_limit(checked, gate, rows):
+        assert (found["status"], found["range"], found["bound"]) == ("fail", approx(best), None), found
+        return
     if expected.range is None:
         assert (found["status"], found.get("bound")) == ("unproven", None), found
         return
@@ -234,6 +237,15 @@ def assert_gate(checked, gate, found):
     assert found["status"] == status, found
     if found["where"] == {"lang": RARE}:
         assert status != "pass"
+
+
+def _known_cost_over_the_limit(checked, gate, rows):
+    """The cost if only what people found wrong is wrong, where even that misses the limit."""
+    if not checked.design.audited or gate.get("metric") != "cost_per_request":
+        return None
+    known = rows.assign(label=np.where(rows.audit == "wrong", "wrong", "right"))
+    best, _ = oracle.cost(known, bundle_of(checked.design)["evaluations"]["e"]["costs"])
+    return best if best[0] > gate["at_most"] else None
 
 
 def _has_other_requests(checked):

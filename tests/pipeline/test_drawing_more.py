@@ -71,16 +71,24 @@ def in_the_rows(folder):
     return save(folder, JUDGED, rows=rows), {name: PEOPLE[name] for name in AUDITED}
 
 
+def joined(folder, rows, audit):
+    """Saves an audit of one's own, and adds the column that its refusal asks for."""
+    bundle = edit(JUDGED, {E + "rows.join": "checked.csv"})
+    (problem,) = refused(folder, bundle, rows=rows, checked=audit)
+    assert "no `rows_sha256`" in problem.message
+    digest = re.search("[0-9a-f]{64}", run("check", save(folder, bundle)).err)[0]
+    return save(folder, bundle, checked=[[*audit[0], "rows_sha256"], *([*row, digest] for row in audit[1:])])
+
+
 def in_a_file_of_its_own(folder):
     audit = [["id", "audit"], *([name, PEOPLE[name]] for name in AUDITED)]
-    return save(folder, edit(JUDGED, {E + "rows.join": "audit.csv"}), rows=ANSWERS, audit=audit), dict(audit[1:])
+    return joined(folder, ANSWERS, audit), dict(audit[1:])
 
 
 def joined_with_the_judges_verdicts(folder):
     grades = [["id", "outcome", "audit"], *([name, VERDICTS[name], PEOPLE[name]] for name in IDS)]
     rows = [["id", "topic"], *([name, "any"] for name in IDS)]
-    bundle = save(folder, edit(JUDGED, {E + "rows.join": "grades.csv"}), rows=rows, grades=grades)
-    return bundle, {name: PEOPLE[name] for name in AUDITED}
+    return joined(folder, rows, grades), {name: PEOPLE[name] for name in AUDITED}
 
 
 @pytest.mark.parametrize("start", [drawn_by_sample, in_the_rows, in_a_file_of_its_own, joined_with_the_judges_verdicts])

@@ -61,8 +61,8 @@ def test_a_gate_in_words(gate, text):
 @pytest.mark.parametrize(
     "said",
     [
-        "Labels: Made up. The judge is a model, model-x. People checked 300 of 1,200 answers",
-        "counts of right and wrong, and costs, are the judge's",
+        "Labels: Made up. The judge is a model, model-x. By its word alone, ",
+        "People checked 300 of 1,200 answers, and overturned it on ",
         "the judge alone gives an error rate of",
         "“grounded” is the opinion of model-y",
         "95% within 2,000 ms",

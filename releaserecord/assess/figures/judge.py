@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import Self
 
 from releaserecord.assess.figures.rates import TWO_SIDED, Span, plain_rate, rate_of
-from releaserecord.assess.figures.sample import Draw, are_even
 from releaserecord.record.counted.counts import NOTHING_CHECKED, LabelCompletion, judge_of
-from releaserecord.record.counted.evaluation import Evaluation, Results
+from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.evaluation import Judged, Rate
 from releaserecord.record.figures.interval import Interval
@@ -14,7 +13,7 @@ from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.kinds import kind_of
 from releaserecord.record.metrics import Metric, RateMetric
 from releaserecord.record.metrics.named import CheckRate
-from releaserecord.record.metrics.overall import RISK
+from releaserecord.record.metrics.overall import COVERAGE, RISK
 from releaserecord.stats import judge as stats
 from releaserecord.stats.binomial import ALPHA
 from releaserecord.stats.judge import Stratum
@@ -86,25 +85,6 @@ def can_correct(metric: Metric) -> bool:
     return isinstance(metric, RateMetric) and not isinstance(metric, CheckRate) and metric.is_over_answers
 
 
-def has_usable_audit(evaluation: Evaluation, results: Results) -> bool:
-    """Whether people checked some answers, and those look like a random draw within each verdict.
-
-    An audit of the easy slices alone would make any judge look good.
-    """
-    whole = Verdicts.of(Tally(evaluation, results.counts))
-    if not whole.checked:
-        return False
-    slices = []
-    for dimension in results.dimensions:
-        slices += [Verdicts.of(Tally(evaluation, one.counts)) for one in results.slices_of(dimension)]
-    flagged_are_even = are_even([_draw(one.flagged) for one in slices], _draw(whole.flagged), whole.effect)
-    return flagged_are_even and are_even([_draw(one.passed) for one in slices], _draw(whole.passed), whole.effect)
-
-
-def _draw(stratum: Stratum) -> Draw:
-    return Draw(round(stratum.checked), round(stratum.answers))
-
-
 def corrected_rate(tally: Tally, metric: RateMetric) -> Rate:
     """Risk or accuracy, from a usable audit. `k` of `n` is what people found among the answers that they checked."""
     if not tally.counts.coverage.answered:
@@ -126,14 +106,20 @@ def judged_figures(evaluation: Evaluation) -> Judged | None:
         return None
     whole = Tally(evaluation, evaluation.counts)
     own_risk = rate_of(whole, RISK)
-    verdicts = Verdicts.of(whole)
-    if not verdicts.checked:
-        return Judged(own_risk=own_risk, agreement=None)
-    return Judged(own_risk=own_risk, agreement=plain_rate(verdicts.agreed, verdicts.checked, effect=verdicts.effect))
+    return Judged(own_risk=own_risk, agreement=_agreement(whole))
 
 
-def with_peoples_labels(tally: Tally) -> Tally:
-    """A block in which every answer was checked, with people's verdicts in place of the judge's."""
+def _agreement(whole: Tally) -> Rate | None:
+    if audit := whole.counts.label_audit:
+        agreed, checked = audit.agreed, audit.drawn.coverage.eligible
+        effect = COVERAGE.effect(Tally(whole.terms, audit.drawn))
+    else:
+        verdicts = Verdicts.of(whole)
+        agreed, checked, effect = verdicts.agreed, verdicts.checked, verdicts.effect
+    return plain_rate(agreed, checked, effect=effect) if checked else None
+
+
+def with_wrong_answers(tally: Tally, wrong: int) -> Tally:
+    """A block of answers in which so many are wrong and all others right, whatever the judge says."""
     labels = LabelCompletion(labelled=tally.counts.coverage.answered, unlabelled=0)
-    counts = tally.counts.but(label_completion=labels, wrong=Verdicts.of(tally).found_wrong, audit=None, sample=None)
-    return Tally(tally.terms, counts)
+    return Tally(tally.terms, tally.counts.but(label_completion=labels, wrong=wrong, audit=None, sample=None))

@@ -1,12 +1,13 @@
-"""Whether the rows that were declared a random sample look like one."""
+"""Whether the rows that were drawn, for labelling or for an audit, look like a random draw. One test serves both."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
+from releaserecord.record.counted.counts import NOTHING_CHECKED, AuditedAnswers, Pool
 from releaserecord.record.counted.evaluation import Results
-from releaserecord.record.counted.slices import Slices
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.evaluation import SampleFit
-from releaserecord.record.metrics.overall import COVERAGE
+from releaserecord.record.metrics.overall import COVERAGE, RISK
 from releaserecord.stats.significance import fisher_greater
 
 _UNLIKELY = 0.0005
@@ -14,81 +15,144 @@ _UNLIKELY = 0.0005
 _TOO_FEW_ERRORS = 0.001
 
 
-class Draw(NamedTuple):
+class Share(NamedTuple):
     """How many of some requests were drawn."""
 
     drawn: int
     among: int
 
 
-def stands_for(whole: Tally, results: Results) -> SampleFit | None:
-    """What the sample looks like a random draw from, by all that is known of every row. None: there is no sample."""
-    sample = whole.sample
-    if sample is None or whole.counts.audit is not None:  # beside an audit, `sampled` only marks the draw
-        return None
-    if lacks_errors(whole):
-        return "nothing"
-    effect = COVERAGE.effect(whole)
+@dataclass(frozen=True)
+class Draw:
+    """A draw from one pool of a block's answers."""
 
-    answers = Draw(sample.counts.coverage.answered, whole.counts.coverage.answered)
-    strata = _by_prediction(sample, whole) + _by_slice(results.slices) + _by_score(results)
-    if not are_even(strata, answers, effect):
-        return "nothing"
+    answers: Share
+    errors_inside: int
+    """With the drawn answers that have no label, which already count against the release."""
+    errors_outside: int
+    """Those known among the answers that were not drawn."""
+    strata: list[Share]
+    """The parts of the pool that the block's own counts tell apart."""
 
-    requests = Draw(sample.counts.coverage.eligible, whole.counts.coverage.eligible)
-    escalations = Draw(sample.counts.escalated, whole.counts.escalated)
-    if escalations.among and not escalations.drawn:
+
+def whole_stands_for(whole: Tally, results: Results) -> SampleFit:
+    """What the draw looks like a random one from, by all that is known of every row of the test."""
+    slices = [Tally(whole.terms, counts) for values in results.slices.values() for counts in values.values()]
+    strata: dict[Pool, list[Share]] = {"answers": _by_score(results), "flagged": [], "passed": []}
+    for one in slices:
+        for pool, draw in _draws_in(one).items():
+            strata[pool].append(draw.answers)
+    return _stands_for(whole, whole, strata)
+
+
+def slice_stands_for(tally: Tally, whole: Tally, results: Results, of_whole: SampleFit) -> SampleFit:
+    """The same within one slice, which may have been drawn from at a rate of its own.
+
+    Where the counts do not show how the draw is spread inside the slice, the whole test's result stands in.
+    """
+    has_nothing_inside = results.reading is None and len(results.slices) == 1
+    if tally.counts.spread is None and not (has_nothing_inside and of_whole == "nothing"):
+        return of_whole
+    fit = _stands_for(tally, whole, {})
+    if fit == "requests" and of_whole == "answers":
         return "answers"
-    if not _is_even(escalations, requests, effect, _UNLIKELY):
-        return "answers"
-    return "requests"
+    return fit
 
 
-def lacks_errors(whole: Tally) -> bool:
-    """Whether the sample has fewer errors than chance allows, even if every other answer with no label is right."""
-    sample = whole.sample
-    if sample is None:
-        return False
-    # A drawn answer with no label already counts against the release.
-    errors, answers = sample.wrong + sample.counts.label_completion.missing, answers_in(sample)
-    counts = (whole.wrong - sample.wrong, answers_in(whole) - answers, errors, answers)
-    effect = COVERAGE.effect(whole)
-    return fisher_greater(*(round(count / effect) for count in counts)) < _TOO_FEW_ERRORS
+def _stands_for(tally: Tally, whole: Tally, other_strata: dict[Pool, list[Share]]) -> SampleFit:
+    if lacks_errors(tally):
+        return "nothing"
+    for pool, draw in _draws_in(tally).items():
+        counted = (tally.counts.spread or {}).get(pool, [])
+        strata = draw.strata + other_strata.get(pool, []) + [Share(part.drawn, part.answers) for part in counted]
+        if not _are_even(strata, draw.answers, _effect(tally)):
+            return "nothing"
+    if _has_its_escalations(tally, whole):
+        return "requests"
+    return "answers"
+
+
+def lacks_errors(tally: Tally) -> bool:
+    """Whether a draw has fewer errors than chance allows, even if every other answer not known to be wrong is right."""
+    effect = _effect(tally)
+    for draw in _draws_in(tally).values():
+        drawn, among = draw.answers
+        counts = (draw.errors_outside, among - drawn, draw.errors_inside, drawn)
+        if fisher_greater(*(round(count / effect) for count in counts)) < _TOO_FEW_ERRORS:
+            return True
+    return False
 
 
 def answers_in(tally: Tally) -> int:
     """Labelled or not."""
-    labels = tally.counts.label_completion
-    return labels.labelled + labels.missing
+    return tally.counts.coverage.answered
 
 
-def _by_score(results: Results) -> list[Draw]:
+def _draws_in(tally: Tally) -> dict[Pool, Draw]:
+    """A labelled sample is one draw. An audit of answers is one within each of the judge's verdicts."""
+    labelled = tally.by_people or tally
+    if labelled.sample is not None:
+        return {"answers": _sample(labelled, labelled.sample, _by_judges_label(tally))}
+    audit = tally.counts.audit or NOTHING_CHECKED
+    flagged = tally.counts.coverage.answered - tally.right
+    return {"flagged": _audit(audit.flagged, flagged), "passed": _audit(audit.passed, tally.right)}
+
+
+def _sample(tally: Tally, sample: Tally, other_strata: list[Share]) -> Draw:
+    drawn, among = sample.predicted + sample.unlabelled, tally.predicted + tally.unlabelled
+    return Draw(
+        Share(sample.counts.coverage.answered, tally.counts.coverage.answered),
+        errors_inside=sample.wrong + sample.counts.label_completion.missing,
+        errors_outside=tally.wrong - sample.wrong,
+        strata=[Share(drawn[name], among[name]) for name in tally.terms.classes] + other_strata,
+    )
+
+
+def _audit(checked: AuditedAnswers, answers: int) -> Draw:
+    return Draw(Share(checked.answers, answers), checked.wrong, checked.wrong_outside, strata=[])
+
+
+def _by_judges_label(tally: Tally) -> list[Share]:
+    """For a classifier's audit: the answers that the judge puts in each class, and those that it calls wrong."""
+    drawn = tally.drawn_for_audit
+    if drawn is None:
+        return []
+    by_class = [Share(drawn.actual[name], tally.actual[name]) for name in tally.terms.classes]
+    return [*by_class, Share(drawn.wrong, tally.wrong)]
+
+
+def _by_score(results: Results) -> list[Share]:
     if results.reading is None:
         return []
-    return [Draw(band.drawn, band.answers) for band in results.reading.score_bands]
+    return [Share(band.drawn, band.answers) for band in results.reading.score_bands]
 
 
-def _by_prediction(sample: Tally, whole: Tally) -> list[Draw]:
-    drawn = sample.predicted + sample.unlabelled
-    among = whole.predicted + whole.unlabelled
-    return [Draw(drawn[name], among[name]) for name in whole.terms.classes]
+def _has_its_escalations(tally: Tally, whole: Tally) -> bool:
+    """Whether requests with no answer were drawn as often as the others. A small slice may have none by chance."""
+    drawn, of_whole = tally.drawn_for_audit or tally.sample, whole.drawn_for_audit or whole.sample
+    if drawn is None or of_whole is None or (whole.counts.escalated and not of_whole.counts.escalated):
+        return False
+    requests = Share(drawn.counts.coverage.eligible, tally.counts.coverage.eligible)
+    strata = [Share(drawn.counts.escalated, tally.counts.escalated)]
+    if tally.drawn_for_audit is not None:
+        inside, among = drawn.support - drawn.actual, tally.support - tally.actual
+        strata += [Share(inside[name], among[name]) for name in tally.terms.classes]
+    return _are_even(strata, requests, _effect(tally))
 
 
-def _by_slice(slices: Slices) -> list[Draw]:
-    draws = []
-    for values in slices.values():
-        for counts in values.values():
-            if counts.sample is not None:
-                draws.append(Draw(counts.sample.coverage.answered, counts.coverage.answered))
-    return draws
+def _effect(tally: Tally) -> float:
+    """How many of the requests that could be drawn make one independent draw."""
+    if (tally.by_people or tally).sample is None:
+        return RISK.effect(tally)
+    return COVERAGE.effect(tally)
 
 
-def are_even(strata: list[Draw], total: Draw, effect: float) -> bool:
+def _are_even(strata: list[Share], total: Share, effect: float) -> bool:
     """Whether chance explains how unevenly these parts of `total` were drawn from."""
     return all(_is_even(stratum, total, effect, _UNLIKELY / len(strata)) for stratum in strata)
 
 
-def _is_even(stratum: Draw, total: Draw, effect: float, alpha: float) -> bool:
+def _is_even(stratum: Share, total: Share, effect: float, alpha: float) -> bool:
     """Whether a stratum was drawn from about as often as the rest. Grouped requests count as their effective number."""
     k, n = round(stratum.drawn / effect), round(stratum.among / effect)
     rest_k = round((total.drawn - stratum.drawn) / effect)

@@ -48,33 +48,54 @@ class SystemResults:
             return None
         return self.tally(found.counts)
 
-    @cached_property
+    @property
     def sample_stands_for(self) -> SampleFit | None:
-        return sample.stands_for(self.whole, self.results)
+        """For the whole test's labelled sample, which a classifier's audit is too. None: there is none."""
+        if (self.whole.by_people or self.whole).sample is None:
+            return None
+        return self.draw_stands_for(self.whole)
+
+    def draw_stands_for(self, tally: Tally) -> SampleFit:
+        """What the rows drawn from the whole test, or from one of its slices, look like a random draw from."""
+        if id(tally.counts) not in self._fits:
+            if tally.counts is self.results.counts:
+                fit = sample.whole_stands_for(tally, self.results)
+            else:
+                fit = sample.slice_stands_for(tally, self.whole, self.results, self.draw_stands_for(self.whole))
+            self._fits[id(tally.counts)] = tally, fit
+        return self._fits[id(tally.counts)][1]
 
     @cached_property
-    def has_usable_audit(self) -> bool:
-        return judge.has_usable_audit(self.evaluation, self.results)
+    def _fits(self) -> dict[int, tuple[Tally, SampleFit]]:
+        """By the identity of a block, which is kept so that no other can come to have it."""
+        return {}
+
+    def has_usable_audit(self, tally: Tally) -> bool:
+        """Whether people gave their verdict on some of the test's answers, and those here look like a random draw."""
+        if self.results.counts.audit is None or not judge.Verdicts.of(self.whole).checked:
+            return False
+        return self.draw_stands_for(tally) != "nothing"
 
     def basis(self, tally: Tally, metric: Metric) -> Tally:
-        """The rows that a figure is taken from: the declared sample where that may be used, and otherwise all."""
-        if tally.sample is not None and self._may_use_sample(metric):
-            return tally.sample
+        """The rows that a figure is taken from: the labelled sample where that may be used, and otherwise all."""
+        drawn = (tally.by_people or tally).sample
+        if drawn is not None and self._may_use_sample(tally, metric):
+            return drawn
         return tally
 
-    def _may_use_sample(self, metric: Metric) -> bool:
+    def _may_use_sample(self, tally: Tally, metric: Metric) -> bool:
         if metric.is_fact or isinstance(metric, named.CheckRate | named.MeasureMetric):
             return False
         if isinstance(metric, RateMetric):
             if metric.of_groups or not metric.needs_labels:
                 return False
             if metric.is_over_answers:
-                return self.sample_stands_for in ("requests", "answers")
-        return self.sample_stands_for == "requests"
+                return self.draw_stands_for(tally) != "nothing"
+        return self.draw_stands_for(tally) == "requests"
 
     def rate(self, tally: Tally, metric: RateMetric, of_class: str | None = None) -> Rate:
         """A rate as an audit corrects it, or else from its basis, marked if that is the sample."""
-        if self.has_usable_audit and judge.can_correct(metric):
+        if judge.can_correct(metric) and self.has_usable_audit(tally):
             return self.as_claimed(judge.corrected_rate(tally, metric))
         basis = self.basis(tally, metric)
         rate = self.as_claimed(rate_of(basis, metric, of_class))

@@ -75,8 +75,11 @@ def _judge(gate: Gate, scope: Scope, system: SystemResults) -> Judgement:
         return Judgement(status="unproven", reason=Reason.NO_SUCH_SLICE)
     case = _case(gate, scope, scope.tally, system)
     judgement = _weigh(case)
-    # A sample cannot excuse the errors that are known outside it.
-    if case.sampled and _weigh(replace(case, tally=scope.tally, sampled=False)).status == "fail":
+    every_row = replace(case, tally=scope.tally, sampled=False)
+    # No draw can excuse the errors that are known outside it.
+    if judgement.status != "fail" and (failure := judged.failure_by_known_errors(every_row, _as_labelled)):
+        return failure
+    if case.sampled and scope.tally.by_people is None and _weigh(every_row).status == "fail":
         return judgement.but(status="fail", reason=Reason.KNOWN_ERRORS)
     return judgement
 

@@ -21,7 +21,7 @@ def judge(cases: Sequence[Case], metric: RateMetric) -> Judgement:
     obstacle = cases[0].obstacle_to_projecting
     if obstacle is not None:
         return Judgement(status="unproven", reason=obstacle)
-    if judged.applies(cases[0]):
+    if not all(map(judged.stands_as_labelled, cases)):
         return Judgement(status="unproven", reason=Reason.JUDGE_UNCORRECTED)
     for case in cases:
         if not metric.is_defined(case.tally, case.of_class):

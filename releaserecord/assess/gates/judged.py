@@ -1,12 +1,14 @@
 """Judges a gate whose labels a model made. Only what people checked can pass it."""
 
+import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from releaserecord.assess.figures.judge import Verdicts, as_risk, can_correct, with_peoples_labels
+from releaserecord.assess.figures.judge import Verdicts, as_risk, can_correct, with_wrong_answers
 from releaserecord.assess.gates.case import Case
+from releaserecord.assess.gates.outcomes import size_for
 from releaserecord.record.counted.counts import judge_of
-from releaserecord.record.counted.gate_sorts import RateGap
+from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.assessment import Judgement
 from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.kinds import kind_of
@@ -19,56 +21,123 @@ AsLabelled = Callable[[Case], Judgement]
 
 
 def applies(case: Case) -> bool:
-    """Whether the figure rests on a judge's labels. A check or a measure is an opinion that the gate names itself."""
+    """Whether the figure needs the labels that a judge made. A check or a measure is an opinion that the gate names."""
     metric = case.metric
     if case.gate.metric is None or judge_of(case.evaluation) is None:
         return False
-    if isinstance(metric, RateMetric) and (metric.is_fact or not metric.needs_labels):
-        return False
-    if case.against_baseline:
-        return True
-    if isinstance(case.gate.sort, RateGap):
-        return not _people_agree_on_all(Verdicts.of(case.system.whole))
-    return not _is_peoples_sample(case)
+    return not isinstance(metric, RateMetric) or (metric.needs_labels and not metric.is_fact)
+
+
+def stands_as_labelled(case: Case) -> bool:
+    """Whether these rows have the labels that people would give them, as a gap needs of each of its slices."""
+    return not applies(case) or _is_labelled_by_people(case) or _people_agree_on_all(Verdicts.of(case.system.whole))
+
+
+def _is_labelled_by_people(case: Case) -> bool:
+    return case.sampled and case.system.whole.by_people is not None
 
 
 def _people_agree_on_all(verdicts: Verdicts) -> bool:
     return verdicts.all_checked and verdicts.agreed == verdicts.checked
 
 
-def _is_peoples_sample(case: Case) -> bool:
-    """A classifier's declared sample holds people's labels. But if no other row has a label, they are the judge's."""
-    whole = case.system.whole
-    if not kind_of(case.evaluation).has_classes or not case.sampled or whole.sample is None:
-        return False
-    return whole.known > whole.sample.known
-
-
 def judge(case: Case, as_labelled: AsLabelled) -> Judgement:
     """For a case to which this module applies, other than a gap."""
     metric = case.metric
-    if isinstance(metric, CountMetric):
-        return _judge_count(case, as_labelled(case))
     if case.against_baseline:
         return Judgement(status="unproven", reason=Reason.JUDGED_BASELINE)
+    if isinstance(metric, CountMetric):
+        return _judge_count(case, as_labelled)
+    if kind_of(case.evaluation).has_classes:
+        return _judge_classes(case, as_labelled)
     if not case.tally.counts.coverage.answered:
         return as_labelled(case)  # the judge had no say
-    if not case.system.has_usable_audit:
+    if not case.system.has_usable_audit(case.tally):
         return _on_the_judges_word(case, as_labelled(case))
     if isinstance(metric, RateMetric) and can_correct(metric):
         return _judge_corrected(case, metric)
     return _judge_uncorrected(case, as_labelled)
 
 
-def _judge_count(case: Case, judgement: Judgement) -> Judgement:
-    """A count is the judge's, but cannot excuse the errors that people found."""
-    audit = case.tally.counts.audit
-    if audit is None or judgement.status == "fail":
+def failure_by_known_errors(case: Case, as_labelled: AsLabelled) -> Judgement | None:
+    """The result if the errors that an audit shows, drawn or not, miss the limit even with every other answer right."""
+    known = case.tally.by_people
+    if case.tally.counts.audit is not None and not _counts_groups(case):
+        known = with_wrong_answers(case.tally, case.tally.known_wrong)
+    if known is None or case.against_baseline or not applies(case):
+        return None
+    judgement = as_labelled(replace(case, tally=known))
+    if judgement.status != "fail":
+        return None
+    if not isinstance(case.metric, CountMetric):  # a bound on the best case would say nothing of the truth
+        judgement = judgement.but(bound=None, rate=judgement.rate and judgement.rate.but(interval=None))
+    return judgement.but(reason=Reason.PEOPLE_FOUND_MORE)
+
+
+def _counts_groups(case: Case) -> bool:
+    """An audit of answers does not keep the groups of the answers."""
+    return isinstance(case.metric, RateMetric) and case.metric.of_groups
+
+
+def _checked_in_full(tally: Tally) -> Tally | None:
+    """These requests with people's labels, if every answer has one."""
+    if tally.by_people is not None:
+        return None if tally.by_people.counts.label_completion.missing else tally.by_people
+    audit, verdicts = tally.counts.audit, Verdicts.of(tally)
+    if audit is None or not verdicts.all_checked or audit.flagged.no_verdict or audit.passed.no_verdict:
+        return None
+    return with_wrong_answers(tally, verdicts.found_wrong)
+
+
+def _judge_count(case: Case, as_labelled: AsLabelled) -> Judgement:
+    """One error that the judge missed can break a count, and no draw would find it. Known cases claim less."""
+    if by_people := _checked_in_full(case.tally):
+        return as_labelled(replace(case, tally=by_people))
+    own = as_labelled(case)
+    if own.status == "fail" or case.evaluation.is_regression or not case.tally.counts.coverage.answered:
+        return own
+    return own.but(
+        status="unproven", reason=Reason.JUDGED_COUNT, rate_bound=None, labels_missing=None, checks_needed=_left(case)
+    )
+
+
+def _judge_classes(case: Case, as_labelled: AsLabelled) -> Judgement:
+    """A classifier's audit is a labelled sample, so its gates are judged on people's labels alone."""
+    if _is_labelled_by_people(case):
+        return _with_labels_needed(case, as_labelled(case))
+    if by_people := _checked_in_full(case.tally):
+        judgement = as_labelled(replace(case, tally=by_people))
+        return judgement.but(checks_needed=_left(case)) if judgement.labels_missing else judgement
+    own = as_labelled(case)
+    if own.status == "fail" or not case.tally.counts.coverage.answered:
+        return own
+    unproven = own.but(status="unproven", bound=None, labels_missing=None)
+    if case.tally.by_people is not None and case.system.draw_stands_for(case.tally) == "nothing":
+        return unproven.but(reason=Reason.AUDIT_UNEVEN, fresh_test=None)
+    if case.tally.by_people is not None or _counts_groups(case):
+        return unproven.but(reason=Reason.JUDGE_UNCORRECTED, fresh_test=None, checks_needed=_left(case))
+    reason = Reason.JUDGED_SAMPLE if case.sampled else Reason.JUDGE_UNCHECKED
+    return _with_labels_needed(case, unproven).but(reason=reason)
+
+
+def _with_labels_needed(case: Case, judgement: Judgement) -> Judgement:
+    """How many more requests of the whole test people should label, if that could settle it."""
+    left, whole = _left(case), case.system.whole
+    if judgement.status != "unproven" or left is None or case.obstacle_to_projecting:
         return judgement
-    found = sum(checked.wrong - checked.no_verdict for checked in (audit.flagged, audit.passed))
-    if case.meets(found):
-        return judgement
-    return judgement.but(status="fail", reason=Reason.PEOPLE_FOUND_MORE, labels_missing=None)
+    metric, rate = case.metric, judgement.rate
+    more = left
+    if isinstance(metric, RateMetric) and rate and rate.n and not case.needs_projecting:
+        known = metric.fractions(case.tally, case.of_class).known
+        size = size_for(case, metric, known)
+        if size is None:
+            return judgement
+        counted = (whole.drawn_for_audit or whole.sample or whole) if case.sampled else whole
+        needed = math.ceil(size * known.effect * counted.counts.coverage.eligible / rate.n)
+        more = needed - (whole.counts.coverage.eligible - left)
+        if more <= 0 or (more > left and judgement.fresh_test):
+            return judgement  # it is the drawn rows that lack labels, or the test that is too small
+    return judgement.but(checks_needed=min(more, left), fresh_test=None)
 
 
 def _on_the_judges_word(case: Case, judgement: Judgement) -> Judgement:
@@ -76,14 +145,14 @@ def _on_the_judges_word(case: Case, judgement: Judgement) -> Judgement:
     if judgement.status == "fail":
         return judgement
     unproven = judgement.but(status="unproven", bound=None, labels_missing=None, fresh_test=None)
-    if case.system.whole.counts.audit is not None:
+    if Verdicts.of(case.system.whole).checked:
         return unproven.but(reason=Reason.AUDIT_UNEVEN)
     if not kind_of(case.evaluation).takes_audit:
         return unproven.but(reason=Reason.JUDGE_UNCORRECTED)
     metric = case.metric
     if isinstance(metric, RateMetric) and can_correct(metric):
         return _with_advice(case, metric, unproven.but(reason=Reason.JUDGE_UNCHECKED))
-    return unproven.but(reason=Reason.JUDGE_UNCORRECTED, checks_needed=_all_unchecked(case))
+    return unproven.but(reason=Reason.JUDGE_UNCORRECTED, checks_needed=_left(case))
 
 
 def _judge_corrected(case: Case, metric: RateMetric) -> Judgement:
@@ -103,17 +172,18 @@ def _judge_uncorrected(case: Case, as_labelled: AsLabelled) -> Judgement:
     verdicts = Verdicts.of(case.tally)
     if _people_agree_on_all(verdicts):
         return as_labelled(case)
-    is_of_groups = isinstance(case.metric, RateMetric) and case.metric.of_groups
-    if verdicts.all_checked and not is_of_groups:  # an audit does not keep the groups of the answers
-        return as_labelled(replace(case, tally=with_peoples_labels(case.tally)))
+    if verdicts.all_checked and not _counts_groups(case):
+        return as_labelled(replace(case, tally=with_wrong_answers(case.tally, verdicts.found_wrong)))
     own = as_labelled(case)
-    return Judgement(
-        status="unproven", rate=own.rate, reason=Reason.JUDGE_UNCORRECTED, checks_needed=_all_unchecked(case)
-    )
+    return Judgement(status="unproven", rate=own.rate, reason=Reason.JUDGE_UNCORRECTED, checks_needed=_left(case))
 
 
-def _all_unchecked(case: Case) -> int | None:
+def _left(case: Case) -> int | None:
+    """How many rows of the whole test could still be drawn for its audit."""
     whole = case.system.whole
+    if kind_of(case.evaluation).has_classes:
+        drawn = whole.drawn_for_audit.counts.coverage.eligible if whole.drawn_for_audit else 0
+        return whole.counts.coverage.eligible - drawn or None
     return whole.counts.coverage.answered - Verdicts.of(whole).checked or None
 
 
@@ -126,7 +196,7 @@ def _with_advice(case: Case, metric: RateMetric, judgement: Judgement) -> Judgem
     if more is not None:
         # An audit is drawn from the whole test, and a slice gets only its share.
         unchecked_here = case.tally.counts.coverage.answered - verdicts.checked
-        return judgement.but(checks_needed=round(more * (_all_unchecked(case) or 0) / unchecked_here))
+        return judgement.but(checks_needed=round(more * (_left(case) or 0) / unchecked_here))
     wrong = flagged.answers * flagged.risk(if_unchecked=1) + passed.answers * passed.risk(if_unchecked=0)
     risk = wrong / (flagged.answers + passed.answers)
     if risk >= limit:

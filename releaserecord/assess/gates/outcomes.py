@@ -60,7 +60,7 @@ def _by_bound(case: Case, metric: RateMetric) -> Judgement:
     if judgement.status != "unproven":
         return judgement
 
-    fresh_test = _fresh_test(case, metric, known)
+    fresh_test = size_for(case, metric, known)
     with_best_labels = most if metric.better == "higher" else least
     if fresh_test is None or _would_pass(case, metric, with_best_labels):
         judgement = judgement.but(labels_missing=case.labels_missing(metric.open_parts))
@@ -71,7 +71,7 @@ def _would_pass(case: Case, metric: RateMetric, fraction: Fraction) -> bool:
     return case.meets(metric.worse_end(metric_span(metric, fraction, fraction, ALPHA).bounds))
 
 
-def _fresh_test(case: Case, metric: RateMetric, known: Fraction) -> int | None:
+def size_for(case: Case, metric: RateMetric, known: Fraction) -> int | None:
     """The size that has an 80% chance at the observed rate. No size helps a rate that is at its limit or beyond."""
     value = metric.value(known.k, known.n)
     if not case.meets(value) or value == case.gate.limit:

@@ -6,9 +6,10 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field, Tag
 
-from releaserecord.bundle.keys.base import FIRST, SECOND, Model, Positioned, either
+from releaserecord.bundle.keys.base import FIRST, SECOND, Model, Positioned, SetByTool, either
 from releaserecord.bundle.parsing import scalars
 from releaserecord.bundle.parsing.scalars import Count, Name, Number, Text, Word, invalid
+from releaserecord.record.counted.counts import LabelAudit, Spread
 from releaserecord.record.counted.named import Bin, Values
 
 
@@ -112,6 +113,7 @@ class AuditedAnswers(_WholeNumbers):
     answers: Count = Field(description="How many were drawn for people to check.")
     wrong: Count = Field(description="Those that people found wrong, or gave no verdict on.")
     no_verdict: Count = Field(0, description="Among the wrong: drawn, and not checked.")
+    wrong_outside: Count = Field(0, description="Answers that were not drawn, and are known to be wrong.")
 
 
 class Audit(Model):
@@ -146,6 +148,12 @@ class Counts(Positioned):
     )
     audit: Audit | None = Field(None, description="People's verdicts on a random sample of the judge's.")
     sample: "Counts | None" = Field(None, description="The same counts for the rows drawn for labelling.")
+    label_audit: Annotated[LabelAudit | None, SetByTool("counting the `rows`")] = Field(
+        None, description="For `classes`: what people found when they labelled a random sample of a judge's rows."
+    )
+    spread: Annotated[Spread | None, SetByTool("counting the `rows`")] = Field(
+        None, description="How the drawn rows are spread over scores and the other dimensions."
+    )
 
 
 Slices = dict[Name, dict[Word, Counts]]

@@ -64,12 +64,13 @@ def threshold_has_a_curve(evaluation: Evaluation, place: Place) -> Problems:
 
 def sample_is_declared(evaluation: AnyEvaluation, place: Place) -> Problems:
     """Labelled rows stand for the rest only if they were drawn by a stated design. An audit is its own sample."""
-    if evaluation.counts is None or (evaluation.counts.audit and not evaluation.counts.sample):
+    counts = evaluation.counts
+    if counts is None or ((counts.audit or counts.label_audit) and not counts.sample):
         return
     at = (*place, "dataset", "label_sample")
-    if evaluation.dataset.label_sample and not evaluation.counts.sample:
+    if evaluation.dataset.label_sample and not counts.sample:
         yield problem("sample-undeclared", at, "is declared, but no rows are marked `sampled`")
-    if evaluation.counts.sample and not evaluation.dataset.label_sample:
+    if counts.sample and not evaluation.dataset.label_sample:
         yield problem("sample-undeclared", at, "is missing, but rows are marked `sampled`")
 
 

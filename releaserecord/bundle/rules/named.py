@@ -47,18 +47,18 @@ def score_does_not_decide_what_is_right(evaluation: Evaluation, place: Place) ->
 
 
 def audit_is_of_answers(evaluation: Evaluation, place: Place) -> Problems:
-    """An audit's verdicts are right and wrong, which only `answers` has."""
+    """A ranking's rows are hits, and no sample of those stands for its queries."""
     kind = kind_of(evaluation)
     if not kind.takes_audit and evaluation.rows and _is_column(evaluation.rows.columns.audit):
         at = (*place, "rows", "columns", "audit")
-        fix = "use people's labels as the `label`, on a sample that `dataset.label_sample` declares"
+        fix = "have people judge the hits, and name no `judge`"
         yield problem("conflicting-keys", at, kind.does_not_apply, fix)
 
 
 def audits_have_a_judge(counted: Counted) -> Problems:
     """A reader must be told whose labels were audited. Only a harness's log may show that, so this runs on counts."""
     for name, evaluation in counted.evaluations.items():
-        if evaluation.counts.audit and not counts.judge_of(evaluation):
+        if (evaluation.counts.audit or evaluation.counts.label_audit) and not counts.judge_of(evaluation):
             fix = "In `judge`, name the model whose labels people checked. If no model made them, remove the audit."
             if evaluation.reading:
                 fix += " If that column is no audit, write `audit: none` under `rows.columns`."

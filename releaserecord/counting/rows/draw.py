@@ -9,7 +9,8 @@ from releaserecord.counting.files import refusal
 from releaserecord.counting.readers import read_table
 from releaserecord.counting.readers.columns import lacks, load_roles
 from releaserecord.counting.readers.loaded import Wanted
-from releaserecord.counting.rows.count.blocks import audit_of, is_audited
+from releaserecord.counting.rows.count.blocks import audit_of
+from releaserecord.counting.rows.count.draws import drawn_in
 from releaserecord.counting.rows.interpret.requests import Choice, Requests, totals
 from releaserecord.counting.rows.interpret.words import TRUTH
 from releaserecord.counting.rows.load.file import LoadedRows
@@ -17,6 +18,7 @@ from releaserecord.counting.rows.load.instructions import Instructions
 from releaserecord.counting.rows.load.joining import DIGEST_COLUMN, DRAWN_COLUMN, Joiner
 from releaserecord.counting.rows.load.repeats import repeated
 from releaserecord.problems import Refusal, refuse_if_any
+from releaserecord.record.counted.counts import NOTHING_CHECKED
 from releaserecord.record.counted.outcome import Outcome
 from releaserecord.stats.allocation import growing_allocation
 from releaserecord.stats.judge import Allocation, Stratum, allocate
@@ -88,14 +90,14 @@ def labels_so_far(requests: Requests, role: str) -> dict[Ids, str]:
 def draw_more(requests: Requests, role: str, size: int) -> list[Ids]:
     """A random draw from the requests that have not been drawn for that role.
 
-    An audit is drawn within each of the judge's verdicts.
+    An audit of answers is drawn within each of the judge's verdicts.
     """
     is_drawn = _drawn_for(requests, role)
 
     def first(among: Choice, how_many: int) -> str:
         return _first(requests, requests.having(lambda outcome: among(outcome) and not is_drawn(outcome)), how_many)
 
-    if role != "audit":
+    if role != "audit" or requests.kind.has_classes:
         return _shuffled(requests, [first(lambda outcome: outcome.scope == "eligible", size)])
     split = _split(requests, size)
     return _shuffled(requests, [first(_is_flagged, split.flagged), first(_is_passed, split.passed)])
@@ -103,7 +105,7 @@ def draw_more(requests: Requests, role: str, size: int) -> list[Ids]:
 
 def _drawn_for(requests: Requests, role: str) -> Choice:
     if role == "audit":
-        return lambda outcome: requests.has("audit") and is_audited(outcome, requests.has("sampled"))
+        return drawn_in(requests) if requests.has("audit") else lambda outcome: False
     return lambda outcome: requests.has_label_sample and outcome.sampled
 
 
@@ -112,8 +114,8 @@ def _split(requests: Requests, size: int) -> Allocation:
     counted = totals(requests)
     flagged = sum(n for outcome, n in counted if _is_flagged(outcome))
     passed = sum(n for outcome, n in counted if _is_passed(outcome))
-    audit = audit_of(counted, requests.has("sampled")) if requests.has("audit") else None
-    if audit is None:
+    audit = audit_of(counted, requests.has("sampled")) if requests.has("audit") else NOTHING_CHECKED
+    if not audit.flagged.answers + audit.passed.answers:
         return growing_allocation(flagged, passed, size)
     return allocate(
         Stratum(flagged, audit.flagged.answers, audit.flagged.wrong),

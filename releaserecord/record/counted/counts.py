@@ -1,9 +1,10 @@
 """Blocks of counts, whether they were typed or counted from rows, and what people found in an audit."""
 
-from typing import TYPE_CHECKING, Annotated, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
-from releaserecord.record.base import SINCE_FORMAT_2, Count, Positioned, Stored
+from releaserecord.record.base import SINCE_FORMAT_2, SINCE_FORMAT_3, Count, Positioned, Stored
 from releaserecord.record.counted.named import CheckCounts, Values
+from releaserecord.record.counted.reading import ScoreBand
 
 if TYPE_CHECKING:
     from releaserecord.record.counted.evaluation import Evaluation
@@ -14,9 +15,11 @@ class AuditedAnswers(Stored):
 
     answers: Count
     wrong: Count
-    """Those that people found wrong, and those that were drawn and got no verdict."""
+    """Those that people found wrong, that fail a check which no model judged, or that got no verdict."""
     no_verdict: Count = 0
     """Among the wrong: drawn, and not checked."""
+    wrong_outside: Annotated[Count, SINCE_FORMAT_3] = 0
+    """The answers that were not drawn, and that people found wrong or that fail a check which no model judged."""
 
 
 class Audit(Stored):
@@ -27,6 +30,22 @@ class Audit(Stored):
 
 
 NOTHING_CHECKED = Audit(flagged=AuditedAnswers(answers=0, wrong=0), passed=AuditedAnswers(answers=0, wrong=0))
+
+Pool = Literal["answers", "flagged", "passed"]
+"""The answers that one draw is made from: all of them, or those with one of the judge's verdicts."""
+Spread = dict[Pool, list[ScoreBand]]
+"""Each pool's parts, by score and by the other dimensions, with how many of each were drawn."""
+
+
+class LabelAudit(Stored):
+    """A classifier's audit, in which people labelled some of the requests that a judge did."""
+
+    by_people: "Counts"
+    """Every request, with people's label or none. Its `sample` is those that were drawn."""
+    drawn: "Counts"
+    """Those that were drawn, with the judge's labels."""
+    agreed: Count
+    """The drawn requests that people gave the judge's label."""
 
 
 def judge_of(evaluation: "Evaluation") -> str | None:
@@ -120,6 +139,10 @@ class Counts(Positioned):
     """With it, the other counts are still the judge's."""
     sample: "Counts | None" = None
     """The same counts for the rows that were drawn for labelling."""
+    label_audit: Annotated[LabelAudit | None, SINCE_FORMAT_3] = None
+    """For `classes`. With it too, the other counts are still the judge's."""
+    spread: Annotated[Spread | None, SINCE_FORMAT_3] = None
+    """How a draw is spread inside these requests. None: that was not counted."""
 
     @property
     def escalated(self) -> int:

@@ -20,6 +20,23 @@ class Outcome(NamedTuple):
     review: str | None = None
     audit: bool | None = None
     """Whether a person found the answer right. None with no verdict."""
+    audit_label: str | None = None
+    """The class that a person gave a request which a judge labelled."""
+    fails_a_check: bool = False
+    """Whether it fails a check in `right_when` that no model judged. Read only beside an audit."""
+
+    @property
+    def after_audit(self) -> bool | None:
+        """Whether it is right, by all but a judge's word. Nobody's verdict undoes a failed check."""
+        if self.fails_a_check:
+            return False
+        if self.audit_label is not None and self.prediction is not None:
+            return self.audit_label == self.prediction
+        return self.audit
+
+    def without_the_judge(self) -> "Outcome":
+        """With what an audit found in place of the judge's label, or else with no label."""
+        return self._replace(right=self.after_audit, label=self.audit_label)
 
     @property
     def has_answer(self) -> bool:

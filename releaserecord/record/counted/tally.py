@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 
-from releaserecord.record.counted.counts import Counts, FourCounts, LabelCompletion
+from releaserecord.record.counted.counts import NOTHING_CHECKED, Counts, FourCounts, LabelCompletion
 from releaserecord.record.counted.named import CheckCounts
 from releaserecord.record.counted.parts import Part, Parts
 from releaserecord.record.counted.terms import Terms
@@ -80,6 +80,28 @@ class Tally:
         if self.counts.sample is None:
             return None
         return Tally(self.terms, self.counts.sample)
+
+    @cached_property
+    def by_people(self) -> "Tally | None":
+        """For a classifier's audit: the same requests, with people's labels in place of the judge's."""
+        if self.counts.label_audit is None:
+            return None
+        return Tally(self.terms, self.counts.label_audit.by_people)
+
+    @cached_property
+    def drawn_for_audit(self) -> "Tally | None":
+        """For a classifier's audit: the rows that were drawn, with the judge's labels."""
+        if self.counts.label_audit is None:
+            return None
+        return Tally(self.terms, self.counts.label_audit.drawn)
+
+    @property
+    def known_wrong(self) -> int:
+        """The answers that an audit shows to be wrong, drawn or not, whatever the judge says."""
+        if self.by_people is not None:
+            return self.by_people.wrong
+        audit = self.counts.audit or NOTHING_CHECKED
+        return sum(part.wrong - part.no_verdict + part.wrong_outside for part in (audit.flagged, audit.passed))
 
     def of_check(self, name: str) -> "Tally":
         """The same requests, with an answer right where it passes this check. An uncounted check has no labels."""

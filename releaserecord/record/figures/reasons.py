@@ -41,7 +41,10 @@ class Reason(StrEnum):
     """The figure needs people's labels, and an audit of some answers cannot correct it."""
     JUDGED_BASELINE = "judged-baseline"
     PEOPLE_FOUND_MORE = "people-found-more"
-    """The judge's count is within the limit, but the wrong answers that people found are not."""
+    """The answers that an audit or a failed check shows to be wrong, drawn or not, already miss the limit."""
+    JUDGED_COUNT = "judged-count"
+    JUDGED_SAMPLE = "judged-sample"
+    """A classifier's declared sample has the judge's labels, as no `audit` holds people's."""
 
     # A doubt about the evidence
     RETRIED = "retried"
@@ -79,6 +82,9 @@ OF_THE_FIGURE = frozenset({Reason.MISSES_LIMIT, Reason.BOUND_TOO_WIDE})
 RULES_OF_FORMAT_3: frozenset[Reason] = frozenset(
     {
         Reason.ERRORED_VALUES,
+        Reason.PEOPLE_FOUND_MORE,
+        Reason.JUDGED_COUNT,
+        Reason.JUDGED_SAMPLE,
     }
 )
 """The reasons that do not reach an older record, which keeps the status that it was given."""

@@ -6,5 +6,6 @@ CLASSES = Kind(
     name="classes",
     has_classes=True,
     count_keys=("support", "confusion"),
+    takes_audit=True,
     usual_gates=("recall", "selective_risk"),
 )

@@ -45,7 +45,7 @@ class Kind:
     takes_label_sample: bool = True
     """Whether a random sample of its rows can be labelled in place of them all."""
     takes_audit: bool = False
-    """Whether people's checks of some verdicts can correct a judge."""
+    """Whether people can check a judge on some rows: with their verdicts, or for classes with their labels."""
     takes_right_when: bool = False
     """Whether checks can decide which answers are right."""
 

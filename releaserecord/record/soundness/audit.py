@@ -16,7 +16,7 @@ def check_audit(tally: Tally, place: Place) -> Problems:
         return
     at = (*place, "audit")
     kind = kind_of(tally.terms)
-    if not kind.takes_audit:
+    if not kind.takes_audit or kind.has_classes:
         yield problem("conflicting-keys", at, kind.does_not_apply)
         return
     flagged = tally.counts.coverage.answered - tally.right
@@ -28,11 +28,21 @@ def _check_verdict(checked: AuditedAnswers, available: int, verdict: str, place:
     if checked.answers > available:
         message = f"has {checked.answers:,} answers, but the judge calls only {available:,} {verdict}"
         yield problem("counts-disagree", place, message)
+    elif checked.wrong_outside > available - checked.answers:
+        message = f"has {checked.wrong_outside:,} wrong among the {available - checked.answers:,} that were not drawn"
+        yield problem("counts-disagree", place, message)
     if checked.wrong > checked.answers:
         yield problem("counts-disagree", place, f"has {checked.wrong:,} wrong among {checked.answers:,} answers")
     if checked.no_verdict > checked.wrong:
         message = f"has {checked.no_verdict:,} with no verdict, which count as wrong, but only {checked.wrong:,} wrong"
         yield problem("counts-disagree", place, message)
+
+
+def check_spread(counts: Counts, place: Place) -> Problems:
+    """Each part must fit inside its block."""
+    parts = [part for pool in (counts.spread or {}).values() for part in pool]
+    if not all(part.drawn <= part.answers <= counts.coverage.answered for part in parts):
+        yield problem("counts-disagree", (*place, "spread"), "has a part with more answers than it was drawn from")
 
 
 def named_audit_counts(counts: Counts) -> Counter[str]:

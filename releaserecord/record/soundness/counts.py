@@ -7,7 +7,7 @@ from releaserecord.record.counted.tally import Tally
 from releaserecord.record.counted.terms import Terms
 from releaserecord.record.kinds import KINDS, Kind, kind_of
 from releaserecord.record.metrics import METRICS, RateMetric
-from releaserecord.record.soundness.audit import check_audit
+from releaserecord.record.soundness.audit import check_audit, check_spread
 from releaserecord.record.soundness.named import check_totals
 from releaserecord.record.soundness.terms import has_usable_classes
 
@@ -31,10 +31,12 @@ def check_counts(terms: Terms, counts: Counts, place: Place, *, is_whole: bool) 
     if shape + totals + matrix:
         return
     yield from check_audit(tally, place)
+    yield from check_spread(counts, place)
     if counts.groups:
         yield from _check_groups(tally, counts.groups, (*place, "groups"))
-    if counts.audit:
+    if counts.audit or counts.label_audit:
         yield from forbid(counts, place, "cannot be given beside `audit`, which is the sample", "sample")
+        yield from _check_label_audit(tally, (*place, "label_audit"))
     elif tally.sample:
         yield from _check_sample(tally, tally.sample, (*place, "sample"))
 
@@ -175,8 +177,32 @@ def _check_squares(
                 yield _disagree(place, f"gives `{name}` {square:,}, which {groups:,} groups of {n:,} requests cannot")
 
 
+def _check_label_audit(tally: Tally, place: Place) -> Problems:
+    """People labelled the very requests that the judge did, and the drawn rows are the same under both."""
+    audit, people, drawn = tally.counts.label_audit, tally.by_people, tally.drawn_for_audit
+    if audit is None or people is None or drawn is None:
+        return
+    found = [
+        *check_counts(tally.terms, people.counts, (*place, "by_people"), is_whole=False),
+        *require(people.counts, (*place, "by_people"), "support", "sample"),
+        *_check_sample(tally, drawn, (*place, "drawn")),
+    ]
+    yield from found
+    if found or people.sample is None:
+        return
+    if not (_has_same_answers(tally, people) and _has_same_answers(drawn, people.sample)):
+        yield _disagree(place, "has other answers under people's labels than under the judge's")
+    if audit.agreed > (drawn.support & people.sample.support).total():
+        yield _disagree((*place, "agreed"), f"is {audit.agreed:,}, which is more than the two have labelled alike")
+
+
+def _has_same_answers(first: Tally, second: Tally) -> bool:
+    has_same_classes = first.predicted + first.unlabelled == second.predicted + second.unlabelled
+    return has_same_classes and first.counts.escalated == second.counts.escalated
+
+
 def _check_sample(whole: Tally, sample: Tally, place: Place) -> Problems:
-    found = list(forbid(sample.counts, place, "cannot be inside a sample", "sample", "audit"))
+    found = list(forbid(sample.counts, place, "cannot be inside a sample", "sample", "audit", "label_audit"))
     if not found:
         found = list(check_counts(whole.terms, sample.counts, place, is_whole=False))
     yield from found

@@ -92,9 +92,9 @@ def _named_counts(tally: Tally) -> Counter[str]:
     if counts.review:
         for name, n in counts.review:
             named[f"review.{name}"] = n
-    if tally.sample:
-        for name, n in _named_counts(tally.sample).items():
-            named[f"sample {name}"] = n
+    for block, inner in {"sample": tally.sample, "people's": tally.by_people, "drawn": tally.drawn_for_audit}.items():
+        if inner:
+            named.update({f"{block} {name}": n for name, n in _named_counts(inner).items()})
     return named
 
 

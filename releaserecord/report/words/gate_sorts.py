@@ -400,10 +400,12 @@ def is_range(result: GateResult) -> bool:
 
 
 def _observed_mean(result: GateResult, unit: str) -> Observed:
-    if result.bound is None or result.range is None:
+    if result.range is None:
         return _UNDEFINED
-    sign, rounding = _side_of_bound(result.definition)
     figure = Shown(digits.amounts(result.range, result.limit), unit)
+    if result.bound is None:
+        return Observed(figure)
+    sign, rounding = _side_of_bound(result.definition)
     return Observed(figure, sign, digits.amount(result.bound, rounding, result.limit))
 
 

@@ -2,12 +2,13 @@
 
 import shlex
 
-from releaserecord.record.counted.counts import judge_of
+from releaserecord.record.counted.counts import NOTHING_CHECKED, judge_of
 from releaserecord.record.metrics.overall import RISK
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import plural
-from releaserecord.report.words.prose import Text, joined, line, named
+from releaserecord.report.words.gate_sorts import rate_clause
+from releaserecord.report.words.prose import Text, joined, line, named, sentences
 
 
 def labels_text(assessed: AssessedEvaluation) -> Text:
@@ -27,28 +28,45 @@ def judge_text(assessed: AssessedEvaluation) -> Text | None:
 
 
 def _checking_text(assessed: AssessedEvaluation) -> str:
-    if assessed.kind.has_classes and assessed.evaluation.counts.sample:
-        return "The counts are the judge's, apart from those of the declared sample."
-    checked = answers_checked(assessed)
-    if not checked:
+    judged = assessed.figures.judged
+    if judged is None or judged.agreement is None:
         return "Nobody has checked its verdicts, so the counts and rates are the judge's."
-    people = f"People checked {checked:,} of {plural(assessed.figures.counts.answered, 'answer')}"
-    if not is_corrected(assessed):
-        return f"{people}, but those checks cannot be used, so the counts and rates are the judge's."
-    return f"{people}, which corrects the error rate; counts of right and wrong, and costs, are the judge's."
+    own = digits.shown(judged.own_risk, RISK)
+    alone = f"By its word alone, {rate_clause(RISK, own)}." if own.is_defined else None
+    return sentences(alone, _overturned_text(assessed), _use_of_checks(assessed))
+
+
+def _overturned_text(assessed: AssessedEvaluation) -> str:
+    """An audit of answers favours what the judge flagged, so one share over both verdicts would mislead."""
+    counts = assessed.evaluation.counts
+    if counts.label_audit:
+        checked = counts.label_audit.by_people.sample
+        labelled = sum((checked.support or {}).values()) if checked else 0
+        requests = plural(counts.coverage.eligible, "request")
+        overturned = labelled - counts.label_audit.agreed
+        return f"People labelled {labelled:,} of {requests}, and overturned it on {overturned:,}."
+    audit = counts.audit or NOTHING_CHECKED
+    passed, flagged = (part.answers - part.no_verdict for part in (audit.passed, audit.flagged))
+    return (
+        f"People checked {passed + flagged:,} of {plural(counts.coverage.answered, 'answer')}, and overturned it on "
+        f"{audit.passed.wrong - audit.passed.no_verdict:,} of {passed:,} that it called right and "
+        f"{audit.flagged.answers - audit.flagged.wrong:,} of {flagged:,} that it did not."
+    )
+
+
+def _use_of_checks(assessed: AssessedEvaluation) -> str:
+    if is_corrected(assessed):
+        return "That corrects the error rate; costs and later counts are the judge's."
+    if assessed.figures.rate(RISK).sampled:
+        return "The rates marked “sampled” are from their labels; later counts are the judge's."
+    if any(gate.rate and (gate.rate.corrected or gate.rate.sampled) for gate in assessed.gates):
+        return "Those checks serve only the kinds of request one by one, so overall figures are the judge's."
+    return "Those checks do not look random, so the rates are the judge's."
 
 
 def is_corrected(assessed: AssessedEvaluation) -> bool:
-    """Whether an audit corrects the judge's figures."""
+    """Whether an audit corrects the judge's figures for the whole test."""
     return any(rate.corrected for rate in assessed.figures.rates.values())
-
-
-def answers_checked(assessed: AssessedEvaluation) -> int:
-    """The answers on which a person gave a verdict."""
-    audit = assessed.evaluation.counts.audit
-    if audit is None:
-        return 0
-    return sum(part.answers - part.no_verdict for part in (audit.flagged, audit.passed))
 
 
 def own_figure_text(assessed: AssessedEvaluation) -> str | None:
@@ -75,10 +93,11 @@ def opinions_text(assessed: AssessedEvaluation) -> Text | None:
 
 def audit_advice(assessed: AssessedEvaluation, needed: int, is_one_of_several: bool) -> str:
     """Asks people to check `needed` answers, and gives the command that draws them, where there are ids to draw."""
-    has_audit, reading = assessed.evaluation.counts.audit is not None, assessed.evaluation.reading
+    counts, reading = assessed.evaluation.counts, assessed.evaluation.reading
+    has_audit = bool(counts.audit or counts.label_audit)
     advice = f"To settle it, have people check {plural(needed, 'more answer' if has_audit else 'answer')}."
     if reading is None or not reading.ids_checked or reading.weighted:
-        return f"{advice} Draw them at random from those that nobody has checked."
+        return f"{advice} Draw them at random from those that nobody has checked, and give them as the `audit`."
     how_many = f"--more {needed}" if has_audit else f"--size {needed}"
     which = f" --evaluation {shlex.quote(assessed.name)}" if is_one_of_several else ""
     return f"{advice} Draw them with `releaserecord sample BUNDLE {how_many}{which}`."

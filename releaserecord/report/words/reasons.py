@@ -35,10 +35,14 @@ WORDS = {
     ),
     Reason.JUDGE_UNCHECKED: "a model made the labels, and nobody has checked them",
     Reason.VERDICT_UNCHECKED: "nobody has checked the answers here that the judge calls right, or the others",
-    Reason.AUDIT_UNEVEN: "the checked answers are too uneven across kinds of request to be random, so draw them again",
+    Reason.AUDIT_UNEVEN: (
+        "the checked answers do not look random: they are too unevenly spread, or have too few of the known errors"
+    ),
     Reason.JUDGE_UNCORRECTED: "a model made the labels, and this figure needs people's",
     Reason.JUDGED_BASELINE: "a judge's labels cannot be compared between systems; compare a check instead",
-    Reason.PEOPLE_FOUND_MORE: "the count is the judge's, and people found more wrong answers than the limit allows",
+    Reason.PEOPLE_FOUND_MORE: "the answers known to be wrong already miss the limit, whatever the judge says",
+    Reason.JUDGED_COUNT: "a model made the labels, and a count needs people to check every answer",
+    Reason.JUDGED_SAMPLE: "the drawn rows have the judge's labels, and people's are not given as the audit",
     Reason.RETRIED: "this system did not pass this test before",
     Reason.FILTER_HIDES_WRONG: "a filter leaves out the wrong answers",
     Reason.FILTER_HIDES_MISSES: "a filter leaves out the real cases that were missed",
@@ -102,7 +106,7 @@ def gate_reason(gate: GateResult, evaluation: Evaluation) -> str:
         return f"{WORDS[gate.reason]}; {_nearest_slice(gate, evaluation)}"
     if gate.reason is Reason.BASELINE_UNDEFINED and gate.baseline:
         return f"the current system has {why_undefined(gate.baseline.reason, gate.definition)}"
-    has_sample = gate.metric is not None and evaluation.counts.sample is not None
+    has_sample = gate.metric is not None and bool(evaluation.counts.sample or evaluation.counts.label_audit)
     why = why_undefined(gate.reason, gate.definition, in_sample=has_sample)
     if gate.undefined_in is not None:
         return f"“{gate.undefined_in}” has no rate: {why}"

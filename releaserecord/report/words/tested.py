@@ -1,12 +1,13 @@
 """What was tested, for page 1: which set, how many, how drawn, who labelled it, and how the system did."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.assess.queue.sent import sent_in_test
 from releaserecord.record.counted.evaluation import Sampling, Split
 from releaserecord.record.counted.gate_sorts import RateLimit
-from releaserecord.record.metrics.overall import COVERAGE
+from releaserecord.record.figures.reasons import Reason
+from releaserecord.record.metrics.overall import COVERAGE, RISK
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words import digits, labels
 from releaserecord.report.words.evaluation import OutcomeCount, portions, size_text
@@ -86,6 +87,8 @@ def _portions(assessed: AssessedEvaluation) -> list[OutcomeCount]:
     """Answers in a class that people then handle are set apart, so that the bar shows all of people's work."""
     right, wrong, unlabelled, unanswered = portions(assessed)
     classes = set(assessed.evaluation.sent_to_people or ())
+    if assessed.evaluation.counts.audit or assessed.evaluation.counts.label_audit:
+        return [*_audited_answers(assessed), unanswered]
     if not classes:
         return [right, wrong, unlabelled, unanswered]
     tally = assessed.tally
@@ -100,4 +103,31 @@ def _portions(assessed: AssessedEvaluation) -> list[OutcomeCount]:
         OutcomeCount(unlabelled.style, "unlabelled with no person", unlabelled.count - sent_unlabelled),
         OutcomeCount("sent", f"passed on{mistaken}", sent),
         unanswered,
+    ]
+
+
+def _audited_answers(assessed: AssessedEvaluation) -> list[OutcomeCount]:
+    """The answers as the headline's error rate divides them, which is not as the judge does."""
+    counts, risk = assessed.figures.counts, assessed.figures.rate(RISK)
+    if assessed.evaluation.sent_to_people:  # an audit does not say how many of each are wrong
+        sent = sent_in_test(SystemResults.of_release(assessed.evaluation)).k - counts.escalated
+        return [
+            OutcomeCount("right", "answered with no person", counts.answered - sent),
+            OutcomeCount("sent", "passed on", sent),
+        ]
+    if any(gate.reason is Reason.PEOPLE_FOUND_MORE and not gate.where for gate in assessed.gates):
+        wrong = assessed.tally.known_wrong
+        return [
+            OutcomeCount("right", "not known to be wrong", counts.answered - wrong),
+            OutcomeCount("wrong", "known to be wrong", wrong),
+        ]
+    if risk.range is None or not (risk.corrected or risk.sampled):
+        right, wrong_by_judge, unlabelled, _ = portions(assessed)
+        return [*(replace(one, name=f"{one.name}, says the judge") for one in (right, wrong_by_judge)), unlabelled]
+    least, most = (round(share * counts.answered) for share in risk.range)
+    estimated = " (estimated)" if risk.n < counts.answered else ""
+    return [
+        OutcomeCount("right", f"right{estimated}", counts.answered - most),
+        OutcomeCount("wrong", f"wrong{estimated}", least),
+        OutcomeCount("unlabelled", "not known", most - least),
     ]

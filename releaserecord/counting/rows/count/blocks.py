@@ -1,43 +1,51 @@
 """Sums outcomes into blocks of counts for `answers` and `classes`, with their audit and their checks."""
 
 from collections import Counter, defaultdict
+from dataclasses import replace
+from functools import cached_property
 
+from releaserecord.counting.rows.count.draws import drawn_in, has_audit_of_answers, is_audited, spreads_by
 from releaserecord.counting.rows.count.group_table import GroupTable
 from releaserecord.counting.rows.count.groups import group_sizes
 from releaserecord.counting.rows.interpret.checks import Verdict
 from releaserecord.counting.rows.interpret.requests import Choice, Requests, Totals
 from releaserecord.counting.rows.interpret.slicing import WHOLE, Sliced, in_order
-from releaserecord.record.counted.counts import Audit, AuditedAnswers, Counts, Coverage, Groups, LabelCompletion, Review
+from releaserecord.record.counted.counts import (
+    NOTHING_CHECKED,
+    Audit,
+    AuditedAnswers,
+    Counts,
+    Coverage,
+    Groups,
+    LabelAudit,
+    LabelCompletion,
+    Review,
+)
 from releaserecord.record.counted.named import CheckCounts
-from releaserecord.record.counted.outcome import Outcome
 
 
-def audit_of(totals: Totals, has_sampled: bool) -> Audit | None:
-    """None if no answer was checked. Where the file marks a draw, just the drawn answers count, checked or not."""
-    drawn = [(outcome, n) for outcome, n in totals if n and is_audited(outcome, has_sampled)]
-    if not drawn:
-        return None
+def audit_of(totals: Totals, has_sampled: bool) -> Audit:
+    """Where the file marks a draw, just the drawn answers count as checked, with a verdict or not."""
+    answers = [(outcome, n) for outcome, n in totals if outcome.state == "answered"]
     return Audit(
-        flagged=_checked([(outcome, n) for outcome, n in drawn if not outcome.right]),
-        passed=_checked([(outcome, n) for outcome, n in drawn if outcome.right]),
+        flagged=_checked([(outcome, n) for outcome, n in answers if not outcome.right], has_sampled),
+        passed=_checked([(outcome, n) for outcome, n in answers if outcome.right], has_sampled),
     )
 
 
-def is_audited(outcome: Outcome, has_sampled: bool) -> bool:
-    """Whether it is an answer that was drawn for the audit."""
-    if outcome.state != "answered":
-        return False
-    if has_sampled:
-        return outcome.sampled
-    return outcome.audit is not None
-
-
-def _checked(drawn: Totals) -> AuditedAnswers:
+def _checked(answers: Totals, has_sampled: bool) -> AuditedAnswers:
+    drawn: Counter[bool | None] = Counter()
+    others: Counter[bool | None] = Counter()
+    for outcome, n in answers:
+        (drawn if is_audited(outcome, has_sampled) else others)[outcome.after_audit] += n
     return AuditedAnswers(
-        answers=sum(n for _, n in drawn),
-        wrong=sum(n for outcome, n in drawn if not outcome.audit),
-        no_verdict=sum(n for outcome, n in drawn if outcome.audit is None),
+        answers=drawn.total(), wrong=drawn[False] + drawn[None], no_verdict=drawn[None], wrong_outside=others[False]
     )
+
+
+def without_the_judge(requests: Requests) -> Requests:
+    """The same rows, with what their audit found as the only labels."""
+    return replace(requests, outcomes=[outcome.without_the_judge() for outcome in requests.outcomes])
 
 
 ChecksBySlice = dict[str, dict[str, CheckCounts]]
@@ -71,42 +79,78 @@ class Blocks:
 
     def by(self, value: str) -> dict[str, Counts]:
         """A block for each value of an SQL expression, in order."""
-        totals = self._totals_by(value)
-        groups = self._groups_by(value, lambda outcome: True)
-        samples = self._samples_by(value, totals)
+        requests = self.requests
+        totals = _totals_by(self.sliced, requests, value)
+        groups = self._groups_by(requests, value, lambda outcome: True)
+        samples = self._drawn_by(requests, value) if requests.has_label_sample else {}
+        label_audits = self._label_audits_by(value, totals)
         checks = count_checks(self.sliced, value)
+        spreads = spreads_by(self.sliced, value)
         blocks = {}
         for name in in_order(totals):
-            block = _block(self.requests, totals[name], every_class=value == WHOLE)
-            if self.requests.has("audit"):
-                block = block.but(audit=audit_of(totals[name], self.requests.has("sampled")))
-            blocks[name] = block.but(groups=groups.get(name), sample=samples.get(name), checks=checks[name])
+            blocks[name] = _block(requests, totals[name], every_class=value == WHOLE).but(
+                groups=groups.get(name),
+                checks=checks[name],
+                sample=samples.get(name),
+                audit=self._audit(totals[name]),
+                label_audit=label_audits.get(name),
+                spread=spreads.get(name),
+            )
         return blocks
 
-    def _totals_by(self, value: str) -> dict[str, Totals]:
-        sql = f"SELECT {value}, outcome_index, sum(n) FROM {self.sliced.sums} WHERE n > 0 GROUP BY ALL"
-        totals: dict[str, Totals] = defaultdict(list)
-        for name, index, n in self.requests.engine.all(sql):
-            totals[name].append((self.requests.outcomes[index], n))
-        return totals
-
-    def _groups_by(self, value: str, among: Choice) -> dict[str, Groups]:
+    def _groups_by(self, requests: Requests, value: str, among: Choice) -> dict[str, Groups]:
         if self.group_table is None:
             return {}
-        return group_sizes(self.requests, self.group_table, value, among)
+        return group_sizes(requests, self.group_table, value, among)
 
-    def _samples_by(self, value: str, totals: dict[str, Totals]) -> dict[str, Counts]:
-        """The same blocks for the rows that were drawn for labelling, if there is such a sample."""
-        if not self.requests.has_label_sample:
-            return {}
-        groups = self._groups_by(value, lambda outcome: outcome.sampled)
-        samples = {}
-        for name, of_slice in totals.items():
-            drawn = [(outcome, n) for outcome, n in of_slice if outcome.sampled]
-            samples[name] = _block(self.requests, drawn, every_class=False)
+    def _drawn_by(self, requests: Requests, value: str) -> dict[str, Counts]:
+        """The same blocks for the rows that were drawn."""
+        return self._chosen_by(requests, value, drawn_in(requests))
+
+    def _chosen_by(self, requests: Requests, value: str, among: Choice) -> dict[str, Counts]:
+        groups = self._groups_by(requests, value, among)
+        blocks = {}
+        for name, totals in _totals_by(self.sliced, requests, value).items():
+            chosen = [(outcome, n) for outcome, n in totals if among(outcome)]
+            blocks[name] = _block(requests, chosen, every_class=False)
             if self.group_table is not None:
-                samples[name] = samples[name].but(groups=groups.get(name, _NO_GROUPS))
-        return samples
+                blocks[name] = blocks[name].but(groups=groups.get(name, _NO_GROUPS))
+        return blocks
+
+    @cached_property
+    def _is_audited(self) -> bool:
+        """An `audit` column that nobody has filled in, and in which nothing is drawn, is no audit."""
+        is_drawn = drawn_in(self.requests)
+        seen = (is_drawn(one) or one.audit is not None or one.audit_label for one in self.requests.outcomes)
+        return self.requests.has("audit") and any(seen)
+
+    def _audit(self, totals: Totals) -> Audit | None:
+        """None where it shows nothing of these requests."""
+        if not has_audit_of_answers(self.requests) or not self._is_audited:
+            return None
+        audit = audit_of(totals, self.requests.has("sampled"))
+        if self.requests.instructions.rows.is_before_format_3:
+            audit = audit.as_in_format(2)
+        return None if audit == NOTHING_CHECKED else audit
+
+    def _label_audits_by(self, value: str, totals: dict[str, Totals]) -> dict[str, LabelAudit]:
+        if not self.requests.kind.has_classes or not self._is_audited:
+            return {}
+        people, is_drawn = without_the_judge(self.requests), drawn_in(self.requests)
+        every_row, samples = self._chosen_by(people, value, lambda outcome: True), self._drawn_by(people, value)
+        audits = {}
+        for name, drawn in self._drawn_by(self.requests, value).items():
+            agreed = sum(n for one, n in totals[name] if is_drawn(one) and one.label and one.label == one.audit_label)
+            audits[name] = LabelAudit(by_people=every_row[name].but(sample=samples[name]), drawn=drawn, agreed=agreed)
+        return audits
+
+
+def _totals_by(sliced: Sliced, requests: Requests, value: str) -> dict[str, Totals]:
+    sql = f"SELECT {value}, outcome_index, sum(n) FROM {sliced.sums} WHERE n > 0 GROUP BY ALL"
+    totals: dict[str, Totals] = defaultdict(list)
+    for name, index, n in requests.engine.all(sql):
+        totals[name].append((requests.outcomes[index], n))
+    return totals
 
 
 def _group_table(sliced: Sliced) -> GroupTable | None:

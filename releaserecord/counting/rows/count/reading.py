@@ -4,12 +4,12 @@ from collections import Counter
 
 from releaserecord.bundle.keys.rows import Columns
 from releaserecord.counting.privacy import model_name, shown_filter, shown_name, shown_words
-from releaserecord.counting.rows.count.digests import score_column
+from releaserecord.counting.rows.count.draws import score_bands
 from releaserecord.counting.rows.interpret.requests import Requests, Totals, totals
 from releaserecord.counting.rows.load.file import RowsFile
 from releaserecord.counting.rows.load.joining import JoinedFile
-from releaserecord.record.counted.outcome import Outcome, Scope
-from releaserecord.record.counted.reading import TABLE_OPTIONS, Join, LeftOut, Mapping, Reading, ScoreBand
+from releaserecord.record.counted.outcome import Scope
+from releaserecord.record.counted.reading import TABLE_OPTIONS, Join, LeftOut, Mapping, Reading
 
 _RESULTS = {"r_prediction", "r_outcome", "r_score", "r_positive_score", "r_abstained", "r_rank"}
 
@@ -49,9 +49,6 @@ def _join(file: RowsFile, joined: JoinedFile) -> Join:
     )
 
 
-_BANDS = 10
-
-
 def reading_of(requests: Requests) -> Reading:
     """What a record stores of how these requests were chosen."""
     every_row = totals(requests)
@@ -82,7 +79,7 @@ def reading_of(requests: Requests) -> Reading:
         set_size=loaded.run.set_size,
         edited=loaded.run.edited,
         judge=_judge(requests),
-        score_bands=_score_bands(requests),
+        score_bands=score_bands(requests),
         out_of_scope=requests.instructions.rows.out_of_scope,
     )
 
@@ -143,21 +140,3 @@ def _left_out_of_this_run(requests: Requests) -> str:
         would_count = f"coalesce(r_rank_number <= {requests.terms.k}, true)"
     return f"""(SELECT outcome_index, n, {place} FROM {requests.rows} WHERE NOT kept AND {would_count})
         ANTI JOIN (SELECT {place} FROM {requests.kept_rows} WHERE n > 0) USING ({", ".join(names)})"""
-
-
-def _score_bands(requests: Requests) -> list[ScoreBand]:
-    """Equal scores share a band, so that the order of the rows does not matter."""
-    score = score_column(requests)
-    if score is None or not requests.has_label_sample:
-        return []
-    is_drawn = requests.having(lambda outcome: outcome.sampled)
-    levels = f"""SELECT {score} AS score, sum(n) AS answers, sum(CASE WHEN {is_drawn} THEN n ELSE 0 END) AS drawn
-        FROM {requests.rows} WHERE {requests.having(_is_answer)} AND isfinite({score}) AND n > 0 GROUP BY 1"""
-    twice_the_middle = "2 * sum(answers) OVER (ORDER BY score ROWS UNBOUNDED PRECEDING) - answers"
-    banded = f"SELECT *, {_BANDS} * ({twice_the_middle}) // (2 * sum(answers) OVER ()) AS band FROM ({levels})"
-    sql = f"SELECT sum(answers), sum(drawn) FROM ({banded}) GROUP BY band ORDER BY band"
-    return [ScoreBand(answers, drawn) for answers, drawn in requests.engine.all(sql)]
-
-
-def _is_answer(outcome: Outcome) -> bool:
-    return outcome.scope == "eligible" and outcome.state == "answered"

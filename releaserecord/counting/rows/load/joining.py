@@ -14,7 +14,7 @@ from releaserecord.problems import Problem, quoted, refuse_if_any
 from releaserecord.record.base import LARGEST_COUNT
 
 DIGEST_COLUMN = "rows_sha256"
-"""A joined file may say here which file of rows it was made for. The column is checked, and not joined."""
+"""A joined file says here which file of rows it was made for, as an audit must. It is checked, and not joined."""
 DRAWN_COLUMN = "rows_drawn"
 """A sample says here how many rows it was drawn with. This column too is checked, and not joined."""
 _DIGEST = "rows_digest"
@@ -63,6 +63,8 @@ class Joiner:
         names = [name for name in other.header if header_key(name) not in not_joined]
         refuse_if_any([*_columns_in_both(rows, other, names), *_strangers(self.engine, rows, other)])
         aliases = [alias for alias in wanted.columns if alias in other.found and other.column(alias) in names]
+        if "r_audit" in aliases and not self.instructions.rows.is_before_format_3:
+            refuse_if_any(_names_no_rows(rows, other))
         return self._joined(rows, other, names, aliases, wanted)
 
     def _with_label(self, rows: Loaded, path: Path, wanted: Wanted) -> Loaded:
@@ -135,6 +137,17 @@ def _made_for_other_rows(engine: Engine, rows: Loaded, other: Loaded) -> Iterato
         message = f"{other.path.name} was made for other rows: its `{DIGEST_COLUMN}` is not that of {rows.path.name}"
         fix = "point `rows` at the very file that it was made for, or label these rows afresh"
         yield other.problem("bad-join", message, found.rows, found.total, fix)
+
+
+def _names_no_rows(rows: Loaded, audit: Loaded) -> Iterator[Problem]:
+    """The last release's audit has the same ids, and would pass for this one's."""
+    if _DIGEST not in audit.found:
+        message = f"{audit.path.name} holds an audit, but no `{DIGEST_COLUMN}` to say which answers people checked"
+        fix = (
+            f"if they were those of this very {rows.path.name}, add that column, with {rows.digest.sha256} "
+            "in every row; otherwise draw a new audit with `releaserecord sample`"
+        )
+        yield Problem("bad-join", message, fix=fix, file=str(audit.path))
 
 
 def _drawn_is_no_number(engine: Engine, other: Loaded) -> Iterator[Problem]:

@@ -101,7 +101,7 @@ def judge(assessed: AssessedEvaluation) -> Iterator[Block]:
     blocks: list[Block] = [Heading(3, "The judge"), Paragraph(judge_text(assessed))]
     if audit:
         blocks += _agreement(audit, assessed.figures.counts)
-    if is_corrected(assessed):
+    if is_corrected(assessed) or (assessed.tally.by_people and assessed.figures.rate(RISK).sampled):
         blocks += [Heading(4, "With and without people's checks"), _risks(assessed.figures.rate(RISK), judged)]
     yield whole(*blocks)
 

@@ -16,6 +16,8 @@ from releaserecord.stats.quantile import upper_quantile
 _EVERY = 3
 """Two variables' nodes are crossed, so only every third is used. That moves a bound by far less than one check does."""
 _FAIR_CHANCE = 0.8
+_POOLED = 100
+"""When checks are planned for a slice, the whole test's rate counts as this many of its own."""
 _ROUND_SIZES = [size * 10**power for power in range(9) for size in (10, 12, 15, 20, 25, 30, 40, 50, 60, 80)]
 
 
@@ -136,26 +138,41 @@ def _expected_wrong(stratum: Stratum, more: Array, usual_risk: float) -> tuple[A
     return stratum.answers * mean, stratum.answers * (bound - mean)
 
 
-def checks_to_pass(flagged: Stratum, passed: Stratum, limit: float, effect: float = 1.0) -> int | None:
+def checks_to_pass(
+    flagged: Stratum, passed: Stratum, limit: float, effect: float = 1.0, whole: tuple[Stratum, Stratum] | None = None
+) -> int | None:
     """A round number of further checks that has about an 80% chance of bringing the bound within `limit`.
 
     People are taken to agree with the judge as they have so far, and fully with a verdict that nobody has checked.
     None if checking every answer would not do. `effect` is how many answers make one independent draw.
+    For a slice, `whole` is the flagged and the passed answers of the whole test, from which the checks are drawn.
     """
+    all_flagged, all_passed = whole or (flagged, passed)
 
     def is_enough(more: int) -> bool:
-        allocation = allocate(flagged, passed, more)
-        after_flagged = _after(flagged, allocation.flagged, flagged.risk(if_unchecked=1))
-        after_passed = _after(passed, allocation.passed, passed.risk(if_unchecked=0))
+        allocation = allocate(all_flagged, all_passed, more)
+        after_flagged = _after(flagged, all_flagged, allocation.flagged, if_unchecked=1)
+        after_passed = _after(passed, all_passed, allocation.passed, if_unchecked=0)
         return upper(after_flagged.divided(effect), after_passed.divided(effect)) <= limit
 
-    return _first_round_size(is_enough, most=round(flagged.unchecked + passed.unchecked))
+    return _first_round_size(is_enough, most=round(all_flagged.unchecked + all_passed.unchecked))
 
 
-def _after(stratum: Stratum, more: int, risk: float) -> Stratum:
-    """After more checks that go somewhat worse than expected."""
-    bad_luck = float(ndtri(_FAIR_CHANCE)) * math.sqrt(more * risk * (1 - risk))
-    return Stratum(stratum.answers, stratum.checked + more, stratum.wrong + min(more, more * risk + bad_luck))
+def _after(part: Stratum, whole: Stratum, drawn: int, if_unchecked: float) -> Stratum:
+    """A part of a stratum, after a draw from the whole that reaches it less, and finds more, than is expected."""
+    if not drawn:
+        return part
+    share = part.unchecked / whole.unchecked
+    more = max(0.0, drawn * share - _bad_luck(drawn * (1 - drawn / whole.unchecked), share))
+    # A slice's few checks may have found nothing by luck, so they are pooled with the whole test's.
+    pooled = (part.wrong + _POOLED * whole.risk(if_unchecked)) / (part.checked + _POOLED)
+    risk = max(pooled, part.risk(if_unchecked=pooled))
+    return Stratum(part.answers, part.checked + more, part.wrong + min(more, more * risk + _bad_luck(more, risk)))
+
+
+def _bad_luck(draws: float, chance: float) -> float:
+    """How far a binomial count is from its mean, to one side, in one try of five."""
+    return float(ndtri(_FAIR_CHANCE)) * math.sqrt(draws * chance * max(0.0, 1 - chance))
 
 
 def _first_round_size(is_enough: Callable[[int], bool], most: int) -> int | None:

@@ -1,10 +1,11 @@
 """How large a test must be to have a good chance of showing that a rate is within a limit."""
 
+from bisect import bisect_left
 from functools import lru_cache
 
 from scipy.special import betaincc
 
-from releaserecord.stats.binomial import ALPHA, fewest
+from releaserecord.stats.binomial import ALPHA, fewest, upper
 
 POWER = 0.8
 
@@ -36,6 +37,16 @@ def size_to_pass(expected: float, limit: float) -> int | None:
         errors -= 1
         size = _size_allowing_below(size, errors, limit)
     return size
+
+
+def more_labels_pass(errors: int, labelled: int, size: int, limit: float, effect: float = 1.0) -> bool:
+    """Whether labelling up to `size` has an 80% chance that the upper bound meets `limit`, at the observed rate.
+
+    `effect` is how many requests make one independent draw.
+    """
+    more, rate = size - labelled, errors / max(labelled, 1)
+    further = bisect_left(range(more), POWER, key=lambda found: _chance_of_at_most(found, more, rate))
+    return upper((errors + further) / effect, size / effect) <= limit
 
 
 def _chance_of_at_most(errors: int, size: int, rate: float) -> float:

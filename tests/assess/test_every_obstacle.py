@@ -3,7 +3,7 @@
 from collections import Counter
 
 import pytest
-from counted import QUEUE, of_answers, of_classes
+from counted import DATASET, QUEUE, of_answers, of_classes
 from world import counts
 
 from releaserecord.assess.assessment import assess
@@ -80,3 +80,9 @@ def test_an_older_status_is_kept_only_if_newer_rules_alone_lower_it(monkeypatch,
     monkeypatch.setattr(reasons, "RULES_OF_FORMAT_3", {NEW})
     kept = _as_given({"status": given}, Standing(status=status).with_reasons(found))
     assert kept == (Standing(status=given) if is_kept else None)
+
+
+def test_a_gate_that_fails_on_a_judges_word_is_told_that_people_must_check_too():
+    assessment = assess(of_answers(dataset=DATASET | {"judge": "a made-up model"}, counts=counts(1000, 900, 90)))
+    assert assessment.gates[0].reasons == [Reason.MISSES_LIMIT, Reason.JUDGE_UNCHECKED]
+    assert "test it again; and have people check a random sample" in summarise(assessment, []).next_step

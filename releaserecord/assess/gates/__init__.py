@@ -2,6 +2,7 @@
 
 1. `case.py` says which slices and classes a gate covers. Each is one `Case`.
 2. `_as_labelled` picks the way to judge a case, by its sort. Where a model made the labels, `judged.py` goes first.
+3. `advice.py` keeps those ways of settling an unproven case that would work.
 
 A gap is about all its slices at once, so `gap.py` is given their cases together.
 
@@ -13,6 +14,7 @@ from dataclasses import replace
 
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.assess.gates import gap, judged, measures, outcomes
+from releaserecord.assess.gates.advice import with_true_advice
 from releaserecord.assess.gates.case import Case, Scope, scopes_of
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.gate_sorts import (
@@ -81,12 +83,12 @@ def _judge(gate: Gate, scope: Scope, system: SystemResults) -> Judgement:
         return failure
     if case.sampled and scope.tally.by_people is None and _weigh(every_row).status == "fail":
         return judgement.but(status="fail", reason=Reason.KNOWN_ERRORS)
-    return judgement
+    return with_true_advice(case, judgement)
 
 
 def _weigh(case: Case) -> Judgement:
     if judged.applies(case):
-        return judged.judge(case, _as_labelled)
+        return judged.with_lack_of_checks(case, judged.judge(case, _as_labelled))
     return _as_labelled(case)
 
 

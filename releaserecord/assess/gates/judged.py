@@ -59,6 +59,15 @@ def judge(case: Case, as_labelled: AsLabelled) -> Judgement:
     return _judge_uncorrected(case, as_labelled)
 
 
+def with_lack_of_checks(case: Case, judgement: Judgement) -> Judgement:
+    """A gate that fails on the judge's word alone would, once it is mended, still need people's."""
+    whole = case.system.whole
+    if judgement.status != "fail" or case.evaluation.is_regression or whole.counts.audit or whole.by_people:
+        return judgement
+    takes_audit = kind_of(case.evaluation).takes_audit
+    return judgement.lowered("unproven", Reason.JUDGE_UNCHECKED if takes_audit else Reason.JUDGE_UNCORRECTED)
+
+
 def failure_by_known_errors(case: Case, as_labelled: AsLabelled) -> Judgement | None:
     """The result if the errors that an audit shows, drawn or not, miss the limit even with every other answer right."""
     known = case.tally.by_people
@@ -133,7 +142,7 @@ def _with_labels_needed(case: Case, judgement: Judgement) -> Judgement:
         if size is None:
             return judgement
         counted = (whole.drawn_for_audit or whole.sample or whole) if case.sampled else whole
-        needed = math.ceil(size * known.effect * counted.counts.coverage.eligible / rate.n)
+        needed = math.ceil(size * metric.effect(case.tally) * counted.counts.coverage.eligible / rate.n)
         more = needed - (whole.counts.coverage.eligible - left)
         if more <= 0 or (more > left and judgement.fresh_test):
             return judgement  # it is the drawn rows that lack labels, or the test that is too small
@@ -192,11 +201,10 @@ def _with_advice(case: Case, metric: RateMetric, judgement: Judgement) -> Judgem
     verdicts = Verdicts.of(case.tally)
     flagged, passed = verdicts.flagged, verdicts.passed
     limit = as_risk(metric, case.gate.limit)
-    more = checks_to_pass(flagged, passed, limit, verdicts.effect)
+    whole = Verdicts.of(case.system.whole)
+    more = checks_to_pass(flagged, passed, limit, verdicts.effect, (whole.flagged, whole.passed))
     if more is not None:
-        # An audit is drawn from the whole test, and a slice gets only its share.
-        unchecked_here = case.tally.counts.coverage.answered - verdicts.checked
-        return judgement.but(checks_needed=round(more * (_left(case) or 0) / unchecked_here))
+        return judgement.but(checks_needed=more)
     wrong = flagged.answers * flagged.risk(if_unchecked=1) + passed.answers * passed.risk(if_unchecked=0)
     risk = wrong / (flagged.answers + passed.answers)
     if risk >= limit:

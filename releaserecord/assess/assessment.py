@@ -7,6 +7,7 @@ from releaserecord.assess.figures.comparison import compare_with_baseline
 from releaserecord.assess.figures.costs import assess_costs
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.assess.gates import judge_gates
+from releaserecord.assess.left_out import gates_judged_again
 from releaserecord.assess.listing import BRIEF, Listing
 from releaserecord.assess.queue.status import assess_queue
 from releaserecord.record.base import FORMAT
@@ -22,7 +23,8 @@ def assess(counted: Counted, listing: Listing = BRIEF) -> Assessment:
     for name, evaluation in counted.evaluations.items():
         system = SystemResults.of_release(evaluation)
         doubts = doubts_of(counted, name)
-        results = [with_doubts(gate, doubts) for gate in judge_gates(name, system)]
+        judged = gates_judged_again(name, evaluation, list(judge_gates(name, system)))
+        results = [with_doubts(gate, doubts) for gate in judged]
         evaluations[name] = _figures(system, listing).but(judged=_judged(system, results))
         gates.extend(results)
     queue = assess_queue(counted, listing)

@@ -29,12 +29,6 @@ class MethodChange:
 
 
 _DOUBTS_OF_METHODS_2 = {
-    Reason.FILTER_HIDES_WRONG,
-    Reason.FILTER_HIDES_MISSES,
-    Reason.FILTER_HIDES_UNLABELLED,
-    Reason.FILTER_HIDES_ERRORED,
-    Reason.FILTER_HIDES_ESCALATED,
-    Reason.FILTER_WEAKENS_BASELINE,
     Reason.PART_OF_SET,
     Reason.MAY_BE_PART,
     Reason.GUESSING,
@@ -42,8 +36,6 @@ _DOUBTS_OF_METHODS_2 = {
     Reason.OTHER_TEST,
     Reason.BORROWED_THRESHOLD,
     Reason.BORROWED_CUTOFF,
-    Reason.LOG_HIDES_OPEN,
-    Reason.LOG_HIDES_LATE,
     Reason.LOG_TOO_SHORT,
     Reason.LOAD_LEAVES_OUT_BUSIER,
 }
@@ -103,8 +95,6 @@ def _doubted_queue(fresh: Assessment) -> Iterator[Place]:
     plan = fresh.bundle.queue
     if not isinstance(plan, ReviewQueue) or plan.observed is None:
         return
-    if plan.observed.left_out_open:
-        yield ("queue", "status")
     if plan.observed.handling and plan.observed.handled < FEWEST_HANDLED:
         yield from (("queue", key) for key in ("status", "share_within_target", "reviewers_needed", "model"))
 

@@ -10,8 +10,6 @@ from world import counts
 
 from releaserecord.assess.assessment import assess
 from releaserecord.assess.doubts import doubts_of
-from releaserecord.assess.doubts.doubt import Portion
-from releaserecord.assess.doubts.filters import sorts
 from releaserecord.record.counted.queue import ReviewQueue
 from releaserecord.record.documents.history import History, Retry
 from releaserecord.record.figures.reasons import Reason
@@ -56,44 +54,10 @@ def read(queue=None, **reading):
 
 
 @pytest.mark.parametrize(
-    ("left_out", "kept", "expected"),
-    [
-        ((10, 19), (0, 100), True),
-        ((9, 9), (0, 100), False),
-        ((10, 20), (0, 100), False),
-        ((60, 100), (29, 100), True),
-        ((60, 100), (30, 100), False),
-    ],
+    ("limit", "status", "reason"), [(0.005, "unproven", Reason.MAY_BE_PART), (0.001, "fail", None)]
 )
-def test_a_filter_sorts_when_it_takes_ten_or_more_that_are_most_of_it_at_twice_the_share(left_out, kept, expected):
-    assert sorts(Portion(*left_out), Portion(*kept)) is expected
-
-
-WRONG, ERRORED, ESCALATED = Reason.FILTER_HIDES_WRONG, Reason.FILTER_HIDES_ERRORED, Reason.FILTER_HIDES_ESCALATED
-
-
-@pytest.mark.parametrize(
-    ("key", "left_out", "expected"),
-    [
-        ("by_where", {"wrong": 900}, [WRONG, None, WRONG, WRONG]),
-        ("by_eligibility", {"wrong": 900}, [WRONG, None, WRONG, WRONG]),
-        ("by_eligibility", {"wrong": 300, "escalated": 700}, [WRONG, None, WRONG, WRONG]),
-        ("by_where", {"wrong": 300, "unlabelled": 700}, [WRONG, None, WRONG, WRONG]),
-        ("by_where", {"errored": 900}, [None, ERRORED, None, ERRORED]),
-        ("by_eligibility", {"errored": 900}, [None, ERRORED, None, ERRORED]),
-        ("by_where", {"escalated": 900}, [None, ESCALATED, None, ESCALATED]),
-        ("by_where", {"escalated": 450, "errored": 450}, [None, ESCALATED, None, ESCALATED]),
-        ("by_eligibility", {"escalated": 980, "wrong": 20}, [None] * 4),  # spam
-        ("by_where", {"wrong": 200}, [None] * 4),  # a harder language
-    ],
-)
-def test_a_filter_that_sorts_on_the_result_concerns_the_gates_that_it_flatters(key, left_out, expected):
-    assert reasons(read(**{key: {"requests": 1000} | left_out})) == expected
-
-
-@pytest.mark.parametrize(("limit", "status", "reason"), [(0.005, "unproven", WRONG), (0.001, "fail", None)])
 def test_a_doubt_comes_first_and_leaves_a_failure(limit, status, reason):
-    reading = READ | {"by_where": {"requests": 50, "wrong": 50}}
+    reading = READ | {"extent": "unknown"}
     counted = of_answers(counts=GOOD, gates=[{"metric": "selective_risk", "at_most": limit}], reading=reading)
     (gate,) = assess(counted).gates
     assert (gate.status, gate.reason) == (status, reason)
@@ -114,7 +78,6 @@ def test_a_run_must_be_whole_or_of_the_size_that_was_meant(extent, size, reason)
 
 
 PAIRED = {"requests": 1000, "fixed": 0, "broken": 0, "newly_escalated": 0, "newly_answered": 0}
-WEAKENED = {"counts": counts(1000, 900, 600), "reading": READ | {"by_where": {"requests": 900, "wrong": 0}}}
 
 
 @pytest.mark.parametrize(
@@ -132,9 +95,6 @@ WEAKENED = {"counts": counts(1000, 900, 600), "reading": READ | {"by_where": {"r
         ({"same_test": False, "sampling": "random"}, {"dataset": DATASET | {"sampling": "curated"}}, Reason.OTHER_TEST),
         ({"same_test": False, "sampling": "random"}, {}, None),
         ({"same_test": True, "sampling": "curated"}, {}, None),
-        (WEAKENED, {}, Reason.FILTER_WEAKENS_BASELINE),
-        (WEAKENED | {"paired": PAIRED}, {}, None),
-        ({"reading": READ | {"by_where": {"requests": 900, "wrong": 900}}}, {}, None),
     ],
 )
 def test_an_unfair_comparison_concerns_only_the_gates_against_the_baseline(baseline, keys, reason):
@@ -179,30 +139,12 @@ def test_repeats_of_a_few_cases_do_not_beat_guessing():
     assert [doubt.reason for doubt in doubts_of(of_answers(**keys), "e")] == [Reason.GUESSING]
 
 
-@pytest.mark.parametrize(
-    ("log", "reason"),
-    [
-        ({}, None),
-        ({"left_out": 50, "left_out_open": 40}, Reason.LOG_HIDES_OPEN),
-        ({"left_out": 50, "left_out_late": 20, "left_out_open": 20}, Reason.LOG_HIDES_LATE),
-        ({"left_out": 500, "left_out_late": 20, "left_out_open": 20}, None),  # another team's requests
-    ],
-)
-def test_a_logs_filter_may_not_sort_on_the_wait(log, reason):
-    queue = assess(read(QUEUE | {"observed": LOG | log})).queue
-    assert (queue.status, queue.reason) == ("unproven" if reason else "pass", reason)
-
-
 def test_a_short_log_supplies_no_handling_time():
     queue = QUEUE | {"observed": LOG | {"handled": 29, "handling": [400]}}
     typed = assess(read(queue)).queue
     assert (typed.status, typed.model.handling_time) == ("pass", 360)
     stored = assess(read(queue | {"capacity": {"reviewers": 8, "measured_on": "Made up."}})).queue
     assert (stored.status, stored.reason, stored.model.handling_time) == ("unproven", Reason.LOG_TOO_SHORT, 400)
-
-
-def test_hidden_escalations_concern_the_queue():
-    assert assess(read(QUEUE, by_where={"requests": 50, "escalated": 50})).queue.reason is ESCALATED
 
 
 @pytest.mark.parametrize(
@@ -247,24 +189,16 @@ def test_the_words_for_an_unused_sample_give_its_numbers():
     assert unused_sample_text(sampled(20).evaluations["e"]) is None
 
 
-def test_the_verdict_explains_one_doubt_and_the_alerts_each_other_once():
-    counted = read(by_where={"requests": 1200, "wrong": 1100}, extent="part", set_size=4000)
+def test_a_doubt_is_explained_once_for_all_its_gates():
+    counted = read(extent="part", set_size=4000)
     summary = summarise(assess(counted), [])
-    assert "`where` leaves out rows of which 1,100 of 1,200 are wrong answers, against 4 of 1,000" in summary.doubts[0]
-    (alert,) = summary.doubts[1:]
+    (alert,) = summary.doubts
     assert "1,000 of the set's 4,000" in alert and "`dataset.size`" in alert
 
 
 def test_the_manual_lists_every_doubt():
     page = (Path(__file__).parents[2] / "docs/unproven.md").read_text()
     assert [reason for reason in EXPLANATIONS if f"`{reason}`" not in page] == []
-
-
-def test_hidden_escalations_flatter_a_miss_rate_but_not_a_silent_one():
-    gates = [{"metric": metric, "at_most": 0.5} for metric in ("miss_rate", "silent_miss_rate")]
-    reading = READ | {"by_where": {"requests": 500, "escalated": 500}}
-    counted = of_classes(Counter({("a", "a"): 200, ("b", "b"): 200}), gates, reading=reading)
-    assert reasons(counted) == [ESCALATED, None]
 
 
 @pytest.mark.parametrize(("caught", "reason"), [(62, Reason.GUESSING), (63, None)])
@@ -283,18 +217,3 @@ def test_beside_a_queue_the_alarms_of_groups_must_still_beat_guessing(caught, re
 def test_a_queue_whose_own_log_misses_the_target_is_unproven(matured, met, reason):
     queue = assess(read(QUEUE | {"observed": LOG | {"matured": matured, "met": met}})).queue
     assert (queue.status, queue.reason, queue.observed.met) == ("unproven" if reason else "pass", reason, met)
-
-
-@pytest.mark.parametrize(
-    ("left_out", "reason"),
-    [
-        ({"wrong": 60, "missed": 60, "caught": 10}, Reason.FILTER_HIDES_MISSES),
-        ({"wrong": 60, "missed": 60, "caught": 60}, None),
-        ({"unlabelled": 900}, Reason.FILTER_HIDES_UNLABELLED),
-    ],
-)
-def test_a_filter_may_not_hide_misses_or_missing_labels(left_out, reason):
-    cells = Counter({("a", "a"): 180, ("a", "b"): 20, ("b", "b"): 800})
-    gates = [{"metric": "recall", "at_least": 0.5}, {"metric": "coverage", "at_least": 0.5}]
-    reading = READ | {"by_where": {"requests": 1000} | left_out}
-    assert reasons(of_classes(cells, gates, reading=reading)) == [reason, None]

@@ -26,8 +26,6 @@ GATES = [
     [
         ({}, [None, None, None]),
         ({"extent": "part"}, [Reason.PART_OF_SET] * 3),
-        ({"by_where": {"requests": 50, "errored": 50}}, [None, Reason.FILTER_HIDES_ERRORED, None]),
-        ({"by_where": {"requests": 50, "wrong": 50}}, [Reason.FILTER_HIDES_WRONG, None, None]),
         ({"judge": "model-x"}, [None, None, None]),
     ],
 )

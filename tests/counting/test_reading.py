@@ -34,7 +34,7 @@ def test_only_rows_of_another_run_do_not_count_as_left_out(tmp_path, rows, expec
 
 def test_another_run_of_a_ranking_fills_the_same_places_with_any_documents(tmp_path):
     rows = "group,id,rank,run,outcome\nq,a,1,new,1\nq,b,1,old,0\nq,a,2,old,0\nq,c,4,old,0\nr,a,1,old,0\n"
-    assert reading(tmp_path, edit(RANKING, NEW), rows).by_where == LeftOut(requests=2, wrong=2)
+    assert reading(tmp_path, edit(RANKING, NEW), rows).by_where == LeftOut(requests=1, wrong=1)
 
 
 def test_ineligible_rows_and_the_mapping(tmp_path):

@@ -34,7 +34,7 @@ def test_every_row_is_accounted_for(tmp_path):
     read = {"requests": 5, "left_out": 2, "left_out_wrong": 1, "ineligible_wrong": 1, "title_rows": 1, "blank_rows": 1}
     assert evaluation.reading.to_json() == read | {
         "where": {"model": ["v2"]},
-        "by_where": {"requests": 2, "wrong": 1},
+        "by_where": {"requests": 2, "wrong": 1, "unlabelled": 1},
         "by_eligibility": {"requests": 1, "wrong": 1},
         "mapping": {"columns": {"eligible": "eligible", "outcome": "outcome"}},
     }

@@ -3,7 +3,6 @@
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
-import pytest
 from world import ANSWERS, DROP, ROWS, assessed, edit, figures, logged, refused, run, save
 
 from releaserecord import check
@@ -40,13 +39,6 @@ def test_the_summary_says_how_many_open_requests_a_filter_hides(tmp_path):
     log += "merged,2026-03-20 09:00,2026-03-20 09:01\n"
     said = run("check", save(tmp_path, edit(ANSWERS, logged(where={"status": "solved"})), log=log)).out
     assert "left out 2 requests of the queue's log, 1 still open; only those where status is" in " ".join(said.split())
-
-
-@pytest.mark.parametrize(("resolved", "status"), [(0, "unproven"), (30, "pass")])
-def test_a_filter_that_picks_out_the_open_requests_is_no_evidence(tmp_path, resolved, status):
-    done, waiting = ["2026-03-20 09:00", "2026-03-20 09:05"], ["2026-03-20 09:00", ""]
-    log = [["team", "arrived", "resolved"], *[["ours", *done]] * 30, *[["", *waiting]] * 10, *[["", *done]] * resolved]
-    assert assessed(tmp_path, edit(ANSWERS, logged(where={"team": "ours"})), log=log).queue.status == status
 
 
 def test_shifts_need_a_zone_when_the_log_has_offsets(tmp_path):

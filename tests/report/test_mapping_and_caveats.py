@@ -141,7 +141,7 @@ def test_page_one_gives_the_reason_for_an_unchanged_baseline(plain):
 def test_another_runs_errors_are_not_called_known_errors(plain):
     picked = reading(left_out=1000, left_out_wrong=500, where=OURS, by_where=LeftOut(requests=0))
     said = caveats_of(changed(plain, reading=picked), SOURCES)
-    assert said[0].startswith("The filter left out 1,000 rows with the ids of kept rows, perhaps another run's")
+    assert said[0].startswith("The filter set aside 1,000 rows that belong to another run or another test")
     assert "500 of them wrong" in said[0]
     assert "known error" not in " ".join(said)
 

@@ -4,11 +4,8 @@ import pytest
 from world import ROWS, save
 
 from releaserecord.assess.assessment import assess
-from releaserecord.assess.doubts.doubt import Doubt, Portion
 from releaserecord.assess.listing import EVERYTHING
 from releaserecord.problems import Refusal
-from releaserecord.record.figures.reasons import Reason
-from releaserecord.report.words.doubts import explanation
 from releaserecord.report.words.gates import gate_rows
 from releaserecord.workflows.steps.counting import count
 
@@ -16,24 +13,6 @@ from releaserecord.workflows.steps.counting import count
 def notes(folder, rows, bundle=ROWS):
     found = count(save(folder, bundle, rows=rows), None)
     return " ".join(row.note for row in gate_rows(assess(found.counted, EVERYTHING)))
-
-
-def advice(reason, left_out):
-    return explanation(reason, [Doubt(reason, found=Portion(left_out, left_out), beside=Portion(232, 10000))])
-
-
-def test_few_rows_that_were_left_out_are_called_few():
-    assert "they are few, and would make it 242 of 10,010." in advice(Reason.FILTER_HIDES_WRONG, 10)
-    assert "Let these rows count. " in advice(Reason.FILTER_HIDES_WRONG, 500)
-
-
-@pytest.mark.parametrize(
-    ("reason", "helps"),
-    [(Reason.FILTER_HIDES_ESCALATED, True), (Reason.FILTER_HIDES_WRONG, False), (Reason.FILTER_HIDES_ERRORED, False)],
-)
-def test_marking_rows_ineligible_is_advised_only_where_it_helps(reason, helps):
-    assert ("an `eligible` column" in advice(reason, 500)) == helps
-    assert "`dataset.eligibility`" in advice(reason, 500)
 
 
 def test_a_repeated_id_first_asks_for_unique_ids(tmp_path):

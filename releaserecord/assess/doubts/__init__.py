@@ -5,7 +5,7 @@ To add one, write a function that yields it, call that in `doubts_of`, and word 
 
 from collections.abc import Sequence
 
-from releaserecord.assess.doubts import evidence, filters
+from releaserecord.assess.doubts import evidence
 from releaserecord.assess.doubts.doubt import Doubt
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.record.counted.bundle import Counted
@@ -21,13 +21,8 @@ def doubts_of(counted: Counted, name: str) -> list[Doubt]:
     is_reviewed = counted.review_queue is not None and name in counted.feeding
     return [
         *evidence.tried_again(counted, name),
-        *filters.hidden_errors(evaluation),
-        *filters.hidden_misses(evaluation),
-        *filters.hidden_silence(evaluation),
-        *filters.hidden_unlabelled(evaluation),
         *evidence.not_whole(evaluation),
         *evidence.unfair_comparison(evaluation),
-        *filters.weakened_baseline(evaluation),
         *evidence.guessing(SystemResults.of_release(evaluation), is_reviewed),
     ]
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from releaserecord.assess.doubts import filters
 from releaserecord.assess.doubts.doubt import Doubt, Portion
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.assess.queue.sent import sent_in_test, sent_in_traffic
@@ -17,14 +16,9 @@ def doubts_of_queue(counted: Counted) -> Iterator[Doubt]:
     queue = counted.review_queue
     if queue is None:
         return
-    for evaluation in counted.feeding.values():
-        yield from filters.hidden_silence(evaluation)
     yield from _busier_left_out(counted)
     log = queue.observed
-    if log is None:
-        return
-    yield from filters.hidden_waits(log)
-    if lacks_handling_time(queue):
+    if log and lacks_handling_time(queue):
         yield Doubt(Reason.LOG_TOO_SHORT, found=Portion(log.handled, log.requests))
 
 

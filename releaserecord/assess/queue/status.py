@@ -5,13 +5,16 @@ from dataclasses import dataclass
 
 from releaserecord.assess.doubts.doubt import Doubt
 from releaserecord.assess.figures.system import SystemResults
+from releaserecord.assess.left_out import queue_judged_again
 from releaserecord.assess.listing import Listing
 from releaserecord.assess.queue.doubts import doubts_of_queue
 from releaserecord.assess.queue.sent import can_send, sent_in_test, sent_in_traffic
 from releaserecord.assess.queue.staffing import QueueModel
+from releaserecord.problems import Refusal
 from releaserecord.record.counted.bundle import Counted
 from releaserecord.record.counted.queue import Observed, ReviewQueue
 from releaserecord.record.figures.assessment import Hour, QueueResult, Staffing, Status
+from releaserecord.record.figures.evaluation import Rate
 from releaserecord.record.figures.reasons import Reason
 from releaserecord.stats.binomial import ALPHA
 
@@ -31,33 +34,53 @@ def assess_queue(counted: Counted, listing: Listing) -> QueueResult | None:
     """None when the bundle has no queue. Raises `Refusal` if the queue is too busy to replay."""
     if counted.queue is None:
         return None
-    feeding = {name: SystemResults.of_release(evaluation) for name, evaluation in counted.feeding.items()}
-    sent = {name: sent_in_test(system) for name, system in feeding.items()}
     queue = counted.review_queue
     if queue is None:
+        sent = _sent(counted)
         unresolved = sum(rate.k for rate in sent.values())
         return QueueResult(status="pass", route="unresolved", sent=sent, unresolved=unresolved)
 
-    demand = _demand(queue, list(filter(can_send, feeding.values())))
-    model = QueueModel(queue)
-    staffing = _staffing(model, demand, listing)
+    demand, model = _demand(counted, queue), QueueModel(queue)
+    result = _standing(counted, queue, model, list(doubts_of_queue(counted))).but(
+        model=_staffing(model, demand, listing), reviewers_needed=model.reviewers_needed(demand.rate_at_bound)
+    )
+    return queue_judged_again(counted, result, _standing_unfiltered)
+
+
+def _standing(counted: Counted, queue: ReviewQueue, model: QueueModel, doubts: list[Doubt]) -> QueueResult:
+    """Whether the queue copes, without the figures that take long."""
+    demand = _demand(counted, queue)
     result = QueueResult(
         status="pass",
         route="review",
-        sent=sent,
+        sent=_sent(counted),
         unresolved=model.unresolved,
         escalations_per_hour=demand.rate,
         share_within_target=model.share_within(demand.rate, model.rota),
-        reviewers_needed=model.reviewers_needed(demand.rate_at_bound),
-        model=staffing,
         observed=queue.observed,
     )
-    for status, reason in _obstacles(queue, model, demand, list(doubts_of_queue(counted))):
+    for status, reason in _obstacles(queue, model, demand, doubts):
         result = result.lowered(status, reason)
     return result
 
 
-def _demand(queue: ReviewQueue, senders: list[SystemResults]) -> _Demand:
+def _standing_unfiltered(counted: Counted) -> QueueResult:
+    """Rows that were left out refuse nothing, even if they make the queue too busy to replay."""
+    queue = counted.review_queue
+    assert queue is not None
+    model = QueueModel(queue)
+    try:
+        return _standing(counted, queue, model, doubts=[])
+    except Refusal:
+        return QueueResult(status="unproven", route="review", sent=_sent(counted), unresolved=model.unresolved)
+
+
+def _sent(counted: Counted) -> dict[str, Rate]:
+    return {name: sent_in_test(SystemResults.of_release(evaluation)) for name, evaluation in counted.feeding.items()}
+
+
+def _demand(counted: Counted, queue: ReviewQueue) -> _Demand:
+    senders = list(filter(can_send, map(SystemResults.of_release, counted.feeding.values())))
     shares = [sent_in_traffic(system, ALPHA / len(senders)) for system in senders]
     share = sum(span.range.low for span in shares)
     bound = sum(span.bounds.high for span in shares)

@@ -7,11 +7,20 @@ import numpy as np
 from releaserecord.bundle.keys.queue import Log
 from releaserecord.bundle.parsing.scalars import UNITS
 from releaserecord.counting.queue_log.cells import Cells
-from releaserecord.counting.queue_log.timeline import Flags, Timeline, local_week_times, waited
+from releaserecord.counting.queue_log.timeline import Flags, Timeline, local_week_times, together, waited
+from releaserecord.counting.queue_log.times import Timelines
 from releaserecord.counting.queue_log.two_columns import is_gap
 from releaserecord.counting.readers.numbers import NumberColumn
 from releaserecord.problems import Refusal
-from releaserecord.record.counted.queue import FEWEST_HANDLED, LogSummary, Percentile, Percentiles, ReviewQueue
+from releaserecord.record.counted.queue import (
+    FEWEST_HANDLED,
+    LogLayout,
+    LogSummary,
+    Observed,
+    Percentile,
+    Percentiles,
+    ReviewQueue,
+)
 from releaserecord.record.figures.forecast import Arrivals, LoggedWork
 from releaserecord.stats.week import HOUR, HOURS_IN_WEEK, WEEK, Floats
 
@@ -25,30 +34,37 @@ def handling_times(cells: Cells, timeline: Timeline, log: Log) -> Floats:
 
     Raises Refusal for a logged time that is unreadable or could be misread.
     """
+    return _work(timeline, _logged_seconds(cells, log) if cells.has("handling") else None)
+
+
+def _work(timeline: Timeline, logged: Floats | None) -> Floats:
     seconds = np.where(timeline.is_abandoned, np.nan, timeline.resolved - timeline.started)
-    if cells.has("handling"):
-        logged = _logged_seconds(cells, log)
+    if logged is not None:
         seconds = np.where(np.isnan(logged), seconds, logged)
-    return seconds[~np.isnan(timeline.resolved) & ~np.isnan(seconds)]
+    return seconds[~np.isnan(timeline.resolved) & (seconds >= 0)]
 
 
-def _logged_seconds(cells: Cells, log: Log) -> Floats:
+def _seconds_sql(cells: Cells, log: Log) -> str:
     """Reads a number with its unit or without, or `hh:mm:ss`; not `6:30`, which could be hours or minutes."""
     amount = f"regexp_replace(r_handling, '{_OWN_UNIT}', '')"
     number = NumberColumn(cells.engine, cells.loaded, log, "r_handling", amount).number()
     own_unit = f"fold(regexp_extract(r_handling, '{_OWN_UNIT}'))"
     duration = "replace(fold(r_handling), ',', '.')"
     unit = log.handling_unit
-    seconds = f"""CASE
+    return f"""CASE
         WHEN {is_gap("r_handling")} THEN 'nan'::DOUBLE
         WHEN {number} IS NULL THEN
             CASE WHEN NOT regexp_matches({duration}, '{_UNCLEAR}') THEN epoch(try_cast({duration} AS INTERVAL)) END
         WHEN {own_unit} = '' THEN {number} * {UNITS[unit] if unit else "NULL"}
         ELSE epoch(try_cast({number} || ' ' || {own_unit} AS INTERVAL)) END"""
+
+
+def _logged_seconds(cells: Cells, log: Log) -> Floats:
+    seconds = _seconds_sql(cells, log)
     unread = cells.find(f"NOT {is_gap('r_handling')} AND NOT coalesce({seconds} BETWEEN 0 AND 1e9, false)", "handling")
     if not unread:
         return cells.engine.arrays(f"SELECT {seconds} FROM {cells.view}")[0]
-    if unit:
+    if log.handling_unit:
         message = f"the handling time {unread.shown} cannot be read"
         fix = "write `6 min` or `00:06:00`, or a number from 0"
     else:
@@ -128,13 +144,38 @@ def summarise(cells: Cells, timeline: Timeline, others: Timeline, plan: ReviewQu
     )
 
 
+def with_left_out(kept: Observed, cells: Cells, log: Log, times: Timelines, plan: ReviewQueue) -> Observed:
+    """What the log would show with no filter. A request whose times make no sense has not met the target."""
+    others = times.left_out
+    is_usable = ~_is_out_of_order(others) & (others.arrived <= others.now)
+    timeline = together(times.kept, others, is_usable)
+    logged = None
+    if cells.has("handling"):
+        seconds = _seconds_sql(cells, log)
+        or_none = f"CASE WHEN {seconds} BETWEEN 0 AND 1e9 THEN {seconds} ELSE 'nan' END"
+        in_file, rows = cells.engine.arrays(f"SELECT {or_none}, row FROM {cells.loaded.view} ORDER BY row")
+        logged = in_file[np.searchsorted(rows, timeline.rows)]
+    handling = _work(timeline, logged)
+    summary = summarise(cells, timeline, others, plan, handled=len(handling))
+    unusable = kept.requests + kept.left_out - summary.requests
+    return Observed(
+        **dict(summary.but(left_out=0, left_out_open=0, left_out_late=0)),
+        handling=band_means(handling),
+        by_hour=arrivals_by_hour(timeline, plan.timezone),
+        layout=LogLayout(),
+    ).but(requests=summary.requests + unusable, matured=summary.matured + unusable)
+
+
+def _is_out_of_order(timeline: Timeline) -> Flags:
+    return np.fmin(timeline.started, timeline.resolved) < timeline.arrived
+
+
 def _late(timeline: Timeline, plan: ReviewQueue) -> int:
     """How many requests missed the target, and are resolved or abandoned. A wait below zero did not meet it."""
     if not len(timeline.rows):
         return 0
     waits = _Waits(timeline, plan)
-    is_out_of_order = np.fmin(timeline.started, timeline.resolved) < timeline.arrived
-    return _count(waits.is_matured & (is_out_of_order | ~waits.has_met) & ~waits.is_open)
+    return _count(waits.is_matured & (_is_out_of_order(timeline) | ~waits.has_met) & ~waits.is_open)
 
 
 def _count(flags: Flags) -> int:

@@ -1,6 +1,6 @@
 """When things happened to a log's requests, and the clocks that those times are read on."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, fields, replace
 from datetime import UTC, datetime
 from zoneinfo import ZoneInfo
 
@@ -56,6 +56,12 @@ class Timeline:
     def reached(self) -> Floats:
         """When a reviewer reached the user. A review that started after the user had left reached nobody."""
         return np.where(self.abandoned_at < self.started, np.nan, self.started)
+
+
+def together(first: Timeline, second: Timeline, chosen: Flags) -> Timeline:
+    """The requests of `first`, and then the chosen ones of `second`."""
+    arrays = [field.name for field in fields(Timeline) if field.name != "as_of"]
+    return Timeline(first.as_of, *(np.append(getattr(first, name), getattr(second, name)[chosen]) for name in arrays))
 
 
 def with_clocks_agreed(timeline: Timeline) -> Timeline:

@@ -4,15 +4,17 @@ Each function raises Refusal.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.rows import rules
 from releaserecord.counting.rows.baseline.rows import SideBySide
-from releaserecord.counting.rows.count.results import count_results
+from releaserecord.counting.rows.count.results import count_for_gates, count_results
 from releaserecord.counting.rows.interpret.requests import Requests, interpret
 from releaserecord.counting.rows.interpret.slicing import Sliced, slice_columns, slice_requests
+from releaserecord.counting.rows.left_out import LeftOutRows
 from releaserecord.counting.rows.load.file import LoadedRows, load_rows
 from releaserecord.counting.rows.load.instructions import Instructions
 from releaserecord.counting.rows.rules.development import DevelopmentFiles
@@ -35,8 +37,11 @@ def read_requests(engine: Engine, path: Path, instructions: Instructions) -> Req
     return requests
 
 
-def results_of(requests: Requests, place: Place) -> Results:
-    """Slices and counts. `place` is that of the evaluation, or of the baseline, in the bundle."""
+def results_of(requests: Requests, place: Place, left_out: LeftOutRows | None = None) -> Results:
+    """Slices and counts, and counts again with the rows that were left out.
+
+    `place` is that of the evaluation, or of the baseline, in the bundle. Give `left_out` beside other evaluations.
+    """
     sliced = _slice(requests, (*place, "rows", "slices"))
     problems: list[Problem] = []
     with collecting(problems):
@@ -44,17 +49,31 @@ def results_of(requests: Requests, place: Place) -> Results:
     if requests.kind.has_hits:
         problems += _broken(rules.FOR_HITS, sliced, requests.instructions)
     refuse_if_any(problems)
+    left_out = left_out or LeftOutRows(requests)
+    if results.reading:
+        results = results.but(reading=left_out.noted_in(results.reading))
+    if every := left_out.with_kept:
+        return results.but(with_left_out=count_for_gates(slice_requests(every, slice_columns(every))))
     return results
 
 
-def baseline_of(sides: SideBySide, place: Place) -> Baseline:
-    """Counts a baseline's requests, and what changed since. `place` is that of the baseline."""
+def baseline_of(sides: SideBySide, place: Place, now: LeftOutRows, before: LeftOutRows) -> Baseline:
+    """Counts a baseline's requests, and what changed since. `place` is that of the baseline.
+
+    `now` and `before` are the rows that each system's filters left out. With them, the two are paired again.
+    """
     problems: list[Problem] = []
     with collecting(problems):
-        results = results_of(sides.before, place)
+        results = results_of(sides.before, place, before)
     problems += _broken(rules.FOR_BASELINES, sides, sides.now.instructions)
     refuse_if_any(problems)
-    return sides.baseline(results)
+    baseline = sides.baseline(results)
+    is_compared = any(gate.worsens_at_most is not None for gate in sides.gates)
+    if not is_compared or not (now.with_kept or before.with_kept):
+        return baseline
+    unfiltered = replace(sides, now=now.with_kept or sides.now, before=before.with_kept or sides.before)
+    counts = results.with_left_out or Results(counts=results.counts, slices=results.slices)
+    return baseline.but(with_left_out=unfiltered.baseline(counts))
 
 
 def development_of(held_out: Requests, development: LoadedRows) -> Development:

@@ -122,6 +122,13 @@ class Evaluation(Terms, Results, Positioned):
         """Whether it is a suite of known cases, which says nothing about other requests."""
         return self.dataset.split == "regression"
 
+    def unfiltered(self) -> "Evaluation":
+        """As it would be if the rows that were left out counted, its baseline's too."""
+        results, baseline = self.with_left_out or self, self.baseline
+        if baseline and baseline.with_left_out:
+            baseline = baseline.with_left_out.but(reading=baseline.reading)
+        return self.but(counts=results.counts, slices=results.slices, baseline=baseline, with_left_out=None)
+
     def classes_of(self, gate: Gate) -> list[str]:
         """The classes that a gate judges; none when its metric is over all classes."""
         if not gate.definition.per_class:

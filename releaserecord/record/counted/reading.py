@@ -35,23 +35,24 @@ class Mapping(Stored):
 
 
 class LeftOut(Stored):
-    """What a filter left out. Rows of another run, which share a kept row's id or its query and rank, are not here."""
+    """What a filter left out. Another whole run's rows are not here, nor those that another evaluation answers for."""
 
     requests: Count
     wrong: Count = 0
     errored: Count = 0
     escalated: Count = 0
     """Unanswered for any reason but an error."""
+    failed: Annotated[Count, SINCE_FORMAT_3] = 0
+    """Answers that are not known to be wrong, and fail a check that a gate names."""
     unlabelled: Count = 0
-    """Answers with no label."""
+    """The other answers with no label, and the rows that cannot be read."""
     caught: Count = 0
-    """The right answers to real cases of the positive class."""
     missed: Count = 0
-    """The wrong answers to those."""
+    """These two are only in format 2."""
 
     @property
-    def right(self) -> int:
-        return self.requests - self.wrong - self.errored - self.escalated - self.unlabelled
+    def bad(self) -> int:
+        return self.wrong + self.errored + self.failed
 
 
 class ScoreBand(NamedTuple):

@@ -11,10 +11,21 @@ from releaserecord.record.counted.counts import Counts
 from releaserecord.text import fold
 
 CROSS = " × "
+_LEFT_OUT = "(left out "
 Where = dict[str, str]
 """Column → value."""
 Slices = dict[str, Annotated[dict[str, Counts], AfterValidator(in_position)]]
 """Dimension → value → counts."""
+
+
+def left_out_slice(number: int) -> str:
+    """Stands for a value that only left-out rows have. No rule has looked at it, so it may not enter a record."""
+    return f"{_LEFT_OUT}{number})"
+
+
+def is_left_out_slice(value: str) -> bool:
+    """Whether a slice, crossed or not, has such a value."""
+    return any(part.startswith(_LEFT_OUT) for part in value.split(CROSS))
 
 
 def crossed(names: Iterable[str]) -> str:

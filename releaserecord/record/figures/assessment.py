@@ -104,6 +104,8 @@ class GateResult(Judgement):
     limit: int | float
     of_class: str | None = optional("class")
     why: str | None = optional()
+    with_left_out: "GateResult | None" = optional()
+    """Its result with the rows that a filter left out, where that is worse. A pass then rests on `out_of_scope`."""
 
     @property
     def definition(self) -> Metric:
@@ -154,6 +156,8 @@ class QueueResult(Standing):
     reviewers_needed: int | None = None
     model: Staffing | None = None
     observed: Annotated[Observed, WITHOUT_DEFAULTS] | None = None
+    with_left_out: "QueueResult | None" = optional()
+    """As for a gate. It has no `model`."""
 
 
 class Assessment(Complete):

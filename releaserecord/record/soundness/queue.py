@@ -20,6 +20,8 @@ def check_queue(queue: ReviewQueue, evaluations: list[str], suites: list[str]) -
     yield from check_backlog(queue.unresolved, queue.observed)
     if queue.observed:
         yield from check_observed(queue.observed, queue.wait_target)
+        if queue.observed.with_left_out:
+            yield from check_observed(queue.observed.with_left_out, queue.wait_target)
 
 
 def check_feeding(named: list[str] | None, evaluations: list[str]) -> Problems:

@@ -34,10 +34,8 @@ def check_reading(terms: Terms, reading: Reading, counts: Counts, place: Place) 
 def _check_left_out(left_out: LeftOut, requests: int, wrong: int, place: Place) -> Problems:
     if left_out.requests > requests or left_out.wrong > wrong:
         yield problem("counts-disagree", place, f"has more than the {requests:,} left out, or their {wrong:,} errors")
-    if left_out.wrong + left_out.errored + left_out.escalated + left_out.unlabelled > left_out.requests:
+    if left_out.bad + left_out.escalated + left_out.unlabelled > left_out.requests:
         yield problem("counts-disagree", place, f"has more outcomes than its {left_out.requests:,} requests")
-    elif left_out.missed > left_out.wrong or left_out.caught > left_out.right:
-        yield problem("counts-disagree", place, "has more real cases missed or caught than answers wrong or right")
 
 
 def _check_bands(bands: list[ScoreBand], counts: Counts, place: Place) -> Problems:
@@ -65,3 +63,15 @@ def check_results(terms: Terms, results: Results, place: Place) -> Problems:
     if results.reading:
         yield from check_reading(terms, results.reading, counts, (*place, "reading"))
     yield from check_pairs(terms, results.slices, results.pairs, (*place, "pairs"))
+    if results.with_left_out:
+        yield from _check_with_left_out(terms, results, results.with_left_out, (*place, "with_left_out"))
+
+
+def _check_with_left_out(terms: Terms, kept: Results, every: Results, place: Place) -> Problems:
+    """The second count holds the first, and so has a result for every gate."""
+    yield from check_results(terms, every, place)
+    if every.counts.coverage.eligible < kept.counts.coverage.eligible:
+        yield problem("counts-disagree", place, "has fewer requests than were kept")
+    for dimension, values in kept.slices.items():
+        if not values.keys() <= every.slices.get(dimension, {}).keys():
+            yield problem("counts-disagree", place, f"lacks slices of `{dimension}` that were kept")

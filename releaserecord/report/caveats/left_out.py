@@ -1,6 +1,7 @@
 """Caveats about rows that are in no figure."""
 
 from releaserecord.record.counted.reading import LeftOut
+from releaserecord.record.kinds import kind_of
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words.digits import plural
 from releaserecord.report.words.staffing import filter_text
@@ -48,7 +49,7 @@ def other_rows(assessed: AssessedEvaluation) -> str | None:
 
 
 def another_run(assessed: AssessedEvaluation) -> str | None:
-    """`where` left out rows that share their ids with those kept."""
+    """`where` removed rows that are not judged here."""
     reading = assessed.evaluation.reading
     if reading is None:
         return None
@@ -56,9 +57,10 @@ def another_run(assessed: AssessedEvaluation) -> str | None:
     if rows <= 0:
         return None
     wrong = reading.left_out_wrong - wrong_by_where(assessed)
+    deep = ", or lie below the top places" if kind_of(assessed.evaluation).has_hits else ""
     return (
-        f"The filter left out {plural(rows, 'row')} with the ids of kept rows, perhaps another run's, "
-        f"{wrong:,} of them wrong, which raises no doubt; {_filter(assessed)}."
+        f"The filter set aside {plural(rows, 'row')} that belong to another run or another test{deep}, "
+        f"{wrong:,} of them wrong by this test's rules; {_filter(assessed)}."
     )
 
 

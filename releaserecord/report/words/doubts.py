@@ -8,34 +8,13 @@ from releaserecord.assess.figures.system import SystemResults
 from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.figures.reasons import Reason
 
-_FILTER = "The filter `{subject}` leaves out rows of which {found} "
-_KEPT = ", against {beside} among those kept. "
-_LET_COUNT = "Let these rows count{few}. "
-_MARK = "If the system never ran on them or is not meant for them, mark them false in an `eligible` column instead. "
-_EXPORT = "If they are no part of the test, export the test alone and say what it covers in `dataset.eligibility`."
-_FEW = 0.01
-"""Rows that are at most this share of all can move a rate by about a point."""
 _SIZE = "If that number was chosen before the run, give it as `dataset.size`; otherwise run the whole set."
 _SAME_REQUESTS = "Run both systems on the same requests, with the same ids."
-_WHOLE_LOG = "Give the log of every request that this queue received."
 
 EXPLANATIONS = {
     Reason.RETRIED: (
         "This system did not pass this test before, and the new attempt does more than add evidence. "
         "Test on a fresh held-out set, or keep the earlier terms and only add requests or labels."
-    ),
-    Reason.FILTER_HIDES_WRONG: _FILTER + "are wrong answers" + _KEPT + _LET_COUNT + _EXPORT,
-    Reason.FILTER_HIDES_MISSES: (
-        "The filter `{subject}` leaves out real cases of which {found} were missed" + _KEPT + _LET_COUNT + _EXPORT
-    ),
-    Reason.FILTER_HIDES_UNLABELLED: (
-        _FILTER + "are answers with no label" + _KEPT + "Keep those rows. If the labelled ones were drawn at random, "
-        "declare that with `dataset.label_sample` and a `sampled` column."
-    ),
-    Reason.FILTER_HIDES_ERRORED: _FILTER + "ended in an error" + _KEPT + _LET_COUNT + _EXPORT,
-    Reason.FILTER_HIDES_ESCALATED: _FILTER + "got no answer" + _KEPT + _LET_COUNT + _MARK + _EXPORT,
-    Reason.FILTER_WEAKENS_BASELINE: (
-        "The baseline's filter `{subject}` leaves out rows of which {found} are right answers" + _KEPT + _SAME_REQUESTS
     ),
     Reason.PART_OF_SET: "The run covers only {part}. " + _SIZE,
     Reason.MAY_BE_PART: (
@@ -62,8 +41,6 @@ EXPLANATIONS = {
         "The baseline was judged at this release's cutoff, though its scores may be on another scale. "
         "Give the cutoff that it runs at in `baseline.cutoff`, even if that is the same."
     ),
-    Reason.LOG_HIDES_OPEN: "The log's `where` leaves out rows of which {found} are still open" + _KEPT + _WHOLE_LOG,
-    Reason.LOG_HIDES_LATE: "The log's `where` leaves out rows of which {found} are late or open" + _KEPT + _WHOLE_LOG,
     Reason.LOG_TOO_SHORT: (
         "The log gives a handling time for only {found} requests, and 30 are needed. "
         "Give a longer log, or a measured `capacity.handling_time`."
@@ -91,16 +68,8 @@ def explanation(reason: Reason | None, doubts: Iterable[Doubt]) -> str:
                 found=_Counts(*doubt.found),
                 beside=_Counts(*doubt.beside),
                 part=_part(doubt),
-                few=_few(doubt),
             )
     return ""
-
-
-def _few(doubt: Doubt) -> str:
-    together = _Counts(doubt.found.k + doubt.beside.k, doubt.found.n + doubt.beside.n)
-    if doubt.found.n > _FEW * together.n:
-        return ""
-    return f": they are few, and would make it {together}"
 
 
 def _part(doubt: Doubt) -> str:

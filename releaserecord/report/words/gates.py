@@ -1,6 +1,6 @@
 """Each gate's result in words: what was observed, its bound, and what would settle it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from releaserecord.assess.doubts import doubts_of
 from releaserecord.assess.doubts.doubt import Doubt
@@ -14,7 +14,7 @@ from releaserecord.record.kinds import kind_of
 from releaserecord.record.metrics import RateMetric
 from releaserecord.record.metrics.overall import COVERAGE
 from releaserecord.report.assessed import AssessedEvaluation, AssessedQueue, assessed_evaluations, assessed_queue
-from releaserecord.report.words import digits
+from releaserecord.report.words import digits, left_out
 from releaserecord.report.words.digits import Shown, plural
 from releaserecord.report.words.doubts import explanation, unused_sample_text
 from releaserecord.report.words.gate_sorts import shown_for, with_scope, wording_of
@@ -81,6 +81,7 @@ def _gate_row(gate: GateResult, assessed: AssessedEvaluation, scope: str | None,
     note = sentences(
         _widest_pair(gate),
         *_own_reasons(gate, evaluation, doubts),
+        left_out.other_figure(gate, evaluation),
         own_figure_text(assessed) if gate.rate and gate.rate.corrected else None,
         _few_groups(gate, evaluation),
         _advice(gate, assessed, scope),
@@ -104,7 +105,7 @@ def _gate_row(gate: GateResult, assessed: AssessedEvaluation, scope: str | None,
 
 def _own_reasons(gate: GateResult, evaluation: Evaluation, doubts: list[Doubt]) -> list[str]:
     """Those that neither its figures nor a doubt, which is told once for all gates, already give."""
-    told = OF_THE_FIGURE | {doubt.reason for doubt in doubts}
+    told = OF_THE_FIGURE | left_out.REASONS | {doubt.reason for doubt in doubts}
     own = [reason for reason in gate.obstacles if reason not in told]
     return [sentence(gate_reason(gate.but(reason=reason), evaluation)) for reason in own]
 
@@ -125,6 +126,7 @@ def _advice(gate: GateResult, assessed: AssessedEvaluation, scope: str | None) -
 
 def _doubt_texts(gate: GateResult, evaluation: Evaluation, scope: str | None, doubts: list[Doubt]) -> list[str]:
     texts = [explanation(reason, doubts) for reason in gate.obstacles]
+    texts += left_out.ways_on(gate, evaluation)
     if gate.labels_missing:
         texts.append(unused_sample_text(evaluation) or "")
     return [f"In {scope}: {text}" if scope else text for text in texts if text]
@@ -190,6 +192,9 @@ def _queue_row(queue: AssessedQueue, bundle: Counted) -> GateRow:
     reasons = [sentence(reason_text(reason)) for reason in queue.result.obstacles]
     doubts = list(doubts_of_queue(bundle))
     explained = [explanation(reason, doubts) for reason in queue.result.obstacles]
+    explained += left_out.ways_on_for_queue(queue.result, bundle)
+    plain = plain_queue(queue)
+    other = left_out.other_queue_figure(queue.result, bundle)
     return GateRow(
         status=status,
         title="Review queue",
@@ -197,7 +202,7 @@ def _queue_row(queue: AssessedQueue, bundle: Counted) -> GateRow:
         observed=Shown(queue.within_target, "modelled"),
         bound=f"≥ {queue.within_target_at_bound}",
         limit=f"at least {digits.share(target.share)}",
-        note=sentences(*reasons, measured_text(queue.plan), staffing_text(queue) if reasons else None),
-        plain=plain_queue(queue),
+        note=sentences(*reasons, other, measured_text(queue.plan), staffing_text(queue) if reasons else None),
+        plain=replace(plain, finding=left_out.queue_finding(plain.finding, queue.result, bundle)),
         doubts=list(filter(None, explained)),
     )

@@ -15,13 +15,11 @@ _LONGEST_NAME = 60
 _MOST_SIZES = 2
 _FRESH_TEST = "test it on new cases that it has not met"
 _IMPROVE = "improve the system and test it again"
-_COUNT_ALL = "count the cases that were left out"
 _RUN_ALL = "run the whole test set, or state the size that was planned"
 _SAME_CASES = "run both systems on the same cases"
 _CHECK_AT_RANDOM = "have people check a new random sample of the answers"
 _OWN_SETTINGS = "compare with the current system at its own settings"
 _ADD_STAFF = "add reviewers or hours"
-_WHOLE_LOG = "supply the queue's whole log"
 
 ACTIONS = {
     Reason.MISSES_LIMIT: _IMPROVE,
@@ -43,12 +41,8 @@ ACTIONS = {
     Reason.JUDGED_SAMPLE: "have people check a random sample of the answers",
     Reason.JUDGED_BASELINE: "have people label both systems' answers",
     Reason.RETRIED: f"{_FRESH_TEST}, or go back to the earlier terms and only add evidence",
-    Reason.FILTER_HIDES_WRONG: _COUNT_ALL,
-    Reason.FILTER_HIDES_MISSES: _COUNT_ALL,
-    Reason.FILTER_HIDES_UNLABELLED: _COUNT_ALL,
-    Reason.FILTER_HIDES_ERRORED: _COUNT_ALL,
-    Reason.FILTER_HIDES_ESCALATED: _COUNT_ALL,
-    Reason.FILTER_WEAKENS_BASELINE: _SAME_CASES,
+    Reason.LEFT_OUT_DECIDES: "count the cases that were left out, or say why they are no part of this release",
+    Reason.ONLY_BAD_LEFT_OUT: "count the cases that were left out",
     Reason.PART_OF_SET: _RUN_ALL,
     Reason.MAY_BE_PART: _RUN_ALL,
     Reason.GUESSING: "improve the system, or test it on more cases of both kinds",
@@ -61,8 +55,6 @@ ACTIONS = {
     Reason.MISSES_TARGET: _ADD_STAFF,
     Reason.MISSES_TARGET_AT_BOUND: _ADD_STAFF,
     Reason.LOG_MISSES_TARGET: "shorten today's waits, and supply a new log",
-    Reason.LOG_HIDES_OPEN: _WHOLE_LOG,
-    Reason.LOG_HIDES_LATE: _WHOLE_LOG,
     Reason.LOG_TOO_SHORT: "supply a longer log, or measure how long a review takes",
     Reason.LOAD_LEAVES_OUT_BUSIER: "count the work from every test in the queue's load",
     Reason.BACKLOG: "clear the requests still waiting, or add reviewers",

@@ -54,6 +54,9 @@ def plain_gate(gate: GateResult, evaluation: Evaluation, scope: str | None) -> P
     found = sentences(found, confined)
     if current := _current_system(gate):
         found += f", and {current}"
+    finding = sentence(found + _standing(gate, evaluation, wording, worst))
+    if gate.with_left_out and gate.status != "pass":
+        finding = sentences(finding, counting_all(gate.with_left_out, evaluation, scope))
     return PlainGate(
         subject=with_scope(capitalised(subject), confined),
         result=result,
@@ -61,8 +64,13 @@ def plain_gate(gate: GateResult, evaluation: Evaluation, scope: str | None) -> P
         limit=limit,
         note=sentences(sentence(_current_system(gate)), sentence(gate_reason(gate, evaluation))),
         picture=_picture(gate, wording),
-        finding=sentence(found + _standing(gate, evaluation, wording, worst)),
+        finding=finding,
     )
+
+
+def counting_all(other: GateResult, evaluation: Evaluation, scope: str | None) -> str:
+    """The finding of a gate's `with_left_out`."""
+    return f"With the cases left out counted too: {plain_gate(other, evaluation.unfiltered(), scope).finding}"
 
 
 def _confined_to(gate: GateResult, scope: str | None) -> str:

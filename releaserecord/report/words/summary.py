@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from releaserecord.record.documents.record import Source
-from releaserecord.record.figures.assessment import Assessment
+from releaserecord.record.figures.assessment import Assessment, Status
 from releaserecord.record.metrics import Guard
 from releaserecord.record.metrics.overall import ACCURACY
 from releaserecord.record.standards import SystemStandards
@@ -14,6 +14,7 @@ from releaserecord.report.words import digits
 from releaserecord.report.words.digits import plural
 from releaserecord.report.words.gates import GateRow, doubts_told, gate_rows
 from releaserecord.report.words.history import history_alerts, history_lines
+from releaserecord.report.words.left_out import rests_on_scope
 from releaserecord.report.words.next_step import next_steps, owner_name
 from releaserecord.report.words.over_limit import slices_over_limit
 from releaserecord.report.words.peoples_work import peoples_work
@@ -29,6 +30,12 @@ REQUIREMENTS = "What it had to meet"
 OVER_LIMIT = "Where it does worse (limits apply to the whole test, so the result stands)"
 NOT_SHOWN = "What the evidence does not show"
 PICTURE_KEY = "“Could be” allows for chance (95%), and must meet the limit too."
+_HEADLINES: dict[Status, str] = {
+    "pass": "It passed the test",
+    "fail": "It failed the test",
+    "unproven": "Unproven: the test does not show that it is good enough",
+}
+_PASSED_IN_PART = "It passed the test, but only with some cases left out"
 _IF_REJECTED = (
     "After any rejection this record can never go live: the owner deals with the objection and makes a new record."
 )
@@ -38,6 +45,7 @@ _IF_REJECTED = (
 class Summary:
     """Everything but `doubts`, and the gates' own notes, is worded for a reader with no statistics."""
 
+    headline: str
     finding: str
     next_step: str
     tested: list[WhatWasTested]
@@ -68,8 +76,13 @@ def summarise(assessment: Assessment, sources: Sequence[Source], standards: Syst
     rows, history = gate_rows(assessment), assessment.bundle.history
     earlier = history_alerts(history) if history else []
     evaluations = assessed_evaluations(assessment, sources)
+    scope = rests_on_scope(assessment)
+    passed_in_part = bool(scope) and assessment.verdict == "pass"
+    if scope and not passed_in_part:
+        earlier.append(scope)
     return Summary(
-        finding=_finding(assessment, rows),
+        headline=_PASSED_IN_PART if passed_in_part else _HEADLINES[assessment.verdict],
+        finding=sentences(_met(rows), scope) if passed_in_part else _finding(assessment, rows),
         next_step=_next_step(assessment),
         tested=[describe_test(assessed) for assessed in evaluations],
         peoples_work=peoples_work(assessment),
@@ -93,8 +106,12 @@ def _finding(assessment: Assessment, rows: list[GateRow]) -> str:
         return unmet[0].plain.finding
     if assessment.verdict != "pass":
         return "It met every requirement, but it took the same test before under other terms, so this is no fair test."
+    return sentences(_met(rows), _most_telling(assessment, rows).plain.finding)
+
+
+def _met(rows: list[GateRow]) -> str:
     met = {1: "its one requirement", 2: "both requirements"}.get(len(rows), f"all {len(rows):,} requirements")
-    return f"It met {met}. {_most_telling(assessment, rows).plain.finding}"
+    return f"It met {met}."
 
 
 def _most_telling(assessment: Assessment, rows: list[GateRow]) -> GateRow:

@@ -110,14 +110,17 @@ class NewRelease:
     def _evaluations(self) -> dict[str, FoundInFiles]:
         found = {}
         with self._attempt():
-            for name, evaluation in self.opened.bundle.evaluations.items():
+            evaluations = self.opened.bundle.evaluations
+            for name, evaluation in evaluations.items():
                 if self._can_read(("evaluations", name), _NEEDED_FOR_ROWS):
                     with self._attempt():
-                        found[name] = self._evaluation(name, evaluation)
+                        self._files[name] = EvaluationFiles(self.opened, _plan(name, evaluation), self._files)
+            for name, files in self._files.items():
+                with self._attempt():
+                    found[name] = self._evaluation(files, evaluations[name])
         return found
 
-    def _evaluation(self, name: str, evaluation: typed.Evaluation) -> FoundInFiles:
-        files = self._files[name] = EvaluationFiles(self.opened, _plan(name, evaluation))
+    def _evaluation(self, files: EvaluationFiles, evaluation: typed.Evaluation) -> FoundInFiles:
         found = FoundInFiles(results=files.results)
         with self._attempt():
             found.development = files.development

@@ -4,18 +4,22 @@ The two differ only in their `Plan`, which comes from what was typed or from the
 load DuckDB, so they are imported where a file is read.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from releaserecord.bundle.keys.base import Broken
 from releaserecord.counting.rows.baseline.earlier_record import Earlier, as_baseline, evaluation_in
 from releaserecord.counting.rows.load.instructions import Instructions
-from releaserecord.problems import Place
+from releaserecord.problems import Place, Refusal
 from releaserecord.record.base import Filter
 from releaserecord.record.counted.evaluation import Baseline, Development, Evaluation, Results
+from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.terms import Cutoff, Policy
 from releaserecord.record.documents.record import EARLIER_RECORD, Role, Source
+from releaserecord.record.metrics import Guard
 from releaserecord.record.same_test import Tested
 from releaserecord.workflows.steps.open_bundle import OpenBundle
 
@@ -23,6 +27,7 @@ if TYPE_CHECKING:
     from releaserecord.counting.readers.loaded import Loaded
     from releaserecord.counting.rows.baseline.rows import ChangedId, SideBySide
     from releaserecord.counting.rows.interpret.requests import Requests
+    from releaserecord.counting.rows.left_out import LeftOutRows
     from releaserecord.counting.rows.load.file import LoadedRows
 
 
@@ -62,6 +67,21 @@ class Plan:
     def place(self) -> Place:
         return ("evaluations", self.name)
 
+    def answers_for(self, other: "Plan") -> bool:
+        """Whether the rows that it counts need not be judged by `other`, as its limits on errors are no looser.
+
+        A regression suite has no such limits, as it can gate only on counts.
+        """
+        if self is other:
+            return False
+        own, needed = self._gates_on_errors(), other._gates_on_errors()
+        return bool(needed) and all(any(gate.is_at_least_as_strict_as(one, {}) for gate in own) for one in needed)
+
+    def _gates_on_errors(self) -> list[Gate]:
+        gates = self.rows.gates if self.rows else ()
+        overall = [gate for gate in gates if not gate.columns and gate.worsens_at_most is None]
+        return [gate for gate in overall if gate.definition.guards in (Guard.ERRORS, Guard.ERRORS_IF_REVIEWED)]
+
     def tables(self) -> Iterator[tuple[Role, str]]:
         """The name of each file of rows, in the order in which a record lists them."""
         if self.rows is None:
@@ -87,9 +107,11 @@ class EvaluationFiles:
     A part is None if the plan has no file for it. Each raises Refusal, or NotAuthentic for a baseline's record.
     """
 
-    def __init__(self, opened: OpenBundle, plan: Plan) -> None:
+    def __init__(self, opened: OpenBundle, plan: Plan, every: "Mapping[str, EvaluationFiles]") -> None:
+        """`every` must hold all the bundle's evaluations before any is counted, as they may share a file."""
         self.opened = opened
         self.plan = plan
+        self._every = every
 
     @cached_property
     def requests(self) -> "Requests | None":
@@ -107,7 +129,7 @@ class EvaluationFiles:
             return None
         from releaserecord.counting.rows.steps import results_of
 
-        return results_of(self.requests, self.plan.place)
+        return results_of(self.requests, self.plan.place, self._left_out)
 
     @cached_property
     def development(self) -> Development | None:
@@ -121,11 +143,14 @@ class EvaluationFiles:
     def baseline(self) -> Baseline | None:
         if self.plan.baseline and self.earlier:
             return as_baseline(self.earlier, self.tested, self.plan.baseline.name, self.plan.baseline.unchanged)
-        if self._sides is None:
+        if self._sides is None or self._left_out is None:
             return None
+        from releaserecord.counting.rows.left_out import LeftOutRows
         from releaserecord.counting.rows.steps import baseline_of
 
-        return baseline_of(self._sides, (*self.plan.place, "baseline"))
+        elsewhere = self._elsewhere(lambda files: files._sides.before if files._sides else None)
+        before = LeftOutRows(self._sides.before, elsewhere)
+        return baseline_of(self._sides, (*self.plan.place, "baseline"), self._left_out, before)
 
     @cached_property
     def earlier(self) -> Earlier | None:
@@ -180,6 +205,21 @@ class EvaluationFiles:
         if self._sides and self.baseline and self.baseline.paired:
             return list(self._sides.changed_ids())
         return None
+
+    @cached_property
+    def _left_out(self) -> "LeftOutRows | None":
+        if self.requests is None:
+            return None
+        from releaserecord.counting.rows.left_out import LeftOutRows
+
+        return LeftOutRows(self.requests, self._elsewhere(lambda files: files.requests))
+
+    def _elsewhere(self, side: "Callable[[EvaluationFiles], Requests | None]") -> "Iterator[Requests]":
+        """One side's rows, in each evaluation that answers for this one's. Each reports its own refusal in its turn."""
+        for files in self._every.values():
+            with suppress(Refusal, Broken):
+                if files.plan.answers_for(self.plan) and (requests := side(files)):
+                    yield requests
 
     @cached_property
     def _development_rows(self) -> "LoadedRows | None":

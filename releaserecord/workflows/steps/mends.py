@@ -15,6 +15,8 @@ def is_mended(difference: Difference, files: EvaluationFiles | None) -> bool:
     match difference.place:
         case ("observed", "layout", "withheld", *_):
             return True  # its `where` now says this itself
+        case ("reading", "by_where" | "by_eligibility", *_):
+            return True  # they served a rule that is gone, and no figure rests on them
         case ("reading", *_) | ("observed", "layout", "where", *_):
             return _is_withheld_otherwise(_listed(difference.stored), _listed(difference.fresh))
         case ("pairs", *_) if files and files.requests:

@@ -42,6 +42,8 @@ def recount(record: Record, given: Input, trust: str | Path | None) -> None:
         again = _Recount(opened, record)
         try:
             for name, evaluation in counted.evaluations.items():
+                again.plan(name, evaluation)
+            for name, evaluation in counted.evaluations.items():
                 again.evaluation(name, evaluation)
             if counted.review_queue:
                 again.queue(counted.review_queue)
@@ -58,19 +60,23 @@ class _Recount:
         self.opened = opened
         self.record = record
         self.unmatched = list(record.evidence)
+        self.files: dict[str, EvaluationFiles] = {}
 
-    def evaluation(self, name: str, stored: Evaluation) -> None:
-        """Its own results, its development rows and its baseline."""
+    def plan(self, name: str, stored: Evaluation) -> None:
+        """Finds an evaluation in the evidence. All are found before any is counted, as they may share a file."""
         given = self.opened.bundle.evaluations.get(name)
         if given is None:
             raise NotAuthentic(f"the evidence lacks the record's evaluation `{name}`")
+        plan = _plan(name, stored, given, self._sources_of(name), self.record.format)
+        self.files[name] = EvaluationFiles(self.opened, plan, self.files)
+
+    def evaluation(self, name: str, stored: Evaluation) -> None:
+        """Its own results, its development rows and its baseline."""
+        given, files, sources = self.opened.bundle.evaluations[name], self.files[name], self._sources_of(name)
         place = ("evaluations", name)
         # A key that a later rule refuses cannot be compared, and is not needed.
         with suppress(Broken):
             _compare(place, stored, given.terms(), set(Terms.model_fields))
-        sources = [source for source in self.record.evidence if source.evaluation == name]
-        sources.sort(key=lambda source: _ORDER.index(source.role))
-        files = EvaluationFiles(self.opened, _plan(name, stored, given, sources, self.record.format))
         self._match_files(files, sources)
 
         if files.results:
@@ -112,6 +118,10 @@ class _Recount:
         """No file that the record names may be left over."""
         if self.unmatched:
             raise _another_file(self.unmatched[0])
+
+    def _sources_of(self, name: str) -> list[Source]:
+        sources = [source for source in self.record.evidence if source.evaluation == name]
+        return sorted(sources, key=lambda source: _ORDER.index(source.role))
 
     def _match_files(self, files: EvaluationFiles, stored: list[Source]) -> None:
         """Another file may well be refused as unfit. It is then better to say that it is another."""

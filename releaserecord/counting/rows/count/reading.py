@@ -1,7 +1,5 @@
 """How a file was read, through which columns and words, and where its rows went."""
 
-from collections import Counter
-
 from releaserecord.bundle.keys.rows import Columns
 from releaserecord.counting.privacy import model_name, shown_filter, shown_name, shown_words
 from releaserecord.counting.rows.count.draws import score_bands
@@ -9,7 +7,7 @@ from releaserecord.counting.rows.interpret.requests import Requests, Totals, tot
 from releaserecord.counting.rows.load.file import RowsFile
 from releaserecord.counting.rows.load.joining import JoinedFile
 from releaserecord.record.counted.outcome import Scope
-from releaserecord.record.counted.reading import TABLE_OPTIONS, Join, LeftOut, Mapping, Reading
+from releaserecord.record.counted.reading import TABLE_OPTIONS, Join, Mapping, Reading
 
 _RESULTS = {"r_prediction", "r_outcome", "r_score", "r_positive_score", "r_abstained", "r_rank"}
 
@@ -52,19 +50,13 @@ def _join(file: RowsFile, joined: JoinedFile) -> Join:
 def reading_of(requests: Requests) -> Reading:
     """What a record stores of how these requests were chosen."""
     every_row = totals(requests)
-    positive_class = requests.terms.positive_class
-    left_out = _left_out(every_row, "left_out", positive_class)
-    ineligible = _left_out(every_row, "ineligible", positive_class)
-    by_where = left_out
-    if left_out.requests and _place_in_run(requests):
-        by_where = _left_out(totals(requests, _left_out_of_this_run(requests)), "left_out", positive_class)
     loaded = requests.loaded
     joined = [alias for file in requests.joined for alias in file.aliases]
     return Reading(
         requests=sum(n for _, n in every_row),
-        left_out=left_out.requests,
-        left_out_wrong=left_out.wrong,
-        ineligible_wrong=ineligible.wrong,
+        left_out=sum(n for outcome, n in every_row if outcome.scope == "left_out"),
+        left_out_wrong=_wrong(every_row, "left_out"),
+        ineligible_wrong=_wrong(every_row, "ineligible"),
         where=shown_filter(requests.engine, loaded, requests.rows, requests.instructions.rows.publish, joined),
         title_rows=loaded.title_rows,
         blank_rows=loaded.blank_rows,
@@ -73,8 +65,6 @@ def reading_of(requests: Requests) -> Reading:
         model=model_name(loaded.run.model) or None,
         date=loaded.run.date or None,
         mapping=mapping_of(requests),
-        by_where=by_where if left_out.requests else None,
-        by_eligibility=ineligible if ineligible.requests else None,
         extent=loaded.run.extent,
         set_size=loaded.run.set_size,
         edited=loaded.run.edited,
@@ -93,50 +83,6 @@ def _judge(requests: Requests) -> str | None:
     return ", ".join(dict.fromkeys(model_name(judge) for judge in judges if judge)) or None
 
 
-def _left_out(rows: Totals, scope: Scope, positive_class: str | None) -> LeftOut:
-    states: Counter[str] = Counter()
-    answers_by_rightness: Counter[bool | None] = Counter()
-    real_cases_by_rightness: Counter[bool | None] = Counter()
-    for outcome, n in rows:
-        if outcome.scope != scope:
-            continue
-        states[outcome.state] += n
-        if outcome.state == "answered":
-            answers_by_rightness[outcome.right] += n
-            if positive_class is not None and outcome.label == positive_class:
-                real_cases_by_rightness[outcome.right] += n
-    return LeftOut(
-        requests=states.total(),
-        wrong=answers_by_rightness[False],
-        errored=states["errored"],
-        escalated=states["escalated"] + states["withheld"],
-        unlabelled=answers_by_rightness[None],
-        caught=real_cases_by_rightness[True],
-        missed=real_cases_by_rightness[False],
-    )
-
-
-def _place_in_run(requests: Requests) -> list[str]:
-    """SQL for the values that no two rows of one run share. Empty if nothing shows a row to be of another run.
-
-    A group alone shows nothing, as one run has many rows in it. Two runs of a ranking find other documents, but fill
-    the same places.
-    """
-    if requests.kind.has_hits:
-        return ["tidy(r_group)", "r_rank_number::VARCHAR"]
-    if requests.has("id"):
-        return [f"tidy({column})" for column in requests.id_columns]
-    return []
-
-
-def _left_out_of_this_run(requests: Requests) -> str:
-    """A relation with the rows that `where` leaves out, and whose place no kept row takes."""
-    values = _place_in_run(requests)
-    names = [f"place{index}" for index in range(len(values))]
-    # An empty cell is NULL here, so that it matches no other.
-    place = ", ".join(f"nullif({value}, '') AS {name}" for value, name in zip(values, names, strict=True))
-    would_count = "true"
-    if requests.kind.has_hits:  # a hit below the top places is in no figure, kept or not
-        would_count = f"coalesce(r_rank_number <= {requests.terms.k}, true)"
-    return f"""(SELECT outcome_index, n, {place} FROM {requests.rows} WHERE NOT kept AND {would_count})
-        ANTI JOIN (SELECT {place} FROM {requests.kept_rows} WHERE n > 0) USING ({", ".join(names)})"""
+def _wrong(rows: Totals, scope: Scope) -> int:
+    answers = [(outcome, n) for outcome, n in rows if outcome.scope == scope and outcome.state == "answered"]
+    return sum(n for outcome, n in answers if outcome.right is False)

@@ -15,21 +15,29 @@ from releaserecord.record.counted.evaluation import Results
 def count_results(sliced: Sliced) -> Results:
     """Raises Refusal for a ranking whose ranks cannot be counted."""
     requests = sliced.requests
+    results = count_for_gates(sliced)
     with requests.engine.reporting(f"Counting {requests.loaded.path.name}"):
+        results = results.but(reading=reading_of(requests))
         if requests.kind.has_hits:
-            return _results(sliced, QueryBlocks(sliced), ineligible_queries(requests))
-        ineligible = sum(n for outcome, n in totals(requests) if outcome.scope == "ineligible")
-        results = _results(sliced, Blocks(sliced), ineligible)
+            return results
         curve = count_curve(requests, results.counts.coverage.answered)
         return results.but(risk_coverage=curve, pairs=count_pairs(sliced))
 
 
+def count_for_gates(sliced: Sliced) -> Results:
+    """Only the counts and the slices, which are all that gates are judged on."""
+    requests = sliced.requests
+    with requests.engine.reporting(f"Counting {requests.loaded.path.name}"):
+        if requests.kind.has_hits:
+            return _results(sliced, QueryBlocks(sliced), ineligible_queries(requests))
+        ineligible = sum(n for outcome, n in totals(requests) if outcome.scope == "ineligible")
+        return _results(sliced, Blocks(sliced), ineligible)
+
+
 def _results(sliced: Sliced, blocks: Blocks | QueryBlocks, ineligible: int) -> Results:
-    """What every kind of evaluation has."""
     whole: Counts = blocks.by(WHOLE)[""]
     results = Results(
         counts=whole.but(coverage=whole.coverage.but(ineligible=ineligible)),
         slices={name: blocks.by(value) for name, value in sliced.dimensions.items()},
-        reading=reading_of(sliced.requests),
     )
     return with_measures(results, sliced)

@@ -5,7 +5,7 @@ To read a file for a new release, call `steps.read_requests`, which applies the 
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ import numpy as np
 from releaserecord.counting.rows.interpret.checks import CheckColumn, Verdict, check_columns
 from releaserecord.counting.rows.interpret.keys import keys_of
 from releaserecord.counting.rows.interpret.unreadable import unreadable_cells, unreadable_check, unreadable_counts
-from releaserecord.counting.rows.interpret.words import Unreadable, Vocabulary
+from releaserecord.counting.rows.interpret.words import Unreadable, Vocabulary, Words
 from releaserecord.counting.rows.load.file import RowsFile
 from releaserecord.problems import Problem, refuse_if_any
 from releaserecord.record.counted.outcome import Outcome
@@ -116,6 +116,27 @@ def interpret(file: RowsFile) -> Requests:
     )
     refuse_if_any(_unreadable_checks(requests))
     return requests
+
+
+def reread(requests: Requests, read: Callable[[Words], Outcome]) -> Requests:
+    """The same `rows`, which may have been changed, with the outcomes that `read` gives for their keys."""
+    engine = requests.engine
+    keys = [name for name, *_ in engine.all(f"DESCRIBE {requests.rows}") if name.startswith("key_")]
+    roles, columns = [key.removeprefix("key_") for key in keys], ", ".join(keys)
+    rows = f"(SELECT * EXCLUDE (outcome_index) FROM {requests.rows})"
+    sums = _summed(requests, rows, ["kept", columns, *requests.spellings], requests.checks)
+    outcome_indices: dict[Outcome, int] = {}
+    combinations = []
+    for cells in _distinct(requests, columns, sums):
+        outcome = read(dict(zip(roles, cells, strict=True)))
+        combinations.append((*cells, outcome_indices.setdefault(outcome, len(outcome_indices))))
+    indices = engine.constants(dict.fromkeys(keys, "VARCHAR") | {"outcome_index": "INTEGER"}, combinations)
+    return replace(
+        requests,
+        outcomes=list(outcome_indices),
+        rows=engine.view(f"FROM {rows} JOIN {indices} USING ({columns})"),
+        sums=engine.view(f"FROM {sums} JOIN {indices} USING ({columns})"),
+    )
 
 
 def _summed(file: RowsFile, rows: str, columns: list[str], checks: dict[str, CheckColumn]) -> str:

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from releaserecord.record.figures.assessment import Status
 from releaserecord.report.charts.strips import LIMIT_KEYS, portions_bar
 from releaserecord.report.layout.blocks import Block, Bullets, Group, Heading, Legend, Paragraph
 from releaserecord.report.layout.document import Layout, Room
@@ -13,11 +12,6 @@ from releaserecord.report.pages.record.page import Findings, RecordPage
 from releaserecord.report.words import summary as words
 from releaserecord.report.words.prose import Text, bold, cap, cut, cut_names, joined, line, named, styled
 
-_HEADLINES: dict[Status, str] = {
-    "pass": "It passed the test",
-    "fail": "It failed the test",
-    "unproven": "Unproven: the test does not show that it is good enough",
-}
 _FIRST_NOTE = 240
 """The first note of a list matters most, so it keeps this many characters however crowded the page is."""
 
@@ -51,7 +45,7 @@ def _what_the_test_showed(page: Findings, room: Room) -> Iterator[Block]:
     yield Paragraph(line(named(_shortened(release.purpose, room)), " ", styled("quiet", _shortened(about, room))))
     finding: list[Block] = [
         Heading(4, words.FOUND),
-        Paragraph(_HEADLINES[verdict], "headline"),
+        Paragraph(page.summary.headline, "headline"),
         Paragraph(cut(page.summary.finding, max(2 * room.characters, _FIRST_NOTE))),
     ]
     yield Group(finding, f"finding {verdict}")

@@ -1,0 +1,117 @@
+"""The rows that `where` and `eligible` left out, so that they can be counted after all.
+
+Two sorts of row are not left out: those that another evaluation answers for, and those of another whole run.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from releaserecord.counting.rows.count.ranking import HAS_RANK
+from releaserecord.counting.rows.interpret.checks import Verdict
+from releaserecord.counting.rows.interpret.readmitted import readmitted
+from releaserecord.counting.rows.interpret.requests import Requests, totals
+from releaserecord.record.counted.outcome import Scope
+from releaserecord.record.counted.reading import LeftOut, Reading
+
+
+class LeftOutRows:
+    """Nothing is worked out for a file that has no filter, or for a record that was made before this rule."""
+
+    def __init__(self, requests: Requests, elsewhere: Iterable[Requests] = ()) -> None:
+        """`elsewhere` are the files of the evaluations that may answer for some of these rows. It is read lazily."""
+        self.requests = requests
+        self._elsewhere = elsewhere
+
+    @cached_property
+    def with_kept(self) -> Requests | None:
+        """The requests as they would be with no filter. None if no row is left out."""
+        if self._rows is None or not self.requests.engine.all(f"FROM {self._rows} LIMIT 1"):
+            return None
+        return readmitted(self.requests, self._rows)
+
+    def noted_in(self, reading: Reading) -> Reading:
+        """The reading, with what each filter left out."""
+        return reading.but(by_where=self._results("left_out"), by_eligibility=self._results("ineligible"))
+
+    @cached_property
+    def _rows(self) -> str | None:
+        """A table of their `row`, `outcome_index` and `n`, and of whether each `fails` a check that a gate names."""
+        requests = self.requests
+        is_filtered = any(outcome.scope != "eligible" for outcome in requests.outcomes)
+        if not is_filtered or requests.instructions.rows.is_before_format_3:
+            return None
+        conditions = [f"NOT ({requests.eligible})", "n > 0"]
+        conditions += [f"row NOT IN ({rows})" for rows in self._answered_for()]
+        if requests.kind.has_hits:  # a hit below the top places is in no figure, kept or not
+            conditions.append(f"coalesce(r_rank_number <= {requests.terms.k}, true)")
+        gated = {gate.check for gate in requests.instructions.gates}
+        failures = [f"{check.verdict} = {Verdict.FAILED}" for name, check in requests.checks.items() if name in gated]
+        return requests.engine.table(
+            f"SELECT row, outcome_index, n, {' OR '.join(['false', *failures])} AS fails "
+            f"FROM {requests.rows} WHERE {' AND '.join(conditions)}"
+        )
+
+    def _answered_for(self) -> Iterator[str]:
+        """Queries for each `row` that is in no figure here, and is not left out either."""
+        yield from _other_runs(self.requests)
+        for other in self._elsewhere:
+            if _table_of(other) == _table_of(self.requests):
+                yield f"SELECT row FROM {other.rows} WHERE {other.eligible}"
+                yield from _other_runs(other)
+
+    def _results(self, scope: Scope) -> LeftOut | None:
+        """None if this filter removed no row at all."""
+        if self._rows is None or not any(n for outcome, n in totals(self.requests) if outcome.scope == scope):
+            return None
+        found: Counter[str] = Counter()
+        for index, fails, n in self.requests.engine.all(
+            f"SELECT outcome_index, fails, sum(n) FROM {self._rows} GROUP BY ALL"
+        ):
+            outcome = self.requests.outcomes[index]
+            if outcome.scope != scope:
+                continue
+            found["requests"] += n
+            if outcome.state == "errored":
+                found["errored"] += n
+            elif outcome.state in ("escalated", "withheld"):
+                found["escalated"] += n
+            elif outcome.right is False:
+                found["wrong"] += n
+            elif fails:
+                found["failed"] += n
+            elif outcome.right is None:
+                found["unlabelled"] += n
+        return LeftOut(requests=found.pop("requests", 0), **found)
+
+
+def _table_of(requests: Requests) -> tuple[object, ...]:
+    """Two files for which this is the same number their rows alike."""
+    loaded, rows = requests.loaded, requests.instructions.rows
+    options = [rows.option(option.key) for option in loaded.reader.options]
+    return loaded.digest.sha256, loaded.reader.name, rows.sheet, rows.records, options
+
+
+def _other_runs(requests: Requests) -> Iterator[str]:
+    """Queries for each `row` that bears a kept id, in a run that repeats every kept id.
+
+    A run is a value of a filtered column. A group alone is no id, as one run has many rows in it. Two runs of a
+    ranking find other documents, so there the id is the query, which a run repeats by filling its first kept place.
+    """
+    if requests.kind.has_hits:
+        name, place = "tidy(r_group)", f"CASE WHEN {HAS_RANK} THEN r_rank_number ELSE 1 END"
+    elif requests.has("id"):
+        name, place = f"[{requests.identity}]", "1"
+    else:
+        return
+    for index in range(len(requests.instructions.rows.where)):
+        rows = f"""(SELECT row, kept, {requests.eligible} AS eligible, where{index} AS run, {name} AS name,
+            {place} AS place FROM {requests.rows} WHERE n > 0)"""
+        yield f"""WITH
+            needed AS (SELECT name, min(place) AS place FROM {rows} WHERE eligible GROUP BY name),
+            others AS (FROM {rows} WHERE run NOT IN (SELECT run FROM {rows} WHERE kept)),
+            whole_runs AS (
+                SELECT fold(run) FROM others JOIN needed USING (name, place)
+                GROUP BY 1 HAVING count(DISTINCT name) = (SELECT count(*) FROM needed))
+            SELECT row FROM others SEMI JOIN (FROM {rows} WHERE kept) USING (name)
+            WHERE fold(run) IN (FROM whole_runs)"""

@@ -127,11 +127,12 @@ def gates_of(design):
         {"metric": "selective_risk", "at_most": 0.17},
         {"metric": "accuracy", "at_least": 0.85, "each": "lang"},
         {"metric": "selective_risk", "gap_at_most": 0.15, "each": "tier"},
-        {"metric": "group_success", "at_least": 0.62},
         {"metric": "cost_per_request", "at_most": 16 if design.kind == "answers" else 8, "each": "lang"},
         {"check": "polite", "at_least": 0.89, "each": "tier"},
         {"measure": "stars", "at_least": 4.37},
     ]
+    if design.grouped:
+        gates.append({"metric": "group_success", "at_least": 0.62})
     if design.crossed:
         gates.append({"metric": "selective_risk", "at_most": 0.2, "where": {"tier": "paid", "lang": "de"}})
     if design.kind == "classes":

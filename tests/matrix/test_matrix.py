@@ -98,7 +98,8 @@ def assert_block(checked, rows, block, corrected):
             assert_corrected(block["metrics"][metric], _facing(Audit.of(rows), metric))
         else:
             assert_rate(block["metrics"][metric], oracle.rate(checked.basis(rows, metric), metric))
-    assert_rate(block["metrics"]["group_success"], oracle.group_success(rows))
+    if checked.design.grouped:
+        assert_rate(block["metrics"]["group_success"], oracle.group_success(rows))
     assert_rate(block["checks"]["polite"], oracle.rate(oracle.by_check(rows, "polite"), "accuracy"))
     stars = block["measures"]["stars"]
     assert (stars["n"], stars["missing"]) == (rows.stars.count(), rows.stars.isna().sum())

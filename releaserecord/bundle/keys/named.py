@@ -13,20 +13,24 @@ _COLUMN = "Its column in the `rows`. Default: its own name."
 _JUDGE = "The model whose opinion it is."
 
 
+def _two_ends(value: object) -> object:
+    if not isinstance(value, list) or len(value) != 2:
+        raise scalars.invalid("must be the least and the greatest possible value", "write it as `[1, 5]`")
+    return value
+
+
+Range = Annotated[tuple[Quantity, Quantity], BeforeValidator(_two_ends)]
+
+
 class Check(Positioned):
     """A yes or a no for each answer. Give at most one of `at_least`, `at_most` and `expect`."""
 
     column: Name | None = Field(None, description=_COLUMN)
     at_least: Number | None = Field(None, description="An answer passes with this number or more.")
     at_most: Number | None = Field(None, description="An answer passes with this number or less.")
+    range: Range | None = Field(None, description="The least and the greatest number. Negative numbers need them.")
     expect: YesOrNo | None = Field(None, description="An answer passes with this yes or no. Default: `true`.")
     judge: Judge = Field(None, description=_JUDGE)
-
-
-def _two_ends(value: object) -> object:
-    if not isinstance(value, list) or len(value) != 2:
-        raise scalars.invalid("must be the least and the greatest possible value", "write it as `[1, 5]`")
-    return value
 
 
 class Measure(Positioned):
@@ -34,7 +38,7 @@ class Measure(Positioned):
 
     column: Name | None = Field(None, description=_COLUMN)
     unit: Text | None = Field(None, description="What it is measured in, such as `ms` or `EUR`.")
-    range: Annotated[tuple[Quantity, Quantity], BeforeValidator(_two_ends)] | None = Field(
+    range: Range | None = Field(
         None, description="The least and the greatest value that it can take. A gate on its mean needs them."
     )
     over: Annotated[Over, one_of(Over)] = Field("requests", description="All eligible `requests`, or the `answers`.")

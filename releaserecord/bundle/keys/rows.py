@@ -44,12 +44,14 @@ class Table(Model):
 
 
 class Columns(Model):
-    """A column named as its role needs no entry. `none` stops such a column from taking the role."""
+    """A column named as its role needs no entry, unless it holds errors. `none` switches a role off."""
 
     id: Name | None = Field(None, description="Identifies the request. Repeats are refused.")
     label: Name | None = Field(None, description="The true class or answer. Empty: unlabelled.")
     prediction: Name | None = Field(None, description="The system's class or answer. Empty: an escalation.")
     outcome: Name | None = Field(None, description="Right, wrong, escalated, errored or unlabelled.")
+    error: Name | None = Field(None, description="Any text but a no: errored. A wrong answer stays wrong.")
+    grading_error: Name | None = Field(None, description="The same for the grader's errors: unlabelled.")
     score: Name | None = Field(None, description="The signal that the abstention threshold applies to.")
     abstained: Name | None = Field(None, description="True where the system abstained.")
     eligible: Name | None = Field(None, description="False where the request is outside the eligibility rule.")
@@ -87,7 +89,7 @@ class Rows(Table, WithReaderOptions):
         [], description="Sliced or filtered columns whose values may be printed, though they look private."
     )
     match: Annotated[Match, one_of(Match)] | None = Field(
-        None, description="Free text: `loose` ignores case, a final stop, thousands marks and a list's order."
+        None, description="Free text: `loose` ignores case, a final stop, quotes, thousands marks and list order."
     )
     subtotals: Annotated[NoSubtotals, one_of(NoSubtotals)] | None = Field(
         None, description="`none` if rows of a count table add up to others only by coincidence."

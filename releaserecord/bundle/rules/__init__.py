@@ -63,6 +63,7 @@ EVALUATION_RULES: list[Callable[[Evaluation, Place], Problems]] = [
 GATE_RULES: list[Callable[[Evaluation, Gate, Place], Problems]] = [
     sound.gate_has_one_subject,
     sound.gate_has_one_limit,
+    guards.percentile_is_on_the_hard_side,
     sound.gate_names_what_is_declared,
     sound.gate_of_a_suite_is_a_count,
     sound.gate_metric_exists,
@@ -75,6 +76,7 @@ RULES_ON_COUNTS: list[Callable[[AnyEvaluation, Place], Problems]] = [
     sizes.curves_within_limit,
     evidence.escalations_have_a_cost,
     guards.coverage_has_a_floor,
+    guards.groups_can_fail_together,
     sizes.gate_results_within_limit,
 ]
 """Rules on an evaluation that read its counts. They run on what was typed, and again once its rows are counted."""

@@ -8,7 +8,7 @@ from releaserecord.problems import Place, quoted
 from releaserecord.problems.keys import Problems, problem
 from releaserecord.record.counted.gate import Gate as StoredGate
 from releaserecord.record.kinds import KindName, kind_of
-from releaserecord.record.metrics import METRICS, CostMetric, Guard
+from releaserecord.record.metrics import METRICS, CostMetric, Guard, RateMetric
 
 
 def coverage_has_a_floor(evaluation: AnyEvaluation, place: Place) -> Problems:
@@ -20,6 +20,35 @@ def coverage_has_a_floor(evaluation: AnyEvaluation, place: Place) -> Problems:
         if _may_guard(gate, metrics) and _is_overall_limit(gate) and _can_fail(evaluation, gate):
             return
     yield problem("no-coverage-gate", (*place, "gates"), f"has no floor above 0% on overall {quoted(metrics)}")
+
+
+def percentile_is_on_the_hard_side(evaluation: AnyEvaluation, gate: Gate, place: Place) -> Problems:
+    """The 95th percentile is `at_least` 4 as soon as one request in twenty is."""
+    percentile = gate.percentile
+    if gate.measure is None or percentile is None or not 1 <= percentile < 100:
+        return
+    if gate.at_least is not None and gate.at_most is None and percentile > 50:
+        meeting, limit = 100 - percentile, f"at least {gate.at_least:g}"
+    elif gate.at_most is not None and gate.at_least is None and percentile < 50:
+        meeting, limit = percentile, f"at most {gate.at_most:g}"
+    else:
+        return
+    message = f"is {percentile:g}, so the gate would pass with only {meeting:g}% of the values {limit}"
+    meant = max(100 - percentile, 1)
+    fix = f"write `percentile: {meant:g}`, for {max(meant, 100 - meant):g}% of them to be {limit}"
+    yield problem("gate-direction", (*place, "percentile"), message, fix)
+
+
+def groups_can_fail_together(evaluation: AnyEvaluation, place: Place) -> Problems:
+    """With no groups, a gate on every trial of a task succeeding would be met by single requests."""
+    if evaluation.counts is None or evaluation.counts.groups is not None:
+        return
+    for index, metric in enumerate(METRICS.get(str(gate.metric)) for gate in evaluation.gates):
+        if isinstance(metric, RateMetric) and metric.of_groups:
+            message = f"judges `{metric.name}`, but no two requests share a group"
+            fix = "name the column that repeats or turns share as `rows.columns.group`, or give `counts.groups`; "
+            fix += "if each request stands alone, gate on `accuracy` and `coverage` instead"
+            yield problem("bad-gate", (*place, "gates", index), message, fix)
 
 
 def errors_can_fail_a_gate(bundle: Bundle) -> Problems:

@@ -15,6 +15,7 @@ from releaserecord.counting.readers import Reader, read_table, recognise
 from releaserecord.counting.readers.loaded import Loaded, Run, Wanted, header_key
 from releaserecord.counting.rows.interpret.everyday import usual_meaning
 from releaserecord.counting.rows.interpret.words import NO_ANSWER
+from releaserecord.counting.telling import TELLING_NAMES
 from releaserecord.problems import Refusal
 from releaserecord.text import fold
 
@@ -140,7 +141,7 @@ def _distinct(header: list[str]) -> list[str]:
 
 def _worth_a_look(names: list[str]) -> list[str]:
     """Of a very wide file: the columns with telling names, and then those nearest to either end."""
-    telling = "|".join([*Columns.model_fields, *USUAL_NAMES.values()])
+    telling = "|".join([*Columns.model_fields, *USUAL_NAMES.values(), *TELLING_NAMES.values()])
     from_an_end = {name: min(index, len(names) - index) for index, name in enumerate(names)}
     ranked = sorted(names, key=lambda name: (not _is_named(name, telling), from_an_end[name]))
     chosen = set(ranked[:_MOST_COLUMNS])

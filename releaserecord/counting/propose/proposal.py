@@ -14,18 +14,28 @@ from releaserecord.counting.propose.roles import Roles
 from releaserecord.counting.propose.verdicts import is_by_judge, is_by_person, overall_verdicts
 from releaserecord.counting.propose.words import Words, may_go_unanswered, propose_words
 from releaserecord.counting.readers import READERS, Reader
-from releaserecord.counting.rows.interpret.matching import is_unclear
+from releaserecord.counting.rows.interpret.matching import TOO_MANY_TO_ALL_BE_WRONG, is_unclear, matches
 from releaserecord.record.kinds import Kind
 from releaserecord.record.kinds.answers import ANSWERS
 
 
 def needs_match(engine: Engine, contents: Contents, roles: Roles) -> bool:
-    """Whether some free-text answer is right under one choice and wrong under the other."""
+    """Whether some free-text answer is right under one choice and wrong under the other, or none is right."""
     if roles.kind.has_classes or roles.has("outcome") or not {"label", "prediction"} <= roles.columns.keys():
         return False
     label, prediction = roles.columns["label"], roles.columns["prediction"]
     pairs = f"SELECT {label.alias} AS r_label, {prediction.alias} AS r_prediction FROM {contents.view}"
-    return bool(engine.all(f"SELECT 1 FROM ({pairs}) WHERE {is_unclear(engine)} LIMIT 1"))
+    if engine.all(f"SELECT 1 FROM ({pairs}) WHERE {is_unclear(engine)} LIMIT 1"):
+        return True
+    compared = f"({pairs}) WHERE tidy(r_label) != '' AND tidy(r_prediction) != ''"
+    if engine.all(f"SELECT 1 FROM {compared} AND {matches(engine, None)} LIMIT 1"):
+        return False
+    return bool(engine.value(f"SELECT count(*) >= {TOO_MANY_TO_ALL_BE_WRONG} FROM {compared}"))
+
+
+def _has_negative_number(engine: Engine, contents: Contents, name: str) -> bool:
+    alias = next(column.alias for column in contents.columns if column.name == name)
+    return bool(engine.all(f"SELECT 1 FROM {contents.view} WHERE regexp_matches({alias}, '^ *-[0.,]*[1-9]') LIMIT 1"))
 
 
 _MOST_DIMENSIONS = 6
@@ -65,6 +75,8 @@ class Proposal:
     kind: Kind = ANSWERS
     columns: dict[str, str] = field(default_factory=dict)
     """Role → the file's column."""
+    questions: dict[str, list[str]] = field(default_factory=dict)
+    """Role → the columns with a telling name, where only the user can settle the role."""
     possible_count: str | None = None
     """A column that may say how many requests a row stands for. A wrong guess either way would change every figure."""
     words: Words = field(default_factory=Words)
@@ -83,6 +95,8 @@ class Proposal:
     """Only if the file is a queue's log: role → its column, or None where the user must name one."""
     checks: list[ProposedCheck] = field(default_factory=list)
     measures: list[ProposedMeasure] = field(default_factory=list)
+    needs_range: list[str] = field(default_factory=list)
+    """The measures that have a negative value."""
     judge: str = ""
     """The model that graded the outcome, if a harness's log names one."""
     looks_judged: bool = False
@@ -110,6 +124,7 @@ def propose(engine: Engine, path: Path, encoding: str | None, sheet: str | None)
         runs=contents.runs,
         kind=roles.kind,
         columns=_column_names(roles),
+        questions={role: [column.name for column in columns] for role, columns in roles.questions.items()},
         possible_count=count.name if count else None,
         words=words,
         slices=propose_slices(contents, _without(free, _columns_in_use(checks, measures))),
@@ -121,6 +136,7 @@ def propose(engine: Engine, path: Path, encoding: str | None, sheet: str | None)
         unusable=roles.unusable(),
         checks=checks,
         measures=measures,
+        needs_range=[measure.name for measure in measures if _has_negative_number(engine, contents, measure.column)],
         judge=_judge(contents),
         looks_judged=_looks_judged(roles),
     )

@@ -6,6 +6,7 @@ from releaserecord.counting.propose.contents import ColumnContents, Contents
 from releaserecord.counting.propose.names import USUAL_NAMES
 from releaserecord.counting.propose.roles import Roles
 from releaserecord.counting.readers.loaded import header_key
+from releaserecord.counting.telling import calls_for
 
 _TIME_NAMES = {
     "arrived": r".*(arriv|creat|open|receiv|submit|queued|escalated|raised).*",
@@ -25,7 +26,9 @@ def log_columns(contents: Contents, roles: Roles) -> dict[str, str | None]:
         return {}
     columns: dict[str, str | None] = {}
     identifier = next(filter(_identifies, contents.columns), None)
-    if identifier:
+    if any(map(_repeats_a_ticket, contents.columns)):
+        columns["id"] = None
+    elif identifier:
         columns["id"] = identifier.name
     columns |= _time_roles(times)
     # Any run has a start and an end. Only a queue has arrivals.
@@ -45,7 +48,11 @@ def _time_roles(times: list[ColumnContents]) -> dict[str, str]:
 
 
 def _identifies(column: ColumnContents) -> bool:
-    return column.is_named(USUAL_NAMES["id"]) and not column.mostly_repeats
+    return (column.is_named(USUAL_NAMES["id"]) or calls_for("id", column.name)) and not column.mostly_repeats
+
+
+def _repeats_a_ticket(column: ColumnContents) -> bool:
+    return calls_for("id", column.name) and any(value and rows > 1 for value, rows in column.values.items())
 
 
 def _holds_times(column: ColumnContents) -> bool:

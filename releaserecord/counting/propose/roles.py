@@ -16,15 +16,16 @@ from releaserecord.counting.propose.verdicts import (
 )
 from releaserecord.counting.readers.loaded import header_key
 from releaserecord.counting.readers.numbers import looks_like_count, looks_like_number
-from releaserecord.counting.rows.interpret.everyday import REPEAT_NUMBER, usual_meaning
-from releaserecord.counting.rows.interpret.words import NO_ANSWER
+from releaserecord.counting.rows.interpret.everyday import usual_meaning
+from releaserecord.counting.rows.interpret.words import NO_ANSWER, TRUTH
+from releaserecord.counting.telling import ERROR_ROLES, NO_ERROR, REPEAT_NUMBER, REQUEST, calls_for
 from releaserecord.record.kinds.answers import ANSWERS
 from releaserecord.record.kinds.classes import CLASSES
 from releaserecord.record.kinds.ranking import RANKING
 from releaserecord.text import fold
 
+_TAKEN_BY_NAME = [role for role in Columns.model_fields if role not in ERROR_ROLES]
 _COUNT = r"n|cnt|freq(uency)?|weight|total|count\b.*|((n|num|number of|total) )?(requests?|rows?|cases?)( count)?"
-_REQUEST = r"id|question|(task|question|problem|item|sample|example|doc|case|request|ticket) id"
 _PROBABILITY = re.compile(r"[01]|0?[.,][0-9]+|1[.,]0+|[0-9.]+e-[0-9]+")
 _MOST_OUTCOME_WORDS = 8
 _FEW_VALUES = 30
@@ -40,6 +41,8 @@ class Roles:
         self.kind = ANSWERS
         self.possible_outcomes: list[ColumnContents] = []
         """The columns whose values look like verdicts, where no column's name says that it is the outcome."""
+        self.questions: dict[str, list[ColumnContents]] = {}
+        """Role → the columns with a telling name, where only the user can say which of them, if any, is meant."""
         self._take_by_exact_name()
         if not contents.reader.is_harness:
             self._take_judge_and_audit()
@@ -47,6 +50,8 @@ class Roles:
             self._group_repeats()
             self._settle_kind()
             self._settle_outcome()
+            self._settle_errors()
+            self._ask_for_group()
 
     @property
     def free(self) -> list[ColumnContents]:
@@ -71,7 +76,7 @@ class Roles:
         """The roles whose own name is that of a column that is repeated, or cannot be read."""
         readable = {header_key(column.name) for column in self._contents.columns}
         unreadable = set(map(header_key, self._contents.header)) - readable
-        return [role for role in Columns.model_fields if header_key(role) in unreadable and not self.has(role)]
+        return [role for role in _TAKEN_BY_NAME if header_key(role) in unreadable and not self.has(role)]
 
     def has(self, *roles: str) -> bool:
         """Whether any of these roles has a column."""
@@ -93,7 +98,7 @@ class Roles:
         return None
 
     def _take_by_exact_name(self) -> None:
-        for role in Columns.model_fields:
+        for role in _TAKEN_BY_NAME:
             for column in self._contents.columns:
                 if header_key(column.name) == header_key(role):
                     self.columns[role] = column
@@ -146,7 +151,7 @@ class Roles:
     def _names_repeated_requests(self, column: ColumnContents) -> bool:
         if len(column.values) < 2 or not column.mostly_repeats:
             return False
-        if column.is_named(_REQUEST):
+        if column.is_named(f"id|{REQUEST}"):
             return True
         return not self.has("id") and len(column.values) > _FEW_VALUES and column.is_named(USUAL_NAMES["id"])
 
@@ -197,6 +202,23 @@ class Roles:
         if self.has("outcome"):
             self.columns.pop("label", None)
 
+    def _settle_errors(self) -> None:
+        """A column with no error is mapped too, for the next run. One of numbers may say how far off a guess was."""
+        if self.kind.roles is not None:
+            return
+        for role in ERROR_ROLES:
+            telling = [column for column in self.free if calls_for(role, column.name)]
+            candidates = [column for column in telling if column.words.difference(NO_ERROR)] or telling[:1]
+            if len(candidates) == 1 and not _holds_amounts(candidates[0]):
+                self.columns[role] = candidates[0]
+            elif candidates:
+                self.questions[role] = candidates
+
+    def _ask_for_group(self) -> None:
+        repeats = [column for column in self.free if calls_for("group", column.name) and len(column.words) > 1]
+        if repeats and not self.has("group"):
+            self.questions["group"] = repeats
+
     def _verdict_columns(self) -> list[ColumnContents]:
         """Words such as `pass` come first. A flag could be about anything, so it never displaces comparable answers."""
         candidates = self.free
@@ -206,6 +228,10 @@ class Roles:
         if verdicts or (self._has_pair and all(map(is_name, self.values_of("prediction")))):
             return verdicts
         return flags_of_success(self.free)
+
+
+def _holds_amounts(column: ColumnContents) -> bool:
+    return any(map(looks_like_number, column.words - TRUTH.keys()))
 
 
 def _holds_probabilities(column: ColumnContents) -> bool:

@@ -8,7 +8,8 @@ from releaserecord.counting.propose.roles import Roles
 from releaserecord.counting.propose.verdicts import letter_meanings
 from releaserecord.counting.readers import Reader
 from releaserecord.counting.rows.interpret.everyday import usual_meaning
-from releaserecord.counting.rows.interpret.words import OUTCOMES
+from releaserecord.counting.rows.interpret.words import OUTCOMES, is_larger_number
+from releaserecord.counting.telling import NO_ERROR
 from releaserecord.text import fold
 
 _NO_ANSWER = ("escalated", "errored")
@@ -45,8 +46,11 @@ def propose_words(roles: Roles, reader: Reader) -> Words:
 
 def _place_outcomes(words: Words, outcome: ColumnContents, reader: Reader) -> None:
     letters = letter_meanings(outcome)
+    known = {*OUTCOMES, *reader.outcome_words}
+    if any(map(is_larger_number, outcome.words)):
+        known -= {"0", "1"}
     for word in outcome.values:
-        if fold(word) in OUTCOMES or fold(word) in reader.outcome_words:
+        if fold(word) in known:
             continue
         meaning = letters.get(fold(word)) or usual_meaning(word)
         if meaning:
@@ -58,6 +62,9 @@ def _place_outcomes(words: Words, outcome: ColumnContents, reader: Reader) -> No
 def may_go_unanswered(roles: Roles, words: Words) -> bool:
     """Whether anything in the file suggests that the system does not answer every request."""
     if roles.has("score", "abstained") or words.unplaced:
+        return True
+    errors = roles.columns.get("error")
+    if "error" in roles.questions or (errors and errors.words.difference(NO_ERROR)):
         return True
     predictions = set(map(fold, roles.values_of("prediction")))
     meanings = {*predictions, *map(fold, roles.values_of("outcome")), *words.by_meaning}

@@ -9,8 +9,9 @@ from releaserecord.counting.engine import Engine
 from releaserecord.counting.files import refusal
 from releaserecord.counting.queue_log.two_columns import is_gap, with_times_joined
 from releaserecord.counting.readers.columns import lacks, load_roles
-from releaserecord.counting.readers.loaded import FoundRows, Loaded
+from releaserecord.counting.readers.loaded import FoundRows, Loaded, Wanted
 from releaserecord.counting.rows.interpret.words import TRUTH
+from releaserecord.counting.telling import TELLING_NAMES
 from releaserecord.problems import refuse_if_any
 
 _NEEDED_ROLES = ("arrived", "resolved")
@@ -76,7 +77,10 @@ def load_cells(engine: Engine, path: Path, log: Log) -> Cells:
     pairs = {role: names for role, names in log.columns if isinstance(names, list)}
     dates = {f"date_{role}": date for role, (date, _) in pairs.items()}
     columns = log.columns.but(**{role: time for role, (_, time) in pairs.items()})
-    loaded, is_kept = load_roles(engine, path, log, columns, list(LogColumns.model_fields), dates)
+    possible_ids = Wanted({}, noticed=() if log.columns.id or log.is_before_format_3 else (TELLING_NAMES["id"],))
+    loaded, is_kept = load_roles(
+        engine, path, log, columns, list(LogColumns.model_fields), dates, optional=possible_ids
+    )
     missing = [role for role in _NEEDED_ROLES if f"r_{role}" not in loaded.found]
     refuse_if_any(lacks(loaded, role, f"name it in `queue.log.columns.{role}`") for role in missing)
     loaded = with_times_joined(engine, loaded)

@@ -26,6 +26,20 @@ def repeated_ids(cells: Cells) -> Iterator[Problem]:
         yield from repeated(cells.engine, cells.loaded, cells.view, "tidy(r_id)", "r_id", "id")
 
 
+def ignored_ids(cells: Cells) -> Iterator[Problem]:
+    """With a row for each event of a ticket, the busiest tickets would count several times."""
+    for alias in cells.loaded.noticed:
+        named = f"(SELECT row, tidy({alias}) AS name FROM {cells.view} WHERE NOT {is_gap(alias)})"
+        is_repeated = f"name IN (SELECT name FROM {named} GROUP BY 1 HAVING count(*) > 1)"
+        if found := cells.loaded.find(cells.engine, named, is_repeated, "name"):
+            column = cells.loaded.column(alias)
+            message = f"the column `{column}` repeats {found.shown}, so a request may have several rows"
+            fix = f"export one row for each request, and write `id: {column}` in `queue.log.columns`; "
+            fix += "if each row is an escalation of its own, name the column of its id there, or write `id: none`"
+            yield cells.loaded.problem("ignored-column", message, found.rows, found.total, fix)
+            return
+
+
 def arrival_in_two_roles(cells: Cells, columns: LogColumns) -> Iterator[Problem]:
     """A wait that is measured from a column to itself is zero. A role that is not given takes a column by name."""
     arrived = cells.loaded.column("r_arrived")

@@ -72,9 +72,9 @@ class QueueLog:
         return logged_work(self.timeline, self.handling, self.plan.timezone)
 
     def require_own_arrival_column(self) -> None:
-        """For a new release. Raises Refusal if the log is unfinished, or its arrivals also say when a wait ended."""
+        """For a new release. Raises Refusal if the log is unfinished, or its columns were given misleading roles."""
         self._require_finished()
-        refuse_if_any(checks.arrival_in_two_roles(self.cells, self.log.columns))
+        refuse_if_any([*checks.arrival_in_two_roles(self.cells, self.log.columns), *checks.ignored_ids(self.cells)])
 
     def require_zone(self) -> None:
         """For a queue that names no zone. Raises Refusal if it has shifts, and its log shows that UTC is not theirs."""

@@ -1,6 +1,7 @@
 """Loads the columns that a bundle names, and applies its `where`."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -38,7 +39,7 @@ def load_roles(
     needed = named | dict(others) | filtered
     optional = optional or Wanted({})
     numeric_aliases = [f"r_{role}" for role in numeric] + list(optional.numeric)
-    wanted = Wanted(needed | implied | optional.columns, numeric_aliases, optional.needs_outcome)
+    wanted = replace(optional, columns=needed | implied | optional.columns, numeric=numeric_aliases)
     loaded = read_once(engine, path, table, wanted)
     if extend:
         loaded = extend(loaded, wanted)

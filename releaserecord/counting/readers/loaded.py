@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 SHOWN = 5
 """How many rows a message names."""
+NOTICED = "noticed"
+"""How the alias of a column that `Wanted.noticed` asks for starts."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,12 @@ class Wanted:
     """For `init`: also load up to so many of the file's other columns, under aliases that the reader makes up."""
     takes_any_run: bool = False
     """For `init`: where a bundle would have to pick a run, read one, and list the choices in `Loaded.choices`."""
+    noticed: tuple[str, ...] = ()
+    """Patterns of names. Each column that fits one is loaded too, but plays no part in finding the header."""
+
+    def notices(self, name: str) -> bool:
+        """Whether a column's name fits one of the patterns."""
+        return any(re.fullmatch(pattern, header_key(name)) for pattern in self.noticed)
 
 
 @dataclass(frozen=True)
@@ -110,6 +118,11 @@ class Loaded:
         """What the numbers from `lines` count: lines, rows or samples."""
         return self.reader.unit
 
+    @property
+    def noticed(self) -> list[str]:
+        """The aliases of the columns that were loaded because their names fit `Wanted.noticed`."""
+        return [alias for alias in self.found if alias.startswith(NOTICED)]
+
     def column(self, alias: str) -> str:
         """The file's own name for a column that was found."""
         return self.header[self.found[alias]]
@@ -151,4 +164,5 @@ def match(path: Path, header: Sequence[str], wanted: Wanted, line: int | None = 
         if key in keys:
             found[alias] = keys.index(key)
     others = [index for index, key in enumerate(keys) if key and index not in found.values()]
-    return found | {f"other{index}": index for index in others[: wanted.others]}
+    found |= {f"other{index}": index for index in others[: wanted.others]}
+    return found | {f"{NOTICED}{index}": index for index, name in enumerate(header) if wanted.notices(name)}

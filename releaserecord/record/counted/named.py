@@ -13,6 +13,8 @@ class Check(Positioned):
     """None beside typed counts."""
     at_least: float | None = None
     at_most: float | None = None
+    range: Interval | None = None
+    """The least and the greatest number that its column can hold."""
     expect: bool | None = None
     judge: str | None = None
     """The model whose opinion it is."""

@@ -17,14 +17,18 @@ def check_checks(checks: Mapping[str, Check], place: Place) -> Problems:
         if len(given) > 1:
             fix = "keep one; for a floor and a ceiling, make two checks"
             yield problem("conflicting-keys", (*place, "checks", name), f"has {quoted(given)}, but takes only one", fix)
+        elif check.range and not check.needs_number:
+            fix = "give it `at_least` or `at_most`, or remove the range"
+            yield problem("conflicting-keys", (*place, "checks", name), "has a `range`, but is a yes or a no", fix)
+    yield from check_ranges(checks, place, "checks")
 
 
-def check_ranges(measures: Mapping[str, Measure], place: Place) -> Problems:
+def check_ranges(entries: Mapping[str, Measure | Check], place: Place, key: str = "measures") -> Problems:
     """A range runs upwards."""
-    for name, measure in measures.items():
-        if measure.range and measure.range.low >= measure.range.high:
-            message = f"runs from {measure.range.low:g} to {measure.range.high:g}, but must rise"
-            yield problem("bad-value", (*place, "measures", name, "range"), message, "write it as `[least, greatest]`")
+    for name, entry in entries.items():
+        if entry.range and entry.range.low >= entry.range.high:
+            message = f"runs from {entry.range.low:g} to {entry.range.high:g}, but must rise"
+            yield problem("bad-value", (*place, key, name, "range"), message, "write it as `[least, greatest]`")
 
 
 def check_right_when(kind: Kind, right_when: list[str], checks: Collection[str], place: Place) -> Problems:

@@ -9,7 +9,7 @@ from typing import Any
 
 from releaserecord.bundle import limits
 from releaserecord.counting.files import refusal
-from releaserecord.counting.readers.loaded import Loaded, header_key
+from releaserecord.counting.readers.loaded import NOTICED, Loaded, header_key
 from releaserecord.counting.readers.reader import CellRow, Job, MappingRow
 from releaserecord.counting.readers.storing import spool
 
@@ -47,6 +47,7 @@ class FieldReader:
 
     def __init__(self, job: Job, loaded: Loaded) -> None:
         self._loaded = loaded
+        self._wanted = job.wanted
         self.aliases = list(job.wanted.columns)
         self._most_aliases = len(self.aliases) + job.wanted.others
         self._wanted_keys = [header_key(name) for name in job.wanted.columns.values()]
@@ -118,6 +119,9 @@ class FieldReader:
         is_new = header_key(name) not in self._wanted_keys
         if is_new and len(self.aliases) < self._most_aliases and _could_be_cell(value):
             self.aliases.append(f"other{len(self.aliases)}")
+            self._wanted_keys.append(header_key(name))
+        if self._wanted.notices(name) and value is not _AMBIGUOUS and len(self._loaded.header) < _MOST_NAMES:
+            self.aliases.append(f"{NOTICED}{len(self.aliases)}")
             self._wanted_keys.append(header_key(name))
         places = [place for place, key in enumerate(self._wanted_keys) if key == header_key(name)]
         if places or len(self._loaded.header) < _MOST_NAMES:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from releaserecord.counting.files import refusal
-from releaserecord.counting.readers.loaded import SHOWN, Loaded, match
+from releaserecord.counting.readers.loaded import NOTICED, SHOWN, Loaded, match
 from releaserecord.counting.readers.reader import CellRow, Job
 from releaserecord.counting.readers.storing import spool
 from releaserecord.counting.readers.tables.header import TOP_ROWS, Header, filled, find_header
@@ -29,7 +29,7 @@ def refuse_strays(job: Job, loaded: Loaded) -> None:
 
 
 def _named(loaded: Loaded) -> list[str]:
-    return [alias for alias in loaded.found if alias != _ROW_NAME]
+    return [alias for alias in loaded.found if alias not in (_ROW_NAME, *loaded.noticed)]
 
 
 def _refuse_repeated_header(job: Job, loaded: Loaded) -> None:
@@ -97,7 +97,7 @@ def columns_of(job: Job, header: Header, separator: str) -> Loaded:
     found = match(job.path, names, job.wanted, header.line)
     # The first column is always kept, as that is where a spreadsheet's total row gives itself away.
     leftmost = next(index for index, name in enumerate(names) if name)
-    if leftmost not in found.values():
+    if not any(index == leftmost and not alias.startswith(NOTICED) for alias, index in found.items()):
         found["leftmost"] = leftmost
     if header.first_column < leftmost and not job.table.is_before_format_3:
         found[_ROW_NAME] = header.first_column

@@ -1,11 +1,9 @@
-"""Words and column names whose meaning is plain. `init` proposes by them, and the rules hold a bundle to them."""
+"""Words whose meaning is plain. `init` proposes by them, and the rules hold a bundle to them."""
 
 import re
 
 from releaserecord.text import fold
 
-REPEAT_NUMBER = r"(trial|epoch|run|repeat|repetition|attempt|seed|turn)( (id|index|number))?"
-"""The names of a column that numbers a request's repeats, as `header_key` gives them."""
 FAILED = r"fail(ed|ure)?"
 """Usually said of a wrong answer, but also of a request that crashed."""
 

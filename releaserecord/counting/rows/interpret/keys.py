@@ -9,6 +9,7 @@ from releaserecord.counting.rows.interpret.checks import CheckColumn, passes_all
 from releaserecord.counting.rows.interpret.matching import SAME_WORD, matches
 from releaserecord.counting.rows.interpret.words import DIFFERENT, RIGHT_WHEN, SAME, Reach, Vocabulary
 from releaserecord.counting.rows.load.file import RowsFile
+from releaserecord.counting.telling import ERROR_ROLES, is_set
 
 _WORD_ROLES = ("label", "prediction", "outcome", "abstained", "eligible", "sampled", "review", "audit")
 _OPERATORS = {"at_least": ">=", "above": ">", "at_most": "<=", "below": "<"}
@@ -21,6 +22,7 @@ def keys_of(file: RowsFile, vocabulary: Vocabulary, checks: dict[str, CheckColum
     keys = {role: f"r_{role}" for role in _WORD_ROLES if file.has(role)}
     if not file.terms.classes:
         keys = _without_free_text(file, vocabulary, keys)
+    keys |= {role: f"{is_set('r_' + role)}::VARCHAR" for role in ERROR_ROLES if file.has(role)}
     deciding = [check for name, check in checks.items() if name in file.instructions.right_when]
     if deciding:
         keys[RIGHT_WHEN] = passes_all(deciding)
@@ -47,7 +49,8 @@ def _comparison(file: RowsFile, vocabulary: Vocabulary) -> str:
     """SQL for the outcome word that a free-text label and prediction give."""
     # Two cells that both say NA are more likely two gaps than a right answer.
     doubtful = vocabulary.unexplained_markers
-    is_right = SAME_WORD if file.instructions.is_format_1 else matches(file.engine, file.instructions.rows.match)
+    rows = file.instructions.rows
+    is_right = SAME_WORD if file.instructions.is_format_1 else matches(file.engine, rows.match, rows.is_before_format_3)
     return f"""CASE
         WHEN {among(file, "r_label", vocabulary.no_label)} THEN ''
         WHEN starts_with(r_label, '[') AND r_label != r_prediction

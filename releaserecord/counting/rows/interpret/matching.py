@@ -55,17 +55,29 @@ _MACROS = r"""
         WHEN NOT (has_marks(a) OR has_marks(b)) THEN false
         ELSE list_transform(
             [[without_marks(a), without_marks(b)]], lambda two: two[1] = two[2] OR same_number(two[1], two[2]))[1] END;
+
+    CREATE MACRO IF NOT EXISTS is_quoted(x) AS regexp_matches(x, '^[\s\pZ]*["''`“”„‘’«»「]');
+    CREATE MACRO IF NOT EXISTS unquoted(x) AS
+        regexp_replace(x, '(?s)^[\s\pZ]*["''`“”„‘’«»「]+(.*?)["''`“”‘’«»」]+[.。]?[\s\pZ]*$', '\1');
+    CREATE MACRO IF NOT EXISTS match_unquoted(a, b) AS CASE
+        WHEN match_loosely(a, b) THEN true
+        WHEN NOT (is_quoted(a) OR is_quoted(b)) THEN false
+        ELSE list_transform([[unquoted(a), unquoted(b)]], lambda bare: match_loosely(bare[1], bare[2]))[1] END;
 """
 
+TOO_MANY_TO_ALL_BE_WRONG = 10
+"""If so many answers all differ from their labels, the two columns may not be meant to be compared."""
 SAME_WORD = "(r_label = r_prediction OR fold(r_label) = fold(r_prediction))"
 """SQL that is true where a label and a prediction are two spellings of one word."""
 
 
-def matches(engine: Engine, match: str | None) -> str:
+def matches(engine: Engine, match: str | None, is_before_format_3: bool = False) -> str:
     """SQL that is true where `r_prediction` is right, under this choice of `rows.match`."""
     engine.connection.execute(_MACROS)
-    if match == "loose":
+    if match == "loose" and is_before_format_3:
         return "match_loosely(r_label, r_prediction)"
+    if match == "loose":
+        return "match_unquoted(r_label, r_prediction)"
     if match == "exact":
         return "match_exactly(r_label, r_prediction)"
     return f"CASE WHEN {SAME_WORD} THEN true ELSE same_value(r_label, r_prediction) END"

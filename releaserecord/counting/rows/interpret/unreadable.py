@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from releaserecord.counting.readers.loaded import SHOWN
 from releaserecord.counting.rows.interpret.checks import CheckColumn, Verdict
-from releaserecord.counting.rows.interpret.words import CONTRADICTION
+from releaserecord.counting.rows.interpret.words import CONTRADICTION, is_larger_number
 from releaserecord.counting.rows.load.file import NUMBER_ROLES, RowsFile
 from releaserecord.problems import Problem, quoted, suggest
 from releaserecord.record.base import LARGEST_COUNT
@@ -68,7 +68,8 @@ def _fault_in_column(file: RowsFile, role: str, words: list[str]) -> _Fault:
     if role in ("label", "prediction"):
         return _Fault("unknown-class", f"{held}, which is not in `classes`", _fix_for_class(file, role, words))
     if role in ("outcome", "review"):
-        fix = f"list it under `rows.values`; {otherwise}"
+        listed = "every value, 1 and 0 too," if any(is_larger_number(fold(word)) for word in words) else "it"
+        fix = f"list {listed} under `rows.values`; {otherwise}"
         return _Fault("unknown-word", f"{held}, which is no known outcome", fix)
     fix = f"use true/false, yes/no or 1/0; {otherwise}"
     return _Fault("unknown-word", f"{held}, which is neither true nor false", fix)

@@ -1,5 +1,6 @@
 """Reads a file's own words as outcomes. Each distinct combination of words is read once, however many rows have it."""
 
+import re
 from collections.abc import Mapping
 from enum import StrEnum
 
@@ -107,11 +108,13 @@ class Vocabulary:
             raise Unreadable("outcome")
         state = self._state(words, meaning)
         outcome = Outcome("eligible", state, label=self._label(words), sampled=_is_marked(words, "sampled"))
-        if state != "answered":
-            return outcome._replace(review=self._review(words))
         if RIGHT_WHEN in words:
             meaning = OUTCOMES[words[RIGHT_WHEN]]
-        outcome = self._with_answer(outcome, words, _IS_RIGHT.get(meaning))
+        if state == "answered":
+            outcome = self._with_answer(outcome, words, _IS_RIGHT.get(meaning))
+        outcome = _after_errors(outcome, words)
+        if outcome.state != "answered":
+            return outcome._replace(review=self._review(words))
         if not _meets_threshold(words):
             return outcome._replace(state="withheld", review=self._review(words))
         return outcome._replace(audit=self._audit(words))
@@ -180,6 +183,22 @@ class Vocabulary:
         if meaning in _IS_RIGHT:
             return meaning
         return "unresolved"
+
+
+def is_larger_number(word: str) -> bool:
+    """Whether a folded word is a number over 1, beside which 1 and 0 are not plainly right and wrong."""
+    return re.fullmatch("[0-9]+([.,][0-9]+)?", word) is not None and float(word.replace(",", ".")) > 1
+
+
+def _after_errors(outcome: Outcome, words: Words) -> Outcome:
+    """A wrong answer stays wrong, or a message such as `AssertionError` would take it out of the risk."""
+    if outcome.right is False:
+        return outcome
+    if _is_marked(words, "error"):
+        return outcome._replace(state="errored", right=None, prediction=None)
+    if _is_marked(words, "grading_error") and outcome.right:
+        return outcome._replace(right=None, label=None)
+    return outcome
 
 
 def _truth_values_as(meanings: dict[str, str]) -> dict[str, str]:

@@ -1,21 +1,25 @@
 """Loads the columns of a file of rows that an evaluation needs."""
 
+import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from releaserecord.bundle.keys.rows import Columns, Rows
+from releaserecord.bundle.keys.rows import NO_COLUMN, Columns, Rows
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.readers.columns import lacks, load_roles
 from releaserecord.counting.readers.loaded import Loaded, Wanted
 from releaserecord.counting.rows.interpret.words import Vocabulary
 from releaserecord.counting.rows.load.instructions import Instructions
 from releaserecord.counting.rows.load.joining import JoinedFile, Joiner
+from releaserecord.counting.telling import ERROR_ROLES, REQUEST, TELLING_NAMES, calls_for
 from releaserecord.problems import Problem, refuse_if_any
 from releaserecord.record.counted.terms import Terms
 from releaserecord.record.kinds import Kind, kind_of
+from releaserecord.text import fold
 
 NUMBER_ROLES = ("score", "positive_score", "count", "rank")
+_NEGATIVE_NUMBER = r"-(?=.*[1-9])[0-9]+(\.[0-9]+)?"
 _INSTEAD_OF = {
     "outcome": ", or name `label` and `prediction`",
     "prediction": "; with two classes and only a score, use `positive_score` and `cutoff`",
@@ -99,14 +103,15 @@ def load_rows(engine: Engine, path: Path, instructions: Instructions) -> RowsFil
     roles = _roles_used(instructions)
     sliced = _spelling_columns(instructions)
     joiner = Joiner(engine, instructions)
-    named = _named_columns(instructions)
+    named = replace(_named_columns(instructions), noticed=_telling_names(instructions))
     loaded, kept = load_roles(engine, path, mapping, mapping.columns, roles, sliced, NUMBER_ROLES, joiner.extend, named)
     kind = kind_of(instructions.terms)
     if instructions.right_when and kind.takes_right_when:
         loaded.found.pop("r_label", None)
     elif not kind.has_classes and _asks_to_compare(mapping.columns, loaded):
         loaded.found.pop("r_outcome", None)
-    file = RowsFile(engine, loaded, _weighted_rows(engine, loaded, kept), instructions, joined=joiner.files)
+    rows = _without_negative_markers(engine, _weighted_rows(engine, loaded, kept), loaded, mapping, named)
+    file = RowsFile(engine, loaded, rows, instructions, joined=joiner.files)
     refuse_if_any([*_missing_roles(file), *_missing_named_columns(file, named)])
     return file
 
@@ -122,8 +127,12 @@ def _spelling_columns(instructions: Instructions) -> dict[str, str]:
 
 
 def _named_columns(instructions: Instructions) -> Wanted:
-    """The columns of the checks and the measures."""
+    """The columns that a baseline may lack: those of errors, checks and measures."""
     columns = {}
+    for role in _error_roles(instructions):
+        column = getattr(instructions.rows.columns, role)
+        if column and fold(column) != NO_COLUMN:
+            columns[f"r_{role}"] = column
     numeric = []
     for name, alias in instructions.check_aliases.items():
         columns[alias] = instructions.checks[name].column or name
@@ -133,6 +142,36 @@ def _named_columns(instructions: Instructions) -> Wanted:
         columns[alias] = instructions.measures[name].column or name
         numeric.append(alias)
     return Wanted(columns, numeric, needs_outcome=not instructions.right_when)
+
+
+def _error_roles(instructions: Instructions) -> tuple[str, ...]:
+    """No record before format 3 was counted with them."""
+    if instructions.rows.is_before_format_3 or kind_of(instructions.terms).roles is not None:
+        return ()
+    return ERROR_ROLES
+
+
+def _telling_names(instructions: Instructions) -> tuple[str, ...]:
+    """The names that the rules for a new release look out for."""
+    if instructions.is_recount:
+        return ()
+    roles = (*_error_roles(instructions), "group")
+    columns = instructions.rows.columns
+    names = [TELLING_NAMES[role] for role in roles if fold(getattr(columns, role) or "") != NO_COLUMN]
+    if calls_for("group", columns.group or ""):
+        names.append(REQUEST)
+    return tuple(names)
+
+
+def _without_negative_markers(engine: Engine, rows: str, loaded: Loaded, mapping: Rows, named: Wanted) -> str:
+    """The rows, with a gap where a check or a measure has a number such as -1 that `values.unlabelled` lists."""
+    markers = [float(word) for word in mapping.values.unlabelled if re.fullmatch(_NEGATIVE_NUMBER, word)]
+    numbers = [f"{alias}_number" for alias in named.numeric if alias in loaded.found]
+    if mapping.is_before_format_3 or not markers or not numbers:
+        return rows
+    listed = ", ".join(f"'{marker!r}'::DOUBLE" for marker in markers)
+    gaps = ", ".join(f"CASE WHEN {number} NOT IN ({listed}) THEN {number} END AS {number}" for number in numbers)
+    return engine.view(f"SELECT * REPLACE ({gaps}) FROM {rows}")
 
 
 def _missing_named_columns(file: RowsFile, named: Wanted) -> Iterator[Problem]:
@@ -164,7 +203,7 @@ def _roles_used(instructions: Instructions) -> list[str]:
     kind = kind_of(terms)
     if kind.roles is not None:
         return list(kind.roles)
-    unused = {"rank"}
+    unused = {"rank", *ERROR_ROLES}
     if terms.cutoff is None:
         unused.add("positive_score")
     if not kind.takes_audit or instructions.is_format_1:

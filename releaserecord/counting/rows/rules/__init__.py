@@ -21,6 +21,7 @@ from releaserecord.counting.rows.rules import (
     measures,
     ranking,
     subtotals,
+    telling,
     values,
 )
 from releaserecord.counting.rows.rules.dimensions import Dimension
@@ -33,8 +34,10 @@ FOR_FILES: list[Rule[RowsFile]] = [
     ids.run_is_finished,
     columns.each_role_has_its_own_column,
     columns.right_when_has_its_own_columns,
+    columns.no_check_reads_the_outcome,
     columns.where_ignores_the_result,
-    columns.count_is_meant,
+    telling.count_is_meant,
+    telling.repeats_have_a_group,
     columns.count_is_no_filter,
     columns.repeats_stay_together,
     columns.group_is_no_repeat_number,
@@ -47,11 +50,15 @@ FOR_REQUESTS: list[Rule[Requests]] = [
     values.no_word_is_made_better,
     values.something_still_means_wrong,
     values.no_class_is_a_gap,
+    values.every_rating_is_listed,
+    telling.errors_are_not_counted_as_right,
+    telling.right_when_overrules_no_outcome,
     matching.markers_are_explained,
     matching.match_is_chosen_where_it_matters,
     subtotals.no_row_adds_up_others,
     measures.values_are_numbers,
     measures.values_are_in_range,
+    measures.checked_numbers_are_in_range,
     measures.a_query_has_one_value,
 ]
 

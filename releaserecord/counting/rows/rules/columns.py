@@ -6,8 +6,8 @@ from itertools import combinations, product
 
 from releaserecord.bundle.keys.rows import Columns
 from releaserecord.counting.readers.loaded import header_key
-from releaserecord.counting.rows.interpret.everyday import REPEAT_NUMBER
 from releaserecord.counting.rows.load.file import RowsFile, load_ids
+from releaserecord.counting.telling import ERROR_ROLES, REPEAT_NUMBER, REQUEST
 from releaserecord.problems import Problem
 
 _MANY_ROWS = 10
@@ -17,7 +17,7 @@ _CHOOSING_ROLES = ("eligible", "sampled")
 _SEPARATE_ROLES = ("label", "prediction", "outcome", "audit", *_CHOOSING_ROLES)
 """No two of these may share a column."""
 _SIGNALS = ("score", "positive_score", "abstained")
-_WEIGHING_ROLES = (*_SIGNALS, "count")
+_WEIGHING_ROLES = (*_SIGNALS, *ERROR_ROLES, "count")
 """These decide how much an answer counts, so none may be the column of its label, its outcome or its audit."""
 _RESULT_ROLES = ("outcome", "prediction", "review", "audit", *_SIGNALS)
 """`where` may not look at the column of any of these."""
@@ -44,6 +44,18 @@ def right_when_has_its_own_columns(file: RowsFile) -> Iterator[Problem]:
             yield _decides_result(file, message, f"remove `{name}` from `right_when`, or give `{role}` another column")
 
 
+def no_check_reads_the_outcome(file: RowsFile) -> Iterator[Problem]:
+    """Its gate would pass on a judge's word, whatever the audit found. A check in `right_when` replaces the outcome."""
+    if not file.has("outcome"):
+        return
+    column = file.loaded.column("r_outcome")
+    for name, alias in file.instructions.check_aliases.items():
+        reads_it = alias in file.loaded.found and file.loaded.column(alias) == column
+        if reads_it and name not in file.instructions.right_when:
+            message = f"the check `{name}` reads `{column}`, which is the `outcome` column"
+            yield _decides_result(file, message, "remove the check, and gate on `accuracy` or `selective_risk` instead")
+
+
 def where_ignores_the_result(file: RowsFile) -> Iterator[Problem]:
     """A filter on what the system did can keep only what it did well."""
     results = {column: role for role, column in _columns_by_role(file).items() if role in _RESULT_ROLES}
@@ -60,15 +72,6 @@ def where_ignores_the_result(file: RowsFile) -> Iterator[Problem]:
         else:
             continue
         fix = "filter only on what was known before the system answered, such as a run or a language"
-        yield _decides_result(file, message, fix)
-
-
-def count_is_meant(file: RowsFile) -> Iterator[Problem]:
-    """A row with an id is usually one request, and its `count` one of tokens or tries."""
-    if file.has("count") and file.has("id") and not file.instructions.rows.columns.count:
-        column = file.loaded.column("r_count")
-        message = f"each row has an id, yet the column `{column}` would make it stand for many requests"
-        fix = f"in `rows.columns`, write `count: none` if a row is one request, or `count: {column}` if it is that many"
         yield _decides_result(file, message, fix)
 
 
@@ -104,16 +107,30 @@ def repeats_stay_together(file: RowsFile) -> Iterator[Problem]:
 
 def group_is_no_repeat_number(file: RowsFile) -> Iterator[Problem]:
     """Grouped by epoch, the repeats of one request would count as separate evidence."""
-    if file.loaded.reader.is_harness or not (file.has("group") and file.has("id")):
+    loaded = file.loaded
+    if loaded.reader.is_harness or not file.has("group"):
         return
-    group, request = file.loaded.column("r_group"), file.loaded.column("r_id")
+    group = loaded.column("r_group")
+    request = loaded.column("r_id") if file.has("id") else ""
     if not re.fullmatch(REPEAT_NUMBER, header_key(group)) or re.fullmatch(_PLACE_IN_GROUP, header_key(request)):
         return
-    recurs = f"SELECT count(DISTINCT tidy(r_group)) > 1 AS recurs FROM {file.kept_rows} GROUP BY tidy(r_id)"
-    if file.engine.value(f"SELECT 2 * count(*) FILTER (recurs) > count(*) FROM ({recurs})"):
+    if request and _recurs_in_groups(file, "r_id"):
         message = f"`group` and `id` are swapped: `{group}` numbers the repeats, and the same ids recur in its groups"
         fix = f"in `rows.columns`, write `group: {request}` and `id: {group}`; different requests need different ids"
         yield _decides_result(file, message, fix)
+        return
+    for alias in loaded.noticed:
+        shared = loaded.column(alias)
+        if re.fullmatch(REQUEST, header_key(shared)) and _recurs_in_groups(file, alias):
+            message = f"`{group}` numbers the repeats, and each `{shared}` recurs in its groups"
+            yield _decides_result(file, message, f"in `rows.columns`, write `group: {shared}`")
+            return
+
+
+def _recurs_in_groups(file: RowsFile, alias: str) -> bool:
+    """Whether most of a column's values are in several groups."""
+    recurs = f"SELECT count(DISTINCT tidy(r_group)) > 1 AS recurs FROM {file.kept_rows} GROUP BY tidy({alias})"
+    return bool(file.engine.value(f"SELECT 2 * count(*) FILTER (recurs) > count(*) FROM ({recurs})"))
 
 
 def _columns_by_role(file: RowsFile) -> dict[str, str]:

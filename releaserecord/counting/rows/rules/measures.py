@@ -1,4 +1,4 @@
-"""Rules for the columns of measures. They look only at the rows that a measure is over."""
+"""Rules for the numbers of measures and checks. They look only at the rows that each is over."""
 
 from collections.abc import Iterator
 
@@ -8,8 +8,6 @@ from releaserecord.counting.rows.interpret.requests import Requests
 from releaserecord.problems import Problem
 from releaserecord.record.base import LARGEST_COUNT
 from releaserecord.record.figures.interval import Interval
-
-_STORABLE = Interval(-LARGEST_COUNT, LARGEST_COUNT)
 
 
 def values_are_numbers(requests: Requests) -> Iterator[Problem]:
@@ -26,11 +24,39 @@ def values_are_numbers(requests: Requests) -> Iterator[Problem]:
 def values_are_in_range(requests: Requests) -> Iterator[Problem]:
     """The bound on a mean holds only if no value can be outside the range."""
     for column in measure_columns(requests):
-        low, high = column.measure.range or _STORABLE
-        is_outside = f"{column.number} NOT BETWEEN '{low!r}'::DOUBLE AND '{high!r}'::DOUBLE"
-        if found := _find(column, is_outside, f"whole({column.number}::VARCHAR)"):
-            fix = f"correct the value, or make `measures.{column.name}.range` hold every value that can occur"
-            yield _problem(column, found, f"outside the range from {low:g} to {high:g}", fix)
+        yield from _outside_range(requests, "measure", column.name, column.alias, column.measure.range, column.applies)
+
+
+def checked_numbers_are_in_range(requests: Requests) -> Iterator[Problem]:
+    """A marker such as -1 would pass `at_most: 0`. An answer that is withheld is still right or wrong on the curve."""
+    for name, column in requests.checks.items():
+        if column.check.needs_number:
+            answers = requests.having(lambda outcome: outcome.scope == "eligible" and outcome.has_answer)
+            yield from _outside_range(requests, "check", name, column.alias, column.check.range, f"{answers} AND n > 0")
+
+
+def _outside_range(
+    requests: Requests, what: str, name: str, alias: str, possible: Interval | None, applies: str
+) -> Iterator[Problem]:
+    """With no range, a negative number is outside it, as it more often marks a gap than is a value."""
+    low, high = possible or (0, LARGEST_COUNT)
+    number = f"{alias}_number"
+    is_outside = f"isfinite({number}) AND {number} NOT BETWEEN '{low!r}'::DOUBLE AND '{high!r}'::DOUBLE"
+    engine, loaded = requests.engine, requests.loaded
+    # Finding each row's outcome is slower, so a clean column is cleared without it.
+    if not engine.all(f"SELECT 1 FROM {loaded.view} WHERE {is_outside} LIMIT 1"):
+        return
+    found = loaded.find(engine, requests.rows, f"{applies} AND {is_outside}", f"whole({number}::VARCHAR)")
+    if found is None:
+        return
+    key = f"`{what}s.{name}.range`"
+    fault = f"outside the range from {low:g} to {high:g}"
+    fix = f"correct the value, or make {key} hold every value that can occur"
+    if possible is None:
+        fault += ", which holds until a `range` is given"
+        fix = f"if such values can occur, give {key} as `[least, greatest]`"
+    fix += "; if a negative number marks a gap, list it, as in `rows.values: {unlabelled: [-1]}`"
+    yield _in_its_file(requests, alias, f"the {what} `{name}` holds {found.shown}, {fault}", found, fix)
 
 
 def a_query_has_one_value(requests: Requests) -> Iterator[Problem]:
@@ -52,10 +78,14 @@ def _find(column: MeasureColumn, condition: str, shown: str) -> FoundRows | None
 
 
 def _problem(column: MeasureColumn, found: FoundRows, fault: str, fix: str) -> Problem:
-    """A cell is shown in the file that holds it."""
-    requests = column.requests
-    message = f"the column `{column.measure.column}` of the measure `{column.name}` holds {found.shown}, {fault}"
-    if joined := requests.joined_file_with(column.alias):
+    message = f"the measure `{column.name}` holds {found.shown}, {fault}"
+    return _in_its_file(column.requests, column.alias, message, found, fix)
+
+
+def _in_its_file(requests: Requests, alias: str, message: str, found: FoundRows, fix: str) -> Problem:
+    """A cell is shown in the file that holds it, and `message` follows the name of its column."""
+    message = f"the column `{requests.loaded.column(alias)}` of {message}"
+    if joined := requests.joined_file_with(alias):
         sql = f"SELECT DISTINCT {joined.row_column} FROM {requests.rows} WHERE list_contains(?, row)"
         rows = [row for (row,) in requests.engine.all(sql, found.rows)]
         return joined.loaded.problem("bad-number", message, rows, found.total, fix)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from releaserecord.counting.rows.interpret.everyday import FAILED, usual_meaning
 from releaserecord.counting.rows.interpret.requests import Requests
-from releaserecord.counting.rows.interpret.words import NO_ANSWER
+from releaserecord.counting.rows.interpret.words import NO_ANSWER, is_larger_number
 from releaserecord.problems import Problem, quoted
 
 _MAY_MEAN = {
@@ -60,6 +60,37 @@ def no_class_is_a_gap(requests: Requests) -> Iterator[Problem]:
             message = f"`values.{meaning}` lists {quoted([word])}, which is one of `classes`"
             fix = "remove it from one of the two; a class that people then handle belongs in `sent_to_people`"
             yield _decides_result(requests, message, fix)
+
+
+def every_rating_is_listed(requests: Requests) -> Iterator[Problem]:
+    """1 and 0 mean right and wrong only where there is no larger number. Among ratings, 1 may be the worst."""
+    listed = requests.vocabulary.listed
+    larger = {word for word in listed if is_larger_number(word)}
+    if not larger:
+        return  # a larger number that is not listed is refused as an unknown word
+    is_a_scale = any(listed[word] in ("right", "wrong") for word in larger)
+    for role in filter(requests.has, ("outcome", "review", "audit")):
+        held = _words_in(requests, f"r_{role}")
+        unlisted = sorted(held & {"0", "1"} - listed.keys())
+        if unlisted and (held & larger or (is_a_scale and role == "outcome")):
+            column = requests.loaded.column(f"r_{role}")
+            message = (
+                f"the {role} column `{column}` holds {quoted(unlisted)}, which may be a rating as larger numbers are"
+            )
+            fix = "with ratings, list every value under `rows.values`, as in `{right: [4, 5], wrong: [1, 2, 3]}`"
+            yield Problem("unknown-word", message, fix=fix, file=str(requests.loaded.path))
+    for name, check in requests.checks.items():
+        held = set() if check.check.needs_number else _words_in(requests, check.alias)
+        if held & larger and held & {"0", "1"}:
+            message = f"the check `{name}` would read 1 and 0 as yes and no, in a column that has larger numbers"
+            fix = "give the check its pass mark, as `at_least` or `at_most`"
+            yield Problem("unknown-word", message, fix=fix, file=str(requests.loaded.path))
+
+
+def _words_in(requests: Requests, alias: str) -> set[str]:
+    """The folded words of a column, in the rows that `where` keeps."""
+    cells = f"SELECT DISTINCT {alias} AS cell FROM {requests.kept_rows} WHERE n > 0"
+    return {word for (word,) in requests.engine.all(f"SELECT fold(cell) FROM ({cells})")}
 
 
 def _has_another_way_to_be_wrong(requests: Requests) -> bool:

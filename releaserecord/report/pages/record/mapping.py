@@ -15,6 +15,8 @@ _ROLES = {
     "label": "The true answer",
     "prediction": "The system's answer",
     "outcome": "Right or wrong",
+    "error": "The system's errors",
+    "grading_error": "The grader's errors",
     "score": "The score for the threshold",
     "abstained": "Whether it abstained",
     "eligible": "Whether a request counts",

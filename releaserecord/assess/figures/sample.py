@@ -83,11 +83,6 @@ def lacks_errors(tally: Tally) -> bool:
     return False
 
 
-def answers_in(tally: Tally) -> int:
-    """Labelled or not."""
-    return tally.counts.coverage.answered
-
-
 def _draws_in(tally: Tally) -> dict[Pool, Draw]:
     """A labelled sample is one draw. An audit of answers is one within each of the judge's verdicts."""
     labelled = tally.by_people or tally

@@ -70,6 +70,10 @@ class SystemResults:
         """By the identity of a block, which is kept so that no other can come to have it."""
         return {}
 
+    def sets_sample_aside_within(self, tally: Tally) -> bool:
+        """Whether a slice's labelled sample was tested by itself, and does not look random."""
+        return tally.sample is not None and tally.counts.spread is not None and self.draw_stands_for(tally) == "nothing"
+
     def has_usable_audit(self, tally: Tally) -> bool:
         """Whether people gave their verdict on some of the test's answers, and those here look like a random draw."""
         if self.results.counts.audit is None or not judge.Verdicts.of(self.whole).checked:

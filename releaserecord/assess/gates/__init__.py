@@ -83,6 +83,8 @@ def _judge(gate: Gate, scope: Scope, system: SystemResults) -> Judgement:
         return failure
     if case.sampled and scope.tally.by_people is None and _weigh(every_row).status == "fail":
         return judgement.but(status="fail", reason=Reason.KNOWN_ERRORS)
+    if judgement.labels_missing and gate.metric and system.sets_sample_aside_within(scope.tally):
+        return judgement.lowered("unproven", Reason.AUDIT_UNEVEN)
     return with_true_advice(case, judgement)
 
 

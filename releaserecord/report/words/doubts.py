@@ -85,9 +85,9 @@ def unused_sample_text(evaluation: Evaluation) -> str | None:
     if drawn is None or system.sample_stands_for != "nothing":
         return None
     if sample.lacks_errors(system.whole):
-        inside = _Counts(drawn.wrong, sample.answers_in(drawn))
-        outside = _Counts(system.whole.wrong - inside.k, sample.answers_in(system.whole) - inside.n)
+        inside = _Counts(drawn.wrong, drawn.counts.coverage.answered)
+        outside = _Counts(system.whole.wrong - inside.k, system.whole.counts.coverage.answered - inside.n)
         cause = f"has too few errors to be random ({inside} answers, against at least {outside} others)"
     else:
         cause = "is too uneven across predictions, kinds of request or scores to be random"
-    return f"The declared sample {cause}, so it is not used; draw a new one at random."
+    return f"The declared sample {cause}, so it does not stand for the whole test; draw a new one at random."

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from releaserecord.counting.rows.interpret.checks import CheckColumn, passes_all
 from releaserecord.counting.rows.interpret.matching import SAME_WORD, matches
-from releaserecord.counting.rows.interpret.words import DIFFERENT, RIGHT_WHEN, SAME, Reach, Vocabulary
+from releaserecord.counting.rows.interpret.words import DIFFERENT, RIGHT_WHEN, SAME, UNJUDGED, Reach, Vocabulary
 from releaserecord.counting.rows.load.file import RowsFile
 from releaserecord.counting.telling import ERROR_ROLES, is_set
 
@@ -26,12 +26,22 @@ def keys_of(file: RowsFile, vocabulary: Vocabulary, checks: dict[str, CheckColum
     deciding = [check for name, check in checks.items() if name in file.instructions.right_when]
     if deciding:
         keys[RIGHT_WHEN] = passes_all(deciding)
+    if unjudged := _beyond_audit(file, deciding):
+        keys[UNJUDGED] = passes_all(unjudged)
     policy = file.terms.policy
     if policy.threshold is not None:
         keys["score"] = _reach("score", _OPERATORS[policy.accept], policy.threshold)
     if file.terms.cutoff:
         keys["positive_score"] = _reach("positive_score", ">=", file.terms.cutoff.at_least)
     return keys
+
+
+def _beyond_audit(file: RowsFile, deciding: list[CheckColumn]) -> list[CheckColumn]:
+    """The checks that no model judged, where an audit could otherwise overrule them."""
+    if not file.has("audit") or file.instructions.rows.is_before_format_3:
+        return []
+    run = file.loaded.run
+    return [one for one in deciding if not one.check.judge and not run.judge_of(one.check.column or one.name)]
 
 
 def _without_free_text(file: RowsFile, vocabulary: Vocabulary, keys: dict[str, str]) -> dict[str, str]:

@@ -67,6 +67,8 @@ def _fault_in_column(file: RowsFile, role: str, words: list[str]) -> _Fault:
         return _Fault("bad-number", f"{held}, where an answer needs a finite number")
     if role in ("label", "prediction"):
         return _Fault("unknown-class", f"{held}, which is not in `classes`", _fix_for_class(file, role, words))
+    if role == "audit" and file.kind.has_classes:
+        return _Fault("unknown-class", f"{held}, which is not in `classes`", f"give people's class; {otherwise}")
     if role in ("outcome", "review"):
         listed = "every value, 1 and 0 too," if any(is_larger_number(fold(word)) for word in words) else "it"
         fix = f"list {listed} under `rows.values`; {otherwise}"

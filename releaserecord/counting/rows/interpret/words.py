@@ -26,6 +26,8 @@ CONTRADICTION = "contradiction"
 """Stands in for a role when each cell can be read, but the outcome contradicts the label and the prediction."""
 RIGHT_WHEN = "right_when"
 """Stands in for a role whose word the checks give. The outcome column then says only whether there is an answer."""
+UNJUDGED = "unjudged"
+"""The same, for those of the checks that no model judged, which no audit can overrule."""
 
 MARKERS = ("na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "(null)", "none", "nil", "undefined", "\\n", "-")
 """What programs and people write in a cell that has no value."""
@@ -108,6 +110,7 @@ class Vocabulary:
             raise Unreadable("outcome")
         state = self._state(words, meaning)
         outcome = Outcome("eligible", state, label=self._label(words), sampled=_is_marked(words, "sampled"))
+        outcome = outcome._replace(audit_label=self._label(words, "audit"))
         if RIGHT_WHEN in words:
             meaning = OUTCOMES[words[RIGHT_WHEN]]
         if state == "answered":
@@ -116,8 +119,10 @@ class Vocabulary:
         if outcome.state != "answered":
             return outcome._replace(review=self._review(words))
         if not _meets_threshold(words):
-            return outcome._replace(state="withheld", review=self._review(words))
-        return outcome._replace(audit=self._audit(words))
+            outcome = outcome._replace(state="withheld", review=self._review(words))
+        if self.classes:
+            return outcome
+        return outcome._replace(audit=self._audit(words, outcome), fails_a_check=words.get(UNJUDGED) == DIFFERENT)
 
     def _state(self, words: Words, meaning: str) -> State:
         """Whether there is an answer, before any threshold. Any one column can say that there is none."""
@@ -132,10 +137,10 @@ class Vocabulary:
             return "escalated"
         return "answered"
 
-    def _label(self, words: Words) -> str | None:
-        if not self.classes or words["label"] in self.no_label:
+    def _label(self, words: Words, role: str = "label") -> str | None:
+        if not self.classes or words.get(role, "") in self.no_label:
             return None
-        return self._class_in(words, "label")
+        return self._class_in(words, role)
 
     def _with_answer(self, outcome: Outcome, words: Words, stated_right: bool | None) -> Outcome:
         """Adds `right` and `prediction`. `stated_right` is what the outcome column says, if anything."""
@@ -164,11 +169,12 @@ class Vocabulary:
             raise Unreadable(role)
         return self.classes[words[role]]
 
-    def _audit(self, words: Words) -> bool | None:
+    def _audit(self, words: Words, outcome: Outcome) -> bool | None:
+        """A withheld answer is in no audit, so its cell may hold anything. Only choosing a threshold needs it."""
         if not words.get("audit"):
             return None
-        meaning = self.outcomes.get(words["audit"])
-        if meaning is None or meaning in NO_ANSWER:
+        meaning = self.outcomes.get(words["audit"], "")
+        if meaning in ("", *NO_ANSWER) and outcome.state == "answered":
             raise Unreadable("audit")
         return _IS_RIGHT.get(meaning)
 

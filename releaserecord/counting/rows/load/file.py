@@ -113,6 +113,8 @@ def load_rows(engine: Engine, path: Path, instructions: Instructions) -> RowsFil
     rows = _without_negative_markers(engine, _weighted_rows(engine, loaded, kept), loaded, mapping, named)
     file = RowsFile(engine, loaded, rows, instructions, joined=joiner.files)
     refuse_if_any([*_missing_roles(file), *_missing_named_columns(file, named)])
+    if instructions.is_baseline and loaded.found.pop("r_audit", None) is not None:
+        loaded.found.pop("r_sampled", None)  # it marks the draw of that system's own audit, which is not used
     return file
 
 
@@ -206,7 +208,8 @@ def _roles_used(instructions: Instructions) -> list[str]:
     unused = {"rank", *ERROR_ROLES}
     if terms.cutoff is None:
         unused.add("positive_score")
-    if not kind.takes_audit or instructions.is_format_1:
+    is_too_old = instructions.rows.is_before_format_3 if kind.has_classes else instructions.is_format_1
+    if not kind.takes_audit or is_too_old:
         unused.add("audit")
     return [role for role in Columns.model_fields if role not in unused]
 

@@ -1,13 +1,16 @@
-"""The least that an organisation requires a system's records to gate on, and whether a counted bundle does."""
+"""The least that an organisation requires of a system's records, and whether a counted bundle has it."""
 
 from collections.abc import Iterator
 from enum import StrEnum
 from typing import Annotated, Literal
 
+from pydantic import BeforeValidator, JsonValue, PlainSerializer
+
 from releaserecord.record.base import WITHOUT_DEFAULTS, Stored
 from releaserecord.record.counted.bundle import Counted
 from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.gate import Gate
+from releaserecord.record.standard_parts import Keys, Parts, mismatches, part_at
 from releaserecord.text import fold
 
 
@@ -18,7 +21,29 @@ class Standard(Gate):
     """Set when it is for a regression suite."""
 
 
-SystemStandards = dict[str, list[Annotated[Standard, WITHOUT_DEFAULTS]]]
+class Required(Stored):
+    """What one evaluation must have."""
+
+    gates: list[Standard]
+    parts: Parts = {}
+
+    def as_typed(self) -> JsonValue:
+        """As a trust file and a record have it: a list of gates, or else a mapping with `gates`."""
+        gates: JsonValue = [standard.to_json() for standard in self.gates]
+        if not self.parts:
+            return gates
+        return {"gates": gates, **self.parts}
+
+
+def _from_typed(value: object) -> object:
+    if isinstance(value, list):
+        return {"gates": value}
+    if isinstance(value, dict):
+        return {"gates": value.get("gates"), "parts": {key: part for key, part in value.items() if key != "gates"}}
+    return value
+
+
+SystemStandards = dict[str, Annotated[Required, BeforeValidator(_from_typed), PlainSerializer(Required.as_typed)]]
 """Evaluation → its standards."""
 Standards = dict[str, SystemStandards]
 """System → evaluation → its standards."""
@@ -32,6 +57,11 @@ class Lack(StrEnum):
     OTHER_SPLIT = "other-split"
     NO_GATE = "no-gate"
     LOOSER_LIMIT = "looser-limit"
+    OTHER_VALUE = "other-value"
+    WITHHELD_VALUE = "withheld-value"
+    """The record does not show the value, so it cannot be compared."""
+    OWN_SCOPE = "own-scope"
+    """`out_of_scope` excuses rows that the standard does not."""
 
 
 class Shortfall(Stored):
@@ -41,9 +71,13 @@ class Shortfall(Stored):
     system: str
     evaluation: str | None = None
     standard: Annotated[Standard, WITHOUT_DEFAULTS] | None = None
-    """With one class at most. None, like `evaluation`, for a system that is not listed."""
+    """With one class at most. None where the lack is not of a gate."""
     looser_gate: int | None = None
     """The index, among the evaluation's gates, of one that lacks only the limit."""
+    keys: Keys = ()
+    """Where in the evaluation a part is not as the standard has it."""
+    wanted: JsonValue = None
+    """The standard's value there."""
 
 
 def shortfalls(counted: Counted, standards: Standards | None) -> list[Shortfall]:
@@ -51,24 +85,36 @@ def shortfalls(counted: Counted, standards: Standards | None) -> list[Shortfall]
     if standards is None:
         return []
     system = counted.release.system
-    required = standards_for(system, standards)
-    if not required:
+    listed = list(listed_for(system, standards))
+    if not listed:
         return [Shortfall(lack=Lack.UNLISTED_SYSTEM, system=system)]
-    found: list[Shortfall] = []
-    for name, listed in required.items():
-        for standard in listed:
-            found += _shortfalls_of(standard, name, counted)
-    return found
+    return [found for name, required in listed for found in _shortfalls_of(required, name, counted)]
+
+
+def listed_for(system: str, standards: Standards | None) -> Iterator[tuple[str, Required]]:
+    """Each evaluation's name and standard. Where a system is listed in several letter cases, all of them apply."""
+    for listed_system, evaluations in (standards or {}).items():
+        if fold(listed_system) == fold(system):
+            yield from evaluations.items()
 
 
 def standards_for(system: str, standards: Standards | None) -> SystemStandards:
-    """The standards of one system. Where its name is listed in several letter cases, all of them apply."""
-    required: SystemStandards = {}
-    for listed_system, evaluations in (standards or {}).items():
-        if fold(listed_system) == fold(system):
-            for name, listed in evaluations.items():
-                required.setdefault(name, []).extend(listed)
-    return required
+    """The same, as a record keeps them."""
+    joined: SystemStandards = {}
+    for name, required in listed_for(system, standards):
+        before = joined.get(name, Required(gates=[]))
+        joined[name] = Required(gates=before.gates + required.gates, parts=before.parts | required.parts)
+    return joined
+
+
+def undefined_in(required: Required) -> Iterator[Standard]:
+    """The gates whose meaning is left to the team: 2,000 may be seconds, and a check may pass on anything."""
+    for standard in required.gates:
+        if standard.check and part_at(required.parts, "checks", standard.check) is None:
+            yield standard
+        name = standard.measure
+        if name and not any(part_at(required.parts, "measures", name, key) for key in ("unit", "range")):
+            yield standard
 
 
 def answers_a_standard(gate: Gate, name: str, evaluation: Evaluation, required: SystemStandards) -> bool:
@@ -84,18 +130,52 @@ def standards_on(name: str, required: SystemStandards) -> Iterator[Standard]:
     """The standards for the evaluation with this name, in any letter case."""
     for listed_name, listed in required.items():
         if fold(listed_name) == fold(name):
-            yield from listed
+            yield from listed.gates
 
 
-def _shortfalls_of(standard: Standard, listed_name: str, counted: Counted) -> Iterator[Shortfall]:
+def _shortfalls_of(required: Required, listed_name: str, counted: Counted) -> Iterator[Shortfall]:
     """Every evaluation with that name must meet it, so that none can stand in for its namesake."""
     system = counted.release.system
     names = [name for name in counted.evaluations if fold(name) == fold(listed_name)]
     if not names:
-        yield Shortfall(lack=Lack.NO_EVALUATION, system=system, evaluation=listed_name, standard=standard)
+        for standard in required.gates:
+            yield Shortfall(lack=Lack.NO_EVALUATION, system=system, evaluation=listed_name, standard=standard)
     for name in names:
-        for part in _by_class(standard):
-            yield from _shortfall_in(counted, name, part)
+        for standard in required.gates:
+            for part in _by_class(standard):
+                yield from _shortfall_in(counted, name, part)
+        evaluation = counted.evaluations[name]
+        for keys, wanted, is_withheld in mismatches(required.parts, evaluation):
+            lack = Lack.WITHHELD_VALUE if is_withheld else Lack.OTHER_VALUE
+            yield Shortfall(lack=lack, system=system, evaluation=name, keys=keys, wanted=wanted)
+        for block in _with_own_scope(required, evaluation):
+            yield Shortfall(lack=Lack.OWN_SCOPE, system=system, evaluation=name, keys=(block, "out_of_scope"))
+
+
+def _with_own_scope(required: Required, evaluation: Evaluation) -> Iterator[str]:
+    """Those of `rows` and `baseline` whose `out_of_scope` the standard does not share.
+
+    Where it gives a `where`, that is compared like any other part.
+    """
+    reading, baseline = evaluation.reading, evaluation.baseline
+    if reading and reading.out_of_scope:
+        # A standard that names the rows to keep lets no others go by an `eligible` column, unless it names that too.
+        marks_more = evaluation.counts.coverage.ineligible and part_at(required.parts, "rows", "where")
+        if not _shares_scope(required, "rows", bool(reading.where)) or (
+            marks_more and not part_at(required.parts, "rows", "columns", "eligible")
+        ):
+            yield "rows"
+    is_compared = any(standard.rule == "worsens_at_most" for standard in required.gates)
+    if is_compared and baseline and baseline.reading and baseline.reading.out_of_scope:
+        is_inherited = baseline.where is None and reading is not None and reading.out_of_scope
+        if not is_inherited and not _shares_scope(required, "baseline", bool(baseline.reading.where)):
+            yield "baseline"
+
+
+def _shares_scope(required: Required, block: str, has_filter: bool) -> bool:
+    if part_at(required.parts, block, "out_of_scope") is None:
+        return False
+    return not has_filter or part_at(required.parts, block, "where") is not None
 
 
 def _shortfall_in(counted: Counted, name: str, standard: Standard) -> Iterator[Shortfall]:

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 import yaml
-from world import ANSWERS, CLASSES, E, assessed, edit, refused, run, save
+from world import ANSWERS, CLASSES, ROWS, E, assessed, edit, refused, run, save
 
 import releaserecord
-from releaserecord.bundle.keys.trust_file import TrustFile, as_typed, to_stored
+from releaserecord.bundle.keys.standards import as_typed, to_stored
+from releaserecord.bundle.keys.trust_file import TrustFile
 from releaserecord.bundle.parsing.load import load
 from releaserecord.record.standards import Lack, shortfalls
 from releaserecord.report.words.standards import whose_limits
@@ -151,9 +152,128 @@ def test_a_class_that_the_team_chose_is_named(tmp_path):
 
 def test_the_documented_example(tmp_path, office):
     page = (Path(__file__).parents[2] / "docs" / "standards.md").read_text()
-    trust, gates = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
+    trust, gates, with_parts = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
+    assert standards_of(yaml.safe_load(with_parts)["standards"])["support-router"]["routing"].parts
     (tmp_path / "trust.yaml").write_text(trust)
     (tmp_path / "ci.crt").write_bytes(office.issuers.read_bytes())
     routing = ANSWERS["evaluations"]["e"] | yaml.safe_load(gates)
     bundle = edit(ANSWERS, {"release.system": "support-router", "evaluations": {"routing": routing}})
     assert run("check", save(tmp_path, bundle), "--trust", tmp_path / "trust.yaml").code == 0
+
+
+TIMED = edit(
+    ROWS,
+    {
+        E + "measures": {"latency": {"column": "ms", "unit": "ms"}},
+        E + "checks": {"polite": {"column": "tone", "at_least": 4}},
+        E + "gates": [RISK, COVERAGE, {"measure": "latency", "percentile": 95, "at_most": 2000}],
+    },
+)
+TIMED_ROWS = [
+    ["id", "outcome", "ms", "tone", "lang", "asked", "note"],
+    *([f"q{n}", 1, 26, 5, "en" if n % 2 else "de", int(n % 10 != 1), f"/srv/runs/{n % 2}"] for n in range(600)),
+]
+ENGLISH = {"where": {"lang": "en"}, "out_of_scope": "It is released in English only."}
+BY_PATH = ENGLISH | {"where": {"note": "/srv/runs/1"}}
+MARKED = {"columns": {"eligible": "asked"}}
+OTHER, SCOPE = Lack.OTHER_VALUE, Lack.OWN_SCOPE
+
+
+def with_parts(parts, gate=RISK):
+    return standards_of({"assistant": {"e": {"gates": [gate], **parts}}})
+
+
+def lacks_in(folder, bundle, standards, **files):
+    found = shortfalls(assessed(folder, bundle, rows=TIMED_ROWS, **files).bundle, standards)
+    return [(shortfall.lack, ".".join(shortfall.keys)) for shortfall in found]
+
+
+@pytest.mark.parametrize(
+    ("rows", "parts", "lacks"),
+    [
+        ({}, {"rows": {}, "measures": {"Latency": {"unit": "MS"}}, "dataset": {"sampling": "Random"}}, []),
+        ({}, {"measures": {"latency": {"unit": "s"}}}, [(OTHER, "measures.latency.unit")]),
+        ({}, {"measures": {"latency": {"range": [0, 9000]}}}, [(OTHER, "measures.latency.range")]),
+        ({}, {"measures": {"latency": {"over": "requests"}}, "dataset": {"judge": "none"}}, []),
+        ({}, {"checks": {"polite": {"at_least": 4}}}, []),
+        ({}, {"checks": {"polite": {}}}, [(OTHER, "checks.polite.expect")]),
+        ({}, {"costs": {"wrong_answer": 120}, "kind": "answers"}, []),
+        ({}, {"costs": {"wrong_answer": 200}}, [(OTHER, "costs.wrong_answer")]),
+        ({}, {"abstention": "never"}, [(OTHER, "abstention")]),
+        ({}, {"baseline": {}}, [(OTHER, "baseline")]),
+        ({}, {"rows": {"slices": ["lang"]}}, [(OTHER, "rows.slices")]),
+        ({}, {"rows": {"where": {}, "columns": {"outcome": "outcome", "group": "none"}}}, []),
+        ({"where": {"lang": "en"}}, {"rows": {"where": {}}}, [(OTHER, "rows.where")]),
+        ({"where": {"lang": "en"}}, {}, []),
+        (ENGLISH, {}, [(SCOPE, "rows.out_of_scope")]),
+        (ENGLISH, {"rows": ENGLISH}, []),
+        (ENGLISH, {"rows": {"where": {"lang": "en"}}}, [(SCOPE, "rows.out_of_scope")]),
+        (ENGLISH, {"rows": {"out_of_scope": ENGLISH["out_of_scope"]}}, [(SCOPE, "rows.out_of_scope")]),
+        (ENGLISH, {"rows": ENGLISH | {"where": {"lang": ["en", "de"]}}}, [(OTHER, "rows.where.lang")]),
+        (ENGLISH | {"where": {"lang": "en", "asked": 1}}, {"rows": ENGLISH}, [(OTHER, "rows.where")]),
+        (ENGLISH | MARKED, {"rows": ENGLISH}, [(SCOPE, "rows.out_of_scope")]),
+        (ENGLISH | MARKED, {"rows": ENGLISH | MARKED}, []),
+        (BY_PATH, {"rows": BY_PATH}, [(Lack.WITHHELD_VALUE, "rows.where.note")]),
+        (BY_PATH | {"publish": "note"}, {"rows": BY_PATH}, []),
+    ],
+)
+def test_the_record_must_have_each_part_that_the_standard_gives(tmp_path, rows, parts, lacks):
+    standards = with_parts(parts)
+    assert lacks_in(tmp_path, edit(TIMED, {E + "rows": {"path": "rows.csv"} | rows}), standards) == lacks
+    assert standards_of(as_typed(standards)) == standards
+
+
+def test_typed_counts_meet_no_standard_that_asks_for_rows(tmp_path):
+    assert lacks_in(tmp_path, ANSWERS, with_parts({"rows": {}})) == [(OTHER, "rows")]
+
+
+def test_a_baselines_scope_is_the_standards_too(tmp_path):
+    compared = {"metric": "selective_risk", "worsens_at_most": "2%"}
+    baseline = {"name": "old", "rows": "old.csv"} | ENGLISH
+    bundle = edit(TIMED, {E + "baseline": baseline, E + "gates": [RISK, COVERAGE, compared]})
+    old = [*TIMED_ROWS[:-1], ["q599", 0, *TIMED_ROWS[-1][2:]]]
+    assert lacks_in(tmp_path, bundle, with_parts({}, compared), old=old) == [(SCOPE, "baseline.out_of_scope")]
+    assert lacks_in(tmp_path, bundle, with_parts({"baseline": ENGLISH}, compared), old=old) == []
+
+
+@pytest.mark.parametrize(
+    ("part", "words"),
+    [
+        ("mesures: {}", "measures"),
+        ("dataset: {sampling: randm}", "random"),
+        ("rows: {path: rows.csv}", "cannot fix"),
+        ("measures: {latency: {unti: ms}}", "unit"),
+    ],
+)
+def test_a_malformed_part_is_refused(tmp_path, part, words):
+    standard = f"    e:\n      gates: [{{metric: coverage, at_least: 4%}}]\n      {part}\n"
+    (path := tmp_path / "trust.yaml").write_text(f"issuers: [ci.crt]\nstandards:\n  s:\n{standard}")
+    with pytest.raises(releaserecord.Refusal) as caught:
+        load(path, TrustFile)
+    [problem] = caught.value.problems
+    assert problem.place[:3] == ("standards", "s", "e")
+    assert words in f"{problem.message} {problem.fix}"
+
+
+@pytest.mark.parametrize(
+    ("gate", "part"),
+    [
+        ({"measure": "latency", "percentile": 95, "at_most": 2000}, {"measures": {"latency": {"unit": "ms"}}}),
+        ({"check": "polite", "at_least": "90%"}, {"checks": {"polite": {"at_least": 4}}}),
+    ],
+)
+def test_an_undefined_standard_stops_a_new_record_and_clears_what_it_did(tmp_path, office, blank_pdfs, gate, part):
+    path, record = save(tmp_path, edit(TIMED, {E + "gates": [RISK, COVERAGE, gate]}), rows=TIMED_ROWS), tmp_path / "r"
+    vague, defined = trust_file(tmp_path, office, gate), tmp_path / "defined.yaml"
+    standards = {"standards": {"assistant": {"e": {"gates": [gate], **part}}}}
+    defined.write_text(yaml.safe_dump(yaml.safe_load(vague.read_text()) | standards))
+    build = ["build", path, "--key", office.key("ci"), "--out", record]
+    for command in (["check", path], build):
+        ran = run(*command, "--trust", vague)
+        assert (ran.code, "error[undefined-standard]" in ran.err) == (3, True)
+
+    assert run(*build, "--trust", defined).code == 0
+    assert office.approve(record, "safety", trust=defined).code == 0
+    assert [run("verify", record, "--trust", trust).code for trust in (vague, defined)] == [0, 0]
+    stored = json.loads((record / "record.json").read_text())
+    assert stored.get("predicate", stored)["standards"]["e"].keys() == {"gates", *part}

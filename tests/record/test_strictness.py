@@ -12,7 +12,7 @@ from releaserecord.archive.history.loosening import loosened_gates
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.assess.gates import judge_gates
 from releaserecord.record.counted.gate import Gate
-from releaserecord.record.standards import Lack, Standard, shortfalls
+from releaserecord.record.standards import Lack, Required, Standard, shortfalls
 
 DE, EACH = {"where": {"language": "de"}}, {"each": "language"}
 SCOPES = [{}, EACH, DE, {"where": {"Language": "DE"}}, {"where": {"language": "fr"}}, {"where": {"language": "xx"}}]
@@ -97,7 +97,7 @@ def test_standards_and_the_archive_agree(counted, now, wanted, lack):
     def with_gate(gate):
         return counted.but(evaluations={"e": counted.evaluations["e"].but(gates=[Gate(**gate)])})
 
-    found = shortfalls(with_gate(now), {"assistant": {"e": [Standard(**wanted)]}})
+    found = shortfalls(with_gate(now), {"assistant": {"e": Required(gates=[Standard(**wanted)])}})
     assert [shortfall.lack for shortfall in found] == ([lack] if lack else [])
     loosened = loosened_gates(attempt_of(with_gate(wanted), []), attempt_of(with_gate(now), []))
     limits_now = {None: [], Lack.NO_GATE: [None], Lack.LOOSER_LIMIT: [Gate(**now).limit]}

@@ -56,7 +56,7 @@ def test_the_copy_of_a_trust_file_keeps_dates_and_standards_but_no_path(tmp_path
     copy = load_trust(tmp_path / "trust.yaml")
     assert (copy.until, copy.standards, copy.archive) == (trust.until, trust.standards, None)
     assert list(copy.until["safety"].values()) == [date(2027, 6, 30)]
-    assert copy.standards["router"]["routing"][0].limit == 0.8
+    assert copy.standards["router"]["routing"].gates[0].limit == 0.8
 
 
 def test_blank_standards_leave_every_system_out(tmp_path):

@@ -46,6 +46,8 @@ class Context:
     """Gives the keys that readers add to `rows`."""
     is_partial: bool = False
     """Whether broken fields are left out."""
+    needs_no_key: bool = False
+    """Whether required fields that are missing are left out, as in a standard, which gives only some."""
 
 
 class Broken(Exception):
@@ -142,6 +144,8 @@ class Model(BaseModel):
     def _read(cls, value: Any, read: Callable[[Any], Any], info: ValidationInfo) -> Any:
         if _context(info).is_partial:
             return _unless_invalid(value, read)
+        if value is _ABSENT and _context(info).needs_no_key:
+            return _ABSENT
         if value is _ABSENT:
             raise scalars.invalid("", cls.model_fields[str(info.field_name)].description, "missing-key")
         return read(value)

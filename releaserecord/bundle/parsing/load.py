@@ -116,11 +116,11 @@ def validate(
         return model.model_validate(value, context=Context(reader_options, is_partial=True)), problems
 
 
-def load(given: Input, model: type[M]) -> M:
+def load(given: Input, model: type[M], reader_options: Callable[[], Collection[str]] = tuple) -> M:
     """A model with no broken field. Raises `Refusal`. It applies none of the `rules`."""
     document = read(given)
     with document.locating():
-        loaded, problems = validate(document, model)
+        loaded, problems = validate(document, model, reader_options)
         refuse_if_any(problems)
     return loaded
 

@@ -59,9 +59,14 @@ def _chosen_classes(counted: Counted, standards: SystemStandards) -> list[str]:
 
 def shortfall_text(shortfall: Shortfall) -> str:
     """One clause, with no full stop."""
-    if shortfall.standard is None:
+    if shortfall.lack is Lack.UNLISTED_SYSTEM:
         return f"the trust file's `standards` leave out the system `{shortfall.system}`"
     name = f"`{shortfall.evaluation}`"
+    if shortfall.lack is Lack.OWN_SCOPE:
+        return f"{name} has `{'.'.join(shortfall.keys)}`, but its standard does not put the same rows out of scope"
+    if shortfall.standard is None:
+        has = "a record may not show its value" if shortfall.lack is Lack.WITHHELD_VALUE else "the evaluation does not"
+        return f"the standard for {name} has `{part_to_write(shortfall)}`, but {has}"
     split = "is not a regression suite" if shortfall.standard.split else "is only a regression suite"
     found = {
         Lack.NO_EVALUATION: "there is no such evaluation",
@@ -70,6 +75,11 @@ def shortfall_text(shortfall: Shortfall) -> str:
         Lack.LOOSER_LIMIT: "its limit is looser",
     }
     return f"the standard for {name} is `{gate_to_write(shortfall.standard)}`, but {found[shortfall.lack]}"
+
+
+def part_to_write(shortfall: Shortfall) -> str:
+    """The standard's value, after its dotted key."""
+    return f"{'.'.join(shortfall.keys)}: {_flow(shortfall.wanted)}"
 
 
 def gate_to_write(gate: Gate) -> str:

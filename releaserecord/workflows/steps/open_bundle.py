@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from releaserecord.verification.verified import VerifiedRecord
 
 
-def _reader_options() -> list[str]:
+def reader_options() -> list[str]:
     from releaserecord.counting.readers import options
 
     return list(options())
@@ -44,7 +44,7 @@ class OpenBundle:
     def __init__(self, document: Document, trust: str | Path | None, stack: ExitStack) -> None:
         self.document = document
         with document.locating():
-            self.bundle, self.problems = validate(document, typed.Bundle, _reader_options)
+            self.bundle, self.problems = validate(document, typed.Bundle, reader_options)
         self.trust = trust
         self._saved_frames: dict[str, Path] = {}
         self._stack = stack

@@ -1,24 +1,66 @@
 """Refuses a bundle that does not meet the trust file's standards."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 from releaserecord.problems import Problem, refuse_if_any
-from releaserecord.record.standards import Lack, Shortfall, Standards, shortfalls, standards_for
-from releaserecord.report.words.standards import gate_to_write, shortfall_text
+from releaserecord.record.standards import (
+    Lack,
+    Shortfall,
+    Standards,
+    listed_for,
+    shortfalls,
+    standards_for,
+    undefined_in,
+)
+from releaserecord.report.words.standards import gate_to_write, part_to_write, shortfall_text
 from releaserecord.workflows.steps.counting import CountedBundle
 
 
 def held_to(standards: Standards | None, found: CountedBundle) -> CountedBundle:
-    """The bundle, with the standards that it meets. Raises `Refusal` if it falls short of any."""
+    """The bundle, with the standards that it meets. Raises `Refusal` if it falls short of any, or one is undefined."""
+    system = found.counted.release.system
     with found.document.locating():
-        refuse_if_any([_problem(shortfall) for shortfall in shortfalls(found.counted, standards)])
-    return replace(found, standards=standards_for(found.counted.release.system, standards) or None)
+        refuse_if_any([*_undefined(system, standards), *map(_problem, shortfalls(found.counted, standards))])
+    return replace(found, standards=standards_for(system, standards) or None)
+
+
+def _undefined(system: str, standards: Standards | None) -> Iterator[Problem]:
+    """Only a new record is refused for these. A trust file that has them still clears what it cleared."""
+    for name, required in listed_for(system, standards):
+        for standard in undefined_in(required):
+            lack = f"does not define the check `{standard.check}`"
+            part = f"`checks: {{{standard.check}: {{expect: true}}}}`, or with its `at_least` or `at_most`"
+            if standard.measure:
+                lack = f"gives no `unit` or `range` for the measure `{standard.measure}`"
+                part = f"`measures: {{{standard.measure}: {{unit: UNIT}}}}`"
+            message = f"the trust file's standard for `{name}` {lack}, so the team could choose what it means"
+            fix = f"have whoever keeps the trust file write that standard as a mapping, with `gates: […]` and {part}"
+            yield Problem("undefined-standard", message, ("evaluations", name), fix)
+
+
+def _way_to_the_part(shortfall: Shortfall) -> str:
+    if shortfall.lack is Lack.OWN_SCOPE:
+        return (
+            "remove it, and those rows are judged too; or have whoever keeps the trust file add the same "
+            "`out_of_scope` and `where`, and any `columns.eligible`, to the standard"
+        )
+    if shortfall.lack is Lack.WITHHELD_VALUE and "where" in shortfall.keys:
+        return f"list `{shortfall.keys[-1]}` in `rows.publish`; if it holds ids or people, filter by another column"
+    if shortfall.lack is Lack.WITHHELD_VALUE:
+        return "use a short, plain name, in the bundle and in the standard"
+    if shortfall.keys == ("rows",):
+        return "count the evaluation from `rows`, and not from typed `counts`"
+    return f"make the test so, and write `{part_to_write(shortfall)}`"
 
 
 def _problem(shortfall: Shortfall) -> Problem:
     message = shortfall_text(shortfall)
-    if shortfall.standard is None:
+    if shortfall.lack is Lack.UNLISTED_SYSTEM:
         return Problem("no-standards", message, ("release", "system"))
+    if shortfall.standard is None:
+        at = ("evaluations", str(shortfall.evaluation), *shortfall.keys)
+        return Problem("below-standards", message, at, _way_to_the_part(shortfall))
     name, gate = str(shortfall.evaluation), f"`{gate_to_write(shortfall.standard)}`"
     if shortfall.lack is Lack.NO_EVALUATION:
         return Problem("below-standards", message, ("evaluations",), f"name an evaluation `{name}`, and give it {gate}")

@@ -11,13 +11,14 @@ from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
 
 from releaserecord.bundle import limits
-from releaserecord.bundle.keys import trust_file
+from releaserecord.bundle.keys import standards
 from releaserecord.bundle.keys.trust_file import DatedSigner, PinnedArchive, Signers, TrustFile
 from releaserecord.bundle.parsing.load import load
 from releaserecord.problems import Problem, Refusal, reading
 from releaserecord.signing.folder import Files
 from releaserecord.signing.signature import der, sha256
 from releaserecord.signing.trust import Listed, Trust
+from releaserecord.workflows.steps.open_bundle import reader_options
 
 _CERTIFICATE_SUFFIXES = (".crt", ".pem", ".cer", ".der", ".p7b", ".p7c")
 
@@ -27,7 +28,7 @@ def load_trust(given: str | Path) -> Trust:
     path = Path(given)
     if b"-----BEGIN" in _read(path) or path.suffix.lower() in _CERTIFICATE_SUFFIXES:
         return Trust(issuers=_certificates_in(path), approvers={}, timestamp_authorities=(), withdrawn=frozenset())
-    typed = load(path, TrustFile)
+    typed = load(path, TrustFile, reader_options)
     folder = path.parent
     archive, head = typed.archive, None
     if isinstance(archive, PinnedArchive):
@@ -41,7 +42,7 @@ def load_trust(given: str | Path) -> Trust:
         withdrawn=frozenset(typed.withdrawn),
         archive=folder / archive if archive else None,
         head=head,
-        standards=trust_file.to_stored(typed.standards),
+        standards=standards.to_stored(typed.standards),
         until={role: days for role, days in until.items() if days},
     )
 
@@ -72,7 +73,7 @@ def copy_of(trust: Trust) -> Files:
         "withdrawn": sorted(trust.withdrawn),
     }
     if trust.standards is not None:
-        keys["standards"] = trust_file.as_typed(trust.standards)
+        keys["standards"] = standards.as_typed(trust.standards)
     files["trust.yaml"] = yaml.safe_dump(keys, sort_keys=False, allow_unicode=True).encode()
     return files
 

@@ -8,8 +8,10 @@ from counted import DATASET, of_answers, of_classes
 from scipy.stats import binom
 from world import counts
 
+from releaserecord.assess.assessment import assess
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.assess.gates import judge_gates
+from releaserecord.report.words.summary import summarise
 from releaserecord.stats.allocation import growing_allocation
 from releaserecord.stats.judge import Stratum, allocate
 
@@ -124,3 +126,30 @@ def test_more_checks_settle_a_judges_rate(parts, risks, limits, where):
     gates = [{"metric": "selective_risk", "at_most": limits[bool(where)], "where": where}]
     needed = judge(audited(parts, gates)).checks_needed
     assert passes(lambda: audited(checked_further(random, parts, needed, risks), gates)) >= AS_CLAIMED
+
+
+def test_one_number_of_checks_is_asked_for_and_it_serves_every_gate():
+    gates = [{"metric": "selective_risk", "at_most": 0.075} | scope for scope in ({}, {"each": "topic"})]
+    assessment = assess(audited(AGREED, gates))
+    needs = [gate.checks_needed for gate in assessment.gates]
+    summary = summarise(assessment, [])
+    assert max(needs) > 5 * needs[0]
+    assert f"check {max(needs):,} further answers" in summary.next_step
+    [note] = [row.note for row in summary.gates if "have people check" in row.note]
+    assert f"check {max(needs):,} more answers" in note
+
+
+def test_a_fresh_test_in_place_of_a_judge_is_labelled_by_people():
+    every_one = np.array([[[4, 4, 4], [86, 86, 0]], [[0, 0, 0], [10, 10, 0]]])
+    assessment = assess(audited(every_one, [{"metric": "selective_risk", "at_most": 0.05}]))
+    summary = summarise(assessment, [])
+    assert "with people's labels" in summary.next_step
+    assert "with people's labels" in summary.gates[0].note
+
+
+def test_a_test_that_lacks_only_labels_is_not_told_to_start_again_with_a_smaller_one():
+    unlabelled = Counter({("", "a"): 120, ("", "b"): 880})
+    assessment = assess(of_classes(LABELLED + unlabelled, [{"metric": "recall", "at_least": 0.5}]))
+    [row] = summarise(assessment, []).gates
+    assert (assessment.gates[0].rate.n, assessment.gates[0].fresh_test) == (123, None)
+    assert row.note.startswith("To settle it, add the 1,000 missing labels")

@@ -45,7 +45,7 @@ def plain_report(
     """Users' text is in it as they typed it: whoever prints it must make it safe."""
     summary, release = summarise(assessment, sources, standards), assessment.bundle.release
     gates = cap(summary.gates, _MOST_GATES)
-    notes = [f"{row.title}: {row.note}" for row in gates.shown if row.note]
+    notes = _notes(gates.shown)
     if gates.more:
         notes.append(f"{gates.more:,} more gates, none worse than these, are in the JSON.")
     sections = [
@@ -65,6 +65,15 @@ def plain_report(
         gate_notes=[*notes, summary.whose_limits],
         sections=[section for section in sections if section.lines],
     )
+
+
+def _notes(rows: Sequence[GateRow]) -> list[str]:
+    """A note that several gates have is given once, after all their titles."""
+    titles: dict[str, list[str]] = {}
+    for row in rows:
+        if row.note:
+            titles.setdefault(row.note, []).append(row.title)
+    return [f"{'; '.join(of_note)}: {note}" for note, of_note in titles.items()]
 
 
 def _cells(row: GateRow) -> list[str]:

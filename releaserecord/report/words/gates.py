@@ -9,22 +9,20 @@ from releaserecord.record.counted.bundle import Counted
 from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.slices import Where, find_dimension, find_slice, value_in
 from releaserecord.record.figures.assessment import BEST_TO_WORST, Assessment, GateResult, Status
-from releaserecord.record.figures.reasons import OF_THE_FIGURE, Reason
-from releaserecord.record.kinds import kind_of
-from releaserecord.record.metrics import RateMetric
+from releaserecord.record.figures.reasons import OF_THE_FIGURE
 from releaserecord.record.metrics.overall import COVERAGE
 from releaserecord.report.assessed import AssessedEvaluation, AssessedQueue, assessed_evaluations, assessed_queue
 from releaserecord.report.words import digits, left_out
-from releaserecord.report.words.digits import Shown, plural
+from releaserecord.report.words.advice import advice_on
+from releaserecord.report.words.digits import Shown
 from releaserecord.report.words.doubts import explanation, unused_sample_text
-from releaserecord.report.words.gate_sorts import shown_for, with_scope, wording_of
-from releaserecord.report.words.labels import audit_advice, own_figure_text
+from releaserecord.report.words.gate_sorts import is_range, shown_for, with_scope, wording_of
+from releaserecord.report.words.labels import own_figure_text
 from releaserecord.report.words.plain_gates import PlainGate, plain_gate, plain_queue
 from releaserecord.report.words.prose import cap, sentence, sentences, where_text
 from releaserecord.report.words.reasons import gate_reason, reason_text
 from releaserecord.report.words.staffing import measured_text, staffing_text, within_text
 
-_FEW_GROUPS = 30
 _MOST_NAMED = 3
 
 
@@ -83,8 +81,7 @@ def _gate_row(gate: GateResult, assessed: AssessedEvaluation, scope: str | None,
         *_own_reasons(gate, evaluation, doubts),
         left_out.other_figure(gate, evaluation),
         own_figure_text(assessed) if gate.rate and gate.rate.corrected else None,
-        _few_groups(gate, evaluation),
-        _advice(gate, assessed, scope),
+        advice_on(gate, assessed, is_one_of_several=scope is not None),
     )
     if gate.baseline:
         note = sentences(f"The current system has {shown_for(gate, gate.baseline)}.", note)
@@ -118,16 +115,10 @@ def _widest_pair(gate: GateResult) -> str | None:
     return f"The gap could be widest between {pair.higher}, at {higher}, and {pair.lower}, at {lower}."
 
 
-def _advice(gate: GateResult, assessed: AssessedEvaluation, scope: str | None) -> str | None:
-    if gate.status == "unproven" and gate.checks_needed:
-        return audit_advice(assessed, gate.checks_needed, is_one_of_several=scope is not None)
-    return sentences(_how_to_settle(gate, assessed.evaluation), _sample_advice(gate, assessed.evaluation))
-
-
 def _doubt_texts(gate: GateResult, evaluation: Evaluation, scope: str | None, doubts: list[Doubt]) -> list[str]:
     texts = [explanation(reason, doubts) for reason in gate.obstacles]
     texts += left_out.ways_on(gate, evaluation)
-    if gate.labels_missing:
+    if gate.status == "unproven" and (gate.labels_missing or is_range(gate)):
         texts.append(unused_sample_text(evaluation) or "")
     return [f"In {scope}: {text}" if scope else text for text in texts if text]
 
@@ -141,50 +132,6 @@ def _coverage(assessed: AssessedEvaluation, where: Where) -> Shown | None:
     if found is None:
         return None
     return digits.shown(assessed.figures.slices[found.dimension][found.value].rate(COVERAGE), COVERAGE)
-
-
-def _few_groups(gate: GateResult, evaluation: Evaluation) -> str | None:
-    groups = evaluation.counts.groups
-    if gate.status != "unproven" or groups is None or groups.count >= _FEW_GROUPS:
-        return None
-    return f"The requests are in only {plural(groups.count, 'group')}, so they count as few."
-
-
-def _sample_advice(gate: GateResult, evaluation: Evaluation) -> str | None:
-    """For a test with most labels missing. A ranking cannot declare a sample."""
-    if not gate.labels_missing or evaluation.counts.sample or not kind_of(evaluation).takes_label_sample:
-        return None
-    if gate.metric is None:
-        return None
-    labels = evaluation.counts.label_completion
-    if labels.missing <= labels.labelled:
-        return None
-    return "If the rows to label were drawn at random, declare that with a `sampled` column and `dataset.label_sample`."
-
-
-def _how_to_settle(gate: GateResult, evaluation: Evaluation) -> str | None:
-    if gate.status != "unproven":
-        return None
-    steps = []
-    if gate.labels_missing:
-        steps.append(f"add the {plural(gate.labels_missing, wording_of(gate).missing)}")
-    if needed := _fresh_test(gate, evaluation):
-        steps.append(f"run a fresh test with {needed} for an 80% chance of passing if the results stay the same")
-    if not steps and Reason.BOUND_TOO_WIDE in gate.obstacles:
-        steps.append("run a larger fresh test, on which it stays clear of the limit")
-    if not steps:
-        return None
-    if len(gate.obstacles) > 1:
-        return f"Its bound is also too wide. To settle that, {', or '.join(steps)}."
-    return f"To settle it, {', or '.join(steps)}."
-
-
-def _fresh_test(gate: GateResult, evaluation: Evaluation) -> str | None:
-    needed, metric = wording_of(gate, evaluation).fresh_test(gate), gate.definition
-    counts_groups = isinstance(metric, RateMetric) and metric.of_groups
-    if needed and evaluation.counts.groups and not counts_groups:
-        return f"{needed}, each from a group of its own,"
-    return needed
 
 
 def _queue_row(queue: AssessedQueue, bundle: Counted) -> GateRow:

@@ -92,10 +92,10 @@ def opinions_text(assessed: AssessedEvaluation) -> Text | None:
 
 
 def audit_advice(assessed: AssessedEvaluation, needed: int, is_one_of_several: bool) -> str:
-    """Asks people to check `needed` answers, and gives the command that draws them, where there are ids to draw."""
+    """Ends a sentence by asking for `needed` checks, and gives the command that draws them, where there are ids."""
     counts, reading = assessed.evaluation.counts, assessed.evaluation.reading
     has_audit = bool(counts.audit or counts.label_audit)
-    advice = f"To settle it, have people check {plural(needed, 'more answer' if has_audit else 'answer')}."
+    advice = f"have people check {plural(needed, 'more answer' if has_audit else 'answer')}."
     if reading is None or not reading.ids_checked or reading.weighted:
         return f"{advice} Draw them at random from those that nobody has checked, and give them as the `audit`."
     how_many = f"--more {needed}" if has_audit else f"--size {needed}"

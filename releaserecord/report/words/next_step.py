@@ -7,6 +7,7 @@ from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.figures.assessment import Assessment, GateResult
 from releaserecord.record.figures.reasons import Reason
 from releaserecord.report.assessed import assessed_queue
+from releaserecord.report.words.advice import size_of_test, terms_of_test, then_a_test
 from releaserecord.report.words.digits import plural
 from releaserecord.report.words.gate_sorts import wording_of
 from releaserecord.report.words.prose import cut, where_text
@@ -125,25 +126,26 @@ def _more_evidence(gates: list[GateResult], evaluation: Evaluation) -> Iterator[
     larger = "run a larger test on new cases" + _sizes(too_few, evaluation)
     if not all(gate.labels_missing for gate in too_few):
         yield larger
-    elif len(too_few) == 1:
-        missing = plural(too_few[0].labels_missing or 0, wording_of(too_few[0]).missing)
-        yield f"add the {missing} behind this result (answered or not), or {larger}"
-    else:
-        missing = " and ".join(dict.fromkeys(f"{wording_of(gate).missing}s" for gate in too_few))
-        yield f"add the {missing} behind these results (answered or not), or {larger}"
+        return
+    missing = " and ".join(dict.fromkeys(f"{wording_of(gate).missing}s" for gate in too_few)) + " behind these results"
+    if len(too_few) == 1:
+        missing = f"{plural(too_few[0].labels_missing or 0, wording_of(too_few[0]).missing)} behind this result"
+    yield f"add the {missing} (answered or not){then_a_test(too_few, larger)}"
 
 
 def _sizes(gates: list[GateResult], evaluation: Evaluation) -> str:
-    """Empty unless a short size would serve all these gates."""
+    """The size, if a short one would serve all these gates, and the terms on which it would."""
+    terms = terms_of_test(gates, evaluation)
+    without_size = f" ({terms.removeprefix(', ')})" if terms else ""
     largest: dict[tuple[str, str], str] = {}
     for gate in sorted(gates, key=lambda gate: gate.fresh_test or 0):
-        size = wording_of(gate, evaluation).fresh_test(gate)
+        size = size_of_test(gate, evaluation)
         if size is None:
-            return ""
+            return without_size
         of_class = f" for “{gate.of_class}”" if gate.of_class else ""
         place = of_class + (f" where {where_text(gate.where)}" if gate.where else "")
         counted = size.partition(" ")[2]
         largest[counted, place] = size + place
     if len(largest) > _MOST_SIZES:
-        return ""
-    return f" (about {' and '.join(largest.values())})"
+        return without_size
+    return f" (about {' and '.join(largest.values())}{terms})"

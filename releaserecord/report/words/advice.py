@@ -1,0 +1,102 @@
+"""How much more evidence would settle an unproven gate: missing labels, a fresh test, or more checks by people."""
+
+from releaserecord.record.counted.counts import judge_of
+from releaserecord.record.counted.evaluation import Evaluation
+from releaserecord.record.figures.assessment import GateResult
+from releaserecord.record.figures.reasons import Reason
+from releaserecord.record.kinds import kind_of
+from releaserecord.record.metrics import RateMetric
+from releaserecord.report.assessed import AssessedEvaluation
+from releaserecord.report.words.digits import plural
+from releaserecord.report.words.gate_sorts import is_range, wording_of
+from releaserecord.report.words.labels import audit_advice
+from releaserecord.report.words.prose import sentences
+
+_FEW_GROUPS = 30
+
+
+def advice_on(gate: GateResult, assessed: AssessedEvaluation, is_one_of_several: bool) -> str:
+    """For engineers, beside the gate. Empty if more evidence is not what it lacks."""
+    if gate.status != "unproven":
+        return ""
+    evaluation = assessed.evaluation
+    if gate.checks_needed:
+        return sentences(_few_groups(evaluation), _checks(gate, assessed, is_one_of_several))
+    return sentences(_few_groups(evaluation), _labels_or_test(gate, evaluation), _declaring_a_sample(gate, evaluation))
+
+
+def _few_groups(evaluation: Evaluation) -> str | None:
+    groups = evaluation.counts.groups
+    if groups is None or groups.count >= _FEW_GROUPS:
+        return None
+    return f"The requests are in only {plural(groups.count, 'group')}, so they count as few."
+
+
+def _checks(gate: GateResult, assessed: AssessedEvaluation, is_one_of_several: bool) -> str | None:
+    """One audit serves every gate, so the first that needs it asks for as many checks as the neediest does."""
+    in_need = [other for other in assessed.gates if other.checks_needed]
+    if gate != in_need[0]:
+        return None
+    settled = "it" if len(in_need) == 1 else f"it and {plural(len(in_need) - 1, 'other gate')}"
+    needed = max(other.checks_needed or 0 for other in in_need)
+    return f"To settle {settled}, {audit_advice(assessed, needed, is_one_of_several)}"
+
+
+def _labels_or_test(gate: GateResult, evaluation: Evaluation) -> str | None:
+    is_too_wide, size = Reason.BOUND_TOO_WIDE in gate.obstacles, size_of_test(gate, evaluation)
+    test = "run a larger fresh test, on which it stays clear of the limit"
+    if size:
+        here = " in this slice" if gate.where else ""
+        test = f"run a fresh test with {size}{here}{terms_of_test([gate], evaluation)}"
+        test += ", for an 80% chance of passing if the results stay the same"
+    if gate.labels_missing:
+        labels = f"add the {plural(gate.labels_missing, wording_of(gate).missing)}"
+        steps = labels + then_a_test([gate], test)
+    elif is_too_wide:
+        steps = test
+    else:
+        return None
+    if is_too_wide and len(gate.obstacles) > 1:
+        return f"Its bound is also too wide. To settle that, {steps}."
+    return f"To settle it, {steps}."
+
+
+def then_a_test(gates: list[GateResult], test: str) -> str:
+    """What follows the advice to add these gates' missing labels. Only beside a size is that known to be enough."""
+    if all(gate.definition.is_fact for gate in gates):
+        return ""
+    if all(gate.fresh_test for gate in gates):
+        return f", or {test}"
+    return f" and, if that is not enough, {test}"
+
+
+def size_of_test(gate: GateResult, evaluation: Evaluation) -> str | None:
+    """As `694 labelled answers`."""
+    return wording_of(gate, evaluation).fresh_test(gate)
+
+
+def terms_of_test(gates: list[GateResult], evaluation: Evaluation) -> str:
+    """How a fresh test must differ from this one, for these gates' sizes to hold. Each term starts with a comma."""
+    rates = [gate.definition for gate in gates if isinstance(gate.definition, RateMetric)]
+    terms = ""
+    if evaluation.counts.groups and sum(rate.of_groups for rate in rates) < len(gates):
+        terms += ", each from a group of its own"
+    if judge_of(evaluation) and any(gate.metric and _needs_labels(gate) for gate in gates):
+        terms += ", with people's labels"
+    elif any(map(is_range, gates)):
+        terms += ", with nothing left blank"
+    return terms
+
+
+def _needs_labels(gate: GateResult) -> bool:
+    return isinstance(gate.definition, RateMetric) and gate.definition.needs_labels
+
+
+def _declaring_a_sample(gate: GateResult, evaluation: Evaluation) -> str | None:
+    """For a test with most labels missing. A ranking cannot declare a sample."""
+    if gate.metric is None or evaluation.counts.sample or not kind_of(evaluation).takes_label_sample:
+        return None
+    labels = evaluation.counts.label_completion
+    if labels.missing <= labels.labelled or not (gate.labels_missing or is_range(gate)):
+        return None
+    return "If the rows to label were drawn at random, declare that with a `sampled` column and `dataset.label_sample`."

@@ -32,7 +32,6 @@ _DOUBTS_OF_METHODS_2 = {
     Reason.PART_OF_SET,
     Reason.MAY_BE_PART,
     Reason.GUESSING,
-    Reason.NO_SHARED_IDS,
     Reason.OTHER_TEST,
     Reason.BORROWED_THRESHOLD,
     Reason.BORROWED_CUTOFF,

@@ -7,7 +7,8 @@ from scipy.stats import beta
 from world import RANKING, ROWS, THRESHOLD, E, edit, refused, save, sliced
 
 import releaserecord
-from releaserecord.assess.figures.difference import change
+from releaserecord.assess.figures.difference import Compared, change
+from releaserecord.assess.figures.system import SystemResults
 from releaserecord.record.counted.named import CheckCounts
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.metrics.named import of_check
@@ -115,8 +116,8 @@ def test_a_check_is_paired_with_the_baselines(tmp_path):
     found = counted(tmp_path, edit(COMPARED, NO_WORSE), **files)
     moves = found.baseline.paired.cells_by_check[None, None, "no_leak"]
     assert moves == [("other_right", "other_right", 1), ("other_right", "other_wrong", 1)]
-    now, before = Tally(found, found.counts), Tally(found, found.baseline.counts)
-    assert change(of_check("no_leak"), None, now, before, moves).is_paired
+    sides = [Compared(Tally(found, one.counts), Tally(found, one.counts)) for one in (found, found.baseline)]
+    assert change(SystemResults.of_release(found), None, of_check("no_leak"), None, *sides).is_paired
 
 
 def test_a_baseline_needs_a_checks_column_only_if_a_gate_compares_it(tmp_path):

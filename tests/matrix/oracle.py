@@ -1,6 +1,7 @@
 """The figures of docs/methods.md, worked out row by row with pandas and SciPy. It imports nothing of the product.
 
-A frame has one row for each request. An empty `prediction` is no answer, and an empty `label` is a missing one.
+A frame has one row for each request. An empty `prediction` is no answer, and an empty `label` is a missing one. A
+`prediction` of `NOT_GIVEN` is a request that only the other system was given.
 Bounds with no closed form are simulated, where the product integrates, so they come with a tolerance.
 """
 
@@ -15,6 +16,7 @@ from scipy import special, stats
 ALPHA = 0.05
 DRAWS = 20_000
 FEWEST_SEARCHED = 30
+NOT_GIVEN = "?"
 
 
 def design_effect(groups):
@@ -120,12 +122,18 @@ class Rate(NamedTuple):
 
 
 def rate(rows, metric, of_class="a"):
-    """Every label is tried on each row that has none, and the row takes its lowest place, or its highest."""
+    """Every label is tried on each row that has none, and every answer on each that was not given.
+
+    The row takes its lowest place, or its highest.
+    """
     label, said = rows.label.to_numpy(str), rows.prediction.to_numpy(str)
     guesses = np.where(label == "", [["a"], ["b"], ["c"], ["right"], ["wrong"]], label)
-    above, within, _ = np.broadcast_arrays(*_shares(guesses, said, of_class)[metric], guesses)
-    options = np.where(above, 1, np.where(within, -1, 0))
-    least, most = options.min(axis=0), options.max(axis=0)
+    options = []
+    for answer in ("", "a", "b", "c", "right") if NOT_GIVEN in said else ("",):
+        shares = _shares(guesses, np.where(said == NOT_GIVEN, answer, said), of_class)
+        above, within, _ = np.broadcast_arrays(*shares[metric], guesses)
+        options.extend(np.where(above, 1, np.where(within, -1, 0)))
+    least, most = np.min(options, axis=0), np.max(options, axis=0)
     groups, weight = rows.group.to_numpy(), 2 if metric == "f1" else 1
     shares = [Share(places, groups, weight) for places in (np.where(least == most, least, 0), least, most)]
     return Rate(*shares, is_defined=(label == of_class).any() if metric == "f1" else shares[0].n > 0)
@@ -133,7 +141,9 @@ def rate(rows, metric, of_class="a"):
 
 def by_check(rows, column):
     """The same requests, in which an answer is right where it passes the check."""
-    return rows.assign(label=rows[column], prediction=np.where(rows.prediction == "", "", "right"))
+    return rows.assign(
+        label=rows[column], prediction=rows.prediction.where(rows.prediction.isin(["", NOT_GIVEN]), "right")
+    )
 
 
 def group_success(rows):

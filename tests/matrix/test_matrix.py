@@ -1,5 +1,6 @@
 """Every design, from its files to its verdict, against the oracle."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass
 from itertools import combinations, permutations, product
@@ -172,9 +173,11 @@ def assert_changes(checked):
     assert "coverage" in changes
     for metric in changes.keys() & {"coverage", "selective_risk", "recall", "f1"}:
         now, before = (oracle.rate(checked.basis(rows, metric), metric) for rows in (checked.now, checked.before))
+        value = now.known.value() - before.known.value()
+        before = oracle.rate(checked.basis(_on_all(checked, checked.before, checked.now, metric), metric), metric)
         upper = _bound_on_differences(checked, metric)
         assert changes[metric] == {
-            "value": approx(now.known.value() - before.known.value()),
+            "value": approx(value),
             "interval": [negated(upper(before.most, now.least, ALPHA / 2)), upper(now.most, before.least, ALPHA / 2)],
             "paired": upper is oracle.paired,
         }
@@ -186,8 +189,22 @@ def _outcomes(both, suffix):
 
 
 def _bound_on_differences(checked, metric):
-    is_sampled = checked.design.labels == "sample" and metric not in ("coverage", None)
-    return oracle.paired if checked.design.baseline == "same" and not is_sampled else oracle.melded
+    return oracle.melded if _is_sampled(checked, metric) else oracle.paired
+
+
+def _is_sampled(checked, metric):
+    return checked.design.labels == "sample" and metric not in ("coverage", None)
+
+
+def _on_all(checked, before, now, metric):
+    """The baseline's rows, and those that it was not given. A sample gets its share of them, of no known class."""
+    lacking = now[~now.id.isin(before.id)].assign(prediction=oracle.NOT_GIVEN, polite="", stars=np.nan)
+    if checked.design.kind != "classes":
+        lacking = lacking.assign(label="")
+    if _is_sampled(checked, metric):
+        share = max(before.sampled.mean(), before.sampled[before.prediction != ""].mean())
+        lacking = lacking.head(math.ceil(share * len(lacking))).assign(label="", sampled=True)
+    return pd.concat([before, lacking])
 
 
 # Gates
@@ -233,7 +250,8 @@ def assert_gate(checked, gate, found):
     status = "pass" if sign * found["bound"] <= sign * found["limit"] else "unproven"
     if min(sign * end for end in expected.range) > sign * found["limit"]:
         status = "fail"
-    if status == "pass" and "worsens_at_most" in gate and _has_other_requests(checked):
+    if status == "pass" and found.get("reason") == "left-out-decides":
+        assert checked.design.filtered and found["with_left_out"]["status"] != "pass"
         status = "unproven"
     assert found["status"] == status, found
     if found["where"] == {"lang": RARE}:
@@ -247,10 +265,6 @@ def _known_cost_over_the_limit(checked, gate, rows):
     known = rows.assign(label=np.where(rows.audit == "wrong", "wrong", "right"))
     best, _ = oracle.cost(known, bundle_of(checked.design)["evaluations"]["e"]["costs"])
     return best if best[0] > gate["at_most"] else None
-
-
-def _has_other_requests(checked):
-    return set(checked.now.group) != set(checked.before.group)
 
 
 def _rate_of(checked, gate, rows):
@@ -294,9 +308,8 @@ def _against_limit(checked, gate, rows):
 
 
 def _against_baseline(checked, gate, now, before):
+    before = _on_all(checked, before, now, gate.get("metric"))
     if "measure" in gate:
-        if checked.design.baseline != "same":
-            return Expected()
         most = _trusted_stars(before).fillna(STARS[1]) - _trusted_stars(now).fillna(STARS[0])
         least = before.stars.fillna(STARS[0]) - now.stars.fillna(STARS[1])
         bound = oracle.gaffke(most, STARS[1] - STARS[0], oracle.design_effect(now.group.to_numpy()))

@@ -35,14 +35,10 @@ def not_whole(evaluation: Evaluation) -> Iterator[Doubt]:
 
 
 def unfair_comparison(evaluation: Evaluation) -> Iterator[Doubt]:
-    """Each system must run at its own settings, on the same requests or on random ones."""
+    """Each system must run at its own settings, and on the same test or on random ones."""
     baseline = evaluation.baseline
     if baseline is None:
         return
-    if baseline.paired and baseline.paired.unmatched:
-        yield Doubt(Reason.OTHER_REQUESTS, is_against_baseline)
-    if baseline.shared_ids == 0:
-        yield Doubt(Reason.NO_SHARED_IDS, is_against_baseline)
     if baseline.same_test is False and {baseline.sampling, evaluation.dataset.sampling} != {"random"}:
         yield Doubt(Reason.OTHER_TEST, is_against_baseline)
     yield from _borrowed_settings(evaluation, baseline)

@@ -1,7 +1,7 @@
 """The release beside the system that runs today."""
 
 from releaserecord.assess.figures.curve import by_coverage, plotted
-from releaserecord.assess.figures.difference import change, stored_moves
+from releaserecord.assess.figures.difference import Compared, change
 from releaserecord.assess.figures.rates import TWO_SIDED
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.assess.listing import Listing
@@ -36,7 +36,6 @@ def compare_with_baseline(release: SystemResults, listing: Listing) -> Compariso
 
 
 def _changes(release: SystemResults, baseline: SystemResults) -> dict[str, Change]:
-    moves = stored_moves(release, None, None)
     changes = {}
     for metric in release.metrics:
         if metric not in baseline.metrics:
@@ -46,7 +45,8 @@ def _changes(release: SystemResults, baseline: SystemResults) -> dict[str, Chang
         after, before = release.overall.rate(metric).value, baseline.overall.rate(metric).value
         if after is None or before is None:
             continue
-        rise = change(metric, None, release.basis(release.whole, metric), baseline.basis(baseline.whole, metric), moves)
+        sides = [Compared(system.whole, system.basis(system.whole, metric)) for system in (release, baseline)]
+        rise = change(release, None, metric, None, *sides)
         interval = Interval(-rise.reversed().upper(TWO_SIDED), rise.upper(TWO_SIDED))
         changes[metric.name] = Change(value=after - before, interval=interval, paired=rise.is_paired)
     return changes

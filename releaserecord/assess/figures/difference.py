@@ -1,12 +1,13 @@
 """How much higher one system's rate is than another's, with the bound that the evidence allows."""
 
+import math
 from collections import Counter
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple, Self
 
 from releaserecord.assess.figures.system import SystemResults
-from releaserecord.record.counted.paired import Move
-from releaserecord.record.counted.parts import Part
+from releaserecord.record.counted.paired import Given, Move, Unshared
+from releaserecord.record.counted.parts import NEGATIVE, POSITIVE, UNLABELLED, Part
 from releaserecord.record.counted.slices import Slice
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.interval import Interval
@@ -16,6 +17,9 @@ from releaserecord.record.metrics.named import CheckRate
 from releaserecord.record.metrics.rate import End
 from releaserecord.stats.beta import Beta
 from releaserecord.stats.difference import Pair, Place, Scale, melded_upper, paired_upper
+
+_RISING = (Place.REST, Place.OUTSIDE, Place.NUMERATOR)
+"""A request's places, from that which lowers a rate to that which raises it."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,10 @@ class RateDifference:
     first: Tally
     second: Tally
     moves: list[Move] | None
-    """Each request's part in `second` and then in `first`. None unless they are known to be the same requests."""
+    """Each request's part in `second` and then in `first`. None unless they account for the shared requests."""
+    only_first: Counter[Part] = field(default_factory=Counter)
+    """The requests that `second` was not given, by their part in `first`. They could be in any part of `second`."""
+    only_second: Counter[Part] = field(default_factory=Counter)
 
     @property
     def is_paired(self) -> bool:
@@ -38,14 +45,19 @@ class RateDifference:
         moves = None
         if self.moves is not None:
             moves = [Move(move.after, move.before, move.requests) for move in self.moves]
-        return type(self)(self.metric, self.of_class, self.second, self.first, moves)
+        return type(self)(self.metric, self.of_class, self.second, self.first, moves, self.only_second, self.only_first)
 
     def range(self) -> Interval:
-        """What the missing labels allow."""
+        """What the missing labels, and the requests that one was not given, allow."""
         return Interval(-self.reversed()._largest(), self._largest())
 
+    def widened_by_unshared(self) -> float:
+        """How much of the range's width is owed to the requests that one was not given."""
+        with_them, without = self.range(), replace(self, only_first=Counter(), only_second=Counter()).range()
+        return (with_them.high - with_them.low) - (without.high - without.low)
+
     def upper(self, alpha: float) -> float:
-        """The one-sided bound, with the missing labels raising the first rate and lowering the second."""
+        """The one-sided bound, with all that is unknown raising the first rate and lowering the second."""
         most, least = self._ends()
         scale = scale_of(self.metric)
         if self.moves is None:
@@ -55,12 +67,40 @@ class RateDifference:
         for move in self.moves:
             pair = Pair(_place(move.after, self.metric.most), _place(move.before, self.metric.least))
             requests[pair] += move.requests
+        for part, count in self.only_first.items():
+            requests[Pair(_place(part, self.metric.most), self._places_for(part)[0])] += count
+        for part, count in self.only_second.items():
+            requests[Pair(self._places_for(part)[-1], _place(part, self.metric.least))] += count
         return paired_upper({pair: count / effect for pair, count in requests.items()}, alpha, scale)
 
     def _ends(self) -> tuple[Fraction, Fraction]:
         """The first rate at its most, and the second at its least."""
         fractions = self.metric.fractions
-        return fractions(self.first, self.of_class).most, fractions(self.second, self.of_class).least
+        most, least = fractions(self.first, self.of_class).most, fractions(self.second, self.of_class).least
+        for part, count in self.only_second.items():
+            most = self._with_more(most, self._places_for(part)[-1], count)
+        for part, count in self.only_first.items():
+            least = self._with_more(least, self._places_for(part)[0], count)
+        return most, least
+
+    def _places_for(self, part: Part) -> list[Place]:
+        """Where one system could have put a request that the other has in this part, in rising order.
+
+        It could have done anything, but the request's true class is the same for both.
+        """
+        same_class = next((parts for parts in (POSITIVE, NEGATIVE) if part in parts), POSITIVE | NEGATIVE)
+        known = End(self.metric.numerator, self.metric.known_parts)
+        places = {_place(one, known) for one in same_class | (UNLABELLED & known.denominator)}
+        return [place for place in _RISING if place in places]
+
+    def _with_more(self, fraction: Fraction, place: Place, count: int) -> Fraction:
+        if place is Place.NUMERATOR:
+            return replace(fraction, k=fraction.k + count, n=fraction.n + count)
+        if place is Place.OUTSIDE:
+            return fraction
+        if self.metric.of_groups and self.first.counts.groups:
+            return replace(fraction, k=max(0, fraction.k - count))  # each may spoil a group that seemed to succeed
+        return replace(fraction, n=fraction.n + count)
 
     def _largest(self) -> float:
         most, least = self._ends()
@@ -81,7 +121,7 @@ def scale_of(metric: RateMetric) -> Scale:
     return Scale(weight)
 
 
-def stored_moves(
+def _stored_moves(
     release: SystemResults, within: Slice | None, of_class: str | None, check: str | None = None
 ) -> list[Move]:
     """The moves that were counted for a slice or the whole test, and a class or a check. There may be none."""
@@ -105,16 +145,64 @@ def _parts(metric: RateMetric, tally: Tally, of_class: str | None) -> Counter[Pa
     return tally.parts(of_class)
 
 
-def change(metric: RateMetric, of_class: str | None, after: Tally, before: Tally, moves: list[Move]) -> RateDifference:
-    """The release's rate less the baseline's. It is paired if the moves account for all that both rates count."""
-    parts_after: Counter[Part] = Counter()
-    parts_before: Counter[Part] = Counter()
+def unshared_in(release: SystemResults, within: Slice | None) -> Unshared:
+    """The requests of a slice, or of the whole test, that only one of the release and its baseline was given."""
+    baseline = release.evaluation.baseline
+    if baseline is None:
+        return Unshared()
+    if within is None:
+        return baseline.unshared_in(None, None)
+    return baseline.unshared_in(within.dimension, within.value)
+
+
+class Compared(NamedTuple):
+    """One system's requests in a slice or the whole test, and the rows of those that a rate is taken from."""
+
+    whole: Tally
+    basis: Tally
+
+
+def change(
+    release: SystemResults,
+    within: Slice | None,
+    metric: RateMetric,
+    of_class: str | None,
+    after: Compared,
+    before: Compared,
+) -> RateDifference:
+    """The release's rate less the baseline's.
+
+    It is paired if the stored moves, with the requests that only one was given, are all that both rates count.
+    """
+    moves = _stored_moves(release, within, of_class, metric.name if isinstance(metric, CheckRate) else None)
+    unshared = unshared_in(release, within)
+    only_after, only_before = (
+        Counter(_parts(metric, after.basis, of_class)),
+        Counter(_parts(metric, before.basis, of_class)),
+    )
     for move in moves:
-        parts_after[move.after] += move.requests
-        parts_before[move.before] += move.requests
-    same_requests = parts_after == _parts(metric, after, of_class) and parts_before == _parts(metric, before, of_class)
+        only_after[move.after] -= move.requests
+        only_before[move.before] -= move.requests
+    is_accounted_for = _are(only_after, unshared.only_release) and _are(only_before, unshared.only_baseline)
     # A sample's parts are not those of the moves, reviews and groups are in no part, and a ranking's parts count hits.
-    of_parts_alone = not metric.needs_review and not metric.of_groups and not kind_of(after.terms).has_hits
-    if same_requests and of_parts_alone:
-        return RateDifference(metric, of_class, after, before, moves)
-    return RateDifference(metric, of_class, after, before, None)
+    of_parts_alone = not metric.needs_review and not metric.of_groups and not kind_of(after.whole.terms).has_hits
+    if moves and is_accounted_for and of_parts_alone:
+        return RateDifference(metric, of_class, after.basis, before.basis, moves, +only_after, +only_before)
+    only_after = _of_any_class(unshared.only_release, metric, lacking=before)
+    only_before = _of_any_class(unshared.only_baseline, metric, lacking=after)
+    return RateDifference(metric, of_class, after.basis, before.basis, None, only_after, only_before)
+
+
+def _are(parts: Counter[Part], given: Given) -> bool:
+    return min(parts.values(), default=0) >= 0 and parts.total() == given.requests
+
+
+def _of_any_class(given: Given, metric: RateMetric, lacking: Compared) -> Counter[Part]:
+    """Requests whose parts are not known, in the units in which the system that lacks them has its rate."""
+    count = given.groups if metric.of_groups else given.requests
+    if metric.over != "requests":
+        count *= lacking.whole.terms.k or 1  # a query's top places
+    if lacking.basis.counts is not lacking.whole.counts:
+        drawn, every = lacking.basis.counts.coverage, lacking.whole.counts.coverage
+        count = math.ceil(count * max(drawn.eligible / every.eligible, drawn.answered / max(every.answered, 1)))
+    return +Counter({Part.ESCALATED_UNKNOWN: count})

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from releaserecord.assess.figures import projection
+from releaserecord.assess.figures.difference import unshared_in
 from releaserecord.assess.figures.rates import rate_of
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.gate_sorts import MeanChange, RateChange
+from releaserecord.record.counted.paired import Unshared
 from releaserecord.record.counted.parts import Parts
 from releaserecord.record.counted.slices import Slice, Where, find_slice, value_in
 from releaserecord.record.counted.tally import Tally
@@ -50,11 +52,21 @@ def _by_slice(gate: Gate, system: SystemResults) -> list[Scope]:
         return [Scope(gate.where, None)]
     if gate.each:
         slices = [one for one in evaluation.slices_of(dimension) if not _is_all_ineligible(one)]
-        return [Scope({dimension: one.value}, system.tally(one.counts), one) for one in slices]
+        scopes = [Scope({dimension: one.value}, system.tally(one.counts), one) for one in slices]
+        return scopes + [Scope({dimension: value}, None) for value in _never_given(gate, dimension, system)]
     named = find_slice(evaluation.slices, dimension, value_in(dimension, gate.where))
     if named is None:
         return [Scope(gate.where, None)]
     return [Scope(gate.where, system.tally(named.counts), named)]
+
+
+def _never_given(gate: Gate, dimension: str, system: SystemResults) -> list[str]:
+    """The slices that only the baseline was given. A gate against it cannot pass by having none of their requests."""
+    baseline = system.evaluation.baseline
+    if baseline is None or gate.worsens_at_most is None:
+        return []
+    values = [one.value or "" for one in baseline.unshared if one.dimension == dimension]
+    return [value for value in values if system.find(dimension, value) is None]
 
 
 def _is_all_ineligible(one: Slice) -> bool:
@@ -96,6 +108,11 @@ class Case:
         if self.slice is None:
             return baseline.whole
         return baseline.find(self.slice.dimension, self.slice.value)
+
+    @property
+    def unshared(self) -> Unshared:
+        """The requests here that only one of the release and its baseline was given."""
+        return unshared_in(self.system, self.slice)
 
     @property
     def is_enriched(self) -> bool:

@@ -160,21 +160,23 @@ def _against_baseline(case: Case, measure: Measure, now: Values) -> Judgement:
     before = tally.counts.measures[case.metric.name]
     if before.known == 0:
         return Judgement(status="unproven", reason=Reason.BASELINE_UNDEFINED)
-    differences = _stored_differences(case)
-    if not requests_in(differences) == now.size == before.size:
+    differences, unshared = _stored_differences(case), case.unshared
+    size = requests_in(differences)
+    aligned = unshared.aligned(size, measure.over, now, before)
+    if aligned is None:
         return Judgement(status="unproven", reason=Reason.NOT_PAIRED)
 
     effect = max(design_effect(measure, case.tally), design_effect(measure, tally))
     width = measure.range.high - measure.range.low
     bound = mean_upper([(one.greatest, one.requests / effect) for one in differences], width)
-    least, most = total_worsening(measure.range, measure.better, now, before)
-    allowed = Interval(least / now.size, most / now.size)
+    least, most = total_worsening(measure.range, measure.better, *aligned)
+    allowed = Interval(least / size, most / size)
     to_add = _to_add(now, case.tally) + _to_add(before, tally)
     judgement = _by_bound(case, allowed, bound, to_add).but(paired=True)
     errored = now.trusted.missing + before.trusted.missing - to_add
-    if case.is_held_back(judgement, by=errored * width / now.size):
-        return judgement.but(reason=Reason.ERRORED_VALUES)
-    return judgement
+    unknowns = {Reason.ERRORED_VALUES: errored, Reason.OTHER_REQUESTS: 2 * size - now.size - before.size}
+    causes = [reason for reason, n in unknowns.items() if case.is_held_back(judgement, by=n * width / size)]
+    return judgement.with_reasons(causes)
 
 
 def _stored_differences(case: Case) -> list[Bin]:

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from releaserecord.assess.figures import projection
 from releaserecord.assess.figures.costs import mean_cost
-from releaserecord.assess.figures.difference import change, scale_of, stored_moves
+from releaserecord.assess.figures.difference import Compared, change, scale_of
 from releaserecord.assess.figures.rates import metric_span, share_span
 from releaserecord.assess.gates.case import Case
 from releaserecord.record.counted.parts import ESCALATED, UNLABELLED
@@ -91,8 +91,9 @@ def _against_baseline(case: Case, metric: RateMetric) -> Judgement:
     if before.value is None:
         return Judgement(status="unproven", reason=Reason.BASELINE_UNDEFINED, baseline=before)
 
-    moves = stored_moves(case.system, case.slice, case.of_class, case.gate.check)
-    worse_by = change(metric, case.of_class, case.tally, baseline.basis(tally, metric), moves)
+    whole = case.system.tally(case.slice.counts) if case.slice else case.system.whole
+    sides = Compared(whole, case.tally), Compared(tally, baseline.basis(tally, metric))
+    worse_by = change(case.system, case.slice, metric, case.of_class, *sides)
     if metric.better == "higher":
         worse_by = worse_by.reversed()
 
@@ -102,6 +103,8 @@ def _against_baseline(case: Case, metric: RateMetric) -> Judgement:
         return judgement.but(status="fail")
     if bound <= case.gate.limit:
         return judgement.but(status="pass")
+    if case.unshared.requests and case.is_held_back(judgement, by=worse_by.widened_by_unshared()):
+        judgement = judgement.but(reason=Reason.OTHER_REQUESTS)
     return judgement.but(labels_missing=case.labels_missing(metric.open_parts))
 
 

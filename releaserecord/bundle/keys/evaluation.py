@@ -15,7 +15,7 @@ from releaserecord.bundle.parsing.scalars import Amount, Count, Judge, Name, Nam
 from releaserecord.record.counted import evaluation as stored
 from releaserecord.record.counted.counts import Pairs
 from releaserecord.record.counted.evaluation import Sampling, Split
-from releaserecord.record.counted.paired import Paired
+from releaserecord.record.counted.paired import Paired, Unshared
 from releaserecord.record.counted.reading import Reading
 from releaserecord.record.counted.slices import crossed
 from releaserecord.record.counted.terms import Accept, Terms
@@ -184,6 +184,9 @@ class Baseline(Model):
     with_left_out: Annotated[stored.Baseline | None, _FROM_ROWS] = Field(None, description=_WITH_LEFT_OUT)
     paired: Annotated[Paired | None, SetByTool("`baseline.rows`")] = Field(
         None, description="Set by the tool: changes on the same ids."
+    )
+    unshared: Annotated[list[Unshared], SetByTool("`baseline.rows`")] = Field(
+        [], description="Set by the tool: the requests that only one system was given."
     )
 
     @property

@@ -19,10 +19,11 @@ from releaserecord.record.base import (
 from releaserecord.record.counted.counts import Counts, Pairs, Point
 from releaserecord.record.counted.gate import Gate, SliceNames
 from releaserecord.record.counted.named import Check, Measure
-from releaserecord.record.counted.paired import Paired
+from releaserecord.record.counted.paired import Paired, Unshared
 from releaserecord.record.counted.reading import Reading
 from releaserecord.record.counted.slices import Slice, Slices, find_dimension
 from releaserecord.record.counted.terms import Cutoff, Policy, Terms
+from releaserecord.text import fold
 
 Split = Literal["held_out", "regression", "production"]
 Sampling = Literal["random", "curated", "enriched"]
@@ -86,12 +87,21 @@ class Baseline(Results):
     with_left_out: Annotated["Baseline | None", SINCE_FORMAT_3] = None
     """Counted and paired again, with the rows that either system's filters left out."""
     paired: Paired | None = None
+    unshared: Annotated[list[Unshared], SINCE_FORMAT_3] = []
+    """For rows with ids: in the whole test, and in each slice that a gate compares, if it has such requests."""
     unchanged: str | None = None
     """Why its results are byte for byte this release's."""
     shared_ids: Annotated[Count | None, SINCE_FORMAT_2] = None
     """For rows: how many requests, or groups or queries, both files have. None: one of them has no ids."""
     same_test: Annotated[bool | None, SINCE_FORMAT_2] = None
     """For an earlier record: whether it was of this same test."""
+
+    def unshared_in(self, dimension: str | None, value: str | None) -> Unshared:
+        """For a slice, in any letter case, or with None for the whole test."""
+        here = (
+            one for one in self.unshared if one.dimension == dimension and fold(one.value or "") == fold(value or "")
+        )
+        return next(here, Unshared())
 
 
 class Development(Stored):

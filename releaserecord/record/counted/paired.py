@@ -1,10 +1,10 @@
-"""What changed for the requests that both a release and its baseline were given."""
+"""What changed for the requests that both a release and its baseline were given, and how many only one was."""
 
 from functools import cached_property
 from typing import Annotated, NamedTuple
 
 from releaserecord.record.base import SINCE_FORMAT_2, Count, Stored
-from releaserecord.record.counted.named import Differences
+from releaserecord.record.counted.named import Differences, Over, Values
 from releaserecord.record.counted.parts import Part
 
 
@@ -26,6 +26,45 @@ class Moves(Stored):
     check: str | None = None
     """With it, the parts are those of this check: right where an answer passes it, and wrong where it fails."""
     cells: list[Move]
+
+
+class Given(NamedTuple):
+    """Some requests, how many of them were answered, and how many groups they are in."""
+
+    requests: Count = 0
+    answers: Count = 0
+    groups: Count = 0
+
+    def size(self, over: Over) -> int:
+        return self.answers if over == "answers" else self.requests
+
+
+class Unshared(Stored):
+    """The requests that only one system was given, in the whole test or in one slice. The other's result is unknown."""
+
+    dimension: str | None = None
+    value: str | None = None
+    only_release: Given = Given()
+    only_baseline: Given = Given()
+
+    @property
+    def requests(self) -> int:
+        return self.only_release.requests + self.only_baseline.requests
+
+    def aligned(self, differences: int, over: Over, now: Values, before: Values) -> tuple[Values, Values] | None:
+        """Both systems' values of a measure on all the requests, with the unknown ones missing.
+
+        None unless so many differences account for every value of both.
+        """
+        shared = differences - self.requests
+        if not shared == now.size - self.only_release.size(over) == before.size - self.only_baseline.size(over):
+            return None
+        return _filled_to(differences, now), _filled_to(differences, before)
+
+
+def _filled_to(size: int, values: Values) -> Values:
+    without_errored = values.without_errored and _filled_to(size, values.without_errored)
+    return values.but(missing=size - values.known, without_errored=without_errored)
 
 
 class Paired(Stored):

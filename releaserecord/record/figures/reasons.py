@@ -29,6 +29,8 @@ class Reason(StrEnum):
     """A gap needs two slices."""
     NOT_PAIRED = "not-paired"
     """A measure's mean compares with a baseline only on the same requests."""
+    OTHER_REQUESTS = "other-requests"
+    """What one of the release and its baseline would have done with requests that it was not given could decide."""
     ERRORED_VALUES = "errored-values"
     """An errored request's value of a measure could be the worst."""
 
@@ -55,9 +57,6 @@ class Reason(StrEnum):
     PART_OF_SET = "part-of-set"
     MAY_BE_PART = "may-be-part"
     GUESSING = "guessing"
-    OTHER_REQUESTS = "other-requests"
-    """The release and the baseline were not run on the same requests."""
-    NO_SHARED_IDS = "no-shared-ids"
     OTHER_TEST = "other-test"
     BORROWED_THRESHOLD = "borrowed-threshold"
     BORROWED_CUTOFF = "borrowed-cutoff"

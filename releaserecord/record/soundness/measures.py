@@ -10,6 +10,7 @@ from releaserecord.record.counted.counts import Counts
 from releaserecord.record.counted.evaluation import Baseline, Evaluation, Results
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.named import Bin, Differences, Measure, Values, requests_in, total_worsening
+from releaserecord.record.counted.paired import Unshared
 from releaserecord.record.counted.slices import find_dimension, find_slice
 from releaserecord.record.figures.interval import Interval
 
@@ -139,23 +140,27 @@ def check_differences(evaluation: Evaluation, baseline: Baseline, place: Place) 
         measure = evaluation.measures.get(differences.measure)
         now, before = _values_in(evaluation, differences), _values_in(baseline, differences)
         if measure is not None and now is not None and before is not None:
-            yield from _check_one_difference(differences.bins, measure, now, before, at)
+            unshared = baseline.unshared_in(differences.dimension, differences.value)
+            yield from _check_one_difference(differences.bins, measure, now, before, unshared, at)
         elif differences.bins:
             yield problem("counts-disagree", at, "is for values that one of the two systems does not have")
 
 
-def _check_one_difference(bins: list[Bin], measure: Measure, now: Values, before: Values, place: Place) -> Problems:
+def _check_one_difference(
+    bins: list[Bin], measure: Measure, now: Values, before: Values, unshared: Unshared, place: Place
+) -> Problems:
     if measure.range is None or measure.better is None:
         yield problem("counts-disagree", place, "is for a measure that lacks `range` or `better`")
         return
     low, high = measure.range
     yield from _check_bins(bins, Interval(low - high, high - low), (*place, "bins"))
-    shared = requests_in(bins)
+    requests = requests_in(bins)
+    shared = requests - unshared.requests
     if shared > min(now.size, before.size):
         yield problem("counts-disagree", place, f"has {shared:,} requests, which is more than one system has")
-    elif shared == now.size == before.size:
-        total = total_worsening(measure.range, measure.better, now, before).high
-        if not _can_add_up_to(bins, total, shared * max(abs(low), abs(high))):
+    elif aligned := unshared.aligned(requests, measure.over, now, before):
+        total = total_worsening(measure.range, measure.better, *aligned).high
+        if not _can_add_up_to(bins, total, requests * max(abs(low), abs(high))):
             yield problem("counts-disagree", place, "does not add up to the difference of the two systems' totals")
 
 

@@ -6,7 +6,7 @@ from releaserecord.problems import Place
 from releaserecord.problems.keys import Problems, problem
 from releaserecord.record.counted.counts import Counts
 from releaserecord.record.counted.evaluation import Baseline, Evaluation, Results
-from releaserecord.record.counted.paired import Moves
+from releaserecord.record.counted.paired import Moves, Unshared
 from releaserecord.record.counted.parts import Part
 from releaserecord.record.counted.slices import find_slice
 from releaserecord.record.counted.tally import Tally
@@ -17,6 +17,8 @@ def check_shared(evaluation: Evaluation, baseline: Baseline, place: Place) -> Pr
     fewest = min(evaluation.counts.coverage.eligible, baseline.counts.coverage.eligible)
     if baseline.shared_ids is not None and baseline.shared_ids > fewest:
         yield problem("counts-disagree", (*place, "shared_ids"), f"is more than one system's {fewest:,} requests")
+    for index, unshared in enumerate(baseline.unshared):
+        yield from _check_unshared(evaluation, baseline, unshared, (*place, "unshared", index))
     if baseline.paired is None:
         return
     for index, moves in enumerate(baseline.paired.moves):
@@ -25,6 +27,16 @@ def check_shared(evaluation: Evaluation, baseline: Baseline, place: Place) -> Pr
         if moves.dimension is None and total != baseline.paired.requests:
             yield problem("counts-disagree", at, f"has {total:,} requests, not {baseline.paired.requests:,}")
         yield from _check_margins(evaluation, baseline, moves, at)
+
+
+def _check_unshared(evaluation: Evaluation, baseline: Baseline, unshared: Unshared, place: Place) -> Problems:
+    sides = ("this release", evaluation, unshared.only_release), ("the baseline", baseline, unshared.only_baseline)
+    for whose, results, given in sides:
+        counts = _block(results, unshared)
+        if given.requests > (counts.coverage.eligible if counts else 0):
+            yield problem("counts-disagree", place, f"has more requests than {whose} has")
+        elif max(given.answers, given.groups) > given.requests:
+            yield problem("counts-disagree", place, f"has more answers or groups than requests for {whose}")
 
 
 def _check_margins(evaluation: Evaluation, baseline: Baseline, moves: Moves, place: Place) -> Problems:
@@ -53,8 +65,8 @@ def _parts(tally: Tally, moves: Moves) -> Counter[Part]:
     return tally.parts(moves.of_class)
 
 
-def _block(results: Results, moves: Moves) -> Counts | None:
-    if moves.dimension is None:
+def _block(results: Results, within: Moves | Unshared) -> Counts | None:
+    if within.dimension is None:
         return results.counts
-    found = find_slice(results.slices, moves.dimension, moves.value or "")
+    found = find_slice(results.slices, within.dimension, within.value or "")
     return found.counts if found else None

@@ -9,7 +9,6 @@ from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.figures.reasons import Reason
 
 _SIZE = "If that number was chosen before the run, give it as `dataset.size`; otherwise run the whole set."
-_SAME_REQUESTS = "Run both systems on the same requests, with the same ids."
 
 EXPLANATIONS = {
     Reason.RETRIED: (
@@ -24,10 +23,6 @@ EXPLANATIONS = {
     Reason.GUESSING: (
         "The classifier is not shown to beat guessing: it raises the alarm for {found} real cases, and for {beside} "
         "others. Test on more labelled cases of both kinds, or improve the classifier."
-    ),
-    Reason.OTHER_REQUESTS: "Some requests were given to only one of the two systems. " + _SAME_REQUESTS,
-    Reason.NO_SHARED_IDS: (
-        "The baseline's rows share no id with this release's, so its requests may be harder. " + _SAME_REQUESTS
     ),
     Reason.OTHER_TEST: (
         "The baseline's record is of another test, and the two are not both random samples of traffic. "

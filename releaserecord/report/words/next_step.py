@@ -48,7 +48,6 @@ ACTIONS = {
     Reason.MAY_BE_PART: _RUN_ALL,
     Reason.GUESSING: "improve the system, or test it on more cases of both kinds",
     Reason.OTHER_REQUESTS: _SAME_CASES,
-    Reason.NO_SHARED_IDS: _SAME_CASES,
     Reason.OTHER_TEST: _SAME_CASES,
     Reason.BORROWED_THRESHOLD: _OWN_SETTINGS,
     Reason.BORROWED_CUTOFF: _OWN_SETTINGS,

@@ -29,6 +29,10 @@ WORDS = {
         "a mean is compared request by request, so give both systems' rows, with the same ids and, "
         "for a measure over answers, the same requests answered"
     ),
+    Reason.OTHER_REQUESTS: (
+        "a request that only one of the two systems was given counts against this release; "
+        "run both on the same requests, with the same ids"
+    ),
     Reason.ERRORED_VALUES: (
         "a request that ended in an error counts as the worst case, whatever value was logged for it; "
         "fix the cause of the errors, and run the whole test again"
@@ -49,13 +53,9 @@ WORDS = {
     Reason.PART_OF_SET: "only a part of the data set was run",
     Reason.MAY_BE_PART: "the file cannot show that the run finished",
     Reason.GUESSING: "the system is not shown to beat guessing",
-    Reason.NO_SHARED_IDS: "the two systems share no request",
     Reason.OTHER_TEST: "the current system took another test, which may be harder",
     Reason.BORROWED_THRESHOLD: "the current system was judged at this release's threshold",
     Reason.BORROWED_CUTOFF: "the current system was judged at this release's cutoff",
-    Reason.OTHER_REQUESTS: (
-        "the two systems were not run on the same requests, so the easier set could explain the result"
-    ),
     Reason.OVERLOADED: "work arrives as fast as the reviewers can clear it, or faster",
     Reason.MISSES_TARGET: "the reviewers would miss the wait target",
     Reason.MISSES_TARGET_AT_BOUND: (

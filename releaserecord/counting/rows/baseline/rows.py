@@ -8,6 +8,7 @@ from itertools import product
 from typing import NamedTuple
 
 from releaserecord.counting.rows.baseline.moves import changes_by_slice, count_moves, identified, join_by_id
+from releaserecord.counting.rows.baseline.unshared import Named, OnlyOne, count_unshared
 from releaserecord.counting.rows.count.measures import differences_of
 from releaserecord.counting.rows.interpret.requests import Requests, totals
 from releaserecord.counting.rows.interpret.slicing import slice_columns
@@ -61,6 +62,29 @@ class SideBySide:
             return None
         return join_by_id(before, now, self._baseline_gates)
 
+    @cached_property
+    def only_one(self) -> tuple[OnlyOne, OnlyOne] | None:
+        """The rows that only the release was given, and only the baseline. None if none can be, or none can be told."""
+        now, before = self.now, self.before
+        if now.instructions.rows.is_before_format_3 or not (now.id_columns and before.id_columns):
+            return None
+        if _eligible_total(before) == _eligible_total(now) == self._changes.total():
+            return None
+        old_columns, new_columns = self._columns_that_name_a_request()
+        new, old = Named(now, new_columns), Named(before, old_columns)
+        return OnlyOne.of(new, old), OnlyOne.of(old, new)
+
+    def _columns_that_name_a_request(self) -> tuple[list[str], list[str]]:
+        """In the baseline's file, and in the release's. One run may repeat each request more often than the other."""
+        now, before = self.now, self.before
+        has_groups = now.has("group") and before.has("group")
+        if self._changes.total() and not (has_groups and _repeats_evenly(now) and _repeats_evenly(before)):
+            return before.id_columns, now.id_columns
+        if has_groups:
+            return ["r_group"], ["r_group"]
+        old, new = max(product(before.id_columns, now.id_columns), key=lambda pair: self._shared_names(*pair))
+        return [old], [new]
+
     def baseline(self, results: Results) -> Baseline:
         """What a record stores of the baseline, given the results of its rows."""
         paired = self._paired()
@@ -73,6 +97,7 @@ class SideBySide:
             risk_coverage=results.risk_coverage,
             reading=results.reading,
             paired=paired,
+            unshared=count_unshared(*self.only_one, self._baseline_gates) if self.only_one else [],
             unchanged=self.unchanged,
             shared_ids=self._shared_ids(paired),
         )
@@ -93,13 +118,18 @@ class SideBySide:
     def _baseline_gates(self) -> list[Gate]:
         return [gate for gate in self.gates if gate.worsens_at_most is not None]
 
-    def _paired(self) -> Paired | None:
-        if self.joined is None:
-            return None
+    @cached_property
+    def _changes(self) -> Counter[str]:
+        """The shared requests, by what became of them."""
         changes: Counter[str] = Counter()
-        for change in changes_by_slice(self.before, self.now, self.joined, [])[""]:
-            changes[_name_of_change(change.before, change.now)] += change.requests
-        if not changes.total():
+        if self.joined is not None:
+            for change in changes_by_slice(self.before, self.now, self.joined, [])[""]:
+                changes[_name_of_change(change.before, change.now)] += change.requests
+        return changes
+
+    def _paired(self) -> Paired | None:
+        changes = self._changes
+        if self.joined is None or not changes.total():
             return None
         return Paired(
             requests=changes.total(),
@@ -146,6 +176,12 @@ def _answers(requests: Requests, right: bool) -> str:
 def _eligible_names(requests: Requests, column: str) -> str:
     """A query for each distinct `name` that a column holds among the eligible rows."""
     return f"SELECT DISTINCT tidy({column}) AS name FROM {requests.rows} WHERE {requests.eligible}"
+
+
+def _repeats_evenly(requests: Requests) -> bool:
+    """Whether every group is of one size."""
+    sizes = f"SELECT sum(n) AS size FROM {requests.rows} WHERE {requests.eligible} GROUP BY tidy(r_group)"
+    return bool(requests.engine.value(f"SELECT min(size) = max(size) FROM ({sizes})"))
 
 
 def _eligible_total(requests: Requests) -> int:

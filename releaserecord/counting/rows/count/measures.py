@@ -184,9 +184,10 @@ def differences_of(sides: "SideBySide") -> list[Differences]:
         return []
     new = slice_requests(sides.now, slice_columns(sides.now))
     old = slice_requests(sides.before, slice_columns(sides.before))
+    only_new, only_old = (one.rows for one in sides.only_one) if sides.only_one else (None, None)
     found: list[Differences] = []
     for column in compared:
-        found += _differences(_Side(new, column), _Side(old, before[column.name]), len(compared))
+        found += _differences(_Side(new, column, only_new), _Side(old, before[column.name], only_old), len(compared))
     return found
 
 
@@ -200,12 +201,21 @@ class _Side:
 
     sliced: Sliced
     column: MeasureColumn
+    unshared: str | None
+    """A table of its rows that the other system was not given."""
 
     def rows(self, dimension: str | None) -> str:
         """A relation with each request's `identity`, `slice`, `number` and `n`."""
-        name = WHOLE if dimension is None else self.sliced.dimensions[dimension]
-        return f"""(SELECT [{self.sliced.requests.identity}] AS identity, {name} AS slice,
+        return f"""(SELECT [{self.sliced.requests.identity}] AS identity, {self._slice(dimension)} AS slice,
             {self.column.trusted_number} AS number, n FROM {self.sliced.rows} WHERE {self.column.applies})"""
+
+    def alone(self, dimension: str | None, number: str) -> str:
+        """A query for the `slice`, value and `n` of each unshared request. Its value is called `number`."""
+        value = f"CASE WHEN {self.column.applies} THEN {self.column.trusted_number} END"
+        return f"SELECT {self._slice(dimension)} AS slice, {value} AS {number}, n FROM {self.unshared}"
+
+    def _slice(self, dimension: str | None) -> str:
+        return WHOLE if dimension is None else self.sliced.dimensions[dimension]
 
 
 def _differences(new: _Side, old: _Side, measures: int) -> Iterator[Differences]:
@@ -222,16 +232,22 @@ def _differences(new: _Side, old: _Side, measures: int) -> Iterator[Differences]
 
 
 def _worsenings(new: _Side, old: _Side, dimension: str | None, slices: list[str]) -> Iterator[Numbers]:
-    """How much worse each shared request is, for each of these slices. A request is in one if both files say so."""
+    """How much worse each request is, for each of these slices. A shared one is in a slice if both files say so."""
     engine, measure = new.sliced.requests.engine, new.column.measure
     assert measure.range is not None, "a gate on a mean needs the measure's range"
     if measure.better == "higher":
-        worse_by = "coalesce(old.number, $2) - coalesce(new.number, $1)"
+        worse_by = "coalesce(old_value, $2) - coalesce(new_value, $1)"
     else:
-        worse_by = "coalesce(new.number, $2) - coalesce(old.number, $1)"
-    positions = engine.constants({"position": "SMALLINT", "name": "VARCHAR"}, enumerate(slices))
-    sql = f"""SELECT {worse_by} AS worse_by, least(old.n, new.n)::BIGINT AS n, position
+        worse_by = "coalesce(new_value, $2) - coalesce(old_value, $1)"
+    pairs = f"""SELECT new.slice, new.number AS new_value, old.number AS old_value, least(old.n, new.n) AS n
         FROM {old.rows(dimension)} AS old JOIN {new.rows(dimension)} AS new USING (identity)
-        JOIN {positions} ON name = new.slice WHERE fold(old.slice) = fold(new.slice) ORDER BY worse_by"""
+        WHERE fold(old.slice) = fold(new.slice)"""
+    if new.unshared:
+        pairs = " UNION ALL BY NAME ".join(
+            [pairs, new.alone(dimension, "new_value"), old.alone(dimension, "old_value")]
+        )
+    positions = engine.constants({"position": "SMALLINT", "name": "VARCHAR"}, enumerate(slices))
+    sql = f"""SELECT {worse_by} AS worse_by, n::BIGINT AS n, position
+        FROM ({pairs}) JOIN {positions} ON fold(name) = fold(slice) ORDER BY worse_by"""
     values, requests, position = engine.arrays(sql, float(measure.range.low), float(measure.range.high))
     return Numbers(values, requests).by_slice(position, len(slices))

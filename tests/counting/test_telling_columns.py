@@ -169,6 +169,13 @@ def test_epochs_need_a_group_unless_one_is_picked():
         assert counts(**rows)["wrong"] == 1
 
 
+def test_every_ignored_column_is_reported_at_once():
+    write("id,epoch,outcome,error,judge_error|a,1,1,boom,|b,2,1,,boom")
+    with pytest.raises(Refusal) as raised:
+        counts()
+    assert [problem.code for problem in raised.value.problems] == ["ignored-column"] * 3
+
+
 def test_the_epoch_is_not_the_group():
     write("id,task_id,epoch,outcome|a,t,1,1|b,t,2,1|c,u,1,0|d,u,2,1")
     assert "`group: task_id`" in refusal(columns={"group": "epoch"}).fix

@@ -50,10 +50,11 @@ def _outside_range(
     if found is None:
         return
     key = f"`{what}s.{name}.range`"
-    fault = f"outside the range from {low:g} to {high:g}"
-    fix = f"correct the value, or make {key} hold every value that can occur"
-    if possible is None:
-        fault += ", which holds until a `range` is given"
+    if possible:
+        fault = f"outside the range from {low:g} to {high:g}"
+        fix = f"correct the value, or make {key} hold every value that can occur"
+    else:
+        fault = "and a negative or huge number needs a `range`"
         fix = f"if such values can occur, give {key} as `[least, greatest]`"
     fix += "; if a negative number marks a gap, list it, as in `rows.values: {unlabelled: [-1]}`"
     yield _in_its_file(requests, alias, f"the {what} `{name}` holds {found.shown}, {fault}", found, fix)

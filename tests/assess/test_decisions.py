@@ -211,4 +211,4 @@ def test_a_baseline_is_judged_at_its_own_cutoff(tmp_path):
 def test_a_fresh_test_of_grouped_requests_needs_that_many_groups(tmp_path):
     rows = [["group", "outcome"], *([n // 10, 1] for n in range(200))]
     said = " ".join(run("check", save(tmp_path, ROWS, rows=rows)).out.split())
-    assert "119 labelled answers, each from a group of its own," in said
+    assert "200 labelled answers, each from a group of its own," in said

@@ -317,3 +317,12 @@ def test_a_ticket_with_a_row_for_each_event(tmp_path):
 )
 def test_init_writes_or_asks_for_what_check_would_refuse(rows, line):
     assert line in starter(rows)
+
+
+def test_a_query_with_an_error_is_not_counted_by_its_hits():
+    write("group,rank,outcome,error|a,1,1,|a,2,1,|b,1,1,timeout|b,2,0,timeout")
+    gates = [{"metric": "precision_at_k", "at_least": "1%"}, GATES[1]]
+    ranking = {"kind": "ranking", "k": 2, "gates": gates}
+    assert refusal(ranking).code == "ignored-column"
+    found = counts(ranking, columns={"error": "error"})
+    assert (found["answered"], found["errored"], found["right"], found["wrong"]) == (1, 1, 2, 0)

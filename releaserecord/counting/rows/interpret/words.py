@@ -7,6 +7,7 @@ from enum import StrEnum
 from releaserecord.bundle.keys.rows import Values
 from releaserecord.record.counted.outcome import Outcome, Scope, State
 from releaserecord.record.counted.terms import Terms
+from releaserecord.record.kinds import Kind, kind_of
 from releaserecord.text import fold
 
 SAME = "\x01same"
@@ -115,7 +116,7 @@ class Vocabulary:
             meaning = OUTCOMES[words[RIGHT_WHEN]]
         if state == "answered":
             outcome = self._with_answer(outcome, words, _IS_RIGHT.get(meaning))
-        outcome = _after_errors(outcome, words)
+        outcome = _after_errors(outcome, words, kind_of(self.terms))
         if outcome.state != "answered":
             return outcome._replace(review=self._review(words))
         if not _meets_threshold(words):
@@ -196,9 +197,12 @@ def is_larger_number(word: str) -> bool:
     return re.fullmatch("[0-9]+([.,][0-9]+)?", word) is not None and float(word.replace(",", ".")) > 1
 
 
-def _after_errors(outcome: Outcome, words: Words) -> Outcome:
-    """A wrong answer stays wrong, or a message such as `AssertionError` would take it out of the risk."""
-    if outcome.right is False:
+def _after_errors(outcome: Outcome, words: Words, kind: Kind) -> Outcome:
+    """A wrong answer stays wrong, or a message such as `AssertionError` would take it out of the risk.
+
+    An errored query fills none of its places, so its irrelevant hits gain nothing by going with it.
+    """
+    if outcome.right is False and not kind.has_hits:
         return outcome
     if _is_marked(words, "error"):
         return outcome._replace(state="errored", right=None, prediction=None)

@@ -148,7 +148,7 @@ def _named_columns(instructions: Instructions) -> Wanted:
 
 def _error_roles(instructions: Instructions) -> tuple[str, ...]:
     """No record before format 3 was counted with them."""
-    if instructions.rows.is_before_format_3 or kind_of(instructions.terms).roles is not None:
+    if instructions.rows.is_before_format_3:
         return ()
     return ERROR_ROLES
 

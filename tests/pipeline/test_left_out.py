@@ -7,12 +7,14 @@ import pytest
 from world import (
     ANSWERS,
     CLASS_ROWS,
+    DROP,
     RANKING,
     ROWS,
     E,
     assessed,
     edit,
     figures,
+    logged,
     refused,
     run,
     save,
@@ -288,3 +290,34 @@ def test_the_queue_is_judged_with_the_escalations_that_were_left_out(tmp_path, c
     assert (assessment.queue.reason, assessment.queue.with_left_out.reason) == (reason, Reason.OVERLOADED)
     summary = summarise(assessment, [])
     assert "With what was left out, 0" in summary.finding
+
+
+PROMPT, LATE = (
+    "2026-03-20 09:00,2026-03-20 09:01,2026-03-20 09:05,4",
+    "2026-03-20 09:00,2026-03-20 11:00,2026-03-20 11:05,4",
+)
+OPEN, SLOW = "2026-03-20 09:00,,,", "2026-03-20 09:00,2026-03-20 09:01,2026-03-20 09:05,90"
+
+
+@pytest.mark.parametrize(
+    ("others", "plain", "excused"),
+    [
+        ([(50, PROMPT), (2, LATE), (1, OPEN)], None, None),
+        ([(20, PROMPT), (20, LATE)], DECIDES, None),
+        ([(1, PROMPT), (10, LATE), (10, OPEN)], ONLY_BAD, ONLY_BAD),
+        ([(30, "soon,,,many")], DECIDES, None),
+        ([(60, SLOW)], DECIDES, None),
+    ],
+    ids=["changes nothing", "mild", "only bad", "unreadable", "long reviews"],
+)
+def test_a_log_is_judged_with_the_requests_that_were_left_out(tmp_path, others, plain, excused):
+    blocks = [(times, f"theirs,{cells}") for times, cells in others]
+    log = table("team,arrived,started,resolved,handling", (60, f"ours,{PROMPT}"), *blocks)
+    for keys, reason in (({}, plain), ({"out_of_scope": "Billing has its own queue."}, excused)):
+        changes = logged(where={"team": "ours"}, handling_unit="minutes", **keys) | {
+            "queue.capacity.handling_time": DROP
+        }
+        assessment = assessed(tmp_path, edit(ANSWERS, changes | {"queue.load.requests_per_hour": 60}), log=log)
+        assert (assessment.queue.status, assessment.queue.reason) == ("unproven" if reason else "pass", reason)
+        assert figures(check(assessment.bundle.to_json())) == figures(assessment)
+        assert ("what was left out" in summarise(assessment, []).finding) == (plain is not None)

@@ -115,11 +115,6 @@ def test_the_record_prints_the_queue_logs_filter(tmp_path):
         ({"mapping": Mapping(columns={}, options={"match": "loose"})}, "Answers were matched loosely"),
         ({"mapping": Mapping(columns={}, options={"subtotals": "none"})}, "The bundle says that no row is a subtotal"),
         ({"left_out": 9, "left_out_wrong": 5}, "5 known errors were left out, in 9 rows"),
-        (
-            {"left_out": 9, "by_where": LeftOut(requests=9, errored=2, escalated=1)},
-            "The filter left out 2 requests that ended in an error and 1 unanswered request.",
-        ),
-        ({"by_eligibility": LeftOut(requests=9, errored=1)}, "The out-of-scope requests include 1 request that ended"),
     ],
 )
 def test_a_caveat_appears_only_with_its_cause(plain, keys, words):

@@ -15,9 +15,10 @@ from releaserecord.counting.queue_log.summary import (
     handling_times,
     logged_work,
     summarise,
+    with_left_out,
 )
 from releaserecord.counting.queue_log.timeline import Timeline
-from releaserecord.counting.queue_log.times import read_timelines
+from releaserecord.counting.queue_log.times import Timelines, read_timelines
 from releaserecord.counting.readers.loaded import Loaded
 from releaserecord.problems import Problem, Refusal, collecting, refuse_if_any
 from releaserecord.record.counted.queue import LogLayout, LogSummary, Observed, ReviewQueue
@@ -47,13 +48,17 @@ class QueueLog:
 
     def observed(self) -> Observed:
         """What a record keeps of the log."""
-        return Observed(
+        kept = Observed(
             **dict(self._summary()),
             handling=band_means(self.handling),
             by_hour=arrivals_by_hour(self.timeline, self.plan.timezone),
             layout=self._layout(),
             out_of_scope=self.log.out_of_scope,
         )
+        if not kept.left_out or self.log.is_before_format_3:
+            return kept
+        times = Timelines(self.timeline, self.left_out)
+        return kept.but(with_left_out=with_left_out(kept, self.cells, self.log, times, self.plan))
 
     def today(self) -> TodaysLog:
         """What a handoff shows of the log. Unlike a record, it names requests. Raises Refusal if it is unfinished."""

@@ -100,7 +100,7 @@ def _other_runs(requests: Requests) -> Iterator[str]:
     """
     if requests.kind.has_hits:
         name, place = "tidy(r_group)", f"CASE WHEN {HAS_RANK} THEN r_rank_number ELSE 1 END"
-    elif requests.has("id"):
+    elif requests.has("id") and _has_room_for_another_run(requests):
         name, place = f"[{requests.identity}]", "1"
     else:
         return
@@ -115,3 +115,9 @@ def _other_runs(requests: Requests) -> Iterator[str]:
                 GROUP BY 1 HAVING count(DISTINCT name) = (SELECT count(*) FROM needed))
             SELECT row FROM others SEMI JOIN (FROM {rows} WHERE kept) USING (name)
             WHERE fold(run) IN (FROM whole_runs)"""
+
+
+def _has_room_for_another_run(requests: Requests) -> bool:
+    """Counting rows is much quicker than comparing their ids."""
+    sql = f"SELECT count_if(NOT kept) >= count_if({requests.eligible}) FROM {requests.rows} WHERE n > 0"
+    return bool(requests.engine.value(sql))

@@ -64,6 +64,21 @@ def _check_evidence(evaluation: Evaluation, place: Place) -> Problems:
         if not found:
             found += check_shared(evaluation, baseline, at)
             found += check_differences(evaluation, baseline, at)
+    yield from found or _check_with_left_out(evaluation, place)
+
+
+def _check_with_left_out(evaluation: Evaluation, place: Place) -> Problems:
+    """What gates read of the second counts, which `check_results` has found to add up."""
+    every, found = evaluation.unfiltered(), []
+    if evaluation.with_left_out:
+        at = (*place, "with_left_out")
+        found = [*named.check_counted(every.counts, every.checks, (*at, "counts"))]
+        found += check_measures(every.measures, every.gates, every, at)
+    if every.baseline and evaluation.baseline and evaluation.baseline.with_left_out:
+        at = (*place, "baseline", "with_left_out")
+        found += check_measures(every.measures, every.gates, every.baseline, at, is_baseline=True)
+        if not found:
+            found += [*check_shared(every, every.baseline, at), *check_differences(every, every.baseline, at)]
     yield from found
 
 

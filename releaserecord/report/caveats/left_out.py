@@ -64,32 +64,6 @@ def another_run(assessed: AssessedEvaluation) -> str | None:
     )
 
 
-def unanswered_by_where(assessed: AssessedEvaluation) -> str | None:
-    """`where` left out requests that would have lowered coverage."""
-    if unanswered := _unanswered(_by_where(assessed)):
-        return f"The filter left out {unanswered}."
-    return None
-
-
-def unanswered_ineligible(assessed: AssessedEvaluation) -> str | None:
-    """Some ineligible requests would have lowered coverage."""
-    reading = assessed.evaluation.reading
-    if reading is None or reading.by_eligibility is None:
-        return None
-    if unanswered := _unanswered(reading.by_eligibility):
-        return f"The out-of-scope requests include {unanswered}."
-    return None
-
-
-def _unanswered(left_out: LeftOut) -> str:
-    kinds = []
-    if left_out.errored:
-        kinds.append(f"{plural(left_out.errored, 'request')} that ended in an error")
-    if left_out.escalated:
-        kinds.append(plural(left_out.escalated, "unanswered request"))
-    return " and ".join(kinds)
-
-
 def known_errors_ineligible(assessed: AssessedEvaluation) -> str | None:
     """Wrong answers were marked ineligible."""
     if wrong_by_eligibility(assessed):

@@ -47,6 +47,8 @@ class Summary:
 
     headline: str
     finding: str
+    passed_in_part: bool
+    """Whether the pass rests on `out_of_scope`. The finding then has the reason and the other figure."""
     next_step: str
     tested: list[WhatWasTested]
     peoples_work: list[str]
@@ -83,6 +85,7 @@ def summarise(assessment: Assessment, sources: Sequence[Source], standards: Syst
     return Summary(
         headline=_PASSED_IN_PART if passed_in_part else _HEADLINES[assessment.verdict],
         finding=sentences(_met(rows), scope) if passed_in_part else _finding(assessment, rows),
+        passed_in_part=passed_in_part,
         next_step=_next_step(assessment),
         tested=[describe_test(assessed) for assessed in evaluations],
         peoples_work=peoples_work(assessment),

@@ -42,6 +42,7 @@ def how_rows_were_read(assessed: AssessedEvaluation) -> Iterator[Block]:
         *_words(reading.mapping),
         *_options(reading.mapping),
         Fact("Rows kept", rows_kept(reading.where)),
+        Fact("Why others are left out", reading.out_of_scope),
         *_baseline_filter(assessed),
     ]
     yield whole(Heading(3, "How the rows were read"), Paragraph(decided), Facts(facts, "dense"))
@@ -92,3 +93,4 @@ def _baseline_filter(assessed: AssessedEvaluation) -> Iterator[Fact]:
     baseline = assessed.evaluation.baseline
     if baseline and baseline.reading:
         yield Fact("The baseline's rows kept", rows_kept(baseline.reading.where))
+        yield Fact("Why its others are left out", baseline.reading.out_of_scope)

@@ -92,6 +92,7 @@ def _measured(log: Observed) -> Block:
         mean = sum(log.handling) / len(log.handling)
         facts.append(Fact("Mean handling time", f"{duration(mean)}, over {plural(log.handled, 'request')}"))
     facts.append(Fact("Unresolved; abandoned", f"{log.unresolved:,}; {log.abandoned:,}"))
+    facts.append(Fact("Why others are left out", log.out_of_scope))
     return whole(Heading(3, "Measured: the queue's own log"), Paragraph(_log_text(log)), Facts(facts, "half dense"))
 
 

@@ -43,10 +43,13 @@ def _what_the_test_showed(page: Findings, room: Room) -> Iterator[Block]:
     details = [f"{name}: {value}" for name, value in release.details.items()]
     about = "; ".join([f"Owner: {_shortened(release.owner, room, 0.4)}", *details])
     yield Paragraph(line(named(_shortened(release.purpose, room)), " ", styled("quiet", _shortened(about, room))))
+    longest = max(2 * room.characters, _FIRST_NOTE)
+    if page.summary.passed_in_part:
+        longest += _FIRST_NOTE  # the reason must not crowd out the other figure
     finding: list[Block] = [
         Heading(4, words.FOUND),
         Paragraph(page.summary.headline, "headline"),
-        Paragraph(cut(page.summary.finding, max(2 * room.characters, _FIRST_NOTE))),
+        Paragraph(cut(page.summary.finding, longest)),
     ]
     yield Group(finding, f"finding {verdict}")
     for alert in page.summary.alerts[: room.notes]:

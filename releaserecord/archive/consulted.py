@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from releaserecord.archive.chain.stored import FOLDER
-from releaserecord.archive.history.attempt import attempt_of
+from releaserecord.archive.history.attempt import NewRecord
 from releaserecord.archive.history.earlier import hides_a_rejection
 from releaserecord.archive.history.retries import retries_of
 from releaserecord.archive.index import ArchivedRecord, Index, rejecting_roles
@@ -86,10 +86,11 @@ class Archives:
 
     def facts_about(self, record_id: str, record: Record) -> ArchiveFacts:
         """All that the archives hold against the record."""
-        attempt = attempt_of(record.bundle, record.evidence)
+        new = NewRecord.of(record.bundle, record.evidence, record.format)
+        attempt = new.attempt
         setbacks = [index.setbacks_before(record_id, attempt.system) for index in self.indexes.values()]
         return replace(
             self.facts_by_id(record_id),
-            is_a_retry=any(retries_of(earlier, attempt) for earlier in setbacks),
+            is_a_retry=any(retries_of(earlier, new) for earlier in setbacks),
             hides_a_rejection=any(hides_a_rejection(record.bundle.history, earlier, attempt) for earlier in setbacks),
         )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Protocol, Self
 
-from releaserecord.record.counted.id_sample import IdSample
+from releaserecord.record.counted.id_sample import IdSample, RightIds
 from releaserecord.record.counted.reading import Reading
 from releaserecord.record.counted.withheld import ShownFilter, comparable
 from releaserecord.record.documents.record import Source
@@ -29,6 +29,10 @@ class KnownTest(Protocol):
     def id_sample(self) -> IdSample | None:
         """None without ids, and in format 1."""
 
+    @property
+    def right_ids(self) -> RightIds | None:
+        """None without ids, with few errors, and before format 3."""
+
 
 @dataclass(frozen=True)
 class Tested:
@@ -38,6 +42,7 @@ class Tested:
     digests: list[str]
     where: ShownFilter | None = None
     id_sample: IdSample | None = None
+    right_ids: RightIds | None = None
 
     @classmethod
     def of(cls, dataset: str, rows: Source | None, reading: Reading | None) -> Self:
@@ -45,7 +50,7 @@ class Tested:
         if rows is None:
             return cls(dataset, [])
         digests = [rows.sha256, *(rows.row_digests or [])]
-        return cls(dataset, digests, reading.where if reading else None, rows.id_sample)
+        return cls(dataset, digests, reading.where if reading else None, rows.id_sample, rows.right_ids)
 
 
 def same_test(before: KnownTest, now: KnownTest) -> bool:
@@ -55,6 +60,8 @@ def same_test(before: KnownTest, now: KnownTest) -> bool:
     """
     if same_rows(before, now):
         return True  # even if the ids were taken from other columns
+    if now.right_ids is not None and before.right_ids == now.right_ids:
+        return True  # even if the groups are gone
     named_alike = fold(before.dataset) == fold(now.dataset)
     old, new = before.id_sample, now.id_sample
     if old is None or new is None:

@@ -9,8 +9,9 @@ from releaserecord.archive.chain import links
 from releaserecord.archive.chain.entry import Entry, RecordEntry
 from releaserecord.archive.chain.stored import check_files
 from releaserecord.archive.chain.vouching import EndOfProof, end_of_proof, newest_by_an_issuer
-from releaserecord.archive.history.attempt import attempt_of, statuses_of
+from releaserecord.archive.history.attempt import NewRecord, statuses_of
 from releaserecord.archive.history.earlier import history_of
+from releaserecord.archive.history.misses import misses_of
 from releaserecord.archive.index import ArchivedRecord, Index
 from releaserecord.problems import Problem, Refusal
 from releaserecord.record.documents.archive_entry import Attempt, EntryClaim, Place, RecordNote, RenewalClaim
@@ -82,9 +83,9 @@ def store(files: Files, archive: Path, trust: Trust, signer: Signer, head: str |
         record = _verified(files, archive, index, trust, signer)
         place = place.but(approver=_rejecting_role(record, trust, signer))
         _refuse_a_stale_copy(record, index.about(record.id))
-        attempt = attempt_of(record.content.bundle, record.content.evidence)
-        due = history_of(index.before(record.id), attempt)
-        claim = EntryClaim(**dict(place), **dict(_note_of(record, attempt, due, trust)))
+        new = NewRecord.of(record.content.bundle, record.content.evidence, record.content.format)
+        due = history_of(index.before(record.id), new)
+        claim = EntryClaim(**dict(place), **dict(_note_of(record, new.attempt, due, trust)))
         added.append((claim, due))
         return claim
 
@@ -146,6 +147,7 @@ def _note_of(record: VerifiedRecord, attempt: Attempt, due: History, trust: Trus
         until=_last_days(record) or None,
         history_shown=_is_shown(due, record.content.bundle.history),
         statuses=statuses_of(record.assessment),
+        misses=misses_of(record.assessment),
         retried=due.retried,
         withdrawn=sorted(trust.withdrawn),
     )

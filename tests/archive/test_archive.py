@@ -109,7 +109,7 @@ def test_page_one_shows_earlier_attempts_and_a_retry_is_unproven(tmp_path, offic
     )
     assert "without the history" not in archive(office, tmp_path / "a", "add", tmp_path / "second").err
     assert build("quiet", {}).code == 0
-    assert "the threshold or cutoff changed" in archive(office, tmp_path / "a", "add", tmp_path / "quiet").err
+    assert "`abstention.threshold` changed" in archive(office, tmp_path / "a", "add", tmp_path / "quiet").err
 
 
 def test_an_earlier_copy_cannot_hide_a_sign_off(tmp_path, office):

@@ -4,7 +4,7 @@ import pytest
 from world import ANSWERS, DROP, E, counted_with_digests, edit, save
 
 from releaserecord.archive.chain.entry import Entry
-from releaserecord.archive.history.attempt import attempt_of
+from releaserecord.archive.history.attempt import NewRecord, attempt_of
 from releaserecord.archive.history.changes import changes_between
 from releaserecord.archive.history.earlier import history_of
 from releaserecord.archive.index import Index
@@ -26,6 +26,10 @@ def attempt(tmp_path):
         return attempt_of(found.counted, found.sources)
 
     return make
+
+
+def history_after(entries, noted):
+    return history_of(Index(entries), NewRecord(noted, {}))
 
 
 def entry(number, noted, status="cleared", sign_offs=()):
@@ -68,7 +72,7 @@ def test_one_change(attempt, edits, brief, full):
 def test_a_threshold_and_a_size_survive_storing(attempt):
     before = with_note(attempt(), policy=Setting(0.0, "at_least", None), requests=10)
     now = with_note(attempt(), policy=Setting(0.5, "at_least", None), requests=2000)
-    history = history_of(Index([entry(1, before)]), now)
+    history = history_after([entry(1, before)], now)
     changes = History.from_json(history.model_dump_json(exclude_defaults=True)).since_cleared.changes
     assert changes_sentence(changes) == "the threshold and test set changed"
     assert changes_in_full(changes) == [
@@ -93,16 +97,16 @@ def test_the_last_cleared_record_is_neither_withdrawn_nor_rejected(attempt):
     first, second, third = (entry(number, attempt({"release.version": str(number)})) for number in (1, 2, 3))
     now = attempt({"release.version": "4"})
     entries = [first, second, third, event(4, "deployed", third), event(5, "retired", third)]
-    assert history_of(Index(entries), now).but(head=None) == history_of(Index(entries[:3]), now).but(head=None)
-    assert history_of(Index(entries), now).since_cleared.version == "3"
+    assert history_after(entries, now).but(head=None) == history_after(entries[:3], now).but(head=None)
+    assert history_after(entries, now).since_cleared.version == "3"
     entries.append(event(6, "withdrawn", third))
-    assert history_of(Index(entries), now).since_cleared.version == "2"
+    assert history_after(entries, now).since_cleared.version == "2"
     entries.append(Entry(b"", second.claim.but(number=7, sign_offs={"safety": "reject"})))
-    assert history_of(Index(entries), now).since_cleared.version == "1"
-    assert history_of(Index([entry(1, attempt(), "awaiting")]), now).since_cleared is None
+    assert history_after(entries, now).since_cleared.version == "1"
+    assert history_after([entry(1, attempt(), "awaiting")], now).since_cleared is None
 
 
 def test_a_loosened_limit_is_spelt_out_once(attempt):
-    lines = history_lines(history_of(Index([entry(1, attempt({"release.version": "1"}))]), attempt(LOOSER)))
+    lines = history_lines(history_after([entry(1, attempt({"release.version": "1"}))], attempt(LOOSER)))
     assert lines[0] == "Since version 1, the last one cleared, 1 limit was loosened."
     assert sum("loosened to at most 9%" in line for line in lines) == 1

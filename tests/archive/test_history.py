@@ -3,7 +3,7 @@
 from world import ANSWERS, DROP, E, counted_with_digests, edit, save
 
 from releaserecord.archive.chain.entry import Entry
-from releaserecord.archive.history.attempt import attempt_of
+from releaserecord.archive.history.attempt import NewRecord, attempt_of
 from releaserecord.archive.history.earlier import history_of
 from releaserecord.archive.index import Index
 from releaserecord.record.documents.archive_entry import EntryClaim
@@ -14,6 +14,10 @@ def attempt(folder, bundle, rows=None):
     return attempt_of(found.counted, found.sources)
 
 
+def history_after(entries, noted):
+    return history_of(Index(entries), NewRecord(noted, {}))
+
+
 def entry(number, earlier):
     standing = {"verdict": "pass", "status": "awaiting", "sign_offs": {}, "history_shown": True}
     place = {"number": number, "previous": None, "added_at": "2026-01-01T00:00:00Z"}
@@ -21,7 +25,7 @@ def entry(number, earlier):
 
 
 def history(folder, before, now, before_rows=None, now_rows=None):
-    return history_of(Index([entry(1, attempt(folder, before, before_rows))]), attempt(folder, now, now_rows))
+    return history_after([entry(1, attempt(folder, before, before_rows))], attempt(folder, now, now_rows))
 
 
 def test_loosened_and_dropped_gates(tmp_path):
@@ -45,5 +49,5 @@ def test_loosened_and_dropped_gates(tmp_path):
 
 def test_building_again_does_not_hide_a_loosened_gate(tmp_path):
     looser = attempt(tmp_path, edit(ANSWERS, {"release.version": "2", E + "gates.0.at_most": "9%"}))
-    found = history_of(Index([entry(1, attempt(tmp_path, ANSWERS)), entry(2, looser)]), looser)
+    found = history_after([entry(1, attempt(tmp_path, ANSWERS)), entry(2, looser)], looser)
     assert [item.now for item in found.loosened] == [0.09]

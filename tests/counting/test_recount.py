@@ -65,7 +65,7 @@ def with_evaluation(counted, **changes):
 def test_the_released_versions_counts_and_digests_are_found_again(name):
     record = Record.from_json((OLD / name / "record/record.json").read_bytes())
     fresh = counted_with_digests(OLD / name / "bundle.yaml", None)
-    assert [source.but(id_sample=None) for source in fresh.sources] == record.evidence
+    assert [source.but(id_sample=None, right_ids=None) for source in fresh.sources] == record.evidence
     evaluations = {name: evaluation.as_in_format(1) for name, evaluation in fresh.counted.evaluations.items()}
     assert fresh.counted.as_in_format(1).but(evaluations=evaluations) == record.bundle
     recount(record, OLD / name / "bundle.yaml", None)
@@ -248,7 +248,10 @@ def test_two_evaluations_of_one_file_each_get_their_own_columns(tmp_path):
     assert [one.counts.wrong for one in count(bundle, None).counted.evaluations.values()] == [0, 1]
 
 
-def test_the_digests_by_which_an_archive_knows_the_test_are_counted_again(tmp_path, stored):
-    forged = [stored.sources[0].but(row_digests=["0" * 64]), *stored.sources[1:]]
-    with pytest.raises(NotAuthentic, match="marks"):
+@pytest.mark.parametrize(
+    ("key", "digest"), [("marks", {"row_digests": ["0" * 64]}), ("right_ids", {"right_ids": "0" * 6})]
+)
+def test_the_digests_by_which_an_archive_knows_the_test_are_counted_again(tmp_path, stored, key, digest):
+    forged = [stored.sources[0].but(**digest), *stored.sources[1:]]
+    with pytest.raises(NotAuthentic, match=key):
         recount(record_of(stored.counted, forged), save(tmp_path, BUNDLE, **FILES), None)

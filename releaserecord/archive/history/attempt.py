@@ -1,5 +1,11 @@
 """What an entry notes of a record's bundle, so that later records need not open it."""
 
+from dataclasses import dataclass
+from typing import Self
+
+from releaserecord.archive.history.definition import definition_of
+from releaserecord.archive.history.misses import audited_in
+from releaserecord.record.base import FORMAT
 from releaserecord.record.counted.bundle import Counted
 from releaserecord.record.counted.counts import judge_of
 from releaserecord.record.counted.evaluation import Evaluation
@@ -9,6 +15,22 @@ from releaserecord.record.documents.archive_entry import Attempt, CheckNote, Eva
 from releaserecord.record.documents.record import Source, rows_source
 from releaserecord.record.figures.assessment import Assessment, Status, worst
 from releaserecord.record.same_test import Tested
+
+_LAST_FORMAT_WITH_OTHER_RULES = 2
+
+
+@dataclass(frozen=True)
+class NewRecord:
+    """A record, or a bundle that is to become one, as it is compared with the entries before it."""
+
+    attempt: Attempt
+    evaluations: dict[str, Evaluation]
+    is_older: bool = False
+    """Whether it is of format 1 or 2."""
+
+    @classmethod
+    def of(cls, counted: Counted, sources: list[Source], record_format: int = FORMAT) -> Self:
+        return cls(attempt_of(counted, sources), counted.evaluations, record_format <= _LAST_FORMAT_WITH_OTHER_RULES)
 
 
 def attempt_of(counted: Counted, sources: list[Source]) -> Attempt:
@@ -45,6 +67,9 @@ def _note_of(evaluation: Evaluation, rows: Source | None) -> EvaluationNote:
         digests=tested.digests,
         where=tested.where,
         id_sample=tested.id_sample,
+        right_ids=tested.right_ids,
+        joined_results=_joined_results(evaluation) or None,
+        definition=definition_of(evaluation),
         policy=Setting(evaluation.policy.threshold, evaluation.policy.accept, cutoff),
         gates=_one_for_each_class(evaluation),
         slices=evaluation.gated_slices or None,
@@ -59,10 +84,14 @@ def _note_of(evaluation: Evaluation, rows: Source | None) -> EvaluationNote:
         measures=_measures_of(evaluation),
     )
     if counts.audit:
-        verdicts = (counts.audit.flagged, counts.audit.passed)
-        audited = sum(checked.answers for checked in verdicts)
-        note = note.but(audited=audited, audit_errors=sum(checked.wrong - checked.no_verdict for checked in verdicts))
+        audited, audit_errors = audited_in(Tally(evaluation, counts))
+        note = note.but(audited=audited, audit_errors=audit_errors)
     return note
+
+
+def _joined_results(evaluation: Evaluation) -> list[str]:
+    mapping = evaluation.reading.mapping if evaluation.reading else None
+    return sorted(join.sha256 for join in mapping.joins if join.holds_results) if mapping else []
 
 
 def _checks_of(evaluation: Evaluation) -> dict[str, CheckNote]:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 
 from releaserecord.archive.chain.links import head_of
+from releaserecord.archive.history.attempt import NewRecord
 from releaserecord.archive.history.changes import changes_between
 from releaserecord.archive.history.loosening import is_easier, loosened_gates
 from releaserecord.archive.history.retries import retries_of
-from releaserecord.archive.history.same_system import same_name, same_system
+from releaserecord.archive.history.same_system import resemblance, same_name
 from releaserecord.archive.index import Index
 from releaserecord.record.counted.queue import WaitTarget
 from releaserecord.record.documents.archive_entry import Attempt, EvaluationNote, RecordNote
@@ -14,9 +15,9 @@ from releaserecord.record.documents.history import EarlierAttempt, EarlierGate, 
 from releaserecord.record.same_test import same_rows, same_rows_in_any_form, same_test
 
 
-def history_of(index: Index, now: Attempt) -> History:
+def history_of(index: Index, new: NewRecord) -> History:
     """The `history` of a counted bundle that comes after all of an archive's entries."""
-    records = index.notes()
+    records, now = index.notes(), new.attempt
     of_system = [record for record in records if same_name(record, now)]
     recent = _from_the_last_cleared(of_system)
     older = of_system[: len(of_system) - len(recent)]
@@ -31,7 +32,7 @@ def history_of(index: Index, now: Attempt) -> History:
         loosened=_loosened_since(recent, now),
         wait_target=_stricter_target(recent, now),
         uses={name: _count_uses(records, now, name) for name in now.evaluations},
-        retried=retries_of(of_system, now),
+        retried=retries_of(of_system, new),
         same_results=list(_same_results(records, now)),
         since_cleared=_since_cleared(of_system, now),
     )
@@ -52,7 +53,7 @@ def _is_cleared(record: RecordNote) -> bool:
 
 
 def _is_rejection_of(record: RecordNote, now: Attempt) -> bool:
-    return record.status == "rejected" and same_system(record, now)
+    return record.status == "rejected" and resemblance(record, now) is not None
 
 
 def _from_the_last_cleared(records: list[RecordNote]) -> list[RecordNote]:

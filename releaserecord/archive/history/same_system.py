@@ -1,13 +1,20 @@
-"""When two attempts are of the same system."""
+"""When two attempts are of the same system: it has the same results, or nothing shows that the release changed."""
 
 import re
 from itertools import product
 
-from releaserecord.record.documents.archive_entry import Attempt, EvaluationNote
+from pydantic import JsonValue
+
+from releaserecord.archive.history.older import totals_of
+from releaserecord.record.counted.withheld import comparable
+from releaserecord.record.documents.archive_entry import Attempt, EvaluationNote, Known
 from releaserecord.record.documents.history import Likeness
-from releaserecord.record.same_test import same_rows, same_rows_in_any_form
+from releaserecord.record.same_test import by_folded_column, same_file, same_rows, same_rows_in_any_form, same_test
 from releaserecord.text import fold
 
+_OUTPUTS = {"prediction", "outcome", "score", "positive_score"}
+"""The roles that hold what a system did. One file may have such columns for several systems."""
+_PICK_NO_RUN = {"match", "subtotals", "decimal"}
 _NUMBERED_VERSION = re.compile(r"(?:v(?:ersion|\.)? ?)?(?P<numbers>[0-9]+(?:\.[0-9]+)*)(?P<rest>.*)")
 _WORD_OR_NUMBER = re.compile(r"\d+|[^\W\d_]+")
 
@@ -17,22 +24,95 @@ def same_name(first: Attempt, second: Attempt) -> bool:
     return fold(first.system) == fold(second.system)
 
 
-def same_system(before: Attempt, now: Attempt) -> bool:
-    """The same name, and the same version, whole set of artifacts, or scores."""
-    return likeness(before, now) is not None
-
-
 def likeness(before: Attempt, now: Attempt) -> Likeness | None:
-    """The first thing that shows both to be the same system. None if they are not."""
+    """What shows two whole records of one `release.system` to be of the same system. None if they are not."""
+    if same := unchanged_release(before, now):
+        return same
+    shared = [pair for pair in product(before.evaluations.values(), now.evaluations.values()) if same_test(*pair)]
+    telling = [(old, new) for old, new in shared if old.errors or new.errors or _same_run(old, new)]
+    if telling and all(same_results(old, new, totals_of(old), totals_of(new)) for old, new in telling):
+        return "results"
+    return None
+
+
+def unchanged_release(before: Attempt, now: Attempt) -> Likeness | None:
+    """The same version or scores, and no artifact changed. One that is only listed, or no longer, has not."""
+    old, new = set(before.artifacts or []), set(now.artifacts or [])
+    if old - new and new - old:
+        return None
+    if _same_version(before, now):
+        return "version"
+    return "scores" if _any_same_scores(before, now) else None
+
+
+def resemblance(before: Attempt, now: Attempt) -> Likeness | None:
+    """The same name, and the same version, whole set of artifacts, or scores. That is enough to owe a rejection."""
     if not same_name(before, now):
         return None
-    if plain_version(before.version) == plain_version(now.version):
+    if _same_version(before, now):
         return "version"
     if now.artifacts and now.artifacts == before.artifacts:
         return "artifacts"
-    if any(_same_scores(*pair) for pair in product(before.evaluations.values(), now.evaluations.values())):
-        return "scores"
-    return None
+    return "scores" if _any_same_scores(before, now) else None
+
+
+def same_results(before: EvaluationNote, now: EvaluationNote, was_known: Known, is_known: Known) -> bool:
+    """For two runs of one test: whether no shared request's result differs, as far as one figure's counts show."""
+    if _same_run(before, now):
+        return True
+    if before.policy != now.policy:
+        return _same_answers(before, now)  # a threshold moves the counts, and not the answers
+    if was_known.successes != is_known.successes:
+        return False
+    failures_gone = was_known.failures - is_known.failures
+    if is_known.successes and 0 < failures_gone <= was_known.requests - is_known.requests:
+        return True  # they were deleted
+    return _same_answers(before, now) and _without_an_answer_or_label(now) <= _without_an_answer_or_label(before)
+
+
+def _same_answers(before: EvaluationNote, now: EvaluationNote) -> bool:
+    """With no digest to go by, equal counts do. Two systems that get everything right show no likeness."""
+    if before.right_ids and now.right_ids:
+        return before.right_ids == now.right_ids
+    old, new = before.id_sample, now.id_sample
+    if old and new and old.outcomes != new.outcomes:
+        return False
+    has_same_counts = (before.requests, before.labels, before.errors) == (now.requests, now.labels, now.errors)
+    return has_same_counts and bool(before.errors)
+
+
+def _without_an_answer_or_label(note: EvaluationNote) -> int:
+    """A system that now withholds its wrong answers has the same right ones, and yet is another."""
+    return (note.requests or 0) - (note.labels or 0)
+
+
+def _same_run(before: EvaluationNote, now: EvaluationNote) -> bool:
+    """Whether both took their results from the same rows and columns of the same files."""
+    if not same_file(before, now) or (before.joined_results or []) != (now.joined_results or []):
+        return False
+    old, new = _picks_a_run(before), _picks_a_run(now)
+    if any(old[key] != new[key] for key in old.keys() & new.keys()):
+        return False
+    return same_rows(before, now) or _filters_overlap(before, now)
+
+
+def _picks_a_run(note: EvaluationNote) -> dict[str, JsonValue]:
+    match note.definition:
+        case {"rows": {"columns": dict(columns), "options": dict(options)}}:
+            outputs = {role: column for role, column in columns.items() if role in _OUTPUTS}
+            return outputs | {key: value for key, value in options.items() if key not in _PICK_NO_RUN}
+    return {}
+
+
+def _filters_overlap(before: EvaluationNote, now: EvaluationNote) -> bool:
+    """For one file. Two runs in it are told apart by a column in which they have no value in common."""
+    old, new = by_folded_column(before.where or {}), by_folded_column(now.where or {})
+    compared = [comparable(old[column], new[column]) for column in old.keys() & new.keys()]
+    return all(values and values[0] & values[1] for values in compared)
+
+
+def _same_version(before: Attempt, now: Attempt) -> bool:
+    return plain_version(before.version) == plain_version(now.version)
 
 
 def plain_version(version: str) -> str:
@@ -43,6 +123,10 @@ def plain_version(version: str) -> str:
         return version
     numbers = ".".join(number.lstrip("0") for number in numbered["numbers"].split("."))
     return " ".join([numbers.rstrip("."), *_WORD_OR_NUMBER.findall(numbered["rest"])])
+
+
+def _any_same_scores(before: Attempt, now: Attempt) -> bool:
+    return any(_same_scores(*pair) for pair in product(before.evaluations.values(), now.evaluations.values()))
 
 
 def _same_scores(before: EvaluationNote, now: EvaluationNote) -> bool:

@@ -1,12 +1,15 @@
 """Doubts about an evaluation as a whole: a test tried again or cut short, an unfair comparison, and mere guessing."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from releaserecord.assess.doubts.doubt import Doubt, Portion, is_against_baseline, is_on_a_metric
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.record.counted.bundle import Counted
 from releaserecord.record.counted.evaluation import Baseline, Evaluation
+from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.parts import ESCALATED, NEGATIVE, POSITIVE, Part, Parts
+from releaserecord.record.figures.assessment import GateResult
 from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.kinds import kind_of
 from releaserecord.record.metrics.of_a_class import FALSE_POSITIVE_RATE, RECALL
@@ -16,8 +19,25 @@ from releaserecord.stats.significance import fisher_greater
 
 def tried_again(counted: Counted, name: str) -> Iterator[Doubt]:
     """With enough attempts at one test, a system passes by chance."""
-    if counted.history and any(retry.evaluation == name for retry in counted.history.retried):
-        yield Doubt(Reason.RETRIED)
+    for retry in counted.history.retried if counted.history else []:
+        if retry.evaluation == name:
+            yield Doubt(Reason.RETRIED, partial(_is_among, retry.gates))
+
+
+def _is_among(gates: list[Gate], result: GateResult) -> bool:
+    """A retry that names no gates concerns them all."""
+    return not gates or any(_gave(gate, result) for gate in gates)
+
+
+def _gave(gate: Gate, result: GateResult) -> bool:
+    """Whether this is the gate's result, or one of those for its slices. The gate has one class at most."""
+    is_in_its_slice = bool(result.where or result.each) if gate.each else result.where == gate.where
+    return (
+        (gate.metric, gate.check, gate.measure) == (result.metric, result.check, result.measure)
+        and (gate.percentile, gate.rule, gate.limit) == (result.percentile, result.rule, result.limit)
+        and (not gate.classes or result.of_class in gate.classes)
+        and is_in_its_slice
+    )
 
 
 def not_whole(evaluation: Evaluation) -> Iterator[Doubt]:

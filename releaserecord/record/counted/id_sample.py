@@ -5,8 +5,10 @@ same ids, whatever else was added to either file or taken from it.
 """
 
 import hashlib
+import math
 from collections import Counter
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Annotated, NamedTuple, Self
 
 from pydantic import Field
@@ -19,6 +21,20 @@ _ENTRY_DIGITS = 10
 _NO_SCORE = "00"
 _FEWEST_UNUSUAL_OUTCOMES = 5
 """With fewer outcomes than this apart from the commonest, two tests that number their requests alike may just agree."""
+_RIGHT_IDS_DIGITS = 6
+_FEWEST_WAYS = 2**40
+"""Of so many ways to choose the right answers, some 65,000 have each digest, so that trying them all shows nothing."""
+
+RightIds = Annotated[str, Field(pattern="^[0-9a-f]{6}$")]
+"""One short digest of all the ids that were answered rightly."""
+
+
+def digest_of_right_ids(right: int, wrong: int, sum_of_hashes: int) -> RightIds | None:
+    """None where so few are wrong, or right, that someone who knows the ids could find out which."""
+    rarer = min(right, wrong, 40)  # 40 already give enough ways, and more would take long to count
+    if math.comb(right + wrong, rarer) < _FEWEST_WAYS:
+        return None
+    return hashlib.sha256(f"{right} {sum_of_hashes}".encode()).hexdigest()[:_RIGHT_IDS_DIGITS]
 
 
 class SampledRequest(NamedTuple):
@@ -85,8 +101,14 @@ class IdSample(Stored):
 
     def _digests(self) -> dict[str, str]:
         """An id's hash → its score's digest."""
-        entries = [self.lowest[start : start + _ENTRY_DIGITS] for start in range(0, len(self.lowest), _ENTRY_DIGITS)]
-        return {entry[:_HASH_DIGITS]: entry[_HASH_DIGITS:] for entry in entries}
+        return _entries_in(self.lowest)
+
+
+@lru_cache(maxsize=32)
+def _entries_in(lowest: str) -> dict[str, str]:
+    """One new record is compared with every earlier one."""
+    entries = [lowest[start : start + _ENTRY_DIGITS] for start in range(0, len(lowest), _ENTRY_DIGITS)]
+    return {entry[:_HASH_DIGITS]: entry[_HASH_DIGITS:] for entry in entries}
 
 
 def _digest(score: float | None) -> str:

@@ -2,12 +2,12 @@
 
 from typing import Annotated, Literal, NamedTuple
 
-from pydantic import Field
+from pydantic import Field, JsonValue
 
-from releaserecord.record.base import WITHOUT_DEFAULTS, Complete, Count, Sha256, optional
+from releaserecord.record.base import WITHOUT_DEFAULTS, Complete, Count, Sha256, Stored, optional
 from releaserecord.record.counted.evaluation import Split
 from releaserecord.record.counted.gate import Gate, SliceNames
-from releaserecord.record.counted.id_sample import IdSample
+from releaserecord.record.counted.id_sample import IdSample, RightIds
 from releaserecord.record.counted.named import Check, Measure
 from releaserecord.record.counted.queue import WaitTarget
 from releaserecord.record.counted.terms import Accept
@@ -15,6 +15,9 @@ from releaserecord.record.counted.withheld import ShownFilter
 from releaserecord.record.documents.history import Retry
 from releaserecord.record.documents.sign_off import Decision, Standing
 from releaserecord.record.figures.assessment import Status
+
+Definition = dict[str, JsonValue]
+"""An evaluation's keys, nested as in a bundle, without its prose, its gates or its results."""
 
 
 class Setting(NamedTuple):
@@ -36,6 +39,27 @@ class MeasureNote(Complete):
     results: Count
 
 
+class Known(Stored):
+    """How much evidence one figure rests on. What has no bearing on the figure is 0."""
+
+    requests: Count = 0
+    labels: Count = 0
+    successes: Count = 0
+    failures: Count = 0
+    """With a judge, these and the successes are its own, whatever an audit found."""
+    audited: Count = 0
+    audit_errors: Count = 0
+
+
+class Miss(Stored):
+    """A gate that did not pass, in one slice and for one class."""
+
+    gate: Gate
+    status: Status
+    reasons: list[str] = []
+    known: Known
+
+
 class EvaluationNote(Complete):
     """What later records need to know of one evaluation."""
 
@@ -50,6 +74,11 @@ class EvaluationNote(Complete):
     k: Count | None = optional()
     where: ShownFilter | None = optional()
     id_sample: IdSample | None = optional("sketch")
+    right_ids: RightIds | None = optional()
+    joined_results: list[Sha256] | None = optional()
+    """The joined files that say what the system did. Entries before format 3 note none."""
+    definition: Definition | None = optional()
+    """Entries before format 3 have only the few keys that are noted beside it."""
     requests: Count | None = optional()
     labels: Count | None = optional()
     errors: Count | None = optional()
@@ -97,6 +126,8 @@ class RecordNote(Attempt):
     """Whether the record shows what the archive knew before it."""
     statuses: dict[str, Status] | None = optional()
     """Evaluation → the worst status of its gates."""
+    misses: dict[str, list[Annotated[Miss, WITHOUT_DEFAULTS]]] | None = optional()
+    """By evaluation. Entries before format 3 have none."""
     retried: list[Retry] | None = optional()
     """By the entries before the record's first, whether or not the record shows them."""
     withdrawn: list[Sha256] | None = optional()

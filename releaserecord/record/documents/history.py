@@ -7,16 +7,20 @@ from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.queue import WaitTarget
 
 Change = Literal[
-    "threshold-changed",
-    "k-changed",
+    "key-changed",
     "gate-gone",
     "limit-looser",
-    "evaluation-gone",
+    "test-dropped",
     "fewer-requests",
     "fewer-labels",
     "fewer-errors",
+    "smaller-audit",
+    "fewer-audit-errors",
     "rows-not-comparable",
-    "test-dropped",
+    # Only for a record of format 1 or 2
+    "evaluation-gone",
+    "threshold-changed",
+    "k-changed",
     "split-changed",
     "judge-gone",
     "check-changed",
@@ -24,13 +28,11 @@ Change = Literal[
     "measure-changed",
     "fewer-results",
     "fewer-failed-checks",
-    "smaller-audit",
-    "fewer-audit-errors",
 ]
 """A way in which a later attempt did more than add evidence."""
 
-Likeness = Literal["version", "artifacts", "scores"]
-"""What shows that two attempts are of the same system."""
+Likeness = Literal["results", "version", "scores", "artifacts"]
+"""What shows that two attempts are of the same system. From format 3, the same artifacts do not."""
 
 Aspect = Literal["artifact", "threshold", "accept", "cutoff", "k", "test-set", "test-size", "owner", "queue-owner"]
 """What is compared between one release and the next, besides its limits."""
@@ -100,6 +102,10 @@ class Retry(Stored):
     earlier_evaluation: str
     """The evaluation of that record which did not pass."""
     changes: list[Change]
+    keys: list[str] = []
+    """For `key-changed`: those of the evaluation's definition that differ."""
+    gates: list[Gate] = []
+    """The gates of `evaluation` that it concerns, one for each class. Empty: all of them."""
     same: Likeness | None = None
     """None if the two are linked only through a retry between them."""
 

@@ -6,7 +6,7 @@ from pydantic import JsonValue
 
 from releaserecord.record.base import WITHOUT_DEFAULTS, Complete, Count, Sha256, optional
 from releaserecord.record.counted.bundle import Artifact, Counted
-from releaserecord.record.counted.id_sample import IdSample
+from releaserecord.record.counted.id_sample import IdSample, RightIds
 from releaserecord.record.documents.content import Content, Subject
 from releaserecord.record.figures.assessment import Status
 from releaserecord.record.standards import SystemStandards
@@ -29,6 +29,8 @@ class Source(Complete):
     """Digests by which an archive knows the same test again after it was saved anew."""
     id_sample: IdSample | None = optional("sketch")
     """For rows with ids or groups: by this an archive knows the same test after rows were added or deleted."""
+    right_ids: RightIds | None = optional()
+    """For rows with ids, from format 3: by this an archive knows the same results after errors were deleted."""
 
 
 def rows_source(sources: list[Source], evaluation: str) -> Source | None:

@@ -1,14 +1,7 @@
 """What an archive knew of a system, in words."""
 
-from releaserecord.record.documents.history import (
-    Change,
-    Changes,
-    EarlierAttempt,
-    History,
-    Likeness,
-    Retry,
-    SameResults,
-)
+from releaserecord.problems import quoted
+from releaserecord.record.documents.history import Change, Changes, EarlierAttempt, History, Retry, SameResults
 from releaserecord.report.words.changes import changes_in_full, changes_sentence, eased_text
 from releaserecord.report.words.digits import plural
 from releaserecord.report.words.staffing import target_text
@@ -16,31 +9,17 @@ from releaserecord.report.words.staffing import target_text
 _MOST_NAMED = 5
 _ID_SHOWN = 12
 _VERDICTS = {"pass": "passed", "fail": "failed", "unproven": "was unproven"}
-_LIKENESSES: dict[Likeness, str] = {
-    "version": "the same version",
-    "artifacts": "the same artifacts",
-    "scores": "the same scores",
-}
-CHANGES: dict[Change, str] = {
-    "threshold-changed": "the threshold or cutoff changed",
-    "k-changed": "k changed",
+_EASED: dict[Change, str] = {
     "gate-gone": "a requirement is gone",
     "limit-looser": "a limit is looser",
+    "test-dropped": "its evaluation is gone",
     "evaluation-gone": "another evaluation is gone",
     "fewer-requests": "there are fewer requests",
     "fewer-labels": "there are fewer labels",
-    "fewer-errors": "there are fewer errors",
-    "rows-not-comparable": "the rows changed, and its entry has no counts to compare (archive that record again)",
-    "test-dropped": "that evaluation is gone",
-    "split-changed": "the split changed",
-    "judge-gone": "what was a judge's opinion is not declared as one",
-    "check-changed": "a check is changed or gone",
-    "right-when-changed": "other checks decide whether an answer is right",
-    "measure-changed": "a measure is defined differently, or gone",
-    "fewer-results": "a check or measure has fewer results",
-    "fewer-failed-checks": "fewer answers fail a check",
+    "fewer-errors": "there are fewer known failures",
     "smaller-audit": "the audit is smaller",
     "fewer-audit-errors": "the audit has fewer errors",
+    "rows-not-comparable": "the rows changed, and its entry has no counts to compare (archive that record again)",
 }
 
 
@@ -55,22 +34,29 @@ def history_alerts(history: History) -> list[str]:
     return alerts + [_same_results(same) for same in history.same_results]
 
 
-def retry_text(retries: list[Retry]) -> str:
-    """The point and the way on; then which record did not pass, and what has changed since."""
-    causes = dict.fromkeys(map(_cause, retries))
+def _retry_text(history: History) -> str:
+    """What has changed and the way on, which page 1 has room for; then which record did not pass."""
+    attempt = f"This is attempt {history.attempts + 1:,}. " if history.attempts else ""
+    changes = dict.fromkeys(_change(change, retry.keys) for retry in history.retried for change in retry.changes)
+    earlier = dict.fromkeys(map(_what_did_not_pass, history.retried))
     return (
-        "This system did not pass this test before, and more was changed than adding evidence, so it is at best "
-        f"unproven. Go back and only add evidence, or use a fresh test. {' '.join(causes)}"
+        f"{attempt}This system did not pass this test before, and since then {'; '.join(changes)}. So it is at best "
+        f"unproven. Go back and only add evidence, or use a fresh test. {' '.join(earlier)}"
     )
 
 
-def _cause(retry: Retry) -> str:
-    changes = "; ".join(CHANGES[change] for change in retry.changes)
-    before = f"version {retry.version} (record {retry.record[:_ID_SHOWN]})"
-    cause = f"Since {before} did not pass {retry.earlier_evaluation}, {changes}."
+def _what_did_not_pass(retry: Retry) -> str:
+    before = f"Version {retry.version} (record {retry.record[:_ID_SHOWN]}) did not pass {retry.earlier_evaluation}."
     if retry.same is None:
-        return cause
-    return f"{cause} It is the same system, as it has {_LIKENESSES[retry.same]}."
+        return before
+    return f"{before} It is the same system, as it has the same {retry.same}."
+
+
+def _change(change: Change, keys: list[str]) -> str:
+    """Only a record of format 2 has a change with neither words nor keys."""
+    if change in _EASED:
+        return _EASED[change]
+    return f"{quoted(keys)} changed" if keys else "the test is defined or counted differently"
 
 
 def _same_results(same: SameResults) -> str:
@@ -84,7 +70,7 @@ def history_lines(history: History) -> list[str]:
     """Trying again, an overview, easier limits, earlier uses of each test, and the other changes in full."""
     lines = []
     if history.retried:
-        lines.append(retry_text(history.retried))
+        lines.append(_retry_text(history))
     lines.append(_overview(history))
     changes = history.since_cleared.changes if history.since_cleared else Changes()
     lines += changes_in_full(Changes(eased=changes.eased, wait_target=changes.wait_target))
@@ -100,7 +86,7 @@ def _overview(history: History) -> str:
         return _attempts(history)
     changed = f"Since version {since.version}, the last one cleared, {changes_sentence(since.changes)}."
     if history.attempts:
-        return f"{changed} {_attempts(history)}"
+        return f"{_attempts(history)} {changed}"
     return changed
 
 

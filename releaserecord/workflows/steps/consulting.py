@@ -7,7 +7,7 @@ from pathlib import Path
 from releaserecord import clock
 from releaserecord.archive.chain.links import HeadMissing, read_chain, read_entries
 from releaserecord.archive.consulted import Archives
-from releaserecord.archive.history.attempt import attempt_of
+from releaserecord.archive.history.attempt import NewRecord
 from releaserecord.archive.history.earlier import history_of
 from releaserecord.archive.index import Index
 from releaserecord.problems import Problem, Refusal
@@ -52,7 +52,7 @@ def require_archive(archive: Path) -> None:
 def with_history(counted: Counted, sources: list[Source], archive: Path, trust: Trust) -> Counted:
     """The counted bundle with what the archive knows of it. Raises `NotAuthentic`."""
     index = Index(read_entries(archive, trust, clock.now()))
-    return counted.but(history=history_of(index, attempt_of(counted, sources)))
+    return counted.but(history=history_of(index, NewRecord.of(counted, sources)))
 
 
 def read_archives(trust: Trust, given: str | Path | None, now: datetime) -> Archives:

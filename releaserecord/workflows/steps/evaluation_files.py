@@ -171,10 +171,12 @@ class EvaluationFiles:
         """The source of its own rows, with the digests by which the test is known again. They take time to make."""
         if self.requests is None:
             return None
-        from releaserecord.counting.rows.count.digests import id_sample_of, row_digests_of
+        from releaserecord.counting.rows.count.digests import id_sample_of, right_ids_of, row_digests_of
 
         return source_of("rows", self.plan.name, self.requests.loaded).but(
-            row_digests=row_digests_of(self.requests, self.plan.dataset_name), id_sample=id_sample_of(self.requests)
+            row_digests=row_digests_of(self.requests, self.plan.dataset_name),
+            id_sample=id_sample_of(self.requests),
+            right_ids=right_ids_of(self.requests),
         )
 
     def sources(self) -> list[Source]:

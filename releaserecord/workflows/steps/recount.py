@@ -158,6 +158,8 @@ class _Recount:
             raise _differs((*files.plan.place, "sketch"))
         if stored.row_digests != fresh.row_digests:
             raise _differs((*files.plan.place, "marks"))
+        if self.record.format > LAST_FORMAT_BEFORE_MENDS and stored.right_ids != fresh.right_ids:
+            raise _differs((*files.plan.place, "right_ids"))
 
     def _compare_counted(
         self, place: Place, stored: Stored, fresh: Stored, keys: set[str] | None, files: EvaluationFiles | None

@@ -4,10 +4,11 @@ Records store them, so the way they are made can never change.
 """
 
 import hashlib
+from collections import Counter
 
-from releaserecord.counting.rows.interpret.requests import Requests
+from releaserecord.counting.rows.interpret.requests import Requests, totals
 from releaserecord.counting.rows.load.file import LoadedRows
-from releaserecord.record.counted.id_sample import SAMPLED_IDS, IdSample, SampledRequest
+from releaserecord.record.counted.id_sample import SAMPLED_IDS, IdSample, RightIds, SampledRequest, digest_of_right_ids
 
 _DIGESTED_IDS = 20_000
 """The digests cover this many ids, the first in sorted order: enough to know a set again, and quick to hash."""
@@ -27,8 +28,8 @@ def row_digests_of(file: LoadedRows, dataset_name: str) -> list[str]:
     if file.identity:
         sums.insert(0, "sum(row_hash * n)")
         names.insert(0, dataset_name.casefold())
-    totals = file.engine.all(f"SELECT {', '.join(sums)} FROM {_hashed_rows(file, scores)}")[0]
-    return [_digest(name, total) for name, total in zip(names, totals, strict=True) if total]
+    summed = file.engine.all(f"SELECT {', '.join(sums)} FROM {_hashed_rows(file, scores)}")[0]
+    return [_digest(name, total) for name, total in zip(names, summed, strict=True) if total]
 
 
 def id_sample_of(file: Requests) -> IdSample | None:
@@ -53,6 +54,19 @@ def id_sample_of(file: Requests) -> IdSample | None:
         return None
     requests = {hashed: SampledRequest(score, file.outcomes[outcome].right) for hashed, score, outcome in lowest}
     return IdSample.of(file.engine.value(f"SELECT count(*) FROM {table}"), requests)
+
+
+def right_ids_of(file: Requests) -> RightIds | None:
+    """A withheld answer counts too, so that another threshold changes nothing. None without ids."""
+    if not file.has("id"):
+        return None
+    answers: Counter[bool | None] = Counter()
+    for outcome, n in totals(file):
+        if outcome.scope == "eligible" and outcome.has_answer:
+            answers[outcome.right] += n
+    is_right = file.having(lambda outcome: outcome.scope == "eligible" and outcome.has_answer and bool(outcome.right))
+    sql = f"SELECT sum((stable_hash(tidy(r_id)) >> 32)::HUGEINT * n) FROM {file.rows} WHERE {is_right}"
+    return digest_of_right_ids(answers[True], answers[False], file.engine.value(sql))
 
 
 def score_column(file: LoadedRows) -> str | None:

@@ -1,0 +1,103 @@
+"""The gates that a record did not pass, and how much was known for each."""
+
+from releaserecord.record.counted.counts import NOTHING_CHECKED, Counts
+from releaserecord.record.counted.evaluation import Evaluation
+from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.parts import UNLABELLED
+from releaserecord.record.counted.slices import find_slice, value_in
+from releaserecord.record.counted.tally import Tally
+from releaserecord.record.documents.archive_entry import Known, Miss
+from releaserecord.record.documents.history import Change
+from releaserecord.record.figures.assessment import Assessment, GateResult
+from releaserecord.record.metrics import CountMetric, RateMetric
+from releaserecord.record.metrics.overall import RISK
+
+
+def misses_of(assessment: Assessment) -> dict[str, list[Miss]]:
+    """Evaluation → each slice and class in which a gate did not pass."""
+    misses: dict[str, list[Miss]] = {name: [] for name in assessment.evaluations}
+    for result in assessment.gates:
+        if result.status != "pass":
+            gate = _gate_of(result)
+            known = known_for(gate, assessment.bundle.evaluations[result.evaluation])
+            reasons = [str(reason) for reason in result.obstacles]
+            misses[result.evaluation].append(Miss(gate=gate, status=result.status, reasons=reasons, known=known))
+    return misses
+
+
+def _gate_of(result: GateResult) -> Gate:
+    figure = Gate(metric=result.metric, check=result.check, measure=result.measure, percentile=result.percentile)
+    classes = [result.of_class] if result.of_class is not None else []
+    return figure.but(where=result.where, each=result.each, classes=classes, **{result.rule: result.limit})
+
+
+def known_for(gate: Gate, evaluation: Evaluation) -> Known:
+    """What the evaluation knows of a gate's figure, in the gate's one slice and class. It need not have that gate."""
+    counts = _counts_for(gate, evaluation)
+    if counts is None:
+        return Known()
+    requests = counts.coverage.eligible
+    if gate.measure is not None:
+        return Known(requests=requests)  # its values differ from run to run, and a missing one never helps
+    tally = Tally(evaluation, counts)
+    rate = _rate_behind(gate)
+    successes, failures = _successes_and_failures(rate, tally, gate.classes[0] if gate.classes else None)
+    known = Known(requests=requests, successes=successes, failures=failures)
+    if gate.check is not None:
+        return known.but(labels=_with_a_result(tally.of_check(gate.check).counts))
+    if rate.needs_labels:
+        audited, audit_errors = audited_in(tally)
+        return known.but(labels=_with_a_result(counts), audited=audited, audit_errors=audit_errors)
+    return known
+
+
+def _counts_for(gate: Gate, evaluation: Evaluation) -> Counts | None:
+    if not gate.where:
+        return evaluation.counts
+    dimension = evaluation.dimension_of(gate)
+    found = find_slice(evaluation.slices, dimension, value_in(dimension, gate.where)) if dimension else None
+    return found.counts if found else None
+
+
+def _rate_behind(gate: Gate) -> RateMetric:
+    metric = gate.definition
+    if isinstance(metric, CountMetric):
+        return metric.rate
+    return metric if isinstance(metric, RateMetric) else RISK
+
+
+def _successes_and_failures(rate: RateMetric, tally: Tally, of_class: str | None) -> tuple[int, int]:
+    """A failure is known if no label or review that is still to come can undo it."""
+    _, least, most = rate.fractions(tally, of_class)
+    if rate.better == "lower":
+        return most.n - most.k, least.k
+    if rate.rest <= UNLABELLED:
+        return least.k, 0
+    review = tally.counts.review
+    unresolved = review.unresolved if review and rate.needs_review else 0
+    return least.k, max(0, most.n - most.k - unresolved)
+
+
+def _with_a_result(counts: Counts) -> int:
+    """An unanswered request counts too, so that a rerun which answers a few less has lost no label."""
+    return counts.coverage.eligible - counts.label_completion.missing
+
+
+def audited_in(tally: Tally) -> tuple[int, int]:
+    """The answers that were drawn for people to check, and those that are known to be wrong whatever a judge says."""
+    if tally.drawn_for_audit:
+        return tally.drawn_for_audit.counts.coverage.eligible, tally.known_wrong
+    audit = tally.counts.audit or NOTHING_CHECKED
+    return audit.flagged.answers + audit.passed.answers, tally.known_wrong
+
+
+def evidence_lost(before: Known, now: Known) -> list[Change]:
+    """What there is less of."""
+    has_fallen: dict[Change, bool] = {
+        "fewer-requests": now.requests < before.requests,
+        "fewer-labels": now.labels < before.labels,
+        "fewer-errors": now.failures < before.failures,
+        "smaller-audit": now.audited < before.audited,
+        "fewer-audit-errors": now.audit_errors < before.audit_errors,
+    }
+    return [change for change, fell in has_fallen.items() if fell]

@@ -19,7 +19,7 @@ class Design:
     labels: str
     """`all` rows have one, but for a few; a `sample` has; or a judge gave them, and there is an audit.
 
-    A `drawn-audit` is marked in a `sampled` column, and an `own-audit` is not.
+    A `drawn-audit` is marked in a `sampled` column, and an `own-audit` is not. A `label-audit` is a classifier's.
     """
     grouped: bool
     baseline: str | None
@@ -37,6 +37,10 @@ class Design:
         return self.labels.endswith("audit")
 
     @property
+    def is_sampled(self):
+        return self.labels in ("sample", "label-audit")
+
+    @property
     def dimensions(self):
         return [["lang"], ["tier"], *([["lang", "tier"]] if self.crossed else [])]
 
@@ -44,7 +48,7 @@ class Design:
 def _designs():
     """Each way of labelling has four designs, so that any two choices meet in some design."""
     labellings = [("answers", labels) for labels in ("all", "sample", "drawn-audit", "own-audit")]
-    labellings += [("classes", "all"), ("classes", "sample")]
+    labellings += [("classes", "all"), ("classes", "sample"), ("classes", "label-audit")]
     for turn, labelling in enumerate(labellings):
         flip, other_flip = turn % 2 == 1, turn % 3 == 1
         choices = [  # grouped, baseline, filtered, crossed
@@ -77,7 +81,10 @@ def requests_of(design):
         rows["has_label"] &= rows.sampled | ((rows.lang != RARE) & (random.random(SIZE) < 0.1))
 
     now = _run(design, rows, random, risk=0.07)
-    if design.audited:
+    if design.labels == "label-audit":
+        labels = np.where(random.random(SIZE) < 0.03, random.choice([*CLASSES, ""], SIZE), now.truth)
+        now["audit"] = np.where(now.sampled, labels, "")
+    elif design.audited:
         now = _audited(design, now, random)
     if design.baseline is None:
         return now, None
@@ -193,6 +200,6 @@ def _as_csv(design, rows):
         file["region"], file["eligible"] = np.where(rows.kept, "here", "elsewhere"), rows.eligible
     if "audit" in rows:
         file["audit"] = rows.audit
-    if design.labels == "sample" or (design.labels == "drawn-audit" and "audit" in rows):
+    if design.labels == "sample" or (design.labels != "own-audit" and "audit" in rows):
         file["sampled"] = rows.sampled
     return file.to_csv(index=False)

@@ -39,6 +39,8 @@ class Checked:
 
     def basis(self, rows, metric=None):
         """The rows that a figure is taken from."""
+        if self.design.labels == "label-audit" and metric != "coverage" and "audit" in rows:
+            return rows[rows.sampled].assign(label=rows.audit[rows.sampled])
         return rows[rows.sampled] if self.design.labels == "sample" and metric != "coverage" else rows
 
     def blocks(self):
@@ -76,9 +78,9 @@ def test_a_design(tmp_path, design):
 
 def assert_figures(checked):
     design = checked.design
-    assert checked.figures.get("sample_stands_for") == ("requests" if design.labels == "sample" else None)
+    assert checked.figures.get("sample_stands_for") == ("requests" if design.is_sampled else None)
     for rows, block in checked.blocks():
-        assert_block(checked, rows, block, corrected=design.audited)
+        assert_block(checked, rows, block, corrected=design.audited and not design.is_sampled)
     if design.kind == "classes":
         assert_classes(checked)
     assert_pairs_of_slices(checked)
@@ -138,16 +140,19 @@ def assert_classes(checked):
 
 
 def assert_pairs_of_slices(checked):
+    def searched(rows):
+        return rows if checked.design.audited else checked.basis(rows)
+
     cells = []
     for values, rows in checked.now.groupby(["lang", "tier"]):
-        every, labelled = oracle.totals(rows), oracle.totals(checked.basis(rows))
+        every, labelled = oracle.totals(rows), oracle.totals(searched(rows))
         if len(rows) >= oracle.FEWEST_SEARCHED:
             cells.append([*values, every["eligible"], every["answered"], labelled["labelled"], labelled["wrong"]])
     assert checked.stored["pairs"] == [{"dimensions": ["lang", "tier"], "cells": cells}]
     found = {
         tuple(sorted(one["where"].items())): (one["k"], one["n"], one["p"]) for one in checked.figures["weak_slices"]
     }
-    assert found == oracle.weak_slices(checked.basis(checked.now), ["lang", "tier"])
+    assert found == oracle.weak_slices(searched(checked.now), ["lang", "tier"])
 
 
 # The baseline
@@ -260,7 +265,7 @@ def assert_gate(checked, gate, found):
 
 def _known_cost_over_the_limit(checked, gate, rows):
     """The cost if only what people found wrong is wrong, where even that misses the limit."""
-    if not checked.design.audited or gate.get("metric") != "cost_per_request":
+    if not checked.design.audited or checked.design.is_sampled or gate.get("metric") != "cost_per_request":
         return None
     known = rows.assign(label=np.where(rows.audit == "wrong", "wrong", "right"))
     best, _ = oracle.cost(known, bundle_of(checked.design)["evaluations"]["e"]["costs"])
@@ -289,7 +294,7 @@ def _against_limit(checked, gate, rows):
         least, most = _trusted_stars(rows).fillna(STARS[0]), rows.stars.fillna(STARS[1])
         bound = oracle.gaffke(-least, -STARS[0], oracle.design_effect(rows.group.to_numpy()))
         return Expected((least.mean(), most.mean()), negated(bound), is_higher)
-    if _rests_on_a_judge(checked, gate):
+    if _rests_on_a_judge(checked, gate) and (metric == "group_success" or not checked.design.is_sampled):
         if metric not in oracle.OF_ANSWERS:
             return Expected()
         audit = Audit.of(rows)
@@ -325,12 +330,13 @@ def _against_baseline(checked, gate, now, before):
 
 
 def assert_gap(checked, gate, found):
-    if _rests_on_a_judge(checked, gate):
+    if _rests_on_a_judge(checked, gate) and not checked.design.is_sampled:
         assert found["status"] == "unproven"
         return
     rates = [_rate_of(checked, gate, rows) for _, rows in checked.now.groupby(gate["each"])]
     uppers = [oracle.melded(first.most, second.least) for first, second in permutations(rates, 2)]
     assert found["bound"] == max(uppers, key=lambda bound: bound.expected)
-    assert (found["status"] == "pass") == (found["bound"] <= gate["gap_at_most"])
+    is_met = found["status"] == "pass" or (checked.design.filtered and found.get("reason") == "left-out-decides")
+    assert is_met == (found["bound"] <= gate["gap_at_most"]), found
     if found["status"] == "fail":
         assert -min(bound.expected - bound.abs for bound in uppers) > gate["gap_at_most"]

@@ -63,6 +63,7 @@ def test_errors_found_outside_the_draw(tmp_path, reported, expected):
     assert first(assessment) == expected
     if expected[0] == "fail":
         assert (assessment.gates[0].rate.k, assessment.gates[0].bound) == (151, None)
+        assert "Another 131 answers are known to be wrong." in page_one(assessment)[0]
         assert page_one(assessment)[1] == {"known to be wrong": 151, "not known to be wrong": 2849}
 
 
@@ -130,6 +131,14 @@ def test_an_audit_of_the_highest_scores_is_not_used(tmp_path, lowest, expected):
         [n, n / 2000, int(n % 50 > 0), int(n % 50 > 0) if n % 7 < 2 and n >= 2000 * lowest else ""] for n in range(2000)
     ]
     assert first(assessed(tmp_path, judged(RISK), rows=[["id", "score", "outcome", "audit"], *rows])) == expected
+
+
+def test_a_baselines_own_audit_is_no_labelled_sample(tmp_path):
+    old = table("outcome audit sampled", (150, 1, "", 0), (25, 1, 1, 1), (25, 0, 0, 1))
+    bundle = edit(ROWS, {E + "baseline": {"name": "old", "rows": "old.csv"}})
+    assessment = assessed(tmp_path, bundle, rows=table("outcome", (200, 1)), old=old)
+    assert assessment.bundle.evaluations["e"].baseline.counts.sample is None
+    assert assessment.evaluations["e"].baseline.metrics["selective_risk"].value == 25 / 200
 
 
 # A judged classifier

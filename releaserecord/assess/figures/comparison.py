@@ -42,6 +42,8 @@ def _changes(release: SystemResults, baseline: SystemResults) -> dict[str, Chang
             continue
         if release.overall.rate(metric).corrected or baseline.overall.rate(metric).corrected:
             continue  # the bound on a change would be of the judge's labels, and the rates of people's
+        if release.whole.by_people and release.overall.rate(metric).sampled:
+            continue  # this release's rate is by people's labels, and the baseline's by the judge's
         after, before = release.overall.rate(metric).value, baseline.overall.rate(metric).value
         if after is None or before is None:
             continue

@@ -33,7 +33,7 @@ def _checking_text(assessed: AssessedEvaluation) -> str:
         return "Nobody has checked its verdicts, so the counts and rates are the judge's."
     own = digits.shown(judged.own_risk, RISK)
     alone = f"By its word alone, {rate_clause(RISK, own)}." if own.is_defined else None
-    return sentences(alone, _overturned_text(assessed), _use_of_checks(assessed))
+    return sentences(alone, _overturned_text(assessed), _outside_text(assessed), _use_of_checks(assessed))
 
 
 def _overturned_text(assessed: AssessedEvaluation) -> str:
@@ -54,14 +54,23 @@ def _overturned_text(assessed: AssessedEvaluation) -> str:
     )
 
 
+def _outside_text(assessed: AssessedEvaluation) -> str | None:
+    """The errors that people found outside the draw, or that a check which no model judged shows there."""
+    people, audit = assessed.tally.by_people, assessed.evaluation.counts.audit or NOTHING_CHECKED
+    outside = audit.flagged.wrong_outside + audit.passed.wrong_outside
+    if people and people.sample:
+        outside = people.wrong - people.sample.wrong
+    return f"Another {plural(outside, 'answer is', 'answers are')} known to be wrong." if outside else None
+
+
 def _use_of_checks(assessed: AssessedEvaluation) -> str:
     if is_corrected(assessed):
-        return "That corrects the error rate; costs and later counts are the judge's."
+        return "The checks correct the error rate; costs and later counts are the judge's."
     if assessed.figures.rate(RISK).sampled:
-        return "The rates marked “sampled” are from their labels; later counts are the judge's."
+        return "The rates marked “sampled” are from people's labels; later counts are the judge's."
     if any(gate.rate and (gate.rate.corrected or gate.rate.sampled) for gate in assessed.gates):
-        return "Those checks serve only the kinds of request one by one, so overall figures are the judge's."
-    return "Those checks do not look random, so the rates are the judge's."
+        return "The checks serve only the kinds of request one by one, so overall figures are the judge's."
+    return "The checks do not look random, so they correct no rate."
 
 
 def is_corrected(assessed: AssessedEvaluation) -> bool:

@@ -25,9 +25,11 @@ def inherited_from(now: Requests) -> Instructions:
     labels = now.joined_file_of("label")
     joins = (labels.loaded.path,) if labels else ()
     slice_names = {column.name: list(column.sizes) for column in slice_columns(now)}
-    instructions = now.instructions.without_roles("audit")
+    instructions = now.instructions
     if now.has("audit"):
-        instructions = replace(instructions.without_roles("sampled"), declares_label_sample=False)
+        instructions = replace(instructions.without_roles("audit", "sampled"), declares_label_sample=False)
+    elif instructions.rows.is_before_format_3:
+        instructions = instructions.without_roles("audit")
     return replace(instructions, joins=joins, is_baseline=True, slice_names=slice_names)
 
 

@@ -10,12 +10,10 @@ import sys
 import numpy as np
 from scipy import stats
 
-from releaserecord.assess.figures.measures import upper_bound
 from releaserecord.counting.rows.count.bins import Numbers
-from releaserecord.record.figures.interval import Interval
 from releaserecord.stats.binomial import ALPHA
+from releaserecord.stats.mean import mean_upper
 
-RANGE = Interval(0, 1)
 BINS = 200
 RUNS = {30: 400, 300: 100}
 """Size → runs. A bound on many distinct values takes longer."""
@@ -29,7 +27,7 @@ random = np.random.default_rng(1)
 
 def ours(values):
     stored = Numbers(np.sort(values), np.ones(len(values), dtype=np.int64)).summary(BINS, [])
-    return upper_bound(stored, RANGE, effect=1, alpha=ALPHA)
+    return mean_upper([(one.greatest, one.requests) for one in stored.bins], worst=1)
 
 
 def normal(values):

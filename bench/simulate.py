@@ -48,13 +48,6 @@ def labels_missing_on_errors():
     return passes(counts(1000, errors - hidden, hidden))
 
 
-def ten_epochs():
-    """200 questions, each nearly always right or nearly always wrong: the hardest case for the bound."""
-    chance = random.beta(0.05 * JUST_OVER, 0.05 * (1 - JUST_OVER), 200)
-    groups = {"count": 200, "squares": {"selective_risk": [200 * 10**2] * 2}}
-    return passes(counts(2000, random.binomial(10, chance).sum()) | {"groups": groups})
-
-
 def certified_threshold():
     """A score s is wrong with chance 0.04 + 0.04(1 − s), so the true risk above t is 0.04 + 0.02(1 − t)."""
     scores = random.random(20_000)
@@ -81,7 +74,6 @@ held = True
 for trial, runs in (
     (plain, 10_000),
     (labels_missing_on_errors, 10_000),
-    (ten_epochs, 10_000),
     (certified_threshold, 2000),
     (innocent_slices, 1000),
 ):

@@ -37,10 +37,10 @@ def _refine(excess: Callable[[float], float], guess: float) -> float:
     return (low + high) / 2
 
 
-def cost_upper(levels: Sequence[tuple[float, float]], n: float) -> float:
-    """Bounds a mean cost. `levels` has each distinct positive cost, rising, and how many cost that or more."""
+def cost_upper(levels: Sequence[tuple[float, float, float]]) -> float:
+    """Bounds a mean cost. `levels` has each distinct positive cost, rising, and the k of n that cost that or more."""
     steps, below = [], 0.0
-    for cost, reaching in levels:
+    for cost, reaching, n in levels:
         steps.append((cost - below) * upper(reaching, n, ALPHA / len(levels)))
         below = cost
     return sum(steps)

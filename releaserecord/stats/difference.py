@@ -1,6 +1,6 @@
 """Upper bounds on one rate less another: melded for other requests, and paired for the same ones."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
@@ -9,6 +9,7 @@ import numpy as np
 
 from releaserecord.stats.beta import Array, Beta, Nodes
 from releaserecord.stats.binomial import ALPHA
+from releaserecord.stats.groups import INDEPENDENT, Allowance, allowance, with_more
 from releaserecord.stats.mean import mean_upper
 from releaserecord.stats.quantile import upper_quantile
 
@@ -73,7 +74,26 @@ class Pair(NamedTuple):
     second: Place
 
 
-def paired_upper(counts: Mapping[Pair, float], alpha: float = ALPHA, scale: Scale = SHARES) -> float:
+Weights = tuple[Mapping[Place, float], Mapping[Place, float]]
+"""A request weighs what its place in the first rate does, plus what its place in the second does."""
+
+
+class PairedGroups(NamedTuple):
+    """What is known of the groups that paired requests come in."""
+
+    sum_of_products: Callable[[Weights, Weights], float]
+    """The sum over groups of one weighted sum of the group's requests times another."""
+    largest: float
+    others: Mapping[Pair, float] = {}
+    """The requests that are in none of those sums."""
+
+
+def paired_upper(
+    counts: Mapping[Pair, float],
+    alpha: float = ALPHA,
+    scale: Scale = SHARES,
+    groups: PairedGroups | Allowance = INDEPENDENT,
+) -> float:
     """A bound on first − second: the observed difference, plus Gaffke's bound on the requests' influence on it.
 
     Neither denominator may be empty.
@@ -84,7 +104,15 @@ def paired_upper(counts: Mapping[Pair, float], alpha: float = ALPHA, scale: Scal
         (first.influence[pair.first] - second.influence[pair.second], count) for pair, count in counts.items()
     ]
     worst = first.influence[Place.NUMERATOR] - second.influence[Place.REST]
-    return min(1.0, first.value - second.value + mean_upper(influences, worst, alpha))
+    if isinstance(groups, PairedGroups):
+        w = first.influence, {place: -influence for place, influence in second.influence.items()}
+        m = dict.fromkeys(Place, 1.0), dict.fromkeys(Place, 0.0)
+        sums = groups.sum_of_products(m, m), groups.sum_of_products(w, m), groups.sum_of_products(w, w), groups.largest
+        for pair, count in groups.others.items():
+            sums = with_more(sums, count, first.influence[pair.first] - second.influence[pair.second])
+        squares = sum(count * value**2 for value, count in influences)
+        groups = allowance(sums, sum(counts.values()), 0.0, squares, worst)  # influences add up to 0
+    return min(1.0, first.value - second.value + mean_upper(influences, worst, alpha, groups))
 
 
 class _Rate(NamedTuple):

@@ -11,6 +11,7 @@ from scipy.special import betaincinv, ndtri
 
 from releaserecord.stats.beta import Array, Beta, Nodes
 from releaserecord.stats.binomial import ALPHA
+from releaserecord.stats.groups import INDEPENDENT, Allowance
 from releaserecord.stats.quantile import upper_quantile
 
 _EVERY = 3
@@ -23,7 +24,7 @@ _ROUND_SIZES = [size * 10**power for power in range(9) for size in (10, 12, 15, 
 
 @dataclass(frozen=True)
 class Stratum:
-    """The answers with one of the judge's verdicts. Counts may be fractional, as effective counts are."""
+    """The answers with one of the judge's verdicts."""
 
     answers: float
     checked: float = 0
@@ -44,8 +45,18 @@ class Stratum:
         """With right and wrong swapped."""
         return Stratum(self.answers, self.checked, self.checked - self.wrong)
 
-    def divided(self, effect: float) -> "Stratum":
-        return Stratum(self.answers / effect, self.checked / effect, self.wrong / effect)
+
+class Allowances(NamedTuple):
+    """What an upper bound allows for groups, in each share that it rests on."""
+
+    more_flagged: Allowance = INDEPENDENT
+    fewer_flagged: Allowance = INDEPENDENT
+    flagged: Allowance = INDEPENDENT
+    """In the share of the flagged answers that are wrong."""
+    passed: Allowance = INDEPENDENT
+
+
+NO_GROUPS = Allowances()
 
 
 class Allocation(NamedTuple):
@@ -61,17 +72,21 @@ def estimate(flagged: Stratum, passed: Stratum, if_unchecked: float) -> float:
     return wrong / (flagged.answers + passed.answers)
 
 
-def upper(flagged: Stratum, passed: Stratum, alpha: float = ALPHA) -> float:
+def upper(flagged: Stratum, passed: Stratum, alpha: float = ALPHA, groups: Allowances = NO_GROUPS) -> float:
     """The upper quantile of P·U₁ + (1 − P)·U₀, with the flagged share P at whichever of its bounds gives more."""
     answers = flagged.answers + passed.answers
-    first, second = Beta.above(flagged.wrong, flagged.checked), Beta.above(passed.wrong, passed.checked)
-    shares = [Beta.above(flagged.answers, answers), Beta.below(flagged.answers, answers)]
+    first = Beta.above(*groups.flagged.above(flagged.wrong, flagged.checked))
+    second = Beta.above(*groups.passed.above(passed.wrong, passed.checked))
+    shares = [
+        Beta.above(*groups.more_flagged.above(flagged.answers, answers)),
+        Beta.below(*groups.fewer_flagged.below(flagged.answers, answers)),
+    ]
     return max(_quantile_of_mixture(share, first, second, alpha) for share in shares)
 
 
-def lower(flagged: Stratum, passed: Stratum, alpha: float = ALPHA) -> float:
-    """One less the upper bound on the share of right answers."""
-    return 1 - upper(flagged.turned(), passed.turned(), alpha)
+def lower(flagged: Stratum, passed: Stratum, alpha: float = ALPHA, groups: Allowances = NO_GROUPS) -> float:
+    """One less the upper bound on the share of right answers, which `groups` is for."""
+    return 1 - upper(flagged.turned(), passed.turned(), alpha, groups)
 
 
 def _quantile_of_mixture(share: Beta, first: Beta, second: Beta, alpha: float) -> float:
@@ -139,12 +154,16 @@ def _expected_wrong(stratum: Stratum, more: Array, usual_risk: float) -> tuple[A
 
 
 def checks_to_pass(
-    flagged: Stratum, passed: Stratum, limit: float, effect: float = 1.0, whole: tuple[Stratum, Stratum] | None = None
+    flagged: Stratum,
+    passed: Stratum,
+    limit: float,
+    groups: Callable[[Stratum, Stratum], Allowances] = lambda *_: NO_GROUPS,
+    whole: tuple[Stratum, Stratum] | None = None,
 ) -> int | None:
     """A round number of further checks that has about an 80% chance of bringing the bound within `limit`.
 
     People are taken to agree with the judge as they have so far, and fully with a verdict that nobody has checked.
-    None if checking every answer would not do. `effect` is how many answers make one independent draw.
+    None if checking every answer would not do. `groups` gives what the bound allows for them after the checks.
     For a slice, `whole` is the flagged and the passed answers of the whole test, from which the checks are drawn.
     """
     all_flagged, all_passed = whole or (flagged, passed)
@@ -153,7 +172,7 @@ def checks_to_pass(
         allocation = allocate(all_flagged, all_passed, more)
         after_flagged = _after(flagged, all_flagged, allocation.flagged, if_unchecked=1)
         after_passed = _after(passed, all_passed, allocation.passed, if_unchecked=0)
-        return upper(after_flagged.divided(effect), after_passed.divided(effect)) <= limit
+        return upper(after_flagged, after_passed, ALPHA, groups(after_flagged, after_passed)) <= limit
 
     return _first_round_size(is_enough, most=round(all_flagged.unchecked + all_passed.unchecked))
 

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from releaserecord.stats.binomial import ALPHA
+from releaserecord.stats.groups import INDEPENDENT, Allowance
 from releaserecord.stats.quantile import upper_quantile
 
 _STEP = 1 / 32
@@ -18,20 +19,22 @@ _NEGLIGIBLE = 1e-15
 _STRIDE = 32
 
 
-def mean_upper(counted: Iterable[tuple[float, float]], worst: float, alpha: float = ALPHA) -> float:
+def mean_upper(
+    counted: Iterable[tuple[float, float]], worst: float, alpha: float = ALPHA, groups: Allowance = INDEPENDENT
+) -> float:
     """A one-sided upper bound, from each value and its count. Counts may be fractional.
 
     `worst` is the largest value that could occur. For a lower bound, negate the values, `worst` and the result.
     Raises `ValueError` if a value is above `worst`.
     """
-    seen = [(value, count) for value, count in counted if count > 0]
+    seen = [(value, count / groups.effect) for value, count in counted if count > 0]
     if any(value > worst for value, _ in seen):
         raise ValueError(f"a value is above {worst}, the worst that could occur")
     if all(value == worst for value, _ in seen):
         return worst
 
-    # The bound is a quantile of the values' mean under Dirichlet weights, with one more observation at the worst.
-    values, counts = np.array([*seen, (worst, 1)], dtype=float).T
+    # The bound is a quantile of the values' mean under Dirichlet weights, with one more group at the worst.
+    values, counts = np.array([*seen, (worst, 1 + groups.extra)], dtype=float).T
     mean = float(np.average(values, weights=counts))
     variance = float(np.average((values - mean) ** 2, weights=counts) / (counts.sum() + 1))
 

@@ -1,13 +1,17 @@
 """How large a test must be to have a good chance of showing that a rate is within a limit."""
 
+import math
 from bisect import bisect_left
 from functools import lru_cache
 
 from scipy.special import betaincc
 
 from releaserecord.stats.binomial import ALPHA, fewest, upper
+from releaserecord.stats.groups import INDEPENDENT, Allowance, Sums, allowance_like, deviations
 
 POWER = 0.8
+_BAD_LUCK = 1.3
+"""In standard errors. An 80% chance alone would need 0.84, but the design effect and the largest group vary too."""
 
 
 @lru_cache(maxsize=4096)
@@ -39,14 +43,29 @@ def size_to_pass(expected: float, limit: float) -> int | None:
     return size
 
 
-def more_labels_pass(errors: int, labelled: int, size: int, limit: float, effect: float = 1.0) -> bool:
-    """Whether labelling up to `size` has an 80% chance that the upper bound meets `limit`, at the observed rate.
-
-    `effect` is how many requests make one independent draw.
-    """
+def more_labels_pass(errors: int, labelled: int, size: int, limit: float, groups: Allowance = INDEPENDENT) -> bool:
+    """Whether labelling up to `size` has an 80% chance that the upper bound meets `limit`, at the observed rate."""
     more, rate = size - labelled, errors / max(labelled, 1)
     further = bisect_left(range(more), POWER, key=lambda found: _chance_of_at_most(found, more, rate))
-    return upper((errors + further) / effect, size / effect) <= limit
+    return upper(*groups.above(errors + further, size)) <= limit
+
+
+def size_in_groups(expected: float, limit: float, k: float, n: float, sums: Sums) -> int | None:
+    """The same for a test in groups like those that gave k of n: the size that passes even with some bad luck."""
+    if expected >= limit:
+        return None
+    mean_size, largest = sums[0] / n, sums[3]
+    variance = deviations(sums, k / n) / n
+    if k:
+        variance *= expected * n / k  # k also counts the missing labels, which a fresh test does without
+
+    def is_enough(size: int) -> bool:
+        rate = min(1.0, expected + _BAD_LUCK * math.sqrt(variance / size))
+        spread = variance * rate / expected if expected else 0.0
+        groups = allowance_like(size, rate, spread, mean_size, largest)
+        return upper(*groups.above(size * rate, size)) <= limit
+
+    return fewest(is_enough)
 
 
 def _chance_of_at_most(errors: int, size: int, rate: float) -> float:

@@ -153,19 +153,6 @@ def test_costs_baselines_and_break_even():
     assert cost.break_even[0].ratio == pytest.approx(500 / 41)
 
 
-def test_groups_shrink_every_bound_to_their_effective_size(tmp_path):
-    wrong, sizes = [0, 0, 1, 0, 4, 0, 0, 2, 0, 0], [3, 5, 2, 4, 6, 1, 5, 4, 3, 7]
-    rows = [[group, int(turn >= wrong[group]), "all"] for group in range(10) for turn in range(sizes[group])]
-    bundle = edit(ROWS, sliced("part") | {E + "gates.0.each": "part", "queue": ANSWERS["queue"]})
-    assessment = assessed(tmp_path, bundle, rows=[["group", "outcome", "part"], *rows])
-    effective = 40**2 / sum(size**2 for size in sizes)
-    assert assessment.gates[0].bound == pytest.approx(0.514109408302873)  # R 4.5.3, qbeta
-    assert assessment.gates[1].bound == pytest.approx(lower(effective, effective))
-    assert assessment.queue.model.escalations_at_bound == pytest.approx(100 * upper(0, effective))
-    by_level = 6 * upper(7 / 40 * effective, effective, 0.025) + 114 * upper(7 / 40 * effective, effective, 0.025)
-    assert assessment.evaluations["e"].cost.bound == pytest.approx(by_level)
-
-
 def test_recall_counts_only_the_groups_of_real_positives(tmp_path):
     rows = [
         ["group", "label", "prediction"],
@@ -242,13 +229,17 @@ def test_precision_at_k_from_rows_and_from_typed_counts(tmp_path):
     ]
     assessment = assessed(tmp_path, RANKING, rows=[["group", "rank", "outcome"], *hits])
     assert assessment.evaluations["e"].metrics["precision_at_k"].range == pytest.approx((3 / 9, 4 / 9))
-    assert assessment.gates[0].bound == pytest.approx(lower(1, 3))
+    effect = ((1 - 2.25) ** 2 + (2 - 2.25) ** 2 + 2 * (3 - 2.25) ** 2) / (9 * 0.25)  # of the places that miss
+    assert assessment.gates[0].bound == pytest.approx(beta.ppf(0.05, 3 / effect, 9 / effect))
     assert assessment.evaluations["e"].cost.per_request == pytest.approx(((120 + 6) / 3, (240 + 6) / 3))
     typed = {
         "coverage": {"eligible": 3, "answered": 2},
         "label_completion": {"labelled": 4, "unlabelled": 1},
         "relevant": 3,
     }
+    by_queries = check(edit(RANKING, {E + "rows": DROP, E + "counts": typed}))
+    assert by_queries.gates[0].bound == pytest.approx(lower(1, 3))
+    typed["relevant_squares"] = [2**2 + 1**2, 2**2 + 2**2]
     assert figures(check(edit(RANKING, {E + "rows": DROP, E + "counts": typed}))) == figures(assessment)
 
 

@@ -208,7 +208,7 @@ def test_a_baseline_is_judged_at_its_own_cutoff(tmp_path):
     assert "judged at" not in run("check", tmp_path / "bundle.json").out
 
 
-def test_a_fresh_test_of_grouped_requests_needs_that_many_groups(tmp_path):
+def test_a_fresh_test_of_grouped_requests_is_in_groups_like_them(tmp_path):
     rows = [["group", "outcome"], *([n // 10, 1] for n in range(200))]
     said = " ".join(run("check", save(tmp_path, ROWS, rows=rows)).out.split())
-    assert "200 labelled answers, each from a group of its own," in said
+    assert "1,184 labelled answers, in groups like these," in said

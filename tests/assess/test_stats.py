@@ -44,7 +44,7 @@ def replay_starts(arrivals, handling, schedule):
 
 def cost_upper(n, cost_and_count, alpha):
     return {
-        "upper": binomial.cost_upper([(c, sum(k for d, k in cost_and_count if d >= c)) for c, _ in cost_and_count], n)
+        "upper": binomial.cost_upper([(c, sum(k for d, k in cost_and_count if d >= c), n) for c, _ in cost_and_count])
     }
 
 

@@ -114,7 +114,7 @@ def test_a_check_is_paired_with_the_baselines(tmp_path):
     header = "id,outcome,support,leak\n"
     files = {"rows": header + "1,right,1,no\n2,right,1,yes\n", "old": header + "2,right,1,no\n1,wrong,1,no\n"}
     found = counted(tmp_path, edit(COMPARED, NO_WORSE), **files)
-    moves = found.baseline.paired.cells_by_check[None, None, "no_leak"]
+    moves = found.baseline.paired.moves_by_check[None, None, "no_leak"].cells
     assert moves == [("other_right", "other_right", 1), ("other_right", "other_wrong", 1)]
     sides = [Compared(Tally(found, one.counts), Tally(found, one.counts)) for one in (found, found.baseline)]
     assert change(SystemResults.of_release(found), None, of_check("no_leak"), None, *sides).is_paired

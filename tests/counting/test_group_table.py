@@ -7,7 +7,7 @@ import counted_rows
 from world import ROWS, sliced
 
 from releaserecord.counting.engine import open_engine
-from releaserecord.record.counted.counts import Squares
+from releaserecord.record.counted.groups import Squares
 
 
 def squared(rows):

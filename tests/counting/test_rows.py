@@ -10,7 +10,8 @@ from releaserecord.counting.rows.count.digests import row_digests_of
 from releaserecord.counting.rows.count.groups import one_per_group
 from releaserecord.counting.rows.interpret.requests import totals
 from releaserecord.problems import Problem, Refusal
-from releaserecord.record.counted.counts import PairCell, Point, Squares
+from releaserecord.record.counted.counts import PairCell, Point
+from releaserecord.record.counted.groups import Squares
 
 
 @pytest.fixture(scope="module")
@@ -103,6 +104,7 @@ def test_a_ranking_counts_queries_and_their_top_hits(counter):
         "coverage": {"eligible": 2, "answered": 1},
         "label_completion": {"labelled": 2, "unlabelled": 1},
         "relevant": 1,
+        "relevant_squares": [1, 4],
     }
 
 

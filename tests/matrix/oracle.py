@@ -19,10 +19,31 @@ FEWEST_SEARCHED = 30
 NOT_GIVEN = "?"
 
 
-def design_effect(groups):
-    """How many rows make one independent draw, given each row's group. Every bound allows for groups through this."""
+def size_effect(groups):
+    """Σm² / Σm, given each row's group. Tests of significance allow for groups through this."""
     sizes = np.unique(groups, return_counts=True)[1]
     return (sizes**2).sum() / sizes.sum() if len(sizes) else 1.0
+
+
+def design_effect(values, groups, worst=1, largest=None):
+    """The design effect of an upper bound on the rows' mean, and the size of the group that is added at the worst.
+
+    Rows whose group is `NOT_GIVEN` are taken to be with others of the same value, in groups of the largest size.
+    """
+    groups = np.asarray(groups, str)
+    is_known = groups != NOT_GIVEN
+    if not is_known.any():
+        return 1, 1
+    values, numbers = np.asarray(values, float), np.unique(groups[is_known], return_inverse=True)[1]
+    largest = largest or np.bincount(numbers).max()
+    every = np.append(values, [worst] * largest)
+    if np.allclose(every, worst):
+        return largest, largest
+    mean = every.mean()
+    of_groups = (np.bincount(numbers, values[is_known] - mean) ** 2).sum() + (largest * (worst - mean)) ** 2
+    for value, count in zip(*np.unique(values[~is_known], return_counts=True), strict=True):
+        of_groups += count * min(count, largest) * (value - mean) ** 2
+    return np.clip(of_groups / ((every - mean) ** 2).sum(), 1, largest), largest
 
 
 # Rates
@@ -69,8 +90,17 @@ class Share(NamedTuple):
         return int((self.places != 0).sum())
 
     @property
+    def largest(self):
+        return np.unique(self.groups[(self.places != 0) & (self.groups.astype(str) != NOT_GIVEN)], return_counts=True)[
+            1
+        ].max(initial=1)
+
+    @property
     def effect(self):
-        return design_effect(self.groups[self.places != 0])
+        return design_effect(self.places[self.places != 0] == 1, self.groups[self.places != 0])[0]
+
+    def turned(self):
+        return self._replace(places=-self.places)
 
     def scaled(self, share):
         return self.weight * share / (1 + (self.weight - 1) * share)
@@ -78,11 +108,12 @@ class Share(NamedTuple):
     def value(self, if_empty=None):
         return self.scaled(self.k / self.n) if self.n else if_empty
 
-    def above(self):
-        return Beta.above(self.k / self.effect, self.n / self.effect)
+    def above(self, least_effect=1):
+        effect = max(self.effect, least_effect)
+        return Beta((self.k + max(self.largest, effect)) / effect, (self.n - self.k) / effect)
 
-    def below(self):
-        return Beta.below(self.k / self.effect, self.n / self.effect)
+    def below(self, least_effect=1):
+        return Beta(*reversed(self.turned().above(least_effect)))
 
 
 class Beta(NamedTuple):
@@ -90,14 +121,6 @@ class Beta(NamedTuple):
 
     a: float
     b: float
-
-    @classmethod
-    def above(cls, k, n):
-        return cls(k + 1, n - k)
-
-    @classmethod
-    def below(cls, k, n):
-        return cls(k, n - k + 1)
 
     def quantile(self, level):
         return special.betaincinv(*self, level) if min(self) > 0 else float(self.a > 0)
@@ -134,7 +157,7 @@ def rate(rows, metric, of_class="a"):
         above, within, _ = np.broadcast_arrays(*shares[metric], guesses)
         options.extend(np.where(above, 1, np.where(within, -1, 0)))
     least, most = np.min(options, axis=0), np.max(options, axis=0)
-    groups, weight = rows.group.to_numpy(), 2 if metric == "f1" else 1
+    groups, weight = np.where(said == NOT_GIVEN, NOT_GIVEN, rows.group.to_numpy(str)), 2 if metric == "f1" else 1
     shares = [Share(places, groups, weight) for places in (np.where(least == most, least, 0), least, most)]
     return Rate(*shares, is_defined=(label == of_class).any() if metric == "f1" else shares[0].n > 0)
 
@@ -184,10 +207,11 @@ def negated(bound, start=0):
     return approx(start - bound.expected, abs=bound.abs)
 
 
-def gaffke(values, worst, effect, alpha=ALPHA):
+def gaffke(values, worst, groups, alpha=ALPHA, largest=None):
     """An upper bound on the mean."""
+    effect, added = design_effect(values, groups, worst, largest)
     distinct, counts = np.unique(values, return_counts=True)
-    weights = np.random.default_rng(0).dirichlet([*(counts / effect), 1], DRAWS)
+    weights = np.random.default_rng(0).dirichlet([*(counts / effect), added / effect], DRAWS)
     return _upper(weights @ [*distinct, worst], alpha)
 
 
@@ -208,7 +232,8 @@ def paired(first, second, alpha=ALPHA):
     (firsts, first_mean), (seconds, second_mean) = influences(first), influences(second)
     worst = first.weight * (1 - first.value()) / first_mean + second.value() / second_mean
     gap = first.value() - second.value()
-    return gaffke(gap + firsts - seconds, gap + worst, max(first.effect, second.effect), alpha)
+    groups = np.where(second.groups == NOT_GIVEN, NOT_GIVEN, first.groups)
+    return gaffke(gap + firsts - seconds, gap + worst, groups, alpha, max(first.largest, second.largest))
 
 
 class Audit(NamedTuple):
@@ -216,7 +241,9 @@ class Audit(NamedTuple):
 
     flagged: tuple[int, int, int]
     passed: tuple[int, int, int]
-    effect: float
+    flags: Share
+    found: Share
+    """Among the checked answers."""
 
     @classmethod
     def of(cls, rows):
@@ -225,11 +252,12 @@ class Audit(NamedTuple):
         for stratum in (answers[answers.label != "right"], answers[answers.label == "right"]):
             checked = stratum[stratum.sampled]
             strata.append((len(stratum), len(checked), int((checked.audit != "right").sum())))
-        return cls(*strata, design_effect(answers.group.to_numpy()))
+        groups, found = answers.group.to_numpy(), np.where(answers.audit != "right", 1, -1) * answers.sampled.to_numpy()
+        return cls(*strata, Share(np.where(answers.label != "right", 1, -1), groups), Share(found, groups))
 
     def turned(self):
         """Counting the right answers."""
-        return Audit(*((size, n, n - k) for size, n, k in self[:2]), self.effect)
+        return Audit(*((size, n, n - k) for size, n, k in self[:2]), self.flags, self.found.turned())
 
     @property
     def range(self):
@@ -238,9 +266,10 @@ class Audit(NamedTuple):
 
     def upper(self, alpha):
         random = np.random.default_rng(0)
-        (flagged, n1, k1), (passed, n0, k0) = np.array(self[:2]) / self.effect
-        first, second = Beta.above(k1, n1).draws(random), Beta.above(k0, n0).draws(random)
-        shares = [side(flagged, flagged + passed).draws(random) for side in (Beta.above, Beta.below)]
+        effect = self.found.effect
+        strata = [self.found._replace(places=self.found.places * (self.flags.places == flag)) for flag in (1, -1)]
+        first, second = (stratum.above(effect).draws(random) for stratum in strata)
+        shares = [side(effect).draws(random) for side in (self.flags.above, self.flags.below)]
         bounds = [_upper(share * first + (1 - share) * second, alpha) for share in shares]
         return max(bounds, key=lambda bound: bound.expected)
 
@@ -273,7 +302,7 @@ def cost(rows, prices):
 def weak_slices(rows, columns):
     """The slices and pairs with more errors than the rest: (column, value) pairs → k, n and the corrected p."""
     rows = rows[rows.prediction != ""]
-    effect = design_effect(rows.group.to_numpy())
+    effect = size_effect(rows.group.to_numpy())
     rows = rows[rows.label != ""]
     wrong = (rows.prediction != rows.label).to_numpy()
     parts = {(): np.ones(len(rows), bool)}

@@ -162,7 +162,7 @@ def assert_changes(checked):
     both = checked.before.merge(checked.now, on="id", suffixes=("_before", "_now"))
     table = Counter(zip(_outcomes(both, "_before"), _outcomes(both, "_now"), strict=True))
     fixed, broken = table["wrong", "right"], table["right", "wrong"]
-    effect = oracle.design_effect(checked.now.group.to_numpy())
+    effect = oracle.size_effect(checked.now.group.to_numpy())
     assert checked.figures["baseline"]["paired"] == {
         "requests": len(both),
         "unmatched": len(set(checked.now.group) ^ set(checked.before.group)),
@@ -292,7 +292,7 @@ def _against_limit(checked, gate, rows):
     metric, is_higher = gate.get("metric"), "at_least" in gate
     if "measure" in gate:
         least, most = _trusted_stars(rows).fillna(STARS[0]), rows.stars.fillna(STARS[1])
-        bound = oracle.gaffke(-least, -STARS[0], oracle.design_effect(rows.group.to_numpy()))
+        bound = oracle.gaffke(-least, -STARS[0], rows.group.to_numpy())
         return Expected((least.mean(), most.mean()), negated(bound), is_higher)
     if _rests_on_a_judge(checked, gate) and (metric == "group_success" or not checked.design.is_sampled):
         if metric not in oracle.OF_ANSWERS:
@@ -317,7 +317,7 @@ def _against_baseline(checked, gate, now, before):
     if "measure" in gate:
         most = _trusted_stars(before).fillna(STARS[1]) - _trusted_stars(now).fillna(STARS[0])
         least = before.stars.fillna(STARS[0]) - now.stars.fillna(STARS[1])
-        bound = oracle.gaffke(most, STARS[1] - STARS[0], oracle.design_effect(now.group.to_numpy()))
+        bound = oracle.gaffke(most, STARS[1] - STARS[0], now.group.to_numpy())
         return Expected((least.mean(), most.mean()), bound, paired=True)
     if _rests_on_a_judge(checked, gate):
         return Expected()

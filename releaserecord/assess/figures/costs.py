@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from releaserecord.assess.figures import projection
 from releaserecord.assess.figures.prices import Prices, declared_mistakes, possible_mistakes, prices
+from releaserecord.assess.figures.rates import sums_of_parts
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.record.counted.counts import Point
 from releaserecord.record.counted.evaluation import Costs, Evaluation
@@ -13,6 +14,7 @@ from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.evaluation import BreakEven, Constant, Cost
 from releaserecord.record.figures.interval import Interval
 from releaserecord.record.metrics.overall import COST_PER_REQUEST, COVERAGE
+from releaserecord.record.metrics.rate import grouped
 from releaserecord.stats.binomial import ALPHA, cost_upper
 
 
@@ -82,15 +84,17 @@ def _in_test(evaluation: Evaluation, tally: Tally) -> MeanCost:
     sizes = tally.parts().copy()
     sizes[Part.ESCALATED_UNKNOWN] *= places
     n = tally.counts.coverage.eligible * places
-    effect = places * COVERAGE.effect(tally)
+    requests = COVERAGE.fractions(tally).most
 
     known = sum(price[part] * sizes[part] for part in Part if part not in UNLABELLED)
     dearest = sum(price[part] * sizes[part] for part in Part)
     reaching = []
     for level in _levels(evaluation):
-        size = sum(sizes[part] for part in _costing_at_least(level, price))
-        reaching.append((level, size / effect))
-    return MeanCost(Interval(known / n, dearest / n), cost_upper(reaching, n / effect))
+        parts = _costing_at_least(level, price)
+        sums = sums_of_parts(tally, parts, Parts(Part), like=requests)
+        share = grouped(tally, sum(sizes[part] for part in parts), n, places * requests.effect, sums)
+        reaching.append((level, *share.above))
+    return MeanCost(Interval(known / n, dearest / n), cost_upper(reaching))
 
 
 def _in_traffic(evaluation: Evaluation, tally: Tally) -> MeanCost:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from releaserecord.assess.figures.rates import plain_rate
+from releaserecord.assess.figures.rates import plain_rate, rate_between
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.record.counted.counts import Point
 from releaserecord.record.figures.evaluation import Areas, Plotted
@@ -33,6 +33,7 @@ def plotted(system: SystemResults, most: int) -> list[Plotted]:
     """Up to `most` evenly spaced points, with the operating point and every named one."""
     points, counts = system.results.risk_coverage, system.results.counts
     effect = RISK.effect(system.whole)
+    in_use = RISK.fractions(system.whole)
     found = []
     for index in _chosen(points, counts.coverage.answered, most):
         point = points[index]
@@ -40,6 +41,8 @@ def plotted(system: SystemResults, most: int) -> list[Plotted]:
         if point.answered == counts.coverage.answered:
             missing = counts.label_completion.missing
         risk = plain_rate(point.wrong, point.answered - missing, missing, effect)
+        if (point.wrong, point.answered, point.wrong + missing) == (in_use.least.k, in_use.least.n, in_use.most.k):
+            risk = rate_between(in_use.least, in_use.most)  # sums over groups are stored for this point alone
         found.append(Plotted(point=index, coverage=point.answered / counts.coverage.eligible, risk=risk))
     return found
 

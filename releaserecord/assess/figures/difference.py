@@ -6,7 +6,8 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple, Self
 
 from releaserecord.assess.figures.system import SystemResults
-from releaserecord.record.counted.paired import Given, Move, Unshared
+from releaserecord.record.counted.groups import Product, sum_of_products
+from releaserecord.record.counted.paired import Given, Moves, Side, Unshared, sort_name
 from releaserecord.record.counted.parts import NEGATIVE, POSITIVE, UNLABELLED, Part
 from releaserecord.record.counted.slices import Slice
 from releaserecord.record.counted.tally import Tally
@@ -16,7 +17,10 @@ from releaserecord.record.metrics import Fraction, RateMetric
 from releaserecord.record.metrics.named import CheckRate
 from releaserecord.record.metrics.rate import End
 from releaserecord.stats.beta import Beta
-from releaserecord.stats.difference import Pair, Place, Scale, melded_upper, paired_upper
+from releaserecord.stats.difference import Pair, PairedGroups, Place, Scale, Weights, melded_upper, paired_upper
+from releaserecord.stats.groups import Allowance
+
+_NO_MOVES = Moves(cells=[])
 
 _RISING = (Place.REST, Place.OUTSIDE, Place.NUMERATOR)
 """A request's places, from that which lowers a rate to that which raises it."""
@@ -30,11 +34,13 @@ class RateDifference:
     of_class: str | None
     first: Tally
     second: Tally
-    moves: list[Move] | None
-    """Each request's part in `second` and then in `first`. None unless they account for the shared requests."""
+    moves: Moves | None
+    """None unless they account for the shared requests."""
     only_first: Counter[Part] = field(default_factory=Counter)
     """The requests that `second` was not given, by their part in `first`. They could be in any part of `second`."""
     only_second: Counter[Part] = field(default_factory=Counter)
+    sides: tuple[Side, Side] = ("after", "before")
+    """Where the moves have the parts of `first`, and those of `second`."""
 
     @property
     def is_paired(self) -> bool:
@@ -42,10 +48,8 @@ class RateDifference:
 
     def reversed(self) -> Self:
         """`second` less `first`."""
-        moves = None
-        if self.moves is not None:
-            moves = [Move(move.after, move.before, move.requests) for move in self.moves]
-        return type(self)(self.metric, self.of_class, self.second, self.first, moves, self.only_second, self.only_first)
+        unshared, sides = (self.only_second, self.only_first), (self.sides[1], self.sides[0])
+        return type(self)(self.metric, self.of_class, self.second, self.first, self.moves, *unshared, sides)
 
     def range(self) -> Interval:
         """What the missing labels, and the requests that one was not given, allow."""
@@ -61,17 +65,33 @@ class RateDifference:
         most, least = self._ends()
         scale = scale_of(self.metric)
         if self.moves is None:
-            return melded_upper(Beta.above(*most.effective), Beta.below(*least.effective), alpha, scale)
-        effect = max(most.effect, least.effect)
+            return melded_upper(Beta.above(*most.above), Beta.below(*least.below), alpha, scale)
         requests: Counter[Pair] = Counter()
-        for move in self.moves:
-            pair = Pair(_place(move.after, self.metric.most), _place(move.before, self.metric.least))
-            requests[pair] += move.requests
+        for move in self.moves.cells:
+            first, second = (move.after, move.before) if self.sides[0] == "after" else (move.before, move.after)
+            requests[Pair(_place(first, self.metric.most), _place(second, self.metric.least))] += move.requests
+        unshared: Counter[Pair] = Counter()
         for part, count in self.only_first.items():
-            requests[Pair(_place(part, self.metric.most), self._places_for(part)[0])] += count
+            unshared[Pair(_place(part, self.metric.most), self._places_for(part)[0])] += count
         for part, count in self.only_second.items():
-            requests[Pair(self._places_for(part)[-1], _place(part, self.metric.least))] += count
-        return paired_upper({pair: count / effect for pair, count in requests.items()}, alpha, scale)
+            unshared[Pair(self._places_for(part)[-1], _place(part, self.metric.least))] += count
+        return paired_upper(requests + unshared, alpha, scale, self._groups(self.moves.products, unshared, most, least))
+
+    def _groups(
+        self, products: list[Product], unshared: Counter[Pair], most: Fraction, least: Fraction
+    ) -> PairedGroups | Allowance:
+        """The added group is the largest in either rate's denominator."""
+        largest = max(most.upward.added, least.downward.added)
+        if not products or most.sums is None or least.sums is None:
+            return Allowance(largest, largest)
+
+        def by_sort(weights: Weights) -> dict[str, float]:
+            of_sides = zip(self.sides, (self.metric.most, self.metric.least), weights, strict=True)
+            return {sort_name(side, part): of[_place(part, end)] for side, end, of in of_sides for part in Part}
+
+        return PairedGroups(
+            lambda one, other: sum_of_products(products, by_sort(one), by_sort(other)), largest, unshared
+        )
 
     def _ends(self) -> tuple[Fraction, Fraction]:
         """The first rate at its most, and the second at its least."""
@@ -95,12 +115,12 @@ class RateDifference:
 
     def _with_more(self, fraction: Fraction, place: Place, count: int) -> Fraction:
         if place is Place.NUMERATOR:
-            return replace(fraction, k=fraction.k + count, n=fraction.n + count)
+            return fraction.with_more(count, are_counted=True)
         if place is Place.OUTSIDE:
             return fraction
         if self.metric.of_groups and self.first.counts.groups:
             return replace(fraction, k=max(0, fraction.k - count))  # each may spoil a group that seemed to succeed
-        return replace(fraction, n=fraction.n + count)
+        return fraction.with_more(count, are_counted=False)
 
     def _largest(self) -> float:
         most, least = self._ends()
@@ -121,22 +141,20 @@ def scale_of(metric: RateMetric) -> Scale:
     return Scale(weight)
 
 
-def _stored_moves(
-    release: SystemResults, within: Slice | None, of_class: str | None, check: str | None = None
-) -> list[Move]:
+def _stored_moves(release: SystemResults, within: Slice | None, of_class: str | None, check: str | None) -> Moves:
     """The moves that were counted for a slice or the whole test, and a class or a check. There may be none."""
     evaluation = release.evaluation
     if evaluation.baseline is None or evaluation.baseline.paired is None:
-        return []
+        return _NO_MOVES
     paired = evaluation.baseline.paired
     dimension = value = None
     if within is not None:
         dimension, value = within.dimension, within.value
     if check is not None:
-        return paired.cells_by_check.get((dimension, value, check), [])
+        return paired.moves_by_check.get((dimension, value, check), _NO_MOVES)
     if of_class == evaluation.positive_class:
         of_class = None
-    return paired.cells_by_place.get((dimension, value, of_class), [])
+    return paired.moves_by_place.get((dimension, value, of_class), _NO_MOVES)
 
 
 def _parts(metric: RateMetric, tally: Tally, of_class: str | None) -> Counter[Part]:
@@ -180,13 +198,13 @@ def change(
         Counter(_parts(metric, after.basis, of_class)),
         Counter(_parts(metric, before.basis, of_class)),
     )
-    for move in moves:
+    for move in moves.cells:
         only_after[move.after] -= move.requests
         only_before[move.before] -= move.requests
     is_accounted_for = _are(only_after, unshared.only_release) and _are(only_before, unshared.only_baseline)
     # A sample's parts are not those of the moves, reviews and groups are in no part, and a ranking's parts count hits.
     of_parts_alone = not metric.needs_review and not metric.of_groups and not kind_of(after.whole.terms).has_hits
-    if moves and is_accounted_for and of_parts_alone:
+    if moves.cells and is_accounted_for and of_parts_alone:
         return RateDifference(metric, of_class, after.basis, before.basis, moves, +only_after, +only_before)
     only_after = _of_any_class(unshared.only_release, metric, lacking=before)
     only_before = _of_any_class(unshared.only_baseline, metric, lacking=after)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
+from releaserecord.assess.figures.audit_groups import AuditGroups
 from releaserecord.assess.figures.rates import TWO_SIDED, Span, plain_rate, rate_of
 from releaserecord.record.counted.counts import NOTHING_CHECKED, LabelCompletion, judge_of
 from releaserecord.record.counted.evaluation import Evaluation
@@ -29,6 +30,7 @@ class Verdicts:
     """How many answers make one independent draw."""
     agreed: int
     """The checked answers on which a person gave the judge's verdict."""
+    groups: AuditGroups
 
     @classmethod
     def of(cls, tally: Tally) -> Self:
@@ -36,7 +38,8 @@ class Verdicts:
         flagged = Stratum(tally.counts.coverage.answered - tally.right, audit.flagged.answers, audit.flagged.wrong)
         passed = Stratum(tally.right, audit.passed.answers, audit.passed.wrong)
         agreed = audit.flagged.wrong - audit.flagged.no_verdict + audit.passed.answers - audit.passed.wrong
-        return cls(flagged, passed, RISK.effect(tally), agreed)
+        groups = AuditGroups(RISK.fractions(tally).most, tally.counts.groups.audit_sums if tally.counts.groups else {})
+        return cls(flagged, passed, RISK.effect(tally), agreed, groups)
 
     @property
     def checked(self) -> int:
@@ -58,13 +61,16 @@ class Verdicts:
         )
 
     def span(self, metric: RateMetric, alpha: float) -> Span:
-        flagged, passed = (stratum.divided(self.effect) for stratum in self._facing(metric))
-        bounds = Interval(stats.lower(flagged, passed, alpha), stats.upper(flagged, passed, alpha))
-        return Span(self.range(metric), bounds)
+        of_right = self.groups.turned().allowances(self.flagged.turned(), self.passed.turned())
+        risk = stats.lower(self.flagged, self.passed, alpha, of_right), self._most_wrong(alpha)
+        return Span(self.range(metric), Interval(*sorted(as_risk(metric, end) for end in risk)))
 
     def bound(self, metric: RateMetric) -> float:
         """The one-sided bound on the unfavourable side."""
-        return as_risk(metric, stats.upper(self.flagged.divided(self.effect), self.passed.divided(self.effect), ALPHA))
+        return as_risk(metric, self._most_wrong(ALPHA))
+
+    def _most_wrong(self, alpha: float) -> float:
+        return stats.upper(self.flagged, self.passed, alpha, self.groups.allowances(self.flagged, self.passed))
 
     def _facing(self, metric: RateMetric) -> tuple[Stratum, Stratum]:
         """The two strata, counting what the metric counts."""
@@ -122,4 +128,9 @@ def _agreement(whole: Tally) -> Rate | None:
 def with_wrong_answers(tally: Tally, wrong: int) -> Tally:
     """A block of answers in which so many are wrong and all others right, whatever the judge says."""
     labels = LabelCompletion(labelled=tally.counts.coverage.answered, unlabelled=0)
-    return Tally(tally.terms, tally.counts.but(label_completion=labels, wrong=wrong, audit=None, sample=None))
+    counts = tally.counts.but(label_completion=labels, wrong=wrong, audit=None, sample=None)
+    if groups := counts.groups:
+        # The other sums are of the judge's labels.
+        sums = {name: ends for name, ends in groups.sums.items() if name == COVERAGE.name}
+        counts = counts.but(groups=groups.but(sums=sums, products=[]))
+    return Tally(tally.terms, counts)

@@ -2,12 +2,15 @@
 
 from releaserecord.assess.figures.rates import TWO_SIDED
 from releaserecord.record.counted.evaluation import Evaluation
+from releaserecord.record.counted.groups import MeanSums
 from releaserecord.record.counted.named import Measure, Values
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.evaluation import MeasureFigures
 from releaserecord.record.figures.interval import Interval
 from releaserecord.record.kinds import kind_of
 from releaserecord.record.metrics.overall import COVERAGE, RISK
+from releaserecord.record.metrics.rate import Fraction, grouped
+from releaserecord.stats.groups import Allowance, Sums, allowance
 from releaserecord.stats.mean import mean_upper
 
 
@@ -21,10 +24,9 @@ def figures_of(evaluation: Evaluation, tally: Tally) -> dict[str, MeasureFigures
 def _figures(measure: Measure, values: Values, tally: Tally) -> MeasureFigures:
     allowed = interval = None
     if measure.range is not None and values.size:
-        effect = design_effect(measure, tally)
         allowed = mean_range(values, measure.range)
-        low = lower_bound(values, measure.range, effect, TWO_SIDED)
-        interval = Interval(low, upper_bound(values, measure.range, effect, TWO_SIDED))
+        low = lower_bound(measure, values, tally, TWO_SIDED)
+        interval = Interval(low, upper_bound(measure, values, tally, TWO_SIDED))
     return MeasureFigures(
         n=values.known,
         missing=values.missing,
@@ -36,14 +38,21 @@ def _figures(measure: Measure, values: Values, tally: Tally) -> MeasureFigures:
     )
 
 
-def design_effect(measure: Measure, tally: Tally) -> float:
-    """How many of a measure's values make one independent draw."""
-    if kind_of(tally.terms).has_hits:
-        return 1.0  # a query has one value
-    if measure.over == "answers":
-        # At its most, the risk is over every answer, labelled or not.
-        return RISK.fractions(tally).most.effect
-    return COVERAGE.effect(tally)
+def share_of_values(measure: Measure, tally: Tally, k: int, sums: Sums | None) -> Fraction:
+    """k of all a measure's values, with their groups."""
+    # At its most, the risk is over every answer, labelled or not.
+    every = (RISK if measure.over == "answers" else COVERAGE).fractions(tally).most
+    if kind_of(tally.terms).has_hits:  # a query has one value
+        coverage = tally.counts.coverage
+        every = Fraction(0, coverage.answered if measure.over == "answers" else coverage.eligible)
+    return grouped(tally, k, every.n, every.effect, sums)
+
+
+def mean_allowance(measure: Measure, tally: Tally, n: int, sums: MeanSums | None) -> Allowance:
+    """What a bound on the mean of a measure's n values, or of their differences, allows for groups."""
+    if sums is None:
+        return share_of_values(measure, tally, 0, None).upward
+    return allowance((sums.size_squares, sums.products, sums.squares, sums.largest), n, sums.total, sums.value_squares)
 
 
 def mean_range(values: Values, possible: Interval) -> Interval:
@@ -52,16 +61,26 @@ def mean_range(values: Values, possible: Interval) -> Interval:
     return Interval(least / values.size, most / values.size)
 
 
-def upper_bound(values: Values, possible: Interval, effect: float, alpha: float) -> float:
+def upper_bound(measure: Measure, values: Values, tally: Tally, alpha: float) -> float:
     """Gaffke's bound on the mean, with each value at the top of its bin, and each missing one at that of the range."""
-    counted = [(one.greatest, one.requests / effect) for one in values.bins]
-    return mean_upper([*counted, (possible.high, values.missing / effect)], possible.high, alpha)
+    assert measure.range is not None, "only a measure with a range has a bound on its mean"
+    worst, groups = (
+        measure.range.high,
+        mean_allowance(measure, tally, values.size, values.sums.upper if values.sums else None),
+    )
+    counted = [(one.greatest, one.requests) for one in values.bins]
+    return mean_upper([*counted, (worst, values.missing)], worst, alpha, groups)
 
 
-def lower_bound(values: Values, possible: Interval, effect: float, alpha: float) -> float:
+def lower_bound(measure: Measure, values: Values, tally: Tally, alpha: float) -> float:
     """The same, from below."""
-    counted = [(-one.least, one.requests / effect) for one in values.bins]
-    return 0.0 - mean_upper([*counted, (-possible.low, values.missing / effect)], -possible.low, alpha)
+    assert measure.range is not None, "only a measure with a range has a bound on its mean"
+    worst, groups = (
+        -measure.range.low,
+        mean_allowance(measure, tally, values.size, values.sums.lower if values.sums else None),
+    )
+    counted = [(-one.least, one.requests) for one in values.bins]
+    return 0.0 - mean_upper([*counted, (worst, values.missing)], worst, alpha, groups)
 
 
 def _bin_of(values: Values, percentile: int) -> Interval | None:

@@ -2,16 +2,18 @@
 
 from dataclasses import dataclass
 
-from releaserecord.assess.figures.rates import TWO_SIDED, Span, share_span
+from releaserecord.assess.figures.rates import TWO_SIDED, Span, share_span, sums_of_parts
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.parts import COULD_BE, NEGATIVE, POSITIVE, Part, Parts
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.evaluation import Projection
 from releaserecord.record.figures.interval import Interval
-from releaserecord.record.metrics import Fraction, Metric, RateMetric
+from releaserecord.record.metrics import Metric, RateMetric
 from releaserecord.record.metrics.named import CheckRate, MeasureMetric
 from releaserecord.record.metrics.of_a_class import FALSE_POSITIVE_RATE, RECALL
+from releaserecord.record.metrics.rate import grouped
+from releaserecord.stats.groups import Sums
 
 
 @dataclass(frozen=True)
@@ -22,6 +24,8 @@ class Stratum:
     n: int
     could_count: int
     could_not: int
+    sums: tuple[Sums | None, Sums | None] = (None, None)
+    """Over groups, for the share at its least and at its most."""
 
 
 def projected_rates(system: SystemResults) -> dict[str, Projection]:
@@ -96,16 +100,23 @@ def _stratum(tally: Tally, parts: Parts, side: Parts) -> Stratum | None:
     inside = possible & parts
     if not inside:
         return None
+    could_count, could_not = _could_be_in(inside), _could_be_in(possible - inside)
+    _, least, most = (RECALL if side == POSITIVE else FALSE_POSITIVE_RATE).fractions(tally)
+    like = max(least, most, key=lambda end: end.upward.added)
     return Stratum(
         k=tally.total(inside),
         n=tally.total(side),
-        could_count=_could_be_in(inside, tally),
-        could_not=_could_be_in(possible - inside, tally),
+        could_count=tally.total(could_count),
+        could_not=tally.total(could_not),
+        sums=(
+            sums_of_parts(tally, inside, side | could_not, like),
+            sums_of_parts(tally, inside | could_count, side | could_count, like),
+        ),
     )
 
 
-def _could_be_in(parts: Parts, tally: Tally) -> int:
-    return tally.total(Parts(part for part, options in COULD_BE.items() if options & parts))
+def _could_be_in(parts: Parts) -> Parts:
+    return Parts(part for part, options in COULD_BE.items() if options & parts)
 
 
 def weigh(
@@ -113,8 +124,8 @@ def weigh(
 ) -> Span:
     """A share of real traffic, from its two strata. A stratum is None when none of its requests can count."""
     prevalence = evaluation.dataset.prevalence or 0.0
-    of_positives = _span(positives, RECALL.effect(tally), alpha)
-    of_others = _span(others, FALSE_POSITIVE_RATE.effect(tally), alpha)
+    of_positives = _span(tally, positives, RECALL.effect(tally), alpha)
+    of_others = _span(tally, others, FALSE_POSITIVE_RATE.effect(tally), alpha)
 
     def mixed(first: Interval, second: Interval) -> Interval:
         return Interval(
@@ -125,9 +136,9 @@ def weigh(
     return Span(mixed(of_positives.range, of_others.range), mixed(of_positives.bounds, of_others.bounds))
 
 
-def _span(stratum: Stratum | None, effect: float, alpha: float) -> Span:
+def _span(tally: Tally, stratum: Stratum | None, effect: float, alpha: float) -> Span:
     if stratum is None:
         return Span(Interval(0.0, 0.0), Interval(0.0, 0.0))
-    least = Fraction(stratum.k, stratum.n + stratum.could_not, effect)
-    most = Fraction(stratum.k + stratum.could_count, stratum.n + stratum.could_count, effect)
+    least = grouped(tally, stratum.k, stratum.n + stratum.could_not, effect, stratum.sums[0])
+    most = grouped(tally, stratum.k + stratum.could_count, stratum.n + stratum.could_count, effect, stratum.sums[1])
     return share_span(least, most, alpha)

@@ -3,13 +3,18 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from operator import truediv
+from typing import NamedTuple
 
+from releaserecord.record.counted.groups import sum_of_products
+from releaserecord.record.counted.parts import Parts
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.evaluation import Rate
 from releaserecord.record.figures.interval import Interval
 from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.metrics import Fraction, RateMetric
 from releaserecord.stats.binomial import ALPHA, lower, upper
+from releaserecord.stats.groups import Sums
+from releaserecord.stats.sample_size import size_in_groups, size_to_pass
 
 TWO_SIDED = ALPHA / 2
 """The alpha for each end of a 95% interval."""
@@ -31,7 +36,7 @@ def _range(least: Fraction, most: Fraction, value: Callable[[float, float], floa
 
 def share_span(least: Fraction, most: Fraction, alpha: float) -> Span:
     """The span of a plain share that lies between two fractions."""
-    bounds = Interval(lower(*least.effective, alpha), upper(*most.effective, alpha))
+    bounds = Interval(lower(*least.below, alpha), upper(*most.above, alpha))
     return Span(_range(least, most, truediv), bounds)
 
 
@@ -43,13 +48,41 @@ def metric_span(metric: RateMetric, least: Fraction, most: Fraction, alpha: floa
 
 def plain_rate(k: int, n: int, missing: int = 0, effect: float = 1.0) -> Rate:
     """k of n, beside `missing` more that could go either way."""
-    size = n + missing
-    if size == 0:
+    return rate_between(Fraction(k, n + missing, effect), Fraction(k + missing, n + missing, effect))
+
+
+def rate_between(least: Fraction, most: Fraction) -> Rate:
+    """A share of a known number of requests, without those that could go either way and with them."""
+    if least.n == 0:
         return Rate(k=0, n=0, value=None, range=None, interval=None, reason=Reason.EMPTY)
-    span = share_span(Fraction(k, size, effect), Fraction(k + missing, size, effect), TWO_SIDED)
+    span = share_span(least, most, TWO_SIDED)
+    k, n = least.k, least.n - (most.k - least.k)
     if n == 0:
         return Rate(k=k, n=n, value=None, range=span.range, interval=span.bounds, reason=Reason.NO_LABELS)
     return Rate(k=k, n=n, value=k / n, range=span.range, interval=span.bounds)
+
+
+class FreshTest(NamedTuple):
+    size: int | None = None
+    in_like_groups: bool | None = None
+
+
+def fresh_test(expected: float, limit: float, like: Fraction) -> FreshTest:
+    """The size that shows a share of bad requests to be within `limit`: in the groups of `like`, if it has sums."""
+    if like.sums is None or like.upward.added <= 1:
+        return FreshTest(size_to_pass(expected, limit))
+    size = size_in_groups(expected, limit, like.k, like.n, like.sums)
+    return FreshTest(size, True if size else None)
+
+
+def sums_of_parts(tally: Tally, counted: Parts, among: Parts, like: Fraction) -> Sums | None:
+    """The sums over groups for the share of some parts among others. The largest group is that of the share `like`."""
+    groups = tally.counts.groups
+    if groups is None or not groups.products or like.sums is None:
+        return None
+    w, m = ({part.value: 1.0 for part in parts} for parts in (counted, among))
+    size_squares, products, squares = (sum_of_products(groups.products, *pair) for pair in ((m, m), (w, m), (w, w)))
+    return size_squares, products, squares, like.upward.added
 
 
 def rate_of(tally: Tally, metric: RateMetric, of_class: str | None = None) -> Rate:

@@ -13,7 +13,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from releaserecord.assess.figures.system import SystemResults
-from releaserecord.assess.gates import gap, judged, measures, outcomes
+from releaserecord.assess.gates import gap, judged, large_group, measures, outcomes
 from releaserecord.assess.gates.advice import with_true_advice
 from releaserecord.assess.gates.case import Case, Scope, scopes_of
 from releaserecord.record.counted.gate import Gate
@@ -85,6 +85,8 @@ def _judge(gate: Gate, scope: Scope, system: SystemResults) -> Judgement:
         return judgement.but(status="fail", reason=Reason.KNOWN_ERRORS)
     if judgement.labels_missing and gate.metric and system.sets_sample_aside_within(scope.tally):
         return judgement.lowered("unproven", Reason.AUDIT_UNEVEN)
+    if judgement.status == "unproven":
+        judgement = judgement.but(large_group=large_group.to_blame(case, _weigh))
     return with_true_advice(case, judgement)
 
 

@@ -3,13 +3,14 @@
 from typing import NamedTuple
 
 from releaserecord.assess.figures.difference import scale_of
-from releaserecord.assess.figures.measures import design_effect
 from releaserecord.assess.gates.case import Case
+from releaserecord.assess.gates.measures import shares_within
 from releaserecord.record.counted.gate_sorts import PercentileLimit, RateLimit
 from releaserecord.record.figures.assessment import Judgement
 from releaserecord.record.figures.evaluation import Rate
 from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.kinds import kind_of
+from releaserecord.stats.groups import Allowance
 from releaserecord.stats.sample_size import more_labels_pass
 
 
@@ -21,7 +22,7 @@ class _Share(NamedTuple):
     size: int
     """What `known` would be with no label missing."""
     limit: float
-    effect: float
+    groups: Allowance
 
 
 def with_true_advice(case: Case, judgement: Judgement) -> Judgement:
@@ -44,9 +45,8 @@ def with_true_advice(case: Case, judgement: Judgement) -> Judgement:
 def _share_of(case: Case, rate: Rate) -> _Share:
     sort = case.gate.sort
     if isinstance(sort, PercentileLimit):
-        name = case.metric.name
-        effect = design_effect(case.evaluation.measures[name], case.tally)
-        return _Share(rate.n - rate.k, rate.n, case.tally.counts.measures[name].size, 1 - sort.share_needed, effect)
+        least, most = shares_within(case)
+        return _Share(rate.n - rate.k, rate.n, most.n, 1 - sort.share_needed, max(least.downward, most.downward))
     assert isinstance(sort, RateLimit), "no other sort of gate has a size"
     known, least, most = sort.metric.fractions(case.tally, case.of_class)
     size = most.n
@@ -56,4 +56,5 @@ def _share_of(case: Case, rate: Rate) -> _Share:
     bad, limit = known.k, scale_of(sort.metric).share(float(case.gate.limit))
     if sort.metric.better == "higher":
         bad, limit = known.n - bad, 1 - limit
-    return _Share(bad, known.n, size, limit, max(least.effect, most.effect))
+        least, most = most.turned(), least.turned()
+    return _Share(bad, known.n, size, limit, max(least.upward, most.upward))

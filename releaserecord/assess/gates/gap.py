@@ -33,8 +33,8 @@ def _by_bounds(cases: Sequence[Case], metric: RateMetric) -> Judgement:
     """Missing labels widen the gap that must pass, and narrow the gap that could fail."""
     limit, scale = cases[0].gate.limit, scale_of(metric)
     rates = [metric.fractions(case.tally, case.of_class) for case in cases]
-    aboves = [Beta.above(*rate.most.effective) for rate in rates]
-    belows = [Beta.below(*rate.least.effective) for rate in rates]
+    aboves = [Beta.above(*rate.most.above) for rate in rates]
+    belows = [Beta.below(*rate.least.below) for rate in rates]
     widest = largest_upper(aboves, belows, scale)
     judgement = Judgement(
         status="pass", bound=widest.bound, range=_observed(rates, metric), widest=_pair(widest, cases, metric)

@@ -3,8 +3,10 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 
 from releaserecord.assess.figures.judge import Verdicts, as_risk, can_correct, with_wrong_answers
+from releaserecord.assess.figures.rates import fresh_test
 from releaserecord.assess.gates.case import Case
 from releaserecord.assess.gates.outcomes import size_for
 from releaserecord.record.counted.counts import judge_of
@@ -14,7 +16,6 @@ from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.kinds import kind_of
 from releaserecord.record.metrics import CountMetric, RateMetric
 from releaserecord.stats.judge import checks_to_pass
-from releaserecord.stats.sample_size import size_to_pass
 
 AsLabelled = Callable[[Case], Judgement]
 """Judges a case by its labels as they stand."""
@@ -137,12 +138,12 @@ def _with_labels_needed(case: Case, judgement: Judgement) -> Judgement:
     metric, rate = case.metric, judgement.rate
     more = left
     if isinstance(metric, RateMetric) and rate and rate.n and not case.needs_projecting:
-        known = metric.fractions(case.tally, case.of_class).known
-        size = size_for(case, metric, known)
+        size, in_like_groups = size_for(case, metric)
+        effect = 1.0 if in_like_groups else metric.effect(case.tally)
         if size is None:
             return judgement
         counted = (whole.drawn_for_audit or whole.sample or whole) if case.sampled else whole
-        needed = math.ceil(size * metric.effect(case.tally) * counted.counts.coverage.eligible / rate.n)
+        needed = math.ceil(size * effect * counted.counts.coverage.eligible / rate.n)
         more = needed - (whole.counts.coverage.eligible - left)
         if more <= 0 or (more > left and judgement.fresh_test):
             return judgement  # it is the drawn rows that lack labels, or the test that is too small
@@ -201,12 +202,13 @@ def _with_advice(case: Case, metric: RateMetric, judgement: Judgement) -> Judgem
     verdicts = Verdicts.of(case.tally)
     flagged, passed = verdicts.flagged, verdicts.passed
     limit = as_risk(metric, case.gate.limit)
-    whole = Verdicts.of(case.system.whole)
-    more = checks_to_pass(flagged, passed, limit, verdicts.effect, (whole.flagged, whole.passed))
+    whole, groups = Verdicts.of(case.system.whole), partial(verdicts.groups.expected, (flagged, passed))
+    more = checks_to_pass(flagged, passed, limit, groups, (whole.flagged, whole.passed))
     if more is not None:
         return judgement.but(checks_needed=more)
     wrong = flagged.answers * flagged.risk(if_unchecked=1) + passed.answers * passed.risk(if_unchecked=0)
     risk = wrong / (flagged.answers + passed.answers)
     if risk >= limit:
         return judgement
-    return judgement.but(fresh_test=size_to_pass(risk, limit))
+    fresh = fresh_test(risk, limit, verdicts.groups.flagged)
+    return judgement.but(fresh_test=fresh.size, in_like_groups=fresh.in_like_groups)

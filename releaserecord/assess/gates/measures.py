@@ -7,17 +7,17 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from releaserecord.assess.figures.measures import design_effect, lower_bound, mean_range, upper_bound
-from releaserecord.assess.figures.rates import plain_rate
+from releaserecord.assess.figures.measures import lower_bound, mean_allowance, mean_range, share_of_values, upper_bound
+from releaserecord.assess.figures.rates import FreshTest, fresh_test, rate_between
 from releaserecord.assess.gates.case import Case
-from releaserecord.record.counted.named import Bin, Measure, Values, requests_in, total_worsening
+from releaserecord.record.counted.named import Differences, Measure, Values, limit_name, requests_in, total_worsening
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.assessment import Judgement
 from releaserecord.record.figures.interval import Interval
 from releaserecord.record.figures.reasons import Reason
+from releaserecord.record.metrics import Fraction
 from releaserecord.stats.binomial import ALPHA, lower
 from releaserecord.stats.mean import mean_upper
-from releaserecord.stats.sample_size import size_to_pass
 
 _ROUNDING = 1e-12
 """A mean of floats can miss a limit that the exact mean meets, by this share of the values' size."""
@@ -89,7 +89,7 @@ def _mean(case: Case, values: Values) -> Judgement:
     measure, metric = _measure_of(case), case.metric
     assert measure.range is not None, "a sound gate on a mean has a range"
     bound_of = lower_bound if metric.better == "higher" else upper_bound
-    bound = bound_of(values.trusted, measure.range, design_effect(measure, case.tally), ALPHA)
+    bound = bound_of(measure, values.trusted, case.tally, ALPHA)
     best = metric.better_end(mean_range(values, measure.range))
     worst = metric.worse_end(mean_range(values.trusted, measure.range))
     to_add = _to_add(values, case.tally)
@@ -111,13 +111,24 @@ def _by_bound(case: Case, allowed: Interval, bound: float, missing: int) -> Judg
     return judgement.but(labels_missing=missing or None)
 
 
-def _share_within(case: Case, values: Values, needed: float) -> Judgement:
-    size, effect = values.size, design_effect(_measure_of(case), case.tally)
-    within, across, _ = _sides_of_limit(case, values.trusted)
+def shares_within(case: Case, values: Values | None = None) -> tuple[Fraction, Fraction]:
+    """The least and the most of the values that could be within a percentile's limit."""
+    measure, values = _measure_of(case), values or _values_of(case)
+    within, _, _ = _sides_of_limit(case, values.trusted)
     _, _, beyond = _sides_of_limit(case, values)
-    undecided = size - within - beyond
-    rate = plain_rate(within, within + beyond, undecided, effect)
-    bound = lower(within / effect, size / effect)
+    name = limit_name(case.gate.rule, case.gate.limit)
+    trusted_sums, sums = values.trusted.within_sums.get(name), values.within_sums.get(name)
+    return (
+        share_of_values(measure, case.tally, within, trusted_sums.least if trusted_sums else None),
+        share_of_values(measure, case.tally, values.size - beyond, sums.most if sums else None),
+    )
+
+
+def _share_within(case: Case, values: Values, needed: float) -> Judgement:
+    least, most = shares_within(case, values)
+    size, within, undecided = values.size, least.k, most.k - least.k
+    _, across, _ = _sides_of_limit(case, values.trusted)
+    rate, bound = rate_between(least, most), lower(*least.below)
     judgement = Judgement(status="unproven", bound=bound, range=rate.range, rate=rate)
     if (within + undecided) / size < needed - _ROUNDING:
         return judgement.but(status="fail")
@@ -127,10 +138,10 @@ def _share_within(case: Case, values: Values, needed: float) -> Judgement:
     to_add = across + _to_add(values, case.tally)
     if to_add < undecided and (within + to_add) / size <= needed + _ROUNDING:
         return judgement.but(reason=Reason.ERRORED_VALUES)
-    fresh_test = _fresh_test(within / (size - to_add) if within else None, needed)
-    if fresh_test is None or lower((within + to_add) / effect, size / effect) >= needed:
+    fresh = _fresh_test(within / (size - to_add) if within else None, needed, least)
+    if fresh.size is None or lower(*most.downward.below(within + to_add, size)) >= needed:
         judgement = judgement.but(labels_missing=to_add or None)
-    return judgement.but(fresh_test=fresh_test)
+    return judgement.but(fresh_test=fresh.size, in_like_groups=fresh.in_like_groups)
 
 
 def _sides_of_limit(case: Case, values: Values) -> tuple[int, int, int]:
@@ -145,11 +156,11 @@ def _sides_of_limit(case: Case, values: Values) -> tuple[int, int, int]:
     return within, values.known - within - beyond, beyond
 
 
-def _fresh_test(share: float | None, needed: float) -> int | None:
+def _fresh_test(share: float | None, needed: float, within: Fraction) -> FreshTest:
     """No size helps a share that is at what is needed, or below."""
     if share is None or share <= needed + _ROUNDING:
-        return None
-    return size_to_pass(1 - share, 1 - needed)
+        return FreshTest()
+    return fresh_test(1 - share, 1 - needed, within.turned())
 
 
 def _against_baseline(case: Case, measure: Measure, now: Values) -> Judgement:
@@ -161,14 +172,14 @@ def _against_baseline(case: Case, measure: Measure, now: Values) -> Judgement:
     if before.known == 0:
         return Judgement(status="unproven", reason=Reason.BASELINE_UNDEFINED)
     differences, unshared = _stored_differences(case), case.unshared
-    size = requests_in(differences)
+    size = requests_in(differences.bins)
     aligned = unshared.aligned(size, measure.over, now, before)
     if aligned is None:
         return Judgement(status="unproven", reason=Reason.NOT_PAIRED)
 
-    effect = max(design_effect(measure, case.tally), design_effect(measure, tally))
+    groups = max(mean_allowance(measure, system, size, differences.sums) for system in (case.tally, tally))
     width = measure.range.high - measure.range.low
-    bound = mean_upper([(one.greatest, one.requests / effect) for one in differences], width)
+    bound = mean_upper([(one.greatest, one.requests) for one in differences.bins], width, ALPHA, groups)
     least, most = total_worsening(measure.range, measure.better, *aligned)
     allowed = Interval(least / size, most / size)
     to_add = _to_add(now, case.tally) + _to_add(before, tally)
@@ -179,13 +190,12 @@ def _against_baseline(case: Case, measure: Measure, now: Values) -> Judgement:
     return judgement.with_reasons(causes)
 
 
-def _stored_differences(case: Case) -> list[Bin]:
-    """Empty if none were counted."""
+def _stored_differences(case: Case) -> Differences:
+    """With no bins if none were counted."""
     baseline = case.evaluation.baseline
-    if baseline is None or baseline.paired is None:
-        return []
+    stored = baseline.paired.differences if baseline and baseline.paired else []
     place = (case.slice.dimension, case.slice.value) if case.slice else (None, None)
-    for differences in baseline.paired.differences:
+    for differences in stored:
         if differences.measure == case.metric.name and (differences.dimension, differences.value) == place:
-            return differences.bins
-    return []
+            return differences
+    return Differences(measure=case.metric.name, bins=[])

@@ -5,7 +5,7 @@ from dataclasses import replace
 from releaserecord.assess.figures import projection
 from releaserecord.assess.figures.costs import mean_cost
 from releaserecord.assess.figures.difference import Compared, change, scale_of
-from releaserecord.assess.figures.rates import metric_span, share_span
+from releaserecord.assess.figures.rates import FreshTest, fresh_test, metric_span, share_span
 from releaserecord.assess.gates.case import Case
 from releaserecord.record.counted.parts import ESCALATED, UNLABELLED
 from releaserecord.record.figures.assessment import Judgement
@@ -13,7 +13,6 @@ from releaserecord.record.figures.interval import Interval
 from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.metrics import CountMetric, Fraction, RateMetric
 from releaserecord.stats.binomial import ALPHA
-from releaserecord.stats.sample_size import size_to_pass
 
 _ROUNDING = 1e-12
 """A difference of two floats can miss a limit that the exact difference meets."""
@@ -53,33 +52,36 @@ def _in_real_traffic(case: Case, metric: RateMetric) -> Judgement:
 
 def _by_bound(case: Case, metric: RateMetric) -> Judgement:
     """By Clopper-Pearson. An unproven result says what could settle it: the missing labels, or a larger test."""
-    known, least, most = metric.fractions(case.tally, case.of_class)
+    _, least, most = metric.fractions(case.tally, case.of_class)
     span = metric_span(metric, least, most, ALPHA)
     bound = metric.worse_end(span.range if metric.is_fact else span.bounds)
     judgement = Judgement(status=case.status(span.range, bound), bound=bound, range=span.range)
     if judgement.status != "unproven":
         return judgement
 
-    fresh_test = size_for(case, metric, known)
+    fresh = size_for(case, metric)
     with_best_labels = most if metric.better == "higher" else least
-    if fresh_test is None or _would_pass(case, metric, with_best_labels):
+    if fresh.size is None or _would_pass(case, metric, with_best_labels):
         judgement = judgement.but(labels_missing=case.labels_missing(metric.open_parts))
-    return judgement.but(fresh_test=fresh_test)
+    return judgement.but(fresh_test=fresh.size, in_like_groups=fresh.in_like_groups)
 
 
 def _would_pass(case: Case, metric: RateMetric, fraction: Fraction) -> bool:
     return case.meets(metric.worse_end(metric_span(metric, fraction, fraction, ALPHA).bounds))
 
 
-def size_for(case: Case, metric: RateMetric, known: Fraction) -> int | None:
+def size_for(case: Case, metric: RateMetric) -> FreshTest:
     """The size that has an 80% chance at the observed rate. No size helps a rate that is at its limit or beyond."""
+    known, least, most = metric.fractions(case.tally, case.of_class)
     value = metric.value(known.k, known.n)
     if not case.meets(value) or value == case.gate.limit:
-        return None
+        return FreshTest()
     share, limit = known.k / known.n, scale_of(metric).share(float(case.gate.limit))
+    if case.tally.counts.groups is None:
+        least = most = known  # a ranking's size is in queries
     if metric.better == "higher":
-        return size_to_pass(1 - share, 1 - limit)
-    return size_to_pass(share, limit)
+        return fresh_test(1 - share, 1 - limit, least.turned())
+    return fresh_test(share, limit, most)
 
 
 def _against_baseline(case: Case, metric: RateMetric) -> Judgement:

@@ -2,21 +2,23 @@
 
 from releaserecord.assess.figures import projection
 from releaserecord.assess.figures.projection import Stratum
-from releaserecord.assess.figures.rates import Span, plain_rate, share_span
+from releaserecord.assess.figures.rates import Span, rate_between, share_span
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.record.counted.evaluation import Evaluation
+from releaserecord.record.counted.groups import Ends, SentAmong
 from releaserecord.record.counted.parts import Part
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.evaluation import Rate
 from releaserecord.record.metrics import Fraction
 from releaserecord.record.metrics.of_a_class import RECALL
 from releaserecord.record.metrics.overall import COVERAGE
+from releaserecord.record.metrics.rate import grouped
 
 
 def sent_in_test(system: SystemResults) -> Rate:
     """The escalations, and the answers in a class that people then handle."""
     sent = _sent(system.evaluation, system.whole)
-    return plain_rate(sent.k, sent.n, effect=sent.effect)
+    return rate_between(sent, sent)
 
 
 def can_send(system: SystemResults) -> bool:
@@ -38,8 +40,8 @@ def sent_in_traffic(system: SystemResults, alpha: float) -> Span:
     unknown_sent = parts[Part.ESCALATED_UNKNOWN] + sum(tally.unlabelled[name] for name in flagged)
     unknown_kept = tally.counts.coverage.eligible - tally.known - unknown_sent
     others_sent = _sent(evaluation, tally).k - positives_sent - unknown_sent
-    positives = Stratum(positives_sent, tally.support[positive], unknown_sent, unknown_kept)
-    others = Stratum(others_sent, tally.known - positives.n, unknown_sent, unknown_kept)
+    positives = Stratum(positives_sent, tally.support[positive], unknown_sent, unknown_kept, _sums(tally, "positives"))
+    others = Stratum(others_sent, tally.known - positives.n, unknown_sent, unknown_kept, _sums(tally, "others"))
     return projection.weigh(evaluation, tally, positives, others, alpha / 2)
 
 
@@ -49,4 +51,12 @@ def _flagged(evaluation: Evaluation) -> set[str]:
 
 def _sent(evaluation: Evaluation, tally: Tally) -> Fraction:
     flagged = sum(tally.predicted[name] + tally.unlabelled[name] for name in _flagged(evaluation))
-    return Fraction(tally.counts.escalated + flagged, tally.counts.coverage.eligible, COVERAGE.effect(tally))
+    sent, eligible = tally.counts.escalated + flagged, tally.counts.coverage.eligible
+    return grouped(tally, sent, eligible, COVERAGE.effect(tally), _sums(tally, "all")[0])
+
+
+def _sums(tally: Tally, among: SentAmong) -> Ends | tuple[None, None]:
+    groups = tally.counts.groups
+    if groups is None or among not in groups.sent_sums:
+        return None, None
+    return groups.sent_sums[among]

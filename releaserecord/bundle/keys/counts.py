@@ -10,6 +10,7 @@ from releaserecord.bundle.keys.base import FIRST, SECOND, Model, Positioned, Set
 from releaserecord.bundle.parsing import scalars
 from releaserecord.bundle.parsing.scalars import Count, Name, Number, Text, Word, invalid
 from releaserecord.record.counted.counts import LabelAudit, Spread
+from releaserecord.record.counted.groups import Checked, Product, SentAmong
 from releaserecord.record.counted.named import Bin, Values
 
 
@@ -65,7 +66,11 @@ class Review(_WholeNumbers):
     unresolved: Count = Field(description="Escalations with no known result.")
 
 
-Squares = dict[Word, Annotated[list[Count], Field(min_length=2, max_length=2)]]
+AtEachEnd = Annotated[list[Count], Field(min_length=2, max_length=2)]
+Squares = dict[Word, AtEachEnd]
+
+Sums = Annotated[list[Count], Field(min_length=4, max_length=4)]
+Ends = Annotated[list[Sums], Field(min_length=2, max_length=2)]
 
 
 class Groups(Model):
@@ -76,6 +81,20 @@ class Groups(Model):
     classes: dict[Word, Squares] = Field({}, description="The same for the rates of each class.")
     succeeded: Count | None = Field(None, description="The groups in which every request is answered and right.")
     unlabelled: Count = Field(0, description="The groups that only missing labels keep from success.")
+    sums: dict[Word, Ends] = Field(
+        {},
+        description="Metric → `[Σm², Σwm, Σw², the largest m]` at each end of its range, where a group has m requests "
+        "in the denominator and w in the numerator.",
+    )
+    class_sums: dict[Word, dict[Word, Ends]] = Field({}, description="The same for the rates of each class.")
+    check_sums: dict[Name, Ends] = Field({}, description="The same for the share of answers that pass each check.")
+    audit_sums: dict[Checked, Sums] = Field({}, description="Those sums for the checked answers that are wrong.")
+    sent_sums: Annotated[dict[SentAmong, Ends], SetByTool("`rows`")] = Field(
+        {}, description="Set by the tool: the same for the share that is sent to people."
+    )
+    products: Annotated[list[Product], SetByTool("`rows`")] = Field(
+        [], description="Set by the tool: the sums behind a cost or a projected rate."
+    )
 
 
 class CheckCounts(_WholeNumbers):
@@ -140,6 +159,10 @@ class Counts(Positioned):
         | None
     ) = Field(None, description="For `classes`: labelled answers as actual → predicted → count, or {tp, fp, tn, fn}.")
     relevant: Count | None = Field(None, description="For `ranking`: the relevant hits among the judged.")
+    relevant_squares: AtEachEnd | None = Field(
+        None,
+        description="For `ranking`: the sum of each query's relevant hits squared, without unjudged hits and with.",
+    )
     review: Review | None = Field(None, description="What became of the escalations.")
     groups: Groups | None = Field(None, description="Group sizes, when requests are repeats or turns.")
     checks: dict[Name, CheckCounts] = Field({}, description="For each check: how the answers did on it.")

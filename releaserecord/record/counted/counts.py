@@ -2,7 +2,8 @@
 
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
-from releaserecord.record.base import SINCE_FORMAT_2, SINCE_FORMAT_3, Count, Positioned, Stored
+from releaserecord.record.base import SINCE_FORMAT_3, Count, Positioned, Stored
+from releaserecord.record.counted.groups import Groups, Squares
 from releaserecord.record.counted.named import CheckCounts, Values
 from releaserecord.record.counted.reading import ScoreBand
 
@@ -97,27 +98,6 @@ class Review(Stored):
     unresolved: Count
 
 
-class Squares(NamedTuple):
-    """The sum over groups of (the group's part of a rate's denominator) squared, at each end of the rate's range."""
-
-    least: Count
-    most: Count
-
-
-class Groups(Stored):
-    """Repeats or turns of one request. Their sizes say how many requests make one independent draw."""
-
-    count: Count
-    squares: dict[str, Squares]
-    """By metric, for the rates over all classes."""
-    classes: dict[str, dict[str, Squares]] = {}
-    """By class and then by metric, for the rates of one class."""
-    succeeded: Annotated[Count | None, SINCE_FORMAT_2] = None
-    """The groups in which every request is answered and right. None: they were not counted."""
-    unlabelled: Annotated[Count, SINCE_FORMAT_2] = 0
-    """The groups that only missing labels keep from success."""
-
-
 class Counts(Positioned):
     """What happened to a set of requests: a whole test, one slice, or the rows drawn for labelling."""
 
@@ -131,6 +111,8 @@ class Counts(Positioned):
     """For `classes`: actual → predicted → count."""
     relevant: Count | None = None
     """For `ranking`: among the judged hits."""
+    relevant_squares: Annotated[Squares | None, SINCE_FORMAT_3] = None
+    """For `ranking`: the sum of each query's relevant hits squared, without its unjudged hits and with them."""
     review: Review | None = None
     groups: Groups | None = None
     checks: dict[str, CheckCounts] = {}

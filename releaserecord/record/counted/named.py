@@ -3,6 +3,7 @@
 from typing import Annotated, Literal, NamedTuple
 
 from releaserecord.record.base import SINCE_FORMAT_3, Count, Positioned, Stored
+from releaserecord.record.counted.groups import Ends, MeanEnds, MeanSums
 from releaserecord.record.figures.interval import Interval
 
 
@@ -67,6 +68,10 @@ class Values(Stored):
     """In rising order. Counting lets none reach across a gate's limit."""
     without_errored: Annotated["Values | None", SINCE_FORMAT_3] = None
     """For a measure that a gate names, if it is over errored requests: the same, with their values missing."""
+    sums: Annotated[MeanEnds | None, SINCE_FORMAT_3] = None
+    """Over groups, for the bounds on its mean."""
+    within_sums: Annotated[dict[str, Ends], SINCE_FORMAT_3] = {}
+    """Over groups, for the share within the limit of each gate on a percentile, as `limit_name` names it."""
 
     @property
     def trusted(self) -> "Values":
@@ -109,6 +114,12 @@ class Differences(Stored):
     dimension: str | None = None
     value: str | None = None
     bins: list[Bin]
+    sums: Annotated[MeanSums | None, SINCE_FORMAT_3] = None
+    """Over groups, for the upper bound on their mean."""
+
+
+def limit_name(rule: str, limit: float) -> str:
+    return f"{rule} {float(limit)!r}"
 
 
 def requests_in(bins: list[Bin]) -> int:

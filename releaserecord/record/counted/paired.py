@@ -1,9 +1,10 @@
 """What changed for the requests that both a release and its baseline were given, and how many only one was."""
 
 from functools import cached_property
-from typing import Annotated, NamedTuple
+from typing import Annotated, Literal, NamedTuple
 
-from releaserecord.record.base import SINCE_FORMAT_2, Count, Stored
+from releaserecord.record.base import SINCE_FORMAT_2, SINCE_FORMAT_3, Count, Stored
+from releaserecord.record.counted.groups import Product
 from releaserecord.record.counted.named import Differences, Over, Values
 from releaserecord.record.counted.parts import Part
 
@@ -26,6 +27,15 @@ class Moves(Stored):
     check: str | None = None
     """With it, the parts are those of this check: right where an answer passes it, and wrong where it fails."""
     cells: list[Move]
+    products: Annotated[list[Product], SINCE_FORMAT_3] = []
+    """Over groups, of the parts under both systems, as `sort_name` names them."""
+
+
+Side = Literal["before", "after"]
+
+
+def sort_name(side: Side, part: Part) -> str:
+    return f"{side} {part}"
 
 
 class Given(NamedTuple):
@@ -81,12 +91,12 @@ class Paired(Stored):
     """For each measure's mean that a gate compares with the baseline's."""
 
     @cached_property
-    def cells_by_place(self) -> dict[tuple[str | None, str | None, str | None], list[Move]]:
+    def moves_by_place(self) -> dict[tuple[str | None, str | None, str | None], Moves]:
         """(dimension, value, class) → its moves."""
         of_outcomes = [moves for moves in self.moves if moves.check is None]
-        return {(moves.dimension, moves.value, moves.of_class): moves.cells for moves in of_outcomes}
+        return {(moves.dimension, moves.value, moves.of_class): moves for moves in of_outcomes}
 
     @cached_property
-    def cells_by_check(self) -> dict[tuple[str | None, str | None, str], list[Move]]:
+    def moves_by_check(self) -> dict[tuple[str | None, str | None, str], Moves]:
         """(dimension, value, check) → its moves."""
-        return {(moves.dimension, moves.value, moves.check): moves.cells for moves in self.moves if moves.check}
+        return {(moves.dimension, moves.value, moves.check): moves for moves in self.moves if moves.check}

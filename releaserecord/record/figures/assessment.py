@@ -80,7 +80,11 @@ class Judgement(Standing):
     labels_missing: int | None = optional()
     """How many missing labels could settle an unproven gate."""
     fresh_test: int | None = optional()
-    """The denominator from which a new test at the observed rate has an 80% chance, in independent requests."""
+    """The denominator from which a new test at the observed rate has an 80% chance."""
+    in_like_groups: bool | None = optional()
+    """True if `fresh_test` is for groups like this test's. Otherwise it is for independent requests."""
+    large_group: int | None = optional()
+    """The size of the largest group, if the gate would pass were it of the usual size."""
     checks_needed: int | None = optional()
     """For a judge's labels: how many more answers of the whole test people should check."""
     widest: SlicePair | None = optional()

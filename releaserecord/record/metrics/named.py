@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from releaserecord.record.counted.counts import Squares
+from releaserecord.record.counted.groups import Ends, Squares
 from releaserecord.record.counted.parts import RIGHT, WRONG
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.metrics.definition import EVERY_KIND, Metric
@@ -24,6 +24,10 @@ class CheckRate(RateMetric):
     def squares(self, tally: Tally, of_class: str | None = None) -> Squares | None:
         """At either end its denominator is all the answers, so it has the group sizes of the risk."""
         return RISK.squares(tally)
+
+    def sums(self, tally: Tally, of_class: str | None = None) -> Ends | None:
+        groups = tally.counts.groups
+        return groups.check_sums.get(self.name) if groups else None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from releaserecord.record.counted.groups import Ends, GroupSums
 from releaserecord.record.counted.parts import ANSWERED, ESCALATED, RIGHT, UNLABELLED, WRONG, Part, Parts
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.kinds import kind_of
@@ -23,10 +24,23 @@ class _WithReview(RateMetric):
     """Adds the escalations that reviewers got right. Every request counts, with a label or without."""
 
     def fractions(self, tally: Tally, of_class: str | None = None) -> Fractions:
-        reviewed = tally.counts.review.right if tally.counts.review else 0
         _, least, most = super().fractions(tally, of_class)
-        least = replace(least, k=least.k + reviewed)
-        return Fractions(least, least, replace(most, k=most.k + reviewed))
+        return Fractions(least, least, most)
+
+
+class _OfPlaces(RateMetric):
+    """Each query is a group of k places."""
+
+    def sums(self, tally: Tally, of_class: str | None = None) -> Ends | None:
+        counts, places = tally.counts, tally.terms.k
+        if counts.relevant_squares is None or not places:
+            return None
+        size_squares, relevant = counts.coverage.eligible * places**2, counts.relevant or 0
+        least, most = counts.relevant_squares
+        return Ends(
+            GroupSums(size_squares, places * relevant, least, places),
+            GroupSums(size_squares, places * (relevant + counts.label_completion.missing), most, places),
+        )
 
 
 COVERAGE = _OfRequests(
@@ -93,7 +107,7 @@ END_TO_END_SUCCESS = _WithReview(
     needs_review=True,
     headline=True,
 )
-PRECISION_AT_K = RateMetric(
+PRECISION_AT_K = _OfPlaces(
     name="precision_at_k",
     title="Precision at k",
     meaning="top places that hold a relevant hit",

@@ -4,10 +4,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from releaserecord.record.counted.counts import Squares
+from releaserecord.record.counted.groups import Ends, GroupSums, Squares
 from releaserecord.record.counted.parts import COULD_BE, NEGATIVE, POSITIVE, RIGHT, WRONG, Parts
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.metrics.definition import Metric
+from releaserecord.stats.groups import Allowance, Sums, allowance, turned, with_more
 
 
 @dataclass(frozen=True)
@@ -15,12 +16,46 @@ class Fraction:
     k: int
     n: int
     effect: float = 1.0
-    """How many of these requests make one independent draw: above 1 when they come in groups."""
+    """Σm² / Σm over its groups' sizes: how many requests make one draw if a group's requests are all alike."""
+    sums: Sums | None = None
+    """Without them, `effect` is both the design effect and the size of the added group."""
 
     @property
-    def effective(self) -> tuple[float, float]:
-        """`k` and `n` in independent draws."""
-        return self.k / self.effect, self.n / self.effect
+    def upward(self) -> Allowance:
+        """What an upper bound allows for groups."""
+        if self.sums is None:
+            return Allowance(self.effect, self.effect)
+        return allowance(self.sums, self.n, self.k)
+
+    @property
+    def downward(self) -> Allowance:
+        return self.turned().upward
+
+    @property
+    def above(self) -> tuple[float, float]:
+        """`k` and `n` in independent draws, for an upper bound."""
+        return self.upward.above(self.k, self.n)
+
+    @property
+    def below(self) -> tuple[float, float]:
+        return self.downward.below(self.k, self.n)
+
+    def with_more(self, requests: int, are_counted: bool) -> "Fraction":
+        """With more requests in the denominator, whose groups are not known."""
+        sums = None if self.sums is None else with_more(self.sums, requests, float(are_counted))
+        return Fraction(self.k + requests * are_counted, self.n + requests, self.effect, sums)
+
+    def turned(self) -> "Fraction":
+        """The rest of the denominator."""
+        return Fraction(self.n - self.k, self.n, self.effect, None if self.sums is None else turned(self.sums))
+
+
+def grouped(tally: Tally, k: int, n: int, effect: float, sums: Sums | None) -> Fraction:
+    """k of n of a tally's requests. Where only other shares have sums, every group counts as one of the largest."""
+    groups = tally.counts.groups
+    if sums is None and groups is not None and groups.largest is not None:
+        effect = max(effect, min(groups.largest, n))
+    return Fraction(k, n, effect, sums)
 
 
 class Fractions(NamedTuple):
@@ -112,19 +147,25 @@ class RateMetric(Metric):
 
     def fractions(self, tally: Tally, of_class: str | None = None) -> Fractions:
         """Its counts in a tally, for one class: by default the positive one."""
-        known = Fraction(tally.total(self.numerator, of_class), tally.total(self.known_parts, of_class))
-        least_n = tally.total(self.least.denominator, of_class)
-        most_k, most_n = tally.total(self.most.numerator, of_class), tally.total(self.most.denominator, of_class)
+        k = tally.total(self.numerator, of_class) + self._reviewed(tally)
+        most_k = tally.total(self.most.numerator, of_class) + self._reviewed(tally)
+        least_n, most_n = tally.total(self.least.denominator, of_class), tally.total(self.most.denominator, of_class)
         # Group sizes that were not stored might be one group.
         squares = self.squares(tally, of_class) or Squares(least_n**2, most_n**2)
+        sums: tuple[GroupSums | None, GroupSums | None] = self.sums(tally, of_class) or (None, None)
         return Fractions(
-            known,
-            Fraction(known.k, least_n, self._effect(tally, squares.least, least_n)),
-            Fraction(most_k, most_n, self._effect(tally, squares.most, most_n)),
+            Fraction(k, tally.total(self.known_parts, of_class)),
+            grouped(tally, k, least_n, self._effect(tally, squares.least, least_n), sums[0]),
+            grouped(tally, most_k, most_n, self._effect(tally, squares.most, most_n), sums[1]),
         )
 
+    def _reviewed(self, tally: Tally) -> int:
+        """The escalations that reviewers got right, if it counts them."""
+        review = tally.counts.review
+        return review.right if self.needs_review and review else 0
+
     def effect(self, tally: Tally) -> float:
-        """How many requests make one independent draw, at the end of the range where that is most."""
+        """`Fraction.effect`, at the end of the range where that is most."""
         return max(fraction.effect for fraction in self.fractions(tally))
 
     def squares(self, tally: Tally, of_class: str | None = None) -> Squares | None:
@@ -135,6 +176,15 @@ class RateMetric(Metric):
         if not self.per_class:
             return groups.squares.get(self.name)
         return groups.classes.get(of_class or str(tally.terms.positive_class), {}).get(self.name)
+
+    def sums(self, tally: Tally, of_class: str | None = None) -> Ends | None:
+        """The sums over groups that were stored for this rate."""
+        groups = tally.counts.groups
+        if groups is None:
+            return None
+        if not self.per_class:
+            return groups.sums.get(self.name)
+        return groups.class_sums.get(of_class or str(tally.terms.positive_class), {}).get(self.name)
 
     def _effect(self, tally: Tally, squares: int, n: int) -> float:
         if tally.terms.k:

@@ -2,12 +2,12 @@
 
 from releaserecord.problems import Place, Problem, quoted
 from releaserecord.problems.keys import Problems, forbid, problem, require, unknown_classes
-from releaserecord.record.counted.counts import Counts, Coverage, FourCounts, Groups, LabelCompletion, Squares
+from releaserecord.record.counted.counts import Counts, Coverage, FourCounts, LabelCompletion
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.counted.terms import Terms
 from releaserecord.record.kinds import KINDS, Kind, kind_of
-from releaserecord.record.metrics import METRICS, RateMetric
 from releaserecord.record.soundness.audit import check_audit, check_spread
+from releaserecord.record.soundness.groups import check_groups
 from releaserecord.record.soundness.named import check_totals
 from releaserecord.record.soundness.terms import has_usable_classes
 
@@ -32,8 +32,7 @@ def check_counts(terms: Terms, counts: Counts, place: Place, *, is_whole: bool) 
         return
     yield from check_audit(tally, place)
     yield from check_spread(counts, place)
-    if counts.groups:
-        yield from _check_groups(tally, counts.groups, (*place, "groups"))
+    yield from check_groups(tally, place)
     if counts.audit or counts.label_audit:
         yield from forbid(counts, place, "cannot be given beside `audit`, which is the sample", "sample")
         yield from _check_label_audit(tally, (*place, "label_audit"))
@@ -47,6 +46,8 @@ def check_keys(kind: Kind, counts: object, place: Place) -> Problems:
     unused = [key for other in KINDS.values() if other is not kind for key in other.count_keys]
     if kind.has_hits:
         unused += ["review", "groups"]
+    else:
+        unused.append("relevant_squares")
     if not kind.takes_label_sample:
         unused.append("sample")
     yield from forbid(counts, place, kind.does_not_apply, *unused)
@@ -135,46 +136,6 @@ def _check_matrix(tally: Tally, place: Place) -> Problems:
     if tally.known + labels.missing > eligible:
         excess = f"with {labels.missing:,} unlabelled answers that is over {eligible:,} eligible"
         yield _disagree((*place, "support"), f"adds up to {tally.known:,}; {excess}")
-
-
-def _check_groups(tally: Tally, groups: Groups, place: Place) -> Problems:
-    yield from unknown_classes(groups.classes, tally.terms.classes, place)
-    yield from _check_successes(tally, groups, place)
-    yield from _check_squares(tally, groups.count, groups.squares, None, place)
-    for of_class, by_metric in groups.classes.items():
-        yield from _check_squares(tally, groups.count, by_metric, of_class, place)
-
-
-def _check_successes(tally: Tally, groups: Groups, place: Place) -> Problems:
-    """A group succeeds, lacks only labels, or fails. Each of those takes at least one request of its own sort."""
-    if groups.succeeded is None:
-        if groups.unlabelled:
-            yield from require(groups, place, "succeeded")
-        return
-    failed = groups.count - groups.succeeded - groups.unlabelled
-    mistakes = tally.wrong + tally.counts.escalated
-    missing = tally.counts.label_completion.missing
-    enough_requests = groups.succeeded <= tally.right and groups.unlabelled <= missing and failed <= mistakes
-    enough_groups = failed >= min(mistakes, 1) and failed + groups.unlabelled >= min(missing, 1)
-    if not (enough_requests and enough_groups):
-        found = f"{groups.succeeded:,} succeeded and {groups.unlabelled:,} unlabelled of {groups.count:,}"
-        requests = f"{tally.right:,} right, {missing:,} unlabelled and {mistakes:,} wrong or unanswered requests"
-        yield _disagree(place, f"has {found}, which {requests} cannot give")
-
-
-def _check_squares(
-    tally: Tally, groups: int, by_metric: dict[str, Squares], of_class: str | None, place: Place
-) -> Problems:
-    """The squares of group sizes that total n add up to at least n and n² / groups, and to at most n²."""
-    for name, squares in by_metric.items():
-        metric = METRICS.get(name)
-        if not isinstance(metric, RateMetric) or metric.per_class != (of_class is not None):
-            yield problem("bad-value", place, f"has no place for `{name}`")
-            continue
-        fractions = metric.fractions(tally, of_class)
-        for n, square in ((fractions.least.n, squares.least), (fractions.most.n, squares.most)):
-            if not n <= square <= n**2 <= square * groups:
-                yield _disagree(place, f"gives `{name}` {square:,}, which {groups:,} groups of {n:,} requests cannot")
 
 
 def _check_label_audit(tally: Tally, place: Place) -> Problems:

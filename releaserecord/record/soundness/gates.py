@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping
 
 from releaserecord.problems import Place, Problem, quoted, suggest
 from releaserecord.problems.keys import Problems, problem, unknown_classes
-from releaserecord.record.counted.counts import Groups
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.gate_sorts import sort_of
+from releaserecord.record.counted.groups import Groups
 from releaserecord.record.counted.named import Measure
 from releaserecord.record.counted.slices import columns_of, crossed, find_dimension
 from releaserecord.record.counted.terms import Terms

@@ -13,6 +13,7 @@ from releaserecord.record.counted.named import Bin, Differences, Measure, Values
 from releaserecord.record.counted.paired import Unshared
 from releaserecord.record.counted.slices import find_dimension, find_slice
 from releaserecord.record.figures.interval import Interval
+from releaserecord.record.soundness.groups import check_mean_sums, check_value_sums
 
 _ROUNDING = 1e-9
 """How far two ways of adding the same floats may differ, as a share of the sum of their sizes."""
@@ -58,6 +59,7 @@ def _check_values(measure: Measure, values: Values, counts: Counts, place: Place
     yield from found
     if not found and not _can_add_up_to(values.bins, values.total, _magnitude(values.bins)):
         yield problem("counts-disagree", (*place, "total"), f"is {values.total:g}, which the bins cannot add up to")
+    yield from check_value_sums(values, counts, place)
     if trusted := values.without_errored:
         at = (*place, "without_errored")
         yield from _check_values(measure, trusted, counts, at)
@@ -139,6 +141,8 @@ def check_differences(evaluation: Evaluation, baseline: Baseline, place: Place) 
         at = (*place, "paired", "differences", index)
         measure = evaluation.measures.get(differences.measure)
         now, before = _values_in(evaluation, differences), _values_in(baseline, differences)
+        if differences.sums:
+            yield from check_mean_sums(differences.sums, requests_in(differences.bins), at)
         if measure is not None and now is not None and before is not None:
             unshared = baseline.unshared_in(differences.dimension, differences.value)
             yield from _check_one_difference(differences.bins, measure, now, before, unshared, at)

@@ -6,7 +6,8 @@ from releaserecord.problems import Place
 from releaserecord.problems.keys import Problems, problem
 from releaserecord.record.counted.counts import Counts
 from releaserecord.record.counted.evaluation import Baseline, Evaluation, Results
-from releaserecord.record.counted.paired import Moves, Unshared
+from releaserecord.record.counted.groups import Product, sum_of_products
+from releaserecord.record.counted.paired import Moves, Side, Unshared, sort_name
 from releaserecord.record.counted.parts import Part
 from releaserecord.record.counted.slices import find_slice
 from releaserecord.record.counted.tally import Tally
@@ -51,12 +52,25 @@ def _check_margins(evaluation: Evaluation, baseline: Baseline, moves: Moves, pla
     for cell in moves.cells:
         before[cell.before] += cell.requests
         after[cell.after] += cell.requests
+    if moves.products and not _products_fit(moves.products, {"before": before, "after": after}):
+        yield problem("counts-disagree", place, "has products that the requests in its parts cannot give")
     for whose, results, margin in (("the baseline", baseline, before), ("this release", evaluation, after)):
         counts = _block(results, moves)
         if counts is None:
             yield problem("counts-disagree", place, f"is for a slice that {whose} does not have")
         elif not margin <= _parts(Tally(evaluation, counts), moves):
             yield problem("counts-disagree", place, f"has more requests in a part than {whose} has")
+
+
+def _products_fit(products: list[Product], margins: dict[Side, Counter[Part]]) -> bool:
+    """A part's square is from its size to that squared, and both systems have the same groups."""
+    for side, margin in margins.items():
+        for part in Part:
+            one = {sort_name(side, part): 1.0}
+            if not margin[part] <= sum_of_products(products, one, one) <= margin[part] ** 2:
+                return False
+    unmatched = {sort_name(side, part): 1.0 if side == "after" else -1.0 for side in margins for part in Part}
+    return sum_of_products(products, unmatched, unmatched) == 0
 
 
 def _parts(tally: Tally, moves: Moves) -> Counter[Part]:

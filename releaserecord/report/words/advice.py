@@ -21,11 +21,18 @@ def advice_on(gate: GateResult, assessed: AssessedEvaluation, is_one_of_several:
         return ""
     evaluation = assessed.evaluation
     if gate.checks_needed:
-        return sentences(_few_groups(evaluation), _checks(gate, assessed, is_one_of_several))
-    return sentences(_few_groups(evaluation), _labels_or_test(gate, evaluation), _declaring_a_sample(gate, evaluation))
+        return sentences(_about_groups(gate, evaluation), _checks(gate, assessed, is_one_of_several))
+    return sentences(
+        _about_groups(gate, evaluation), _labels_or_test(gate, evaluation), _declaring_a_sample(gate, evaluation)
+    )
 
 
-def _few_groups(evaluation: Evaluation) -> str | None:
+def _about_groups(gate: GateResult, evaluation: Evaluation) -> str | None:
+    if gate.large_group:
+        return (
+            f"The largest group has {gate.large_group:,} requests, and the bound allows for another as large that "
+            "fails throughout. With one of the usual size, it would meet the limit."
+        )
     groups = evaluation.counts.groups
     if groups is None or groups.count >= _FEW_GROUPS:
         return None
@@ -79,7 +86,9 @@ def terms_of_test(gates: list[GateResult], evaluation: Evaluation) -> str:
     """How a fresh test must differ from this one, for these gates' sizes to hold. Each term starts with a comma."""
     rates = [gate.definition for gate in gates if isinstance(gate.definition, RateMetric)]
     terms = ""
-    if evaluation.counts.groups and sum(rate.of_groups for rate in rates) < len(gates):
+    if all(gate.in_like_groups for gate in gates):
+        terms += ", in groups like these"
+    elif evaluation.counts.groups and sum(rate.of_groups for rate in rates) < len(gates):
         terms += ", each from a group of its own"
     if judge_of(evaluation) and any(gate.metric and _needs_labels(gate) for gate in gates):
         terms += ", with people's labels"

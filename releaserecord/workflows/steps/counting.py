@@ -203,6 +203,9 @@ def instructions_for(evaluation: typed.Evaluation, rows: Rows) -> Instructions:
             gated_classes.update(gate.classes)
     with suppress(Broken):
         gates = [gate.stored_as(Gate) for gate in accepted_gates(evaluation)]
+    sent_to_people: list[str] = []
+    with suppress(Broken):
+        sent_to_people = evaluation.sent_to_people or []
     return Instructions(
         evaluation.terms(),
         rows,
@@ -212,6 +215,7 @@ def instructions_for(evaluation: typed.Evaluation, rows: Rows) -> Instructions:
         measures={name: measure.stored_as(Measure) for name, measure in evaluation.measures.items()},
         right_when=tuple(evaluation.right_when),
         gates=tuple(gates),
+        sent_to_people=tuple(sent_to_people),
     )
 
 

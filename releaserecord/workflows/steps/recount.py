@@ -203,6 +203,7 @@ def _instructions(stored: Evaluation, rows: Rows, record_format: int) -> Instruc
         measures=stored.measures,
         right_when=tuple(stored.right_when),
         gates=tuple(stored.gates),
+        sent_to_people=tuple(stored.sent_to_people or ()),
     )
 
 

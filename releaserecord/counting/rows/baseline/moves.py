@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from releaserecord.counting.rows.baseline.groups import with_products
 from releaserecord.counting.rows.interpret.checks import Verdict
 from releaserecord.counting.rows.interpret.requests import Requests
 from releaserecord.counting.rows.interpret.slicing import slice_columns
@@ -56,7 +57,7 @@ def count_moves(before: Requests, now: Requests, joined: str, gates: list[Gate])
             if not gate.where or fold(value) == fold(value_in(crossed(columns), gate.where)):
                 found += _moves_for(gate, now.terms, crossed(columns), value, changes)
     once = {(moves.dimension, moves.value, moves.of_class, moves.check): moves for moves in found}
-    return list(once.values())
+    return with_products(list(once.values()), before, now)
 
 
 def changes_by_slice(

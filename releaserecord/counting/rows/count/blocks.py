@@ -6,7 +6,7 @@ from functools import cached_property
 
 from releaserecord.counting.rows.count.draws import drawn_in, has_audit_of_answers, is_audited, spreads_by
 from releaserecord.counting.rows.count.group_table import GroupTable
-from releaserecord.counting.rows.count.groups import group_sizes
+from releaserecord.counting.rows.count.groups import count_groups
 from releaserecord.counting.rows.interpret.checks import Verdict
 from releaserecord.counting.rows.interpret.requests import Choice, Requests, Totals
 from releaserecord.counting.rows.interpret.slicing import WHOLE, Sliced, in_order
@@ -16,11 +16,11 @@ from releaserecord.record.counted.counts import (
     AuditedAnswers,
     Counts,
     Coverage,
-    Groups,
     LabelAudit,
     LabelCompletion,
     Review,
 )
+from releaserecord.record.counted.groups import Groups
 from releaserecord.record.counted.named import CheckCounts
 
 
@@ -101,7 +101,7 @@ class Blocks:
     def _groups_by(self, requests: Requests, value: str, among: Choice) -> dict[str, Groups]:
         if self.group_table is None:
             return {}
-        return group_sizes(requests, self.group_table, value, among)
+        return count_groups(requests, self.group_table.by(value), among, is_whole=value == WHOLE)
 
     def _drawn_by(self, requests: Requests, value: str) -> dict[str, Counts]:
         """The same blocks for the rows that were drawn."""

@@ -1,81 +1,137 @@
 """How many requests of each sort every group has. The rows are read once, for all slices and all rates."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping
+from itertools import combinations_with_replacement
+from typing import Any
 
 import numpy as np
 import scipy  # which loads `sparse` on first use, so that a file with no groups does without it
+from numpy.typing import NDArray
 
+from releaserecord.counting.rows.interpret.checks import Verdict
 from releaserecord.counting.rows.interpret.slicing import Sliced
+from releaserecord.record.counted.groups import GroupSums, Product
+
+Array = NDArray[np.float64]
+
+
+GROUP_HASH = "hash(tidy(r_group))"
+"""SQL for 64 bits that stand for a row's group. Among a million groups, two share them in one file of 30 million."""
+
+
+def numbered(hashes: NDArray[np.uint64]) -> NDArray[np.int32]:
+    """Numbers the groups from 0. The order of the rows changes no number."""
+    return np.unique(hashes, return_inverse=True)[1].astype(np.int32)
+
+
+class SlicedGroups:
+    """The groups of each slice, given each entry's slice and group by number. A group in two slices is one in each."""
+
+    def __init__(self, positions: NDArray[Any], groups: NDArray[Any], slices: int) -> None:
+        keys, self.group_of_entry = np.unique(positions.astype(np.int64) << 32 | groups, return_inverse=True)
+        self.count = len(keys)
+        self._slices = slices
+        self._starts = np.flatnonzero(np.diff(keys >> 32, prepend=-1))
+        self._occupied = keys[self._starts] >> 32
+
+    def by_group(self, of_entries: NDArray[Any]) -> Array:
+        """Each group's total."""
+        return np.asarray(np.bincount(self.group_of_entry, of_entries, self.count), np.float64)
+
+    def by_slice(self, of_groups: NDArray[Any], how: np.ufunc = np.add) -> list[float]:
+        """Each slice's total, or else what `how` makes of its groups' numbers."""
+        found = np.zeros(self._slices)
+        found[self._occupied] = how.reduceat(of_groups, self._starts, dtype=np.float64)
+        return list(found.tolist())
+
+    def sums(self, counted: Array, sizes: Array) -> list[tuple[float, float, float, float]]:
+        """Σm², Σwm, Σw² and the largest m of each slice, from each group's w and m."""
+        columns = [self.by_slice(sizes * sizes), self.by_slice(counted * sizes), self.by_slice(counted * counted)]
+        return list(zip(*columns, self.by_slice(sizes, np.maximum), strict=True))
+
+    def share_sums(self, counted: Array, sizes: Array) -> list[GroupSums]:
+        """The same, where w is a count."""
+        return [GroupSums(*map(int, sums)) for sums in self.sums(counted, sizes)]
+
+    def products(self, sorts: Mapping[str, Array]) -> list[list[Product]]:
+        """Each slice's products that are not 0, from each group's requests of each sort."""
+        found: list[list[Product]] = [[] for _ in range(self._slices)]
+        for first, second in combinations_with_replacement(sorted(sorts), 2):
+            for of_slice, total in zip(found, self.by_slice(sorts[first] * sorts[second]), strict=True):
+                if total:
+                    of_slice.append(Product(first, second, int(total)))
+        return found
 
 
 class GroupTable:
     """A sparse matrix with a row for each group, and a column for each *cell*: an outcome with its slice values."""
 
     def __init__(self, sliced: Sliced) -> None:
-        self.engine = engine = sliced.requests.engine
+        self.requests = requests = sliced.requests
+        engine = requests.engine
         self.cells = engine.table(
             f"SELECT * EXCLUDE (n), (row_number() OVER () - 1)::INTEGER AS cell FROM {sliced.sums} WHERE n > 0"
         )
-        numbered = engine.table(
-            "SELECT r_group, (dense_rank() OVER (ORDER BY tidy(r_group)) - 1)::INTEGER AS group_number "
-            f"FROM (SELECT DISTINCT r_group FROM {sliced.requests.kept_rows})"
-        )
         cell_columns = ", ".join([*sliced.value_columns, "outcome_index"])
+        verdicts = [f"{check.verdict}::TINYINT AS {check.alias}_verdict" for check in requests.checks.values()]
         with engine.joining_as_written():
-            groups, cells, weights = engine.arrays(
-                f"SELECT group_number, cell, n::DOUBLE FROM {sliced.rows} "
-                f"JOIN {self.cells} USING ({cell_columns}) JOIN {numbered} USING (r_group) WHERE n > 0"
+            hashes, cells, weights, *of_checks = engine.arrays(
+                f"SELECT {', '.join([GROUP_HASH, 'cell', 'n::DOUBLE', *verdicts])} FROM {sliced.rows} "
+                f"JOIN {self.cells} USING ({cell_columns}) WHERE n > 0"
             )
-        engine.all(f"DROP TABLE {numbered}")
+        groups = numbered(hashes)
         self.sizes = scipy.sparse.csr_array((weights, (groups, cells)))
+        self._last: dict[str, GroupOutcomes] = {}
+        self.with_verdict: dict[tuple[str, Verdict], Array] = {}
+        """For each entry of `sizes`: how many of its requests pass a check, or fail it."""
+        for name, found in zip(requests.checks, of_checks, strict=True):
+            for verdict in (Verdict.PASSED, Verdict.FAILED):
+                # SciPy keeps the zeros, so the entries are those of `sizes`.
+                of_verdict = scipy.sparse.csr_array((weights * (found == verdict), (groups, cells)))
+                self.with_verdict[name, verdict] = of_verdict.data
+
+    def by(self, value: str) -> "GroupOutcomes":
+        """For each value of an SQL expression. The last is kept, as a draw asks for the same again."""
+        if value not in self._last:
+            self._last = {value: GroupOutcomes(self, value)}
+        return self._last[value]
 
     def has_repeats(self) -> bool:
         """Whether any group holds more than one request. Groups of one change nothing."""
         return bool(self.sizes.sum(axis=1).max() > 1)
 
 
-@dataclass(frozen=True)
-class GroupSums:
-    """Sums over each slice's groups, by the slice's name."""
-
-    count: dict[str, int]
-    """How many groups have any of the requests."""
-    squares: dict[str, int]
-    """The sum of each group's number of them, squared."""
-
-
-class SlicedGroups:
-    """The groups, for each value of an SQL expression. A group that spans two slices is one in each."""
+class GroupOutcomes:
+    """The outcomes of each slice's groups, for each value of an SQL expression."""
 
     def __init__(self, table: GroupTable, value: str) -> None:
+        engine, sizes = table.requests.engine, table.sizes
         self._table = table
-        engine = table.engine
-        self._slices = [name for (name,) in engine.all(f"SELECT DISTINCT {value} FROM {table.cells} ORDER BY 1")]
-        self._slice_of_cell, self._outcome_of_cell = engine.arrays(
+        self.slices = [name for (name,) in engine.all(f"SELECT DISTINCT {value} FROM {table.cells} ORDER BY 1")]
+        slice_of_cell, outcome_of_cell = engine.arrays(
             f"SELECT dense_rank() OVER (ORDER BY {value})::INTEGER - 1, outcome_index FROM {table.cells} ORDER BY cell"
         )
-        self._sums: dict[bytes, GroupSums] = {}
+        entries = sizes.tocoo(copy=False)
+        self.groups = SlicedGroups(slice_of_cell[entries.col], entries.row, len(self.slices))
+        self._outcome_of_entry = outcome_of_cell[entries.col]
+        self._by_outcome = scipy.sparse.csc_array(
+            (sizes.data, (self.groups.group_of_entry, self._outcome_of_entry)),
+            shape=(self.groups.count, len(table.requests.outcomes)),
+        )
+        self._sums: dict[bytes, list[GroupSums]] = {}
 
-    def sums(self, is_chosen: Sequence[bool]) -> GroupSums:
-        """Over the requests with a chosen outcome. Many rates choose the same ones, so each answer is kept."""
-        choice = bytes(is_chosen)
+    def having(self, is_chosen: NDArray[np.bool_]) -> Array:
+        """Each group's requests with a chosen outcome."""
+        chosen = np.flatnonzero(is_chosen)
+        return np.asarray(self._by_outcome[:, chosen] @ np.ones(len(chosen)))
+
+    def with_verdict(self, is_chosen: NDArray[np.bool_], check: str, verdict: Verdict) -> Array:
+        """Those of them that have this verdict."""
+        return self.groups.by_group(self._table.with_verdict[check, verdict] * is_chosen[self._outcome_of_entry])
+
+    def sums(self, is_counted: NDArray[np.bool_], is_among: NDArray[np.bool_]) -> list[GroupSums]:
+        """For the share of some outcomes among others. Many rates choose the same ones, so each answer is kept."""
+        choice = is_counted.tobytes() + is_among.tobytes()
         if choice not in self._sums:
-            self._sums[choice] = self._summed(is_chosen)
+            self._sums[choice] = self.groups.share_sums(self.having(is_counted), self.having(is_among))
         return self._sums[choice]
-
-    def _summed(self, is_chosen: Sequence[bool]) -> GroupSums:
-        slices = len(self._slices)
-        cells = np.flatnonzero(np.array(is_chosen)[self._outcome_of_cell]).astype(np.int32)
-        into_slices = scipy.sparse.csr_array(
-            (np.ones(len(cells)), (cells, self._slice_of_cell[cells])), shape=(len(self._slice_of_cell), slices)
-        )
-        sizes = self._table.sizes @ into_slices  # a row for each group, and a column for each slice
-        sizes.data **= 2
-        squares = sizes.sum(axis=0)
-        sizes.data.fill(1)
-        counts = sizes.sum(axis=0)
-        return GroupSums(
-            count=dict(zip(self._slices, map(int, counts), strict=True)),
-            squares=dict(zip(self._slices, map(int, squares), strict=True)),
-        )

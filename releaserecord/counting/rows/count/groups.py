@@ -1,77 +1,158 @@
-"""Groups, which are repeats or turns of one request: the sizes that each rate's bounds need, and a draw from each."""
+"""Groups, which are repeats or turns of one request: the sums that each share's bounds need, and a draw from each."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from typing import TypeVar
 
-from releaserecord.counting.rows.count.group_table import GroupSums, GroupTable, SlicedGroups
+import numpy as np
+from numpy.typing import NDArray
+
+from releaserecord.counting.rows.count.draws import drawn_in, has_audit_of_answers
+from releaserecord.counting.rows.count.group_table import GroupOutcomes
+from releaserecord.counting.rows.interpret.checks import Verdict
 from releaserecord.counting.rows.interpret.requests import Choice, Requests
-from releaserecord.counting.rows.interpret.slicing import WHOLE
 from releaserecord.counting.rows.load.instructions import Instructions
-from releaserecord.record.counted.counts import Groups, Squares
-from releaserecord.record.counted.outcome import Outcome
-from releaserecord.record.counted.parts import ESCALATED, UNLABELLED, WRONG, Parts
+from releaserecord.record.counted.groups import Checked, Ends, Groups, GroupSums, Product, SentAmong, Squares
+from releaserecord.record.counted.parts import (
+    ANSWERED,
+    ESCALATED,
+    NEGATIVE,
+    POSITIVE,
+    RIGHT,
+    UNLABELLED,
+    WRONG,
+    Part,
+    Parts,
+)
 from releaserecord.record.metrics import RateMetric, rates_of
 
+Mask = NDArray[np.bool_]
+"""Whether each of the file's outcomes is chosen."""
+Name = TypeVar("Name")
+Found = TypeVar("Found")
 
-def group_sizes(requests: Requests, table: GroupTable, value: str, among: Choice) -> dict[str, Groups]:
-    """The groups among the requests with a chosen outcome, for each value of an SQL expression."""
-    groups = _ChosenGroups(SlicedGroups(table, value), requests.outcomes, among)
-    terms = requests.terms
+
+def count_groups(requests: Requests, outcomes: GroupOutcomes, among: Choice, is_whole: bool) -> dict[str, Groups]:
+    """The groups among the requests with a chosen outcome, for each slice that has any."""
+    chosen = _ChosenGroups(requests, outcomes, among)
+    instructions = requests.instructions
+    terms = instructions.terms
     of_requests = [rate for rate in rates_of(terms.kind) if not rate.per_class and not rate.of_groups]
-    overall = groups.squares(of_requests, terms.positive_class)
+    overall = chosen.of_rates(of_requests, terms.positive_class)
     by_class = {}
     for name in terms.classes:
-        if rates := _rates_of_class(requests.instructions, name, is_whole=value == WHOLE):
-            by_class[name] = groups.squares(rates, name)
-    failed = groups.counts_with(WRONG | ESCALATED, terms.positive_class)
-    not_right = groups.counts_with(WRONG | ESCALATED | UNLABELLED, terms.positive_class)
+        if rates := _rates_of_class(instructions, name, is_whole):
+            by_class[name] = chosen.of_rates(rates, name)
+    checks, audit, products = chosen.of_checks(), chosen.of_audit(), chosen.products()
+    sent = chosen.of_sent() if is_whole else {}
+    counts = chosen.counts_with(Parts(Part))
+    failed = chosen.counts_with(WRONG | ESCALATED)
+    not_right = chosen.counts_with(WRONG | ESCALATED | UNLABELLED)
+
     found = {}
-    for value_name, count in groups.counts().items():
-        classes = {name: _in_slice(squares, value_name) for name, squares in by_class.items()}
+    for index, value_name in enumerate(outcomes.slices):
+        if not counts[index]:
+            continue
+        sums = _in_slice(overall, index)
+        class_sums = {name: _in_slice(by_rate, index) for name, by_rate in by_class.items()}
         found[value_name] = Groups(
-            count=count,
-            squares=_in_slice(overall, value_name),
-            classes=classes,
-            succeeded=count - not_right[value_name],
-            unlabelled=not_right[value_name] - failed[value_name],
+            count=counts[index],
+            squares=_squares(sums),
+            classes={name: _squares(by_rate) for name, by_rate in class_sums.items()},
+            succeeded=counts[index] - not_right[index],
+            unlabelled=not_right[index] - failed[index],
+            sums=sums,
+            class_sums=class_sums,
+            check_sums=_in_slice(checks, index),
+            audit_sums=_in_slice(audit, index),
+            sent_sums=_in_slice(sent, index),
+            products=products[index],
         )
     return found
 
 
-@dataclass(frozen=True)
 class _ChosenGroups:
-    """Each slice's groups, with only the requests whose outcome is chosen."""
+    """Each slice's groups, with only the requests whose outcome is chosen. Each list has an item for each slice."""
 
-    groups: SlicedGroups
-    outcomes: list[Outcome]
-    among: Choice
+    def __init__(self, requests: Requests, outcomes: GroupOutcomes, among: Choice) -> None:
+        self._outcomes = outcomes
+        self._groups = outcomes.groups
+        self._requests = requests
+        self._is_among = np.array([among(outcome) for outcome in self._requests.outcomes])
+        self._parts = self._parts_for(self._requests.terms.positive_class)
 
-    def counts(self) -> dict[str, int]:
-        """Slice → how many groups it has, if any."""
-        sums = self.groups.sums([self.among(outcome) for outcome in self.outcomes])
-        return {name: count for name, count in sums.count.items() if count}
+    def counts_with(self, parts: Parts) -> list[int]:
+        """How many groups have a request in these parts."""
+        return list(map(int, self._groups.by_slice(self._outcomes.having(self._in(parts)) > 0)))
 
-    def counts_with(self, parts: Parts, of_class: str | None) -> dict[str, int]:
-        """Slice → how many of its groups have a request in these parts."""
-        return self._sums(parts, of_class).count
-
-    def squares(self, rates: Sequence[RateMetric], of_class: str | None) -> dict[str, dict[str, Squares]]:
-        """Metric → slice → its squares."""
-        denominators = {rate.least.denominator for rate in rates} | {rate.most.denominator for rate in rates}
-        sums = {parts: self._sums(parts, of_class).squares for parts in denominators}
+    def of_rates(self, rates: Iterable[RateMetric], of_class: str | None) -> dict[str, list[Ends]]:
+        by_part = self._parts_for(of_class)
         found = {}
         for rate in rates:
-            least, most = sums[rate.least.denominator], sums[rate.most.denominator]
-            found[rate.name] = {name: Squares(least[name], most[name]) for name in least}
+            ends = []
+            for end in (rate.least, rate.most):
+                is_counted = self._in(end.numerator, by_part)
+                if rate.needs_review:
+                    is_counted |= self._where(lambda outcome: outcome.review == "right")
+                ends.append(self._outcomes.sums(is_counted, self._in(end.denominator, by_part)))
+            found[rate.name] = list(map(Ends, *ends))
         return found
 
-    def _sums(self, parts: Parts, of_class: str | None) -> GroupSums:
-        is_chosen = [self.among(outcome) and outcome.part(of_class) in parts for outcome in self.outcomes]
-        return self.groups.sums(is_chosen)
+    def of_checks(self) -> dict[str, list[Ends]]:
+        is_answer = self._in(ANSWERED)
+        found = {}
+        for name in self._requests.checks:
+            answers = self._outcomes.having(is_answer)
+            least = self._outcomes.with_verdict(is_answer, name, Verdict.PASSED)
+            most = answers - self._outcomes.with_verdict(is_answer, name, Verdict.FAILED)
+            found[name] = list(map(Ends, *(self._groups.share_sums(end, answers) for end in (least, most))))
+        return found
+
+    def of_audit(self) -> dict[Checked, list[GroupSums]]:
+        if not has_audit_of_answers(self._requests):
+            return {}
+        checked, is_passed = self._where(drawn_in(self._requests)), self._in(RIGHT)
+        is_wrong = self._where(lambda outcome: not outcome.after_audit)
+        within: dict[Checked, Mask] = {"all": checked, "flagged": checked & ~is_passed, "passed": checked & is_passed}
+        return {name: self._outcomes.sums(is_among & is_wrong, is_among) for name, is_among in within.items()}
+
+    def of_sent(self) -> dict[SentAmong, list[Ends]]:
+        """A request with no label could be on either side, and counts where it lowers the share, or raises it."""
+        flagged = self._requests.instructions.sent_to_people
+        is_sent = self._in(ESCALATED) | self._where(lambda outcome: outcome.prediction in flagged)
+        sides: dict[SentAmong, Mask] = {"all": self._is_among}
+        if self._requests.terms.positive_class is not None:
+            sides |= {"positives": self._in(POSITIVE), "others": self._in(NEGATIVE)}
+        is_unknown = self._is_among & ~self._in(POSITIVE | NEGATIVE)
+        found = {}
+        for name, side in sides.items():
+            least = self._outcomes.sums(side & is_sent, side | is_unknown & ~is_sent)
+            most = self._outcomes.sums((side | is_unknown) & is_sent, side | is_unknown & is_sent)
+            found[name] = list(map(Ends, least, most))
+        return found
+
+    def products(self) -> list[list[Product]]:
+        present = {part: is_in for part, is_in in self._parts.items() if is_in.any()}
+        return self._groups.products({part.value: self._outcomes.having(is_in) for part, is_in in present.items()})
+
+    def _where(self, choice: Choice) -> Mask:
+        return np.asarray(self._is_among & np.array([choice(outcome) for outcome in self._requests.outcomes]))
+
+    def _parts_for(self, of_class: str | None) -> dict[Part, Mask]:
+        parts = np.array([outcome.part(of_class).value for outcome in self._requests.outcomes])
+        return {part: self._is_among & (parts == part.value) for part in Part}
+
+    def _in(self, parts: Parts, by_part: dict[Part, Mask] | None = None) -> Mask:
+        """By default, the parts are those of the positive class."""
+        masks = by_part or self._parts
+        return np.asarray(np.any([masks[part] for part in parts], axis=0))
 
 
-def _in_slice(squares_by_rate: dict[str, dict[str, Squares]], value_name: str) -> dict[str, Squares]:
-    return {rate: by_slice[value_name] for rate, by_slice in squares_by_rate.items()}
+def _in_slice(by_name: Mapping[Name, list[Found]], index: int) -> dict[Name, Found]:
+    return {name: by_slice[index] for name, by_slice in by_name.items()}
+
+
+def _squares(by_rate: dict[str, Ends]) -> dict[str, Squares]:
+    return {rate: Squares(ends.least.size_squares, ends.most.size_squares) for rate, ends in by_rate.items()}
 
 
 def _rates_of_class(instructions: Instructions, name: str, is_whole: bool) -> list[RateMetric]:

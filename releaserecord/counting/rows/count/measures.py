@@ -1,6 +1,6 @@
 """Counts each measure's values, whole and by slice, and how they differ from a baseline's."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -8,11 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from releaserecord.counting.rows.count.bins import Numbers
+from releaserecord.counting.rows.count.group_table import GROUP_HASH, SlicedGroups, numbered
+from releaserecord.counting.rows.count.measure_groups import GroupedValues
 from releaserecord.counting.rows.interpret.requests import Requests
 from releaserecord.counting.rows.interpret.slicing import WHOLE, Sliced, in_order, slice_columns, slice_requests
 from releaserecord.record.counted.counts import Counts
 from releaserecord.record.counted.evaluation import Results
 from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.groups import MeanSums
 from releaserecord.record.counted.named import Differences, Measure, Values
 from releaserecord.record.counted.outcome import Outcome
 from releaserecord.record.counted.slices import find_dimension, value_in
@@ -96,15 +99,40 @@ def with_measures(results: Results, sliced: Sliced) -> Results:
     if not columns:
         return results
     # One query serves every measure, because finding each row's slices costs more than fetching its values.
-    fetched = iter(sliced.requests.engine.arrays(_values_query(sliced, columns, _slice_names(results))))
+    has_groups = results.counts.groups is not None
+    fetched = iter(sliced.requests.engine.arrays(_values_query(sliced, columns, _slice_names(results), has_groups)))
     positions = [next(fetched) for _ in results.slices]
+    groups = _sliced_groups(results, positions, numbered(next(fetched))) if has_groups else {}
     for column in columns:
         values, requests = next(fetched), next(fetched)
+        errored = next(fetched) if column.errored else None
         counted = np.flatnonzero(requests)
         order = counted[np.argsort(values[counted])]
-        numbers = Numbers(values[order], requests[order], next(fetched)[order] if column.errored else None)
+        numbers = Numbers(values[order], requests[order], None if errored is None else errored[order])
         results = _with_measure(results, column, numbers, [position[order] for position in positions], len(columns))
+        for dimension, of_slices in groups.items():
+            results = _with_sums(results, column, dimension, GroupedValues(of_slices, values, requests, errored))
     return results
+
+
+def _sliced_groups(
+    results: Results, positions: list[NDArray[np.int16]], groups: NDArray[np.int32]
+) -> dict[str | None, SlicedGroups]:
+    """By dimension, and under None for the whole test."""
+    found: dict[str | None, SlicedGroups] = {None: SlicedGroups(np.zeros_like(groups), groups, 1)}
+    for (dimension, blocks), position in zip(results.slices.items(), positions, strict=True):
+        found[dimension] = SlicedGroups(position, groups, len(blocks))
+    return found
+
+
+def _with_sums(results: Results, column: MeasureColumn, dimension: str | None, grouped: GroupedValues) -> Results:
+    blocks = {"": results.counts} if dimension is None else results.slices[dimension]
+    summaries = [block.measures[column.name] for block in blocks.values()]
+    summed = zip(blocks.items(), grouped.added_to(summaries, column.measure.range, column.gates), strict=True)
+    blocks = {name: _holding(block, column.name, values) for (name, block), values in summed}
+    if dimension is None:
+        return results.but(counts=blocks[""])
+    return results.but(slices=results.slices | {dimension: blocks})
 
 
 def _slice_names(results: Results) -> dict[str, list[str]]:
@@ -137,12 +165,14 @@ def _holding(counts: Counts, name: str, values: Values) -> Counts:
     return counts.but(measures=counts.measures | {name: values})
 
 
-def _values_query(sliced: Sliced, columns: list[MeasureColumn], names: dict[str, list[str]]) -> str:
-    """A query for the position of each request's slice in each dimension, then its value and weight in each measure.
+def _values_query(sliced: Sliced, columns: list[MeasureColumn], names: dict[str, list[str]], has_groups: bool) -> str:
+    """A query for each request's slice in each dimension, its group, and its value and weight in each measure.
 
     The weight is 0 where the measure is not over the request. Whether it errored comes next, where that matters.
     """
     selected = [f"position{index}" for index in range(len(names))]
+    if has_groups:
+        selected.append(GROUP_HASH)
     has_hits = sliced.requests.kind.has_hits
     for column in columns:
         applies = column.applies
@@ -205,14 +235,20 @@ class _Side:
     """A table of its rows that the other system was not given."""
 
     def rows(self, dimension: str | None) -> str:
-        """A relation with each request's `identity`, `slice`, `number` and `n`."""
+        """A relation with each request's `identity`, `slice`, `number`, `n` and `group_hash`."""
         return f"""(SELECT [{self.sliced.requests.identity}] AS identity, {self._slice(dimension)} AS slice,
-            {self.column.trusted_number} AS number, n FROM {self.sliced.rows} WHERE {self.column.applies})"""
+            {self.column.trusted_number} AS number, n, {self._group} AS group_hash
+            FROM {self.sliced.rows} WHERE {self.column.applies})"""
 
     def alone(self, dimension: str | None, number: str) -> str:
-        """A query for the `slice`, value and `n` of each unshared request. Its value is called `number`."""
+        """A query for the `slice`, `n`, `group_hash` and value, called `number`, of each unshared request."""
         value = f"CASE WHEN {self.column.applies} THEN {self.column.trusted_number} END"
-        return f"SELECT {self._slice(dimension)} AS slice, {value} AS {number}, n FROM {self.unshared}"
+        return f"""SELECT {self._slice(dimension)} AS slice, {value} AS {number}, n, {self._group} AS group_hash
+            FROM {self.unshared}"""
+
+    @property
+    def _group(self) -> str:
+        return GROUP_HASH if self.sliced.requests.has("group") else "0"
 
     def _slice(self, dimension: str | None) -> str:
         return WHOLE if dimension is None else self.sliced.dimensions[dimension]
@@ -220,18 +256,21 @@ class _Side:
 
 def _differences(new: _Side, old: _Side, measures: int) -> Iterator[Differences]:
     name = new.column.name
-    for numbers in _worsenings(new, old, None, [""]):
-        yield Differences(measure=name, bins=numbers.summary(_GATED.each, []).bins)
+    for numbers, sums in _worsenings(new, old, None, [""]):
+        yield Differences(measure=name, bins=numbers.summary(_GATED.each, []).bins, sums=sums)
     names = {dimension: in_order(new.sliced.sizes(dimension)) for dimension in new.sliced.dimensions}
     gated = _gated_slices(_baseline_gates(new.column), names)
     most_bins = _GATED.shared_by(measures * len(gated))
     for dimension in sorted({dimension for dimension, _ in gated}):
         values = [value for value in names[dimension] if (dimension, value) in gated]
-        for value, numbers in zip(values, _worsenings(new, old, dimension, values), strict=True):
-            yield Differences(measure=name, dimension=dimension, value=value, bins=numbers.summary(most_bins, []).bins)
+        for value, (numbers, sums) in zip(values, _worsenings(new, old, dimension, values), strict=True):
+            bins = numbers.summary(most_bins, []).bins
+            yield Differences(measure=name, dimension=dimension, value=value, bins=bins, sums=sums)
 
 
-def _worsenings(new: _Side, old: _Side, dimension: str | None, slices: list[str]) -> Iterator[Numbers]:
+def _worsenings(
+    new: _Side, old: _Side, dimension: str | None, slices: list[str]
+) -> Iterator[tuple[Numbers, MeanSums | None]]:
     """How much worse each request is, for each of these slices. A shared one is in a slice if both files say so."""
     engine, measure = new.sliced.requests.engine, new.column.measure
     assert measure.range is not None, "a gate on a mean needs the measure's range"
@@ -239,15 +278,20 @@ def _worsenings(new: _Side, old: _Side, dimension: str | None, slices: list[str]
         worse_by = "coalesce(old_value, $2) - coalesce(new_value, $1)"
     else:
         worse_by = "coalesce(new_value, $2) - coalesce(old_value, $1)"
-    pairs = f"""SELECT new.slice, new.number AS new_value, old.number AS old_value, least(old.n, new.n) AS n
-        FROM {old.rows(dimension)} AS old JOIN {new.rows(dimension)} AS new USING (identity)
+    pairs = f"""SELECT new.slice, new.number AS new_value, old.number AS old_value, least(old.n, new.n) AS n,
+        new.group_hash FROM {old.rows(dimension)} AS old JOIN {new.rows(dimension)} AS new USING (identity)
         WHERE fold(old.slice) = fold(new.slice)"""
     if new.unshared:
         pairs = " UNION ALL BY NAME ".join(
             [pairs, new.alone(dimension, "new_value"), old.alone(dimension, "old_value")]
         )
     positions = engine.constants({"position": "SMALLINT", "name": "VARCHAR"}, enumerate(slices))
-    sql = f"""SELECT {worse_by} AS worse_by, n::BIGINT AS n, position
+    sql = f"""SELECT {worse_by} AS worse_by, n::BIGINT AS n, position, group_hash
         FROM ({pairs}) JOIN {positions} ON fold(name) = fold(slice) ORDER BY worse_by"""
-    values, requests, position = engine.arrays(sql, float(measure.range.low), float(measure.range.high))
-    return Numbers(values, requests).by_slice(position, len(slices))
+    low, high = map(float, measure.range)
+    values, requests, position, hashes = engine.arrays(sql, low, high)
+    sums: Sequence[MeanSums | None] = [None] * len(slices)
+    if new.sliced.requests.has("group"):
+        groups = SlicedGroups(position, numbered(hashes), len(slices))
+        sums = GroupedValues(groups, values, requests).mean_sums(groups.by_group(requests), low - high, high - low)
+    return zip(Numbers(values, requests).by_slice(position, len(slices)), sums, strict=True)

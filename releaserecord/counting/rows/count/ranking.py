@@ -8,6 +8,7 @@ from releaserecord.counting.rows.interpret.requests import Requests
 from releaserecord.counting.rows.interpret.slicing import Sliced, in_order
 from releaserecord.problems import Problem, refuse_if_any
 from releaserecord.record.counted.counts import Counts, Coverage, LabelCompletion
+from releaserecord.record.counted.groups import Squares
 from releaserecord.record.counted.named import CheckCounts
 
 HAS_RANK = "coalesce(isfinite(r_rank_number) AND r_rank_number >= 1 AND r_rank_number = floor(r_rank_number), false)"
@@ -44,14 +45,16 @@ class QueryBlocks:
     def by(self, value: str) -> dict[str, Counts]:
         """A block for each value of an SQL expression, in order."""
         sums = "count(*), count_if(answered), count_if(errored), sum(relevant), sum(irrelevant), sum(unjudged)"
+        sums += ", sum(relevant * relevant), sum((relevant + unjudged) * (relevant + unjudged))"
         rows = self.engine.all(f"SELECT {value}, {sums} FROM {self.queries} GROUP BY 1")
         checks = self._checks_by(value)
         blocks = {}
-        for name, eligible, answered, errored, relevant, irrelevant, unjudged in rows:
+        for name, eligible, answered, errored, relevant, irrelevant, unjudged, least, most in rows:
             blocks[name] = Counts(
                 coverage=Coverage(eligible=eligible, answered=answered, errored=errored),
                 label_completion=LabelCompletion(labelled=relevant + irrelevant, unlabelled=unjudged),
                 relevant=relevant,
+                relevant_squares=Squares(least, most),
                 checks=checks[name],
             )
         return {name: blocks[name] for name in in_order(blocks)}

@@ -31,6 +31,7 @@ class Instructions:
     measures: dict[str, Measure] = field(default_factory=dict)
     right_when: tuple[str, ...] = ()
     gates: tuple[Gate, ...] = ()
+    sent_to_people: tuple[str, ...] = ()
 
     @property
     def check_aliases(self) -> dict[str, str]:

@@ -48,7 +48,7 @@ _RESULTS = line(
 _INTERVALS = line(
     bold("Intervals"),
     " are exact binomial (Clopper-Pearson) and are rounded outwards. Tables show both sides, so they are a little "
-    "wider than a requirement's own bound. Repeats or turns of one request count by their effective number.",
+    "wider than a requirement's own bound. Repeats or turns count by their effective number, with one more bad group.",
 )
 _RECALL = line(bold("Recall"), " keeps an escalated case in its denominator, so abstaining cannot raise it.")
 _PAIRED = (

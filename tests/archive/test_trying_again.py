@@ -4,7 +4,7 @@ import random
 
 import pytest
 from attempts import Archive, artifacts, eased
-from world import CLASS_ROWS, DROP, ROWS, THRESHOLD, UNSLICED, E, counts, edit, scored_rows, sliced
+from world import CLASS_ROWS, DROP, RANKING, ROWS, THRESHOLD, UNSLICED, E, counts, edit, scored_rows, sliced
 
 from releaserecord.archive.history.definition import keys_changed, keys_of
 from releaserecord.archive.history.same_system import plain_version
@@ -159,6 +159,18 @@ def test_errors_moved_out_of_the_slice_that_failed(tmp_path):
     assert [gate.status for gate in assessment.gates] == ["unproven", "unproven", "pass", "pass"]
 
 
+def test_a_rankings_hits_relabelled_or_cut_short(tmp_path):
+    def hits(relevant):
+        rows = ([f"q{i // 3}", f"d{i}", i % 3 + 1, int(i % relevant == 0)] for i in range(900))
+        return [["group", "id", "rank", "outcome"], *rows]
+
+    archive = Archive(tmp_path, RANKING, rows=hits(9))
+    assert archive.add().verdict == "fail"
+    assert archive.eased(rows=hits(2)) == ["fewer-errors"]
+    assert "k" in archive.eased(V2 | {E + "k": 1})
+    assert archive.check(V2, rows=hits(2)).verdict == "pass"
+
+
 def test_a_renamed_evaluation_and_data_set(failed):
     renamed = edit(FIRST, LOOSER | {E + "dataset.name": "spring"})["evaluations"]["e"]
     assert failed.eased({"evaluations": {"other": renamed}}, rows=saved_anew(table())) == ["limit-looser"]
@@ -220,7 +232,7 @@ def test_a_real_fix_can_pass(failed, release):
 )
 def test_an_unchanged_release_cannot_be_run_until_it_passes(failed, release):
     assessment = assert_only_the_archive_stops(failed, release, ["fewer-errors"], rows=BETTER)
-    assert history_lines(assessment.bundle.history)[0].endswith("as it has the same version.")
+    assert history_lines(assessment.bundle.history)[0].endswith("changed, give it a new version.")
 
 
 @pytest.mark.parametrize(("score", "expected"), [(lambda i: i / 300, ["fewer-errors"]), (lambda i: 0.9, [])])

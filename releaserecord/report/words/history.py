@@ -49,7 +49,10 @@ def _what_did_not_pass(retry: Retry) -> str:
     before = f"Version {retry.version} (record {retry.record[:_ID_SHOWN]}) did not pass {retry.earlier_evaluation}."
     if retry.same is None:
         return before
-    return f"{before} It is the same system, as it has the same {retry.same}."
+    same = f"{before} It is the same system, as it has the same {retry.same}."
+    if retry.same == "version":
+        return f"{same} If it has really been changed, give it a new version."
+    return same
 
 
 def _change(change: Change, keys: list[str]) -> str:

@@ -9,7 +9,7 @@ from releaserecord.report.words.staffing import target_text
 _MOST_NAMED = 5
 _ID_SHOWN = 12
 _VERDICTS = {"pass": "passed", "fail": "failed", "unproven": "was unproven"}
-_EASED: dict[Change, str] = {
+CHANGES: dict[Change, str] = {
     "gate-gone": "a requirement is gone",
     "limit-looser": "a limit is looser",
     "test-dropped": "its evaluation is gone",
@@ -57,8 +57,8 @@ def _what_did_not_pass(retry: Retry) -> str:
 
 def _change(change: Change, keys: list[str]) -> str:
     """Only a record of format 2 has a change with neither words nor keys."""
-    if change in _EASED:
-        return _EASED[change]
+    if change in CHANGES:
+        return CHANGES[change]
     return f"{quoted(keys)} changed" if keys else "the test is defined or counted differently"
 
 

@@ -243,6 +243,21 @@ def test_another_evaluation_answers_for_its_rows_if_it_is_no_looser(tmp_path, ot
     assert assessed(tmp_path, sharing(**other), rows=SHARED_ROWS, copy=copy).gates[0].status == status
 
 
+def test_two_evaluations_and_their_baselines_may_all_share_one_file(tmp_path):
+    rows = [["id", "model", "keep", "outcome"]]
+    for model in ("new", "old"):
+        rows += [[number, model, *(("yes", "answer") if number % 2 else ("no", "refuse"))] for number in range(400)]
+    changes = {}
+    for name, keep in (("e", "yes"), ("other", "no")):
+        baseline = {"name": "old", "rows": "rows.csv", "where": {"model": "old", "keep": keep}}
+        changes[f"evaluations.{name}.baseline"] = baseline
+        changes[f"evaluations.{name}.rows.where.model"] = "new"
+        changes[f"evaluations.{name}.gates"] = [RISK, COVERAGE, {"metric": "selective_risk", "worsens_at_most": "5%"}]
+    assessment = assessed(tmp_path, edit(sharing(), changes), rows=rows)
+    assert assessment.verdict == "pass"
+    assert "with_left_out" not in json.dumps(assessment.to_json())
+
+
 def test_a_gate_against_the_baseline_is_paired_again(tmp_path):
     changes = gated({"metric": "selective_risk", "worsens_at_most": "3%"}) | WHERE
     changes[E + "baseline"] = {"name": "old", "rows": "old.csv"}

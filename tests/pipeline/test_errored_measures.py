@@ -35,7 +35,7 @@ def test_a_timeout_is_not_quick(tmp_path, errored, logged, status, allowed):
     gate = assessed(tmp_path, bundle_with(P95), rows=rows).gates[0]
     assert (gate.status, gate.range, gate.labels_missing) == (status, approx(allowed), None)
     assert gate.bound == approx(beta.ppf(0.05, 1000 - errored, errored + 1))
-    assert gate.reason == ("errored-values" if status == "unproven" else None)
+    assert gate.reasons == {"unproven": ["errored-values"], "fail": ["misses-limit"], "pass": None}[status]
 
 
 @pytest.mark.parametrize(

@@ -120,6 +120,13 @@ def test_groups(tmp_path, now, before, worst, is_paired):
     assert gate.status == ("pass" if worst < 0.01 else "unproven")
 
 
+def test_runs_with_their_own_turns_are_matched_by_group_once_the_id_is_switched_off(tmp_path):
+    now, before = ([*trials(range(800), 1), *([n, 1, "right"] for n in range(0, 800, step))] for step in (3, 4))
+    assert gates_of(tmp_path, bundle_with(NO_WORSE), now, before)[0].reason == "other-requests"
+    by_group = bundle_with(NO_WORSE, {E + "rows.columns": {"id": "none"}})
+    assert gates_of(tmp_path, by_group, now, before)[0].status == "pass"
+
+
 def test_a_trial_that_was_dropped_may_have_spoilt_its_group(tmp_path):
     before = trials(range(100), 3)
     now = [row for row in before if row[1] != 0 or row[0] >= 20]
@@ -134,6 +141,36 @@ def test_a_query_that_the_release_was_not_given(tmp_path, metric):
     bundle = bundle_with({"metric": metric, "worsens_at_most": 0.1}, base=RANKING)
     gate = gates_of(tmp_path, bundle, rows[: 1 + 80 * k], rows)[0]
     assert (gate.status, gate.reason, gate.range) == ("unproven", "other-requests", approx((0, 0.2)))
+
+
+def without_ids(rows):
+    return [row[1:] for row in rows]
+
+
+@pytest.mark.parametrize(("reason", "status"), [(None, "unproven"), ("German is served elsewhere.", "pass")])
+def test_a_filter_that_weakens_the_baseline_needs_its_own_reason(tmp_path, reason, status):
+    baseline = {E + "baseline.where": {"lang": "de"}, E + "rows.out_of_scope": "This is not the baseline's."}
+    if reason:
+        baseline[E + "baseline.out_of_scope"] = reason
+    now, before = run_of(range(1000), range(50)), run_of(range(1000), range(0, 200, 10))
+    gate, *others = gates_of(tmp_path, bundle_with(NO_WORSE, baseline), without_ids(now), without_ids(before))
+    assert (gate.status, gate.reason) == (status, None if reason else "left-out-decides")
+    assert (gate.with_left_out.status, gate.with_left_out.range) == ("fail", approx((0.03, 0.03)))
+    assert [other.with_left_out for other in others] == [None] * len(others)
+
+
+def test_no_reason_lets_a_baseline_leave_out_what_the_release_got_wrong(tmp_path):
+    baseline = {E + "baseline.where": {"lang": "en"}, E + "baseline.out_of_scope": "German is served elsewhere."}
+    now = run_of(range(1000), range(0, 500, 10))
+    gate = gates_of(tmp_path, bundle_with(NO_WORSE, baseline), now, run_of(range(1000)))[0]
+    assert (gate.status, gate.reason) == ("unproven", "other-requests")
+
+
+def test_a_filter_that_both_systems_share_is_lifted_for_both(tmp_path):
+    bundle = bundle_with(NO_WORSE, {E + "rows.where": {"lang": "en"}})
+    assert gates_of(tmp_path, bundle, run_of(range(1000)), run_of(range(1000)))[0].status == "pass"
+    gate = gates_of(tmp_path, bundle, run_of(range(1000), range(0, 300, 10)), run_of(range(1000)))[0]
+    assert (gate.reason, gate.with_left_out.status, gate.with_left_out.paired) == ("left-out-decides", "fail", True)
 
 
 def test_the_counted_bundle_alone_gives_the_same_and_must_add_up(tmp_path):

@@ -81,7 +81,7 @@ def _blaming_errors(case: Case, judge: Callable[[Case, Values], Judgement]) -> J
     if judgement.status != "unproven" or judgement.reason or values.without_errored is None:
         return judgement
     if judge(case, values.but(without_errored=None)).status == "pass":
-        return judgement.but(reason=Reason.ERRORED_VALUES)
+        return judgement.but(reason=Reason.ERRORED_VALUES, fresh_test=None)  # it is large enough without them
     return judgement
 
 

@@ -29,14 +29,8 @@ WORDS = {
         "a mean is compared request by request, so give both systems' rows, with the same ids and, "
         "for a measure over answers, the same requests answered"
     ),
-    Reason.OTHER_REQUESTS: (
-        "a request that only one of the two systems was given counts against this release; "
-        "run both on the same requests, with the same ids"
-    ),
-    Reason.ERRORED_VALUES: (
-        "a request that ended in an error counts as the worst case, whatever value was logged for it; "
-        "fix the cause of the errors, and run the whole test again"
-    ),
+    Reason.OTHER_REQUESTS: "a request that only one of the two systems was given counts against this release",
+    Reason.ERRORED_VALUES: "a request that ended in an error counts as the worst case, whatever was logged for it",
     Reason.JUDGE_UNCHECKED: "a model made the labels, and nobody has checked them",
     Reason.VERDICT_UNCHECKED: "nobody has checked the answers here that the judge calls right, or the others",
     Reason.AUDIT_UNEVEN: (

@@ -8,13 +8,13 @@ from pydantic import JsonValue
 from releaserecord.assess import methods
 from releaserecord.assess.assessment import verdict_of
 from releaserecord.problems import Place
+from releaserecord.record.base import LAST_FORMAT_WITH_OTHER_RULES
 from releaserecord.record.differences import Difference, differences
 from releaserecord.record.documents.record import Record
 from releaserecord.record.figures import reasons
 from releaserecord.record.figures.assessment import BEST_TO_WORST, Assessment, GateResult, QueueResult, worst
 
 _VERDICT = ("verdict",)
-_LAST_FORMAT_WITH_OTHER_RULES = 2
 
 Result = TypeVar("Result", GateResult, QueueResult)
 
@@ -32,7 +32,7 @@ class Recomputation:
 def compare(record: Record, fresh: Assessment) -> Recomputation:
     """Sorts the differences into wrong and revised. `fresh` must list `EVERYTHING`."""
     changed = methods.changed_since(record.methods, fresh)
-    if record.format <= _LAST_FORMAT_WITH_OTHER_RULES:
+    if record.format <= LAST_FORMAT_WITH_OTHER_RULES:
         fresh, kept = _with_statuses_as_given(record, fresh)
         changed += kept
     found = list(differences(record.figures, fresh))

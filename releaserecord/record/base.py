@@ -9,6 +9,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainSeriali
 
 FORMAT = 3
 """The format that this version writes. It reads every earlier one too."""
+LAST_FORMAT_WITH_OTHER_RULES = 2
+"""A record up to this format was counted and judged by other rules, and is not held to today's."""
 LARGEST_COUNT = 2**53 - 1
 """The largest integer that canonical JSON holds."""
 

@@ -5,7 +5,7 @@ from typing import Self
 
 from releaserecord.archive.history.definition import definition_of
 from releaserecord.archive.history.misses import audited_in
-from releaserecord.record.base import FORMAT
+from releaserecord.record.base import FORMAT, LAST_FORMAT_WITH_OTHER_RULES
 from releaserecord.record.counted.bundle import Counted
 from releaserecord.record.counted.counts import judge_of
 from releaserecord.record.counted.evaluation import Evaluation
@@ -15,8 +15,6 @@ from releaserecord.record.documents.archive_entry import Attempt, CheckNote, Eva
 from releaserecord.record.documents.record import Source, rows_source
 from releaserecord.record.figures.assessment import Assessment, Status, worst
 from releaserecord.record.same_test import Tested
-
-_LAST_FORMAT_WITH_OTHER_RULES = 2
 
 
 @dataclass(frozen=True)
@@ -30,7 +28,7 @@ class NewRecord:
 
     @classmethod
     def of(cls, counted: Counted, sources: list[Source], record_format: int = FORMAT) -> Self:
-        return cls(attempt_of(counted, sources), counted.evaluations, record_format <= _LAST_FORMAT_WITH_OTHER_RULES)
+        return cls(attempt_of(counted, sources), counted.evaluations, record_format <= LAST_FORMAT_WITH_OTHER_RULES)
 
 
 def attempt_of(counted: Counted, sources: list[Source]) -> Attempt:

@@ -7,6 +7,7 @@ from pydantic import Field, PrivateAttr, model_validator
 from releaserecord.bundle.keys.base import Model, WithReaderOptions, one_of
 from releaserecord.bundle.parsing.python_values import frame_name
 from releaserecord.bundle.parsing.scalars import Keyword, Name, Names, Text, Texts, invalid
+from releaserecord.record.base import LAST_FORMAT_WITH_OTHER_RULES
 
 NO_COLUMN = "none"
 Mark = Literal["point", "comma"]
@@ -36,7 +37,7 @@ class Table(Model):
 
     def as_read_for(self, record_format: int) -> Self:
         """The same file, to be read as it was for a record of this format."""
-        if record_format >= 3:
+        if record_format > LAST_FORMAT_WITH_OTHER_RULES:
             return self
         older = self.but(decimal=None)
         older._is_before_format_3 = True

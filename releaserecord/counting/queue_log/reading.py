@@ -76,7 +76,7 @@ class QueueLog:
         """What a forecast takes from the log."""
         return logged_work(self.timeline, self.handling, self.plan.timezone)
 
-    def require_own_arrival_column(self) -> None:
+    def require_sound_mapping(self) -> None:
         """For a new release. Raises Refusal if the log is unfinished, or its columns were given misleading roles."""
         self._require_finished()
         refuse_if_any([*checks.arrival_in_two_roles(self.cells, self.log.columns), *checks.ignored_ids(self.cells)])

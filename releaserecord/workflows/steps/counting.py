@@ -133,7 +133,7 @@ class NewRelease:
             queue = self.opened.bundle.review_queue
             if queue and queue.log and self._can_read(("queue",), _NEEDED_FOR_LOG):
                 log = self.opened.log(queue.log, _plan_for_log(queue))
-                log.require_own_arrival_column()
+                log.require_sound_mapping()
                 if "timezone" not in queue.model_fields_set:
                     log.require_zone()
                 self._log = [source_of("queue log", None, log.loaded)]

@@ -7,8 +7,6 @@ from releaserecord.record.differences import Difference
 from releaserecord.record.same_test import same_file
 from releaserecord.workflows.steps.evaluation_files import EvaluationFiles
 
-LAST_FORMAT_BEFORE_MENDS = 2
-
 
 def is_mended(difference: Difference, files: EvaluationFiles | None) -> bool:
     """Its place is within an evaluation's results or its baseline, or else, with no `files`, within the queue."""

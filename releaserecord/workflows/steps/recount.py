@@ -17,14 +17,14 @@ from releaserecord.bundle.parsing.load import Input
 from releaserecord.counting.files import digest_of
 from releaserecord.counting.rows.load.instructions import Instructions
 from releaserecord.problems import NotAuthentic, Place, Refusal, dotted
-from releaserecord.record.base import FORMAT, Stored
+from releaserecord.record.base import FORMAT, LAST_FORMAT_WITH_OTHER_RULES, Stored
 from releaserecord.record.counted.evaluation import Evaluation, Results
 from releaserecord.record.counted.queue import ReviewQueue
 from releaserecord.record.counted.terms import Terms
 from releaserecord.record.differences import Difference, differences
 from releaserecord.record.documents.record import EARLIER_RECORD, Record, Role, Source
 from releaserecord.workflows.steps.evaluation_files import BaselinePlan, EvaluationFiles, OtherRows, Plan
-from releaserecord.workflows.steps.mends import LAST_FORMAT_BEFORE_MENDS, is_mended
+from releaserecord.workflows.steps.mends import is_mended
 from releaserecord.workflows.steps.open_bundle import OpenBundle, open_bundle
 
 _RESULTS = set(Results.model_fields)
@@ -158,7 +158,7 @@ class _Recount:
             raise _differs((*files.plan.place, "sketch"))
         if stored.row_digests != fresh.row_digests:
             raise _differs((*files.plan.place, "marks"))
-        if self.record.format > LAST_FORMAT_BEFORE_MENDS and stored.right_ids != fresh.right_ids:
+        if self.record.format > LAST_FORMAT_WITH_OTHER_RULES and stored.right_ids != fresh.right_ids:
             raise _differs((*files.plan.place, "right_ids"))
 
     def _compare_counted(
@@ -168,7 +168,7 @@ class _Recount:
         if self.record.format < FORMAT:
             fresh = fresh.as_in_format(self.record.format)
         for difference in _differences(stored, fresh, keys):
-            if self.record.format > LAST_FORMAT_BEFORE_MENDS or not is_mended(difference, files):
+            if self.record.format > LAST_FORMAT_WITH_OTHER_RULES or not is_mended(difference, files):
                 raise _differs((*place, *difference.place))
 
 

@@ -15,7 +15,7 @@ from releaserecord.record.counted.evaluation import Evaluation, Results
 from releaserecord.record.counted.queue import Observed
 from releaserecord.record.counted.reading import LeftOut
 from releaserecord.record.counted.slices import is_left_out_slice
-from releaserecord.record.figures.assessment import BEST_TO_WORST, GateResult, QueueResult
+from releaserecord.record.figures.assessment import BEST_TO_WORST, GateResult, QueueResult, worst
 from releaserecord.record.figures.reasons import Reason
 
 Result = TypeVar("Result", GateResult, QueueResult)
@@ -100,8 +100,22 @@ def _badness(result: GateResult) -> tuple[int, float]:
 
 
 def _is_the_worse_for_them(result: GateResult, other: GateResult) -> bool:
-    """An unproven gate is told too, so that nobody settles it only to meet the filter next."""
-    return result.status != "fail" and other.status != "pass" and _badness(other) > _badness(result)
+    """An unproven gate is told too, so that nobody settles it only to meet the filter next.
+
+    But not for a bound that is a little wider, as any filter gives that by chance.
+    """
+    if result.status == "unproven" and other.status == "unproven":
+        return _misses_before_chance(other) and not _misses_before_chance(result)
+    return result.status != "fail" and worst(result.status, other.status) != result.status
+
+
+def _misses_before_chance(result: GateResult) -> bool:
+    """Whether the unfavourable end of what the missing labels allow is beyond the limit."""
+    if result.range is None or result.percentile is not None:
+        return False
+    if result.rule == "at_least":
+        return result.range.low < result.limit
+    return result.range.high > result.limit
 
 
 def _beside(result: Result, other: Result, excuse: Excuse) -> Result:

@@ -90,6 +90,9 @@ def test_a_failure_stays_and_an_unproven_gate_hears_of_the_filter_at_once(tmp_pa
     failed = first_gate(tmp_path, gated(RISK | {"at_most": "0.5%"}) | WHERE, rows)
     assert (failed.status, failed.with_left_out) == ("fail", None)
     assert DECIDES in first_gate(tmp_path, gated(RISK | {"at_most": "1.2%"}) | WHERE, rows).obstacles
+    for left_out, is_told in ([(20, "")], True), ([(1, "wrong"), (5, "right")], False):
+        gate = first_gate(tmp_path, gated(RISK | {"at_most": "1.5%"}) | WHERE, outcomes(*left_out))
+        assert (gate.status, DECIDES in gate.obstacles) == ("unproven", is_told)
 
 
 def mixed(seed):

@@ -48,7 +48,7 @@ class Design:
 def _designs():
     """Each way of labelling has four designs, so that any two choices meet in some design."""
     labellings = [("answers", labels) for labels in ("all", "sample", "drawn-audit", "own-audit")]
-    labellings += [("classes", "all"), ("classes", "sample")]
+    labellings += [("classes", "all"), ("classes", "sample"), ("classes", "label-audit")]
     for turn, labelling in enumerate(labellings):
         flip, other_flip = turn % 2 == 1, turn % 3 == 1
         choices = [  # grouped, baseline, filtered, crossed

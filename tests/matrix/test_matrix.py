@@ -242,7 +242,7 @@ def assert_gate(checked, gate, found):
         expected = _against_baseline(checked, gate, rows, _within(checked.before, found["where"]))
     else:
         expected = _against_limit(checked, gate, rows)
-    if best := _known_cost_over_the_limit(checked, gate, rows):
+    if best := _known_to_miss_the_limit(checked, gate, rows):
         assert (found["status"], found["range"], found["bound"]) == ("fail", approx(best), None), found
         return
     if expected.range is None:
@@ -263,8 +263,11 @@ def assert_gate(checked, gate, found):
         assert status != "pass"
 
 
-def _known_cost_over_the_limit(checked, gate, rows):
-    """The cost if only what people found wrong is wrong, where even that misses the limit."""
+def _known_to_miss_the_limit(checked, gate, rows):
+    """The figure if only what people found wrong is wrong, where even that misses the limit."""
+    if checked.design.labels == "label-audit" and gate.get("metric") == "group_success":
+        best = oracle.group_success(rows.assign(label=rows.audit)).range
+        return best if best[1] < gate["at_least"] else None
     if not checked.design.audited or checked.design.is_sampled or gate.get("metric") != "cost_per_request":
         return None
     known = rows.assign(label=np.where(rows.audit == "wrong", "wrong", "right"))

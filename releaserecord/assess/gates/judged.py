@@ -119,12 +119,14 @@ def _judge_classes(case: Case, as_labelled: AsLabelled) -> Judgement:
         judgement = as_labelled(replace(case, tally=by_people))
         return judgement.but(checks_needed=_left(case)) if judgement.labels_missing else judgement
     own = as_labelled(case)
-    if own.status == "fail" or not case.tally.counts.coverage.answered:
+    is_audited = case.tally.by_people is not None
+    is_usable = is_audited and case.system.draw_stands_for(case.tally) != "nothing"
+    if (own.status == "fail" and not is_usable) or not case.tally.counts.coverage.answered:
         return own
     unproven = own.but(status="unproven", bound=None, labels_missing=None)
-    if case.tally.by_people is not None and case.system.draw_stands_for(case.tally) == "nothing":
+    if is_audited and not is_usable:
         return unproven.but(reason=Reason.AUDIT_UNEVEN, fresh_test=None)
-    if case.tally.by_people is not None or _counts_groups(case):
+    if is_audited or _counts_groups(case):
         return unproven.but(reason=Reason.JUDGE_UNCORRECTED, fresh_test=None, checks_needed=_left(case))
     reason = Reason.JUDGED_SAMPLE if case.sampled else Reason.JUDGE_UNCHECKED
     return _with_labels_needed(case, unproven).but(reason=reason)

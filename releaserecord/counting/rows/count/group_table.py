@@ -17,22 +17,34 @@ Array = NDArray[np.float64]
 
 GROUP_HASH = "hash(tidy(r_group))"
 """SQL for 64 bits that stand for a row's group. Among a million groups, two share them in one file of 30 million."""
+_DENSE = 4
+"""Keys below so many times their number are looked up in a table, and not sorted."""
 
 
-def numbered(hashes: NDArray[np.uint64]) -> NDArray[np.int32]:
-    """Numbers the groups from 0. The order of the rows changes no number."""
-    return np.unique(hashes, return_inverse=True)[1].astype(np.int32)
+def numbered(keys: NDArray[Any]) -> NDArray[np.int32]:
+    """Numbers the distinct keys from 0, in rising order. It takes a fraction of the time and memory of `np.unique`."""
+    if len(keys) and keys.max() < _DENSE * len(keys):
+        is_used = np.zeros(int(keys.max()) + 1, np.bool_)
+        is_used[keys] = True
+        return np.asarray((np.cumsum(is_used, dtype=np.int32) - 1)[keys])
+    order = np.argsort(keys)
+    rising = keys[order]
+    numbers = np.zeros(len(keys), np.int32)
+    numbers[order[1:]] = np.cumsum(rising[1:] != rising[:-1], dtype=np.int32)
+    return numbers
 
 
 class SlicedGroups:
     """The groups of each slice, given each entry's slice and group by number. A group in two slices is one in each."""
 
     def __init__(self, positions: NDArray[Any], groups: NDArray[Any], slices: int) -> None:
-        keys, self.group_of_entry = np.unique(positions.astype(np.int64) << 32 | groups, return_inverse=True)
-        self.count = len(keys)
+        self.group_of_entry = numbered(positions.astype(np.int64) * (int(groups.max(initial=0)) + 1) + groups)
+        self.count = int(self.group_of_entry.max(initial=-1)) + 1
+        slice_of_group = np.zeros(self.count, np.int32)
+        slice_of_group[self.group_of_entry] = positions
         self._slices = slices
-        self._starts = np.flatnonzero(np.diff(keys >> 32, prepend=-1))
-        self._occupied = keys[self._starts] >> 32
+        self._starts = np.flatnonzero(np.diff(slice_of_group, prepend=-1))
+        self._occupied = slice_of_group[self._starts]
 
     def by_group(self, of_entries: NDArray[Any]) -> Array:
         """Each group's total."""

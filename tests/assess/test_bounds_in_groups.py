@@ -102,15 +102,16 @@ def test_equal_groups_that_are_all_alike_count_as_one_request_each(tmp_path):
 def typed(sums=None):
     """A hundred groups of ten, of which twenty have one wrong answer."""
     groups = {"count": 100, "squares": {RISK: [10_000] * 2, "coverage": [10_000] * 2}}
-    if sums:
-        groups["sums"] = {RISK: [sums, sums]}
+    if sums is not None:
+        groups["sums"] = {"coverage": [[10_000, 10_000, 10_000, 10]] * 2} | ({RISK: [sums, sums]} if sums else {})
     return edit(UNSLICED, {E + "counts": counts(1000, 1000, 20) | {"groups": groups}})
 
 
-def test_typed_counts_may_give_the_sums_or_only_the_sizes():
+def test_typed_groups_need_sums_and_a_rate_with_none_takes_the_largest_group(tmp_path):
     rows = np.arange(1000)
     assert check(typed([10_000, 200, 20, 10])).gates[0].bound == approx(upper(rows % 50 == 0, rows // 10))
-    assert check(typed()).gates[0].bound == approx(beta.ppf(0.95, 3, 98))
+    assert check(typed([])).gates[0].bound == approx(beta.ppf(0.95, 3, 98))
+    assert [problem.place[-2:] for problem in refused(tmp_path, typed())] == [("groups", "sums")]
 
 
 @pytest.mark.parametrize(

@@ -101,7 +101,13 @@ CASES = [
         "counts-disagree",
         "groups",
         UNSLICED,
-        {E + "counts.groups": {"count": 10, "squares": {"coverage": [1000, 1000]}}},
+        {
+            E + "counts.groups": {
+                "count": 10,
+                "squares": {"coverage": [1000, 1000]},
+                "sums": {"coverage": [[1000, 400, 400, 1]] * 2},
+            }
+        },
         {},
     ),
     ("slices-disagree", "2 + 1 = 3", ANSWERS, {E + "slices.topic.orders.wrong": 2}, {}),

@@ -53,6 +53,7 @@ EVALUATION_RULES: list[Callable[[Evaluation, Place], Problems]] = [
     named.score_does_not_decide_what_is_right,
     named.audit_is_of_answers,
     sound.counts_add_up,
+    evidence.typed_groups_have_sums,
     evidence.threshold_has_a_curve,
     evidence.mistakes_have_costs,
     policy.baseline_policy_is_complete,

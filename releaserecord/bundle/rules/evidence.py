@@ -4,11 +4,13 @@ from collections import Counter
 
 from releaserecord.bundle.keys.base import Model, SetByTool
 from releaserecord.bundle.keys.bundle import Bundle
+from releaserecord.bundle.keys.counts import Counts
 from releaserecord.bundle.keys.evaluation import Costs, Evaluation
 from releaserecord.bundle.rules.either import AnyEvaluation, leaves_unanswered
 from releaserecord.problems import Place, quoted
 from releaserecord.problems.keys import Problems, forbid, missing, problem, require
 from releaserecord.record.kinds import kind_of
+from releaserecord.record.metrics.overall import COVERAGE
 from releaserecord.text import fold
 
 
@@ -72,6 +74,26 @@ def sample_is_declared(evaluation: AnyEvaluation, place: Place) -> Problems:
         yield problem("sample-undeclared", at, "is declared, but no rows are marked `sampled`")
     if counts.sample and not evaluation.dataset.label_sample:
         yield problem("sample-undeclared", at, "is missing, but rows are marked `sampled`")
+
+
+def typed_groups_have_sums(evaluation: Evaluation, place: Place) -> Problems:
+    """Their sizes alone pass up to a quarter of the systems over the limit, where failing groups run long."""
+    if evaluation.counts is None or evaluation.reading:
+        return
+    blocks: dict[Place, Counts | None] = {
+        ("counts",): evaluation.counts,
+        ("counts", "sample"): evaluation.counts.sample,
+    }
+    for dimension, values in evaluation.slices.items():
+        for value, counts in values.items():
+            blocks |= {("slices", dimension, value): counts, ("slices", dimension, value, "sample"): counts.sample}
+    for at, block in blocks.items():
+        groups = block.groups if block else None
+        if groups and (groups.squares or groups.classes) and groups.sums.get(COVERAGE.name) is None:
+            fix = "give each rate's `[Σm², Σwm, Σw², the largest m]` under `sums`, as the Methods page shows; "
+            fix += "or give `rows` with a `group` column, which may be a table of counts"
+            yield problem("missing-key", (*place, *at, "groups", "sums"), "must have `coverage`, beside `squares`", fix)
+            return
 
 
 def size_is_as_meant(evaluation: AnyEvaluation, place: Place) -> Problems:

@@ -204,8 +204,6 @@ class Roles:
 
     def _settle_errors(self) -> None:
         """A column with no error is mapped too, for the next run. One of numbers may say how far off a guess was."""
-        if self.kind.roles is not None:
-            return
         for role in ERROR_ROLES:
             telling = [column for column in self.free if calls_for(role, column.name)]
             candidates = [column for column in telling if column.words.difference(NO_ERROR)] or telling[:1]

@@ -5,6 +5,8 @@ from pytest import approx
 from scipy.stats import beta
 from world import RANKING, ROWS, UNSLICED, E, assessed, counts, edit, figures, refused, sliced
 
+from releaserecord import check
+
 P95, MEAN, NO_SLOWER = {"percentile": 95, "at_most": 2}, {"at_most": 2}, {"worsens_at_most": 0.5}
 BEFORE = {E + "baseline": {"name": "before", "rows": "before.csv"}}
 
@@ -103,3 +105,15 @@ def test_the_counted_bundle_alone_gives_the_same_and_must_add_up(tmp_path):
     values = counted["evaluations"]["e"]["counts"]["measures"]["m"]
     values["without_errored"] = {"total": values["total"], "bins": values["bins"]}
     assert [problem.code for problem in refused(tmp_path, counted)] == ["counts-disagree"]
+
+
+@pytest.mark.parametrize("over", ["requests", "answers"])
+def test_a_timeout_that_was_scored_as_wrong_is_not_quick_either(tmp_path, over):
+    rows = [["id", "outcome", "m", "error"]]
+    rows += [[n, "wrong", 0, "timeout"] if n < 100 else [n, "right", 1, ""] for n in range(1000)]
+    bundle = bundle_with(P95, {E + "rows.columns": {"error": "error"}}, unit="s", over=over)
+    result = assessed(tmp_path, bundle, rows=rows)
+    gate = result.gates[0]
+    assert (gate.reasons, gate.range, gate.labels_missing) == (["errored-values"], approx((0.9, 1)), None)
+    assert result.evaluations["e"].counts.wrong == 100
+    assert figures(check(result.bundle.to_json())) == figures(result)

@@ -200,7 +200,8 @@ def runs(*others):
     ("others", "left_out"),
     [
         ([("old", range(200))], 0),
-        ([("old", range(199))], 199),
+        ([("old", range(181))], 0),
+        ([("old", range(180))], 180),
         ([("old", range(260))], 60),
         ([("first", range(100)), ("second", range(100, 200))], 200),
         ([("old", range(200)), ("retried", range(50))], 50),
@@ -339,3 +340,42 @@ def test_a_log_is_judged_with_the_requests_that_were_left_out(tmp_path, others, 
         assert (assessment.queue.status, assessment.queue.reason) == ("unproven" if reason else "pass", reason)
         assert figures(check(assessment.bundle.to_json())) == figures(assessment)
         assert ("what was left out" in summarise(assessment, []).finding) == (plain is not None)
+
+
+def two_runs(lacking=0):
+    """v2 is wrong in half its German requests, and v1 in half its English ones."""
+    lines = ["id,model,lang,outcome"]
+    for n in range(600):
+        lang = "en" if n < 400 else "de"
+        lines.append(f"q{n},v2,{lang},{int(lang == 'en' or n % 2)}")
+        if n >= lacking:
+            lines.append(f"q{n},v1,{lang},{int(lang == 'de' or n % 2)}")
+    return "\n".join(lines) + "\n"
+
+
+def test_another_runs_rows_do_not_dilute_what_a_second_filter_leaves_out(tmp_path):
+    gate = first_gate(tmp_path, gated() | {E + "rows.where": {"model": "v2", "lang": "en"}}, two_runs())
+    assert (gate.reason, gate.with_left_out.rate.k, gate.with_left_out.rate.n) == (DECIDES, 100, 600)
+
+
+@pytest.mark.parametrize(("lacking", "is_a_run"), [(1, True), (39, True), (40, False)])
+def test_a_run_may_lack_a_few_ids(tmp_path, lacking, is_a_run):
+    english = "".join(line for line in two_runs(lacking).splitlines(True) if ",de," not in line)
+    gate = first_gate(tmp_path, gated() | {E + "rows.where": {"model": "v2"}}, english)
+    assert gate.reason == (None if is_a_run else DECIDES)
+
+
+@pytest.mark.parametrize(("here", "reason"), [("wrong", ONLY_BAD), ("", None)])
+def test_an_evaluation_of_another_column_answers_only_for_rows_with_no_result_here(tmp_path, here, reason):
+    other = edit(ROWS, gated() | {E + "rows.columns": {"outcome": "is_valid"}})["evaluations"]["e"]
+    rows = table("keep,outcome,is_valid", (400, "yes,right,1"), (100, f"no,{here},1"))
+    assert first_gate(tmp_path, gated() | WHERE | {"evaluations.other": other}, rows).reason == reason
+
+
+@pytest.mark.parametrize("has_the_gate", [True, False])
+def test_a_part_of_the_same_test_must_have_its_gate_on_a_measure(tmp_path, has_the_gate):
+    timed = gated({"measure": "ms", "percentile": 95, "at_most": 2000}) | {E + "measures": {"ms": {"unit": "ms"}}}
+    other = edit(ROWS, (timed if has_the_gate else gated()) | {E + "rows.where": {"keep": "no"}})["evaluations"]["e"]
+    rows = table("keep,outcome,ms", (400, "yes,right,900"), (100, "no,right,9000"))
+    gate = first_gate(tmp_path, timed | WHERE | {"evaluations.other": other}, rows)
+    assert gate.reason == (None if has_the_gate else DECIDES)

@@ -11,7 +11,6 @@ from releaserecord.assess.figures.measures import lower_bound, mean_allowance, m
 from releaserecord.assess.figures.rates import FreshTest, fresh_test, rate_between
 from releaserecord.assess.gates.case import Case
 from releaserecord.record.counted.named import Differences, Measure, Values, limit_name, requests_in, total_worsening
-from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.assessment import Judgement
 from releaserecord.record.figures.interval import Interval
 from releaserecord.record.figures.reasons import Reason
@@ -51,14 +50,17 @@ def _values_of(case: Case) -> Values:
     is_typed = case.evaluation.reading is None and values.without_errored is None
     if not is_typed or _measure_of(case).over == "answers" or not counts.coverage.errored:
         return values
-    return values.but(without_errored=values.without_best(counts.coverage.errored - values.missing, case.metric.better))
+    errored = counts.coverage.errored
+    return values.but(
+        without_errored=values.without_best(errored - values.missing, case.metric.better), errored=errored
+    )
 
 
-def _to_add(values: Values, tally: Tally) -> int:
+def _to_add(values: Values) -> int:
     """How many missing values could help a gate. An errored request's could not."""
     if values.without_errored is None:
         return values.missing
-    return values.without_errored.missing - tally.counts.coverage.errored
+    return values.without_errored.missing - values.errored
 
 
 def _without_values(case: Case) -> Judgement | None:
@@ -70,7 +72,7 @@ def _without_values(case: Case) -> Judgement | None:
     if values is None or values.size == 0:
         return Judgement(status="unproven", reason=Reason.EMPTY)
     if values.known == 0:
-        return Judgement(status="unproven", reason=Reason.NO_LABELS, labels_missing=_to_add(values, case.tally) or None)
+        return Judgement(status="unproven", reason=Reason.NO_LABELS, labels_missing=_to_add(values) or None)
     return None
 
 
@@ -92,7 +94,7 @@ def _mean(case: Case, values: Values) -> Judgement:
     bound = bound_of(measure, values.trusted, case.tally, ALPHA)
     best = metric.better_end(mean_range(values, measure.range))
     worst = metric.worse_end(mean_range(values.trusted, measure.range))
-    to_add = _to_add(values, case.tally)
+    to_add = _to_add(values)
     judgement = _by_bound(case, Interval(min(best, worst), max(best, worst)), bound, to_add)
 
     gain = to_add * (metric.better_end(measure.range) - metric.worse_end(measure.range)) / values.size
@@ -135,7 +137,7 @@ def _share_within(case: Case, values: Values, needed: float) -> Judgement:
     if bound >= needed:
         return judgement.but(status="pass")
 
-    to_add = across + _to_add(values, case.tally)
+    to_add = across + _to_add(values)
     if to_add < undecided and (within + to_add) / size <= needed + _ROUNDING:
         return judgement.but(reason=Reason.ERRORED_VALUES)
     fresh = _fresh_test(within / (size - to_add) if within else None, needed, least)
@@ -182,7 +184,7 @@ def _against_baseline(case: Case, measure: Measure, now: Values) -> Judgement:
     bound = mean_upper([(one.greatest, one.requests) for one in differences.bins], width, ALPHA, groups)
     least, most = total_worsening(measure.range, measure.better, *aligned)
     allowed = Interval(least / size, most / size)
-    to_add = _to_add(now, case.tally) + _to_add(before, tally)
+    to_add = _to_add(now) + _to_add(before)
     judgement = _by_bound(case, allowed, bound, to_add).but(paired=True)
     errored = now.trusted.missing + before.trusted.missing - to_add
     unknowns = {Reason.ERRORED_VALUES: errored, Reason.OTHER_REQUESTS: 2 * size - now.size - before.size}

@@ -14,6 +14,9 @@ from releaserecord.counting.rows.interpret.requests import Requests, totals
 from releaserecord.record.counted.outcome import Scope
 from releaserecord.record.counted.reading import LeftOut, Reading
 
+_NEARLY_ALL = 0.9
+"""A run is whole if it repeats more than this share of the kept ids. A second try at the failures repeats fewer."""
+
 
 class LeftOutRows:
     """Nothing is worked out for a file that has no filter, or for a record that was made before this rule."""
@@ -57,8 +60,7 @@ class LeftOutRows:
         yield from _other_runs(self.requests)
         for other in self._elsewhere:
             if _table_of(other) == _table_of(self.requests):
-                yield f"SELECT row FROM {other.rows} WHERE {other.eligible}"
-                yield from _other_runs(other)
+                yield from _answered_for_by(other, self.requests)
 
     def _results(self, scope: Scope) -> LeftOut | None:
         """None if this filter removed no row at all."""
@@ -85,6 +87,32 @@ class LeftOutRows:
         return LeftOut(requests=found.pop("requests", 0), **found)
 
 
+def _answered_for_by(other: Requests, own: Requests) -> Iterator[str]:
+    """Queries for each `row` that another evaluation of the same file, with no looser limits, answers for."""
+    counted = [f"SELECT row FROM {other.rows} WHERE {other.eligible}", *_other_runs(other)]
+    if _result_columns(other) != _result_columns(own):
+        # It asks another question, so it says nothing of a result that a row has here.
+        has_none = own.having(lambda outcome: outcome.right is None and outcome.state != "errored")
+        counted = [f"SELECT row FROM {own.rows} WHERE {has_none} AND row IN ({rows})" for rows in counted]
+    elif other.instructions.rows.values == own.instructions.rows.values and not _has_its_other_gates(other, own):
+        return  # it is a part of the same test, so its rows must meet the same checks and measures
+    yield from counted
+
+
+def _result_columns(requests: Requests) -> set[str]:
+    """The columns that say whether an answer is right."""
+    instructions = requests.instructions
+    aliases = ["r_outcome", "r_label", "r_prediction", "r_positive_score"]
+    aliases += [instructions.check_aliases[name] for name in instructions.right_when]
+    return {requests.loaded.column(alias) for alias in aliases if alias in requests.loaded.found}
+
+
+def _has_its_other_gates(other: Requests, own: Requests) -> bool:
+    named = [gate for gate in own.instructions.gates if gate.metric is None]
+    needed = [gate for gate in named if not gate.columns and gate.worsens_at_most is None]
+    return all(any(gate.is_at_least_as_strict_as(one, {}) for gate in other.instructions.gates) for one in needed)
+
+
 def _table_of(requests: Requests) -> tuple[object, ...]:
     """Two files for which this is the same number their rows alike."""
     loaded, rows = requests.loaded, requests.instructions.rows
@@ -93,7 +121,7 @@ def _table_of(requests: Requests) -> tuple[object, ...]:
 
 
 def _other_runs(requests: Requests) -> Iterator[str]:
-    """Queries for each `row` that bears a kept id, in a run that repeats every kept id.
+    """Queries for each `row` that bears an id of the kept run, in another that repeats nearly every kept id.
 
     A run is a value of a filtered column. A group alone is no id, as one run has many rows in it. Two runs of a
     ranking find other documents, so there the id is the query, which a run repeats by filling its first kept place.
@@ -109,15 +137,16 @@ def _other_runs(requests: Requests) -> Iterator[str]:
             {place} AS place FROM {requests.rows} WHERE n > 0)"""
         yield f"""WITH
             needed AS (SELECT name, min(place) AS place FROM {rows} WHERE eligible GROUP BY name),
-            others AS (FROM {rows} WHERE run NOT IN (SELECT run FROM {rows} WHERE kept)),
+            kept_runs AS (SELECT DISTINCT run FROM {rows} WHERE kept),
+            others AS (FROM {rows} WHERE run NOT IN (FROM kept_runs)),
             whole_runs AS (
                 SELECT fold(run) FROM others JOIN needed USING (name, place)
-                GROUP BY 1 HAVING count(DISTINCT name) = (SELECT count(*) FROM needed))
-            SELECT row FROM others SEMI JOIN (FROM {rows} WHERE kept) USING (name)
+                GROUP BY 1 HAVING count(DISTINCT name) > {_NEARLY_ALL} * (SELECT count(*) FROM needed))
+            SELECT row FROM others SEMI JOIN (FROM {rows} WHERE run IN (FROM kept_runs)) USING (name)
             WHERE fold(run) IN (FROM whole_runs)"""
 
 
 def _has_room_for_another_run(requests: Requests) -> bool:
     """Counting rows is much quicker than comparing their ids."""
-    sql = f"SELECT count_if(NOT kept) >= count_if({requests.eligible}) FROM {requests.rows} WHERE n > 0"
+    sql = f"SELECT count_if(NOT kept) > {_NEARLY_ALL} * count_if({requests.eligible}) FROM {requests.rows} WHERE n > 0"
     return bool(requests.engine.value(sql))

@@ -68,6 +68,8 @@ class Values(Stored):
     """In rising order. Counting lets none reach across a gate's limit."""
     without_errored: Annotated["Values | None", SINCE_FORMAT_3] = None
     """For a measure that a gate names, if it is over errored requests: the same, with their values missing."""
+    errored: Annotated[Count, SINCE_FORMAT_3] = 0
+    """How many requests those are. A wrong answer that came with an error is among them."""
     sums: Annotated[MeanEnds | None, SINCE_FORMAT_3] = None
     """Over groups, for the bounds on its mean."""
     within_sums: Annotated[dict[str, Ends], SINCE_FORMAT_3] = {}

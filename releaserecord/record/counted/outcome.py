@@ -22,6 +22,8 @@ class Outcome(NamedTuple):
     """Whether a person found the answer right. None with no verdict."""
     audit_label: str | None = None
     """The class that a person gave a request which a judge labelled."""
+    came_with_an_error: bool = False
+    """For a wrong answer, which stays wrong. Its measures are still an errored request's."""
     fails_a_check: bool = False
     """Whether it fails a check in `right_when` that no model judged. Read only beside an audit."""
 

@@ -63,7 +63,9 @@ def _check_values(measure: Measure, values: Values, counts: Counts, place: Place
     if trusted := values.without_errored:
         at = (*place, "without_errored")
         yield from _check_values(measure, trusted, counts, at)
-        errored = counts.coverage.errored
+        errored = values.errored
+        if measure.over == "requests" and errored < counts.coverage.errored:
+            yield problem("counts-disagree", at, f"allows for {errored:,} errors, not {counts.coverage.errored:,}")
         if not max(errored, values.missing) <= trusted.missing <= errored + values.missing:
             message = f"has {trusted.missing:,} missing, but {values.missing:,} have no value and {errored:,} errored"
             yield problem("counts-disagree", at, message)

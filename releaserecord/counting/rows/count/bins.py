@@ -36,7 +36,8 @@ class Numbers:
         if self.errored is None or not self.errored.any():
             return values
         others = type(self)(self.values[~self.errored], self.requests[~self.errored])._binned(most_bins, gates)
-        return values.but(without_errored=others.but(missing=values.size - others.known))
+        trusted = others.but(missing=values.size - others.known)
+        return values.but(without_errored=trusted, errored=int(self.requests[self.errored].sum()))
 
     def _binned(self, most_bins: int, gates: list[Gate]) -> Values:
         known = int(np.searchsorted(self.values, np.nan))

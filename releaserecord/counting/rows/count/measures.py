@@ -66,9 +66,13 @@ class MeasureColumn:
     def errored(self) -> str | None:
         """SQL that is true for the errored requests, whose values help no gate. None if no gate has any to judge."""
         requests = self.requests
-        if self.measure.over == "answers" or not self.gates or requests.instructions.rows.is_before_format_3:
+        if not self.gates or requests.instructions.rows.is_before_format_3:
             return None
-        return requests.having(_is_errored) if any(map(_is_errored, requests.outcomes)) else None
+        return requests.having(self._is_errored) if any(map(self._is_errored, requests.outcomes)) else None
+
+    def _is_errored(self, outcome: Outcome) -> bool:
+        is_measured = outcome.scope == "eligible" and (self.measure.over == "requests" or outcome.state == "answered")
+        return is_measured and (outcome.state == "errored" or outcome.came_with_an_error)
 
     @property
     def trusted_number(self) -> str:
@@ -80,10 +84,6 @@ class MeasureColumn:
     def gates(self) -> list[Gate]:
         """The gates on this measure."""
         return [gate for gate in self.requests.instructions.gates if gate.measure == self.name]
-
-
-def _is_errored(outcome: Outcome) -> bool:
-    return outcome.scope == "eligible" and outcome.state == "errored"
 
 
 def measure_columns(requests: Requests) -> list[MeasureColumn]:

@@ -203,7 +203,7 @@ def _after_errors(outcome: Outcome, words: Words, kind: Kind) -> Outcome:
     An errored query fills none of its places, so its irrelevant hits gain nothing by going with it.
     """
     if outcome.right is False and not kind.has_hits:
-        return outcome
+        return outcome._replace(came_with_an_error=_is_marked(words, "error"))
     if _is_marked(words, "error"):
         return outcome._replace(state="errored", right=None, prediction=None)
     if _is_marked(words, "grading_error") and outcome.right:

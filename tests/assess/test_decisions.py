@@ -174,7 +174,9 @@ def test_dropping_the_baselines_hard_requests_is_no_improvement(tmp_path):
     }
     old = [["id", "outcome"], *([n, int(n < 200)] for n in range(300))]
     gate = assessed(tmp_path, edit(ROWS, changes), rows=old[:201], old=old).gates[0]
-    assert (gate.status, gate.reason) == ("unproven", "other-requests")
+    assert gate.range.high == pytest.approx(0)  # at worst it gets them wrong too
+    without_easy_ones = assessed(tmp_path, edit(ROWS, changes), rows=old[:181], old=old).gates[0]
+    assert (without_easy_ones.status, without_easy_ones.reason) == ("unproven", "other-requests")
 
 
 def test_one_file_can_hold_the_test_the_baseline_and_the_development_rows(tmp_path):

@@ -137,9 +137,10 @@ def test_slices_compare_apart(tmp_path):
     assert [gate.status for gate in gates[:2]] == ["pass", "fail"]
 
 
-def test_other_requests_are_not_compared(tmp_path):
-    gate = compared(tmp_path, [5] * 200, [4] * 201).gates[0]
-    assert (gate.status, gate.reason) == ("unproven", "not-paired")
+@pytest.mark.parametrize(("baselines", "expected"), [(201, ("pass", None)), (300, ("unproven", "other-requests"))])
+def test_requests_that_only_the_baseline_has_count_as_the_worst(tmp_path, baselines, expected):
+    gate = compared(tmp_path, [5] * 200, [4] * baselines).gates[0]
+    assert (gate.status, gate.reason) == expected
 
 
 @pytest.fixture(scope="module")

@@ -23,6 +23,7 @@ from world import (
 )
 
 import releaserecord
+from releaserecord.assess.assessment import assess
 
 pytestmark = needs_shared
 
@@ -60,9 +61,9 @@ def test_vectors_for_missing_labels_and_groups(tmp_path):
             for group, size in enumerate(given["size"])
             for turn in range(size)
         ]
-        assert assessed(tmp_path, ROWS, rows=[["group", "outcome"], *rows]).gates[0].bound == pytest.approx(
-            expected["upper"]
-        )
+        counted = assessed(tmp_path, ROWS, rows=[["group", "outcome"], *rows]).bundle
+        # These are the figures of an older record, which has only the groups' sizes.
+        assert assess(counted.as_in_format(2)).gates[0].bound == pytest.approx(expected["upper"])
 
 
 def test_vectors_for_thresholds(tmp_path):

@@ -70,7 +70,7 @@ def test_page_one_is_whole_and_nothing_runs_off_a_page(built, office, name):
         ("fail", ["needs 8 reviewers and has 5"]),
         (
             "unproven",
-            ["85.0% of real cases were caught", "78.7–85.3% (170 of 200)", "add the 20 missing labels", "None apply."],
+            ["85.0% of real cases were caught", "78.7–85.3% (170 of 200)", "a larger test on new cases", "None apply."],
         ),
         ("nothing answered", ["no result", "Nothing answered"]),
         ("500 slices", ["requests went unresolved", "no ids", "of them unmet"]),

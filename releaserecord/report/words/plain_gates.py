@@ -116,7 +116,7 @@ def _allowance(gate: GateResult, wording: Wording[Sort]) -> str:
 def _uncertainty(gate: GateResult, wording: Wording[Sort]) -> str:
     if gate.checks_needed:
         return "with so few checked by people"
-    if gate.labels_missing:
+    if gate.labels_missing or is_range(gate):
         return f"allowing for {_allowance(gate, wording)}"
     return "with so few cases"
 

@@ -220,5 +220,6 @@ def _rejecting(decisions: Sequence[RoleDecision]) -> list[str]:
 
 def _all_accept_the_risk(facts: Facts) -> bool:
     """Someone must accept it, and each must give a reason."""
-    accepts = [decided.decision == "accept-risk" and decided.comment.strip() for decided in facts.decisions]
-    return bool(accepts) and all(accepts)
+    if not facts.decisions:
+        return False
+    return all(decided.decision == "accept-risk" and decided.comment.strip() for decided in facts.decisions)

@@ -19,7 +19,7 @@ from releaserecord.counting.rows.rules.development import check_apart
 from releaserecord.counting.rows.steps import read_requests
 from releaserecord.problems import Problem, Refusal, quoted, refuse_if_any
 from releaserecord.record.counted.evaluation import Costs
-from releaserecord.record.counted.outcome import Outcome
+from releaserecord.record.counted.outcome import Outcome, is_eligible_answer
 from releaserecord.record.counted.queue import ReviewQueue
 from releaserecord.record.kinds import kind_of
 from releaserecord.report.words.threshold import Picked
@@ -172,16 +172,12 @@ def _sweep(job: Job, queue: ReviewQueue | None, requests: Requests, is_cutoff: b
 
     drawn = one_per_group(requests) if draw_from_groups else None
     if is_cutoff:
-        scores = requests.scores(role, 1, _is_answered, drawn)
+        scores = requests.scores(role, 1, is_eligible_answer, drawn)
     else:
         scores = requests.scores(role, job.terms.policy.direction, _could_be_answered, drawn)
     if scores is None:
         raise refusal("bad-number", requests.loaded.path, f"there are no answers, or some have no finite {role}")
     return Sweep(job, queue, _eligible_totals(requests, drawn), scores, is_cutoff)
-
-
-def _is_answered(outcome: Outcome) -> bool:
-    return outcome.scope == "eligible" and outcome.state == "answered"
 
 
 def _could_be_answered(outcome: Outcome) -> bool:

@@ -89,7 +89,7 @@ def _note_of(evaluation: Evaluation, rows: Source | None) -> EvaluationNote:
 
 def _joined_results(evaluation: Evaluation) -> list[str]:
     mapping = evaluation.reading.mapping if evaluation.reading else None
-    return sorted(join.sha256 for join in mapping.joins if join.holds_results) if mapping else []
+    return mapping.joined_results if mapping else []
 
 
 def _checks_of(evaluation: Evaluation) -> dict[str, CheckNote]:

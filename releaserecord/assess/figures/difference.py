@@ -194,10 +194,8 @@ def change(
     """
     moves = _stored_moves(release, within, of_class, metric.name if isinstance(metric, CheckRate) else None)
     unshared = unshared_in(release, within)
-    only_after, only_before = (
-        Counter(_parts(metric, after.basis, of_class)),
-        Counter(_parts(metric, before.basis, of_class)),
-    )
+    only_after = Counter(_parts(metric, after.basis, of_class))
+    only_before = Counter(_parts(metric, before.basis, of_class))
     for move in moves.cells:
         only_after[move.after] -= move.requests
         only_before[move.before] -= move.requests

@@ -64,10 +64,8 @@ def mean_range(values: Values, possible: Interval) -> Interval:
 def upper_bound(measure: Measure, values: Values, tally: Tally, alpha: float) -> float:
     """Gaffke's bound on the mean, with each value at the top of its bin, and each missing one at that of the range."""
     assert measure.range is not None, "only a measure with a range has a bound on its mean"
-    worst, groups = (
-        measure.range.high,
-        mean_allowance(measure, tally, values.size, values.sums.upper if values.sums else None),
-    )
+    worst = measure.range.high
+    groups = mean_allowance(measure, tally, values.size, values.sums.upper if values.sums else None)
     counted = [(one.greatest, one.requests) for one in values.bins]
     return mean_upper([*counted, (worst, values.missing)], worst, alpha, groups)
 
@@ -75,10 +73,8 @@ def upper_bound(measure: Measure, values: Values, tally: Tally, alpha: float) ->
 def lower_bound(measure: Measure, values: Values, tally: Tally, alpha: float) -> float:
     """The same, from below."""
     assert measure.range is not None, "only a measure with a range has a bound on its mean"
-    worst, groups = (
-        -measure.range.low,
-        mean_allowance(measure, tally, values.size, values.sums.lower if values.sums else None),
-    )
+    worst = -measure.range.low
+    groups = mean_allowance(measure, tally, values.size, values.sums.lower if values.sums else None)
     counted = [(-one.least, one.requests) for one in values.bins]
     return 0.0 - mean_upper([*counted, (worst, values.missing)], worst, alpha, groups)
 

@@ -41,15 +41,16 @@ def assess_queue(counted: Counted, listing: Listing) -> QueueResult | None:
         return QueueResult(status="pass", route="unresolved", sent=sent, unresolved=unresolved)
 
     demand, model = _demand(counted, queue), QueueModel(queue)
-    result = _standing(counted, queue, model, list(doubts_of_queue(counted))).but(
+    result = _standing(counted, queue, model, demand, list(doubts_of_queue(counted))).but(
         model=_staffing(model, demand, listing), reviewers_needed=model.reviewers_needed(demand.rate_at_bound)
     )
     return queue_judged_again(counted, result, _standing_unfiltered)
 
 
-def _standing(counted: Counted, queue: ReviewQueue, model: QueueModel, doubts: list[Doubt]) -> QueueResult:
+def _standing(
+    counted: Counted, queue: ReviewQueue, model: QueueModel, demand: _Demand, doubts: list[Doubt]
+) -> QueueResult:
     """Whether the queue copes, without the figures that take long."""
-    demand = _demand(counted, queue)
     result = QueueResult(
         status="pass",
         route="review",
@@ -70,7 +71,7 @@ def _standing_unfiltered(counted: Counted) -> QueueResult:
     assert queue is not None
     model = QueueModel(queue)
     try:
-        return _standing(counted, queue, model, doubts=[])
+        return _standing(counted, queue, model, _demand(counted, queue), doubts=[])
     except Refusal:
         return QueueResult(status="unproven", route="review", sent=_sent(counted), unresolved=model.unresolved)
 

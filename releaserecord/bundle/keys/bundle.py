@@ -10,6 +10,7 @@ from releaserecord.bundle.keys.queue import Queue, ReviewQueue
 from releaserecord.bundle.parsing import scalars
 from releaserecord.bundle.parsing.scalars import Name, Owner, Role, Sha256, Text, Texts
 from releaserecord.bundle.parsing.times import Day
+from releaserecord.record.counted.bundle import feeding_among
 from releaserecord.record.documents.history import History
 from releaserecord.text import fold
 
@@ -75,6 +76,4 @@ class Bundle(Model):
     def feeding(self) -> dict[str, Evaluation]:
         """The evaluations whose escalations the queue receives."""
         queue = self.review_queue
-        if queue is None or queue.load.evaluations is None:
-            return {name: evaluation for name, evaluation in self.evaluations.items() if not evaluation.is_regression}
-        return {name: evaluation for name, evaluation in self.evaluations.items() if name in queue.load.evaluations}
+        return feeding_among(self.evaluations, queue.load.evaluations if queue else None)

@@ -97,7 +97,6 @@ def _count_by_hour(times: Floats, zone: str) -> list[int]:
 
 
 _BANDS = 200
-_HOURS_IN_WEEK = WEEK // HOUR
 _FOR_EVER = 1e300
 
 
@@ -214,10 +213,10 @@ def arrivals_by_hour(timeline: Timeline, zone: str) -> list[float] | None:
     """Mean arrivals in each hour of the week, from Monday. None when the log covers less than a week."""
     hours = (local_week_times(timeline.arrived, zone) // HOUR).astype(np.int64)
     hours_spanned = hours.max() - hours.min() + 1
-    if hours_spanned < _HOURS_IN_WEEK and timeline.as_of.timestamp() - timeline.arrived.min() < WEEK:
+    if hours_spanned < HOURS_IN_WEEK and timeline.as_of.timestamp() - timeline.arrived.min() < WEEK:
         return None
     # Hours that the log covers more often than others must not look busier for it.
-    covered = hours.min() + np.arange(max(hours_spanned, _HOURS_IN_WEEK))
-    times_covered = np.bincount(covered % _HOURS_IN_WEEK, minlength=_HOURS_IN_WEEK)
-    arrivals = np.bincount(hours % _HOURS_IN_WEEK, minlength=_HOURS_IN_WEEK)
+    covered = hours.min() + np.arange(max(hours_spanned, HOURS_IN_WEEK))
+    times_covered = np.bincount(covered % HOURS_IN_WEEK, minlength=HOURS_IN_WEEK)
+    arrivals = np.bincount(hours % HOURS_IN_WEEK, minlength=HOURS_IN_WEEK)
     return list(np.round(arrivals / times_covered, 6).tolist())

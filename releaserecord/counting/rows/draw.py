@@ -19,7 +19,7 @@ from releaserecord.counting.rows.load.joining import DIGEST_COLUMN, DRAWN_COLUMN
 from releaserecord.counting.rows.load.repeats import repeated
 from releaserecord.problems import Refusal, refuse_if_any
 from releaserecord.record.counted.counts import NOTHING_CHECKED
-from releaserecord.record.counted.outcome import Outcome
+from releaserecord.record.counted.outcome import Outcome, is_eligible_answer
 from releaserecord.stats.allocation import growing_allocation
 from releaserecord.stats.judge import Allocation, Stratum, allocate
 
@@ -124,16 +124,12 @@ def _split(requests: Requests, size: int) -> Allocation:
     )
 
 
-def _is_answer(outcome: Outcome) -> bool:
-    return outcome.scope == "eligible" and outcome.state == "answered"
-
-
 def _is_flagged(outcome: Outcome) -> bool:
-    return _is_answer(outcome) and not outcome.right
+    return is_eligible_answer(outcome) and not outcome.right
 
 
 def _is_passed(outcome: Outcome) -> bool:
-    return _is_answer(outcome) and bool(outcome.right)
+    return is_eligible_answer(outcome) and bool(outcome.right)
 
 
 def _first(rows: LoadedRows, condition: str, size: int) -> str:

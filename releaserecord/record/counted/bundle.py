@@ -1,7 +1,7 @@
 """The counted bundle. Every figure is a function of it, and a record carries it whole."""
 
 from datetime import date
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Protocol, TypeVar
 
 from pydantic import AfterValidator, Field
 
@@ -36,6 +36,21 @@ class Release(Stored):
     retain_until: date | None = None
 
 
+class _MayBeASuite(Protocol):
+    @property
+    def is_regression(self) -> bool: ...
+
+
+TypedOrCounted = TypeVar("TypedOrCounted", bound=_MayBeASuite)
+
+
+def feeding_among(evaluations: dict[str, TypedOrCounted], named: list[str] | None) -> dict[str, TypedOrCounted]:
+    """The evaluations that a queue's load names, or else all but the regression suites."""
+    if named is None:
+        return {name: evaluation for name, evaluation in evaluations.items() if not evaluation.is_regression}
+    return {name: evaluation for name, evaluation in evaluations.items() if name in named}
+
+
 class Counted(Stored):
     """A bundle with what was found in each file in place of its path. Its JSON is a bundle too."""
 
@@ -57,6 +72,4 @@ class Counted(Stored):
     def feeding(self) -> dict[str, Evaluation]:
         """The evaluations whose escalations the queue receives."""
         queue = self.review_queue
-        if queue is None or queue.load.evaluations is None:
-            return {name: evaluation for name, evaluation in self.evaluations.items() if not evaluation.is_regression}
-        return {name: evaluation for name, evaluation in self.evaluations.items() if name in queue.load.evaluations}
+        return feeding_among(self.evaluations, queue.load.evaluations if queue else None)

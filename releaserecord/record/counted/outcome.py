@@ -61,3 +61,8 @@ class Outcome(NamedTuple):
         if self.right is None:
             return Part.UNLABELLED_OTHER
         return Part.OTHER_RIGHT if self.right else Part.OTHER_WRONG
+
+
+def is_eligible_answer(outcome: Outcome) -> bool:
+    """Whether it is among the answers that the figures count. One that is withheld is not."""
+    return outcome.scope == "eligible" and outcome.state == "answered"

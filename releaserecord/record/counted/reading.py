@@ -33,6 +33,11 @@ class Mapping(Stored):
     """The other keys of `rows` that decide what is counted: `TABLE_OPTIONS`, and a harness's own."""
     joins: list[Join] = []
 
+    @property
+    def joined_results(self) -> list[str]:
+        """The digests of the joined files that say what the system did. Two runs may share a file of questions."""
+        return sorted(join.sha256 for join in self.joins if join.holds_results)
+
 
 class LeftOut(Stored):
     """What a filter left out. Another whole run's rows are not here, nor those that another evaluation answers for."""

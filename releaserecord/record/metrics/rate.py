@@ -43,7 +43,8 @@ class Fraction:
     def with_more(self, requests: int, are_counted: bool) -> "Fraction":
         """With more requests in the denominator, whose groups are not known."""
         sums = None if self.sums is None else with_more(self.sums, requests, float(are_counted))
-        return Fraction(self.k + requests * are_counted, self.n + requests, self.effect, sums)
+        k = self.k + requests if are_counted else self.k
+        return Fraction(k, self.n + requests, self.effect, sums)
 
     def turned(self) -> "Fraction":
         """The rest of the denominator."""

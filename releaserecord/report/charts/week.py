@@ -6,7 +6,7 @@ from releaserecord.record.figures.forecast import Forecast
 from releaserecord.report.assessed import AssessedQueue
 from releaserecord.report.charts.drawing import BAND, GRID, INK, MAIN, MUTED, XY, Chart, Panel, round_top
 from releaserecord.report.layout.blocks import Block, Figure
-from releaserecord.report.words.staffing import HOURS_IN_WEEK
+from releaserecord.stats.week import HOURS_IN_WEEK
 
 _SHORT = "#e59a92"
 

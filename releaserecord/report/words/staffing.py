@@ -11,6 +11,7 @@ from releaserecord.report.assessed import AssessedQueue
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import amount, duration, plural, share
 from releaserecord.report.words.mapping import kept_text
+from releaserecord.stats.week import HOURS_IN_WEEK
 
 
 def within_text(target: WaitTarget) -> str:
@@ -26,7 +27,6 @@ def target_text(target: WaitTarget) -> str:
     return f"{digits.share(target.share)} {within_text(target)}"
 
 
-HOURS_IN_WEEK = 168
 _DAY_NAMES = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _WORST_HOURS = 3
 

@@ -75,7 +75,8 @@ class FieldReader:
             places = self._places_by_name.get(name)
             if places is None:
                 places = self._learn(name, value)
-                cells += [""] * (len(self.aliases) - len(cells))
+                while len(cells) < len(self.aliases):
+                    cells.append("")
             for place in places:
                 if cells[place] or value is _AMBIGUOUS:
                     message = f"{self._loaded.unit} {line} has `{name}` twice"

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from releaserecord.problems import Place, Problem, Refusal, dotted
 from releaserecord.record.counted.evaluation import Baseline, Evaluation
-from releaserecord.record.counted.reading import Mapping, Reading
+from releaserecord.record.counted.reading import Reading
 from releaserecord.record.counted.terms import Terms
 from releaserecord.record.counted.withheld import Shown, comparable
 from releaserecord.record.documents.record import Record, rows_source
@@ -85,13 +85,8 @@ def _choices(reading: Reading | None) -> dict[str, list[Shown]]:
         named = reading.mapping.columns | reading.mapping.options
         keys = [*_KEYS_THAT_PICK_A_RUN, *(key for key, option in options().items() if option.picks_the_system)]
         choices |= {key: [named[key]] for key in keys if key in named}
-        choices["joined results"] = [_joined_results(reading.mapping)]
+        choices["joined results"] = [" ".join(reading.mapping.joined_results)]
     return choices
-
-
-def _joined_results(mapping: Mapping) -> str:
-    """Two runs may share a file of questions, and each join its own answers."""
-    return " ".join(sorted(join.sha256 for join in mapping.joins if join.holds_results))
 
 
 def did_the_same_job(earlier: Evaluation, terms: Terms, eligibility: str, place: Place) -> Iterator[Problem]:

@@ -6,7 +6,7 @@ from releaserecord.counting.rows.count.digests import score_column
 from releaserecord.counting.rows.interpret.requests import Choice, Requests
 from releaserecord.counting.rows.interpret.slicing import WHOLE, Sliced
 from releaserecord.record.counted.counts import Pool, Spread
-from releaserecord.record.counted.outcome import Outcome
+from releaserecord.record.counted.outcome import Outcome, is_eligible_answer
 from releaserecord.record.counted.reading import ScoreBand
 from releaserecord.record.counted.slices import find_dimension
 
@@ -107,7 +107,7 @@ def _pools(requests: Requests) -> str:
     is_drawn = drawn_in(requests)
     answers = []
     for index, outcome in enumerate(requests.outcomes):
-        if outcome.scope == "eligible" and outcome.state == "answered":
+        if is_eligible_answer(outcome):
             answers.append((index, _pool_of(requests, outcome), int(is_drawn(outcome))))
     return requests.engine.constants({"outcome_index": "INTEGER", "pool": "VARCHAR", "is_drawn": "INTEGER"}, answers)
 

@@ -12,13 +12,15 @@ from releaserecord.counting.rows.count.group_table import GROUP_HASH, SlicedGrou
 from releaserecord.counting.rows.count.measure_groups import GroupedValues
 from releaserecord.counting.rows.interpret.requests import Requests
 from releaserecord.counting.rows.interpret.slicing import WHOLE, Sliced, in_order, slice_columns, slice_requests
+from releaserecord.record.base import LARGEST_COUNT
 from releaserecord.record.counted.counts import Counts
 from releaserecord.record.counted.evaluation import Results
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.groups import MeanSums
 from releaserecord.record.counted.named import Differences, Measure, Values
-from releaserecord.record.counted.outcome import Outcome
+from releaserecord.record.counted.outcome import Outcome, is_eligible_answer
 from releaserecord.record.counted.slices import find_dimension, value_in
+from releaserecord.record.figures.interval import Interval
 from releaserecord.text import fold
 
 if TYPE_CHECKING:
@@ -58,7 +60,7 @@ class MeasureColumn:
     def applies(self) -> str:
         """SQL that is true for the rows that the measure is over."""
         if self.measure.over == "answers":
-            answered = self.requests.having(lambda outcome: outcome.scope == "eligible" and outcome.state == "answered")
+            answered = self.requests.having(is_eligible_answer)
             return f"({answered} AND n > 0)"
         return f"({self.requests.eligible} AND n > 0)"
 
@@ -84,6 +86,12 @@ class MeasureColumn:
     def gates(self) -> list[Gate]:
         """The gates on this measure."""
         return [gate for gate in self.requests.instructions.gates if gate.measure == self.name]
+
+
+def is_in_range(number: str, possible: Interval | None) -> str:
+    """SQL for whether a measure or a check may have this number. With no range, it may not be negative or huge."""
+    low, high = possible or (0, LARGEST_COUNT)
+    return f"({number} BETWEEN '{low!r}'::DOUBLE AND '{high!r}'::DOUBLE)"
 
 
 def measure_columns(requests: Requests) -> list[MeasureColumn]:

@@ -6,12 +6,12 @@ missing. Nor does any of their text reach the counts.
 
 from dataclasses import replace
 
+from releaserecord.counting.rows.count.measures import is_in_range
 from releaserecord.counting.rows.count.ranking import HAS_RANK
 from releaserecord.counting.rows.interpret.checks import CheckColumn, Verdict
 from releaserecord.counting.rows.interpret.requests import Requests, reread
 from releaserecord.counting.rows.interpret.slicing import SliceColumn, slice_columns
 from releaserecord.counting.rows.interpret.words import TRUTH, Unreadable, Vocabulary, Words
-from releaserecord.record.base import LARGEST_COUNT
 from releaserecord.record.counted.outcome import Outcome
 from releaserecord.record.counted.slices import left_out_slice
 from releaserecord.text import fold, fold_value
@@ -79,8 +79,7 @@ def _numbers_in_range(requests: Requests) -> dict[str, str]:
     columns = {}
     for name, alias in requests.instructions.measure_aliases.items():
         if alias in requests.loaded.found:
-            low, high = requests.instructions.measures[name].range or (0, LARGEST_COUNT)
-            is_possible = f"{alias}_number BETWEEN '{low!r}'::DOUBLE AND '{high!r}'::DOUBLE"
+            is_possible = is_in_range(f"{alias}_number", requests.instructions.measures[name].range)
             columns[f"{alias}_number"] = f"CASE WHEN NOT is_back OR {is_possible} THEN {alias}_number END"
     return columns
 

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from releaserecord.counting.readers.loaded import FoundRows
-from releaserecord.counting.rows.count.measures import MeasureColumn, measure_columns
+from releaserecord.counting.rows.count.measures import MeasureColumn, is_in_range, measure_columns
 from releaserecord.counting.rows.interpret.requests import Requests
 from releaserecord.problems import Problem
-from releaserecord.record.base import LARGEST_COUNT
 from releaserecord.record.figures.interval import Interval
 
 
@@ -39,9 +38,8 @@ def _outside_range(
     requests: Requests, what: str, name: str, alias: str, possible: Interval | None, applies: str
 ) -> Iterator[Problem]:
     """With no range, a negative number is outside it, as it more often marks a gap than is a value."""
-    low, high = possible or (0, LARGEST_COUNT)
     number = f"{alias}_number"
-    is_outside = f"isfinite({number}) AND {number} NOT BETWEEN '{low!r}'::DOUBLE AND '{high!r}'::DOUBLE"
+    is_outside = f"isfinite({number}) AND NOT {is_in_range(number, possible)}"
     engine, loaded = requests.engine, requests.loaded
     # Finding each row's outcome is slower, so a clean column is cleared without it.
     if not engine.all(f"SELECT 1 FROM {loaded.view} WHERE {is_outside} LIMIT 1"):
@@ -51,7 +49,7 @@ def _outside_range(
         return
     key = f"`{what}s.{name}.range`"
     if possible:
-        fault = f"outside the range from {low:g} to {high:g}"
+        fault = f"outside the range from {possible.low:g} to {possible.high:g}"
         fix = f"correct the value, or make {key} hold every value that can occur"
     else:
         fault = "and a negative or huge number needs a `range`"

@@ -5,16 +5,15 @@ that counting finds is left out by its `Since` mark.
 """
 
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
 
 from pydantic import JsonValue
 
+from releaserecord.archive.history.remedies import ALWAYS, Remedy
 from releaserecord.record.base import Since, Stored
 from releaserecord.record.counted.counts import judge_of
 from releaserecord.record.counted.evaluation import Evaluation, Results
 from releaserecord.record.counted.withheld import Withheld, is_withheld
 from releaserecord.record.documents.archive_entry import Definition
-from releaserecord.record.figures.reasons import Reason
 from releaserecord.text import fold_value
 
 GIVEN = True
@@ -29,47 +28,6 @@ _FOUND = {
     *("ineligible_wrong", "title_rows", "blank_rows", "ids_checked", "weighted", "model", "date"),
 }
 """What the files gave. `size` is here because it is refused unless it is the file's."""
-
-_MAY_BE_ADDED = (
-    # More that is asked of the system
-    *("checks.*", "measures.*", "slices", "baseline", "costs"),
-    # Labels, and an audit
-    *("dataset.label_sample", "rows.columns.label", "rows.columns.sampled", "rows.columns.review"),
-    *("rows.columns.audit", "rows.values.*"),
-    # What `check` demands once a file shows the need, and which makes no missed gate easier
-    *("dataset.judge", "checks.*.judge", "measures.*.judge", "counts.groups", "rows.options.decimal"),
-    *("rows.columns.id", "rows.columns.group", "rows.columns.error", "rows.columns.grading_error"),
-    *("rows.out_of_scope", "baseline.rows.out_of_scope"),
-    # Rows in place of typed counts, or a mapping that format 1 did not store
-    *("rows", "rows.columns", "rows.values", "rows.options", "checks.*.column", "measures.*.column", "baseline.rows"),
-)
-
-
-class _Advice(NamedTuple):
-    """The keys that a reason asks for."""
-
-    add: tuple[str, ...] = ()
-    change: tuple[str, ...] = ()
-    """With all the keys under them."""
-
-
-_COUNT_THEM = _Advice(change=("rows.where", "rows.columns.eligible", "baseline.where", "baseline.rows.where"))
-_FAIRER_BASELINE = _Advice(change=("baseline",))
-_PEOPLES_LABELS = _Advice(change=("dataset.judge", "rows.columns.label", "rows.columns.outcome"))
-_ADVICE: dict[str, _Advice] = {
-    Reason.PREVALENCE_UNKNOWN: _Advice(add=("dataset.prevalence",)),
-    Reason.BORROWED_THRESHOLD: _Advice(add=("baseline.abstention",)),
-    Reason.BORROWED_CUTOFF: _Advice(add=("baseline.cutoff",)),
-    Reason.BASELINE_LACKS_FIGURE: _FAIRER_BASELINE,
-    Reason.BASELINE_UNDEFINED: _FAIRER_BASELINE,
-    Reason.NOT_PAIRED: _FAIRER_BASELINE,
-    Reason.OTHER_REQUESTS: _FAIRER_BASELINE,
-    Reason.OTHER_TEST: _FAIRER_BASELINE,
-    Reason.LEFT_OUT_DECIDES: _COUNT_THEM,
-    Reason.ONLY_BAD_LEFT_OUT: _COUNT_THEM,
-    Reason.JUDGE_UNCORRECTED: _PEOPLES_LABELS,
-    Reason.JUDGED_BASELINE: _PEOPLES_LABELS,
-}
 
 Key = tuple[str, ...]
 
@@ -127,11 +85,10 @@ def _plain(value: object) -> JsonValue:
     return value
 
 
-def keys_changed(before: Definition, now: Definition, reasons: Collection[str] = ()) -> list[str]:
-    """The keys that differ, as a bundle spells them, but for what may be added and what the `reasons` asked for."""
-    advice = [_ADVICE[reason] for reason in reasons if reason in _ADVICE]
-    may_add = [*_MAY_BE_ADDED, *(pattern for asked in advice for pattern in asked.add)]
-    may_change = [pattern for asked in advice for pattern in asked.change]
+def keys_changed(before: Definition, now: Definition, asked: Collection[Remedy] = ()) -> list[str]:
+    """The keys that differ, as a bundle spells them, but for what is always allowed and what was asked for."""
+    may_add = [pattern for remedy in (ALWAYS, *asked) for pattern in remedy.add]
+    may_change = [pattern for remedy in asked for pattern in remedy.change]
     changed = []
     for key, is_added in _differences(before, now, ()):
         if is_added and any(_matches(key, pattern) for pattern in may_add):

@@ -12,16 +12,12 @@ from releaserecord.archive.history.attempt import NewRecord
 from releaserecord.archive.history.definition import keys_changed
 from releaserecord.archive.history.loosening import gates_loosened
 from releaserecord.archive.history.misses import evidence_lost, known_for
+from releaserecord.archive.history.remedies import Remedy, may_replace, remedies_for
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.documents.archive_entry import Attempt, EvaluationNote, Miss, RecordNote
 from releaserecord.record.documents.history import Change, Likeness, Retry
 from releaserecord.record.figures.assessment import Status
-from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.same_test import same_file, same_test
-
-_ASK_FOR_PEOPLES_LABELS = {Reason.JUDGE_UNCORRECTED, Reason.JUDGED_BASELINE}
-_ASK_FOR_ANOTHER_GATE = {Reason.NO_SUCH_SLICE, *_ASK_FOR_PEOPLES_LABELS}
-_ASK_FOR_ANOTHER_DRAW = {Reason.AUDIT_UNEVEN}
 
 
 @dataclass(frozen=True)
@@ -101,7 +97,7 @@ def retries_of(records: list[RecordNote], new: NewRecord) -> list[Retry]:
             found += _dropped(tried, new)
         for name in successors:
             met_again += _by_the_same_system(tried, new, name, by_id)
-    asked = _reasons_given(met_again)
+    asked = _remedies_asked(met_again)
     found += [_compare(again, asked.get(again.name, set())) for again in met_again]
     return _one_for_each_evaluation([retry for retry in found if retry.changes])
 
@@ -183,19 +179,19 @@ def _met_again(tried: _Tried, new: NewRecord, name: str) -> _Again:
     return _Again(tried, new, name, "results" if unchanged else None, unchanged or tried.misses)
 
 
-def _reasons_given(met_again: list[_Again]) -> dict[str, set[str]]:
+def _remedies_asked(met_again: list[_Again]) -> dict[str, set[Remedy]]:
     """Evaluation → what its earlier attempts were told. A retry could bring any advice on itself, so is left out."""
-    reasons: dict[str, set[str]] = {}
+    asked: dict[str, set[Remedy]] = {}
     for again in met_again:
         if not again.tried.retries:
-            reasons.setdefault(again.name, set()).update(*(miss.reasons for miss in again.tried.misses))
-    return reasons
+            asked.setdefault(again.name, set()).update(remedies_for(again.tried.misses))
+    return asked
 
 
-def _compare(again: _Again, reasons: set[str]) -> Retry:
+def _compare(again: _Again, asked: set[Remedy]) -> Retry:
     """It has no `changes` if the new evaluation is no easier."""
     tried = again.tried
-    keys = _keys_changed(again, reasons)
+    keys = _keys_changed(again, asked)
     changes: list[Change]
     if tried.retries:
         # Its terms were not allowed, so they bind nobody. Evidence on which it failed must still be kept.
@@ -207,13 +203,13 @@ def _compare(again: _Again, reasons: set[str]) -> Retry:
     return tried.retried_by(again.name, changes, again.same).but(keys=keys, gates=_concerned(again) if changes else [])
 
 
-def _keys_changed(again: _Again, reasons: set[str]) -> list[str]:
+def _keys_changed(again: _Again, asked: set[Remedy]) -> list[str]:
     before, now = again.tried.note, again.note
     if not again.misses or before.definition is None or now.definition is None:
         return older.noted_keys_changed(before, now)
     if not again.has_peoples_labels:
-        reasons = reasons - _ASK_FOR_PEOPLES_LABELS
-    return keys_changed(before.definition, now.definition, reasons)
+        asked = {remedy for remedy in asked if "labels" not in remedy.replace}
+    return keys_changed(before.definition, now.definition, asked)
 
 
 def _gates_eased(again: _Again) -> list[Change]:
@@ -231,21 +227,17 @@ def _gates_eased(again: _Again) -> list[Change]:
 def _could_not_be_judged(gate: Gate, tried: _Tried) -> bool:
     """Whether the advice was to put another gate in its place."""
     misses = [miss for miss in tried.misses if _judges(gate, miss, tried.note) and gate.limit == miss.gate.limit]
-    return bool(misses) and all(_asked(miss, _ASK_FOR_ANOTHER_GATE) for miss in misses)
-
-
-def _asked(miss: Miss, reasons: set[Reason]) -> bool:
-    return miss.status == "unproven" and not reasons.isdisjoint(miss.reasons)
+    return bool(misses) and all(may_replace(miss, "gate") for miss in misses)
 
 
 def _evidence_lost(again: _Again) -> list[Change]:
     if not again.misses:
         return older.totals_lost(again.tried.note, again.note)
-    is_relabelled = again.has_peoples_labels and any(_asked(miss, _ASK_FOR_PEOPLES_LABELS) for miss in again.misses)
+    is_relabelled = again.has_peoples_labels and any(may_replace(miss, "labels") for miss in again.misses)
     lost: list[Change] = []
     for miss in again.misses:
         known = miss.known
-        if _asked(miss, _ASK_FOR_ANOTHER_DRAW):
+        if may_replace(miss, "audit"):
             known = known.but(audited=0, audit_errors=0)
         if is_relabelled and miss.status == "unproven" and miss.gate.metric:
             known = known.but(audited=0, failures=known.audit_errors, audit_errors=0)

@@ -10,6 +10,7 @@ from releaserecord.record.base import WITHOUT_DEFAULTS, Stored
 from releaserecord.record.counted.bundle import Counted
 from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.gate import Gate
+from releaserecord.record.metrics import CostMetric
 from releaserecord.record.standard_parts import Keys, Parts, mismatches, part_at
 from releaserecord.text import fold
 
@@ -107,14 +108,18 @@ def standards_for(system: str, standards: Standards | None) -> SystemStandards:
     return joined
 
 
-def undefined_in(required: Required) -> Iterator[Standard]:
-    """The gates whose meaning is left to the team: 2,000 may be seconds, and a check may pass on anything."""
+def undefined_in(required: Required) -> Iterator[Keys]:
+    """The parts that its gates need and it leaves to the team: 2,000 may be seconds, and a check may pass anything."""
     for standard in required.gates:
-        if standard.check and part_at(required.parts, "checks", standard.check) is None:
-            yield standard
-        name = standard.measure
-        if name and not any(part_at(required.parts, "measures", name, key) for key in ("unit", "range")):
-            yield standard
+        meanings: list[Keys] = []
+        if standard.check:
+            meanings = [("checks", standard.check)]
+        elif standard.measure:
+            meanings = [("measures", standard.measure, "unit"), ("measures", standard.measure, "range")]
+        elif isinstance(standard.definition, CostMetric):
+            meanings = [("costs", "unit")]
+        if meanings and all(part_at(required.parts, *keys) is None for keys in meanings):
+            yield meanings[0]
 
 
 def answers_a_standard(gate: Gate, name: str, evaluation: Evaluation, required: SystemStandards) -> bool:

@@ -223,6 +223,12 @@ def test_the_record_must_have_each_part_that_the_standard_gives(tmp_path, rows, 
     assert standards_of(as_typed(standards)) == standards
 
 
+@pytest.mark.parametrize(("over", "lacks"), [({}, [(OTHER, "measures.latency.over")]), ({"over": "answers"}, [])])
+def test_a_standards_measure_is_over_all_requests_unless_it_says_otherwise(tmp_path, over, lacks):
+    bundle = edit(TIMED, {E + "measures.latency.over": "answers"})
+    assert lacks_in(tmp_path, bundle, with_parts({"measures": {"latency": {"unit": "ms"} | over}})) == lacks
+
+
 def test_typed_counts_meet_no_standard_that_asks_for_rows(tmp_path):
     assert lacks_in(tmp_path, ANSWERS, with_parts({"rows": {}})) == [(OTHER, "rows")]
 
@@ -260,6 +266,7 @@ def test_a_malformed_part_is_refused(tmp_path, part, words):
     [
         ({"measure": "latency", "percentile": 95, "at_most": 2000}, {"measures": {"latency": {"unit": "ms"}}}),
         ({"check": "polite", "at_least": "90%"}, {"checks": {"polite": {"at_least": 4}}}),
+        ({"metric": "cost_per_request", "at_most": 50}, {"costs": {"unit": "minutes"}}),
     ],
 )
 def test_an_undefined_standard_stops_a_new_record_and_clears_what_it_did(tmp_path, office, blank_pdfs, gate, part):
@@ -270,7 +277,7 @@ def test_an_undefined_standard_stops_a_new_record_and_clears_what_it_did(tmp_pat
     build = ["build", path, "--key", office.key("ci"), "--out", record]
     for command in (["check", path], build):
         ran = run(*command, "--trust", vague)
-        assert (ran.code, "error[undefined-standard]" in ran.err) == (3, True)
+        assert (ran.code, "error[no-standards]" in ran.err) == (3, True)
 
     assert run(*build, "--trust", defined).code == 0
     assert office.approve(record, "safety", trust=defined).code == 0

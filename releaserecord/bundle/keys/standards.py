@@ -110,8 +110,11 @@ def _read_parts(data: dict[str, Any], context: Context) -> Parts:
 
 
 def _given(block: BaseModel) -> Parts:
-    """The keys that were typed, with the values that they were read as."""
-    return {key: _plain(value) for key, value in block if key in block.model_fields_set}
+    """The keys that were typed, with the values that they were read as.
+
+    A measure's `over` counts even if it was not, as a limit over the answers alone would let every timeout go.
+    """
+    return {key: _plain(value) for key, value in block if key in {*block.model_fields_set, "over"}}
 
 
 def _plain(value: Any) -> JsonValue:

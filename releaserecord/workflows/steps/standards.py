@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
-from releaserecord.problems import Problem, refuse_if_any
+from releaserecord.problems import Problem, dotted, refuse_if_any
 from releaserecord.record.standards import (
     Lack,
     Shortfall,
@@ -15,6 +15,8 @@ from releaserecord.record.standards import (
 )
 from releaserecord.report.words.standards import gate_to_write, part_to_write, shortfall_text
 from releaserecord.workflows.steps.counting import CountedBundle
+
+_OR_ELSE = {"checks": ", or with its `at_least` or `at_most`", "measures": ", or with its `range`"}
 
 
 def held_to(standards: Standards | None, found: CountedBundle) -> CountedBundle:
@@ -28,15 +30,14 @@ def held_to(standards: Standards | None, found: CountedBundle) -> CountedBundle:
 def _undefined(system: str, standards: Standards | None) -> Iterator[Problem]:
     """Only a new record is refused for these. A trust file that has them still clears what it cleared."""
     for name, required in listed_for(system, standards):
-        for standard in undefined_in(required):
-            lack = f"does not define the check `{standard.check}`"
-            part = f"`checks: {{{standard.check}: {{expect: true}}}}`, or with its `at_least` or `at_most`"
-            if standard.measure:
-                lack = f"gives no `unit` or `range` for the measure `{standard.measure}`"
-                part = f"`measures: {{{standard.measure}: {{unit: UNIT}}}}`"
-            message = f"the trust file's standard for `{name}` {lack}, so the team could choose what it means"
-            fix = f"have whoever keeps the trust file write that standard as a mapping, with `gates: […]` and {part}"
-            yield Problem("undefined-standard", message, ("evaluations", name), fix)
+        for keys in dict.fromkeys(undefined_in(required)):
+            part = "UNIT" if keys[0] != "checks" else "{expect: true}"
+            for key in reversed(keys[1:]):
+                part = f"{{{key}: {part}}}"
+            message = f"the trust file's standard for `{name}` has no `{dotted(keys)}`, so the team could choose it"
+            fix = "have whoever keeps the trust file write that standard as a mapping, with `gates: […]` and "
+            fix += f"`{keys[0]}: {part}`{_OR_ELSE.get(keys[0], '')}"
+            yield Problem("no-standards", message, ("evaluations", name), fix)
 
 
 def _way_to_the_part(shortfall: Shortfall) -> str:

@@ -22,6 +22,11 @@ def problem(code: str, place: Place, message: str, fix: str | None = None) -> Pr
     return Problem(code, f"{dotted(place)} {message}", place, fix)
 
 
+def disagree(place: Place, message: str, fix: str | None = None) -> Problem:
+    """The counts at `place` contradict others."""
+    return problem("counts-disagree", place, message, fix)
+
+
 def missing(place: Place, key: str, description: str | None = None) -> Problem:
     """The block at `place` lacks a key. The keys that matter most have their own code and help."""
     message = f"{dotted(place) or 'the top level'} has no `{key}`"

@@ -35,13 +35,14 @@ def _check_it_takes(record: VerifiedRecord, sign_off: SignOff, signer: Signer) -
             raise Refusal(Problem("already-signed", message))
     if record.uncollected:
         message = "this PDF was signed in another program, so nothing can be added to it"
-        raise _not_allowed(message, "use the record as it was sent out, and give this PDF to `collect` as a copy")
+        raise not_allowed(message, "use the record as it was sent out, and give this PDF to `collect` as a copy")
     if record.content.format == 1 and sign_off.is_collected_by(signer.key.certificate):
-        raise _not_allowed("a record of format 1 takes no collected sign-off", "use `approve` on its folder")
+        raise not_allowed("a record of format 1 takes no collected sign-off", "use `approve` on its folder")
     if sign_off.decision == "accept-risk" and not sign_off.comment.strip():
         message = f"{sign_off.name} accepted the risk for `{sign_off.role}` with no reason"
-        raise _not_allowed(message, "have them sign a fresh copy, and give a reason")
+        raise not_allowed(message, "have them sign a fresh copy, and give a reason")
 
 
-def _not_allowed(message: str, fix: str) -> Refusal:
+def not_allowed(message: str, fix: str) -> Refusal:
+    """For a sign-off or an event that a record cannot take."""
     return Refusal(Problem("decision-not-allowed", message, fix=fix))

@@ -19,6 +19,7 @@ from releaserecord.signing.sign_off import LONGEST_COMMENT
 from releaserecord.signing.signature import sha256
 from releaserecord.signing.trust import Trust
 from releaserecord.text import fold, printable
+from releaserecord.verification.adding import not_allowed
 from releaserecord.verification.clearance import clearance_of
 from releaserecord.verification.documents import VerifiedRecord, as_record
 from releaserecord.workflows.archive import store
@@ -93,7 +94,7 @@ def note_event(
 
 def _check_comment(what: Event, comment: str) -> None:
     if what == "withdrawn" and is_placeholder(comment):
-        raise _not_allowed("a withdrawal needs a reason", "give it with `--comment`")
+        raise not_allowed("a withdrawal needs a reason", "give it with `--comment`")
     if len(comment) > LONGEST_COMMENT:
         message = f"the comment is over the limit of {LONGEST_COMMENT} characters"
         raise Refusal(Problem("over-limit", message, fix="shorten it"))
@@ -102,19 +103,15 @@ def _check_comment(what: Event, comment: str) -> None:
 def _check_it_can_happen(what: Event, record: VerifiedRecord, clearance: Clearance, archived: ArchivedRecord) -> None:
     if what == "deployed" and not clearance.cleared:
         reasons = "; ".join([clearance_text(clearance), *map(shortfall_text, record.facts.shortfalls)])
-        raise _not_allowed(f"only a cleared record can be noted as deployed: {reasons}", "deploy what `verify` clears")
+        raise not_allowed(f"only a cleared record can be noted as deployed: {reasons}", "deploy what `verify` clears")
     if what == "retired" and not archived.live:
         message = f"only a live record can be retired, and this one was {archived.state or 'never noted as deployed'}"
-        raise _not_allowed(message, "`archive list` shows which record is live")
+        raise not_allowed(message, "`archive list` shows which record is live")
     # A record that only a trust file withdrew may still be given an event, which has a reason and a signer.
     for earlier in archived.events:
         if what == earlier.claim.what == "withdrawn":
             message = f"the record is already withdrawn, in entry {earlier.number}"
-            raise _not_allowed(message, "a withdrawal is for ever, so there is nothing more to do")
-
-
-def _not_allowed(message: str, fix: str) -> Refusal:
-    return Refusal(Problem("decision-not-allowed", message, fix=fix))
+            raise not_allowed(message, "a withdrawal is for ever, so there is nothing more to do")
 
 
 def _is_stored(record: VerifiedRecord, archived: ArchivedRecord) -> bool:

@@ -13,6 +13,7 @@ from releaserecord.bundle.rules import check_bundle
 from releaserecord.counting.files import refusal
 from releaserecord.counting.readers.loaded import header_key
 from releaserecord.counting.rows.draw import before_any_sample, draw_more, draw_requests, labels_so_far, load_eligible
+from releaserecord.counting.rows.interpret.judges import logged_judge
 from releaserecord.counting.rows.load.file import LoadedRows
 from releaserecord.counting.rows.load.joining import DIGEST_COLUMN, DRAWN_COLUMN
 from releaserecord.problems import Problem, Refusal, quoted, refuse_if_any
@@ -144,12 +145,9 @@ def _role_to_fill(evaluation: Evaluation, mapping: Rows, rows: LoadedRows) -> st
 
 def has_a_judge(evaluation: Evaluation, rows: LoadedRows) -> bool:
     """Whether the bundle, or a harness's log, says that a model labelled these rows."""
-    run = rows.loaded.run
-    judges = [evaluation.dataset.judge, run.judge]
-    for name, check in evaluation.checks.items():
-        if name in evaluation.right_when:
-            judges += [check.judge, run.judge_of(check.column or name)]
-    return any(judges)
+    instructions = instructions_for(evaluation, evaluation.rows or Rows.model_construct(path=""))
+    declared = [evaluation.dataset.judge, *(check.judge for check in instructions.deciding_checks.values())]
+    return any([*declared, logged_judge(rows.loaded.run, instructions)])
 
 
 def _has_column(rows: LoadedRows, name: str) -> bool:

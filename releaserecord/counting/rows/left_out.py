@@ -4,15 +4,17 @@ Two sorts of row are not left out: those that another evaluation answers for, an
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 from releaserecord.counting.rows.count.ranking import HAS_RANK
 from releaserecord.counting.rows.interpret.checks import Verdict
 from releaserecord.counting.rows.interpret.readmitted import readmitted
 from releaserecord.counting.rows.interpret.requests import Requests, totals
+from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.outcome import Scope
 from releaserecord.record.counted.reading import LeftOut, Reading
+from releaserecord.record.metrics import Guard
 
 _NEARLY_ALL = 0.9
 """A run is whole if it repeats more than this share of the kept ids. A second try at the failures repeats fewer."""
@@ -89,12 +91,16 @@ class LeftOutRows:
 
 def _answered_for_by(other: Requests, own: Requests) -> Iterator[str]:
     """Queries for each `row` that another evaluation of the same file, with no looser limits, answers for."""
+    on_errors = _overall_gates(own, lambda gate: gate.definition.guards in (Guard.ERRORS, Guard.ERRORS_IF_REVIEWED))
+    on_the_rest = _overall_gates(own, lambda gate: gate.metric is None)
+    if not on_errors or not _is_held_to(on_errors, other):
+        return  # a regression suite has no such gates, as it can gate only on counts
     counted = [f"SELECT row FROM {other.rows} WHERE {other.eligible}", *_other_runs(other)]
     if _result_columns(other) != _result_columns(own):
         # It asks another question, so it says nothing of a result that a row has here.
         has_none = own.having(lambda outcome: outcome.right is None and outcome.state != "errored")
         counted = [f"SELECT row FROM {own.rows} WHERE {has_none} AND row IN ({rows})" for rows in counted]
-    elif other.instructions.rows.values == own.instructions.rows.values and not _has_its_other_gates(other, own):
+    elif other.instructions.rows.values == own.instructions.rows.values and not _is_held_to(on_the_rest, other):
         return  # it is a part of the same test, so its rows must meet the same checks and measures
     yield from counted
 
@@ -107,10 +113,14 @@ def _result_columns(requests: Requests) -> set[str]:
     return {requests.loaded.column(alias) for alias in aliases if alias in requests.loaded.found}
 
 
-def _has_its_other_gates(other: Requests, own: Requests) -> bool:
-    named = [gate for gate in own.instructions.gates if gate.metric is None]
-    needed = [gate for gate in named if not gate.columns and gate.worsens_at_most is None]
-    return all(any(gate.is_at_least_as_strict_as(one, {}) for gate in other.instructions.gates) for one in needed)
+def _overall_gates(requests: Requests, is_wanted: Callable[[Gate], bool]) -> list[Gate]:
+    """Those on the whole test, and not against a baseline."""
+    gates = filter(is_wanted, requests.instructions.gates)
+    return [gate for gate in gates if not gate.columns and gate.worsens_at_most is None]
+
+
+def _is_held_to(needed: list[Gate], requests: Requests) -> bool:
+    return all(any(gate.is_at_least_as_strict_as(one, {}) for gate in requests.instructions.gates) for one in needed)
 
 
 def _table_of(requests: Requests) -> tuple[object, ...]:

@@ -1,7 +1,7 @@
 """A block of counts must agree with itself."""
 
-from releaserecord.problems import Place, Problem, quoted
-from releaserecord.problems.keys import Problems, forbid, problem, require, unknown_classes
+from releaserecord.problems import Place, quoted
+from releaserecord.problems.keys import Problems, disagree, forbid, problem, require, unknown_classes
 from releaserecord.record.counted.counts import Counts, Coverage, FourCounts, LabelCompletion
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.counted.terms import Terms
@@ -57,7 +57,7 @@ def check_coverage(coverage: Coverage, place: Place) -> Problems:
     """Answers and errors are both among the eligible requests."""
     if coverage.answered + coverage.errored > coverage.eligible:
         added = f"{coverage.answered:,} answered + {coverage.errored:,} errored"
-        yield _disagree((*place, "coverage"), f"has {added}, but only {coverage.eligible:,} eligible")
+        yield disagree((*place, "coverage"), f"has {added}, but only {coverage.eligible:,} eligible")
 
 
 def check_labels(terms: Terms, coverage: Coverage, labels: LabelCompletion, place: Place) -> Problems:
@@ -66,13 +66,9 @@ def check_labels(terms: Terms, coverage: Coverage, labels: LabelCompletion, plac
     total = labels.labelled + labels.missing
     added = f"has {labels.labelled:,} labelled + {labels.missing:,} unlabelled = {total:,}"
     if not kind_of(terms).has_hits and total != coverage.answered:
-        yield _disagree(at, f"{added}, but {coverage.answered:,} were answered")
+        yield disagree(at, f"{added}, but {coverage.answered:,} were answered")
     if terms.k and total > terms.k * coverage.answered:
-        yield _disagree(at, f"{added} hits, over {terms.k} × {coverage.answered:,} queries")
-
-
-def _disagree(place: Place, message: str) -> Problem:
-    return problem("counts-disagree", place, message)
+        yield disagree(at, f"{added} hits, over {terms.k} × {coverage.answered:,} queries")
 
 
 def _check_shape(terms: Terms, counts: Counts, place: Place, is_whole: bool) -> Problems:
@@ -113,13 +109,13 @@ def _check_outcomes(counts: Counts, place: Place) -> Problems:
     labelled = counts.label_completion.labelled
     for key, n in {"wrong": counts.wrong, "relevant": counts.relevant}.items():
         if n is not None and n > labelled:
-            yield _disagree((*place, key), f"is {n:,}, but only {labelled:,} are labelled")
+            yield disagree((*place, key), f"is {n:,}, but only {labelled:,} are labelled")
     review = counts.review
     if review:
         total = review.right + review.wrong + review.unresolved
         if total != counts.escalated:
             added = f"{review.right:,} + {review.wrong:,} + {review.unresolved:,} = {total:,}"
-            yield _disagree((*place, "review"), f"adds up to {added}, but {counts.escalated:,} were escalated")
+            yield disagree((*place, "review"), f"adds up to {added}, but {counts.escalated:,} were escalated")
 
 
 def _check_matrix(tally: Tally, place: Place) -> Problems:
@@ -128,14 +124,14 @@ def _check_matrix(tally: Tally, place: Place) -> Problems:
     labels, eligible = tally.counts.label_completion, tally.counts.coverage.eligible
     total = tally.cells.total()
     if total != labels.labelled:
-        yield _disagree((*place, "confusion"), f"adds up to {total:,}, but {labels.labelled:,} answers are labelled")
+        yield disagree((*place, "confusion"), f"adds up to {total:,}, but {labels.labelled:,} answers are labelled")
     for name, answers in tally.actual.items():
         if answers > tally.support[name]:
             message = f"gives `{name}` {tally.support[name]:,}, but the confusion holds {answers:,} of that class"
-            yield _disagree((*place, "support"), message)
+            yield disagree((*place, "support"), message)
     if tally.known + labels.missing > eligible:
         excess = f"with {labels.missing:,} unlabelled answers that is over {eligible:,} eligible"
-        yield _disagree((*place, "support"), f"adds up to {tally.known:,}; {excess}")
+        yield disagree((*place, "support"), f"adds up to {tally.known:,}; {excess}")
 
 
 def _check_label_audit(tally: Tally, place: Place) -> Problems:
@@ -152,9 +148,9 @@ def _check_label_audit(tally: Tally, place: Place) -> Problems:
     if found or people.sample is None:
         return
     if not (_has_same_answers(tally, people) and _has_same_answers(drawn, people.sample)):
-        yield _disagree(place, "has other answers under people's labels than under the judge's")
+        yield disagree(place, "has other answers under people's labels than under the judge's")
     if audit.agreed > (drawn.support & people.sample.support).total():
-        yield _disagree((*place, "agreed"), f"is {audit.agreed:,}, which is more than the two have labelled alike")
+        yield disagree((*place, "agreed"), f"is {audit.agreed:,}, which is more than the two have labelled alike")
 
 
 def _has_same_answers(first: Tally, second: Tally) -> bool:
@@ -173,4 +169,4 @@ def _check_sample(whole: Tally, sample: Tally, place: Place) -> Problems:
         yield from require(sample.counts, place, "groups")
     available = whole.parts()
     if any(n > available[part] for part, n in sample.parts().items()):
-        yield _disagree(place, "holds more requests of some kind than the counts that it was drawn from")
+        yield disagree(place, "holds more requests of some kind than the counts that it was drawn from")

@@ -3,7 +3,7 @@
 from itertools import pairwise
 
 from releaserecord.problems import Place, Problem
-from releaserecord.problems.keys import Problems, problem, require, unknown_classes
+from releaserecord.problems.keys import Problems, disagree, problem, require, unknown_classes
 from releaserecord.record.counted.counts import Counts
 from releaserecord.record.counted.groups import Ends, Groups, GroupSums, MeanSums, Squares, sum_of_products
 from releaserecord.record.counted.named import Values
@@ -36,20 +36,20 @@ def check_groups(tally: Tally, place: Place) -> Problems:
     if (sent := groups.sent_sums.get("all")) and not _fits_some_count(
         sent.most, tally.counts.coverage.eligible, groups.count
     ):
-        yield _disagree((*at, "sent_sums"), "are not those of a share of the requests")
+        yield disagree((*at, "sent_sums"), "are not those of a share of the requests")
 
 
 def check_value_sums(values: Values, counts: Counts, place: Place) -> Problems:
     """`place` is that of one measure's values in a block."""
     if counts.groups is None:
         if values.sums or values.within_sums:
-            yield _disagree(place, "has sums over groups, but the requests have no `groups`")
+            yield disagree(place, "has sums over groups, but the requests have no `groups`")
         return
     for of_mean in values.sums or ():
         yield from check_mean_sums(of_mean, values.size, place)
     for name, ends in values.within_sums.items():
         if not all(_fits_some_count(sums, values.size, counts.groups.count) for sums in ends):
-            yield _disagree(place, f"has sums for `{name}` that {values.size:,} values cannot give")
+            yield disagree(place, f"has sums for `{name}` that {values.size:,} values cannot give")
 
 
 def _fits_some_count(sums: GroupSums, n: int, groups: int) -> bool:
@@ -68,7 +68,7 @@ def check_mean_sums(sums: MeanSums, n: int, place: Place) -> Problems:
     ]
     rounding = _ROUNDING * sums.size_squares
     if not _sizes_fit(sums, n, n) or any(low > high + rounding for one in rising for low, high in pairwise(one)):
-        yield _disagree((*place, "sums"), f"are not those of {n:,} values in groups")
+        yield disagree((*place, "sums"), f"are not those of {n:,} values in groups")
 
 
 def _sizes_fit(sums: GroupSums | MeanSums, n: int, groups: int) -> bool:
@@ -89,10 +89,6 @@ def can_give(sums: GroupSums, k: int, n: int, groups: int) -> bool:
     return True
 
 
-def _disagree(place: Place, message: str) -> Problem:
-    return problem("counts-disagree", place, message)
-
-
 def _check_successes(tally: Tally, groups: Groups, place: Place) -> Problems:
     """A group succeeds, lacks only labels, or fails. Each of those takes at least one request of its own sort."""
     if groups.succeeded is None:
@@ -107,7 +103,7 @@ def _check_successes(tally: Tally, groups: Groups, place: Place) -> Problems:
     if not (enough_requests and enough_groups):
         found = f"{groups.succeeded:,} succeeded and {groups.unlabelled:,} unlabelled of {groups.count:,}"
         requests = f"{tally.right:,} right, {missing:,} unlabelled and {mistakes:,} wrong or unanswered requests"
-        yield _disagree(place, f"has {found}, which {requests} cannot give")
+        yield disagree(place, f"has {found}, which {requests} cannot give")
 
 
 def _check_squares(
@@ -122,7 +118,7 @@ def _check_squares(
         fractions = metric.fractions(tally, of_class)
         for n, square in ((fractions.least.n, squares.least), (fractions.most.n, squares.most)):
             if not n <= square <= n**2 <= square * groups:
-                yield _disagree(place, f"gives `{name}` {square:,}, which {groups:,} groups of {n:,} requests cannot")
+                yield disagree(place, f"gives `{name}` {square:,}, which {groups:,} groups of {n:,} requests cannot")
 
 
 def _check_rates(tally: Tally, groups: Groups, place: Place) -> Problems:
@@ -144,7 +140,7 @@ def _check_ends(
     _, least, most = metric.fractions(tally, of_class)
     squares = metric.squares(tally, of_class)
     if squares is not None and squares != (ends.least.size_squares, ends.most.size_squares):
-        yield _disagree(place, f"gives `{metric.name}` sums that do not begin with its squares, {list(squares)}")
+        yield disagree(place, f"gives `{metric.name}` sums that do not begin with its squares, {list(squares)}")
         return
     for fraction, sums in ((least, ends.least), (most, ends.most)):
         if not can_give(sums, fraction.k, fraction.n, groups):
@@ -153,7 +149,7 @@ def _check_ends(
 
 
 def _impossible(place: Place, what: str, sums: GroupSums, k: int, n: int) -> Problem:
-    return _disagree(place, f"gives {what} the sums {list(sums)}, which its groups cannot have with {k:,} of {n:,}")
+    return disagree(place, f"gives {what} the sums {list(sums)}, which its groups cannot have with {k:,} of {n:,}")
 
 
 def _check_audit(tally: Tally, groups: Groups, place: Place) -> Problems:
@@ -178,5 +174,5 @@ def _check_products(tally: Tally, groups: Groups, place: Place) -> Problems:
         products, squares = sum_of_products(groups.products, one, every), sum_of_products(groups.products, one, one)
         sums = of_all.most._replace(products=round(products), squares=round(squares))
         if not can_give(sums, tally.parts()[part], tally.counts.coverage.eligible, groups.count):
-            yield _disagree((*place, "products"), f"do not fit the requests in the part `{part}`")
+            yield disagree((*place, "products"), f"do not fit the requests in the part `{part}`")
             return

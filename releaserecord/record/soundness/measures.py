@@ -5,7 +5,7 @@ from bisect import bisect_right
 from itertools import accumulate, pairwise
 
 from releaserecord.problems import Place
-from releaserecord.problems.keys import Problems, problem
+from releaserecord.problems.keys import Problems, disagree, problem
 from releaserecord.record.counted.counts import Counts
 from releaserecord.record.counted.evaluation import Baseline, Evaluation, Results
 from releaserecord.record.counted.gate import Gate
@@ -54,21 +54,21 @@ def _check_values(measure: Measure, values: Values, counts: Counts, place: Place
     expected = counts.coverage.answered if measure.over == "answers" else counts.coverage.eligible
     if values.size != expected:
         added = f"{values.known:,} values + {values.missing:,} missing = {values.size:,}"
-        yield problem("counts-disagree", place, f"has {added}, but there are {expected:,} {measure.over}")
+        yield disagree(place, f"has {added}, but there are {expected:,} {measure.over}")
     found = list(_check_bins(values.bins, measure.range, (*place, "bins")))
     yield from found
     if not found and not _can_add_up_to(values.bins, values.total, _magnitude(values.bins)):
-        yield problem("counts-disagree", (*place, "total"), f"is {values.total:g}, which the bins cannot add up to")
+        yield disagree((*place, "total"), f"is {values.total:g}, which the bins cannot add up to")
     yield from check_value_sums(values, counts, place)
     if trusted := values.without_errored:
         at = (*place, "without_errored")
         yield from _check_values(measure, trusted, counts, at)
         errored = values.errored
         if measure.over == "requests" and errored < counts.coverage.errored:
-            yield problem("counts-disagree", at, f"allows for {errored:,} errors, not {counts.coverage.errored:,}")
+            yield disagree(at, f"allows for {errored:,} errors, not {counts.coverage.errored:,}")
         if not max(errored, values.missing) <= trusted.missing <= errored + values.missing:
             message = f"has {trusted.missing:,} missing, but {values.missing:,} have no value and {errored:,} errored"
-            yield problem("counts-disagree", at, message)
+            yield disagree(at, message)
 
 
 def _check_bins(bins: list[Bin], possible: Interval | None, place: Place) -> Problems:
@@ -76,11 +76,11 @@ def _check_bins(bins: list[Bin], possible: Interval | None, place: Place) -> Pro
     for one in bins:
         ends += [one.least, one.greatest]
     if not all(earlier <= later for earlier, later in pairwise(ends)):
-        yield problem("counts-disagree", place, "are not in rising order, or overlap")
+        yield disagree(place, "are not in rising order, or overlap")
     elif ends and possible and not possible.low <= ends[0] <= ends[-1] <= possible.high:
-        yield problem("counts-disagree", place, f"reach outside the range from {possible.low:g} to {possible.high:g}")
+        yield disagree(place, f"reach outside the range from {possible.low:g} to {possible.high:g}")
     if any(one.requests == 0 for one in bins):
-        yield problem("counts-disagree", place, "have one with no requests", "leave it out")
+        yield disagree(place, "have one with no requests", "leave it out")
 
 
 def _magnitude(bins: list[Bin]) -> float:
@@ -149,25 +149,25 @@ def check_differences(evaluation: Evaluation, baseline: Baseline, place: Place) 
             unshared = baseline.unshared_in(differences.dimension, differences.value)
             yield from _check_one_difference(differences.bins, measure, now, before, unshared, at)
         elif differences.bins:
-            yield problem("counts-disagree", at, "is for values that one of the two systems does not have")
+            yield disagree(at, "is for values that one of the two systems does not have")
 
 
 def _check_one_difference(
     bins: list[Bin], measure: Measure, now: Values, before: Values, unshared: Unshared, place: Place
 ) -> Problems:
     if measure.range is None or measure.better is None:
-        yield problem("counts-disagree", place, "is for a measure that lacks `range` or `better`")
+        yield disagree(place, "is for a measure that lacks `range` or `better`")
         return
     low, high = measure.range
     yield from _check_bins(bins, Interval(low - high, high - low), (*place, "bins"))
     requests = requests_in(bins)
     shared = requests - unshared.requests
     if shared > min(now.size, before.size):
-        yield problem("counts-disagree", place, f"has {shared:,} requests, which is more than one system has")
+        yield disagree(place, f"has {shared:,} requests, which is more than one system has")
     elif aligned := unshared.aligned(requests, measure.over, now, before):
         total = total_worsening(measure.range, measure.better, *aligned).high
         if not _can_add_up_to(bins, total, requests * max(abs(low), abs(high))):
-            yield problem("counts-disagree", place, "does not add up to the difference of the two systems' totals")
+            yield disagree(place, "does not add up to the difference of the two systems' totals")
 
 
 def _values_in(results: Results, differences: Differences) -> Values | None:

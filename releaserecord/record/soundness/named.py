@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Mapping
 
 from releaserecord.problems import Place, quoted, suggest
-from releaserecord.problems.keys import Problems, problem
+from releaserecord.problems.keys import Problems, disagree, problem
 from releaserecord.record.counted.counts import Counts
 from releaserecord.record.counted.named import Check, Measure
 from releaserecord.record.kinds import Kind
@@ -65,7 +65,7 @@ def check_totals(counts: Counts, place: Place) -> Problems:
         total = check.passed + check.failed + check.unlabelled
         if total != answered:
             added = f"{check.passed:,} passed + {check.failed:,} failed + {check.unlabelled:,} unlabelled = {total:,}"
-            yield problem("counts-disagree", (*place, "checks", name), f"has {added}, but {answered:,} were answered")
+            yield disagree((*place, "checks", name), f"has {added}, but {answered:,} were answered")
 
 
 def named_check_counts(counts: Counts) -> Counter[str]:
@@ -86,6 +86,6 @@ def check_outcomes_follow(counts: Counts, right_when: list[str], place: Place) -
     right = counts.label_completion.labelled - counts.wrong
     if not max(failed) <= counts.wrong <= sum(failed):
         message = f"is {counts.wrong:,}, but from {max(failed):,} to {sum(failed):,} fail a check in `right_when`"
-        yield problem("counts-disagree", (*place, "wrong"), message)
+        yield disagree((*place, "wrong"), message)
     elif any(right > check.passed for check in deciding):
-        yield problem("counts-disagree", place, f"has {right:,} right answers, but fewer pass a check in `right_when`")
+        yield disagree(place, f"has {right:,} right answers, but fewer pass a check in `right_when`")

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from releaserecord.problems import Place
-from releaserecord.problems.keys import Problems, problem
+from releaserecord.problems.keys import Problems, disagree
 from releaserecord.record.counted.counts import Counts
 from releaserecord.record.counted.evaluation import Baseline, Evaluation, Results
 from releaserecord.record.counted.groups import Product, sum_of_products
@@ -17,7 +17,7 @@ def check_shared(evaluation: Evaluation, baseline: Baseline, place: Place) -> Pr
     """Both systems' own counts must be sound first."""
     fewest = min(evaluation.counts.coverage.eligible, baseline.counts.coverage.eligible)
     if baseline.shared_ids is not None and baseline.shared_ids > fewest:
-        yield problem("counts-disagree", (*place, "shared_ids"), f"is more than one system's {fewest:,} requests")
+        yield disagree((*place, "shared_ids"), f"is more than one system's {fewest:,} requests")
     for index, unshared in enumerate(baseline.unshared):
         yield from _check_unshared(evaluation, baseline, unshared, (*place, "unshared", index))
     if baseline.paired is None:
@@ -26,7 +26,7 @@ def check_shared(evaluation: Evaluation, baseline: Baseline, place: Place) -> Pr
         at = (*place, "paired", "moves", index)
         total = sum(cell.requests for cell in moves.cells)
         if moves.dimension is None and total != baseline.paired.requests:
-            yield problem("counts-disagree", at, f"has {total:,} requests, not {baseline.paired.requests:,}")
+            yield disagree(at, f"has {total:,} requests, not {baseline.paired.requests:,}")
         yield from _check_margins(evaluation, baseline, moves, at)
 
 
@@ -35,17 +35,17 @@ def _check_unshared(evaluation: Evaluation, baseline: Baseline, unshared: Unshar
     for whose, results, given in sides:
         counts = _block(results, unshared)
         if given.requests > (counts.coverage.eligible if counts else 0):
-            yield problem("counts-disagree", place, f"has more requests than {whose} has")
+            yield disagree(place, f"has more requests than {whose} has")
         elif max(given.answers, given.groups) > given.requests:
-            yield problem("counts-disagree", place, f"has more answers or groups than requests for {whose}")
+            yield disagree(place, f"has more answers or groups than requests for {whose}")
 
 
 def _check_margins(evaluation: Evaluation, baseline: Baseline, moves: Moves, place: Place) -> Problems:
     if moves.of_class is not None and moves.of_class not in evaluation.classes:
-        yield problem("counts-disagree", place, f"is for `{moves.of_class}`, which is not a class")
+        yield disagree(place, f"is for `{moves.of_class}`, which is not a class")
         return
     if moves.check is not None and moves.check not in evaluation.checks:
-        yield problem("counts-disagree", place, f"is for `{moves.check}`, which is not a check")
+        yield disagree(place, f"is for `{moves.check}`, which is not a check")
         return
     before: Counter[Part] = Counter()
     after: Counter[Part] = Counter()
@@ -53,13 +53,13 @@ def _check_margins(evaluation: Evaluation, baseline: Baseline, moves: Moves, pla
         before[cell.before] += cell.requests
         after[cell.after] += cell.requests
     if moves.products and not _products_fit(moves.products, {"before": before, "after": after}):
-        yield problem("counts-disagree", place, "has products that the requests in its parts cannot give")
+        yield disagree(place, "has products that the requests in its parts cannot give")
     for whose, results, margin in (("the baseline", baseline, before), ("this release", evaluation, after)):
         counts = _block(results, moves)
         if counts is None:
-            yield problem("counts-disagree", place, f"is for a slice that {whose} does not have")
+            yield disagree(place, f"is for a slice that {whose} does not have")
         elif not margin <= _parts(Tally(evaluation, counts), moves):
-            yield problem("counts-disagree", place, f"has more requests in a part than {whose} has")
+            yield disagree(place, f"has more requests in a part than {whose} has")
 
 
 def _products_fit(products: list[Product], margins: dict[Side, Counter[Part]]) -> bool:

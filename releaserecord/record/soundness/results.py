@@ -1,7 +1,7 @@
 """One system's counts, slices, curve and reading must tell one story, with every row gone to one place."""
 
 from releaserecord.problems import Place
-from releaserecord.problems.keys import Problems, forbid, problem
+from releaserecord.problems.keys import Problems, disagree, forbid, problem
 from releaserecord.record.counted.counts import Counts
 from releaserecord.record.counted.evaluation import Results
 from releaserecord.record.counted.reading import LeftOut, Reading, ScoreBand
@@ -22,7 +22,7 @@ def check_reading(terms: Terms, reading: Reading, counts: Counts, place: Place) 
         ineligible = coverage.ineligible
         if coverage.eligible + ineligible + reading.left_out != reading.requests:
             added = f"{coverage.eligible:,} eligible + {ineligible:,} ineligible + {reading.left_out:,} left out"
-            yield problem("counts-disagree", place, f"has {reading.requests:,} requests, not {added}")
+            yield disagree(place, f"has {reading.requests:,} requests, not {added}")
     if reading.by_where:
         yield from _check_left_out(reading.by_where, reading.left_out, reading.left_out_wrong, (*place, "by_where"))
     if reading.by_eligibility:
@@ -33,9 +33,9 @@ def check_reading(terms: Terms, reading: Reading, counts: Counts, place: Place) 
 
 def _check_left_out(left_out: LeftOut, requests: int, wrong: int, place: Place) -> Problems:
     if left_out.requests > requests or left_out.wrong > wrong:
-        yield problem("counts-disagree", place, f"has more than the {requests:,} left out, or their {wrong:,} errors")
+        yield disagree(place, f"has more than the {requests:,} left out, or their {wrong:,} errors")
     if left_out.bad + left_out.escalated + left_out.unlabelled > left_out.requests:
-        yield problem("counts-disagree", place, f"has more outcomes than its {left_out.requests:,} requests")
+        yield disagree(place, f"has more outcomes than its {left_out.requests:,} requests")
 
 
 def _check_bands(bands: list[ScoreBand], counts: Counts, place: Place) -> Problems:
@@ -43,9 +43,9 @@ def _check_bands(bands: list[ScoreBand], counts: Counts, place: Place) -> Proble
     answers = counts.coverage.answered
     drawn = counts.sample.coverage.answered if counts.sample else 0
     if any(band.drawn > band.answers for band in bands):
-        yield problem("counts-disagree", place, "has a band with more answers drawn than it holds")
+        yield disagree(place, "has a band with more answers drawn than it holds")
     if sum(band.answers for band in bands) > answers or sum(band.drawn for band in bands) > drawn:
-        yield problem("counts-disagree", place, f"has more than the {answers:,} answers, or the {drawn:,} drawn")
+        yield disagree(place, f"has more than the {answers:,} answers, or the {drawn:,} drawn")
 
 
 def check_results(terms: Terms, results: Results, place: Place) -> Problems:
@@ -71,7 +71,7 @@ def _check_with_left_out(terms: Terms, kept: Results, every: Results, place: Pla
     """The second count holds the first, and so has a result for every gate."""
     yield from check_results(terms, every, place)
     if every.counts.coverage.eligible < kept.counts.coverage.eligible:
-        yield problem("counts-disagree", place, "has fewer requests than were kept")
+        yield disagree(place, "has fewer requests than were kept")
     for dimension, values in kept.slices.items():
         if not values.keys() <= every.slices.get(dimension, {}).keys():
-            yield problem("counts-disagree", place, f"lacks slices of `{dimension}` that were kept")
+            yield disagree(place, f"lacks slices of `{dimension}` that were kept")

@@ -16,10 +16,8 @@ from releaserecord.counting.rows.load.instructions import Instructions
 from releaserecord.problems import Place, Refusal
 from releaserecord.record.base import Filter
 from releaserecord.record.counted.evaluation import Baseline, Development, Evaluation, Results
-from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.terms import Cutoff, Policy
 from releaserecord.record.documents.record import EARLIER_RECORD, Role, Source
-from releaserecord.record.metrics import Guard
 from releaserecord.record.same_test import Tested
 from releaserecord.workflows.steps.open_bundle import OpenBundle
 
@@ -66,21 +64,6 @@ class Plan:
     @property
     def place(self) -> Place:
         return ("evaluations", self.name)
-
-    def answers_for(self, other: "Plan") -> bool:
-        """Whether the rows that it counts need not be judged by `other`, as its limits on errors are no looser.
-
-        A regression suite has no such limits, as it can gate only on counts.
-        """
-        if self is other:
-            return False
-        own, needed = self._gates_on_errors(), other._gates_on_errors()
-        return bool(needed) and all(any(gate.is_at_least_as_strict_as(one, {}) for gate in own) for one in needed)
-
-    def _gates_on_errors(self) -> list[Gate]:
-        gates = self.rows.gates if self.rows else ()
-        overall = [gate for gate in gates if not gate.columns and gate.worsens_at_most is None]
-        return [gate for gate in overall if gate.definition.guards in (Guard.ERRORS, Guard.ERRORS_IF_REVIEWED)]
 
     def tables(self) -> Iterator[tuple[Role, str]]:
         """The name of each file of rows, in the order in which a record lists them."""
@@ -217,10 +200,10 @@ class EvaluationFiles:
         return LeftOutRows(self.requests, self._elsewhere(lambda files: files.requests))
 
     def _elsewhere(self, side: "Callable[[EvaluationFiles], Requests | None]") -> "Iterator[Requests]":
-        """One side's rows, in each evaluation that answers for this one's. Each reports its own refusal in its turn."""
+        """One side's rows, in each other evaluation. Each reports its own refusal in its turn."""
         for files in self._every.values():
             with suppress(Refusal, Broken):
-                if files.plan.answers_for(self.plan) and (requests := side(files)):
+                if files is not self and (requests := side(files)):
                     yield requests
 
     @cached_property

@@ -76,11 +76,12 @@ class Blocks:
         self.sliced = sliced
         self.requests = sliced.requests
         self.group_table = _group_table(sliced)
+        self._sums: dict[str, list[tuple[str, int, int]]] = {}
 
     def by(self, value: str) -> dict[str, Counts]:
         """A block for each value of an SQL expression, in order."""
         requests = self.requests
-        totals = _totals_by(self.sliced, requests, value)
+        totals = self._totals_by(requests, value)
         groups = self._groups_by(requests, value, lambda outcome: True)
         samples = self._drawn_by(requests, value) if requests.has_label_sample else {}
         label_audits = self._label_audits_by(value, totals)
@@ -98,6 +99,16 @@ class Blocks:
             )
         return blocks
 
+    def _totals_by(self, requests: Requests, value: str) -> dict[str, Totals]:
+        """The rows are summed once for each expression, whoever's labels `requests` has."""
+        if value not in self._sums:
+            sql = f"SELECT {value}, outcome_index, sum(n) FROM {self.sliced.sums} WHERE n > 0 GROUP BY ALL"
+            self._sums[value] = requests.engine.all(sql)
+        totals: dict[str, Totals] = defaultdict(list)
+        for name, index, n in self._sums[value]:
+            totals[name].append((requests.outcomes[index], n))
+        return totals
+
     def _groups_by(self, requests: Requests, value: str, among: Choice) -> dict[str, Groups]:
         if self.group_table is None:
             return {}
@@ -110,7 +121,7 @@ class Blocks:
     def _chosen_by(self, requests: Requests, value: str, among: Choice) -> dict[str, Counts]:
         groups = self._groups_by(requests, value, among)
         blocks = {}
-        for name, totals in _totals_by(self.sliced, requests, value).items():
+        for name, totals in self._totals_by(requests, value).items():
             chosen = [(outcome, n) for outcome, n in totals if among(outcome)]
             blocks[name] = _block(requests, chosen, every_class=False)
             if self.group_table is not None:
@@ -143,14 +154,6 @@ class Blocks:
             agreed = sum(n for one, n in totals[name] if is_drawn(one) and one.label and one.label == one.audit_label)
             audits[name] = LabelAudit(by_people=every_row[name].but(sample=samples[name]), drawn=drawn, agreed=agreed)
         return audits
-
-
-def _totals_by(sliced: Sliced, requests: Requests, value: str) -> dict[str, Totals]:
-    sql = f"SELECT {value}, outcome_index, sum(n) FROM {sliced.sums} WHERE n > 0 GROUP BY ALL"
-    totals: dict[str, Totals] = defaultdict(list)
-    for name, index, n in requests.engine.all(sql):
-        totals[name].append((requests.outcomes[index], n))
-    return totals
 
 
 def _group_table(sliced: Sliced) -> GroupTable | None:

@@ -3,6 +3,7 @@
 from releaserecord.bundle.keys.rows import Columns
 from releaserecord.counting.privacy import model_name, shown_filter, shown_name, shown_words
 from releaserecord.counting.rows.count.draws import score_bands
+from releaserecord.counting.rows.interpret.judges import logged_judge
 from releaserecord.counting.rows.interpret.requests import Requests, Totals, totals
 from releaserecord.counting.rows.load.file import RowsFile
 from releaserecord.counting.rows.load.joining import JoinedFile
@@ -68,19 +69,10 @@ def reading_of(requests: Requests) -> Reading:
         extent=loaded.run.extent,
         set_size=loaded.run.set_size,
         edited=loaded.run.edited,
-        judge=_judge(requests),
+        judge=logged_judge(loaded.run, requests.instructions),
         score_bands=score_bands(requests),
         out_of_scope=requests.instructions.rows.out_of_scope,
     )
-
-
-def _judge(requests: Requests) -> str | None:
-    """The models that a harness's log shows to have graded the outcome, or a check that decides it."""
-    run, instructions = requests.loaded.run, requests.instructions
-    judges = [run.judge]
-    for name in instructions.right_when:
-        judges.append(run.judge_of(instructions.checks[name].column or name))
-    return ", ".join(dict.fromkeys(model_name(judge) for judge in judges if judge)) or None
 
 
 def _wrong(rows: Totals, scope: Scope) -> int:

@@ -1,8 +1,15 @@
-"""Names the model behind a check or a measure, where a harness's log shows one and the bundle does not."""
+"""Names the models that a harness's log shows behind the outcome, a check or a measure."""
 
 from releaserecord.counting.privacy import model_name
 from releaserecord.counting.readers.loaded import Run
+from releaserecord.counting.rows.load.instructions import Instructions
 from releaserecord.record.counted.evaluation import Evaluation
+
+
+def logged_judge(run: Run, instructions: Instructions) -> str | None:
+    """The models that graded the outcome, or a check that decides it."""
+    of_checks = [run.judge_of(check.column or name) for name, check in instructions.deciding_checks.items()]
+    return ", ".join(dict.fromkeys(model_name(judge) for judge in [run.judge, *of_checks] if judge)) or None
 
 
 def with_judges(evaluation: Evaluation, run: Run) -> Evaluation:

@@ -43,6 +43,11 @@ class Instructions:
         """Measure → the SQL name of its column."""
         return {name: f"measure{index}" for index, name in enumerate(self.measures)}
 
+    @property
+    def deciding_checks(self) -> dict[str, Check]:
+        """Those in `right_when`."""
+        return {name: self.checks[name] for name in self.right_when if name in self.checks}
+
     def without_roles(self, *roles: str) -> "Instructions":
         """The same, with no column in these roles."""
         columns = self.rows.columns.but(**dict.fromkeys(roles, NO_COLUMN))
@@ -50,8 +55,7 @@ class Instructions:
 
     def for_outcomes_only(self) -> "Instructions":
         """The same, needing no column that leaves right and wrong as they are: no audit, measure or other check."""
-        checks = {name: check for name, check in self.checks.items() if name in self.right_when}
-        return replace(self.without_roles("audit"), checks=checks, measures={}, gates=())
+        return replace(self.without_roles("audit"), checks=self.deciding_checks, measures={}, gates=())
 
     @property
     def slice_columns(self) -> list[str]:

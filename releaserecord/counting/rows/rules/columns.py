@@ -31,7 +31,7 @@ def each_role_has_its_own_column(file: RowsFile) -> Iterator[Problem]:
     for first, second in (*combinations(_SEPARATE_ROLES, 2), *product(("label", "outcome", "audit"), _WEIGHING_ROLES)):
         if first in columns and columns[first] == columns.get(second):
             message = f"the column `{columns[first]}` has two roles, `{first}` and `{second}`"
-            yield _decides_result(file, message, "give each role its own column, in `rows.columns`")
+            yield decides_result(file, message, "give each role its own column, in `rows.columns`")
 
 
 def right_when_has_its_own_columns(file: RowsFile) -> Iterator[Problem]:
@@ -41,7 +41,7 @@ def right_when_has_its_own_columns(file: RowsFile) -> Iterator[Problem]:
     for name, role in product(file.instructions.right_when, ("audit", *_WEIGHING_ROLES, *_CHOOSING_ROLES)):
         if name in aliases and file.has(role) and file.loaded.column(aliases[name]) == columns[role]:
             message = f"`right_when` has the check `{name}`, whose column `{columns[role]}` is also the `{role}`"
-            yield _decides_result(file, message, f"remove `{name}` from `right_when`, or give `{role}` another column")
+            yield decides_result(file, message, f"remove `{name}` from `right_when`, or give `{role}` another column")
 
 
 def no_check_reads_the_outcome(file: RowsFile) -> Iterator[Problem]:
@@ -53,7 +53,7 @@ def no_check_reads_the_outcome(file: RowsFile) -> Iterator[Problem]:
         reads_it = alias in file.loaded.found and file.loaded.column(alias) == column
         if reads_it and name not in file.instructions.right_when:
             message = f"the check `{name}` reads `{column}`, which is the `outcome` column"
-            yield _decides_result(file, message, "remove the check, and gate on `accuracy` or `selective_risk` instead")
+            yield decides_result(file, message, "remove the check, and gate on `accuracy` or `selective_risk` instead")
 
 
 def where_ignores_the_result(file: RowsFile) -> Iterator[Problem]:
@@ -72,7 +72,7 @@ def where_ignores_the_result(file: RowsFile) -> Iterator[Problem]:
         else:
             continue
         fix = "filter only on what was known before the system answered, such as a run or a language"
-        yield _decides_result(file, message, fix)
+        yield decides_result(file, message, fix)
 
 
 def count_is_no_filter(file: RowsFile) -> Iterator[Problem]:
@@ -82,7 +82,7 @@ def count_is_no_filter(file: RowsFile) -> Iterator[Problem]:
     zeros, largest = file.engine.all(f"SELECT count(*) FILTER (r_count_number = 0), max(n) FROM {file.kept_rows}")[0]
     if zeros >= _MANY_ROWS and (file.has("id") or largest <= 1):
         message = f"the count column `{file.loaded.column('r_count')}` is 0 in {zeros:,} rows, which drops them unseen"
-        yield _decides_result(file, message, "write `count: none`, and leave rows out with `where` or `eligible`")
+        yield decides_result(file, message, "write `count: none`, and leave rows out with `where` or `eligible`")
 
 
 def repeats_stay_together(file: RowsFile) -> Iterator[Problem]:
@@ -102,7 +102,7 @@ def repeats_stay_together(file: RowsFile) -> Iterator[Problem]:
         GROUP BY logged.r_{role} HAVING count(DISTINCT {chosen_group}) > 1 LIMIT 1"""
     if file.engine.all(split_up):
         message = "the log repeats its requests, and `rows.columns` would count the repeats as separate requests"
-        yield _decides_result(file, message, f"remove `{role}` from `rows.columns`")
+        yield decides_result(file, message, f"remove `{role}` from `rows.columns`")
 
 
 def group_is_no_repeat_number(file: RowsFile) -> Iterator[Problem]:
@@ -117,13 +117,13 @@ def group_is_no_repeat_number(file: RowsFile) -> Iterator[Problem]:
     if request and _recurs_in_groups(file, "r_id"):
         message = f"`group` and `id` are swapped: `{group}` numbers the repeats, and the same ids recur in its groups"
         fix = f"in `rows.columns`, write `group: {request}` and `id: {group}`; different requests need different ids"
-        yield _decides_result(file, message, fix)
+        yield decides_result(file, message, fix)
         return
     for alias in loaded.noticed:
         shared = loaded.column(alias)
         if re.fullmatch(REQUEST, header_key(shared)) and _recurs_in_groups(file, alias):
             message = f"`{group}` numbers the repeats, and each `{shared}` recurs in its groups"
-            yield _decides_result(file, message, f"in `rows.columns`, write `group: {shared}`")
+            yield decides_result(file, message, f"in `rows.columns`, write `group: {shared}`")
             return
 
 
@@ -163,5 +163,6 @@ def _is_a_harness_result(file: RowsFile, alias: str) -> bool:
     return bool(file.engine.value(is_copy))
 
 
-def _decides_result(file: RowsFile, message: str, fix: str) -> Problem:
+def decides_result(file: RowsFile, message: str, fix: str) -> Problem:
+    """The mapping would make any system look good."""
     return Problem("mapping-decides-result", message, fix=fix, file=str(file.loaded.path))

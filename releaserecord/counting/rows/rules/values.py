@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from releaserecord.counting.rows.interpret.everyday import FAILED, usual_meaning
 from releaserecord.counting.rows.interpret.requests import Requests
 from releaserecord.counting.rows.interpret.words import NO_ANSWER, is_larger_number
+from releaserecord.counting.rows.rules.columns import decides_result
 from releaserecord.problems import Problem, quoted
 
 _MAY_MEAN = {
@@ -35,7 +36,7 @@ def no_word_is_made_better(requests: Requests) -> Iterator[Problem]:
                 continue
             fix = "list it under `values.wrong`; if it means a crash, list there the word for a wrong answer"
         message = f"`values.{meaning}` lists {quoted([word])}, which would count it as better than it says"
-        yield _decides_result(requests, message, fix)
+        yield decides_result(requests, message, fix)
 
 
 def something_still_means_wrong(requests: Requests) -> Iterator[Problem]:
@@ -49,7 +50,7 @@ def something_still_means_wrong(requests: Requests) -> Iterator[Problem]:
         if half in held and not held & (means_wrong - _MAY_MEAN.keys()):
             message = f"`values.{listed[half]}` lists {quoted([half])}, and `values.wrong` names no word of the file"
             fix = f"list the word that means wrong under `values.wrong`; to swap the pair, that is `{other_half}`"
-            yield _decides_result(requests, message, fix)
+            yield decides_result(requests, message, fix)
 
 
 def no_class_is_a_gap(requests: Requests) -> Iterator[Problem]:
@@ -59,7 +60,7 @@ def no_class_is_a_gap(requests: Requests) -> Iterator[Problem]:
         if word in vocabulary.classes and meaning in ("unlabelled", *NO_ANSWER):
             message = f"`values.{meaning}` lists {quoted([word])}, which is one of `classes`"
             fix = "remove it from one of the two; a class that people then handle belongs in `sent_to_people`"
-            yield _decides_result(requests, message, fix)
+            yield decides_result(requests, message, fix)
 
 
 def every_rating_is_listed(requests: Requests) -> Iterator[Problem]:
@@ -117,7 +118,3 @@ def _outcome_words(requests: Requests) -> set[str]:
             sql = f"SELECT DISTINCT fold(key_{role}) FROM {requests.sums} WHERE kept AND n > 0"
             words.update(word for (word,) in requests.engine.all(sql))
     return words
-
-
-def _decides_result(requests: Requests, message: str, fix: str) -> Problem:
-    return Problem("mapping-decides-result", message, fix=fix, file=str(requests.loaded.path))

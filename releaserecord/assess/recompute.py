@@ -9,10 +9,13 @@ from releaserecord.assess import methods
 from releaserecord.assess.assessment import verdict_of
 from releaserecord.problems import Place
 from releaserecord.record.base import LAST_FORMAT_WITH_OTHER_RULES
+from releaserecord.record.counted.gate_sorts import CountLimit
 from releaserecord.record.differences import Difference, differences
 from releaserecord.record.documents.record import Record
 from releaserecord.record.figures import reasons
 from releaserecord.record.figures.assessment import BEST_TO_WORST, Assessment, GateResult, QueueResult, worst
+from releaserecord.record.figures.reasons import Reason
+from releaserecord.record.kinds import kind_of
 
 _VERDICT = ("verdict",)
 
@@ -56,15 +59,26 @@ def _with_statuses_as_given(record: Record, fresh: Assessment) -> tuple[Assessme
     gates, queue = list(fresh.gates), fresh.queue
     places: list[Place] = []
     for index, (stored, gate) in enumerate(zip(stored_gates, fresh.gates, strict=False)):
-        if kept := _as_given(stored, gate):
+        if kept := _as_given(stored, gate, _newer_rules(gate, fresh)):
             gates[index] = kept
             places.append(("gates", index))
     if queue:
-        queue = _as_given(record.queue, queue) or queue
+        queue = _as_given(record.queue, queue, reasons.RULES_OF_FORMAT_3) or queue
     return fresh.but(gates=gates, queue=queue, verdict=verdict_of(fresh.bundle, gates, queue)), places
 
 
-def _as_given(stored: JsonValue, fresh: Result) -> Result | None:
+def _newer_rules(gate: GateResult, fresh: Assessment) -> frozenset[Reason]:
+    """Format 3's own rules, and the older ones that reach this gate only since format 3."""
+    evaluation = fresh.bundle.evaluations[gate.evaluation]
+    is_new_here = {
+        Reason.KNOWN_ERRORS: evaluation.counts.audit is not None,
+        Reason.JUDGE_UNCORRECTED: isinstance(gate.sort, CountLimit),
+        Reason.JUDGE_UNCHECKED: kind_of(evaluation).has_classes and evaluation.counts.sample is not None,
+    }
+    return reasons.RULES_OF_FORMAT_3 | {reason for reason, is_new in is_new_here.items() if is_new}
+
+
+def _as_given(stored: JsonValue, fresh: Result, newer_rules: frozenset[Reason]) -> Result | None:
     """The result with its stored status, if today's rules would raise that, or only newer rules lower it."""
     for given in BEST_TO_WORST:
         if not isinstance(stored, dict) or stored.get("status") != given:
@@ -72,6 +86,6 @@ def _as_given(stored: JsonValue, fresh: Result) -> Result | None:
         would_be_raised = worst(given, fresh.status) != fresh.status
         # Every reason lowers a pass. Any other status can only be lowered to a failure, whose cause comes first.
         lowering = fresh.obstacles if given == "pass" else fresh.obstacles[:1]
-        if would_be_raised or (lowering and set(lowering) <= reasons.RULES_OF_FORMAT_3):
+        if would_be_raised or (lowering and set(lowering) <= newer_rules):
             return fresh.but(status=given).with_reasons([])
     return None

@@ -2,13 +2,14 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import betaincinv, ndtri
 
+from releaserecord.stats import binomial
 from releaserecord.stats.beta import Array, Beta, Nodes
 from releaserecord.stats.binomial import ALPHA
 from releaserecord.stats.groups import INDEPENDENT, Allowance
@@ -19,6 +20,8 @@ _EVERY = 3
 _FAIR_CHANCE = 0.8
 _POOLED = 100
 """When checks are planned for a slice, the whole test's rate counts as this many of its own."""
+_MOST_UNSEEN = 0.4
+"""Few checks say almost nothing, so a plan takes the truth to be at most this share of the way to the limit."""
 _ROUND_SIZES = [size * 10**power for power in range(9) for size in (10, 12, 15, 20, 25, 30, 40, 50, 60, 80)]
 
 
@@ -160,33 +163,63 @@ def checks_to_pass(
     groups: Callable[[Stratum, Stratum], Allowances] = lambda *_: NO_GROUPS,
     whole: tuple[Stratum, Stratum] | None = None,
 ) -> int | None:
-    """A round number of further checks that has about an 80% chance of bringing the bound within `limit`.
+    """A round number of further checks that is likely to bring the bound within `limit`. None if no number is.
 
-    People are taken to agree with the judge as they have so far, and fully with a verdict that nobody has checked.
-    None if checking every answer would not do. `groups` gives what the bound allows for them after the checks.
+    `groups` gives what the bound allows for them after the checks.
     For a slice, `whole` is the flagged and the passed answers of the whole test, from which the checks are drawn.
     """
     all_flagged, all_passed = whole or (flagged, passed)
+    risks = _risk(flagged, all_flagged.risk(if_unchecked=1)), _risk(passed, all_passed.risk(if_unchecked=0))
 
-    def is_enough(more: int) -> bool:
+    def is_enough(more: int, worse_by: float) -> bool:
         allocation = allocate(all_flagged, all_passed, more)
-        after_flagged = _after(flagged, all_flagged, allocation.flagged, if_unchecked=1)
-        after_passed = _after(passed, all_passed, allocation.passed, if_unchecked=0)
+        after_flagged = _after(flagged, all_flagged, allocation.flagged, risks[0], worse_by)
+        after_passed = _after(passed, all_passed, allocation.passed, risks[1], worse_by)
         return upper(after_flagged, after_passed, ALPHA, groups(after_flagged, after_passed)) <= limit
 
-    return _first_round_size(is_enough, most=round(all_flagged.unchecked + all_passed.unchecked))
+    left = all_flagged.unchecked + all_passed.unchecked
+    return _first_round_size(is_enough, round(left), _unseen_risk((flagged, passed), risks, limit))
 
 
-def _after(part: Stratum, whole: Stratum, drawn: int, if_unchecked: float) -> Stratum:
+def labels_to_pass(
+    part: Stratum, whole: Stratum, risk: float, limit: float, groups: Callable[[Stratum], Allowance]
+) -> int | None:
+    """The same for a plain random sample of `whole`, and a share within `part` that has been `risk` so far."""
+
+    def is_enough(more: int, worse_by: float) -> bool:
+        after = _after(part, whole, more, risk, worse_by)
+        return binomial.upper(*groups(after).above(after.wrong, after.checked)) <= limit
+
+    if part.checked and is_enough(0, 0):
+        return 0
+    return _first_round_size(is_enough, round(whole.unchecked), _unseen_risk((part,), (risk,), limit))
+
+
+def _risk(part: Stratum, in_whole: float) -> float:
+    """A slice's few checks may have found nothing by luck, so they are pooled with the whole test's."""
+    pooled = (part.wrong + _POOLED * in_whole) / (part.checked + _POOLED)
+    return max(pooled, part.risk(if_unchecked=pooled))
+
+
+def _unseen_risk(strata: Sequence[Stratum], risks: Sequence[float], limit: float) -> float:
+    """How much worse the truth is taken to be than the checks so far have shown, as they may have been lucky."""
+    answers = sum(stratum.answers for stratum in strata)
+    expected = sum(stratum.answers * risk for stratum, risk in zip(strata, risks, strict=True)) / answers
+    luck = []
+    for stratum in strata:
+        draws = stratum.checked + 1
+        luck.append(stratum.answers / answers * _bad_luck(draws, (stratum.wrong + 0.5) / draws) / draws)
+    return max(0.0, min(math.hypot(*luck), _MOST_UNSEEN * (limit - expected)))
+
+
+def _after(part: Stratum, whole: Stratum, drawn: int, risk: float, worse_by: float) -> Stratum:
     """A part of a stratum, after a draw from the whole that reaches it less, and finds more, than is expected."""
     if not drawn:
         return part
-    share = part.unchecked / whole.unchecked
+    share = min(1.0, part.unchecked / whole.unchecked)
     more = max(0.0, drawn * share - _bad_luck(drawn * (1 - drawn / whole.unchecked), share))
-    # A slice's few checks may have found nothing by luck, so they are pooled with the whole test's.
-    pooled = (part.wrong + _POOLED * whole.risk(if_unchecked)) / (part.checked + _POOLED)
-    risk = max(pooled, part.risk(if_unchecked=pooled))
-    return Stratum(part.answers, part.checked + more, part.wrong + min(more, more * risk + _bad_luck(more, risk)))
+    wrong = more * risk + math.hypot(_bad_luck(more, risk), more * worse_by)  # the two sorts of luck are independent
+    return Stratum(part.answers, part.checked + more, part.wrong + min(more, wrong))
 
 
 def _bad_luck(draws: float, chance: float) -> float:
@@ -194,8 +227,9 @@ def _bad_luck(draws: float, chance: float) -> float:
     return float(ndtri(_FAIR_CHANCE)) * math.sqrt(draws * chance * max(0.0, 1 - chance))
 
 
-def _first_round_size(is_enough: Callable[[int], bool], most: int) -> int | None:
-    if most == 0 or not is_enough(most):
+def _first_round_size(is_enough: Callable[[int, float], bool], most: int, worse_by: float) -> int | None:
+    """`most` if only that could do, and None if it would not do even with the risk no worse than it seems."""
+    if most == 0 or not is_enough(most, 0):
         return None
     sizes = [size for size in _ROUND_SIZES if size < most]
-    return [*sizes, most][bisect_left(sizes, True, key=is_enough)]
+    return [*sizes, most][bisect_left(sizes, True, key=lambda size: is_enough(size, worse_by))]

@@ -115,11 +115,12 @@ LUCKY = np.array([[[135, 18, 18], [4365, 145, 6]], [[15, 2, 2], [485, 5, 0]]])
     ("parts", "risks", "limits"),
     [
         (UNCHECKED, (1, 0), (0.05, 0.09)),
+        (UNCHECKED, (1, 0.005), (0.05, 0.09)),
         (AGREED, (1, 0), (0.06, 0.08)),
         (OVERTURNED, (0.8, 0.02), (0.055, 0.09)),
         (LUCKY, (1, 0.04), (0.1, 0.13)),
     ],
-    ids=["unchecked", "agreed", "overturned", "lucky"],
+    ids=["unchecked", "unchecked and missing some", "agreed", "overturned", "lucky"],
 )
 def test_more_checks_settle_a_judges_rate(parts, risks, limits, where):
     random = np.random.default_rng(3)

@@ -9,7 +9,6 @@ from world import counts
 from releaserecord.assess.assessment import assess
 from releaserecord.assess.listing import EVERYTHING
 from releaserecord.assess.recompute import _as_given
-from releaserecord.record.figures import reasons
 from releaserecord.record.figures.assessment import Standing
 from releaserecord.record.figures.reasons import Reason
 from releaserecord.report.terminal.markdown import markdown
@@ -76,9 +75,8 @@ NEW, OLD = Reason.RETRIED, Reason.PART_OF_SET
         ("unproven", "fail", [Reason.MISSES_LIMIT, NEW], False),
     ],
 )
-def test_an_older_status_is_kept_only_if_newer_rules_alone_lower_it(monkeypatch, given, status, found, is_kept):
-    monkeypatch.setattr(reasons, "RULES_OF_FORMAT_3", {NEW})
-    kept = _as_given({"status": given}, Standing(status=status).with_reasons(found))
+def test_an_older_status_is_kept_only_if_newer_rules_alone_lower_it(given, status, found, is_kept):
+    kept = _as_given({"status": given}, Standing(status=status).with_reasons(found), frozenset({NEW}))
     assert kept == (Standing(status=given) if is_kept else None)
 
 

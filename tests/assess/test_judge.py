@@ -50,11 +50,11 @@ def judged(block, gate=RISK, **keys):
         (COST, counts((50, 45), (200, 1)), "unproven", Reason.JUDGE_UNCORRECTED),
         (COST, counts((100, 90), (1900, 5)), "pass", None),
         (COST, counts((100, 90), (1900, 200)), "fail", None),
-        ({"metric": "wrong", "at_most": 100}, counts(), "unproven", Reason.JUDGED_COUNT),
+        ({"metric": "wrong", "at_most": 100}, counts(), "unproven", Reason.JUDGE_UNCORRECTED),
         ({"metric": "wrong", "at_most": 99}, counts(), "fail", None),
         ({"metric": "wrong", "at_most": 99}, counts((100, 90), (1900, 9)), "pass", None),
-        ({"metric": "wrong", "at_most": 100}, counts((100, 90), (1899, 0)), "unproven", Reason.JUDGED_COUNT),
-        ({"metric": "wrong", "at_most": 100}, counts((100, 90), (500, 20)), "fail", Reason.PEOPLE_FOUND_MORE),
+        ({"metric": "wrong", "at_most": 100}, counts((100, 90), (1899, 0)), "unproven", Reason.JUDGE_UNCORRECTED),
+        ({"metric": "wrong", "at_most": 100}, counts((100, 90), (500, 20)), "fail", Reason.KNOWN_ERRORS),
     ],
 )
 def test_what_a_judge_can_show(gate, block, status, reason):
@@ -72,7 +72,7 @@ def test_the_corrected_rate_carries_what_people_found():
 
 
 def test_an_unchecked_judge_is_told_how_many_to_check_or_to_test_more():
-    assert 30 < assess(judged(counts())).gates[0].checks_needed < 200
+    assert 100 < assess(judged(counts())).gates[0].checks_needed < 300
     (small,) = assess(judged(counts(answers=40, wrong=2))).gates
     assert small.checks_needed is None
     assert small.fresh_test > 40
@@ -124,7 +124,7 @@ def test_a_classifiers_declared_sample_is_still_the_judges(outside):
     rest = Counter(outside or {("", "a"): 900, ("", "b"): 900})
     block = class_counts(drawn + rest) | {"sample": class_counts(drawn)}
     counted = judged(block, kind="classes", classes=["a", "b", "c"], positive_class="a")
-    assert assess(counted).gates[0].reason == Reason.JUDGED_SAMPLE
+    assert assess(counted).gates[0].reason == Reason.JUDGE_UNCHECKED
 
 
 @pytest.mark.parametrize("size", [1, 4])

@@ -1,10 +1,11 @@
 """What makes a stored figure wrong, and what does not: a later method, a new metric, another listing."""
 
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from counted import QUEUE, of_answers
+from counted import DATASET, QUEUE, class_counts, of_answers
 from world import counts, edit
 
 from releaserecord.assess import methods
@@ -141,3 +142,28 @@ def test_an_older_records_pass_stands_only_against_a_newer_rule(monkeypatch, is_
     doubted = fresh.gates[0].but(status="unproven", reason=reasons.Reason.GUESSING)
     found = compare(record_of(PLAIN, {"format": 2}), fresh.but(gates=[doubted, *fresh.gates[1:]]))
     assert (found.assessment.verdict == "pass", found.wrong == []) == (is_newer_rule, is_newer_rule)
+
+
+RATE, COUNT = {"metric": "selective_risk", "at_most": 0.05}, {"metric": "wrong", "at_most": 10}
+AUDIT = {"flagged": {"answers": 4, "wrong": 4}, "passed": {"answers": 100, "wrong": 20}}
+DRAWN = Counter({("a", "a"): 100, ("b", "b"): 100})
+CLASSIFIER = {"kind": "classes", "classes": ["a", "b", "c"], "positive_class": "a"}
+
+
+@pytest.mark.parametrize(
+    ("gate", "keys", "is_kept"),
+    [
+        (COUNT, {"counts": counts(1000, 400, 4)}, True),
+        (COUNT, {"counts": counts(1000, 400, 4) | {"audit": AUDIT}}, True),
+        (RATE, CLASSIFIER | {"counts": class_counts(DRAWN + DRAWN) | {"sample": class_counts(DRAWN)}}, True),
+        (RATE, CLASSIFIER | {"counts": class_counts(DRAWN)}, False),
+        (RATE, {"counts": counts(1000, 400, 4)}, False),
+        ({"metric": "cost_per_request", "at_most": 1000}, {"counts": counts(1000, 400, 4)}, False),
+    ],
+)
+def test_an_older_pass_on_a_judges_labels_stands_only_where_the_rule_is_newer(gate, keys, is_kept):
+    counted = of_answers(dataset=DATASET | {"judge": "model-x"}, gates=[gate], **keys)
+    fresh = assess(counted, EVERYTHING)
+    found = compare(record_of(counted, {"format": 2, "gates.0.status": "pass", "verdict": "pass"}), fresh)
+    assert fresh.verdict != "pass"
+    assert (found.assessment.verdict == "pass", found.wrong == []) == (is_kept, is_kept)

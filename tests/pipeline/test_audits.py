@@ -54,7 +54,7 @@ def test_people_overrule_only_a_check_that_a_model_judged(tmp_path, tests, statu
 
 @pytest.mark.parametrize(
     ("reported", "expected"),
-    [(10, ("pass", None)), (130, ("unproven", Reason.AUDIT_UNEVEN)), (131, ("fail", Reason.PEOPLE_FOUND_MORE))],
+    [(10, ("pass", None)), (130, ("unproven", Reason.AUDIT_UNEVEN)), (131, ("fail", Reason.KNOWN_ERRORS))],
 )
 def test_errors_found_outside_the_draw(tmp_path, reported, expected):
     drawn = [(280, 1, 1, 1), (20, 0, 0, 1)]
@@ -69,13 +69,13 @@ def test_errors_found_outside_the_draw(tmp_path, reported, expected):
 
 def test_they_fail_a_gate_even_if_nothing_was_drawn(tmp_path):
     rows = table("outcome audit sampled", (90, 1, "", 0), (10, 1, 0, 0))
-    assert first(assessed(tmp_path, judged(RISK), rows=rows)) == ("fail", Reason.PEOPLE_FOUND_MORE)
+    assert first(assessed(tmp_path, judged(RISK), rows=rows)) == ("fail", Reason.KNOWN_ERRORS)
 
 
 def test_the_advice_for_a_count_settles_it(tmp_path):
     rows = table("outcome", (298, 1), (2, 0))
     bundle = save(tmp_path, judged({"metric": "wrong", "at_most": 2}, RISK), rows=rows)
-    assert first(releaserecord.check(bundle)) == ("unproven", Reason.JUDGED_COUNT)
+    assert first(releaserecord.check(bundle)) == ("unproven", Reason.JUDGE_UNCORRECTED)
     draw_and_label(bundle, advice(bundle)[1], {name: str(outcome) for name, outcome in rows[1:]})
     assert releaserecord.check(bundle).verdict == "pass"
 
@@ -177,7 +177,7 @@ def test_labels_that_people_gave_outside_its_draw_can_fail_a_gate(tmp_path):
     undrawn = [(800, "a", "a", "", 0), (500, "b", "b", "", 0), (300, "b", "b", "c", 0)]
     rows = table(HEADER + " sampled", *undrawn, (200, "a", "a", "a", 1), (200, "b", "b", "b", 1))
     risk = assessed(tmp_path, CLASSIFIER, rows=rows).gates[1]
-    assert (risk.status, risk.reason) == ("fail", Reason.PEOPLE_FOUND_MORE)
+    assert (risk.status, risk.reason) == ("fail", Reason.KNOWN_ERRORS)
 
 
 @pytest.mark.parametrize("flag", [False, True])
@@ -189,7 +189,7 @@ def test_the_advice_leads_a_judged_classifier_to_a_pass(tmp_path, flag):
         rows = [[*row, index % 2 if index else "sampled"] for index, row in enumerate(rows)]
         bundle = edit(bundle, {E + "dataset.label_sample": "At random."})
     path = save(tmp_path, bundle, rows=rows)
-    assert first(releaserecord.check(path)) == ("unproven", Reason.JUDGED_SAMPLE if flag else Reason.JUDGE_UNCHECKED)
+    assert first(releaserecord.check(path)) == ("unproven", Reason.JUDGE_UNCHECKED)
     needed = max(gate.checks_needed or 0 for gate in releaserecord.check(path).gates)
     assert 100 < needed < 1000
     draw_and_label(path, ["--size", 60], truth)

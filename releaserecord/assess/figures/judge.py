@@ -1,18 +1,20 @@
 """A judge's labels, corrected by what people found in an audit."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Self
 
 from releaserecord.assess.figures.audit_groups import AuditGroups
 from releaserecord.assess.figures.rates import TWO_SIDED, Span, plain_rate, rate_of
 from releaserecord.record.counted.counts import NOTHING_CHECKED, LabelCompletion, judge_of
 from releaserecord.record.counted.evaluation import Evaluation
+from releaserecord.record.counted.groups import GroupSums
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.evaluation import Judged, Rate
 from releaserecord.record.figures.interval import Interval
 from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.kinds import kind_of
-from releaserecord.record.metrics import Metric, RateMetric
+from releaserecord.record.metrics import Fraction, Metric, RateMetric
 from releaserecord.record.metrics.named import CheckRate
 from releaserecord.record.metrics.overall import COVERAGE, RISK
 from releaserecord.stats import judge as stats
@@ -53,6 +55,13 @@ class Verdicts:
     def all_checked(self) -> bool:
         return self.flagged.unchecked == 0 and self.passed.unchecked == 0
 
+    @property
+    def likely_risk(self) -> float:
+        """The judge is believed on a verdict that nobody has checked."""
+        flagged, passed = self.flagged, self.passed
+        wrong = flagged.answers * flagged.risk(if_unchecked=1) + passed.answers * passed.risk(if_unchecked=0)
+        return wrong / (flagged.answers + passed.answers)
+
     def range(self, metric: RateMetric) -> Interval:
         """The estimate of risk or accuracy, from the least to the most that an unchecked verdict allows."""
         flagged, passed = self._facing(metric)
@@ -69,6 +78,11 @@ class Verdicts:
         """The one-sided bound on the unfavourable side."""
         return as_risk(metric, self._most_wrong(ALPHA))
 
+    def checks_to_pass(self, limit: float, whole: "Verdicts") -> int | None:
+        """How many more answers of the whole test to check, for the risk here to be shown within `limit`."""
+        groups = partial(self.groups.expected, (self.flagged, self.passed))
+        return stats.checks_to_pass(self.flagged, self.passed, limit, groups, (whole.flagged, whole.passed))
+
     def _most_wrong(self, alpha: float) -> float:
         return stats.upper(self.flagged, self.passed, alpha, self.groups.allowances(self.flagged, self.passed))
 
@@ -77,6 +91,20 @@ class Verdicts:
         if metric.better == "higher":
             return self.flagged.turned(), self.passed.turned()
         return self.flagged, self.passed
+
+
+def labels_to_pass(labelled: Fraction, of_all: Fraction, drawn: Stratum, limit: float) -> int | None:
+    """How many more rows people should label, for a share of bad results to be shown within `limit`.
+
+    `labelled` is the share by their labels so far, and `of_all` by the judge's. `drawn` is the whole test's rows.
+    """
+    size = labelled.n * drawn.answers / drawn.checked if labelled.n else of_all.n
+    now, nothing = Stratum(size, labelled.n, labelled.k), Stratum(0)
+    groups = AuditGroups(of_all, {"passed": GroupSums(*map(int, labelled.sums))} if labelled.sums else {})
+    risk = labelled.k / labelled.n if labelled.n else of_all.k / of_all.n
+    return stats.labels_to_pass(
+        now, drawn, risk, limit, lambda after: groups.expected((nothing, now), nothing, after).passed
+    )
 
 
 def as_risk(metric: RateMetric, value: float) -> float:

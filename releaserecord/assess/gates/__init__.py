@@ -92,7 +92,7 @@ def _judge(gate: Gate, scope: Scope, system: SystemResults) -> Judgement:
 
 def _weigh(case: Case) -> Judgement:
     if judged.applies(case):
-        return judged.with_lack_of_checks(case, judged.judge(case, _as_labelled))
+        return judged.judge(case, _as_labelled)
     return _as_labelled(case)
 
 

@@ -1,21 +1,24 @@
-"""Judges a gate whose labels a model made. Only what people checked can pass it."""
+"""Judges a gate whose labels a model made. Only what people checked can pass it.
 
-import math
+1. The errors that people found can fail it, whatever else is known: `failure_by_known_errors`.
+2. Their audit gives the figure, if it is a labelled sample, corrects the figure, or covers every answer: `_by_people`.
+3. Otherwise the judge's word can fail it, and else it is unproven, with what people must check: `_by_the_judge`.
+"""
+
 from collections.abc import Callable
 from dataclasses import replace
-from functools import partial
 
-from releaserecord.assess.figures.judge import Verdicts, as_risk, can_correct, with_wrong_answers
+from releaserecord.assess.figures.difference import scale_of
+from releaserecord.assess.figures.judge import Verdicts, as_risk, can_correct, labels_to_pass, with_wrong_answers
 from releaserecord.assess.figures.rates import fresh_test
 from releaserecord.assess.gates.case import Case
-from releaserecord.assess.gates.outcomes import size_for
 from releaserecord.record.counted.counts import judge_of
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.assessment import Judgement
 from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.kinds import kind_of
-from releaserecord.record.metrics import CountMetric, RateMetric
-from releaserecord.stats.judge import checks_to_pass
+from releaserecord.record.metrics import CountMetric, Fraction, RateMetric
+from releaserecord.stats.judge import Stratum
 
 AsLabelled = Callable[[Case], Judgement]
 """Judges a case by its labels as they stand."""
@@ -44,29 +47,9 @@ def _people_agree_on_all(verdicts: Verdicts) -> bool:
 
 def judge(case: Case, as_labelled: AsLabelled) -> Judgement:
     """For a case to which this module applies, other than a gap."""
-    metric = case.metric
     if case.against_baseline:
         return Judgement(status="unproven", reason=Reason.JUDGED_BASELINE)
-    if isinstance(metric, CountMetric):
-        return _judge_count(case, as_labelled)
-    if kind_of(case.evaluation).has_classes:
-        return _judge_classes(case, as_labelled)
-    if not case.tally.counts.coverage.answered:
-        return as_labelled(case)  # the judge had no say
-    if not case.system.has_usable_audit(case.tally):
-        return _on_the_judges_word(case, as_labelled(case))
-    if isinstance(metric, RateMetric) and can_correct(metric):
-        return _judge_corrected(case, metric)
-    return _judge_uncorrected(case, as_labelled)
-
-
-def with_lack_of_checks(case: Case, judgement: Judgement) -> Judgement:
-    """A gate that fails on the judge's word alone would, once it is mended, still need people's."""
-    whole = case.system.whole
-    if judgement.status != "fail" or case.evaluation.is_regression or whole.counts.audit or whole.by_people:
-        return judgement
-    takes_audit = kind_of(case.evaluation).takes_audit
-    return judgement.lowered("unproven", Reason.JUDGE_UNCHECKED if takes_audit else Reason.JUDGE_UNCORRECTED)
+    return _by_people(case, as_labelled) or _by_the_judge(case, as_labelled(case))
 
 
 def failure_by_known_errors(case: Case, as_labelled: AsLabelled) -> Judgement | None:
@@ -79,95 +62,25 @@ def failure_by_known_errors(case: Case, as_labelled: AsLabelled) -> Judgement | 
     judgement = as_labelled(replace(case, tally=known))
     if judgement.status != "fail":
         return None
-    if not isinstance(case.metric, CountMetric):  # a bound on the best case would say nothing of the truth
+    if not _is_count(case):  # a bound on the best case would say nothing of the truth
         judgement = judgement.but(bound=None, rate=judgement.rate and judgement.rate.but(interval=None))
-    return judgement.but(reason=Reason.PEOPLE_FOUND_MORE)
+    return judgement.but(reason=Reason.KNOWN_ERRORS)
 
 
-def _counts_groups(case: Case) -> bool:
-    """An audit of answers does not keep the groups of the answers."""
-    return isinstance(case.metric, RateMetric) and case.metric.of_groups
-
-
-def _checked_in_full(tally: Tally) -> Tally | None:
-    """These requests with people's labels, if every answer has one."""
-    if tally.by_people is not None:
-        return None if tally.by_people.counts.label_completion.missing else tally.by_people
-    audit, verdicts = tally.counts.audit, Verdicts.of(tally)
-    if audit is None or not verdicts.all_checked or audit.flagged.no_verdict or audit.passed.no_verdict:
-        return None
-    return with_wrong_answers(tally, verdicts.found_wrong)
-
-
-def _judge_count(case: Case, as_labelled: AsLabelled) -> Judgement:
-    """One error that the judge missed can break a count, and no draw would find it. Known cases claim less."""
-    if by_people := _checked_in_full(case.tally):
-        return as_labelled(replace(case, tally=by_people))
-    own = as_labelled(case)
-    if own.status == "fail" or case.evaluation.is_regression or not case.tally.counts.coverage.answered:
-        return own
-    return own.but(
-        status="unproven", reason=Reason.JUDGED_COUNT, rate_bound=None, labels_missing=None, checks_needed=_left(case)
-    )
-
-
-def _judge_classes(case: Case, as_labelled: AsLabelled) -> Judgement:
-    """A classifier's audit is a labelled sample, so its gates are judged on people's labels alone."""
-    if _is_labelled_by_people(case):
-        return _with_labels_needed(case, as_labelled(case))
-    if by_people := _checked_in_full(case.tally):
-        judgement = as_labelled(replace(case, tally=by_people))
-        return judgement.but(checks_needed=_left(case)) if judgement.labels_missing else judgement
-    own = as_labelled(case)
-    is_audited = case.tally.by_people is not None
-    is_usable = is_audited and case.system.draw_stands_for(case.tally) != "nothing"
-    if (own.status == "fail" and not is_usable) or not case.tally.counts.coverage.answered:
-        return own
-    unproven = own.but(status="unproven", bound=None, labels_missing=None)
-    if is_audited and not is_usable:
-        return unproven.but(reason=Reason.AUDIT_UNEVEN, fresh_test=None)
-    if is_audited or _counts_groups(case):
-        return unproven.but(reason=Reason.JUDGE_UNCORRECTED, fresh_test=None, checks_needed=_left(case))
-    reason = Reason.JUDGED_SAMPLE if case.sampled else Reason.JUDGE_UNCHECKED
-    return _with_labels_needed(case, unproven).but(reason=reason)
-
-
-def _with_labels_needed(case: Case, judgement: Judgement) -> Judgement:
-    """How many more requests of the whole test people should label, if that could settle it."""
-    left, whole = _left(case), case.system.whole
-    if judgement.status != "unproven" or left is None or case.obstacle_to_projecting:
-        return judgement
-    metric, rate = case.metric, judgement.rate
-    more = left
-    if isinstance(metric, RateMetric) and rate and rate.n and not case.needs_projecting:
-        size, in_like_groups = size_for(case, metric)
-        effect = 1.0 if in_like_groups else metric.effect(case.tally)
-        if size is None:
-            return judgement
-        counted = (whole.drawn_for_audit or whole.sample or whole) if case.sampled else whole
-        needed = math.ceil(size * effect * counted.counts.coverage.eligible / rate.n)
-        more = needed - (whole.counts.coverage.eligible - left)
-        if more <= 0 or (more > left and judgement.fresh_test):
-            return judgement  # it is the drawn rows that lack labels, or the test that is too small
-    return judgement.but(checks_needed=min(more, left), fresh_test=None)
-
-
-def _on_the_judges_word(case: Case, judgement: Judgement) -> Judgement:
-    """The judge's own figure can fail a gate. Its bound says nothing of the truth, so none is given."""
-    if judgement.status == "fail":
-        return judgement
-    unproven = judgement.but(status="unproven", bound=None, labels_missing=None, fresh_test=None)
-    if Verdicts.of(case.system.whole).checked:
-        return unproven.but(reason=Reason.AUDIT_UNEVEN)
-    if not kind_of(case.evaluation).takes_audit:
-        return unproven.but(reason=Reason.JUDGE_UNCORRECTED)
+def _by_people(case: Case, as_labelled: AsLabelled) -> Judgement | None:
+    """None if people's checks do not give this figure."""
     metric = case.metric
-    if isinstance(metric, RateMetric) and can_correct(metric):
-        return _with_advice(case, metric, unproven.but(reason=Reason.JUDGE_UNCHECKED))
-    return unproven.but(reason=Reason.JUDGE_UNCORRECTED, checks_needed=_left(case))
+    if _is_labelled_by_people(case):
+        return _with_checks_needed(case, as_labelled(case))
+    if isinstance(metric, RateMetric) and can_correct(metric) and _has_usable_verdicts(case):
+        return _corrected(case, metric)
+    if labelled := _checked_in_full(case):
+        judgement = as_labelled(replace(case, tally=labelled))
+        return judgement.but(checks_needed=_left(case)) if judgement.labels_missing else judgement
+    return None
 
 
-def _judge_corrected(case: Case, metric: RateMetric) -> Judgement:
+def _corrected(case: Case, metric: RateMetric) -> Judgement:
     if case.evaluation.dataset.sampling == "enriched":
         return Judgement(status="unproven", reason=Reason.NOT_PROJECTABLE)
     verdicts = Verdicts.of(case.tally)
@@ -175,42 +88,141 @@ def _judge_corrected(case: Case, metric: RateMetric) -> Judgement:
     allowed, bound = verdicts.range(metric), verdicts.bound(metric)
     judgement = Judgement(status=case.status(allowed, bound), bound=bound, range=allowed, rate=rate)
     if judgement.status == "unproven":
-        return _with_advice(case, metric, judgement.but(reason=rate.reason))
+        return _with_checks_needed(case, judgement.but(reason=rate.reason))
     return judgement
 
 
-def _judge_uncorrected(case: Case, as_labelled: AsLabelled) -> Judgement:
-    """A figure that an audit cannot correct needs people's verdict on every answer."""
-    verdicts = Verdicts.of(case.tally)
+def _checked_in_full(case: Case) -> Tally | None:
+    """These requests with people's labels, if every answer has one."""
+    tally, audit = case.tally, case.tally.counts.audit
+    if tally.by_people is not None:
+        return None if tally.by_people.counts.label_completion.missing else tally.by_people
+    verdicts = Verdicts.of(tally)
+    if audit is None or not verdicts.all_checked:
+        return None
+    relabelled = with_wrong_answers(tally, verdicts.found_wrong)
+    if _is_count(case):  # it is a fact, so no answer can be taken to be wrong for lack of a verdict
+        return None if audit.flagged.no_verdict or audit.passed.no_verdict else relabelled
+    if not _has_usable_verdicts(case):
+        return None
     if _people_agree_on_all(verdicts):
-        return as_labelled(case)
-    if verdicts.all_checked and not _counts_groups(case):
-        return as_labelled(replace(case, tally=with_wrong_answers(case.tally, verdicts.found_wrong)))
-    own = as_labelled(case)
-    return Judgement(status="unproven", rate=own.rate, reason=Reason.JUDGE_UNCORRECTED, checks_needed=_left(case))
+        return tally
+    return None if _counts_groups(case) else relabelled
+
+
+def _by_the_judge(case: Case, own: Judgement) -> Judgement:
+    """The judge's `own` result can be a failure, unless a usable audit disputes its labels. Its bound says nothing."""
+    if not case.tally.counts.coverage.answered:
+        return _with_lack_of_checks(case, own)  # the judge had no say
+    if _is_count(case) and case.evaluation.is_regression:
+        return own  # known cases claim less
+    if not _is_count(case) and _has_usable_audit(case):
+        own = Judgement(status="unproven", rate=own.rate)
+    if own.status == "fail":
+        return _with_lack_of_checks(case, own)
+
+    bound = own.bound if _is_count(case) else None
+    unproven = own.but(status="unproven", bound=bound, rate_bound=None, labels_missing=None, fresh_test=None)
+    if not _a_draw_would_do(case):
+        return unproven.but(reason=Reason.JUDGE_UNCORRECTED, checks_needed=_left(case))
+    if _drawn(case):
+        return unproven.but(reason=Reason.AUDIT_UNEVEN)
+    return _with_checks_needed(case, unproven.but(reason=Reason.JUDGE_UNCHECKED, fresh_test=own.fresh_test))
+
+
+def _with_lack_of_checks(case: Case, judgement: Judgement) -> Judgement:
+    """A gate that fails on the judge's word alone would, once it is mended, still need people's."""
+    if judgement.status != "fail" or case.evaluation.is_regression or _drawn(case):
+        return judgement
+    takes_audit = kind_of(case.evaluation).takes_audit
+    return judgement.lowered("unproven", Reason.JUDGE_UNCHECKED if takes_audit else Reason.JUDGE_UNCORRECTED)
+
+
+def _a_draw_would_do(case: Case) -> bool:
+    """Whether an even audit of only some of the answers would give this figure, which none has yet."""
+    if not kind_of(case.evaluation).takes_audit or _is_count(case) or _counts_groups(case) or _has_usable_audit(case):
+        return False
+    return _audit_is_a_sample(case) or can_correct(case.metric)
+
+
+def _audit_is_a_sample(case: Case) -> bool:
+    """Whether people give their own labels to a random sample, and not a verdict on the judge's."""
+    return kind_of(case.evaluation).has_classes
+
+
+def _has_usable_audit(case: Case) -> bool:
+    if case.tally.by_people is not None:
+        return case.system.draw_stands_for(case.tally) != "nothing"
+    return _has_usable_verdicts(case)
+
+
+def _has_usable_verdicts(case: Case) -> bool:
+    return case.tally.counts.coverage.answered > 0 and case.system.has_usable_audit(case.tally)
+
+
+def _is_count(case: Case) -> bool:
+    """One error that the judge missed can break a count, and no draw would find it."""
+    return isinstance(case.metric, CountMetric)
+
+
+def _counts_groups(case: Case) -> bool:
+    """An audit of answers does not keep the groups of the answers."""
+    return isinstance(case.metric, RateMetric) and case.metric.of_groups
+
+
+def _drawn(case: Case) -> int:
+    """How many rows of the whole test people were given."""
+    whole = case.system.whole
+    if whole.drawn_for_audit:
+        return whole.drawn_for_audit.counts.coverage.eligible
+    return Verdicts.of(whole).checked
 
 
 def _left(case: Case) -> int | None:
-    """How many rows of the whole test could still be drawn for its audit."""
-    whole = case.system.whole
-    if kind_of(case.evaluation).has_classes:
-        drawn = whole.drawn_for_audit.counts.coverage.eligible if whole.drawn_for_audit else 0
-        return whole.counts.coverage.eligible - drawn or None
-    return whole.counts.coverage.answered - Verdicts.of(whole).checked or None
+    """How many more they could be given."""
+    if not kind_of(case.evaluation).takes_audit:
+        return None
+    coverage = case.system.whole.counts.coverage
+    return (coverage.eligible if _audit_is_a_sample(case) else coverage.answered) - _drawn(case) or None
 
 
-def _with_advice(case: Case, metric: RateMetric, judgement: Judgement) -> Judgement:
-    """How many more answers of the whole test to check, or else how large a test to run."""
-    verdicts = Verdicts.of(case.tally)
-    flagged, passed = verdicts.flagged, verdicts.passed
-    limit = as_risk(metric, case.gate.limit)
-    whole, groups = Verdicts.of(case.system.whole), partial(verdicts.groups.expected, (flagged, passed))
-    more = checks_to_pass(flagged, passed, limit, groups, (whole.flagged, whole.passed))
-    if more is not None:
-        return judgement.but(checks_needed=more)
-    wrong = flagged.answers * flagged.risk(if_unchecked=1) + passed.answers * passed.risk(if_unchecked=0)
-    risk = wrong / (flagged.answers + passed.answers)
-    if risk >= limit:
+def _with_checks_needed(case: Case, judgement: Judgement) -> Judgement:
+    """How many more rows of the whole test people should check, if that is likely to settle it."""
+    metric = case.metric
+    if judgement.status != "unproven":
         return judgement
-    fresh = fresh_test(risk, limit, verdicts.groups.flagged)
+    if _audit_is_a_sample(case):
+        more = _labels_needed(case, judgement)
+        return judgement.but(checks_needed=more, fresh_test=None) if more else judgement
+    assert isinstance(metric, RateMetric), "verdicts correct only a rate"
+    verdicts, limit = Verdicts.of(case.tally), as_risk(metric, case.gate.limit)
+    if more := verdicts.checks_to_pass(limit, Verdicts.of(case.system.whole)):
+        return judgement.but(checks_needed=more, fresh_test=None)
+    if verdicts.likely_risk >= limit:
+        return judgement.but(fresh_test=None)
+    fresh = fresh_test(verdicts.likely_risk, limit, verdicts.groups.flagged)
     return judgement.but(fresh_test=fresh.size, in_like_groups=fresh.in_like_groups)
+
+
+def _labels_needed(case: Case, judgement: Judgement) -> int | None:
+    """All that are left, for a figure that has no plan. None if it is the drawn rows or the test that falls short."""
+    metric, left, drawn = case.metric, _left(case), _drawn(case)
+    if left is None or case.obstacle_to_projecting:
+        return None
+    if not isinstance(metric, RateMetric) or case.needs_projecting or not (judgement.rate and judgement.rate.n):
+        return left
+    every_row = case.system.tally(case.slice.counts) if case.slice else case.system.whole
+    labelled = _bad_share(case, metric, case.tally) if drawn else Fraction(0, 0)
+    limit = as_risk(metric, scale_of(metric).share(float(case.gate.limit)))
+    more = labels_to_pass(labelled, _bad_share(case, metric, every_row), Stratum(drawn + left, drawn), limit)
+    if more is None and not drawn and not judgement.fresh_test:
+        return left  # the judge's labels only just pass
+    return more
+
+
+def _bad_share(case: Case, metric: RateMetric, tally: Tally) -> Fraction:
+    """Among the labelled rows, with the groups of all."""
+    known, least, most = metric.fractions(tally, case.of_class)
+    if metric.better == "higher":
+        known, most = known.turned(), least.turned()
+    return replace(most, k=known.k, n=known.n)

@@ -22,7 +22,7 @@ class Reason(StrEnum):
     PREVALENCE_UNKNOWN = "prevalence-unknown"
     NOT_PROJECTABLE = "not-projectable"
     KNOWN_ERRORS = "known-errors"
-    """The declared sample would allow it, but the errors known among all rows already miss the limit."""
+    """Whatever a sample or a judge says, the errors that are known, drawn or not, already miss the limit."""
     BASELINE_LACKS_FIGURE = "baseline-lacks-figure"
     BASELINE_UNDEFINED = "baseline-undefined"
     ONE_SLICE = "one-slice"
@@ -40,13 +40,8 @@ class Reason(StrEnum):
     """People checked no answer with one of the judge's two verdicts, so the corrected figure is only a range."""
     AUDIT_UNEVEN = "audit-uneven"
     JUDGE_UNCORRECTED = "judge-uncorrected"
-    """The figure needs people's labels, and an audit of some answers cannot correct it."""
+    """The figure needs people's labels, and an audit of only some answers cannot give it."""
     JUDGED_BASELINE = "judged-baseline"
-    PEOPLE_FOUND_MORE = "people-found-more"
-    """The answers that an audit or a failed check shows to be wrong, drawn or not, already miss the limit."""
-    JUDGED_COUNT = "judged-count"
-    JUDGED_SAMPLE = "judged-sample"
-    """A classifier's declared sample has the judge's labels, as no `audit` holds people's."""
 
     # A doubt about the evidence
     RETRIED = "retried"
@@ -77,9 +72,6 @@ OF_THE_FIGURE = frozenset({Reason.MISSES_LIMIT, Reason.BOUND_TOO_WIDE})
 RULES_OF_FORMAT_3: frozenset[Reason] = frozenset(
     {
         Reason.ERRORED_VALUES,
-        Reason.PEOPLE_FOUND_MORE,
-        Reason.JUDGED_COUNT,
-        Reason.JUDGED_SAMPLE,
     }
 )
 """The reasons that do not reach an older record, which keeps the status that it was given."""

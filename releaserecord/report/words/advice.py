@@ -46,7 +46,7 @@ def _checks(gate: GateResult, assessed: AssessedEvaluation, is_one_of_several: b
         return None
     settled = "it" if len(in_need) == 1 else f"it and {plural(len(in_need) - 1, 'other gate')}"
     needed = max(other.checks_needed or 0 for other in in_need)
-    return f"To settle {settled}, {audit_advice(assessed, needed, is_one_of_several)}"
+    return f"For a good chance of settling {settled}, {audit_advice(assessed, needed, is_one_of_several)}"
 
 
 def _labels_or_test(gate: GateResult, evaluation: Evaluation) -> str | None:

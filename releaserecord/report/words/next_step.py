@@ -37,9 +37,7 @@ ACTIONS = {
     Reason.JUDGE_UNCHECKED: "have people check a random sample of the answers",
     Reason.VERDICT_UNCHECKED: _CHECK_AT_RANDOM,
     Reason.AUDIT_UNEVEN: _CHECK_AT_RANDOM,
-    Reason.JUDGE_UNCORRECTED: "have people label the cases",
-    Reason.JUDGED_COUNT: "have people check every answer",
-    Reason.JUDGED_SAMPLE: "have people check a random sample of the answers",
+    Reason.JUDGE_UNCORRECTED: "have people label every case",
     Reason.JUDGED_BASELINE: "have people label both systems' answers",
     Reason.RETRIED: f"{_FRESH_TEST}, or go back to the earlier terms and only add evidence",
     Reason.LEFT_OUT_DECIDES: "count the cases that were left out, or say why they are no part of this release",
@@ -59,13 +57,7 @@ ACTIONS = {
     Reason.LOAD_LEAVES_OUT_BUSIER: "count the work from every test in the queue's load",
     Reason.BACKLOG: "clear the requests still waiting, or add reviewers",
 }
-_SETTLED_BY_CHECKS = (
-    Reason.JUDGE_UNCHECKED,
-    Reason.VERDICT_UNCHECKED,
-    Reason.JUDGE_UNCORRECTED,
-    Reason.JUDGED_COUNT,
-    Reason.JUDGED_SAMPLE,
-)
+_SETTLED_BY_CHECKS = (Reason.JUDGE_UNCHECKED, Reason.VERDICT_UNCHECKED, Reason.JUDGE_UNCORRECTED)
 _FOR_THE_RELEASES_OWNER = (Reason.PREVALENCE_UNKNOWN, Reason.LOAD_LEAVES_OUT_BUSIER)
 
 

@@ -21,7 +21,7 @@ WORDS = {
         "extra cases to catch were added to the test, and their share of real traffic is not given"
     ),
     Reason.NOT_PROJECTABLE: "extra cases to catch were added to the test, so this figure does not hold in use",
-    Reason.KNOWN_ERRORS: "the known errors, drawn or not, already miss the limit",
+    Reason.KNOWN_ERRORS: "the answers known to be wrong, drawn or not, already miss the limit",
     Reason.BASELINE_LACKS_FIGURE: "the current system lacks this figure",
     Reason.BASELINE_UNDEFINED: "the current system's figure is undefined",
     Reason.ONE_SLICE: "a gap needs two kinds of request, and there is only one",
@@ -36,11 +36,8 @@ WORDS = {
     Reason.AUDIT_UNEVEN: (
         "the checked answers do not look random: they are too unevenly spread, or have too few of the known errors"
     ),
-    Reason.JUDGE_UNCORRECTED: "a model made the labels, and this figure needs people's",
+    Reason.JUDGE_UNCORRECTED: "a model made the labels, and this figure needs people's for every answer",
     Reason.JUDGED_BASELINE: "a judge's labels cannot be compared between systems; compare a check instead",
-    Reason.PEOPLE_FOUND_MORE: "the answers known to be wrong already miss the limit, whatever the judge says",
-    Reason.JUDGED_COUNT: "a model made the labels, and a count needs people to check every answer",
-    Reason.JUDGED_SAMPLE: "the drawn rows have the judge's labels, and people's are not given as the audit",
     Reason.RETRIED: "this system did not pass this test before",
     Reason.LEFT_OUT_DECIDES: "it depends on leaving some cases out, and no reason is given for that",
     Reason.ONLY_BAD_LEFT_OUT: "it depends on leaving out cases of which nearly all went badly",

@@ -115,7 +115,7 @@ def _audited_answers(assessed: AssessedEvaluation) -> list[OutcomeCount]:
             OutcomeCount("right", "answered with no person", counts.answered - sent),
             OutcomeCount("sent", "passed on", sent),
         ]
-    if any(gate.reason is Reason.PEOPLE_FOUND_MORE and not gate.where for gate in assessed.gates):
+    if any(gate.reason is Reason.KNOWN_ERRORS and not gate.where for gate in assessed.gates):
         wrong = assessed.tally.known_wrong
         return [
             OutcomeCount("right", "not known to be wrong", counts.answered - wrong),

@@ -19,7 +19,7 @@ from releaserecord.text import fold_value
 GIVEN = True
 """Stands for text that cannot be compared, and matches any other: a private value, or a declaration's own words."""
 
-_PROSE = {"name", "eligibility", "labels", "no_slices", "rule", "signal", "chosen_on", "unchanged"}
+_PROSE = {"name", "eligibility", "labels", "no_slices", "no_costs", "rule", "signal", "chosen_on", "unchanged"}
 _DECLARATIONS = {"label_sample", "out_of_scope"}
 """Prose that changes a verdict by being there."""
 _FOUND = {

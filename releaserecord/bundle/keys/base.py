@@ -33,7 +33,7 @@ FIRST, SECOND = "\0first", "\0second"
 
 _ABSENT = object()
 _BLANK = ("", "~", "null")
-_OPTIONAL_PROSE = {"rollback", "why", "limitations", "no_slices", "label_sample", "retain_until"}
+_OPTIONAL_PROSE = {"rollback", "why", "limitations", "no_slices", "no_costs", "label_sample", "retain_until"}
 
 S = TypeVar("S", bound=Stored)
 

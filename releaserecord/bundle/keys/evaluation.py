@@ -245,6 +245,7 @@ class Evaluation(Positioned):
     costs: Costs | None = Field(
         None, description="What each kind of mistake, and an escalation, costs. A regression suite needs none."
     )
+    no_costs: Text | None = Field(None, description="Why there are no costs. Printed on page 1.")
     gates: list[Gate] = Field(description="The limits that the release must meet.", min_length=1)
     baseline: Baseline | None = Field(None, description="What `worsens_at_most` compares with.")
     development: Development | None = Field(None, description="The set on which the threshold or cutoff was chosen.")

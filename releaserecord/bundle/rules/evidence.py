@@ -133,11 +133,12 @@ def baseline_rows_can_be_compared(evaluation: Evaluation, place: Place) -> Probl
 
 
 def mistakes_have_costs(evaluation: Evaluation, place: Place) -> Problems:
-    """Each kind of mistake that the system can make has a cost."""
+    """Each kind of mistake that the system can make has a cost, or the bundle says why there are none."""
     if evaluation.costs is None:
-        if not evaluation.is_regression:
+        if not evaluation.no_costs and not evaluation.is_regression:
             yield missing(place, "costs")
         return
+    yield from forbid(evaluation, place, "is given, but there are `costs`", "no_costs")
     at = (*place, "costs")
     has_classes = kind_of(evaluation).has_classes
     if has_classes:

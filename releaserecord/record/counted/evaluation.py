@@ -122,7 +122,8 @@ class Evaluation(Terms, Results, Positioned):
     right_when: list[str] = []
     """The checks that an answer must all pass to be right."""
     costs: Costs | None = None
-    """Only a regression suite may have none."""
+    no_costs: str | None = None
+    """Why there are none. Only a regression suite may have neither."""
     gates: list[Gate]
     baseline: Baseline | None = None
     development: Development | None = None

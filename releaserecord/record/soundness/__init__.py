@@ -45,7 +45,7 @@ def _check_terms(evaluation: Evaluation, place: Place) -> Problems:
     yield from named.check_checks(evaluation.checks, place)
     yield from named.check_ranges(evaluation.measures, place)
     yield from named.check_right_when(kind_of(evaluation), evaluation.right_when, evaluation.checks, place)
-    if not evaluation.is_regression:
+    if not evaluation.is_regression and not evaluation.no_costs:
         yield from require(evaluation, place, "costs")
 
 

@@ -95,6 +95,7 @@ CAVEATS: list[EvaluationCaveat | RecordCaveat] = [
     EvaluationCaveat(30, baseline.borrowed_cutoff),
     EvaluationCaveat(30, baseline.unmatched_requests),
     EvaluationCaveat(20, held_out.no_slices),
+    EvaluationCaveat(20, held_out.no_costs),
     RecordCaveat(20, waits.waits_not_read),
     RecordCaveat(20, waits.backlog_not_modelled),
 ]

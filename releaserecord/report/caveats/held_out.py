@@ -112,6 +112,12 @@ def no_slices(assessed: AssessedEvaluation) -> str | None:
     return None
 
 
+def no_costs(assessed: AssessedEvaluation) -> str | None:
+    if assessed.evaluation.no_costs:
+        return f"No cost is put on a mistake: {assessed.evaluation.no_costs}"
+    return None
+
+
 def part_of_a_set(assessed: AssessedEvaluation) -> str | None:
     """Said also when the part was meant, as nothing shows how it was chosen."""
     reading = assessed.evaluation.reading

@@ -1,6 +1,6 @@
 """An evaluation may give a reason in place of its costs."""
 
-from tests.world import ANSWERS, DROP, E, assessed, edit
+from world import ANSWERS, DROP, E, assessed, edit
 
 REASON = "Every mistake is retyped by the same clerk."
 NO_COSTS = {E + "costs": DROP, E + "no_costs": REASON}

@@ -1,0 +1,51 @@
+"""Every bundle in docs/jobs.md passes on made-up rows, and gives a record that verifies.
+
+To add a job, give it a section there, and a function here for each file that its bundle names.
+"""
+
+import re
+from pathlib import Path
+
+import pytest
+from world import run, save
+
+PAGE = (Path(__file__).parents[2] / "docs/jobs.md").read_text()
+BUNDLES = [
+    pytest.param(bundle, id=section.partition("\n")[0])
+    for section in PAGE.split("\n## ")[1:]
+    for bundle in re.findall(r"```yaml\n(.*?)```", section, re.S)
+]
+FILES = {}
+
+
+@pytest.fixture
+def office():
+    """`blank_pdfs` asks for one, and these tests have no use for it."""
+
+
+def file(name):
+    """Marks the function that gives this file: as text, or as a list of rows for a CSV file."""
+    return lambda content: FILES.setdefault(name, content)
+
+
+@file("answers.csv")
+def answers():
+    rows = [[n, "returns" if n % 3 else "delivery", "right" if n % 25 else "wrong"] for n in range(400)]
+    return [["id", "topic", "outcome"], *rows]
+
+
+@file("mail.csv")
+def mail():
+    cells = [("spam", "spam")] * 194 + [("spam", "ham")] * 6 + [("ham", "spam")] * 3 + [("ham", "ham")] * 597
+    return [["id", "label", "prediction"], *([n, *cell] for n, cell in enumerate(cells))]
+
+
+@pytest.mark.parametrize("bundle", BUNDLES)
+def test_a_jobs_bundle_gives_a_passing_record(tmp_path, blank_pdfs, bundle):
+    save(tmp_path, {}, **{name: content() for name, content in FILES.items() if name in bundle})
+    (path := tmp_path / "bundle.yaml").write_text(bundle)
+    run("keygen", tmp_path / "ci", "--name", "Release pipeline", "--no-passphrase")
+    built = run("build", path, "--key", tmp_path / "ci.pem", "--out", tmp_path / "record")
+    assert built.code == 0, built.out + built.err
+    verified = run("verify", tmp_path / "record", "--trust", tmp_path / "ci.crt", "--evidence", path)
+    assert verified.code == 0, verified.out + verified.err

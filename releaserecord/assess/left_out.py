@@ -75,7 +75,7 @@ def gates_judged_again(name: str, evaluation: Evaluation, results: list[GateResu
     judged = []
     for result in results:
         excuse = excuse_of(evaluation)
-        if baseline and result.rule == "worsens_at_most":
+        if baseline and result.is_against_baseline:
             excuse = max(excuse, excuse_of(baseline))
         other = max(_counterparts(result, others.get(_gate_of(result), [])), key=_badness, default=result)
         judged.append(_beside(result, other, excuse) if _is_the_worse_for_them(result, other) else result)

@@ -170,7 +170,7 @@ def _with_own_scope(required: Required, evaluation: Evaluation) -> Iterator[str]
             marks_more and not part_at(required.parts, "rows", "columns", "eligible")
         ):
             yield "rows"
-    is_compared = any(standard.rule == "worsens_at_most" for standard in required.gates)
+    is_compared = any(standard.is_against_baseline for standard in required.gates)
     if is_compared and baseline and baseline.reading and baseline.reading.out_of_scope:
         is_inherited = baseline.where is None and reading is not None and reading.out_of_scope
         if not is_inherited and not _shares_scope(required, "baseline", bool(baseline.reading.where)):

@@ -19,6 +19,7 @@ SCOPES = [{}, EACH, DE, {"where": {"Language": "DE"}}, {"where": {"language": "f
 LIMITS = [
     ({"metric": "coverage"}, "at_least", [0.7, 0.8, 0.85]),
     ({"metric": "coverage"}, "worsens_at_most", [0.1, 0.3]),
+    ({"metric": "coverage"}, "improves_at_least", [0.02]),
     ({"metric": "wrong"}, "at_most", [4, 12]),
     ({"metric": "recall", "classes": ["a"]}, "at_least", [0.3, 0.6]),
     ({"metric": "recall", "classes": ["b"]}, "at_least", [0.3, 0.6]),

@@ -28,7 +28,8 @@ def misses_of(assessment: Assessment) -> dict[str, list[Miss]]:
 def _gate_of(result: GateResult) -> Gate:
     figure = Gate(metric=result.metric, check=result.check, measure=result.measure, percentile=result.percentile)
     classes = [result.of_class] if result.of_class is not None else []
-    return figure.but(where=result.where, each=result.each, classes=classes, **{result.rule: result.limit})
+    gate = figure.but(where=result.where, each=result.each, classes=classes, **{result.rule: 0})
+    return gate.with_limit(result.limit)
 
 
 def known_for(gate: Gate, evaluation: Evaluation) -> Known:

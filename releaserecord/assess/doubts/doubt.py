@@ -28,7 +28,7 @@ def is_on_a_metric(gate: GateResult) -> bool:
 
 
 def is_against_baseline(gate: GateResult) -> bool:
-    return gate.rule == "worsens_at_most"
+    return gate.is_against_baseline
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,6 @@ from releaserecord.assess.figures.rates import rate_of
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.gate import Gate
-from releaserecord.record.counted.gate_sorts import MeanChange, RateChange
 from releaserecord.record.counted.paired import Unshared
 from releaserecord.record.counted.parts import Parts
 from releaserecord.record.counted.slices import Slice, Where, find_slice, value_in
@@ -63,7 +62,7 @@ def _by_slice(gate: Gate, system: SystemResults) -> list[Scope]:
 def _never_given(gate: Gate, dimension: str, system: SystemResults) -> list[str]:
     """The slices that only the baseline was given. A gate against it cannot pass by having none of their requests."""
     baseline = system.evaluation.baseline
-    if baseline is None or gate.worsens_at_most is None:
+    if baseline is None or not gate.is_against_baseline:
         return []
     values = [one.value or "" for one in baseline.unshared if one.dimension == dimension]
     return [value for value in values if system.find(dimension, value) is None]
@@ -97,7 +96,7 @@ class Case:
 
     @property
     def against_baseline(self) -> bool:
-        return isinstance(self.gate.sort, RateChange | MeanChange)
+        return self.gate.is_against_baseline
 
     @property
     def baselines_tally(self) -> Tally | None:

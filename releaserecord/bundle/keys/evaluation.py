@@ -63,6 +63,7 @@ class Gate(Model):
     at_least: Limit | None = Field(None, description="The floor, for a metric where more is better.")
     at_most: Limit | None = Field(None, description="The ceiling, for a metric where less is better.")
     worsens_at_most: Limit | None = Field(None, description="How many points worse than the baseline it may be.")
+    improves_at_least: Limit | None = Field(None, description="How many points better than the baseline it must be.")
     gap_at_most: Share | None = Field(None, description="How many points one slice of `each` may differ from another.")
     each: Annotated[Name, BeforeValidator(_dimension, json_schema_input_type=str | list[str])] | None = Field(
         None, description="Judge every slice of this dimension."
@@ -70,6 +71,10 @@ class Gate(Model):
     where: dict[Name, Name] = Field({}, description="Judge one slice: dimension → value.")
     classes: Names = Field([], alias="class", description="The classes to judge. Default: the positive class.")
     why: Text | None = Field(None, description="Why this limit.")
+
+    @property
+    def is_against_baseline(self) -> bool:
+        return self.worsens_at_most is not None or self.improves_at_least is not None
 
 
 class Abstention(Model):
@@ -247,7 +252,7 @@ class Evaluation(Positioned):
     )
     no_costs: Text | None = Field(None, description="Why there are no costs. Printed on page 1.")
     gates: list[Gate] = Field(description="The limits that the release must meet.", min_length=1)
-    baseline: Baseline | None = Field(None, description="What `worsens_at_most` compares with.")
+    baseline: Baseline | None = Field(None, description="The system that this release is compared with.")
     development: Development | None = Field(None, description="The set on which the threshold or cutoff was chosen.")
     pairs: Annotated[list[Pairs], _FROM_ROWS] = Field(
         [], description="Set by the tool: counts for pairs of slice values."

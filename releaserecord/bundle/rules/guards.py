@@ -90,7 +90,7 @@ def _may_guard(gate: Gate | StoredGate, metrics: list[str]) -> bool:
 
 
 def _is_overall_limit(gate: Gate | StoredGate) -> bool:
-    return not gate.where and not gate.each and gate.worsens_at_most is None
+    return not gate.where and not gate.each and not gate.is_against_baseline
 
 
 def _covers_the_positives(evaluation: AnyEvaluation, gate: Gate) -> bool:

@@ -13,7 +13,7 @@ from releaserecord.problems import Place
 from releaserecord.problems.keys import Problems, problem
 from releaserecord.record.counted import counts as stored
 from releaserecord.record.counted.evaluation import Results
-from releaserecord.record.counted.gate import RULES
+from releaserecord.record.counted.gate import LIMIT_KEYS
 from releaserecord.record.counted.gate import Gate as StoredGate
 from releaserecord.record.counted.named import Check, Measure
 from releaserecord.record.counted.queue import Load, WaitTarget
@@ -131,7 +131,7 @@ def _subject_of(gate: Gate) -> StoredGate:
 def _limit_of(gate: Gate) -> StoredGate:
     """A gate without the keys that its limit does not rest on, so that a broken one hides no problem."""
     each = None if gate.gap_at_most is None else gate.each
-    limits = {rule: getattr(gate, rule) for rule in RULES}
+    limits = {key: getattr(gate, key) for key in LIMIT_KEYS}
     return _subject_of(gate).but(**limits, percentile=gate.percentile, each=each)
 
 

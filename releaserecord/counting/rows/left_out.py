@@ -116,7 +116,7 @@ def _result_columns(requests: Requests) -> set[str]:
 def _overall_gates(requests: Requests, is_wanted: Callable[[Gate], bool]) -> list[Gate]:
     """Those on the whole test, and not against a baseline."""
     gates = filter(is_wanted, requests.instructions.gates)
-    return [gate for gate in gates if not gate.columns and gate.worsens_at_most is None]
+    return [gate for gate in gates if not gate.columns and not gate.is_against_baseline]
 
 
 def _is_held_to(needed: list[Gate], requests: Requests) -> bool:

@@ -68,7 +68,7 @@ def baseline_of(sides: SideBySide, place: Place, now: LeftOutRows, before: LeftO
     problems += _broken(rules.FOR_BASELINES, sides, sides.now.instructions)
     refuse_if_any(problems)
     baseline = sides.baseline(results)
-    is_compared = any(gate.worsens_at_most is not None for gate in sides.gates)
+    is_compared = any(gate.is_against_baseline for gate in sides.gates)
     if not is_compared or not (now.with_kept or before.with_kept):
         return baseline
     unfiltered = replace(sides, now=now.with_kept or sides.now, before=before.with_kept or sides.before)

@@ -11,6 +11,8 @@ from releaserecord.record.metrics import METRICS, Metric, named
 from releaserecord.text import fold
 
 RULES: tuple[Rule, ...] = ("at_least", "at_most", "worsens_at_most", "gap_at_most")
+_RULE_OF_KEY: dict[str, Rule] = {**{rule: rule for rule in RULES}, "improves_at_least": "worsens_at_most"}
+LIMIT_KEYS = tuple(_RULE_OF_KEY)
 SliceNames = dict[str, list[str]]
 """Dimension → the slices that have requests."""
 
@@ -27,7 +29,11 @@ def definition_of(
 
 
 class Gate(Stored):
-    """Has exactly one of `metric`, `check` and `measure`, and exactly one limit."""
+    """Has exactly one of `metric`, `check` and `measure`, and exactly one limit.
+
+    `improves_at_least: 5%` is the rule `worsens_at_most` with a limit of -5%. Ask for `rule`, `limit` and
+    `is_against_baseline`, which say so, and never read those two keys.
+    """
 
     metric: str | None = None
     check: str | None = None
@@ -37,6 +43,7 @@ class Gate(Stored):
     at_least: int | float | None = None
     at_most: int | float | None = None
     worsens_at_most: int | float | None = None
+    improves_at_least: int | float | None = None
     gap_at_most: int | float | None = None
     """The most by which one slice of `each` may differ from another."""
     each: str | None = None
@@ -51,21 +58,37 @@ class Gate(Stored):
         return definition_of(self.metric, self.check, self.measure, self.percentile, self.at_least is not None)
 
     @property
-    def rules(self) -> list[Rule]:
-        """The limits that are given. A sound gate has one."""
-        return [rule for rule in RULES if getattr(self, rule) is not None]
+    def limits(self) -> dict[str, float]:
+        """The limits that are given, as they are written. A sound gate has one."""
+        return {key: limit for key in LIMIT_KEYS if (limit := getattr(self, key)) is not None}
+
+    @property
+    def limit_key(self) -> str:
+        """The key that gives its limit, for a message."""
+        return next(iter(self.limits))
 
     @property
     def rule(self) -> Rule:
-        return self.rules[0]
+        return _RULE_OF_KEY[self.limit_key]
 
     @property
     def limit(self) -> float:
-        limit: float = getattr(self, self.rule)
-        return limit
+        """Against the baseline, how much worse the release may be: below 0 if it must be better."""
+        if self.improves_at_least:
+            return -self.improves_at_least
+        return self.limits[self.limit_key]
+
+    @property
+    def is_against_baseline(self) -> bool:
+        return self.worsens_at_most is not None or self.improves_at_least is not None
 
     def with_limit(self, limit: float) -> Self:
-        return self.but(**{self.rule: limit})
+        """A copy with another `limit`, under the same rule."""
+        if not self.is_against_baseline:
+            return self.but(**{self.rule: limit})
+        if limit < 0:
+            return self.but(worsens_at_most=None, improves_at_least=-limit)
+        return self.but(worsens_at_most=limit, improves_at_least=None)
 
     @property
     def sort(self) -> Sort:

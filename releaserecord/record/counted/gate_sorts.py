@@ -23,7 +23,7 @@ class RateLimit:
 
 @dataclass(frozen=True)
 class RateChange:
-    """How much worse than the baseline's a rate may be."""
+    """How much worse than the baseline's a rate may be. With a limit below 0, it must be better."""
 
     metric: RateMetric
     limit: float
@@ -64,7 +64,7 @@ class MeanLimit:
 
 @dataclass(frozen=True)
 class MeanChange:
-    """How much worse than the baseline's the mean of a measure may be."""
+    """How much worse than the baseline's the mean of a measure may be. With a limit below 0, it must be better."""
 
     metric: MeasureMetric
     limit: float

@@ -106,6 +106,7 @@ class GateResult(Judgement):
     """For a gap: the dimension whose slices are compared."""
     rule: Rule
     limit: int | float
+    """A gate with `improves_at_least` has the rule `worsens_at_most`, and a limit below 0."""
     of_class: str | None = optional("class")
     why: str | None = optional()
     with_left_out: "GateResult | None" = optional()
@@ -114,6 +115,10 @@ class GateResult(Judgement):
     @property
     def definition(self) -> Metric:
         return definition_of(self.metric, self.check, self.measure, self.percentile, self.rule == "at_least")
+
+    @property
+    def is_against_baseline(self) -> bool:
+        return self.rule == "worsens_at_most"
 
     @property
     def sort(self) -> Sort:

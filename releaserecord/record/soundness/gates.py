@@ -29,26 +29,35 @@ def check_known(gate: Gate, place: Place) -> Problems:
 def check_limit(gate: Gate, place: Place, *, has_baseline: bool) -> Problems:
     """A gate has one limit, of a sort and a size that its subject can have."""
     metric = gate.definition
-    if len(gate.rules) != 1:
+    if len(gate.limits) != 1:
         own = "`at_least`, `at_most`" if gate.measure else f"`{metric.rule}`"
-        yield problem("bad-gate", place, f"needs exactly one limit: {own} or `worsens_at_most`")
+        yield problem("bad-gate", place, f"needs exactly one limit: {own}, `worsens_at_most` or `improves_at_least`")
     elif not _is_possible(gate):
-        yield problem("bad-value", (*place, gate.rule), f"is {gate.limit}, which `{metric.name}` cannot be")
+        message = f"is {gate.limits[gate.limit_key]}, which `{metric.name}` cannot be"
+        yield problem("bad-value", (*place, gate.limit_key), message, _other_sign(gate))
     elif sort_of(metric, gate.rule, gate.limit, gate.each) is None:
         yield _cannot_be_judged(gate, place)
-    elif gate.rule == "worsens_at_most" and not has_baseline:
-        yield problem("bad-gate", place, "has `worsens_at_most`, but the evaluation has no `baseline`")
+    elif gate.is_against_baseline and not has_baseline:
+        yield problem("bad-gate", place, f"has `{gate.limit_key}`, but the evaluation has no `baseline`")
     elif gate.rule in ("at_least", "at_most") and gate.rule != metric.rule:
         message = f"has `{gate.rule}`, but {_GOOD[metric.better]} `{metric.name}` is better"
         yield problem("gate-direction", place, message, f"use `{metric.rule}`")
 
 
 def _is_possible(gate: Gate) -> bool:
+    written = gate.limits[gate.limit_key]
     if isinstance(gate.definition, RateMetric):
-        return 0 <= gate.limit <= 1
+        return 0 <= written <= 1
     if gate.measure and gate.rule in ("at_least", "at_most"):
         return True
-    return gate.limit >= 0
+    return written >= 0
+
+
+def _other_sign(gate: Gate) -> str | None:
+    if not gate.is_against_baseline or gate.limits[gate.limit_key] >= 0:
+        return None
+    meant = gate.with_limit(gate.limit)
+    return f"write `{meant.limit_key}: {meant.limits[meant.limit_key]:g}`"
 
 
 def _cannot_be_judged(gate: Gate, place: Place) -> Problem:
@@ -61,7 +70,7 @@ def _cannot_be_judged(gate: Gate, place: Place) -> Problem:
         message = f"has `gap_at_most`, but `{metric.name}` is not a rate"
         return problem("bad-gate", place, message, "give it a limit on `each` slice instead")
     if gate.measure is not None:
-        message = "cannot be compared with a baseline: `worsens_at_most` is for a mean"
+        message = f"cannot be compared with a baseline: `{gate.limit_key}` is for a mean"
         fix = "compare the mean, or give the percentile a limit of its own"
         return problem("bad-gate", (*place, "percentile"), message, fix)
     return problem("bad-gate", place, f"cannot compare `{metric.name}` with a baseline", f"use `{metric.rule}`")
@@ -85,7 +94,7 @@ def check_named(gate: Gate, checks: Collection[str], measures: Mapping[str, Meas
         yield from check_declared(gate.check, "checks", checks, (*place, "check"))
     if gate.measure is not None:
         yield from check_declared(gate.measure, "measures", measures, (*place, "measure"))
-        if gate.measure in measures and len(gate.rules) == 1:
+        if gate.measure in measures and len(gate.limits) == 1:
             yield from _check_measure(gate, measures[gate.measure], place)
 
 
@@ -95,8 +104,8 @@ def _check_measure(gate: Gate, measure: Measure, place: Place) -> Problems:
         fix = "give the measure its `range: [least, greatest]`, or judge a `percentile`"
         yield problem("bad-gate", place, message, fix)
     if measure.better is None:
-        if gate.rule == "worsens_at_most":
-            message = f"has `worsens_at_most`, but `{gate.measure}` does not say which way is `better`"
+        if gate.is_against_baseline:
+            message = f"has `{gate.limit_key}`, but `{gate.measure}` does not say which way is `better`"
             yield problem("bad-gate", place, message, "give the measure `better: higher` or `better: lower`")
     elif gate.rule in ("at_least", "at_most") and gate.definition.better != measure.better:
         message = f"has `{gate.rule}`, but {_GOOD[measure.better]} `{gate.measure}` is better"

@@ -4,6 +4,7 @@ Engineers get the exact terms, in the terminal and the full table. Page 1 gets t
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Generic, TypeVar
 
@@ -23,15 +24,18 @@ from releaserecord.record.counted.gate_sorts import (
 from releaserecord.record.counted.named import Better, Measure
 from releaserecord.record.figures.assessment import GateResult
 from releaserecord.record.figures.evaluation import Rate
+from releaserecord.record.figures.interval import Interval
 from releaserecord.record.metrics import Metric, RateMetric
 from releaserecord.record.metrics.named import CheckRate
 from releaserecord.report.words import digits
-from releaserecord.report.words.digits import DOWN, UP, Shown, spelled
+from releaserecord.report.words.digits import DOWN, NEAREST, UP, Shown, spelled
 from releaserecord.report.words.prose import where_text
 
 S = TypeVar("S", bound=Sort, covariant=True)
 OfRate = TypeVar("OfRate", bound=RateLimit | RateChange | RateGap)
 OfMeasure = TypeVar("OfMeasure", bound=MeanLimit | MeanChange | PercentileLimit)
+Rounded = Callable[[float, str, float], str]
+"""Gives a size with its unit, from the size, the rounding, and a limit that it must not be rounded across."""
 
 
 @dataclass(frozen=True)
@@ -42,6 +46,8 @@ class Observed:
     sign: str = ""
     worst: str = ""
     """The bound, without its sign. Empty where none is claimed."""
+    is_gain: bool = False
+    """Whether even the bound is better than the baseline."""
 
     @property
     def bound(self) -> str:
@@ -95,6 +101,10 @@ class Wording(ABC, Generic[S]):
     def plain_finding(self, result: GateResult, figure: Shown) -> str:
         """A clause that gives a figure that is defined."""
         return f"{self.plain_subject()} came to {self.plain_result(figure)}"
+
+    def plain_change(self, result: GateResult) -> str:
+        """As `2.1 points better`, where the figure is the release's own and the limit is on its change."""
+        return ""
 
     def is_judged_by_a_bound(self) -> bool:
         return not self.sort.metric.is_fact
@@ -156,7 +166,7 @@ class _RateLimitWording(_RateWording[RateLimit]):
 
 class _RateChangeWording(_RateWording[RateChange]):
     def limit(self) -> str:
-        return f"at most {_points(self.sort.limit)} worse"
+        return limit_on_change(self.sort.limit, _points)
 
     def observed(self, result: GateResult) -> Observed:
         if result.rate is None:
@@ -164,15 +174,18 @@ class _RateChangeWording(_RateWording[RateChange]):
         figure, bound, limit = digits.shown(result.rate, self.sort.metric), result.bound, self.sort.limit
         if bound is None:
             return Observed(figure)
-        if bound >= 0:
-            return Observed(figure, "≤", f"{digits.hundredths(bound, rounding=UP, limit=limit)} points worse")
-        return Observed(figure, "≥", f"{digits.hundredths(-bound, rounding=DOWN, limit=limit)} points better")
+        return observed_change(figure, bound, limit, _rounded_points)
 
     def plain_result(self, figure: Shown) -> str:
         return spelled(figure)
 
     def plain_finding(self, result: GateResult, figure: Shown) -> str:
         return rate_clause(self.sort.metric, figure)
+
+    def plain_change(self, result: GateResult) -> str:
+        if result.range is None:
+            return ""
+        return change_text(result.range, self.sort.limit, _rounded_points)
 
     def scale(self) -> tuple[float, Better]:
         return self.sort.limit, "lower"
@@ -281,20 +294,17 @@ class _MeanWording(_MeasureWording[MeanLimit]):
 
 class _MeanChangeWording(_MeasureWording[MeanChange]):
     def limit(self) -> str:
-        return f"at most {self._amount_of_limit} worse"
+        return limit_on_change(self.sort.limit, lambda size: self._with_unit(digits.exact(size)))
 
     def observed(self, result: GateResult) -> Observed:
         """The range and the bound say how much worse the release is."""
         if result.bound is None or result.range is None:
             return _UNDEFINED
-        worse_by, limit = result.range.high, self.sort.limit
-        amount = self._with_unit(digits.amount(abs(worse_by), limit=limit))
-        change = f"{amount} worse" if worse_by > 0 else f"{amount} better"
-        if is_range(result):
-            change = f"up to {change}" if worse_by > 0 else f"at least {change}"
-        if result.bound >= 0:
-            return Observed(Shown(change), "≤", f"{self._with_unit(digits.amount(result.bound, UP, limit))} worse")
-        return Observed(Shown(change), "≥", f"{self._with_unit(digits.amount(-result.bound, DOWN))} better")
+        figure = Shown(change_text(result.range, self.sort.limit, self._rounded))
+        return observed_change(figure, result.bound, self.sort.limit, self._rounded)
+
+    def _rounded(self, size: float, rounding: str, limit: float) -> str:
+        return self._with_unit(digits.amount(size, rounding, limit))
 
     def plain_finding(self, result: GateResult, figure: Shown) -> str:
         return f"{self.plain_subject()} was {figure} than the current system's"
@@ -397,6 +407,43 @@ def shown_for(result: GateResult, rate: Rate) -> Shown:
 def is_range(result: GateResult) -> bool:
     """Whether missing labels leave the result open."""
     return result.range is not None and result.range.low != result.range.high
+
+
+def limit_on_change(worse_by: float, exactly: Callable[[float], str]) -> str:
+    """As `at most 1 point worse`, or `at least 5 points better`. `exactly` gives a size with its unit."""
+    if worse_by < 0:
+        return f"at least {exactly(-worse_by)} better"
+    return f"at most {exactly(worse_by)} worse"
+
+
+def change_text(worse_by: Interval, limit: float, rounded: Rounded) -> str:
+    """As `2.1 points better`. Of a range it gives the worse end, or the better one if even that misses the limit."""
+    if worse_by.low == worse_by.high == 0:
+        return "no better or worse"
+    if worse_by.low == worse_by.high:
+        return _worse_or_better(worse_by.high, NEAREST, limit, rounded)
+    end = worse_by.low if worse_by.low > limit else worse_by.high
+    is_the_larger = (end == worse_by.high) == (end > 0)
+    if is_the_larger:
+        return f"up to {_worse_or_better(end, UP, limit, rounded)}"
+    return f"at least {_worse_or_better(end, DOWN, limit, rounded)}"
+
+
+def observed_change(figure: Shown, worse_by: float, limit: float, rounded: Rounded) -> Observed:
+    """A figure with the bound on how much worse it is than the baseline's."""
+    if worse_by >= 0:
+        return Observed(figure, "≤", f"{rounded(worse_by, UP, limit)} worse")
+    return Observed(figure, "≥", _worse_or_better(worse_by, DOWN, limit, rounded), is_gain=True)
+
+
+def _worse_or_better(worse_by: float, rounding: str, limit: float, rounded: Rounded) -> str:
+    if worse_by > 0:
+        return f"{rounded(worse_by, rounding, limit)} worse"
+    return f"{rounded(-worse_by, rounding, -limit)} better"
+
+
+def _rounded_points(size: float, rounding: str, limit: float) -> str:
+    return f"{digits.hundredths(size, rounding=rounding, limit=limit)} points"
 
 
 def _observed_mean(result: GateResult, unit: str) -> Observed:

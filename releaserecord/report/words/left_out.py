@@ -83,7 +83,7 @@ def ways_on_for_queue(result: QueueResult, bundle: Counted) -> Iterator[str]:
 
 
 def _baseline_of(gate: GateResult, evaluation: Evaluation) -> dict[str, Results]:
-    if evaluation.baseline and gate.rule == "worsens_at_most":
+    if evaluation.baseline and gate.is_against_baseline:
         return {"baseline": evaluation.baseline}
     return {}
 

@@ -32,7 +32,7 @@ class PlainGate:
     subject: str
     result: str
     worst: str
-    """As `could be 2.3%`. Empty where no bound is claimed."""
+    """As `could be 2.3%`, or `at least 4.1 points better`. Empty where no bound is claimed."""
     limit: str
     note: str
     picture: Picture | None
@@ -54,15 +54,17 @@ def plain_gate(gate: GateResult, evaluation: Evaluation, scope: str | None) -> P
     found = sentences(found, confined)
     if current := _current_system(gate):
         found += f", and {current}"
-    finding = sentence(found + _standing(gate, evaluation, wording, worst))
+    if change := wording.plain_change(gate):
+        found += f". That is {change}"
+    finding = sentence(found + _standing(gate, evaluation, wording, worst, observed.is_gain))
     if gate.with_left_out and gate.status != "pass":
         finding = sentences(finding, counting_all(gate.with_left_out, evaluation, scope))
     return PlainGate(
         subject=with_scope(capitalised(subject), confined),
         result=result,
-        worst=_could_be(worst, observed.figure.lead),
+        worst=f"at least {worst}" if observed.is_gain else _could_be(worst, observed.figure.lead),
         limit=limit,
-        note=sentences(sentence(_current_system(gate)), sentence(gate_reason(gate, evaluation))),
+        note=sentences(sentence(current), _this_release(change), sentence(gate_reason(gate, evaluation))),
         picture=_picture(gate, wording),
         finding=finding,
     )
@@ -92,7 +94,11 @@ def _current_system(gate: GateResult) -> str:
     return f"the current system has {spelled(shown_for(gate, gate.baseline))}"
 
 
-def _standing(gate: GateResult, evaluation: Evaluation, wording: Wording[Sort], worst: str) -> str:
+def _this_release(change: str) -> str:
+    return f"This release is {change}." if change else ""
+
+
+def _standing(gate: GateResult, evaluation: Evaluation, wording: Wording[Sort], worst: str, is_gain: bool) -> str:
     """The rest of the finding: how the result stands against the limit, and why."""
     limit = wording.plain_limit()
     if gate.reason:
@@ -100,15 +106,17 @@ def _standing(gate: GateResult, evaluation: Evaluation, wording: Wording[Sort], 
     if gate.status == "fail":
         return f", but it must be {limit}"
     if gate.status == "pass":
-        allowing = f"; allowing for {_allowance(gate, wording)} it could be {worst}" if worst else ""
+        at_worst = f"is at least {worst}" if is_gain else f"could be {worst}"
+        allowing = f"; allowing for {_allowance(gate, wording)} it {at_worst}" if worst else ""
         return f"{allowing}, which meets the limit ({limit})"
-    return f", but {_uncertainty(gate, wording)} it could be {worst or 'worse'}, and it must be {limit}"
+    at_worst = f"only {worst}" if is_gain else worst or "worse"
+    return f", but {_uncertainty(gate, wording)} it could be {at_worst}, and it must be {limit}"
 
 
 def _allowance(gate: GateResult, wording: Wording[Sort]) -> str:
     if not is_range(gate) or (gate.rate and gate.rate.corrected):
         return "chance"
-    if not gate.labels_missing and (gate.measure is not None or gate.rule == "worsens_at_most"):
+    if not gate.labels_missing and (gate.measure is not None or gate.is_against_baseline):
         return "chance and unknown results"  # a request may also have errored, or been given to one system only
     return f"chance and {wording.missing}s"
 

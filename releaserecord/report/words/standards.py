@@ -41,7 +41,7 @@ def _subject(gate: Gate, evaluation: str, counted: Counted) -> str:
         words.append(f"by {gate.each}")
     if gate.where:
         words.append(f"in {', '.join(gate.where.values())}")
-    if gate.rule == "worsens_at_most":
+    if gate.is_against_baseline:
         words.append("against the current system")
     if len(counted.evaluations) > 1:
         words.append(f"({evaluation})")
@@ -86,7 +86,7 @@ def gate_to_write(gate: Gate) -> str:
     """A gate as one line of a bundle."""
     keys = {key: value for key, value in gate.to_json().items() if key not in ("why", "split")}
     if isinstance(gate.definition, RateMetric):
-        keys[gate.rule] = f"{gate.limit * 100:.12g}%"
+        keys |= {key: f"{limit * 100:.12g}%" for key, limit in gate.limits.items()}
     return _flow(keys)
 
 

@@ -118,7 +118,7 @@ class SideBySide:
 
     @property
     def _baseline_gates(self) -> list[Gate]:
-        return [gate for gate in self.gates if gate.worsens_at_most is not None]
+        return [gate for gate in self.gates if gate.is_against_baseline]
 
     @cached_property
     def _changes(self) -> Counter[str]:

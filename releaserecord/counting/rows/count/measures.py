@@ -230,7 +230,7 @@ def differences_of(sides: "SideBySide") -> list[Differences]:
 
 
 def _baseline_gates(column: MeasureColumn) -> list[Gate]:
-    return [gate for gate in column.gates if gate.worsens_at_most is not None]
+    return [gate for gate in column.gates if gate.is_against_baseline]
 
 
 @dataclass(frozen=True)

@@ -89,7 +89,7 @@ def _own_names(requests: Requests) -> dict[str, str]:
     columns = {}
     if requests.has("group"):
         columns["r_group"] = "CASE WHEN tidy(r_group) = '' THEN chr(1) || row ELSE r_group END"
-    if requests.has("id") and any(gate.worsens_at_most is not None for gate in requests.instructions.gates):
+    if requests.has("id") and any(gate.is_against_baseline for gate in requests.instructions.gates):
         is_first = f"row_number() OVER (PARTITION BY {requests.identity} ORDER BY is_back, row) = 1"
         columns["r_id"] = f"CASE WHEN {is_first} THEN r_id ELSE chr(1) || row END"
     return columns

@@ -185,7 +185,7 @@ def _missing_named_columns(file: RowsFile, named: Wanted) -> Iterator[Problem]:
 
 def _needed_of_a_baseline(instructions: Instructions) -> set[str]:
     """It may be older than a check or a measure, so it needs only those that decide its outcome or are compared."""
-    compared = [gate for gate in instructions.gates if gate.worsens_at_most is not None]
+    compared = [gate for gate in instructions.gates if gate.is_against_baseline]
     checks = {*instructions.right_when, *(gate.check for gate in compared)}
     measures = {gate.measure for gate in compared}
     needed = {alias for name, alias in instructions.check_aliases.items() if name in checks}

@@ -26,7 +26,7 @@ class Job:
     """What is known of an evaluation before anything is counted."""
 
     terms: Terms
-    costs: Costs
+    costs: Costs | None
     prevalence: float | None = None
     sent_to_people: Sequence[str] | None = None
 
@@ -45,7 +45,8 @@ class Candidate(Complete):
     risk: float | None
     """With every unlabelled answer counted as wrong, as `cost` is."""
     bound: float
-    cost: float
+    cost: float | None
+    """None with no costs."""
     f1: float
     reviewers_needed: int | None
 
@@ -79,8 +80,8 @@ class Sweep:
         self.unlabelled = self._total_in(UNLABELLED)
         self.f1 = self._f1()
 
-        price, weights = prices(job.terms, job.costs), self._traffic_weights()
-        self.cost = self._total(lambda outcome: price[self._part(outcome)], weights) / self.eligible
+        weights = self._traffic_weights()
+        self.cost = self._cost(job.costs, weights) if job.costs else None
         self.sent = self._total(self._goes_to_people, weights)
 
     def candidate(self, step: int, strict: bool) -> Candidate:
@@ -100,7 +101,7 @@ class Sweep:
             coverage=answered / self.eligible,
             risk=(wrong + unlabelled) / answered if answered else None,
             bound=upper(wrong + unlabelled, answered, ALPHA / CANDIDATES),
-            cost=float(self.cost[step]),
+            cost=None if self.cost is None else float(self.cost[step]),
             f1=float(self.f1[step]),
             reviewers_needed=self._reviewers_needed(step),
         )
@@ -129,6 +130,10 @@ class Sweep:
             return None
         rate = self._queue.load.requests_per_hour * upper(float(self.sent[step]), self.eligible)
         return QueueModel(self._queue).reviewers_needed(rate)
+
+    def _cost(self, costs: Costs, weights: Floats) -> Floats:
+        price = prices(self._job.terms, costs)
+        return self._total(lambda outcome: price[self._part(outcome)], weights) / self.eligible
 
     def _f1(self) -> Floats:
         if self._job.terms.positive_class:
@@ -207,6 +212,7 @@ def _rows_needed(candidate: Candidate, target: float) -> int | None:
 
 def cheapest(sweep: Sweep) -> Choice:
     """The cheapest step, beside the one with the best F1. Of equally cheap steps, it is the one that takes in most."""
+    assert sweep.cost is not None, "`--cheapest` is refused without costs"
     equally_cheap = np.flatnonzero(np.isclose(sweep.cost, sweep.cost.min(), rtol=1e-12, atol=0))
     by_cost = int(equally_cheap[-1])
     by_f1 = int(np.argmax(sweep.f1))

@@ -43,13 +43,14 @@ def pick(path: Path, rows: Path, risk: float | None, name: str | None = None) ->
         name = _evaluation_name(bundle, name)
         evaluation = bundle.evaluations[name]
         _require_real_mix(name, evaluation, risk)
+        if risk is None:
+            _require_costs(name, evaluation)
         development = _read_development(opened, evaluation, rows, is_certified=risk is not None)
         queue = _review_queue(opened) if name in bundle.feeding else None
 
-        assert evaluation.costs is not None  # only a regression suite has none
         job = Job(
             terms=evaluation.terms(),
-            costs=evaluation.costs.stored_as(Costs),
+            costs=evaluation.costs.stored_as(Costs) if evaluation.costs else None,
             prevalence=evaluation.dataset.prevalence,
             sent_to_people=evaluation.sent_to_people,
         )
@@ -122,6 +123,13 @@ def _require_real_mix(name: str, evaluation: Evaluation, risk: float | None) -> 
         raise Refusal(Problem("bad-value", message, ("evaluations", name, "dataset"), fix))
 
 
+def _require_costs(name: str, evaluation: Evaluation) -> None:
+    if evaluation.costs is None:
+        message = f"`--cheapest` compares costs, and `{name}` has `no_costs`"
+        fix = "give `costs` in place of `no_costs`, or choose without `--cheapest`"
+        raise Refusal(Problem("missing-costs", message, ("evaluations", name, "no_costs"), fix))
+
+
 def _read_development(opened: OpenBundle, evaluation: Evaluation, path: Path, is_certified: bool) -> Requests:
     """Reads them by the evaluation's own mapping, and checks them against its rows if it has any."""
     for_test = instructions_for(evaluation, evaluation.rows or Rows.model_construct(path="")).for_outcomes_only()
@@ -167,7 +175,7 @@ def _sweep(job: Job, queue: ReviewQueue | None, requests: Requests, is_cutoff: b
     role = "positive_score" if is_cutoff else "score"
     if not requests.has(role):
         raise Refusal(lacks(requests.loaded, role, f"name it in `rows.columns.{role}`"))
-    if not is_cutoff and job.costs.escalation is None:
+    if not is_cutoff and job.costs and job.costs.escalation is None:
         raise Refusal(Problem("missing-costs", "a threshold escalates requests, and `costs` has no `escalation`"))
 
     drawn = one_per_group(requests) if draw_from_groups else None

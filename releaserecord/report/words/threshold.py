@@ -43,16 +43,9 @@ class ThresholdReport:
 def threshold_report(picked: Picked, dataset: str) -> ThresholdReport:
     """`dataset` names the development rows. Users' text is as they typed it: whoever prints it must make it safe."""
     merit = "Certified" if picked.target else "F1"
+    cost = [f"Cost, {picked.job.costs.unit}"] if picked.job.costs else []
     return ThresholdReport(
-        columns=[
-            "",
-            _noun(picked).title(),
-            "Coverage",
-            "Error rate",
-            merit,
-            f"Cost, {picked.job.costs.unit}",
-            "Reviewers",
-        ],
+        columns=["", _noun(picked).title(), "Coverage", "Error rate", merit, *cost, "Reviewers"],
         rows=[_row(picked, candidate) for candidate in picked.choice.candidates],
         notes=_notes(picked),
         to_paste=_to_paste(picked, dataset),
@@ -74,7 +67,7 @@ def _row(picked: Picked, candidate: Candidate) -> list[str]:
         f"{digits.percent(candidate.coverage, candidate.eligible)} ({candidate.answered:,})",
         _risk(candidate),
         merit,
-        digits.amount(candidate.cost),
+        *([] if candidate.cost is None else [digits.amount(candidate.cost)]),
         "–" if candidate.reviewers_needed is None else f"{candidate.reviewers_needed:,}",
     ]
 
@@ -128,6 +121,7 @@ def _certified_text(choice: Choice, target: float) -> str:
 def _cheapest_text(picked: Picked) -> str:
     chosen, by_f1 = picked.choice.chosen, picked.choice.by_f1
     assert chosen and by_f1, "some candidate is always the cheapest, and some the best by F1"
+    assert picked.job.costs and chosen.cost is not None and by_f1.cost is not None
     cost = f"{digits.amount(chosen.cost)} {picked.job.costs.unit}"
     return (
         f"The chosen {_noun(picked)} costs {cost} a request on these rows, with no guarantee for others. "

@@ -28,8 +28,11 @@ class Mismatch(NamedTuple):
 
 
 def mismatches(parts: Parts, evaluation: Evaluation) -> Iterator[Mismatch]:
-    """What the standard does not mention is free, but a filter must be the same in whole."""
-    yield from _compared(parts, _as_typed(evaluation), ())
+    """What the standard does not mention is free, but a filter, and the classes, must be the same in whole."""
+    found = _as_typed(evaluation)
+    if isinstance(parts.get("classes"), dict):
+        found["classes"] = evaluation.class_words or {name: name for name in evaluation.classes}
+    yield from _compared(parts, found, ())
 
 
 def part_at(parts: Parts, *keys: str) -> JsonValue:
@@ -69,7 +72,7 @@ def _compared(wanted: JsonValue, found: object, keys: Keys) -> Iterator[Mismatch
             yield Mismatch(keys, wanted, _holds_withheld(found))
         return
     by_name = {fold(name): value for name, value in found.items()}
-    if is_filter and by_name.keys() != set(map(fold, wanted)):
+    if (is_filter or keys == ("classes",)) and by_name.keys() != set(map(fold, wanted)):
         yield Mismatch(keys, wanted)
         return
     for name, value in wanted.items():

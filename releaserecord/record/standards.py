@@ -10,6 +10,7 @@ from releaserecord.record.base import WITHOUT_DEFAULTS, Stored
 from releaserecord.record.counted.bundle import Counted
 from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.terms import EACH_CLASS
 from releaserecord.record.metrics import CostMetric
 from releaserecord.record.standard_parts import Keys, Parts, mismatches, part_at
 from releaserecord.text import fold
@@ -20,6 +21,11 @@ class Standard(Gate):
 
     split: Literal["regression"] | None = None
     """Set when it is for a regression suite."""
+
+    @property
+    def is_for_each_class(self) -> bool:
+        """Whether it is for whichever classes an evaluation has. A bundle's own gates are stored with their names."""
+        return EACH_CLASS in map(fold, self.classes)
 
 
 class Required(Stored):
@@ -72,7 +78,7 @@ class Shortfall(Stored):
     system: str
     evaluation: str | None = None
     standard: Annotated[Standard, WITHOUT_DEFAULTS] | None = None
-    """With one class at most. None where the lack is not of a gate."""
+    """With one class at most, or `each`. None where the lack is not of a gate."""
     looser_gate: int | None = None
     """The index, among the evaluation's gates, of one that lacks only the limit."""
     keys: Keys = ()
@@ -125,7 +131,7 @@ def undefined_in(required: Required) -> Iterator[Keys]:
 def answers_a_standard(gate: Gate, name: str, evaluation: Evaluation, required: SystemStandards) -> bool:
     """Whether this gate of the evaluation `name` meets a standard, for any one of the standard's classes."""
     for standard in standards_on(name, required):
-        for part in _by_class(standard):
+        for part in _by_class(standard, evaluation):
             if _meets(gate, part, evaluation):
                 return True
     return False
@@ -146,10 +152,12 @@ def _shortfalls_of(required: Required, listed_name: str, counted: Counted) -> It
         for standard in required.gates:
             yield Shortfall(lack=Lack.NO_EVALUATION, system=system, evaluation=listed_name, standard=standard)
     for name in names:
-        for standard in required.gates:
-            for part in _by_class(standard):
-                yield from _shortfall_in(counted, name, part)
         evaluation = counted.evaluations[name]
+        for standard in required.gates:
+            unmet = [one for part in _by_class(standard, evaluation) for one in _shortfall_in(counted, name, part)]
+            if unmet and standard.is_for_each_class:
+                unmet = [unmet[0].but(standard=standard)]
+            yield from unmet
         for keys, wanted, is_withheld in mismatches(required.parts, evaluation):
             lack = Lack.WITHHELD_VALUE if is_withheld else Lack.OTHER_VALUE
             yield Shortfall(lack=lack, system=system, evaluation=name, keys=keys, wanted=wanted)
@@ -196,12 +204,15 @@ def _shortfall_in(counted: Counted, name: str, standard: Standard) -> Iterator[S
         yield no_gate.but(lack=Lack.LOOSER_LIMIT, looser_gate=evaluation.gates.index(alike[0]))
 
 
-def _by_class(standard: Standard) -> list[Standard]:
-    """Each class may be met by a gate of its own."""
-    return [standard.but(classes=[name]) for name in standard.classes] or [standard]
+def _by_class(standard: Standard, evaluation: Evaluation) -> list[Standard]:
+    """Each class may be met by a gate of its own. With no positive class, a standard that names none is for each."""
+    names = standard.classes
+    if standard.is_for_each_class or (standard.definition.per_class and not names and evaluation.no_positive_class):
+        names = evaluation.classes
+    return [standard.but(classes=[name]) for name in names] or [standard]
 
 
 def _meets(gate: Gate, standard: Standard, evaluation: Evaluation) -> bool:
     """The standard has one class at most. With none, it means the evaluation's positive class."""
     [wanted] = evaluation.by_class(standard)
-    return any(part.is_at_least_as_strict_as(wanted, evaluation.gated_slices) for part in evaluation.by_class(gate))
+    return gate.but(classes=evaluation.classes_of(gate)).is_at_least_as_strict_as(wanted, evaluation.gated_slices)

@@ -28,6 +28,7 @@ _FOUND = {
     *("ineligible_wrong", "title_rows", "blank_rows", "ids_checked", "weighted", "model", "date"),
 }
 """What the files gave. `size` is here because it is refused unless it is the file's."""
+_TYPED_AS = {"class_words": "classes", "no_positive_class": "positive_class"}
 
 Key = tuple[str, ...]
 
@@ -94,8 +95,14 @@ def keys_changed(before: Definition, now: Definition, asked: Collection[Remedy] 
         if is_added and any(_matches(key, pattern) for pattern in may_add):
             continue
         if not any(_matches(key[: pattern.count(".") + 1], pattern) for pattern in may_change):
-            changed.append(".".join(key).replace("rows.options.", "rows.").replace("baseline.rows.", "baseline."))
+            changed.append(_as_typed(key))
     return list(dict.fromkeys(changed))
+
+
+def _as_typed(key: Key) -> str:
+    if key[0] in _TYPED_AS:
+        return _TYPED_AS[key[0]]
+    return ".".join(key).replace("rows.options.", "rows.").replace("baseline.rows.", "baseline.")
 
 
 def _differences(before: JsonValue, now: JsonValue, key: Key) -> Iterator[tuple[Key, bool]]:

@@ -9,11 +9,14 @@ from releaserecord.record.counted.bundle import Counted
 from releaserecord.record.counted.evaluation import Baseline, Evaluation
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.parts import ESCALATED, NEGATIVE, POSITIVE, Part, Parts
+from releaserecord.record.counted.tally import Tally
+from releaserecord.record.counted.terms import EACH_CLASS
 from releaserecord.record.figures.assessment import GateResult
 from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.kinds import kind_of
 from releaserecord.record.metrics.of_a_class import FALSE_POSITIVE_RATE, RECALL
-from releaserecord.stats.binomial import ALPHA
+from releaserecord.record.metrics.overall import ACCURACY
+from releaserecord.stats.binomial import ALPHA, lower
 from releaserecord.stats.significance import fisher_greater
 
 
@@ -76,13 +79,43 @@ def _borrowed_settings(evaluation: Evaluation, baseline: Baseline) -> Iterator[D
 
 
 def guessing(system: SystemResults, is_reviewed: bool) -> Iterator[Doubt]:
-    """It must raise the alarm for a larger share of the real cases than of the others, by Fisher's test.
-
-    `is_reviewed` says whether a review queue takes its escalations, which then count as alarms. A regression suite
-    is exempt, as it claims nothing beyond its own cases.
-    """
+    """A classifier must beat guessing. A regression suite is exempt, as it claims nothing beyond its own cases."""
     if not kind_of(system.evaluation).has_classes or system.evaluation.is_regression:
         return
+    if system.evaluation.no_positive_class:
+        yield from _guessing_among_equals(system)
+    else:
+        yield from _guessing_at_alarms(system, is_reviewed)
+
+
+def _guessing_among_equals(system: SystemResults) -> Iterator[Doubt]:
+    """Its bound on accuracy must be over the commonest class's share, or each class's bound on recall over 1 / K."""
+    classes, tally = system.evaluation.classes, system.basis(system.whole, ACCURACY)
+    right, commonest = ACCURACY.fractions(tally).least, _commonest_class(tally)
+    if commonest.n and lower(*right.below, ALPHA) > commonest.k / commonest.n:
+        return
+    recalls = (RECALL.fractions(system.basis(system.whole, RECALL), name).least for name in classes)
+    if not all(lower(*recall.below, ALPHA) > 1 / len(classes) for recall in recalls):
+        found = Portion(right.k, right.n)
+        yield Doubt(Reason.GUESSING, is_on_a_metric, EACH_CLASS, found, commonest, more_data_may_settle=True)
+
+
+def _commonest_class(tally: Tally) -> Portion:
+    """Its share of the answers or, if less, of all requests. A guesser beats neither, whichever it leaves unanswered.
+
+    Of all requests, any whose class is not known may be in it. Among answers, those already count against accuracy.
+    """
+    of_answers = Portion(max(tally.actual.values(), default=0), tally.actual.total())
+    eligible = tally.counts.coverage.eligible
+    of_requests = Portion(max(tally.support.values(), default=0) + eligible - tally.known, eligible)
+    return of_requests if of_requests.k * of_answers.n < of_answers.k * of_requests.n else of_answers
+
+
+def _guessing_at_alarms(system: SystemResults, is_reviewed: bool) -> Iterator[Doubt]:
+    """It must raise the alarm for a larger share of the real cases than of the others, by Fisher's test.
+
+    `is_reviewed` says whether a review queue takes its escalations, which then count as alarms.
+    """
     alarms = Parts({Part.CAUGHT, Part.FALSE_ALARM})
     if is_reviewed:
         alarms |= ESCALATED

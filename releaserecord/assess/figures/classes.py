@@ -5,13 +5,14 @@ from releaserecord.assess.figures.system import SystemResults
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.evaluation import Average, Constant, Rate
 from releaserecord.record.figures.reasons import Reason
+from releaserecord.record.metrics import rates_of
 from releaserecord.record.metrics.of_a_class import F1, RECALL
 from releaserecord.record.metrics.overall import COVERAGE
 
 
 def rates_by_class(system: SystemResults) -> dict[str, dict[str, Rate]]:
     """Class → metric → rate, for the metrics that every class reports."""
-    metrics = [metric for metric in system.metrics if metric.for_every_class]
+    metrics = [metric for metric in rates_of(system.evaluation.kind) if metric.for_every_class]
     table = {}
     for name in system.evaluation.classes:
         table[name] = {metric.name: system.rate(system.whole, metric, name) for metric in metrics}
@@ -42,17 +43,19 @@ def constants(system: SystemResults) -> dict[str, Constant]:
         return {}
     tally = system.basis(system.whole, RECALL)
     commonest_first = sorted(evaluation.classes, key=lambda name: -tally.support[name])
+    if evaluation.no_positive_class:
+        return {"majority": _always(commonest_first[0], tally)}
     negatives = [name for name in commonest_first if name != evaluation.positive_class]
     return {"always_no": _always(negatives[0], tally), "majority": _always(commonest_first[0], tally)}
 
 
 def _always(answer: str, tally: Tally) -> Constant:
-    positive = str(tally.terms.positive_class)
+    unknown = tally.counts.coverage.eligible - tally.known
+    accuracy = plain_rate(tally.support[answer], tally.known, unknown, COVERAGE.effect(tally))
+    positive = tally.terms.positive_class
+    if positive is None:
+        return Constant(predicts=answer, accuracy=accuracy)
     real_cases = tally.support[positive]
     caught = real_cases if answer == positive else 0
-    unknown = tally.counts.coverage.eligible - tally.known
-    return Constant(
-        predicts=answer,
-        accuracy=plain_rate(tally.support[answer], tally.known, unknown, COVERAGE.effect(tally)),
-        recall=plain_rate(caught, real_cases, effect=RECALL.effect(tally)),
-    )
+    recall = plain_rate(caught, real_cases, effect=RECALL.effect(tally))
+    return Constant(predicts=answer, accuracy=accuracy, recall=recall)

@@ -9,7 +9,7 @@ from releaserecord.assess.figures.rates import sums_of_parts
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.record.counted.counts import Point
 from releaserecord.record.counted.evaluation import Costs, Evaluation
-from releaserecord.record.counted.parts import UNLABELLED, Part, Parts
+from releaserecord.record.counted.parts import POSITIVE, UNLABELLED, Part, Parts
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.evaluation import BreakEven, Constant, Cost
 from releaserecord.record.figures.interval import Interval
@@ -111,7 +111,7 @@ def _in_traffic(evaluation: Evaluation, tally: Tally) -> MeanCost:
 def _always(answer: str, evaluation: Evaluation, tally: Tally) -> Interval:
     """What giving one class to every request would cost."""
     price = prices(evaluation, _declared(evaluation))
-    positives = tally.support[str(evaluation.positive_class)]
+    positives = tally.total(POSITIVE)
     others = tally.known - positives
     unknown = tally.counts.coverage.eligible - tally.known
     if answer == evaluation.positive_class:

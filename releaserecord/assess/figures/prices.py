@@ -9,7 +9,7 @@ Prices = dict[Part, float]
 
 def possible_mistakes(terms: Terms) -> list[Part]:
     """The ways in which an answer can be wrong."""
-    if not terms.classes:
+    if terms.positive_class is None:
         return [Part.OTHER_WRONG]
     if len(terms.classes) == 2:
         return [Part.FALSE_ALARM, Part.MISSED]

@@ -115,8 +115,9 @@ class SystemResults:
 
     @cached_property
     def metrics(self) -> list[RateMetric]:
-        """The rates that these results have."""
-        return [metric for metric in rates_of(self.evaluation.kind) if self.has(metric)]
+        """The rates that these results have. Those of one class are the positive one's, and so need one."""
+        rates = filter(self.has, rates_of(self.evaluation.kind))
+        return [metric for metric in rates if not (metric.per_class and self.evaluation.no_positive_class)]
 
     def has(self, metric: RateMetric) -> bool:
         """Whether these results give a rate of their kind of evaluation, or a check's."""

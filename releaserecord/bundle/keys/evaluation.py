@@ -1,17 +1,18 @@
 """One evaluation: its data set, its evidence, when its system answers, and its gates."""
 
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import AfterValidator, BeforeValidator, Field, Tag, ValidationInfo
+from pydantic import AfterValidator, BeforeValidator, Field, Tag, ValidationInfo, model_validator
 
 from releaserecord.bundle import limits
 from releaserecord.bundle.keys.base import FIRST, SECOND, Model, Positioned, SetByTool, either, one_of
+from releaserecord.bundle.keys.classes import Classes, spelt_out
 from releaserecord.bundle.keys.counts import Counts, Point, Slices
 from releaserecord.bundle.keys.named import Checks, Measures
 from releaserecord.bundle.keys.rows import Rows
 from releaserecord.bundle.parsing import scalars
 from releaserecord.bundle.parsing.python_values import frame_name
-from releaserecord.bundle.parsing.scalars import Amount, Count, Judge, Name, Names, Number, Share, Text
+from releaserecord.bundle.parsing.scalars import Amount, Count, Judge, Name, Names, Number, Share, Text, Word, YesOrNo
 from releaserecord.record.counted import evaluation as stored
 from releaserecord.record.counted.counts import Pairs
 from releaserecord.record.counted.evaluation import Sampling, Split
@@ -69,7 +70,9 @@ class Gate(Model):
         None, description="Judge every slice of this dimension."
     )
     where: dict[Name, Name] = Field({}, description="Judge one slice: dimension → value.")
-    classes: Names = Field([], alias="class", description="The classes to judge. Default: the positive class.")
+    classes: Names = Field(
+        [], alias="class", description="The classes to judge, or `each`. Default: the positive class."
+    )
     why: Text | None = Field(None, description="Why this limit.")
 
     @property
@@ -229,8 +232,14 @@ class Evaluation(Positioned):
         description="`answers` (each is right or wrong), `classes` or `ranking`."
     )
     dataset: Dataset = Field(description="The test set: name, split, eligibility, labels and sampling.")
-    classes: Names = Field([], description="For `classes`: every class by name.")
-    positive_class: Name | None = Field(None, description="For `classes`: the class to catch.")
+    classes: Classes = Field([], description="For `classes`: every class by name, or the file's word → its name.")
+    class_words: dict[Word, Name] = Field({}, description="Set by the tool: `classes`, where that is a mapping.")
+    positive_class: Annotated[Name, scalars.schema(["string", "number", "boolean", "array"], maxItems=0)] | None = (
+        Field(
+            None, description="For `classes`: the class to catch, or `none` if no class matters more than the others."
+        )
+    )
+    no_positive_class: YesOrNo = Field(False, description="Set by the tool: whether `positive_class` is `none`.")
     sent_to_people: Annotated[list[Name], BeforeValidator(_sent, json_schema_input_type=list[Name] | str)] | None = (
         Field(None, description="For `classes`: the predicted classes that people then handle, or `none`.")
     )
@@ -259,6 +268,11 @@ class Evaluation(Positioned):
     )
     reading: Annotated[Reading | None, _FROM_ROWS] = Field(None, description="Set by the tool: where every row went.")
     with_left_out: Annotated[stored.Results | None, _FROM_ROWS] = Field(None, description=_WITH_LEFT_OUT)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _spell_out_classes(cls, data: Any) -> Any:
+        return spelt_out(data) if isinstance(data, dict) else data
 
     def terms(self) -> Terms:
         """The terms as they are stored. Raises `Broken` if one of them is."""

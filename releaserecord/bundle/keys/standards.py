@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from releaserecord.bundle.keys.base import FIRST, SECOND, Broken, Context, Model, either, one_of
+from releaserecord.bundle.keys.classes import as_written
 from releaserecord.bundle.keys.evaluation import Evaluation, Gate
 from releaserecord.bundle.parsing import scalars
 from releaserecord.bundle.parsing.scalars import Name
@@ -106,7 +107,7 @@ def _read_parts(data: dict[str, Any], context: Context) -> Parts:
         if part_at(parts, *key.split(".")) is not None:
             fix = "remove it; write `rows: {}` to require rows, and `rows: {slices: [COLUMN]}` to require slices"
             raise scalars.invalid(f"has `{key}`, but a standard cannot fix a test's files or results", fix)
-    return parts
+    return as_written(parts)
 
 
 def _given(block: BaseModel) -> Parts:

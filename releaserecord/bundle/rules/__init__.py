@@ -11,7 +11,18 @@ from typing import Any
 from releaserecord.bundle.keys.base import Model, unless_broken
 from releaserecord.bundle.keys.bundle import Bundle
 from releaserecord.bundle.keys.evaluation import Evaluation, Gate
-from releaserecord.bundle.rules import dimensions, evidence, guards, named, policy, regression, release, sizes, sound
+from releaserecord.bundle.rules import (
+    classes,
+    dimensions,
+    evidence,
+    guards,
+    named,
+    policy,
+    regression,
+    release,
+    sizes,
+    sound,
+)
 from releaserecord.bundle.rules.either import AnyEvaluation
 from releaserecord.bundle.rules.evidence import check_only_typed
 from releaserecord.problems import Place, Problem
@@ -33,6 +44,10 @@ BUNDLE_RULES: list[Callable[[Bundle], Problems]] = [
 EVALUATION_RULES: list[Callable[[Evaluation, Place], Problems]] = [
     sound.terms_fit_the_kind,
     policy.keys_apply_to_the_kind,
+    classes.none_has_one_meaning,
+    classes.cutoff_has_a_positive_class,
+    classes.enriched_set_has_a_positive_class,
+    classes.every_mistake_is_of_one_kind,
     sound.sent_classes_exist,
     sizes.classes_within_limit,
     policy.policy_is_complete,

@@ -140,10 +140,10 @@ def mistakes_have_costs(evaluation: Evaluation, place: Place) -> Problems:
         return
     yield from forbid(evaluation, place, "is given, but there are `costs`", "no_costs")
     at = (*place, "costs")
-    has_classes = kind_of(evaluation).has_classes
-    if has_classes:
+    has_a_positive_class = kind_of(evaluation).has_classes and not evaluation.no_positive_class
+    if has_a_positive_class:
         yield from require(evaluation.costs, at, "false_positive", "false_negative")
-    if not has_classes or len(evaluation.classes) > 2:
+    if not has_a_positive_class or len(evaluation.classes) > 2:
         yield from require(evaluation.costs, at, "wrong_answer")
 
 

@@ -64,21 +64,30 @@ def _check_error_gate(bundle: Bundle, name: str) -> Problems:
     # The queue is read only where it matters, as it may be broken.
     if _guarding(evaluation.kind, {Guard.ERRORS_IF_REVIEWED}) and bundle.review_queue and name in bundle.feeding:
         guards.add(Guard.ERRORS_IF_REVIEWED)
-    metrics = _guarding(evaluation.kind, guards)
+    metrics = _guarding(evaluation.kind, guards, evaluation.no_positive_class)
+    guarded: set[str] = set()
     for gate in evaluation.gates:
-        if _may_guard(gate, metrics) and _covers_the_positives(evaluation, gate) and _can_fail(evaluation, gate):
-            return
+        if _may_guard(gate, metrics) and not gate.where and _can_fail(evaluation, gate):
+            guarded.update(gate.classes)
+            if not gate.classes or _are_the_classes_that_matter(guarded, evaluation):
+                return
     errors = "errors on the positive class" if kind_of(evaluation).has_classes else "errors"
     message = f"has no gate that {errors} could fail: it needs one of {quoted(metrics)}"
+    if evaluation.no_positive_class:
+        overall = quoted(name for name in metrics if not METRICS[name].per_class)
+        message = f"has no gate that errors on any class could fail: it needs `recall` with `class: each`, or {overall}"
     yield problem("no-error-gate", ("evaluations", name, "gates"), message)
 
 
-def _guarding(kind: KindName, guards: set[Guard]) -> list[str]:
-    """The metrics that close one of these ways to pass, in this kind of evaluation."""
+def _guarding(kind: KindName, guards: set[Guard], no_positive_class: bool = False) -> list[str]:
+    """The metrics that close one of these ways to pass, in this kind of evaluation.
+
+    An error rate can hide the misses of a rare positive class. Where there is none, it guards as it does for answers.
+    """
     return [
         name
         for name, metric in METRICS.items()
-        if metric.guards in guards and kind in metric.guards_in and kind in metric.kinds
+        if metric.guards in guards and (kind in metric.guards_in or no_positive_class) and kind in metric.kinds
     ]
 
 
@@ -93,11 +102,11 @@ def _is_overall_limit(gate: Gate | StoredGate) -> bool:
     return not gate.where and not gate.each and not gate.is_against_baseline
 
 
-def _covers_the_positives(evaluation: AnyEvaluation, gate: Gate) -> bool:
-    """Whether the gate judges the positive class, if there is one, in the whole test or in every slice."""
-    if gate.where:
-        return False
-    return not gate.classes or evaluation.positive_class in gate.classes
+def _are_the_classes_that_matter(classes: set[str], evaluation: AnyEvaluation) -> bool:
+    """Whether they hold the positive class or, with none, every class."""
+    if evaluation.no_positive_class:
+        return classes.issuperset(evaluation.classes)
+    return evaluation.positive_class in classes
 
 
 def _can_fail(evaluation: AnyEvaluation, gate: Gate | StoredGate) -> bool:
@@ -106,7 +115,7 @@ def _can_fail(evaluation: AnyEvaluation, gate: Gate | StoredGate) -> bool:
         return gate.at_least != 0 and gate.at_most != 1 and gate.worsens_at_most != 1
     if evaluation.costs is None:
         return True  # the missing costs are the problem to report
-    mistake = evaluation.costs.false_negative if evaluation.classes else evaluation.costs.wrong_answer
+    mistake = evaluation.costs.false_negative if evaluation.positive_class else evaluation.costs.wrong_answer
     if mistake is None:
         return True  # the missing cost is the problem to report
     return (gate.at_most or 0) < mistake * (evaluation.k or 1)

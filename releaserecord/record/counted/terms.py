@@ -6,6 +6,10 @@ from releaserecord.record.base import Count, Stored
 from releaserecord.record.kinds import KindName
 
 Accept = Literal["at_least", "above", "at_most", "below"]
+EACH_CLASS = "each"
+"""As a gate's or a standard's `class`: every class."""
+NO_CLASS = "none"
+"""As a bundle's `positive_class`."""
 
 
 class Abstention(Stored):
@@ -45,7 +49,12 @@ class Terms(Stored):
 
     kind: KindName
     classes: list[str] = []
+    """Their names."""
+    class_words: dict[str, str] = {}
+    """A file's word → the name of its class. Empty where the names are the file's own words."""
     positive_class: str | None = None
+    no_positive_class: bool = False
+    """Whether the bundle says that none of its classes matters more than the others."""
     k: Count | None = None
     abstention: Policy
     cutoff: Cutoff | None = None

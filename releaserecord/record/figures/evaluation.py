@@ -165,7 +165,8 @@ class Constant(Complete):
 
     predicts: str
     accuracy: Rate
-    recall: Rate
+    recall: Rate | None = optional()
+    """The positive class's."""
 
 
 class Change(Complete):
@@ -224,7 +225,7 @@ class EvaluationFigures(Complete):
     """Each rate by its metric's name; for `classes`, also `macro_f1` and `micro_f1`."""
     classes: dict[str, dict[str, Rate]]
     constants: dict[str, Constant]
-    """`always_no` and `majority`."""
+    """`majority`, and with a positive class `always_no`."""
     projected: dict[str, Projection]
     cost: Cost | None
     """None for a regression suite."""

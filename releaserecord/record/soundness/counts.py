@@ -95,8 +95,8 @@ def _check_unlabelled(terms: Terms, labels: LabelCompletion, place: Place) -> Pr
 
 def _check_confusion_names(terms: Terms, counts: Counts, place: Place) -> Problems:
     if isinstance(counts.confusion, FourCounts):
-        if len(terms.classes) != 2:
-            message = "can be `{tp, fp, tn, fn}` only for two classes"
+        if len(terms.classes) != 2 or terms.no_positive_class:
+            message = "can be `{tp, fp, tn, fn}` only for two classes, of which one is the `positive_class`"
             yield problem("bad-value", place, message, "write actual → predicted → count")
     elif counts.confusion:
         names = []

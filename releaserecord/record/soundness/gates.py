@@ -136,6 +136,9 @@ def check_metric(gate: Gate, terms: Terms, place: Place, *, has_review: bool) ->
         yield problem("bad-gate", place, f"has `{metric.name}`, which `{terms.kind}` lacks", suggest("", usable))
     elif gate.classes and not metric.per_class:
         yield problem("bad-gate", place, f"names a class, but `{metric.name}` is over all classes")
+    elif metric.per_class and terms.no_positive_class and not gate.classes:
+        message = f"has `{metric.name}`, which is about one class, but `positive_class` is `none`"
+        yield problem("bad-gate", place, message, "add `class: each`, or name some classes as its `class`")
     elif isinstance(metric, RateMetric) and metric.needs_review and not has_review:
         yield problem("bad-gate", place, f"needs `review` counts or a `review` column for `{metric.name}`")
     yield from unknown_classes(gate.classes, terms.classes, (*place, "class"))

@@ -15,7 +15,7 @@ def has_usable_classes(terms: Terms) -> bool:
     """Whether a confusion matrix can be read under these terms, if it needs to be."""
     if not kind_of(terms).has_classes:
         return True
-    return len(set(terms.classes)) > 1 and terms.positive_class in terms.classes
+    return len(set(terms.classes)) > 1 and (terms.no_positive_class or terms.positive_class in terms.classes)
 
 
 def check_kind(terms: Terms, place: Place) -> Problems:
@@ -30,11 +30,17 @@ def check_kind(terms: Terms, place: Place) -> Problems:
     if kind.has_classes:
         yield from _check_classes(terms, place)
     else:
-        yield from forbid(terms, place, kind.does_not_apply, "classes", "positive_class")
+        yield from forbid(terms, place, kind.does_not_apply, "classes", "class_words", "positive_class")
+        if terms.no_positive_class:
+            yield problem("conflicting-keys", (*place, "positive_class"), kind.does_not_apply)
 
 
 def _check_classes(terms: Terms, place: Place) -> Problems:
-    yield from require(terms, place, "positive_class")
+    if terms.no_positive_class:
+        yield from forbid(terms, place, "cannot be given beside `no_positive_class`", "positive_class", "cutoff")
+    else:
+        yield from require(terms, place, "positive_class")
+    yield from unknown_classes(terms.class_words.values(), terms.classes, (*place, "class_words"))
     at = (*place, "classes")
     repeated = [name for name, n in Counter(map(fold, terms.classes)).items() if n > 1]
     if not terms.classes:

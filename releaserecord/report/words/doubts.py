@@ -6,6 +6,7 @@ from releaserecord.assess.doubts.doubt import Doubt, Portion
 from releaserecord.assess.figures import sample
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.record.counted.evaluation import Evaluation
+from releaserecord.record.counted.terms import EACH_CLASS
 from releaserecord.record.figures.reasons import Reason
 
 _SIZE = "If that number was chosen before the run, give it as `dataset.size`; otherwise run the whole set."
@@ -45,6 +46,11 @@ EXPLANATIONS = {
         "those in `load.evaluations`. Name it there, or give it a record of its own if other people review its work."
     ),
 }
+_GUESSING_AMONG_EQUALS = (
+    "The classifier is not shown to beat guessing: {found} answers are known to be right, and always giving the "
+    "commonest class could get {beside}. Nor is every class recognised more often than a random guess would. "
+    "Test on more labelled cases of every class, or improve the classifier."
+)
 
 
 class _Counts(Portion):
@@ -58,7 +64,8 @@ def explanation(reason: Reason | None, doubts: Iterable[Doubt]) -> str:
     """The sentences for the doubt that gave this reason. Empty if none did."""
     for doubt in doubts:
         if doubt.reason is reason:
-            return EXPLANATIONS[doubt.reason].format(
+            is_among_equals = reason is Reason.GUESSING and doubt.subject == EACH_CLASS
+            return (_GUESSING_AMONG_EQUALS if is_among_equals else EXPLANATIONS[doubt.reason]).format(
                 subject=doubt.subject,
                 found=_Counts(*doubt.found),
                 beside=_Counts(*doubt.beside),

@@ -44,7 +44,7 @@ ACTIONS = {
     Reason.ONLY_BAD_LEFT_OUT: "count the cases that were left out",
     Reason.PART_OF_SET: _RUN_ALL,
     Reason.MAY_BE_PART: _RUN_ALL,
-    Reason.GUESSING: "improve the system, or test it on more cases of both kinds",
+    Reason.GUESSING: "improve the system, or test it on more cases of every class",
     Reason.OTHER_REQUESTS: _SAME_CASES,
     Reason.OTHER_TEST: _SAME_CASES,
     Reason.BORROWED_THRESHOLD: _OWN_SETTINGS,

@@ -33,6 +33,7 @@ if TYPE_CHECKING:
 _NEEDED_FOR_ROWS = (
     "kind",
     "classes",
+    "class_words",
     "positive_class",
     "k",
     "abstention",

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from releaserecord.problems import Place, Problem, Refusal, dotted
 from releaserecord.record.counted.evaluation import Baseline, Evaluation
 from releaserecord.record.counted.reading import Reading
-from releaserecord.record.counted.terms import Terms
+from releaserecord.record.counted.terms import NO_CLASS, Terms
 from releaserecord.record.counted.withheld import Shown, comparable
 from releaserecord.record.documents.record import Record, rows_source
 from releaserecord.record.same_test import Tested, by_folded_column, kept_other_rows, same_file, same_test
@@ -102,7 +102,7 @@ def _job(terms: Terms, eligibility: str) -> dict[str, object]:
     return {
         "kind": terms.kind,
         "k": terms.k,
-        "positive class": terms.positive_class,
+        "positive class": terms.positive_class or NO_CLASS,
         "set of classes": ", ".join(sorted(terms.classes)),
         "eligibility": fold(eligibility).rstrip("."),
     }

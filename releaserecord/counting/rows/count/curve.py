@@ -51,7 +51,7 @@ def _points(requests: Requests, scores: Scores, answered: int) -> list[Point]:
             points.append(point.but(threshold=terms.policy.threshold))
         else:
             points.append(point.but(threshold=_threshold(terms.policy, levels, level)))
-    if not terms.classes:
+    if terms.positive_class is None:
         return points
     false_alarms, missed = count(Parts({Part.FALSE_ALARM})), count(Parts({Part.MISSED}))
     return [point.but(fp=fp, fn=fn) for point, fp, fn in zip(points, false_alarms, missed, strict=True)]

@@ -81,7 +81,8 @@ def _fix_for_class(file: RowsFile, role: str, words: list[str]) -> str:
     """A word for a gap that is made a class would be counted as an answer, or as the truth."""
     gaps = [word for word in words if fold(word) in _GAP_WORDS]
     if not gaps:
-        return f"add it to `classes`, or list it under `rows.values`; {suggest(words[0], file.terms.classes)}"
+        known = file.terms.class_words or file.terms.classes
+        return f"add it to `classes`, or list it under `rows.values`; {suggest(words[0], known)}"
     meaning = "unlabelled" if role == "label" else "escalated"
     return f"list {quoted(gaps)} under `rows.values.{meaning}` if it marks a gap; add only real classes to `classes`"
 

@@ -66,7 +66,7 @@ class Vocabulary:
         self, terms: Terms, values: Values, formats_words: Mapping[str, str], is_format_1: bool = False
     ) -> None:
         self.terms = terms
-        self.classes = {fold(name): name for name in terms.classes}
+        self.classes = _classes_by_word(terms)
         self.listed = _listed_words(values)
         if not is_format_1:
             self.classes = _truth_values_as(self.classes) | self.classes
@@ -209,6 +209,15 @@ def _after_errors(outcome: Outcome, words: Words, kind: Kind) -> Outcome:
     if _is_marked(words, "grading_error") and outcome.right:
         return outcome._replace(right=None, label=None)
     return outcome
+
+
+def _classes_by_word(terms: Terms) -> dict[str, str]:
+    """People who label write a class's name, so names are read too: unless one is the word for another class."""
+    by_name = {fold(name): name for name in terms.classes}
+    by_word = {fold(word): name for word, name in terms.class_words.items()}
+    if any(by_name.get(word, name) != name for word, name in (_truth_values_as(by_word) | by_word).items()):
+        return by_word
+    return by_name | by_word
 
 
 def _truth_values_as(meanings: dict[str, str]) -> dict[str, str]:

@@ -49,6 +49,7 @@ FOR_REQUESTS: list[Rule[Requests]] = [
     values.no_word_is_made_better,
     values.something_still_means_wrong,
     values.no_class_is_a_gap,
+    values.no_classes_are_merged,
     values.every_rating_is_listed,
     telling.repeats_have_a_group,
     telling.errors_are_not_counted_as_right,

@@ -38,7 +38,7 @@ def runs_at_the_cutoff_it_borrows(sides: SideBySide) -> Iterator[Problem]:
 
 def _predicted_otherwise(requests: Requests) -> str:
     """A relation with the rows whose prediction cell names another class than the cutoff gives."""
-    classes = {fold(name): name for name in requests.terms.classes}
+    classes = requests.vocabulary.classes
     differing = []
     for word, index in requests.engine.all(f"SELECT DISTINCT key_prediction, outcome_index FROM {requests.sums}"):
         by_cutoff = requests.outcomes[index].prediction

@@ -1,4 +1,4 @@
-"""Rules on `rows.values`. It says what a file's words mean, and may not make bad results into better ones."""
+"""Rules on `rows.values` and `classes`, which say what a file's words mean. Neither may make bad results better."""
 
 import re
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from releaserecord.counting.rows.interpret.requests import Requests
 from releaserecord.counting.rows.interpret.words import NO_ANSWER, is_larger_number
 from releaserecord.counting.rows.rules.columns import decides_result
 from releaserecord.problems import Problem, quoted
+from releaserecord.text import fold_value
 
 _MAY_MEAN = {
     "wrong": ("wrong",),
@@ -63,6 +64,25 @@ def no_class_is_a_gap(requests: Requests) -> Iterator[Problem]:
             yield decides_result(requests, message, fix)
 
 
+def no_classes_are_merged(requests: Requests) -> Iterator[Problem]:
+    """A system may spell a class in two ways. If the labels tell two words apart, so must the test."""
+    if not requests.terms.class_words:
+        return
+    classes = requests.vocabulary.classes
+    for role in filter(requests.has, ("label", "audit")):
+        first_word: dict[str, str] = {}
+        for word in sorted(_words_of(requests, role) & classes.keys()):
+            first = first_word.setdefault(classes[word], word)
+            if fold_value(first) != fold_value(word):
+                message = (
+                    f"the {role} column `{requests.loaded.column(f'r_{role}')}` holds both `{first}` and `{word}`, "
+                    f"and `classes` makes both `{classes[word]}`, which would hide every mistake between them"
+                )
+                fix = "give each its own name; if they are two spellings of one class, write one of them in the labels"
+                yield decides_result(requests, message, fix)
+                return
+
+
 def every_rating_is_listed(requests: Requests) -> Iterator[Problem]:
     """1 and 0 mean right and wrong only where there is no larger number. Among ratings, 1 may be the worst."""
     listed = requests.vocabulary.listed
@@ -112,9 +132,10 @@ def _pairs(requests: Requests) -> dict[str, str]:
 
 def _outcome_words(requests: Requests) -> set[str]:
     """The folded words of the outcome and review columns, in the rows that `where` keeps."""
-    words: set[str] = set()
-    for role in ("outcome", "review"):
-        if requests.has(role):
-            sql = f"SELECT DISTINCT fold(key_{role}) FROM {requests.sums} WHERE kept AND n > 0"
-            words.update(word for (word,) in requests.engine.all(sql))
-    return words
+    return {word for role in filter(requests.has, ("outcome", "review")) for word in _words_of(requests, role)}
+
+
+def _words_of(requests: Requests, role: str) -> set[str]:
+    """The same for one role, from the sums, so that the rows are not read again."""
+    sql = f"SELECT DISTINCT fold(key_{role}) FROM {requests.sums} WHERE kept AND n > 0"
+    return {word for (word,) in requests.engine.all(sql)}

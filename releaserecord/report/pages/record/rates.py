@@ -90,18 +90,16 @@ def _constants(constants: dict[str, Constant]) -> list[Row]:
     """What always giving one class would score."""
     if not constants:
         return []
-    always_no, majority = constants["always_no"], constants["majority"]
-    if always_no.predicts == majority.predicts:
-        return _constant_rows(always_no, "the commonest class")
+    always_no, majority = constants.get("always_no"), constants["majority"]
+    if always_no is None or always_no.predicts == majority.predicts:
+        return _constant_rows(majority, "the commonest class")
     return _constant_rows(always_no, "never an alarm") + _constant_rows(majority, "the commonest class")
 
 
 def _constant_rows(constant: Constant, description: str) -> list[Row]:
     always = line(" of “always ", named(cut(constant.predicts, 30)), "” ", small(description))
-    return [
-        _row(line(ACCURACY.title, always), constant.accuracy, ACCURACY, "quiet"),
-        _row(line(RECALL.title, always), constant.recall, RECALL, "quiet"),
-    ]
+    rates = [(ACCURACY, constant.accuracy), (RECALL, constant.recall)]
+    return [_row(line(metric.title, always), rate, metric, "quiet") for metric, rate in rates if rate]
 
 
 def _has_a_range(assessed: AssessedEvaluation) -> bool:

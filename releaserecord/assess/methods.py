@@ -100,6 +100,7 @@ def _doubted_queue(fresh: Assessment) -> Iterator[Place]:
 
 def _methods_3(fresh: Assessment) -> Iterator[Place]:
     """Advice that holds when it is followed, gaps that fail less by chance, and errored requests' measures."""
+    yield from _changes_in_all(fresh)
     yield from _failed_gaps(fresh)
     yield from _typed_measures_with_errors(fresh)
     yield from _draws_and_judged_counts(fresh)
@@ -120,6 +121,14 @@ def _draws_and_judged_counts(fresh: Assessment) -> Iterator[Place]:
                 yield ("gates", index)
             elif gate.evaluation == name and evaluation.counts.audit and isinstance(gate.sort, CountLimit):
                 yield from (("gates", index, key) for key in ("bound", "range", "rate", "rate_bound"))
+
+
+def _changes_in_all(fresh: Assessment) -> Iterator[Place]:
+    """A request that was unanswered and is right counts as fixed, and one that went the other way as lost."""
+    for name, figures in fresh.evaluations.items():
+        paired = figures.baseline.paired if figures.baseline else None
+        if paired and (paired.newly_answered or paired.lost):
+            yield from (("evaluations", name, "baseline", "paired", key) for key in ("fixed", "p"))
 
 
 def _failed_gaps(fresh: Assessment) -> Iterator[Place]:

@@ -20,7 +20,8 @@ def check(
     trust: options.MaybeTrust = None,
     archive: options.Archive = None,
     changes: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Write the ids fixed and broken since the baseline, as CSV.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Write the ids fixed, broken or lost since the baseline, as CSV."),
     ] = None,
 ) -> None:
     """Validate and judge a bundle. Needs no key, and writes nothing but --changes."""
@@ -34,7 +35,7 @@ def check(
         try:
             if changes:
                 found, assessment = check_with_changes(bundle, trust, archive, changes)
-                output.line(f"The ids that were fixed and broken are in {changes}.", err=True)
+                output.line(f"The ids that were fixed, broken or lost are in {changes}.", err=True)
             else:
                 found, assessment = count_and_judge(bundle, trust, archive)
         except Refusal as refusal:

@@ -1,4 +1,4 @@
-"""Lists the requests that were fixed and broken since the baseline. The list is no part of any record."""
+"""Lists the requests that were fixed, broken and lost since the baseline. The list is no part of any record."""
 
 from pathlib import Path
 
@@ -21,7 +21,10 @@ def check_with_changes(
         found = count_with_history(release, archive)
         changed_ids = release.changed_ids()
     if not changed_ids:
-        message = "`--changes` compares requests by id, and no evaluation has a baseline whose rows share its ids"
+        lack = "no evaluation has a baseline whose rows share its ids"
+        if any(one.baseline and one.baseline.is_earlier_record for one in found.counted.evaluations.values()):
+            lack = "an earlier record holds no requests, so it cannot be paired"
+        message = f"`--changes` compares requests by id, and {lack}"
         fix = "give a `baseline` with `rows`, and an id in both files; or leave out `--changes`"
         with found.document.locating():
             raise Refusal(Problem("missing-key", message, ("evaluations",), fix))

@@ -143,6 +143,7 @@ def test_paired_changes_and_equal_coverage(tmp_path):
         "unmatched": 2,
         "fixed": 2,
         "broken": 1,
+        "lost": 1,
         "newly_escalated": 1,
         "newly_answered": 0,
         "p": 1,

@@ -58,6 +58,7 @@ def _shares(label, said, of_class):
         "coverage": (answered, every),
         "selective_risk": (answered & ~right, answered),
         "accuracy": (right, answered),
+        "success_rate": (right, every),
         "precision": (real & alarm, alarm),
         "recall": (real & alarm, real),
         "f1": (real & alarm, real | alarm),
@@ -69,7 +70,7 @@ def _shares(label, said, of_class):
 
 
 OF_ANSWERS = ["coverage", "selective_risk", "accuracy"]
-OF_A_CLASS = [name for name in _shares(*[np.array([])] * 2, "") if name not in OF_ANSWERS]
+OF_A_CLASS = [name for name in _shares(*[np.array([])] * 2, "") if name not in [*OF_ANSWERS, "success_rate"]]
 HIGHER_IS_BETTER = {"coverage", "accuracy", "precision", "recall", "f1", "group_success"}
 
 

@@ -101,6 +101,7 @@ def assert_block(checked, rows, block, corrected):
             assert_corrected(block["metrics"][metric], _facing(Audit.of(rows), metric))
         else:
             assert_rate(block["metrics"][metric], oracle.rate(checked.basis(rows, metric), metric))
+    assert_success(checked, rows, block, corrected)
     if checked.design.grouped:
         assert_rate(block["metrics"]["group_success"], oracle.group_success(rows))
     assert_rate(block["checks"]["polite"], oracle.rate(oracle.by_check(rows, "polite"), "accuracy"))
@@ -117,6 +118,18 @@ def assert_rate(found, rate):
         return
     assert found["range"] == approx(rate.range)
     assert found["interval"] == approx(rate.bounds(ALPHA / 2))
+
+
+def assert_success(checked, rows, block, corrected):
+    found, metrics = block["metrics"]["success_rate"], block["metrics"]
+    if corrected and block["counts"]["answered"]:
+        assert found["interval"] == approx(
+            np.multiply(metrics["coverage"]["interval"], metrics["accuracy"]["interval"])
+        )
+    elif not corrected and len(basis := checked.basis(rows)):
+        rate = oracle.rate(basis, "success_rate")
+        assert (found["k"], found["n"]) == (rate.least.k, len(basis))
+        assert found["interval"] == approx(rate.bounds(ALPHA / 2))
 
 
 def assert_corrected(found, audit):
@@ -161,16 +174,18 @@ def assert_pairs_of_slices(checked):
 def assert_changes(checked):
     both = checked.before.merge(checked.now, on="id", suffixes=("_before", "_now"))
     table = Counter(zip(_outcomes(both, "_before"), _outcomes(both, "_now"), strict=True))
-    fixed, broken = table["wrong", "right"], table["right", "wrong"]
+    fixed = table["wrong", "right"] + table["escalated", "right"]
+    broken, lost = table["right", "wrong"], table["right", "escalated"]
     effect = oracle.size_effect(checked.now.group.to_numpy())
     assert checked.figures["baseline"]["paired"] == {
         "requests": len(both),
         "unmatched": len(set(checked.now.group) ^ set(checked.before.group)),
         "fixed": fixed,
         "broken": broken,
+        "lost": lost,
         "newly_escalated": sum(n for (before, now), n in table.items() if now == "escalated" != before),
         "newly_answered": sum(n for (before, now), n in table.items() if before == "escalated" != now),
-        "p": approx(binomtest(round(fixed / effect), round(fixed / effect) + round(broken / effect)).pvalue),
+        "p": approx(binomtest(round(fixed / effect), round(fixed / effect) + round((broken + lost) / effect)).pvalue),
     }
 
     changes = checked.figures["baseline"]["changes"]

@@ -40,8 +40,11 @@ def _changes(release: SystemResults, baseline: SystemResults) -> dict[str, Chang
     for metric in release.metrics:
         if metric not in baseline.metrics:
             continue
-        if release.overall.rate(metric).corrected or baseline.overall.rate(metric).corrected:
-            continue  # the bound on a change would be of the judge's labels, and the rates of people's
+        if any(
+            rate.corrected or rate.times_coverage
+            for rate in (release.overall.rate(metric), baseline.overall.rate(metric))
+        ):
+            continue  # the bound on a change would be of all the rows' labels, and the rates of people's draw
         if release.whole.by_people and release.overall.rate(metric).sampled:
             continue  # this release's rate is by people's labels, and the baseline's by the judge's
         after, before = release.overall.rate(metric).value, baseline.overall.rate(metric).value
@@ -71,14 +74,17 @@ def _answers_less(accuracy: Change | None, after: Block, before: Block) -> bool:
 def _paired(paired: Paired | None, effect: float) -> PairedChanges | None:
     if paired is None:
         return None
+    fixed = paired.fixed + paired.results["unanswered", "right"]
+    lost = paired.results["right", "unanswered"]
     return PairedChanges(
         requests=paired.requests,
         unmatched=paired.unmatched,
-        fixed=paired.fixed,
+        fixed=fixed,
         broken=paired.broken,
+        lost=lost if paired.results else None,
         newly_escalated=paired.newly_escalated,
         newly_answered=paired.newly_answered,
-        p=mcnemar(round(paired.fixed / effect), round(paired.broken / effect)),
+        p=mcnemar(round(fixed / effect), round((paired.broken + lost) / effect)),
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from operator import truediv
+from operator import mul, truediv
 from typing import NamedTuple
 
 from releaserecord.record.counted.groups import sum_of_products
@@ -60,6 +60,20 @@ def rate_between(least: Fraction, most: Fraction) -> Rate:
     if n == 0:
         return Rate(k=k, n=n, value=None, range=span.range, interval=span.bounds, reason=Reason.NO_LABELS)
     return Rate(k=k, n=n, value=k / n, range=span.range, interval=span.bounds)
+
+
+def times_coverage(accuracy: Rate, coverage: Rate) -> Rate:
+    """The share of requests that are answered rightly. Each end of its interval is the product of theirs."""
+    share = coverage.k / coverage.n
+    assert coverage.interval is not None, "a test with requests bounds its coverage"
+    rate = accuracy.but(
+        value=accuracy.value and accuracy.value * share,
+        range=accuracy.range and Interval(*(end * share for end in accuracy.range)),
+        interval=accuracy.interval and Interval(*map(mul, accuracy.interval, coverage.interval)),
+    )
+    if accuracy.corrected or accuracy.sampled:
+        return rate.but(times_coverage=True)
+    return rate.but(n=coverage.n, value=accuracy.k / coverage.n, reason=None)
 
 
 class FreshTest(NamedTuple):

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Self
 
 from releaserecord.assess.figures import judge, measures, sample
-from releaserecord.assess.figures.rates import rate_of
+from releaserecord.assess.figures.rates import rate_of, times_coverage
 from releaserecord.record.counted.counts import Counts
 from releaserecord.record.counted.evaluation import Evaluation, Results
 from releaserecord.record.counted.parts import Part
@@ -13,6 +13,7 @@ from releaserecord.record.counted.slices import find_slice
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.evaluation import Block, MeasureFigures, Rate, SampleFit, Totals
 from releaserecord.record.metrics import Metric, RateMetric, named, rates_of
+from releaserecord.record.metrics.overall import ACCURACY, COVERAGE, SUCCESS_RATE
 
 
 @dataclass(frozen=True)
@@ -97,10 +98,17 @@ class SystemResults:
                 return self.draw_stands_for(tally) != "nothing"
         return self.draw_stands_for(tally) == "requests"
 
+    def has_sample_of_answers_only(self, tally: Tally) -> bool:
+        """Whether the labelled sample gives accuracy, but cannot stand for the requests that were not answered."""
+        return self.basis(tally, ACCURACY) is not self.basis(tally, SUCCESS_RATE)
+
     def rate(self, tally: Tally, metric: RateMetric, of_class: str | None = None) -> Rate:
         """A rate as an audit corrects it, or else from its basis, marked if that is the sample."""
         if judge.can_correct(metric) and self.has_usable_audit(tally):
             return self.as_claimed(judge.corrected_rate(tally, metric))
+        is_product = metric.is_coverage_times_accuracy and tally.counts.coverage.answered
+        if is_product and (self.has_usable_audit(tally) or self.has_sample_of_answers_only(tally)):
+            return times_coverage(self.rate(tally, ACCURACY), rate_of(tally, COVERAGE))
         basis = self.basis(tally, metric)
         rate = self.as_claimed(rate_of(basis, metric, of_class))
         if basis is tally:

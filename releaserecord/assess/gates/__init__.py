@@ -4,7 +4,8 @@
 2. `_as_labelled` picks the way to judge a case, by its sort. Where a model made the labels, `judged.py` goes first.
 3. `advice.py` keeps those ways of settling an unproven case that would work.
 
-A gap is about all its slices at once, so `gap.py` is given their cases together.
+A gap is about all its slices at once, so `gap.py` is given their cases together. Where only a draw of the answers has
+people's labels, `success.py` turns a gate on the success rate into one on accuracy.
 
 `assess/doubts` then says what makes a gate at best unproven, whichever way it was judged.
 """
@@ -13,7 +14,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from releaserecord.assess.figures.system import SystemResults
-from releaserecord.assess.gates import gap, judged, large_group, measures, outcomes
+from releaserecord.assess.gates import gap, judged, large_group, measures, outcomes, success
 from releaserecord.assess.gates.advice import with_true_advice
 from releaserecord.assess.gates.case import Case, Scope, scopes_of
 from releaserecord.record.counted.gate import Gate
@@ -75,6 +76,8 @@ def _case(gate: Gate, scope: Scope, tally: Tally, system: SystemResults) -> Case
 def _judge(gate: Gate, scope: Scope, system: SystemResults) -> Judgement:
     if scope.tally is None:
         return Judgement(status="unproven", reason=Reason.NO_SUCH_SLICE)
+    if success.applies(gate, scope.tally, system):
+        return success.judge(gate, scope.tally, lambda other: _judge(other, scope, system))
     case = _case(gate, scope, scope.tally, system)
     judgement = _weigh(case)
     every_row = replace(case, tally=scope.tally, sampled=False)

@@ -1,5 +1,6 @@
 """Keeps only the advice that holds when it is followed, whichever way a gate was judged."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from releaserecord.assess.figures.difference import scale_of
@@ -50,6 +51,8 @@ def _share_of(case: Case, rate: Rate) -> _Share:
     assert isinstance(sort, RateLimit), "no other sort of gate has a size"
     known, least, most = sort.metric.fractions(case.tally, case.of_class)
     size = most.n
+    if known.n == most.n:  # it may count the requests that have no label
+        known = replace(known, n=known.n - (most.k - least.k))
     if sort.metric.per_class:  # only some of the unlabelled requests will turn out to be of its class
         labels = case.tally.counts.label_completion
         size = min(max(least.n, most.n), round(known.n * (1 + labels.missing / max(labels.labelled, 1))))

@@ -96,6 +96,11 @@ class Baseline(Results):
     same_test: Annotated[bool | None, SINCE_FORMAT_2] = None
     """For an earlier record: whether it was of this same test."""
 
+    @property
+    def is_earlier_record(self) -> bool:
+        """A record holds no requests, so it cannot be paired."""
+        return self.same_test is not None
+
     def unshared_in(self, dimension: str | None, value: str | None) -> Unshared:
         """For a slice, in any letter case, or with None for the whole test."""
         here = (

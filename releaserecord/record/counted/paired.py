@@ -1,12 +1,22 @@
 """What changed for the requests that both a release and its baseline were given, and how many only one was."""
 
+from collections import Counter
 from functools import cached_property
 from typing import Annotated, Literal, NamedTuple
 
 from releaserecord.record.base import SINCE_FORMAT_2, SINCE_FORMAT_3, Count, Stored
 from releaserecord.record.counted.groups import Product
 from releaserecord.record.counted.named import Differences, Over, Values
-from releaserecord.record.counted.parts import Part
+from releaserecord.record.counted.parts import ESCALATED, RIGHT, UNLABELLED, WRONG, Part
+
+Result = Literal["right", "wrong", "unlabelled", "unanswered"]
+_PARTS_OF: dict[Result, frozenset[Part]] = {
+    "right": RIGHT,
+    "wrong": WRONG,
+    "unlabelled": UNLABELLED,
+    "unanswered": ESCALATED,
+}
+RESULTS = tuple(_PARTS_OF)
 
 
 class Move(NamedTuple):
@@ -82,6 +92,7 @@ class Paired(Stored):
     unmatched: Count = 0
     """Eligible requests, or groups, that only one system was given."""
     fixed: Count
+    """Wrong, and now right. `results` also has those that were unanswered."""
     broken: Count
     newly_escalated: Count
     newly_answered: Count
@@ -95,6 +106,17 @@ class Paired(Stored):
         """(dimension, value, class) → its moves."""
         of_outcomes = [moves for moves in self.moves if moves.check is None]
         return {(moves.dimension, moves.value, moves.of_class): moves for moves in of_outcomes}
+
+    @cached_property
+    def results(self) -> Counter[tuple[Result, Result]]:
+        """(the baseline's result, the release's) → requests, in the whole test. Empty if no moves were counted."""
+        result_of = {part: result for result, parts in _PARTS_OF.items() for part in parts}
+        whole = self.moves_by_place.get((None, None, None))
+        found: Counter[tuple[Result, Result]] = Counter()
+        for move in whole.cells if whole else ():
+            if move.before in result_of and move.after in result_of:
+                found[result_of[move.before], result_of[move.after]] += move.requests
+        return found
 
     @cached_property
     def moves_by_check(self) -> dict[tuple[str | None, str | None, str], Moves]:

@@ -32,6 +32,8 @@ class Rate(Complete):
     sampled: bool | None = optional()
     corrected: bool | None = optional()
     """Whether an audit corrects a judge's labels. `k` of `n` is then what people found, and not the value's ratio."""
+    times_coverage: bool | None = optional()
+    """Whether it is a drawn or corrected accuracy times coverage. `k` of `n` is then that of the accuracy."""
 
 
 class Average(Complete):
@@ -195,12 +197,16 @@ class EqualCoverage(Complete):
 
 
 class PairedChanges(Complete):
-    """The counted bundle's `paired`, with McNemar's p for fixed against broken."""
+    """What became of the requests that both were given, with McNemar's p for fixed against broken and lost."""
 
     requests: int
     unmatched: int
     fixed: int
+    """Wrong or unanswered, and now right."""
     broken: int
+    """Right, and now wrong."""
+    lost: int | None = optional()
+    """Right, and now unanswered. None where only totals were counted: `fixed` then has only the wrong ones."""
     newly_escalated: int
     newly_answered: int
     p: float

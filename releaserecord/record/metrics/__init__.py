@@ -12,6 +12,7 @@ _IN_ORDER: list[Metric] = [
     overall.COVERAGE,
     overall.RISK,
     overall.ACCURACY,
+    overall.SUCCESS_RATE,
     overall.LABEL_COMPLETION,
     of_a_class.PRECISION,
     of_a_class.RECALL,

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from releaserecord.record.counted.groups import Ends, GroupSums
+from releaserecord.record.counted.groups import Ends, GroupSums, Squares
 from releaserecord.record.counted.parts import ANSWERED, ESCALATED, RIGHT, UNLABELLED, WRONG, Part, Parts
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.kinds import kind_of
@@ -20,12 +20,16 @@ class _OfRequests(RateMetric):
         return Fractions(queries, queries, queries)
 
 
-class _WithReview(RateMetric):
-    """Adds the escalations that reviewers got right. Every request counts, with a label or without."""
+class _OfAllRequests(RateMetric):
+    """Every request counts, with a label or without."""
 
     def fractions(self, tally: Tally, of_class: str | None = None) -> Fractions:
         _, least, most = super().fractions(tally, of_class)
         return Fractions(least, least, most)
+
+    def squares(self, tally: Tally, of_class: str | None = None) -> Squares | None:
+        """Coverage has the same denominator, and so the same group sizes."""
+        return super().squares(tally) or COVERAGE.squares(tally)
 
 
 class _OfPlaces(RateMetric):
@@ -94,7 +98,19 @@ LABEL_COMPLETION = RateMetric(
     over="answers",
     when_empty="nothing answered",
 )
-END_TO_END_SUCCESS = _WithReview(
+SUCCESS_RATE = _OfAllRequests(
+    name="success_rate",
+    title="Success rate",
+    meaning="requests answered rightly",
+    said="of requests were answered rightly",
+    better="higher",
+    numerator=RIGHT,
+    rest=WRONG | ESCALATED,
+    over="requests",
+    when_empty="no eligible requests",
+    headline=True,
+)
+END_TO_END_SUCCESS = _OfAllRequests(
     name="end_to_end_success",
     title="End-to-end success",
     meaning="requests that end right, with review",

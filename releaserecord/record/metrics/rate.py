@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from releaserecord.record.counted.groups import Ends, GroupSums, Squares
-from releaserecord.record.counted.parts import COULD_BE, NEGATIVE, POSITIVE, RIGHT, WRONG, Parts
+from releaserecord.record.counted.parts import COULD_BE, ESCALATED, NEGATIVE, POSITIVE, RIGHT, WRONG, Parts
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.metrics.definition import Metric
 from releaserecord.stats.groups import Allowance, Sums, allowance, turned, with_more
@@ -125,6 +125,11 @@ class RateMetric(Metric):
     def is_over_answers(self) -> bool:
         """Whether it divides the answers into right and wrong, and ignores the escalations."""
         return {self.numerator, self.rest} == {RIGHT, WRONG}
+
+    @property
+    def is_coverage_times_accuracy(self) -> bool:
+        """Whether it is the share of all requests that the system alone answered rightly."""
+        return (self.numerator, self.rest) == (RIGHT, WRONG | ESCALATED) and not (self.needs_review or self.of_groups)
 
     @property
     def is_within_positives(self) -> bool:

@@ -20,7 +20,12 @@ def typed_or_unpaired(assessed: AssessedEvaluation) -> str | None:
         return None
     if not assessed.source("baseline"):
         return "The current system's counts were typed in."
-    if not baseline.paired:
+    if baseline.is_earlier_record:
+        return (
+            "The current system's results are from an earlier record, which holds no requests, so the two cannot be "
+            "paired. Its own file of results on this test could be."
+        )
+    if not baseline.paired and not baseline.shared_ids:
         return "No shared ids show that the current system was run on the same requests."
     return None
 

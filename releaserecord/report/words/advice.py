@@ -52,6 +52,8 @@ def _checks(gate: GateResult, assessed: AssessedEvaluation, is_one_of_several: b
 def _labels_or_test(gate: GateResult, evaluation: Evaluation) -> str | None:
     is_too_wide, size = Reason.BOUND_TOO_WIDE in gate.obstacles, size_of_test(gate, evaluation)
     test = "run a larger fresh test, on which it stays clear of the limit"
+    if gate.is_against_baseline:
+        test = "run both systems on a larger fresh test, on which it stays clear of the limit"
     if size:
         here = " in this slice" if gate.where else ""
         test = f"run a fresh test with {size}{here}{terms_of_test([gate], evaluation)}"
@@ -90,6 +92,8 @@ def terms_of_test(gates: list[GateResult], evaluation: Evaluation) -> str:
         terms += ", in groups like these"
     elif evaluation.counts.groups and sum(rate.of_groups for rate in rates) < len(gates):
         terms += ", each from a group of its own"
+    if any(gate.is_against_baseline for gate in gates):
+        terms += ", given to both systems"
     if judge_of(evaluation) and any(gate.metric and _needs_labels(gate) for gate in gates):
         terms += ", with people's labels"
     elif any(map(is_range, gates)):

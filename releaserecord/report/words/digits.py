@@ -162,6 +162,8 @@ def shown(rate: Rate, metric: RateMetric | None = None, limit: float | None = No
         return Shown(percents(rate.range, rate.n, limit), f"corrected, {rate.n:,} checked", interval)
     if rate.value is None or rate.range is None:
         return Shown("undefined", why_undefined(rate.reason, metric, in_sample=bool(rate.sampled)), interval)
+    if rate.times_coverage:
+        return Shown(percents(rate.range, rate.n, limit), f"estimated, {rate.n:,} sampled", interval)
     k, n = metric.shown_counts(rate.k, rate.n) if metric else (rate.k, rate.n)
     counts = f"{k:,}/{n:,}"
     if rate.sampled:

@@ -32,7 +32,7 @@ ACTIONS = {
     Reason.BASELINE_LACKS_FIGURE: "measure the same figure for the current system",
     Reason.BASELINE_UNDEFINED: "measure the same figure for the current system",
     Reason.ONE_SLICE: "add the other kinds of request to the test",
-    Reason.NOT_PAIRED: _SAME_CASES,
+    Reason.NOT_PAIRED: "give both systems' results for each case, on the same cases",
     Reason.ERRORED_VALUES: "fix what made requests end in an error, and run the whole test again",
     Reason.JUDGE_UNCHECKED: "have people check a random sample of the answers",
     Reason.VERDICT_UNCHECKED: _CHECK_AT_RANDOM,

@@ -57,6 +57,10 @@ WORDS = {
     Reason.LOAD_LEAVES_OUT_BUSIER: "its load leaves out an evaluation that passes on more work",
     Reason.BACKLOG: "the unresolved backlog would take over seven days to clear",
 }
+_RECORD_NOT_PAIRED = (
+    "a mean is compared request by request, and an earlier record holds no requests, so it cannot be paired; "
+    "give the current system's rows in its place"
+)
 
 
 def reason_text(reason: Reason | None) -> str:
@@ -91,6 +95,8 @@ def gate_reason(gate: GateResult, evaluation: Evaluation) -> str:
         return f"{WORDS[gate.reason]}; {_nearest_slice(gate, evaluation)}"
     if gate.reason is Reason.BASELINE_UNDEFINED and gate.baseline:
         return f"the current system has {why_undefined(gate.baseline.reason, gate.definition)}"
+    if gate.reason is Reason.NOT_PAIRED and evaluation.baseline and evaluation.baseline.is_earlier_record:
+        return _RECORD_NOT_PAIRED
     has_sample = gate.metric is not None and bool(evaluation.counts.sample or evaluation.counts.label_audit)
     why = why_undefined(gate.reason, gate.definition, in_sample=has_sample)
     if gate.undefined_in is not None:

@@ -17,6 +17,7 @@ from releaserecord.record.counted.evaluation import Baseline, Results
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.outcome import Outcome
 from releaserecord.record.counted.paired import Paired
+from releaserecord.record.counted.parts import ESCALATED, RIGHT, WRONG, Parts
 from releaserecord.record.counted.terms import Cutoff, Policy
 
 
@@ -33,11 +34,15 @@ def inherited_from(now: Requests) -> Instructions:
     return replace(instructions, joins=joins, is_baseline=True, slice_names=slice_names)
 
 
+_CHANGES = {"broken": (RIGHT, WRONG), "lost": (RIGHT, ESCALATED), "fixed": (WRONG | ESCALATED, RIGHT)}
+"""The parts that a request was in, and those that it is in now."""
+
+
 class ChangedId(NamedTuple):
-    """A request that was wrong and is right, or the other way round."""
+    """A request that has become right, or is right no longer."""
 
     change: str
-    """`fixed` or `broken`."""
+    """`broken`, `lost` or `fixed`."""
     group: str | None
     """None where the rows have no groups."""
     id: str
@@ -105,14 +110,14 @@ class SideBySide:
         )
 
     def changed_ids(self) -> Iterator[ChangedId]:
-        """The broken ones and then the fixed, in the order of this release's rows. Empty if ids cannot be matched."""
+        """The broken, the lost and the fixed, each in the order of this release's rows. Empty with no matched ids."""
         if self.joined is None:
             return
         now, before = self.now, self.before
         group = "new.r_group" if now.has("group") else "NULL"
-        for change, is_right in (("broken", False), ("fixed", True)):
-            sql = f"""SELECT {group}, new.r_id FROM {_answers(before, right=not is_right)} AS old
-                JOIN {_answers(now, right=is_right)} AS new USING (identity) ORDER BY new.row"""
+        for change, (old, new) in _CHANGES.items():
+            sql = f"""SELECT {group}, new.r_id FROM {_in_parts(before, old)} AS old
+                JOIN {_in_parts(now, new)} AS new USING (identity) ORDER BY new.row"""
             for group_name, request in now.engine.all(sql):
                 yield ChangedId(change, group_name, request)
 
@@ -169,9 +174,9 @@ class SideBySide:
         return int(self.now.engine.value(f"SELECT count(*) FROM ({both}) WHERE name != ''"))
 
 
-def _answers(requests: Requests, right: bool) -> str:
-    """A relation with the eligible answers that are right, or wrong, each with its `identity`."""
-    chosen = requests.having(lambda outcome: outcome.state == "answered" and outcome.right is right)
+def _in_parts(requests: Requests, parts: Parts) -> str:
+    """A relation with the eligible requests in these parts, each with its `identity`."""
+    chosen = requests.having(lambda outcome: outcome.part(requests.terms.positive_class) in parts)
     return f"(FROM {identified(requests)} WHERE {requests.eligible} AND {chosen} AND n > 0)"
 
 

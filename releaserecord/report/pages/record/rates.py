@@ -8,7 +8,7 @@ from releaserecord.record.counted.slices import Where
 from releaserecord.record.figures.evaluation import Constant, Rate
 from releaserecord.record.metrics import RateMetric
 from releaserecord.record.metrics.of_a_class import RECALL
-from releaserecord.record.metrics.overall import ACCURACY, LABEL_COMPLETION
+from releaserecord.record.metrics.overall import ACCURACY, LABEL_COMPLETION, SUCCESS_RATE
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.charts.strips import interval_picture
 from releaserecord.report.layout.blocks import Block, Cell, Column, Heading, Paragraph, Row, Table, row
@@ -28,6 +28,8 @@ def distinct_rates(assessed: AssessedEvaluation) -> list[RateMetric]:
     for metric in assessed.rate_metrics:
         if metric is LABEL_COMPLETION and not assessed.figures.counts.unlabelled:
             continue
+        if metric is SUCCESS_RATE and not assessed.figures.counts.escalated:
+            continue  # it is accuracy
         if not any(are_opposites(metric, earlier) for earlier in listed):
             listed.append(metric)
     return listed

@@ -13,7 +13,8 @@ from releaserecord.assess.queue.status import assess_queue
 from releaserecord.record.base import FORMAT
 from releaserecord.record.counted.bundle import Counted
 from releaserecord.record.figures.assessment import Assessment, GateResult, QueueResult, Status, worst
-from releaserecord.record.figures.evaluation import EvaluationFigures, Judged, Searched
+from releaserecord.record.figures.evaluation import Average, EvaluationFigures, Judged, Searched
+from releaserecord.record.figures.reasons import Reason
 
 
 def assess(counted: Counted, listing: Listing = BRIEF) -> Assessment:
@@ -59,6 +60,15 @@ def _judged(system: SystemResults, results: list[GateResult]) -> Judged | None:
     return judged.but(own_risk=system.as_claimed(judged.own_risk), checks_needed=needed or None)
 
 
+def _quality(system: SystemResults) -> dict[str, Average]:
+    """Its mean, under a name that every such evaluation has. All its figures are among the measures."""
+    name = system.evaluation.quality
+    if name is None:
+        return {}
+    mean = system.overall.measures[name].mean
+    return {"quality": Average(value=mean, reason=Reason.NO_LABELS if mean is None else None)}
+
+
 def _figures(system: SystemResults, listing: Listing) -> EvaluationFigures:
     constants = classes.constants(system)
     weak_slices = findings.weak_slices(system)
@@ -66,7 +76,7 @@ def _figures(system: SystemResults, listing: Listing) -> EvaluationFigures:
     label_gaps = findings.label_gaps(system)
     return EvaluationFigures(
         counts=system.overall.counts,
-        metrics={**system.overall.metrics, **classes.averages(system)},
+        metrics={**system.overall.metrics, **classes.averages(system), **_quality(system)},
         classes=classes.rates_by_class(system),
         constants=constants,
         projected=projection.projected_rates(system),

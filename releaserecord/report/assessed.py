@@ -12,8 +12,9 @@ from releaserecord.record.figures.assessment import Assessment, GateResult, Queu
 from releaserecord.record.figures.evaluation import EvaluationFigures
 from releaserecord.record.kinds import Kind, kind_of
 from releaserecord.record.kinds.definition import Nouns
-from releaserecord.record.metrics import RateMetric, main_rate, rates_of
+from releaserecord.record.metrics import RateMetric, rates_of
 from releaserecord.report.words import digits
+from releaserecord.report.words.lead import Lead, lead_of
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,9 @@ class AssessedEvaluation:
         return self.kind.nouns
 
     @property
-    def main_rate(self) -> RateMetric:
-        return main_rate(self.evaluation.kind)
+    def lead(self) -> Lead:
+        """The figure that stands beside coverage wherever it, or a slice, is summed up."""
+        return lead_of(self.evaluation)
 
     @property
     def rate_metrics(self) -> list[RateMetric]:

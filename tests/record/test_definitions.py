@@ -23,7 +23,7 @@ def test_a_copy_takes_only_names_that_are_fields():
 
 @pytest.mark.parametrize("kind", KINDS.values(), ids=KINDS)
 def test_a_kind_names_only_what_exists(kind):
-    assert main_rate(kind.name).name == kind.main_rate
+    assert kind.leading_mean or main_rate(kind.name).name == kind.main_rate
     assert set(kind.usual_gates) <= {rate.name for rate in rates_of(kind.name)}
     assert set(kind.count_keys) <= Counts.model_fields.keys()
     assert {*(kind.roles or ()), *kind.needed_roles, *kind.role_titles} <= Columns.model_fields.keys()

@@ -6,8 +6,19 @@ from releaserecord.assess.figures.rates import TWO_SIDED
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.assess.listing import Listing
 from releaserecord.record.counted.paired import Paired
-from releaserecord.record.figures.evaluation import Block, Change, Comparison, EqualCoverage, Moved, PairedChanges
+from releaserecord.record.counted.tally import Tally
+from releaserecord.record.figures.evaluation import (
+    Block,
+    Change,
+    Comparison,
+    EqualCoverage,
+    MeasureFigures,
+    Moved,
+    PairedChanges,
+    Rate,
+)
 from releaserecord.record.figures.interval import Interval
+from releaserecord.record.kinds import Mean, leading_mean
 from releaserecord.record.metrics import main_rate
 from releaserecord.record.metrics.overall import ACCURACY, COVERAGE
 from releaserecord.stats.curve import wrong_at
@@ -89,26 +100,44 @@ def _paired(paired: Paired | None, effect: float) -> PairedChanges | None:
 
 
 def _moved(release: SystemResults, baseline: SystemResults) -> list[Moved]:
-    """The slices whose coverage or main rate changed, the largest change first."""
-    metrics = [COVERAGE, main_rate(release.evaluation.kind)]
+    """The slices whose coverage or leading figure changed, the largest change first."""
+    mean = leading_mean(release.evaluation)
     shared = []
     for dimension, blocks in release.by_slice.items():
-        for value, block in blocks.items():
-            tally = baseline.find(dimension, value)
-            if tally is not None:
-                before = {metric.name: baseline.rate(tally, metric) for metric in metrics}
-                after = {metric.name: block.rate(metric) for metric in metrics}
+        for value in blocks:
+            now, then = release.find(dimension, value), baseline.find(dimension, value)
+            if now is not None and then is not None:
+                before, after = _summed_up(baseline, then), _summed_up(release, now)
                 shared.append(Moved(where={dimension: value}, before=before, after=after))
     # Rounded, so that the last bit of a float never decides the order.
-    return sorted(filter(_size_of_move, shared), key=lambda moved: -round(_size_of_move(moved), 9))
+    sizes = [(round(_size_of_move(moved, mean), 9), moved) for moved in shared if _size_of_move(moved, mean)]
+    return [moved for _, moved in sorted(sizes, key=lambda sized: -sized[0])]
 
 
-def _size_of_move(moved: Moved) -> float:
+def _summed_up(system: SystemResults, tally: Tally) -> dict[str, Rate | MeasureFigures]:
+    """Its coverage, and the figure that leads."""
+    figures: dict[str, Rate | MeasureFigures] = {COVERAGE.name: system.rate(tally, COVERAGE)}
+    if mean := leading_mean(system.evaluation):
+        return figures | {mean.name: system.measures(tally)[mean.name]}
+    rate = main_rate(system.evaluation.kind)
+    return figures | {rate.name: system.rate(tally, rate)}
+
+
+def _as_share(figure: Rate | MeasureFigures, mean: Mean | None) -> float:
+    """A mean is put on the scale of a rate by its range."""
+    if isinstance(figure, Rate):
+        return figure.value or 0
+    assert mean and mean.measure.range, "a mean that leads has a range"
+    least, greatest = mean.measure.range
+    return 0 if figure.mean is None else (figure.mean - least) / (greatest - least)
+
+
+def _size_of_move(moved: Moved, mean: Mean | None) -> float:
     """Weighted by the slice's size, so that a handful of requests does not head the list."""
     sizes: list[float] = []
     for name, after in moved.after.items():
         before = moved.before[name]
-        sizes.append(abs((after.value or 0) - (before.value or 0)) * min(after.n, before.n) ** 0.5)
+        sizes.append(abs(_as_share(after, mean) - _as_share(before, mean)) * min(after.n, before.n) ** 0.5)
     return max(sizes)
 
 

@@ -27,10 +27,10 @@ class MeanCost(NamedTuple):
 def assess_costs(system: SystemResults, constants: dict[str, Constant]) -> Cost | None:
     """An evaluation's costs, beside those of its constant answers and of escalating everything.
 
-    None for a regression suite, whose known cases say nothing of what a request costs.
+    None for a regression suite, whose known cases say nothing of what a request costs, and for graded answers.
     """
     evaluation = system.evaluation
-    if evaluation.costs is None or evaluation.is_regression:
+    if evaluation.costs is None or evaluation.is_regression or evaluation.kind not in COST_PER_REQUEST.kinds:
         return None
     tally = system.basis(system.whole, COST_PER_REQUEST)
     if not tally.counts.coverage.eligible:

@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from releaserecord.assess.figures.curve import by_coverage
+from releaserecord.assess.figures.measures import share_of_values
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.record.counted.counts import PairCell
 from releaserecord.record.counted.slices import Where, columns_of
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.evaluation import Finding
+from releaserecord.record.kinds import Mean, leading_mean
 from releaserecord.record.metrics.overall import COVERAGE, LABEL_COMPLETION, RISK
 from releaserecord.stats.binomial import ALPHA
 from releaserecord.stats.significance import fisher_greater, holm
@@ -43,7 +45,9 @@ class _Tested(NamedTuple):
 
 
 def weak_slices(system: SystemResults) -> Search:
-    """The slices with more wrong answers than the rest."""
+    """The slices with more wrong answers than the rest, or where a mean leads, more values that miss its limit."""
+    if mean := leading_mean(system.evaluation):
+        return _below_the_limit(system, mean)
 
     def errors(tally: Tally) -> _Share:
         drawn = tally.sample or tally
@@ -51,6 +55,19 @@ def weak_slices(system: SystemResults) -> Search:
 
     subsets = _slices(system, errors) + _pairs(system, lambda cell: _Share(cell.wrong, cell.labelled))
     return _search(subsets, errors(system.whole), RISK.effect(system.whole.sample or system.whole))
+
+
+def _below_the_limit(system: SystemResults, mean: Mean) -> Search:
+    limit = mean.strictest_limit(system.evaluation.gates)
+    if limit is None:
+        return Search([], 0)
+
+    def misses(tally: Tally) -> _Share:
+        values = tally.counts.measures[mean.name]
+        return _Share(values.beyond(limit, mean.better), values.known)
+
+    effect = share_of_values(mean.measure, system.whole, 0, None).effect
+    return _search(_slices(system, misses, has_pairs=False), misses(system.whole), effect)
 
 
 def coverage_gaps(system: SystemResults) -> Search:
@@ -76,10 +93,10 @@ def label_gaps(system: SystemResults) -> Search:
     return _search(subsets, whole, LABEL_COMPLETION.effect(system.whole))
 
 
-def _slices(system: SystemResults, share: Callable[[Tally], _Share]) -> list[_Subset]:
+def _slices(system: SystemResults, share: Callable[[Tally], _Share], has_pairs: bool = True) -> list[_Subset]:
     """Every slice, apart from those of a crossed dimension that the pairs already hold."""
     results = system.results
-    paired = {frozenset(pairs.dimensions) for pairs in results.pairs}
+    paired = {frozenset(pairs.dimensions) for pairs in results.pairs if has_pairs}
     subsets = []
     for dimension in results.dimensions:
         if frozenset(columns_of(dimension)) in paired:

@@ -13,7 +13,6 @@ from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.evaluation import Judged, Rate
 from releaserecord.record.figures.interval import Interval
 from releaserecord.record.figures.reasons import Reason
-from releaserecord.record.kinds import kind_of
 from releaserecord.record.metrics import Fraction, Metric, RateMetric
 from releaserecord.record.metrics.named import CheckRate
 from releaserecord.record.metrics.overall import COVERAGE, RISK
@@ -136,7 +135,7 @@ def corrected_rate(tally: Tally, metric: RateMetric) -> Rate:
 
 def judged_figures(evaluation: Evaluation) -> Judged | None:
     """What the judge alone says, and how far people agree. None where no model made the labels."""
-    if judge_of(evaluation) is None or kind_of(evaluation).has_hits:
+    if judge_of(evaluation) is None or evaluation.kind not in RISK.kinds:
         return None
     whole = Tally(evaluation, evaluation.counts)
     own_risk = rate_of(whole, RISK)

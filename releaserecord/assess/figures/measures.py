@@ -8,7 +8,8 @@ from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.evaluation import MeasureFigures
 from releaserecord.record.figures.interval import Interval
 from releaserecord.record.kinds import kind_of
-from releaserecord.record.metrics.overall import COVERAGE, RISK
+from releaserecord.record.metrics.named import rate_over_answers
+from releaserecord.record.metrics.overall import COVERAGE
 from releaserecord.record.metrics.rate import Fraction, grouped
 from releaserecord.stats.groups import Allowance, Sums, allowance
 from releaserecord.stats.mean import mean_upper
@@ -40,8 +41,7 @@ def _figures(measure: Measure, values: Values, tally: Tally) -> MeasureFigures:
 
 def share_of_values(measure: Measure, tally: Tally, k: int, sums: Sums | None) -> Fraction:
     """k of all a measure's values, with their groups."""
-    # At its most, the risk is over every answer, labelled or not.
-    every = (RISK if measure.over == "answers" else COVERAGE).fractions(tally).most
+    every = (rate_over_answers(tally) if measure.over == "answers" else COVERAGE).fractions(tally).most
     if kind_of(tally.terms).has_hits:  # a query has one value
         coverage = tally.counts.coverage
         every = Fraction(0, coverage.answered if measure.over == "answers" else coverage.eligible)

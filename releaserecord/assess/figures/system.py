@@ -12,6 +12,7 @@ from releaserecord.record.counted.parts import Part
 from releaserecord.record.counted.slices import find_slice
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.evaluation import Block, MeasureFigures, Rate, SampleFit, Totals
+from releaserecord.record.kinds import kind_of
 from releaserecord.record.metrics import Metric, RateMetric, named, rates_of
 from releaserecord.record.metrics.overall import ACCURACY, COVERAGE, SUCCESS_RATE
 
@@ -164,10 +165,10 @@ class SystemResults:
             counts=_totals(tally),
             metrics={metric.name: self.rate(tally, metric) for metric in self.metrics},
             checks={name: self.rate(tally, named.of_check(name)) for name in checks},
-            measures=self._measures(tally),
+            measures=self.measures(tally),
         )
 
-    def _measures(self, tally: Tally) -> dict[str, MeasureFigures]:
+    def measures(self, tally: Tally) -> dict[str, MeasureFigures]:
         figures = measures.figures_of(self.evaluation, tally)
         if self.evaluation.is_regression:
             return {name: one.but(interval=None) for name, one in figures.items()}
@@ -184,7 +185,7 @@ def _totals(tally: Tally) -> Totals:
         ineligible=coverage.ineligible,
         labelled=labels.labelled,
         unlabelled=labels.missing,
-        right=tally.right,
+        right=0 if kind_of(tally.terms).is_graded else tally.right,
         wrong=tally.wrong,
     )
     positive = tally.terms.positive_class

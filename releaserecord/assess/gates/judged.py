@@ -25,10 +25,12 @@ AsLabelled = Callable[[Case], Judgement]
 
 
 def applies(case: Case) -> bool:
-    """Whether the figure needs the labels that a judge made. A check or a measure is an opinion that the gate names."""
+    """Whether the figure needs the labels that a judge made. Other checks and measures are named as opinions."""
     metric = case.metric
-    if case.gate.metric is None or judge_of(case.evaluation) is None:
+    if judge_of(case.evaluation) is None:
         return False
+    if case.gate.metric is None:
+        return case.gate.measure is not None and case.gate.measure == case.evaluation.quality
     return not isinstance(metric, RateMetric) or (metric.needs_labels and not metric.is_fact)
 
 

@@ -229,7 +229,7 @@ class Evaluation(Positioned):
     """One test of the system, with the limits that it must meet."""
 
     kind: Annotated[KindName, one_of(KindName)] = Field(
-        description="`answers` (each is right or wrong), `classes` or `ranking`."
+        description="`answers` (each is right or wrong), `classes`, `scores` (each is graded) or `ranking`."
     )
     dataset: Dataset = Field(description="The test set: name, split, eligibility, labels and sampling.")
     classes: Classes = Field([], description="For `classes`: every class by name, or the file's word → its name.")
@@ -246,6 +246,7 @@ class Evaluation(Positioned):
     k: Annotated[Count, AfterValidator(_top_hits)] | None = Field(
         None, description="For `ranking`: how many hits count."
     )
+    quality: Name | None = Field(None, description="For `scores`: the measure that says how good an answer is.")
     abstention: Policy = Field(description="`never`, `{rule}`, or `{signal, threshold, chosen_on}`.")
     cutoff: Cutoff | None = Field(None, description="Turns a `positive_score` into a two-class prediction.")
     counts: Counts | None = Field(None, description="Typed counts, instead of `rows`.")

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 from releaserecord.bundle.keys.base import Positioned, one_of
 from releaserecord.bundle.parsing import scalars
 from releaserecord.bundle.parsing.scalars import Judge, Name, Number, Quantity, Text, YesOrNo
-from releaserecord.record.counted.named import Better, Over
+from releaserecord.record.counted.named import Better, Error, Over
 
 _COLUMN = "Its column in the `rows`. Default: its own name."
 _JUDGE = "The model whose opinion it is."
@@ -37,11 +37,16 @@ class Measure(Positioned):
     """A number for each request."""
 
     column: Name | None = Field(None, description=_COLUMN)
+    of: Annotated[Error, one_of(Error)] | None = Field(
+        None, description="In place of a column: how far a numeric `prediction` is from its `label`."
+    )
     unit: Text | None = Field(None, description="What it is measured in, such as `ms` or `EUR`.")
     range: Range | None = Field(
         None, description="The least and the greatest value that it can take. A gate on its mean needs them."
     )
-    over: Annotated[Over, one_of(Over)] = Field("requests", description="All eligible `requests`, or the `answers`.")
+    over: Annotated[Over, one_of(Over)] = Field(
+        "requests", description="All eligible `requests`, or the `answers`, as a `quality` or an error always is."
+    )
     better: Annotated[Better, one_of(Better)] | None = Field(
         None, description="`higher` or `lower`. A comparison with a baseline needs it."
     )
@@ -55,7 +60,7 @@ def _with_columns(entries: dict[str, Entry], info: ValidationInfo) -> dict[str, 
     """Beside `rows`, an entry that names no column reads the column of its own name."""
     if info.data.get("rows") is not None:
         for name, entry in entries.items():
-            if _lacks(entry, "column"):
+            if _lacks(entry, "column") and not vars(entry).get("of"):
                 entry.column = name
     return entries
 
@@ -66,6 +71,17 @@ def _with_expectations(checks: dict[str, Check]) -> dict[str, Check]:
         if _lacks(check, "at_least", "at_most", "expect"):
             check.expect = True
     return checks
+
+
+def _with_what_follows(measures: dict[str, Measure], info: ValidationInfo) -> dict[str, Measure]:
+    """Only an answer has a quality or an error, and a smaller error is better."""
+    for name, measure in measures.items():
+        is_error = bool(vars(measure).get("of"))
+        if (is_error or name == info.data.get("quality")) and "over" not in measure.model_fields_set:
+            measure.over = "answers"
+        if is_error and _lacks(measure, "better"):
+            measure.better = "lower"
+    return measures
 
 
 def _lacks(entry: Check | Measure, *keys: str) -> bool:
@@ -82,4 +98,9 @@ def _with_blocks(entries: Any) -> Any:
 Checks = Annotated[
     dict[Name, Check], BeforeValidator(_with_blocks), AfterValidator(_with_columns), AfterValidator(_with_expectations)
 ]
-Measures = Annotated[dict[Name, Measure], BeforeValidator(_with_blocks), AfterValidator(_with_columns)]
+Measures = Annotated[
+    dict[Name, Measure],
+    BeforeValidator(_with_blocks),
+    AfterValidator(_with_columns),
+    AfterValidator(_with_what_follows),
+]

@@ -63,6 +63,7 @@ EVALUATION_RULES: list[Callable[[Evaluation, Place], Problems]] = [
     named.names_differ,
     sound.checks_have_one_limit,
     sound.ranges_rise,
+    sound.quality_can_lead,
     sound.right_when_names_checks,
     named.right_when_replaces_the_outcome,
     named.score_does_not_decide_what_is_right,

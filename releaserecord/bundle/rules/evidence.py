@@ -140,6 +140,10 @@ def mistakes_have_costs(evaluation: Evaluation, place: Place) -> Problems:
         return
     yield from forbid(evaluation, place, "is given, but there are `costs`", "no_costs")
     at = (*place, "costs")
+    if kind_of(evaluation).is_graded:
+        why = f"{kind_of(evaluation).does_not_apply}, whose answers are not right or wrong"
+        yield from forbid(evaluation.costs, at, why, "wrong_answer", "false_positive", "false_negative")
+        return
     has_a_positive_class = kind_of(evaluation).has_classes and not evaluation.no_positive_class
     if has_a_positive_class:
         yield from require(evaluation.costs, at, "false_positive", "false_negative")

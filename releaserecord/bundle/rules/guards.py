@@ -2,7 +2,7 @@
 
 from releaserecord.bundle.keys.base import unless_broken
 from releaserecord.bundle.keys.bundle import Bundle
-from releaserecord.bundle.keys.evaluation import Gate
+from releaserecord.bundle.keys.evaluation import Evaluation, Gate
 from releaserecord.bundle.rules.either import AnyEvaluation, leaves_unanswered
 from releaserecord.problems import Place, quoted
 from releaserecord.problems.keys import Problems, problem
@@ -55,7 +55,38 @@ def errors_can_fail_a_gate(bundle: Bundle) -> Problems:
     """Without a bound on the errors that matter, a system that always says no would pass."""
     for name, evaluation in bundle.evaluations.items():
         if not evaluation.is_regression:
-            yield from unless_broken(_check_error_gate(bundle, name))
+            yield from unless_broken(_check_required_gate(bundle, name))
+
+
+def _check_required_gate(bundle: Bundle, name: str) -> Problems:
+    if kind_of(bundle.evaluations[name]).has_quality:
+        yield from _check_quality_gate(bundle.evaluations[name], ("evaluations", name, "gates"))
+    else:
+        yield from _check_error_gate(bundle, name)
+
+
+def _check_quality_gate(evaluation: Evaluation, place: Place) -> Problems:
+    name = evaluation.quality
+    if name is None or name not in evaluation.measures:
+        return  # that is the problem to report
+    measure = evaluation.measures[name]
+    if measure.range is None or measure.better is None:
+        return
+    on_all = [gate for gate in evaluation.gates if gate.measure == name and not gate.where]
+    if not any(_can_fail_within(gate, *measure.range) for gate in on_all):
+        message = f"has no gate that poor answers could fail: it needs one on `{name}`, the `quality`"
+        rule = "at_least" if measure.better == "higher" else "at_most"
+        fix = f"add `{{measure: {name}, {rule}: …}}` for the whole test, with a limit inside the measure's `range`"
+        yield problem("no-error-gate", place, message, fix)
+
+
+def _can_fail_within(gate: Gate, least: float, greatest: float) -> bool:
+    """A limit at the worse end of a measure's range holds whatever the values are."""
+    if gate.at_least is not None:
+        return gate.at_least > least
+    if gate.at_most is not None:
+        return gate.at_most < greatest
+    return gate.worsens_at_most is None or gate.worsens_at_most < greatest - least
 
 
 def _check_error_gate(bundle: Bundle, name: str) -> Problems:

@@ -18,6 +18,10 @@ def keys_apply_to_the_kind(evaluation: Evaluation, place: Place) -> Problems:
         yield from forbid(evaluation.policy, (*place, "abstention"), kind.does_not_apply, "threshold")
     if not kind.takes_label_sample:
         yield from forbid(evaluation.dataset, (*place, "dataset"), kind.does_not_apply, "label_sample")
+    if kind.has_quality and evaluation.dataset.sampling == "enriched":
+        message = f"is `enriched`, which {kind.does_not_apply}: a mean cannot be weighted back to real traffic"
+        fix = "write `curated` if the set was picked by hand, or test a random sample"
+        yield problem("conflicting-keys", (*place, "dataset", "sampling"), message, fix)
 
 
 def policy_is_complete(evaluation: Evaluation, place: Place) -> Problems:

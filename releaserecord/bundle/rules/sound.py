@@ -20,7 +20,7 @@ from releaserecord.record.counted.queue import Load, WaitTarget
 from releaserecord.record.counted.slices import Slices
 from releaserecord.record.counted.terms import Terms
 from releaserecord.record.kinds import kind_of
-from releaserecord.record.soundness import counts, gates, named, terms
+from releaserecord.record.soundness import counts, gates, named, quality, terms
 from releaserecord.record.soundness import queue as checks
 from releaserecord.record.soundness.results import check_results
 from releaserecord.record.soundness.slices import check_slices
@@ -70,6 +70,11 @@ def checks_have_one_limit(evaluation: Evaluation, place: Place) -> Problems:
 def ranges_rise(evaluation: Evaluation, place: Place) -> Problems:
     """No value lies in a range that runs backwards."""
     yield from named.check_ranges(_measures(evaluation), place)
+
+
+def quality_can_lead(evaluation: Evaluation, place: Place) -> Problems:
+    """Its mean needs a range and a direction."""
+    yield from quality.check_definitions(_terms_without_policy(evaluation), _measures(evaluation), place)
 
 
 def right_when_names_checks(evaluation: Evaluation, place: Place) -> Problems:

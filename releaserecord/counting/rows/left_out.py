@@ -80,7 +80,7 @@ class LeftOutRows:
                 found["errored"] += n
             elif outcome.state in ("escalated", "withheld"):
                 found["escalated"] += n
-            elif outcome.right is False:
+            elif outcome.is_bad:
                 found["wrong"] += n
             elif fails:
                 found["failed"] += n
@@ -91,7 +91,7 @@ class LeftOutRows:
 
 def _answered_for_by(other: Requests, own: Requests) -> Iterator[str]:
     """Queries for each `row` that another evaluation of the same file, with no looser limits, answers for."""
-    on_errors = _overall_gates(own, lambda gate: gate.definition.guards in (Guard.ERRORS, Guard.ERRORS_IF_REVIEWED))
+    on_errors = _overall_gates(own, lambda gate: _limits_errors(gate, own))
     on_the_rest = _overall_gates(own, lambda gate: gate.metric is None)
     if not on_errors or not _is_held_to(on_errors, other):
         return  # a regression suite has no such gates, as it can gate only on counts
@@ -105,11 +105,18 @@ def _answered_for_by(other: Requests, own: Requests) -> Iterator[str]:
     yield from counted
 
 
+def _limits_errors(gate: Gate, requests: Requests) -> bool:
+    if requests.terms.quality is not None:
+        return gate.measure == requests.terms.quality
+    return gate.definition.guards in (Guard.ERRORS, Guard.ERRORS_IF_REVIEWED)
+
+
 def _result_columns(requests: Requests) -> set[str]:
     """The columns that say whether an answer is right."""
     instructions = requests.instructions
     aliases = ["r_outcome", "r_label", "r_prediction", "r_positive_score"]
     aliases += [instructions.check_aliases[name] for name in instructions.right_when]
+    aliases += [alias for name, alias in instructions.measure_aliases.items() if name == instructions.terms.quality]
     return {requests.loaded.column(alias) for alias in aliases if alias in requests.loaded.found}
 
 

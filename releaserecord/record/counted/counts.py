@@ -50,10 +50,11 @@ class LabelAudit(Stored):
 
 
 def judge_of(evaluation: "Evaluation") -> str | None:
-    """The model whose opinion says which answers are right. None where no model's does."""
+    """The model whose opinion says which answers are right, or how good they are. None where no model's does."""
     if evaluation.dataset.judge:
         return evaluation.dataset.judge
     judges = [check.judge for name, check in evaluation.checks.items() if name in evaluation.right_when]
+    judges += [measure.judge for name, measure in evaluation.measures.items() if name == evaluation.quality]
     if evaluation.reading is not None:
         judges.append(evaluation.reading.judge)
     return ", ".join(dict.fromkeys(judge for judge in judges if judge)) or None

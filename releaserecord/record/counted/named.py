@@ -36,11 +36,14 @@ class CheckCounts(Stored):
 
 Over = Literal["requests", "answers"]
 Better = Literal["higher", "lower"]
+Error = Literal["absolute_error", "relative_error"]
 
 
 class Measure(Positioned):
     column: str | None = None
-    """None beside typed counts."""
+    """None beside typed counts, and with `of`."""
+    of: Error | None = None
+    """How it is worked out from a numeric label and prediction."""
     unit: str | None = None
     range: Interval | None = None
     """The least and the greatest value that it can take."""
@@ -48,6 +51,11 @@ class Measure(Positioned):
     better: Better | None = None
     judge: str | None = None
     """The model whose opinion it is."""
+
+    @property
+    def is_share(self) -> bool:
+        """Whether 0.1 means 10%."""
+        return self.of == "relative_error"
 
 
 class Bin(NamedTuple):
@@ -89,6 +97,12 @@ class Values(Stored):
     def size(self) -> int:
         """How many requests, or answers, should have a value."""
         return self.known + self.missing
+
+    def beyond(self, limit: float, better: Better) -> int:
+        """How many values surely miss a limit. Where counting knew the limit, no others do."""
+        if better == "higher":
+            return requests_in([one for one in self.bins if one.greatest < limit])
+        return requests_in([one for one in self.bins if one.least > limit])
 
     def without_best(self, requests: int, better: Better) -> "Values":
         """The same, with so many of the best values missing."""

@@ -14,6 +14,7 @@ class Outcome(NamedTuple):
     scope: Scope
     state: State
     right: bool | None = None
+    """A graded answer is never wrong: this is True where it has its grade."""
     label: str | None = None
     prediction: str | None = None
     sampled: bool = False
@@ -26,6 +27,13 @@ class Outcome(NamedTuple):
     """For a wrong answer, which stays wrong. Its measures are still an errored request's."""
     fails_a_check: bool = False
     """Whether it fails a check in `right_when` that no model judged. Read only beside an audit."""
+    is_poor: bool = False
+    """For a graded answer: whether its quality misses the limit."""
+
+    @property
+    def is_bad(self) -> bool:
+        """Whether a release would gain by losing this answer."""
+        return self.right is False or self.is_poor
 
     @property
     def after_audit(self) -> bool | None:

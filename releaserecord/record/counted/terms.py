@@ -56,6 +56,8 @@ class Terms(Stored):
     no_positive_class: bool = False
     """Whether the bundle says that none of its classes matters more than the others."""
     k: Count | None = None
+    quality: str | None = None
+    """The measure that says how good an answer is."""
     abstention: Policy
     cutoff: Cutoff | None = None
 

@@ -37,7 +37,7 @@ class Rate(Complete):
 
 
 class Average(Complete):
-    """F1 over several classes."""
+    """F1 over several classes, or the mean of the known values of a `quality`."""
 
     value: float | None
     reason: Why = optional()
@@ -76,7 +76,7 @@ class Judged(Complete):
 
 
 class Totals(Complete):
-    """The last five are for the positive class."""
+    """The last five are for the positive class. A graded answer is neither `right` nor `wrong`."""
 
     eligible: int
     answered: int
@@ -181,11 +181,11 @@ class Change(Complete):
 
 
 class Moved(Complete):
-    """A slice's rates, by metric, under the baseline and under this release."""
+    """A slice's coverage and leading figure, by name, under the baseline and under this release."""
 
     where: Where
-    before: dict[str, Rate]
-    after: dict[str, Rate]
+    before: dict[str, Rate | MeasureFigures]
+    after: dict[str, Rate | MeasureFigures]
 
 
 class EqualCoverage(Complete):

@@ -5,10 +5,14 @@ Stored evaluations name their kind, so none is ever removed.
 
 from typing import TYPE_CHECKING, Literal, Protocol
 
-from releaserecord.record.kinds import answers, classes, ranking
+from releaserecord.record.kinds import answers, classes, ranking, scores
 from releaserecord.record.kinds.definition import Kind
+from releaserecord.record.kinds.means import Mean
 
-KINDS = {kind.name: kind for kind in (answers.ANSWERS, classes.CLASSES, ranking.RANKING)}
+if TYPE_CHECKING:
+    from releaserecord.record.counted.evaluation import Evaluation
+
+KINDS = {kind.name: kind for kind in (answers.ANSWERS, classes.CLASSES, ranking.RANKING, scores.SCORES)}
 
 if TYPE_CHECKING:
     KindName = str
@@ -26,4 +30,10 @@ def kind_of(evaluation: _HasKind) -> Kind:
     return KINDS[evaluation.kind]
 
 
-__all__ = ["KINDS", "Kind", "KindName", "kind_of"]
+def leading_mean(evaluation: "Evaluation") -> Mean | None:
+    """The mean that leads an evaluation. None where a rate does."""
+    of_kind = kind_of(evaluation).leading_mean
+    return of_kind(evaluation) if of_kind else None
+
+
+__all__ = ["KINDS", "Kind", "KindName", "Mean", "kind_of", "leading_mean"]

@@ -1,7 +1,13 @@
 """What a kind's definition says. Other code asks these questions, and never a kind's name."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from releaserecord.record.kinds.means import Mean
+
+if TYPE_CHECKING:
+    from releaserecord.record.counted.evaluation import Evaluation
 
 
 @dataclass(frozen=True)
@@ -31,6 +37,10 @@ class Kind:
     """Whether an answer is one of a list of classes, and is right when it is the label's."""
     has_hits: bool = False
     """Whether an answer is a list of hits. A row and a label are then a hit's, and a request is a query."""
+    is_graded: bool = False
+    """Whether an answer has a number, and is neither right nor wrong. It then has a label when it has that number."""
+    has_quality: bool = False
+    """Whether the bundle names one of its own measures as that number."""
     count_keys: tuple[str, ...]
     """The keys that hold its results in a block of counts. No other kind has them."""
     roles: tuple[str, ...] | None = None
@@ -53,6 +63,8 @@ class Kind:
 
     main_rate: str = "selective_risk"
     """The metric that stands beside coverage wherever an evaluation or a slice is summed up."""
+    leading_mean: "Callable[[Evaluation], Mean | None] | None" = None
+    """Gives the mean that stands there in its place, if one does."""
     usual_gates: tuple[str, ...] = ("selective_risk",)
     """The metrics on which a new bundle is asked for limits."""
     nouns: Nouns = Nouns()

@@ -5,9 +5,15 @@ from dataclasses import dataclass
 from releaserecord.record.counted.groups import Ends, Squares
 from releaserecord.record.counted.parts import RIGHT, WRONG
 from releaserecord.record.counted.tally import Tally
+from releaserecord.record.kinds import kind_of
 from releaserecord.record.metrics.definition import EVERY_KIND, Metric
-from releaserecord.record.metrics.overall import RISK
+from releaserecord.record.metrics.overall import LABEL_COMPLETION, RISK
 from releaserecord.record.metrics.rate import Fractions, RateMetric
+
+
+def rate_over_answers(tally: Tally) -> RateMetric:
+    """A rate that the tally has, and whose denominator is every answer at either end of its range."""
+    return LABEL_COMPLETION if kind_of(tally.terms).is_graded else RISK
 
 
 class CheckRate(RateMetric):
@@ -22,8 +28,8 @@ class CheckRate(RateMetric):
         return super().fractions(tally.of_check(self.name))
 
     def squares(self, tally: Tally, of_class: str | None = None) -> Squares | None:
-        """At either end its denominator is all the answers, so it has the group sizes of the risk."""
-        return RISK.squares(tally)
+        """At either end its denominator is all the answers, so it has their group sizes."""
+        return rate_over_answers(tally).squares(tally)
 
     def sums(self, tally: Tally, of_class: str | None = None) -> Ends | None:
         groups = tally.counts.groups

@@ -5,7 +5,7 @@ from dataclasses import replace
 from releaserecord.record.counted.groups import Ends, GroupSums, Squares
 from releaserecord.record.counted.parts import ANSWERED, ESCALATED, RIGHT, UNLABELLED, WRONG, Part, Parts
 from releaserecord.record.counted.tally import Tally
-from releaserecord.record.kinds import kind_of
+from releaserecord.record.kinds import KINDS, kind_of
 from releaserecord.record.metrics.definition import EVERY_KIND, CostMetric, Guard
 from releaserecord.record.metrics.rate import CountMetric, Fraction, Fractions, RateMetric
 
@@ -145,6 +145,6 @@ COST_PER_REQUEST = CostMetric(
     title="Cost per request",
     meaning="the average cost of a request",
     better="lower",
-    kinds=EVERY_KIND,
+    kinds=tuple(name for name, kind in KINDS.items() if not kind.is_graded),
     guards=Guard.ERRORS,
 )

@@ -13,7 +13,7 @@ from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.documents.history import EarlierGate, History, StricterGate
 from releaserecord.record.kinds import kind_of
-from releaserecord.record.soundness import gates, named, terms
+from releaserecord.record.soundness import gates, named, quality, terms
 from releaserecord.record.soundness.measures import check_differences, check_measures
 from releaserecord.record.soundness.paired import check_shared
 from releaserecord.record.soundness.queue import check_queue
@@ -44,6 +44,7 @@ def _check_terms(evaluation: Evaluation, place: Place) -> Problems:
     yield from terms.check_abstention(evaluation.abstention, evaluation.counts.coverage, place)
     yield from named.check_checks(evaluation.checks, place)
     yield from named.check_ranges(evaluation.measures, place)
+    yield from quality.check_definitions(evaluation, evaluation.measures, place)
     yield from named.check_right_when(kind_of(evaluation), evaluation.right_when, evaluation.checks, place)
     if not evaluation.is_regression and not evaluation.no_costs:
         yield from require(evaluation, place, "costs")

@@ -9,6 +9,7 @@ from releaserecord.record.kinds import KINDS, Kind, kind_of
 from releaserecord.record.soundness.audit import check_audit, check_spread
 from releaserecord.record.soundness.groups import check_groups
 from releaserecord.record.soundness.named import check_totals
+from releaserecord.record.soundness.quality import check_values_are_labels
 from releaserecord.record.soundness.terms import has_usable_classes
 
 
@@ -20,6 +21,7 @@ def check_counts(terms: Terms, counts: Counts, place: Place, *, is_whole: bool) 
         *check_labels(terms, counts.coverage, counts.label_completion, place),
         *_check_outcomes(counts, place),
         *check_totals(counts, place),
+        *check_values_are_labels(terms, counts, place),
     ]
     yield from shape + totals
     is_readable = all(found.code == "conflicting-keys" for found in shape)  # a key too many is in nobody's way

@@ -19,7 +19,7 @@ def has_usable_classes(terms: Terms) -> bool:
 
 
 def check_kind(terms: Terms, place: Place) -> Problems:
-    """A ranking has `k`, a classifier has its classes, and no other kind has either."""
+    """A ranking has `k`, a classifier its classes and scores their `quality`, and no other kind has these."""
     kind = kind_of(terms)
     if kind.has_hits:
         yield from require(terms, place, "k")
@@ -27,6 +27,10 @@ def check_kind(terms: Terms, place: Place) -> Problems:
             yield problem("bad-value", (*place, "k"), "must be at least 1")
     else:
         yield from forbid(terms, place, kind.does_not_apply, "k")
+    if not kind.has_quality:
+        yield from forbid(terms, place, kind.does_not_apply, "quality")
+    elif terms.quality is None:
+        yield missing(place, "quality", "It names the one of `measures` that says how good an answer is.")
     if kind.has_classes:
         yield from _check_classes(terms, place)
     else:

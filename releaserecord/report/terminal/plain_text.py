@@ -87,10 +87,10 @@ def _evaluation_section(assessed: AssessedEvaluation, tested: WhatWasTested) -> 
 
 def _results(assessed: AssessedEvaluation, tested: WhatWasTested) -> Iterator[Text | None]:
     divided = ", ".join(f"{portion.count:,} {portion.name}" for portion in tested.portions)
-    main = assessed.main_rate
+    lead = assessed.lead
     yield from tested.origin
     yield f"{evaluation.size_text(assessed)}: {divided}."
-    yield f"Coverage {assessed.shown(COVERAGE)}; {main.title.lower()} {assessed.shown(main)}."
+    yield f"Coverage {assessed.shown(COVERAGE)}; {lead.in_a_sentence} {lead.shown_in(assessed.figures)}."
     yield from evaluation.check_lines(assessed)
     yield from evaluation.measure_lines(assessed)
     yield evaluation.skipped_text(assessed)

@@ -99,6 +99,26 @@ def amounts(interval: Interval, limit: float | None = None) -> str:
     return f"{amount(low, DOWN, limit)}–{amount(high, UP, limit)}"
 
 
+@dataclass(frozen=True)
+class Unit:
+    """How the values of a measure are printed. Only `after` adds the unit's name."""
+
+    name: str = ""
+    is_share: bool = False
+
+    def amount(self, value: float, rounding: str = NEAREST, limit: float | None = None) -> str:
+        return percent(value, rounding=rounding, limit=limit) if self.is_share else amount(value, rounding, limit)
+
+    def amounts(self, interval: Interval, limit: float | None = None) -> str:
+        return percents(interval, limit=limit) if self.is_share else amounts(interval, limit)
+
+    def exact(self, value: float) -> str:
+        return share(value) if self.is_share else exact(value)
+
+    def after(self, number: str) -> str:
+        return f"{number} {self.name}".strip()
+
+
 def duration(seconds: float) -> str:
     """A measured or modelled time, to about two digits."""
     if seconds >= 2 * 86400:

@@ -8,6 +8,7 @@ from releaserecord.record.counted.parts import Part
 from releaserecord.record.counted.slices import Where
 from releaserecord.record.figures.evaluation import BreakEven, Finding, MeasureFigures, Rate
 from releaserecord.record.figures.interval import Interval
+from releaserecord.record.kinds import leading_mean
 from releaserecord.record.metrics.named import of_check
 from releaserecord.record.metrics.overall import COVERAGE
 from releaserecord.report.assessed import AssessedEvaluation
@@ -36,7 +37,7 @@ def portions(assessed: AssessedEvaluation) -> list[OutcomeCount]:
     if assessed.kind.has_hits:
         unanswered = assessed.tally.parts()[Part.UNFILLED]
     return [
-        OutcomeCount("right", nouns.right, counts.right),
+        OutcomeCount("right", nouns.right, counts.labelled - counts.wrong),
         OutcomeCount("wrong", nouns.wrong, counts.wrong),
         OutcomeCount("unlabelled", nouns.unlabelled, counts.unlabelled),
         OutcomeCount("escalated", nouns.unanswered, unanswered),
@@ -81,7 +82,12 @@ class Search:
 
 
 def search_for_errors(assessed: AssessedEvaluation) -> Search:
-    return Search(assessed.figures.weak_slices, assessed.figures.searched.weak_slices, "Errors", "wrong")
+    subject, counted = "Errors", "wrong"
+    if mean := leading_mean(assessed.evaluation):
+        unit, limit = assessed.lead.unit, mean.strictest_limit(assessed.evaluation.gates) or 0
+        subject = "Poor results"
+        counted = f"{'under' if mean.better == 'higher' else 'over'} {unit.after(unit.exact(limit))}"
+    return Search(assessed.figures.weak_slices, assessed.figures.searched.weak_slices, subject, counted)
 
 
 def search_for_escalations(assessed: AssessedEvaluation) -> Search:
@@ -110,13 +116,13 @@ def cluster_text(search: Search, most: int) -> Text | None:
 
 
 def baseline_text(assessed: AssessedEvaluation) -> Text | None:
-    """The baseline's coverage and main rate."""
-    baseline, metric = assessed.figures.baseline, assessed.main_rate
+    """The baseline's coverage and leading figure."""
+    baseline, lead = assessed.figures.baseline, assessed.lead
     if baseline is None:
         return None
     coverage = digits.shown(baseline.rate(COVERAGE), COVERAGE)
-    main = digits.shown(baseline.rate(metric), metric)
-    return line("The baseline, ", named(baseline.name), f", has coverage {coverage} and {metric.title.lower()} {main}.")
+    main = lead.shown_in(baseline)
+    return line("The baseline, ", named(baseline.name), f", has coverage {coverage} and {lead.in_a_sentence} {main}.")
 
 
 def paired_text(assessed: AssessedEvaluation) -> str | None:

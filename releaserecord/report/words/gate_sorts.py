@@ -25,6 +25,7 @@ from releaserecord.record.counted.named import Better, Measure
 from releaserecord.record.figures.assessment import GateResult
 from releaserecord.record.figures.evaluation import Rate
 from releaserecord.record.figures.interval import Interval
+from releaserecord.record.kinds.means import Mean, mean_of
 from releaserecord.record.metrics import Metric, RateMetric
 from releaserecord.record.metrics.named import CheckRate
 from releaserecord.report.words import digits
@@ -253,7 +254,7 @@ class _CostWording(Wording[CostLimit]):
 
     def observed(self, result: GateResult) -> Observed:
         costs = self.evaluation.costs if self.evaluation else None
-        return _observed_mean(result, costs.unit if costs else "")
+        return _observed_mean(result, digits.Unit(costs.unit if costs else ""))
 
 
 class _MeasureWording(Wording[OfMeasure]):
@@ -262,13 +263,13 @@ class _MeasureWording(Wording[OfMeasure]):
     missing = "missing value"
 
     def title(self) -> str:
-        return f"Mean “{self.sort.metric.name}”"
+        return self._mean.title
 
     def meaning(self) -> str:
         return _in_the_opinion_of(self._measure.judge, f"the average over {self._measure.over}")
 
     def plain_subject(self) -> str:
-        return f"the average “{self.sort.metric.name}”"
+        return self._mean.subject
 
     @property
     def _measure(self) -> Measure:
@@ -276,12 +277,20 @@ class _MeasureWording(Wording[OfMeasure]):
             return Measure()
         return self.evaluation.measures[self.sort.metric.name]
 
+    @property
+    def _mean(self) -> Mean:
+        return mean_of(self.sort.metric.name, self._measure)
+
+    @property
+    def _unit(self) -> digits.Unit:
+        return unit_of(self._mean)
+
     def _with_unit(self, amount: str) -> str:
-        return f"{amount} {self._measure.unit or ''}".strip()
+        return self._unit.after(amount)
 
     @property
     def _amount_of_limit(self) -> str:
-        return self._with_unit(digits.exact(self.sort.limit))
+        return self._with_unit(self._unit.exact(self.sort.limit))
 
 
 class _MeanWording(_MeasureWording[MeanLimit]):
@@ -289,7 +298,12 @@ class _MeanWording(_MeasureWording[MeanLimit]):
         return _limit_on(self.sort.metric, self._amount_of_limit)
 
     def observed(self, result: GateResult) -> Observed:
-        return _observed_mean(result, self._measure.unit or "")
+        return _observed_mean(result, self._unit)
+
+    def plain_finding(self, result: GateResult, figure: Shown) -> str:
+        if self.evaluation and self.evaluation.quality == self._mean.name:
+            return mean_clause(self._mean, self.plain_result(figure))
+        return super().plain_finding(result, figure)
 
 
 class _MeanChangeWording(_MeasureWording[MeanChange]):
@@ -398,6 +412,16 @@ def rate_clause(metric: RateMetric, figure: Shown) -> str:
     return spelled(Shown(f"{figure.lead} {metric.said or f'were {metric.meaning}'}", figure.counts))
 
 
+def mean_clause(mean: Mean, amount: str) -> str:
+    """As `answers were off by 43 EUR on average (mean absolute error)`."""
+    before, after = mean.said
+    return f"{before} {amount} {after}".strip()
+
+
+def unit_of(mean: Mean) -> digits.Unit:
+    return digits.Unit(mean.measure.unit or "", mean.is_share)
+
+
 def shown_for(result: GateResult, rate: Rate) -> Shown:
     """Another rate of the metric that a gate is about, such as the baseline's."""
     metric = result.definition
@@ -446,14 +470,14 @@ def _rounded_points(size: float, rounding: str, limit: float) -> str:
     return f"{digits.hundredths(size, rounding=rounding, limit=limit)} points"
 
 
-def _observed_mean(result: GateResult, unit: str) -> Observed:
+def _observed_mean(result: GateResult, unit: digits.Unit) -> Observed:
     if result.range is None:
         return _UNDEFINED
-    figure = Shown(digits.amounts(result.range, result.limit), unit)
+    figure = Shown(unit.amounts(result.range, result.limit), unit.name)
     if result.bound is None:
         return Observed(figure)
     sign, rounding = _side_of_bound(result.definition)
-    return Observed(figure, sign, digits.amount(result.bound, rounding, result.limit))
+    return Observed(figure, sign, unit.amount(result.bound, rounding, result.limit))
 
 
 def _side_of_bound(metric: Metric) -> tuple[str, str]:

@@ -44,10 +44,14 @@ def kept_text(where: ShownFilter) -> str:
 
 
 def decided_text(assessed: AssessedEvaluation) -> Text | None:
-    """One sentence on where right and wrong come from. None if no rows were read, or the record has no mapping."""
+    """One sentence on where the results come from. None if no rows were read, or the record has no mapping."""
     reading, nouns = assessed.evaluation.reading, assessed.nouns
     if reading is None or reading.mapping is None or not assessed.source("rows"):
         return None
+    if name := assessed.evaluation.quality:
+        column = assessed.evaluation.measures[name].column
+        source = line("the column ", quoted(column)) if column else _comparison(reading.mapping)
+        return line("Each answer's score comes from ", source, ".")
     origin = _origin(assessed, reading.mapping, is_harness=reading.extent is not None)
     lead = line(f"{nouns.right.capitalize()} or {nouns.wrong} comes from ", origin)
     return line(joined("; ", [lead, _listed_words(assessed, reading.mapping)]), ".")

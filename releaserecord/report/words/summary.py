@@ -120,7 +120,8 @@ def _met(rows: list[GateRow]) -> str:
 def _most_telling(assessment: Assessment, rows: list[GateRow]) -> GateRow:
     """Of gates that all passed, the first that limits errors. The rows are then in the order of the gates."""
     for gate, row in zip(assessment.gates, rows, strict=False):
-        if gate.definition.guards is Guard.ERRORS and not gate.where:
+        is_on_quality = gate.measure and gate.measure == assessment.bundle.evaluations[gate.evaluation].quality
+        if (is_on_quality or gate.definition.guards is Guard.ERRORS) and not gate.where:
             return row
     return rows[0]
 

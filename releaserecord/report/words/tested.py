@@ -9,9 +9,10 @@ from releaserecord.record.counted.gate_sorts import RateLimit
 from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.metrics.overall import COVERAGE, RISK
 from releaserecord.report.assessed import AssessedEvaluation
-from releaserecord.report.words import digits, labels
+from releaserecord.report.words import labels
 from releaserecord.report.words.evaluation import OutcomeCount, portions, size_text
 from releaserecord.report.words.gate_sorts import rate_clause
+from releaserecord.report.words.lead import of_rate
 from releaserecord.report.words.mapping import decided_text, quoted
 from releaserecord.report.words.prose import Text, joined, line, named, sentence
 
@@ -61,12 +62,13 @@ def describe_test(assessed: AssessedEvaluation) -> WhatWasTested:
 
 
 def _results(assessed: AssessedEvaluation) -> str:
-    """The main rate, always with how much was answered. A share that a gate prints is not printed again."""
+    """The figure that leads, always with how much was answered. A share that a gate prints is not printed again."""
     gated = {gate.metric for gate in assessed.gates if not gate.where and isinstance(gate.sort, RateLimit)}
-    main, counts = assessed.main_rate, assessed.figures.counts
+    lead, counts = assessed.lead, assessed.figures.counts
     clauses = []
-    if main.name not in gated and assessed.shown(main).is_defined:
-        clauses.append(rate_clause(main, assessed.shown(main)))
+    figure = lead.shown_in(assessed.figures)
+    if figure.is_defined and not any(lead.is_limited_by(gate) for gate in assessed.gates if not gate.where):
+        clauses.append(lead.clause(figure))
     if COVERAGE.name not in gated:
         clauses.append(rate_clause(COVERAGE, assessed.shown(COVERAGE)))
     elif clauses:
@@ -78,8 +80,8 @@ def _current_system(assessed: AssessedEvaluation) -> Text | None:
     baseline = assessed.figures.baseline
     if baseline is None:
         return None
-    shown = [(metric, digits.shown(baseline.rate(metric), metric)) for metric in (COVERAGE, assessed.main_rate)]
-    rates = ", and ".join(rate_clause(metric, figure) for metric, figure in shown if figure.is_defined)
+    shown = [(lead, lead.shown_in(baseline)) for lead in (of_rate(COVERAGE), assessed.lead)]
+    rates = ", and ".join(lead.clause(figure) for lead, figure in shown if figure.is_defined)
     return line("Current system (", named(baseline.name), f"): {rates}.")
 
 

@@ -36,6 +36,7 @@ _NEEDED_FOR_ROWS = (
     "class_words",
     "positive_class",
     "k",
+    "quality",
     "abstention",
     "cutoff",
     "rows",

@@ -102,6 +102,7 @@ def _job(terms: Terms, eligibility: str) -> dict[str, object]:
     return {
         "kind": terms.kind,
         "k": terms.k,
+        "quality": terms.quality,
         "positive class": terms.positive_class or NO_CLASS,
         "set of classes": ", ".join(sorted(terms.classes)),
         "eligibility": fold(eligibility).rstrip("."),

@@ -175,6 +175,8 @@ def _block(requests: Requests, totals: Totals, every_class: bool) -> Counts:
         block = block.but(review=_review(totals))
     if classes:
         return block.but(support=_support(totals, classes, every_class), confusion=_confusion(answers, classes))
+    if requests.kind.is_graded:
+        return block
     return block.but(wrong=sum(n for outcome, n in answers if outcome.right is False))
 
 

@@ -54,7 +54,10 @@ class MeasureColumn:
     @property
     def number(self) -> str:
         """SQL for a row's value, which is NULL if it is missing."""
-        return f"(CASE WHEN isfinite({self.alias}_number) THEN {self.alias}_number END)"
+        is_known = f"isfinite({self.alias}_number)"
+        if self.name == self.requests.terms.quality:  # not where its grader failed, or its row cannot be read
+            is_known = self.requests.having(lambda outcome: outcome.right is not None)
+        return f"(CASE WHEN {is_known} THEN {self.alias}_number END)"
 
     @property
     def applies(self) -> str:

@@ -77,4 +77,4 @@ def reading_of(requests: Requests) -> Reading:
 
 def _wrong(rows: Totals, scope: Scope) -> int:
     answers = [(outcome, n) for outcome, n in rows if outcome.scope == scope and outcome.state == "answered"]
-    return sum(n for outcome, n in answers if outcome.right is False)
+    return sum(n for outcome, n in answers if outcome.is_bad)

@@ -20,7 +20,7 @@ def count_results(sliced: Sliced) -> Results:
         results = results.but(reading=reading_of(requests))
         if requests.kind.has_hits:
             return results
-        curve = count_curve(requests, results.counts.coverage.answered)
+        curve = count_curve(requests, results.counts.coverage.answered) if requests.kind.takes_threshold else []
         return results.but(risk_coverage=curve, pairs=count_pairs(sliced))
 
 

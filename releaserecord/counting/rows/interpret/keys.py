@@ -7,7 +7,16 @@ from collections.abc import Iterable
 
 from releaserecord.counting.rows.interpret.checks import CheckColumn, passes_all
 from releaserecord.counting.rows.interpret.matching import SAME_WORD, matches
-from releaserecord.counting.rows.interpret.words import DIFFERENT, RIGHT_WHEN, SAME, UNJUDGED, Reach, Vocabulary
+from releaserecord.counting.rows.interpret.quality import grade_of
+from releaserecord.counting.rows.interpret.words import (
+    DIFFERENT,
+    QUALITY,
+    RIGHT_WHEN,
+    SAME,
+    UNJUDGED,
+    Reach,
+    Vocabulary,
+)
 from releaserecord.counting.rows.load.file import RowsFile
 from releaserecord.counting.telling import ERROR_ROLES, is_set
 
@@ -28,6 +37,8 @@ def keys_of(file: RowsFile, vocabulary: Vocabulary, checks: dict[str, CheckColum
         keys[RIGHT_WHEN] = passes_all(deciding)
     if unjudged := _beyond_audit(file, deciding):
         keys[UNJUDGED] = passes_all(unjudged)
+    if quality := file.instructions.quality:
+        keys[QUALITY] = grade_of(file, quality)
     policy = file.terms.policy
     if policy.threshold is not None:
         keys["score"] = _reach("score", _OPERATORS[policy.accept], policy.threshold)
@@ -49,8 +60,10 @@ def _without_free_text(file: RowsFile, vocabulary: Vocabulary, keys: dict[str, s
     reduced = {role: sql for role, sql in keys.items() if role != "label"}
     if file.has("prediction"):
         is_no_answer = among(file, "r_prediction", vocabulary.no_answer)
+        if file.instructions.errors:  # a number keeps no text
+            is_no_answer = f"CASE WHEN isfinite(r_prediction_number) THEN false ELSE {is_no_answer} END"
         reduced["prediction"] = f"CASE WHEN {is_no_answer} THEN r_prediction ELSE '{SAME}' END"
-    if file.has("label") and not file.has("outcome"):
+    if file.compares_free_text:
         reduced["outcome"] = _comparison(file, vocabulary)
     return reduced
 

@@ -29,6 +29,8 @@ RIGHT_WHEN = "right_when"
 """Stands in for a role whose word the checks give. The outcome column then says only whether there is an answer."""
 UNJUDGED = "unjudged"
 """The same, for those of the checks that no model judged, which no audit can overrule."""
+QUALITY = "quality"
+"""Stands in for a role whose word is a `Grade`. The outcome column then says only whether there is an answer."""
 
 MARKERS = ("na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "(null)", "none", "nil", "undefined", "\\n", "-")
 """What programs and people write in a cell that has no value."""
@@ -36,6 +38,8 @@ NO_ANSWER = ("escalated", "errored")
 _PASS_AND_FAIL = {"pass": "right", "passed": "right", "fail": "wrong", "failed": "wrong"}
 VERDICT_WORDS = frozenset({*_PASS_AND_FAIL, "right", "wrong", "correct", "incorrect"})
 """These say whether a check passed, so `expect: false` must not turn them round."""
+_ANSWERED = ("answered", "ok", "success", "completed")
+"""Beside a quality, these say no more than that there is an answer."""
 _SAME_TRUTH = {"1": "true", "true": "1", "0": "false", "false": "0"}
 _IS_RIGHT = {"right": True, "wrong": False}
 
@@ -50,6 +54,14 @@ class Reach(StrEnum):
     NO = "no"
     EMPTY = "empty"
     UNREADABLE = "unreadable"
+
+
+class Grade(StrEnum):
+    """How an answer's quality stands against the limit."""
+
+    GOOD = "good"
+    POOR = "poor"
+    MISSING = "missing"
 
 
 class Unreadable(Exception):
@@ -72,6 +84,8 @@ class Vocabulary:
             self.classes = _truth_values_as(self.classes) | self.classes
             self.listed = _truth_values_as(self.listed) | self.listed
         self.outcomes = OUTCOMES | dict(formats_words) | self.listed
+        if terms.quality:
+            self.outcomes = dict.fromkeys(_ANSWERED, "right") | self.outcomes
         # A bundle may swap true and false for its outcome column. A check has `expect` for that.
         self.check_words = _PASS_AND_FAIL | self.outcomes | dict(formats_words) | OUTCOMES
         # A label or prediction cell may hold one of our words too, unless that is the name of a class.
@@ -103,7 +117,7 @@ class Vocabulary:
             outcome = self._eligible(words)
         except Unreadable:
             return Outcome(scope, "unreadable")
-        return Outcome(scope, outcome.state, outcome.right, outcome.label)
+        return Outcome(scope, outcome.state, outcome.right, outcome.label, is_poor=outcome.is_poor)
 
     def _eligible(self, words: Words) -> Outcome:
         meaning = self.outcomes.get(words.get("outcome", ""))
@@ -114,7 +128,10 @@ class Vocabulary:
         outcome = outcome._replace(audit_label=self._label(words, "audit"))
         if RIGHT_WHEN in words:
             meaning = OUTCOMES[words[RIGHT_WHEN]]
-        if state == "answered":
+        if state == "answered" and QUALITY in words:
+            is_graded = words[QUALITY] != Grade.MISSING
+            outcome = outcome._replace(right=is_graded or None, is_poor=words[QUALITY] == Grade.POOR)
+        elif state == "answered":
             outcome = self._with_answer(outcome, words, _IS_RIGHT.get(meaning))
         outcome = _after_errors(outcome, words, kind_of(self.terms))
         if outcome.state != "answered":
@@ -198,11 +215,11 @@ def is_larger_number(word: str) -> bool:
 
 
 def _after_errors(outcome: Outcome, words: Words, kind: Kind) -> Outcome:
-    """A wrong answer stays wrong, or a message such as `AssertionError` would take it out of the risk.
+    """A wrong or poor answer stays one, or a message such as `AssertionError` would take it out of the risk.
 
     An errored query fills none of its places, so its irrelevant hits gain nothing by going with it.
     """
-    if outcome.right is False and not kind.has_hits:
+    if outcome.is_bad and not kind.has_hits:
         return outcome._replace(came_with_an_error=_is_marked(words, "error"))
     if _is_marked(words, "error"):
         return outcome._replace(state="errored", right=None, prediction=None)

@@ -8,10 +8,11 @@ from pathlib import Path
 from releaserecord.bundle.keys.rows import NO_COLUMN, Columns, Rows
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.readers.columns import lacks, load_roles
-from releaserecord.counting.readers.loaded import Loaded, Wanted
+from releaserecord.counting.readers.loaded import Loaded, Wanted, header_key
 from releaserecord.counting.rows.interpret.words import Vocabulary
 from releaserecord.counting.rows.load.instructions import Instructions
 from releaserecord.counting.rows.load.joining import JoinedFile, Joiner
+from releaserecord.counting.rows.load.predictions import COMPARED_ROLES, with_errors
 from releaserecord.counting.telling import ERROR_ROLES, REQUEST, TELLING_NAMES, calls_for
 from releaserecord.problems import Problem, refuse_if_any
 from releaserecord.record.counted.terms import Terms
@@ -83,6 +84,11 @@ class RowsFile(LoadedRows):
         values = self.instructions.rows.values
         return Vocabulary(self.terms, values, self.loaded.reader.outcome_words, self.instructions.is_format_1)
 
+    @property
+    def compares_free_text(self) -> bool:
+        """Whether an answer is right where its text equals its label's."""
+        return self.has("label") and not (self.has("outcome") or self.terms.classes or self.terms.quality)
+
     def joined_file_of(self, role: str) -> JoinedFile | None:
         """The joined file that supplied a role's column, if one did."""
         return self.joined_file_with(f"r_{role}")
@@ -99,14 +105,20 @@ class RowsFile(LoadedRows):
 
 def load_rows(engine: Engine, path: Path, instructions: Instructions) -> RowsFile:
     """Raises Refusal if the file cannot be read, or lacks a column that is needed."""
+    instructions = _with_quality_in_no_role(instructions)
     mapping = instructions.rows
+    numeric = (*NUMBER_ROLES, *COMPARED_ROLES) if instructions.errors else NUMBER_ROLES
     roles = _roles_used(instructions)
     sliced = _spelling_columns(instructions)
     joiner = Joiner(engine, instructions)
     named = replace(_named_columns(instructions), noticed=_telling_names(instructions))
-    loaded, kept = load_roles(engine, path, mapping, mapping.columns, roles, sliced, NUMBER_ROLES, joiner.extend, named)
+    loaded, kept = load_roles(engine, path, mapping, mapping.columns, roles, sliced, numeric, joiner.extend, named)
+    loaded = with_errors(engine, loaded, instructions)
     kind = kind_of(instructions.terms)
-    if instructions.right_when and kind.takes_right_when:
+    if instructions.quality:
+        if not instructions.errors:
+            loaded.found.pop("r_label", None)
+    elif instructions.right_when and kind.takes_right_when:
         loaded.found.pop("r_label", None)
     elif not kind.has_classes and _asks_to_compare(mapping.columns, loaded):
         loaded.found.pop("r_outcome", None)
@@ -122,6 +134,17 @@ def load_ids(engine: Engine, path: Path, mapping: Rows) -> LoadedRows:
     """Loads only who the requests are, which is all that is needed of development rows. Raises Refusal."""
     loaded, kept = load_roles(engine, path, mapping, mapping.columns, ("id", "group"), {})
     return LoadedRows(engine, loaded, _weighted_rows(engine, loaded, kept))
+
+
+def _with_quality_in_no_role(instructions: Instructions) -> Instructions:
+    """A column of ratings may well be called `score` or `label`. That name then gives it no role."""
+    quality = instructions.quality
+    if quality is None or quality.measure.column is None:
+        return instructions
+    unnamed = [role for role, column in instructions.rows.columns if column is None]
+    return instructions.without_roles(
+        *(one for one in unnamed if header_key(one) == header_key(quality.measure.column))
+    )
 
 
 def _spelling_columns(instructions: Instructions) -> dict[str, str]:
@@ -141,9 +164,10 @@ def _named_columns(instructions: Instructions) -> Wanted:
         if instructions.checks[name].needs_number:
             numeric.append(alias)
     for name, alias in instructions.measure_aliases.items():
-        columns[alias] = instructions.measures[name].column or name
-        numeric.append(alias)
-    return Wanted(columns, numeric, needs_outcome=not instructions.right_when)
+        if name not in instructions.errors:
+            columns[alias] = instructions.measures[name].column or name
+            numeric.append(alias)
+    return Wanted(columns, numeric, needs_outcome=not (instructions.right_when or instructions.quality))
 
 
 def _error_roles(instructions: Instructions) -> tuple[str, ...]:
@@ -187,7 +211,7 @@ def _needed_of_a_baseline(instructions: Instructions) -> set[str]:
     """It may be older than a check or a measure, so it needs only those that decide its outcome or are compared."""
     compared = [gate for gate in instructions.gates if gate.is_against_baseline]
     checks = {*instructions.right_when, *(gate.check for gate in compared)}
-    measures = {gate.measure for gate in compared}
+    measures = {instructions.terms.quality, *(gate.measure for gate in compared)}
     needed = {alias for name, alias in instructions.check_aliases.items() if name in checks}
     return needed | {alias for name, alias in instructions.measure_aliases.items() if name in measures}
 
@@ -234,6 +258,8 @@ def _roles_needed(file: RowsFile) -> list[str]:
 
 
 def _roles_that_say_what_is_right(file: RowsFile) -> list[str]:
+    if file.instructions.quality:
+        return list(COMPARED_ROLES) if file.instructions.errors else []
     if file.terms.cutoff:
         return ["label", "positive_score"]
     if file.kind.has_classes or (file.has("label") and not file.has("outcome")):
@@ -246,7 +272,8 @@ def _roles_that_say_what_is_right(file: RowsFile) -> list[str]:
 def _missing_roles(file: RowsFile) -> Iterator[Problem]:
     for role in _roles_needed(file):
         if not file.has(role):
-            fix = f"name it in `rows.columns.{role}`{_INSTEAD_OF.get(role, '')}"
+            instead = "" if file.instructions.quality else _INSTEAD_OF.get(role, "")
+            fix = f"name it in `rows.columns.{role}`{instead}"
             if file.loaded.reader.missing_column_hint:
                 fix += f"; {file.loaded.reader.missing_column_hint}"
             yield lacks(file.loaded, role, fix)

@@ -7,6 +7,7 @@ from releaserecord.bundle.keys.rows import NO_COLUMN, Rows
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.named import Check, Measure
 from releaserecord.record.counted.terms import Cutoff, Policy, Terms
+from releaserecord.record.kinds.means import Mean, mean_of
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,17 @@ class Instructions:
         """Those in `right_when`."""
         return {name: self.checks[name] for name in self.right_when if name in self.checks}
 
+    @property
+    def quality(self) -> Mean | None:
+        """The measure that grades each answer, where one does."""
+        name = self.terms.quality
+        return None if name is None else mean_of(name, self.measures[name])
+
+    @property
+    def errors(self) -> dict[str, Measure]:
+        """The measures that are worked out from a numeric label and prediction."""
+        return {name: measure for name, measure in self.measures.items() if measure.of}
+
     def without_roles(self, *roles: str) -> "Instructions":
         """The same, with no column in these roles."""
         columns = self.rows.columns.but(**dict.fromkeys(roles, NO_COLUMN))
@@ -55,7 +67,9 @@ class Instructions:
 
     def for_outcomes_only(self) -> "Instructions":
         """The same, needing no column that leaves right and wrong as they are: no audit, measure or other check."""
-        return replace(self.without_roles("audit"), checks=self.deciding_checks, measures={}, gates=())
+        measures = {name: measure for name, measure in self.measures.items() if name == self.terms.quality}
+        gates = tuple(gate for gate in self.gates if gate.measure in measures)
+        return replace(self.without_roles("audit"), checks=self.deciding_checks, measures=measures, gates=gates)
 
     @property
     def slice_columns(self) -> list[str]:

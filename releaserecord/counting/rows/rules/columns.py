@@ -44,6 +44,18 @@ def right_when_has_its_own_columns(file: RowsFile) -> Iterator[Problem]:
             yield decides_result(file, message, f"remove `{name}` from `right_when`, or give `{role}` another column")
 
 
+def quality_has_its_own_column(file: RowsFile) -> Iterator[Problem]:
+    """If the quality chose the answers that count, only good ones would."""
+    quality = file.instructions.quality
+    if quality is None or quality.measure.of:
+        return
+    column = file.loaded.column(file.instructions.measure_aliases[quality.name])
+    for role in ("audit", "outcome", *_WEIGHING_ROLES, *_CHOOSING_ROLES):
+        if file.has(role) and file.loaded.column(f"r_{role}") == column:
+            message = f"the column `{column}` holds the `quality`, and is also the `{role}`"
+            yield decides_result(file, message, f"in `rows.columns`, remove `{role}` or give it another column")
+
+
 def no_check_reads_the_outcome(file: RowsFile) -> Iterator[Problem]:
     """Its gate would pass on a judge's word, whatever the audit found. A check in `right_when` replaces the outcome."""
     if not file.has("outcome"):

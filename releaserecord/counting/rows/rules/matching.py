@@ -10,7 +10,7 @@ from releaserecord.problems import Problem, quoted
 
 def markers_are_explained(requests: Requests) -> Iterator[Problem]:
     """`NA` beside a real value is more likely a gap than a wrong answer, but `None` may be the answer."""
-    if not _compares_free_text(requests):
+    if not requests.compares_free_text:
         return
     is_wrong = requests.having(lambda outcome: outcome.scope == "eligible" and outcome.right is False)
     for role in ("label", "prediction"):
@@ -32,7 +32,7 @@ def markers_are_explained(requests: Requests) -> Iterator[Problem]:
 
 def match_is_chosen_where_it_matters(requests: Requests) -> Iterator[Problem]:
     """Only the user knows whether answers that differ from their labels in these ways are wrong."""
-    if _compares_free_text(requests) and not requests.instructions.rows.match:
+    if requests.compares_free_text and not requests.instructions.rows.match:
         yield from list(_near_matches(requests)) or _no_matches(requests)
 
 
@@ -70,7 +70,3 @@ def _no_matches(requests: Requests) -> Iterator[Problem]:
     fix = "if a column grades the answers, name it as `rows.columns.outcome`; "
     fix += "if they must equal their labels, and so are all wrong, say `match: exact` under `rows`"
     yield requests.loaded.problem("unclear-match", message, [row for row, _, _ in first], len(first), fix)
-
-
-def _compares_free_text(requests: Requests) -> bool:
-    return requests.has("label") and not requests.has("outcome") and not requests.terms.classes

@@ -4,8 +4,10 @@ from collections.abc import Iterator
 
 from releaserecord.counting.readers.loaded import FoundRows
 from releaserecord.counting.rows.count.measures import MeasureColumn, is_in_range, measure_columns
+from releaserecord.counting.rows.interpret.keys import among
 from releaserecord.counting.rows.interpret.requests import Requests
 from releaserecord.problems import Problem
+from releaserecord.record.counted.outcome import is_eligible_answer
 from releaserecord.record.figures.interval import Interval
 
 
@@ -18,6 +20,40 @@ def values_are_numbers(requests: Requests) -> Iterator[Problem]:
             fix = "give a number with no unit; for a missing value leave the cell empty"
             fix += ", or list the word under `rows.values.unlabelled`"
             yield _problem(column, found, "where it needs a finite number", fix)
+
+
+def compared_cells_are_numbers(requests: Requests) -> Iterator[Problem]:
+    """A word in place of a prediction may be a refusal, a crash or a wild guess. Only the bundle can say which."""
+    if not requests.instructions.errors:
+        return
+    fixes = {
+        "label": "for a missing label leave the cell empty, or list the word under `rows.values.unlabelled`",
+        "prediction": "for no answer leave the cell empty, or list the word under `rows.values.escalated` or `errored`",
+    }
+    for role, fix in fixes.items():
+        alias = f"r_{role}"
+        is_word = f"{alias} != '' AND NOT ({among(requests, alias, requests.vocabulary.no_label)})"
+        if found := _in_answers(requests, is_word if role == "label" else f"{alias} != ''", alias):
+            message = f"the {role} holds {found.shown}, where it needs a finite number"
+            yield _in_its_file(requests, alias, message, found, f"give a number with no unit; {fix}")
+
+
+def relative_errors_are_defined(requests: Requests) -> Iterator[Problem]:
+    """No miss is a share of 0."""
+    for name, measure in requests.instructions.errors.items():
+        is_undefined = "r_label_number = 0 AND r_prediction_number != 0"
+        if measure.is_share and (found := _in_answers(requests, is_undefined, "'0'")):
+            message = f"the label holds {found.shown}, so the relative error `{name}` is undefined"
+            fix = "use `of: absolute_error`; if 0 marks a missing label, list it under `rows.values.unlabelled`"
+            yield _in_its_file(requests, "r_label", message, found, fix)
+
+
+def _in_answers(requests: Requests, condition: str, shown: str) -> FoundRows | None:
+    """Finding each row's outcome is slower, so a clean column is cleared without it."""
+    engine, loaded = requests.engine, requests.loaded
+    if not engine.all(f"SELECT 1 FROM {loaded.view} WHERE {condition} LIMIT 1"):
+        return None
+    return loaded.find(engine, requests.rows, f"{requests.having(is_eligible_answer)} AND n > 0 AND {condition}", shown)
 
 
 def values_are_in_range(requests: Requests) -> Iterator[Problem]:
@@ -55,6 +91,10 @@ def _outside_range(
         fault = "and a negative or huge number needs a `range`"
         fix = f"if such values can occur, give {key} as `[least, greatest]`"
     fix += "; if a negative number marks a gap, list it, as in `rows.values: {unlabelled: [-1]}`"
+    if what == "measure" and name in requests.instructions.errors:
+        message = f"the prediction is off by {found.shown}, so `{name}` is {fault}"
+        yield _in_its_file(requests, "r_prediction", message, found, fix.partition(";")[0])
+        return
     yield _in_its_file(requests, alias, f"the {what} `{name}` holds {found.shown}, {fault}", found, fix)
 
 

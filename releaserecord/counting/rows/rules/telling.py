@@ -37,7 +37,7 @@ class _TellingColumn:
 
 def errors_are_not_counted_as_right(requests: Requests) -> Iterator[Problem]:
     """A request that timed out, or whose grader crashed, is often given a pass as a placeholder."""
-    engine = requests.engine
+    engine, right = requests.engine, "good" if requests.kind.is_graded else "right"
     for role in ERROR_ROLES:
         for column in _telling_columns(requests, role):
             # Finding each row's outcome is slower, so a column with no error is cleared without it.
@@ -45,7 +45,7 @@ def errors_are_not_counted_as_right(requests: Requests) -> Iterator[Problem]:
                 continue
             rows = column.in_rows(_right_answers(requests))
             if found := column.holder.find(engine, rows, is_set(column.alias), f"left({column.alias}, 60)"):
-                message = f"the column `{column.name}` holds {found.shown} in rows that would count as right"
+                message = f"the column `{column.name}` holds {found.shown} in rows that would count as {right}"
                 yield column.problem(message, found, _how_to_map_errors(requests, role, column.name))
 
 
@@ -109,11 +109,13 @@ def _telling_columns(file: RowsFile, role: str) -> list[_TellingColumn]:
     if not file.instructions.is_baseline:
         holders += [(joined.loaded, joined.row_column) for joined in file.joined]
     with_roles = {file.loaded.column(f"r_{each}") for each in Columns.model_fields if file.has(each)}
+    if quality := file.instructions.quality:
+        with_roles.add(file.loaded.column(file.instructions.measure_aliases[quality.name]))
     columns = [_TellingColumn(holder, alias, row) for holder, row in holders for alias in holder.noticed]
     return [column for column in columns if calls_for(role, column.name) and column.name not in with_roles]
 
 
 def _right_answers(requests: Requests) -> str:
     """Those that are left out are among them, as gates are judged with those too."""
-    is_right = requests.having(lambda outcome: outcome.right is True)
+    is_right = requests.having(lambda outcome: outcome.right is True and not outcome.is_poor)
     return f"(FROM {requests.rows} WHERE {is_right} AND n > 0)"

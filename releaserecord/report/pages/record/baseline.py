@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator
 
-from releaserecord.record.figures.evaluation import Change, Comparison, EqualCoverage, Rate, Totals
+from releaserecord.record.figures.evaluation import Change, Comparison, EqualCoverage, Totals
 from releaserecord.record.figures.interval import Interval
 from releaserecord.record.metrics import RateMetric
 from releaserecord.record.metrics.overall import COVERAGE
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.layout.blocks import Block, Column, Heading, Paragraph, Table, row
-from releaserecord.report.layout.pieces import rate_text, whole
+from releaserecord.report.layout.pieces import figure_text, rate_text, whole
 from releaserecord.report.pages.record.rates import distinct_rates
 from releaserecord.report.words import digits
 from releaserecord.report.words.evaluation import paired_text
+from releaserecord.report.words.lead import Figure, Lead, MeanLead, of_rate
 from releaserecord.report.words.prose import Text, cut, line, named, small, styled, where_text
 
 _MOST_MOVED = 8
@@ -52,7 +53,11 @@ def _changes(assessed: AssessedEvaluation, before: Comparison) -> Table:
         if metric.headline and metric.name in before.metrics:
             old, new = rate_text(before.rate(metric), metric), rate_text(assessed.figures.rate(metric), metric)
             rows.append([metric.title, old, new, *_change_cells(metric, before.changes.get(metric.name))])
-    rows.append([assessed.nouns.total_right, _right(before.counts), _right(assessed.figures.counts), "", "", ""])
+    if isinstance(lead := assessed.lead, MeanLead):
+        old, new = (figure_text(lead.shown_in(block)) for block in (before, assessed.figures))
+        rows.insert(0, [lead.title, old, new, "", "", ""])
+    if not assessed.kind.is_graded:
+        rows.append([assessed.nouns.total_right, _right(before.counts), _right(assessed.figures.counts), "", "", ""])
     return Table(columns, [row(*cells[: len(columns)]) for cells in rows], "dense stacked")
 
 
@@ -63,7 +68,7 @@ def _change_cells(metric: RateMetric, change: Change | None) -> list[Text]:
     return [digits.points(change.value), f"{low} to {high}", direction(metric, change.interval) or "No clear change"]
 
 
-def direction(metric: RateMetric, rise: Interval) -> Text | None:
+def direction(metric: RateMetric | Lead, rise: Interval) -> Text | None:
     """`Better` or `Worse`, only if the whole interval of a change is on one side of zero."""
     if rise.low <= 0 <= rise.high:
         return None
@@ -73,12 +78,12 @@ def direction(metric: RateMetric, rise: Interval) -> Text | None:
     return styled("worse", "Worse")
 
 
-def _now(assessed: AssessedEvaluation, metric: RateMetric, old: Rate, new: Rate) -> Text:
-    """A slice's rate in this release, with its direction if the two intervals are apart."""
-    figure = rate_text(new, metric)
+def _now(assessed: AssessedEvaluation, lead: Lead, old: Figure, new: Figure) -> Text:
+    """A slice's figure in this release, with its direction if the two intervals are apart."""
+    figure = figure_text(lead.shown(new))
     if old.interval is None or new.interval is None or assessed.evaluation.is_regression:
         return figure
-    word = direction(metric, Interval(new.interval.low - old.interval.high, new.interval.high - old.interval.low))
+    word = direction(lead, Interval(new.interval.low - old.interval.high, new.interval.high - old.interval.low))
     return line(word, " ", figure) if word else figure
 
 
@@ -94,7 +99,7 @@ def _equal_coverage_text(equal: EqualCoverage) -> str:
 
 
 def _moved(assessed: AssessedEvaluation, before: Comparison) -> Table:
-    metrics = [COVERAGE, assessed.main_rate]
+    metrics = [of_rate(COVERAGE), assessed.lead]
     columns = [Column("Slice", 28, names_row=True)]
     for metric in metrics:
         columns += [Column(f"{metric.title} before"), Column(f"{metric.title} now")]
@@ -103,6 +108,6 @@ def _moved(assessed: AssessedEvaluation, before: Comparison) -> Table:
         cells: list[Text] = [cut(where_text(moved.where), 120)]
         for metric in metrics:
             old, new = moved.before[metric.name], moved.after[metric.name]
-            cells += [rate_text(old, metric), _now(assessed, metric, old, new)]
+            cells += [figure_text(metric.shown(old)), _now(assessed, metric, old, new)]
         rows.append(row(*cells))
     return Table(columns, rows, "dense stacked")

@@ -75,12 +75,11 @@ def _settings(terms: Terms) -> Iterator[Fact]:
 def counts(assessed: AssessedEvaluation) -> Iterator[Block]:
     """The totals, and where every row that was read went."""
     totals, nouns, reading = assessed.figures.counts, assessed.nouns, assessed.evaluation.reading
-    marked = "labelled" if totals.unlabelled else nouns.answers
     tiles = [
         Tile("In scope", f"{totals.eligible:,}", nouns.requests),
         Tile("Answered", f"{totals.answered:,}"),
         Tile("Not answered", f"{totals.escalated:,}", f"{totals.errored:,} by an error" if totals.errored else ""),
-        Tile(nouns.wrong.capitalize(), f"{totals.wrong:,}", f"of {totals.labelled:,} {marked}"),
+        _result_tile(assessed),
     ]
     if totals.unlabelled:
         tiles.append(Tile("Unlabelled", f"{totals.unlabelled:,}", nouns.answers))
@@ -91,6 +90,14 @@ def counts(assessed: AssessedEvaluation) -> Iterator[Block]:
             f"+ {reading.left_out:,} left out."
         )
         yield Paragraph(sentences(balance, skipped_text(assessed)), "quiet")
+
+
+def _result_tile(assessed: AssessedEvaluation) -> Tile:
+    totals, nouns = assessed.figures.counts, assessed.nouns
+    if assessed.kind.is_graded:
+        return Tile(nouns.right.capitalize(), f"{totals.labelled:,}", nouns.answers)
+    marked = "labelled" if totals.unlabelled else nouns.answers
+    return Tile(nouns.wrong.capitalize(), f"{totals.wrong:,}", f"of {totals.labelled:,} {marked}")
 
 
 def judge(assessed: AssessedEvaluation) -> Iterator[Block]:

@@ -3,18 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from releaserecord.record.counted.slices import Where
 from releaserecord.record.figures.evaluation import Block as SliceFigures
 from releaserecord.record.figures.evaluation import Finding
-from releaserecord.record.metrics import RateMetric
 from releaserecord.record.metrics.of_a_class import RECALL
 from releaserecord.record.metrics.overall import COVERAGE, LABEL_COMPLETION
 from releaserecord.report.assessed import AssessedEvaluation
-from releaserecord.report.charts.against_limit import against_limit, axis_end
+from releaserecord.report.charts.against_limit import against_limit, shared_axis
 from releaserecord.report.layout.blocks import Block, Bullets, Cell, Column, Heading, Paragraph, Row, Table, row
-from releaserecord.report.layout.pieces import MOST_ROWS, frame_for, more_note, rate_text
+from releaserecord.report.layout.pieces import MOST_ROWS, figure_text, frame_for, more_note
 from releaserecord.report.pages.record.rates import limit_on
 from releaserecord.report.words import digits, evaluation
 from releaserecord.report.words.digits import plural
+from releaserecord.report.words.lead import Lead, RateLead, of_rate
 from releaserecord.report.words.prose import Text, bold, cap, cut, line, named, styled
 
 _MOST_FINDINGS = 10
@@ -25,10 +26,11 @@ def slices(assessed: AssessedEvaluation) -> Iterator[Block]:
     yield Heading(3, "Kinds of request (slices)")
     if assessed.evaluation.no_slices:
         yield Paragraph(f"There are none: {assessed.evaluation.no_slices}")
+    errors = evaluation.search_for_errors(assessed)
     yield from _findings(
-        evaluation.search_for_errors(assessed),
-        if_found="Errors cluster in these slices by more than chance would explain.",
-        if_none="No slice has more errors than chance would explain.",
+        errors,
+        if_found=f"{errors.subject} cluster in these slices by more than chance would explain.",
+        if_none=f"No slice has more {errors.subject.lower()} than chance would explain.",
     )
     if assessed.figures.counts.escalated:
         yield from _findings(
@@ -73,80 +75,85 @@ class _Line:
     limit: float | None
 
 
-def _plotted_rate(assessed: AssessedEvaluation) -> RateMetric:
-    """The main rate, unless only the share of real cases caught has a limit."""
-    if limit_on(assessed, assessed.main_rate, {}) is None and limit_on(assessed, RECALL, {}) is not None:
-        return RECALL
-    return assessed.main_rate
+def _plotted(assessed: AssessedEvaluation) -> Lead:
+    """The figure that leads, unless only the share of real cases caught has a limit."""
+    if _limit(assessed, assessed.lead, {}) is None and limit_on(assessed, RECALL, {}) is not None:
+        return of_rate(RECALL)
+    return assessed.lead
+
+
+def _limit(assessed: AssessedEvaluation, lead: Lead, where: Where) -> float | None:
+    """The strictest in exactly this slice, or with no slice on the whole test."""
+    if isinstance(lead, RateLead):
+        return limit_on(assessed, lead.metric, where)
+    limits = [gate.limit for gate in assessed.gates if gate.where == where and lead.is_limited_by(gate)]
+    return (max if lead.better == "higher" else min)(limits, default=None)
 
 
 def _dimension(assessed: AssessedEvaluation, dimension: str) -> Iterator[Block]:
-    by_value, plotted = assessed.figures.slices[dimension], _plotted_rate(assessed)
+    by_value, plotted = assessed.figures.slices[dimension], _plotted(assessed)
 
     def weakness(value: str) -> tuple[float, float]:
-        return -_most_errors(by_value[value], plotted), by_value[value].rate(COVERAGE).value or 0.0
+        return -_worst(by_value[value], plotted), by_value[value].rate(COVERAGE).value or 0.0
 
     values = cap(sorted(by_value, key=weakness), MOST_ROWS)
-    overall = limit_on(assessed, plotted, {})
+    overall = _limit(assessed, plotted, {})
     lines = []
     for value in values.shown:
-        own = limit_on(assessed, plotted, {dimension: value})
+        own = _limit(assessed, plotted, {dimension: value})
         lines.append(_Line(named(cut(value, 120)), by_value[value], overall if own is None else own))
     yield Heading(4, line("By ", named(cut(dimension, 80)), ", weakest first"))
     if not assessed.evaluation.is_regression:
-        yield Paragraph(_plot_key(lines, overall), "quiet lead-in")
+        yield Paragraph(_plot_key(lines, overall, plotted.unit), "quiet lead-in")
     yield _plot(assessed, plotted, lines)
     yield more_note(values.more, "slices, none weaker than these, are")
 
 
-def _plot_key(lines: list[_Line], overall: float | None) -> str:
+def _plot_key(lines: list[_Line], overall: float | None, unit: digits.Unit) -> str:
     key = "The dark mark is the result, and the pale bar its 95% interval."
     own = sorted({each.limit for each in lines if each.limit is not None and each.limit != overall})
     limits = []
     if own:
-        limits.append(f"the slice's own limit ({', '.join(map(digits.share, own))})")
+        limits.append(f"the slice's own limit ({', '.join(map(unit.exact, own))})")
     if overall is not None:
-        limits.append(f"the limit for the whole test ({digits.share(overall)})")
+        limits.append(f"the limit for the whole test ({unit.exact(overall)})")
     if not limits:
         return key
     return f"{key} The red line is {', or else '.join(limits)}."
 
 
-def _other_rates(assessed: AssessedEvaluation, plotted: RateMetric) -> list[RateMetric]:
+def _other_rates(assessed: AssessedEvaluation, plotted: Lead) -> list[Lead]:
     if assessed.evaluation.classes:
-        return [metric for metric in (COVERAGE, assessed.main_rate, RECALL) if metric is not plotted]
-    return [COVERAGE]
+        return [lead for lead in (of_rate(COVERAGE), assessed.lead, of_rate(RECALL)) if lead != plotted]
+    return [of_rate(COVERAGE)]
 
 
-def _plot(assessed: AssessedEvaluation, plotted: RateMetric, lines: list[_Line]) -> Table:
+def _plot(assessed: AssessedEvaluation, plotted: Lead, lines: list[_Line]) -> Table:
     metrics = [*_other_rates(assessed, plotted), plotted]
     limits = [each.limit for each in lines if each.limit is not None]
-    end = axis_end([each.figures.rate(plotted) for each in lines], limits)
+    axis = shared_axis([plotted.of(each.figures) for each in lines], limits, plotted.possible)
     columns = [Column("Slice", names_row=True), *(Column(metric.title, 14) for metric in metrics)]
     rows = [_rates_row(each, metrics) for each in lines]
     if assessed.evaluation.is_regression:  # it claims no interval
         return Table(columns, rows, "dense stacked", frame_for(rows))
     columns.append(Column("95% interval", 13, style="wide-only"))
-    columns.append(Column(f"{plotted.title}, 0 to {digits.share(round(end, 12))}", 27))
+    start, end = (plotted.unit.exact(round(value, 12)) for value in axis)
+    columns.append(Column(f"{plotted.title}, {start.removesuffix('%')} to {end}", 27))
     for index, each in enumerate(lines):
-        rate = each.figures.rate(plotted)
-        interval, picture = digits.shown(rate, plotted).interval, against_limit(rate, each.limit, end)
+        figure = plotted.of(each.figures)
+        interval, picture = plotted.shown(figure).interval, against_limit(figure, each.limit, axis)
         rows[index] = row(*rows[index].cells, interval, Cell(picture=picture))
     return Table(columns, rows, "dense stacked plotted", frame_for(rows))
 
 
-def _rates_row(each: _Line, metrics: list[RateMetric]) -> Row:
-    return row(each.title, *(rate_text(each.figures.rate(metric), metric) for metric in metrics))
+def _rates_row(each: _Line, leads: list[Lead]) -> Row:
+    return row(each.title, *(figure_text(lead.shown_in(each.figures)) for lead in leads))
 
 
-def _most_errors(figures: SliceFigures, metric: RateMetric) -> float:
-    """The share of errors that the missing labels allow. Where nothing is known, it could be all."""
-    allowed = figures.rate(metric).range
-    if allowed is None:
-        return 1.0
-    if metric.better == "higher":
-        return 1 - allowed.low
-    return allowed.high
+def _worst(figures: SliceFigures, lead: Lead) -> float:
+    """How bad the missing labels allow the figure to be. Where nothing is known, it could be the worst of all."""
+    allowed = lead.of(figures).range or lead.possible
+    return -allowed.low if lead.better == "higher" else allowed.high
 
 
 def label_completion(assessed: AssessedEvaluation) -> Iterator[Block]:

@@ -1,0 +1,62 @@
+"""A `quality` must be a measure that can lead an evaluation, and its values must be the answers' labels."""
+
+from collections.abc import Mapping
+
+from releaserecord.problems import Place
+from releaserecord.problems.keys import Problems, disagree, forbid, missing, problem
+from releaserecord.record.counted.counts import Counts
+from releaserecord.record.counted.named import Measure
+from releaserecord.record.counted.terms import Terms
+from releaserecord.record.kinds import kind_of
+from releaserecord.record.soundness.named import check_declared
+
+
+def check_definitions(terms: Terms, measures: Mapping[str, Measure], place: Place) -> Problems:
+    """The quality, and each measure that is worked out from a label and a prediction."""
+    kind = kind_of(terms)
+    if kind.has_quality and terms.quality is not None:
+        yield from check_declared(terms.quality, "measures", measures, (*place, "quality"))
+    for name, measure in measures.items():
+        at = (*place, "measures", name)
+        if measure.of and not kind.has_quality:
+            fix = "for numeric predictions, write `kind: scores` and name this measure as the `quality`"
+            yield problem("conflicting-keys", (*at, "of"), kind.does_not_apply, fix)
+        elif measure.of:
+            yield from _check_error(measure, at)
+        if kind.has_quality and name == terms.quality:
+            yield from _check_quality(measure, at)
+
+
+def _check_quality(measure: Measure, place: Place) -> Problems:
+    if measure.better is None:
+        yield missing(place, "better", "The `quality` must say whether `higher` or `lower` is better.")
+    if measure.range is None:
+        yield missing(place, "range", "The `quality` needs the least and the greatest value that it can take.")
+    if measure.over != "answers" and not measure.of:
+        yield problem("conflicting-keys", (*place, "over"), "must be `answers` for the `quality`", "remove it")
+
+
+def _check_error(measure: Measure, place: Place) -> Problems:
+    why = "cannot be given beside `of`, which reads the `label` and the `prediction`"
+    yield from forbid(measure, place, why, "column")
+    if measure.better != "lower":
+        yield problem("conflicting-keys", (*place, "better"), "must be `lower` for an error", "remove it")
+    if measure.over != "answers":
+        yield problem("conflicting-keys", (*place, "over"), "must be `answers` for an error", "remove it")
+    if measure.is_share and measure.unit:
+        fix = "remove it, and write the range and the limits as shares: `0.1` or `10%`"
+        yield problem("conflicting-keys", (*place, "unit"), "does not apply to a relative error", fix)
+
+
+def check_values_are_labels(terms: Terms, counts: Counts, place: Place) -> Problems:
+    """An answer has a label when it has a value of the quality, in every block."""
+    if terms.quality is None or not kind_of(terms).has_quality:
+        return
+    values, labelled = counts.measures.get(terms.quality), counts.label_completion.labelled
+    if values is None:
+        message = f"has no values of `{terms.quality}`, which is the `quality`"
+        fix = f"give each value with its count, as `measures: {{{terms.quality}: {{1: 4, 2: 10, missing: 3}}}}`"
+        yield problem("missing-key", place, message, fix)
+    elif values.known != labelled:
+        message = f"has {labelled:,} labelled, but {values.known:,} answers have a value of `{terms.quality}`"
+        yield disagree((*place, "label_completion"), message)

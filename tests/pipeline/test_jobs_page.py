@@ -34,6 +34,16 @@ def answers():
     return [["id", "topic", "outcome"], *rows]
 
 
+@file("new.csv")
+def new_answers():
+    return [["id", "outcome"], *enumerate(["right"] * 118 + ["wrong"] * 12 + ["escalated"] * 20)]
+
+
+@file("old.csv")
+def old_answers():
+    return [["id", "outcome"], *enumerate(["right"] * 75 + ["wrong"] * 8 + ["escalated"] * 67)]
+
+
 @file("mail.csv")
 def mail():
     cells = [("spam", "spam")] * 194 + [("spam", "ham")] * 6 + [("ham", "spam")] * 3 + [("ham", "ham")] * 597

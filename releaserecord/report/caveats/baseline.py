@@ -23,7 +23,7 @@ def typed_or_unpaired(assessed: AssessedEvaluation) -> str | None:
     if baseline.is_earlier_record:
         return (
             "The current system's results are from an earlier record, which holds no requests, so the two cannot be "
-            "paired. Its own file of results on this test could be."
+            "paired. Giving its result for each request would allow that."
         )
     if not baseline.paired and not baseline.shared_ids:
         return "No shared ids show that the current system was run on the same requests."

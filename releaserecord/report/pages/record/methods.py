@@ -70,6 +70,10 @@ _JUDGE = line(
     "each of the judge's verdicts by that verdict's share of the answers. Its bound joins the exact bounds of those "
     "three shares, and takes the people to be right.",
 )
+_SUCCESS = line(
+    bold("The success rate"),
+    " is here coverage times accuracy, as people checked only some of the answers. Its bound is the product of theirs.",
+)
 _MEAN = line(
     bold("A mean"),
     " has Gaffke's bound, which uses the measure's declared range. A missing value counts as the worst in that range.",
@@ -113,6 +117,8 @@ def _other_bounds(page: RecordPage) -> Iterator[Text]:
     """Describes only the bounds that this record uses."""
     if any(assessed.figures.judged for assessed in page.evaluations):
         yield _JUDGE
+    if any(rate.times_coverage for assessed in page.evaluations for rate in assessed.figures.rates.values()):
+        yield _SUCCESS
     sorts = {type(gate.sort) for gate in page.assessment.gates}
     if sorts & {MeanLimit, MeanChange}:
         yield _MEAN

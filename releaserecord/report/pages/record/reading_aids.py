@@ -65,6 +65,7 @@ _MEANINGS = {
     "Prevalence": "How common the cases to catch are in real traffic.",
     "Recall": "Of the real cases, the share that the system caught.",
     "Slice": "A kind of request, such as all those in one language.",
+    "Success rate": "The share of all requests that were answered rightly. One with no answer counts against it.",
     "Threshold": "The score that the system must reach before it answers.",
     "Unproven": "Neither shown to meet the limit nor shown to miss it. It is not a pass.",
 }

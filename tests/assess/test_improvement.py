@@ -107,7 +107,8 @@ def test_the_archive_and_standards_put_both_keys_on_one_scale(tmp_path):
 
 
 def test_only_a_gate_itself_asks_which_of_the_two_keys_it_has():
+    """The guards may, to see whether a `worsens_at_most` is too wide to fail."""
     source = Path(releaserecord.__file__).parent
     asks = re.compile(r"\.(worsens_at_most|improves_at_least) is\b")
     asking = {path.relative_to(source).as_posix() for path in source.rglob("*.py") if asks.search(path.read_text())}
-    assert asking == {"record/counted/gate.py", "bundle/keys/evaluation.py"}
+    assert asking - {"bundle/rules/guards.py"} == {"record/counted/gate.py", "bundle/keys/evaluation.py"}

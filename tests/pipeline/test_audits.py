@@ -37,7 +37,7 @@ def first(assessment):
 
 def page_one(assessment):
     (tested,) = summarise(assessment, []).tested
-    return " ".join(map(str, tested.lines)), {portion.name: portion.count for portion in tested.portions}
+    return str(tested.paragraph), {portion.name: portion.count for portion in tested.portions}
 
 
 # What is known

@@ -9,7 +9,7 @@ from releaserecord.record.metrics.of_a_class import PRECISION
 from releaserecord.record.metrics.overall import COVERAGE, END_TO_END_SUCCESS
 from releaserecord.record.standards import SystemStandards
 from releaserecord.report.assessed import AssessedEvaluation, assessed_evaluations
-from releaserecord.report.words import digits, evaluation
+from releaserecord.report.words import comparison, digits, evaluation
 from releaserecord.report.words.gates import GateRow
 from releaserecord.report.words.prose import Text, cap
 from releaserecord.report.words.summary import NOT_SHOWN, OVER_LIMIT, PEOPLES_WORK, summarise
@@ -103,8 +103,8 @@ def _slices_and_baseline(assessed: AssessedEvaluation) -> Iterator[Text | None]:
     yield evaluation.cluster_text(evaluation.search_for_errors(assessed), _MOST_LISTED)
     yield evaluation.cluster_text(evaluation.search_for_escalations(assessed), _MOST_LISTED)
     yield evaluation.cluster_text(evaluation.search_for_missing_labels(assessed), _MOST_LISTED)
-    yield evaluation.baseline_text(assessed)
-    yield evaluation.paired_text(assessed)
+    yield comparison.against_current_system(assessed)
+    yield comparison.request_by_request(assessed)
 
 
 def _projection_and_costs(assessed: AssessedEvaluation) -> Iterator[str]:

@@ -18,8 +18,6 @@ from releaserecord.report.words.mapping import quoted
 from releaserecord.report.words.prose import Text, bold, joined, line, named, where_text
 from releaserecord.report.words.reasons import reason_text
 
-_SIGNIFICANT = 0.05
-
 
 @dataclass(frozen=True)
 class OutcomeCount:
@@ -113,31 +111,6 @@ def cluster_text(search: Search, most: int) -> Text | None:
         share = f", with {found.k:,} {search.counted} of {found.n:,}"
         places.append(line(lead, bold(named(place_text(found.where))), share))
     return line(f"{search.subject} cluster ", joined("; ", places), ".")
-
-
-def baseline_text(assessed: AssessedEvaluation) -> Text | None:
-    """The baseline's coverage and leading figure."""
-    baseline, lead = assessed.figures.baseline, assessed.lead
-    if baseline is None:
-        return None
-    coverage = digits.shown(baseline.rate(COVERAGE), COVERAGE)
-    main = lead.shown_in(baseline)
-    return line("The baseline, ", named(baseline.name), f", has coverage {coverage} and {lead.in_a_sentence} {main}.")
-
-
-def paired_text(assessed: AssessedEvaluation) -> str | None:
-    """What changed for the requests that both this release and the baseline were given."""
-    baseline = assessed.figures.baseline
-    if baseline is None or baseline.paired is None:
-        return None
-    paired = baseline.paired
-    more = "more" if paired.p <= _SIGNIFICANT else "no more"
-    return (
-        f"On the same {plural(paired.requests, 'request')}, this release fixed {paired.fixed:,}, "
-        f"broke {paired.broken:,}, newly escalated {paired.newly_escalated:,} "
-        f"and newly answered {paired.newly_answered:,}. "
-        f"Fixed and broken differ by {more} than chance would explain ({digits.p_value(paired.p)})."
-    )
 
 
 def break_even_text(assessed: AssessedEvaluation, even: BreakEven) -> str:

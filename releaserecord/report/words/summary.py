@@ -118,7 +118,10 @@ def _met(rows: list[GateRow]) -> str:
 
 
 def _most_telling(assessment: Assessment, rows: list[GateRow]) -> GateRow:
-    """Of gates that all passed, the first that limits errors. The rows are then in the order of the gates."""
+    """Of gates that all passed, the first that asks for a gain, or else limits errors. The rows are in their order."""
+    for gate, row in zip(assessment.gates, rows, strict=False):
+        if gate.is_against_baseline and gate.limit < 0 and not gate.where:
+            return row
     for gate, row in zip(assessment.gates, rows, strict=False):
         is_on_quality = gate.measure and gate.measure == assessment.bundle.evaluations[gate.evaluation].quality
         if (is_on_quality or gate.definition.guards is Guard.ERRORS) and not gate.where:

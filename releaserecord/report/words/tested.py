@@ -10,11 +10,11 @@ from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.metrics.overall import COVERAGE, RISK
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words import labels
+from releaserecord.report.words.comparison import against_current_system
 from releaserecord.report.words.evaluation import OutcomeCount, portions, size_text
 from releaserecord.report.words.gate_sorts import rate_clause
-from releaserecord.report.words.lead import of_rate
 from releaserecord.report.words.mapping import decided_text, quoted
-from releaserecord.report.words.prose import Text, joined, line, named, sentence
+from releaserecord.report.words.prose import Text, joined, line, sentence
 
 _DRAWN: dict[Sampling, str] = {
     "random": "drawn at random",
@@ -35,15 +35,15 @@ class WhatWasTested:
     name: str
     origin: list[Text]
     """Sentences on the set and its labels."""
-    results: list[Text]
-    """Sentences on the rates that no gate gives."""
+    results: str
+    """The rates that no gate gives. It may be empty."""
+    comparison: Text | None
     portions: list[OutcomeCount]
     """Each request once. None is empty."""
 
     @property
-    def lines(self) -> list[Text]:
-        """One or two paragraphs."""
-        return [joined(" ", paragraph) for paragraph in (self.origin, self.results) if paragraph]
+    def paragraph(self) -> Text:
+        return joined(" ", list(filter(None, [*self.origin, self.results])))
 
 
 def describe_test(assessed: AssessedEvaluation) -> WhatWasTested:
@@ -52,11 +52,11 @@ def describe_test(assessed: AssessedEvaluation) -> WhatWasTested:
     drawn = _DRAWN[dataset.sampling] + _SPLITS[dataset.split]
     which = line(f"{size_text(assessed)} from ", quoted(dataset.name), f", {drawn}")
     origin = [which, labels.labels_text(assessed), labels.opinions_text(assessed), decided_text(assessed)]
-    results = [_results(assessed), _current_system(assessed)]
     return WhatWasTested(
         name=assessed.name,
         origin=[text for text in origin if text],
-        results=[text for text in results if text],
+        results=_results(assessed),
+        comparison=against_current_system(assessed),
         portions=[portion for portion in _portions(assessed) if portion.count],
     )
 
@@ -74,15 +74,6 @@ def _results(assessed: AssessedEvaluation) -> str:
     elif clauses:
         clauses.append(f"it answered {counts.answered:,} of the {size_text(assessed)}")
     return sentence(", and ".join(clauses))
-
-
-def _current_system(assessed: AssessedEvaluation) -> Text | None:
-    baseline = assessed.figures.baseline
-    if baseline is None:
-        return None
-    shown = [(lead, lead.shown_in(baseline)) for lead in (of_rate(COVERAGE), assessed.lead)]
-    rates = ", and ".join(lead.clause(figure) for lead, figure in shown if figure.is_defined)
-    return line("Current system (", named(baseline.name), f"): {rates}.")
 
 
 def _portions(assessed: AssessedEvaluation) -> list[OutcomeCount]:

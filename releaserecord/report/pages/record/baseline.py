@@ -2,37 +2,39 @@
 
 from collections.abc import Iterator
 
+from releaserecord.record.counted.paired import RESULTS, Paired
 from releaserecord.record.figures.evaluation import Change, Comparison, EqualCoverage, Totals
 from releaserecord.record.figures.interval import Interval
 from releaserecord.record.metrics import RateMetric
-from releaserecord.record.metrics.overall import COVERAGE
+from releaserecord.record.metrics.overall import COVERAGE, SUCCESS_RATE
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.layout.blocks import Block, Column, Heading, Paragraph, Table, row
 from releaserecord.report.layout.pieces import figure_text, rate_text, whole
 from releaserecord.report.pages.record.rates import distinct_rates
 from releaserecord.report.words import digits
-from releaserecord.report.words.evaluation import paired_text
+from releaserecord.report.words.comparison import change_in_all, request_by_request
 from releaserecord.report.words.lead import Figure, Lead, MeanLead, of_rate
-from releaserecord.report.words.prose import Text, cut, line, named, small, styled, where_text
+from releaserecord.report.words.prose import Text, capitalised, cut, line, named, small, styled, where_text
 
 _MOST_MOVED = 8
 _MOVED = (
     "A slice is marked only where its 95% intervals before and now do not overlap. "
     "These slices were picked for moving most, so part of each move may be chance."
 )
-_UNPAIRED = (
-    "The comparison is unpaired: it takes two files of rows with shared ids "
-    "to show which requests were fixed or broken."
-)
 
 
 def baseline(assessed: AssessedEvaluation) -> Iterator[Block]:
-    """The headline rates side by side, and then the requests and slices that changed."""
-    before = assessed.figures.baseline
-    if before is None:
+    """What changed in all, the headline rates side by side, and then the requests and slices that changed."""
+    before, stored = assessed.figures.baseline, assessed.evaluation.baseline
+    if before is None or stored is None:
         return
-    yield whole(Heading(3, line("Against the baseline, ", named(before.name))), _changes(assessed, before))
-    yield Paragraph(paired_text(assessed) or _UNPAIRED)
+    heading = Heading(3, line("Against the baseline, ", named(before.name)))
+    in_all = change_in_all(assessed)
+    yield whole(heading, *([Paragraph(capitalised(in_all))] if in_all else []), _changes(assessed, before))
+    if text := request_by_request(assessed):
+        yield Paragraph(text)
+    if stored.paired and stored.paired.results and SUCCESS_RATE.name in before.metrics:
+        yield whole(_results(stored.paired))
     if before.equal_coverage:
         yield Paragraph(_equal_coverage_text(before.equal_coverage))
     if before.moved:
@@ -49,16 +51,28 @@ def _changes(assessed: AssessedEvaluation, before: Comparison) -> Table:
     if not assessed.evaluation.is_regression:
         columns += [Column("95% interval", 15, style="wide-only"), Column("Better or worse", 17)]
     rows = []
-    for metric in distinct_rates(assessed):
+    for metric in dict.fromkeys([SUCCESS_RATE, *distinct_rates(assessed)]):
         if metric.headline and metric.name in before.metrics:
             old, new = rate_text(before.rate(metric), metric), rate_text(assessed.figures.rate(metric), metric)
             rows.append([metric.title, old, new, *_change_cells(metric, before.changes.get(metric.name))])
     if isinstance(lead := assessed.lead, MeanLead):
         old, new = (figure_text(lead.shown_in(block)) for block in (before, assessed.figures))
         rows.insert(0, [lead.title, old, new, "", "", ""])
-    if not assessed.kind.is_graded:
+    if not assessed.kind.is_graded and SUCCESS_RATE.name not in before.metrics:
         rows.append([assessed.nouns.total_right, _right(before.counts), _right(assessed.figures.counts), "", "", ""])
     return Table(columns, [row(*cells[: len(columns)]) for cells in rows], "dense stacked")
+
+
+def _results(paired: Paired) -> Table:
+    """The shared requests, by the baseline's result and by this release's."""
+    counts = paired.results
+    results = [result for result in RESULTS if any(result in pair for pair in counts)]
+    columns = [Column("The same requests", 30, names_row=True)]
+    columns += [Column(f"Now {result}") for result in results] + [Column("All")]
+    lines = {f"{then.capitalize()} before": [counts[then, now] for now in results] for then in results}
+    lines["All"] = [sum(column) for column in zip(*lines.values(), strict=True)]
+    rows = [row(name, *(f"{n:,}" for n in [*cells, sum(cells)])) for name, cells in lines.items()]
+    return Table(columns, rows, "dense stacked")
 
 
 def _change_cells(metric: RateMetric, change: Change | None) -> list[Text]:

@@ -10,7 +10,7 @@ from releaserecord.report.pages.record import sign_offs
 from releaserecord.report.pages.record.gates import ALL_GATES, plain_gates_table
 from releaserecord.report.pages.record.page import Findings, RecordPage
 from releaserecord.report.words import summary as words
-from releaserecord.report.words.prose import Text, bold, cap, cut, cut_names, joined, line, named, styled
+from releaserecord.report.words.prose import Text, bold, cap, cut, cut_names, line, named, styled
 
 _FIRST_NOTE = 240
 """The first note of a list matters most, so it keeps this many characters however crowded the page is."""
@@ -87,11 +87,13 @@ def _tested(page: Findings, room: Room) -> Iterator[Block]:
     tested = cap(every, room.evaluations)
     yield Heading(4, words.TESTED)
     for each in tested.shown:
-        text = cut_names(joined(" ", each.lines), room.characters // 2)
+        text = cut_names(each.paragraph, room.characters // 2)
         if len(every) > 1:
             yield Paragraph(line(bold(named(_shortened(each.name, room, 0.3)), ":"), " ", text))
         else:
             yield Paragraph(text)
+        if each.comparison:
+            yield Paragraph(cut_names(each.comparison, room.characters // 2))
     yield more_note(tested.more, "test is" if tested.more == 1 else "tests are", "the pages that follow")
 
 

@@ -37,11 +37,11 @@ def _refine(excess: Callable[[float], float], guess: float) -> float:
     return (low + high) / 2
 
 
-def cost_upper(levels: Sequence[tuple[float, float, float]]) -> float:
+def cost_upper(levels: Sequence[tuple[float, float, float]], alpha: float = ALPHA) -> float:
     """Bounds a mean cost. `levels` has each distinct positive cost, rising, and the k of n that cost that or more."""
     steps, below = [], 0.0
     for cost, reaching, n in levels:
-        steps.append((cost - below) * upper(reaching, n, ALPHA / len(levels)))
+        steps.append((cost - below) * upper(reaching, n, alpha / len(levels)))
         below = cost
     return sum(steps)
 

@@ -54,11 +54,11 @@ def assess_costs(system: SystemResults, constants: dict[str, Constant]) -> Cost 
     )
 
 
-def mean_cost(evaluation: Evaluation, tally: Tally, projected: bool) -> MeanCost:
+def mean_cost(evaluation: Evaluation, tally: Tally, projected: bool, alpha: float = ALPHA) -> MeanCost:
     """The mean cost of a tally's requests; if `projected`, of real traffic."""
     if projected:
-        return _in_traffic(evaluation, tally)
-    return _in_test(evaluation, tally)
+        return _in_traffic(evaluation, tally, alpha)
+    return _in_test(evaluation, tally, alpha)
 
 
 def _declared(evaluation: Evaluation) -> Costs:
@@ -77,7 +77,7 @@ def _costing_at_least(level: float, price: Prices) -> Parts:
     return Parts(part for part in Part if price[part] >= level)
 
 
-def _in_test(evaluation: Evaluation, tally: Tally) -> MeanCost:
+def _in_test(evaluation: Evaluation, tally: Tally, alpha: float = ALPHA) -> MeanCost:
     price = prices(evaluation, _declared(evaluation))
     # A ranking's parts count places, and an escalated query has k of them too.
     places = evaluation.k or 1
@@ -94,14 +94,14 @@ def _in_test(evaluation: Evaluation, tally: Tally) -> MeanCost:
         sums = sums_of_parts(tally, parts, Parts(Part), like=requests)
         share = grouped(tally, sum(sizes[part] for part in parts), n, places * requests.effect, sums)
         reaching.append((level, *share.above))
-    return MeanCost(Interval(known / n, dearest / n), cost_upper(reaching))
+    return MeanCost(Interval(known / n, dearest / n), cost_upper(reaching, alpha))
 
 
-def _in_traffic(evaluation: Evaluation, tally: Tally) -> MeanCost:
+def _in_traffic(evaluation: Evaluation, tally: Tally, alpha: float) -> MeanCost:
     price, levels = prices(evaluation, _declared(evaluation)), _levels(evaluation)
     low = high = bound = 0.0
     for below, level in pairwise([0.0, *levels]):
-        share = projection.share(evaluation, tally, _costing_at_least(level, price), ALPHA / 2 / len(levels))
+        share = projection.share(evaluation, tally, _costing_at_least(level, price), alpha / 2 / len(levels))
         low += (level - below) * share.range.low
         high += (level - below) * share.range.high
         bound += (level - below) * share.bounds.high

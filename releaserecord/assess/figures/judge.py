@@ -73,9 +73,9 @@ class Verdicts:
         risk = stats.lower(self.flagged, self.passed, alpha, of_right), self._most_wrong(alpha)
         return Span(self.range(metric), Interval(*sorted(as_risk(metric, end) for end in risk)))
 
-    def bound(self, metric: RateMetric) -> float:
+    def bound(self, metric: RateMetric, alpha: float = ALPHA) -> float:
         """The one-sided bound on the unfavourable side."""
-        return as_risk(metric, self._most_wrong(ALPHA))
+        return as_risk(metric, self._most_wrong(alpha))
 
     def checks_to_pass(self, limit: float, whole: "Verdicts") -> int | None:
         """How many more answers of the whole test to check, for the risk here to be shown within `limit`."""

@@ -32,16 +32,18 @@ from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.assessment import GateResult, Judgement
 from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.metrics import RateMetric
+from releaserecord.stats.binomial import ALPHA
 
 
-def judge_gates(name: str, system: SystemResults) -> Iterator[GateResult]:
+def judge_gates(name: str, system: SystemResults, alpha: float = ALPHA) -> Iterator[GateResult]:
     """The results of the gates of the evaluation `name`, for each slice and class that they cover."""
     for gate in system.evaluation.gates:
         if isinstance(gate.sort, RateGap):
             yield from _gaps(name, gate, gate.sort.metric, system)
             continue
         for scope in scopes_of(gate, system):
-            yield _result(name, gate, _judge(gate, scope, system)).but(where=scope.where, of_class=scope.of_class)
+            judgement = _judge(gate, scope, system, alpha)
+            yield _result(name, gate, judgement).but(where=scope.where, of_class=scope.of_class)
 
 
 def _result(name: str, gate: Gate, judgement: Judgement) -> GateResult:
@@ -73,12 +75,12 @@ def _case(gate: Gate, scope: Scope, tally: Tally, system: SystemResults) -> Case
     return Case(system, gate, scope.slice, scope.of_class, basis, sampled=basis is not tally)
 
 
-def _judge(gate: Gate, scope: Scope, system: SystemResults) -> Judgement:
+def _judge(gate: Gate, scope: Scope, system: SystemResults, alpha: float = ALPHA) -> Judgement:
     if scope.tally is None:
         return Judgement(status="unproven", reason=Reason.NO_SUCH_SLICE)
     if success.applies(gate, scope.tally, system):
         return success.judge(gate, scope.tally, lambda other: _judge(other, scope, system))
-    case = _case(gate, scope, scope.tally, system)
+    case = replace(_case(gate, scope, scope.tally, system), alpha=alpha)
     judgement = _weigh(case)
     every_row = replace(case, tally=scope.tally, sampled=False)
     # No draw can excuse the errors that are known outside it.

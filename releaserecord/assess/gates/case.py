@@ -18,6 +18,7 @@ from releaserecord.record.figures.evaluation import Rate
 from releaserecord.record.figures.interval import Interval
 from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.metrics import Metric, RateMetric
+from releaserecord.stats.binomial import ALPHA
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,8 @@ class Case:
     """The rows to judge by."""
     sampled: bool
     """Whether those are the declared sample."""
+    alpha: float = ALPHA
+    """The level of every bound that judges a floor or a ceiling. It is smaller where many thresholds are tried."""
 
     @property
     def evaluation(self) -> Evaluation:

@@ -87,7 +87,7 @@ def _corrected(case: Case, metric: RateMetric) -> Judgement:
         return Judgement(status="unproven", reason=Reason.NOT_PROJECTABLE)
     verdicts = Verdicts.of(case.tally)
     rate = case.system.rate(case.tally, metric)
-    allowed, bound = verdicts.range(metric), verdicts.bound(metric)
+    allowed, bound = verdicts.range(metric), verdicts.bound(metric, case.alpha)
     judgement = Judgement(status=case.status(allowed, bound), bound=bound, range=allowed, rate=rate)
     if judgement.status == "unproven":
         return _with_checks_needed(case, judgement.but(reason=rate.reason))

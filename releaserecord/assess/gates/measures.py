@@ -91,7 +91,7 @@ def _mean(case: Case, values: Values) -> Judgement:
     measure, metric = _measure_of(case), case.metric
     assert measure.range is not None, "a sound gate on a mean has a range"
     bound_of = lower_bound if metric.better == "higher" else upper_bound
-    bound = bound_of(measure, values.trusted, case.tally, ALPHA)
+    bound = bound_of(measure, values.trusted, case.tally, case.alpha)
     best = metric.better_end(mean_range(values, measure.range))
     worst = metric.worse_end(mean_range(values.trusted, measure.range))
     to_add = _to_add(values)
@@ -130,7 +130,7 @@ def _share_within(case: Case, values: Values, needed: float) -> Judgement:
     least, most = shares_within(case, values)
     size, within, undecided = values.size, least.k, most.k - least.k
     _, across, _ = _sides_of_limit(case, values.trusted)
-    rate, bound = rate_between(least, most), lower(*least.below)
+    rate, bound = rate_between(least, most), lower(*least.below, case.alpha)
     judgement = Judgement(status="unproven", bound=bound, range=rate.range, rate=rate)
     if (within + undecided) / size < needed - _ROUNDING:
         return judgement.but(status="fail")
@@ -141,7 +141,7 @@ def _share_within(case: Case, values: Values, needed: float) -> Judgement:
     if to_add < undecided and (within + to_add) / size <= needed + _ROUNDING:
         return judgement.but(reason=Reason.ERRORED_VALUES)
     fresh = _fresh_test(within / (size - to_add) if within else None, needed, least)
-    if fresh.size is None or lower(*most.downward.below(within + to_add, size)) >= needed:
+    if fresh.size is None or lower(*most.downward.below(within + to_add, size), case.alpha) >= needed:
         judgement = judgement.but(labels_missing=to_add or None)
     return judgement.but(fresh_test=fresh.size, in_like_groups=fresh.in_like_groups)
 

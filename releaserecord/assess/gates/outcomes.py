@@ -45,7 +45,7 @@ def _without_a_rate(case: Case, metric: RateMetric) -> Judgement | None:
 
 
 def _in_real_traffic(case: Case, metric: RateMetric) -> Judgement:
-    span = projection.project(case.evaluation, case.tally, metric, ALPHA)
+    span = projection.project(case.evaluation, case.tally, metric, case.alpha)
     bound = metric.worse_end(span.bounds)
     return Judgement(status=case.status(span.range, bound), bound=bound, range=span.range, projected=True)
 
@@ -53,7 +53,7 @@ def _in_real_traffic(case: Case, metric: RateMetric) -> Judgement:
 def _by_bound(case: Case, metric: RateMetric) -> Judgement:
     """By Clopper-Pearson. An unproven result says what could settle it: the missing labels, or a larger test."""
     _, least, most = metric.fractions(case.tally, case.of_class)
-    span = metric_span(metric, least, most, ALPHA)
+    span = metric_span(metric, least, most, case.alpha)
     bound = metric.worse_end(span.range if metric.is_fact else span.bounds)
     judgement = Judgement(status=case.status(span.range, bound), bound=bound, range=span.range)
     if judgement.status != "unproven":
@@ -67,7 +67,7 @@ def _by_bound(case: Case, metric: RateMetric) -> Judgement:
 
 
 def _would_pass(case: Case, metric: RateMetric, fraction: Fraction) -> bool:
-    return case.meets(metric.worse_end(metric_span(metric, fraction, fraction, ALPHA).bounds))
+    return case.meets(metric.worse_end(metric_span(metric, fraction, fraction, case.alpha).bounds))
 
 
 def size_for(case: Case, metric: RateMetric) -> FreshTest:
@@ -156,7 +156,7 @@ def judge_cost(case: Case) -> Judgement:
     if not case.tally.counts.coverage.eligible:
         return Judgement(status="unproven", reason=Reason.EMPTY)
     in_traffic = case.needs_projecting
-    cost = mean_cost(case.evaluation, case.tally, in_traffic)
+    cost = mean_cost(case.evaluation, case.tally, in_traffic, case.alpha)
     status = case.status(cost.range, cost.bound)
     judgement = Judgement(status=status, bound=cost.bound, range=cost.range, projected=in_traffic or None)
     if status == "unproven":

@@ -114,6 +114,26 @@ RANKING = edit(
         E + "gates": [{"metric": "precision_at_k", "at_least": "20%"}, {"metric": "coverage", "at_least": "10%"}],
     },
 )
+RATINGS = edit(
+    ROWS,
+    {
+        E + "kind": "scores",
+        E + "quality": "stars",
+        E + "measures": {"stars": {"range": [1, 5], "better": "higher"}},
+        E + "abstention": "never",
+        E + "costs": DROP,
+        E + "no_costs": "Not known.",
+        E + "gates": [{"measure": "stars", "at_least": 4}],
+    },
+)
+PREDICTIONS = edit(
+    RATINGS,
+    {
+        E + "quality": "miss",
+        E + "measures": {"miss": {"of": "absolute_error", "unit": "EUR", "range": [0, 100]}},
+        E + "gates": [{"measure": "miss", "at_most": 10}],
+    },
+)
 THRESHOLD = {E + "abstention": {"signal": "confidence", "threshold": 0.5, "chosen_on": "autumn"}}
 
 

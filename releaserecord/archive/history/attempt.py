@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 from releaserecord.archive.history.definition import definition_of
-from releaserecord.archive.history.misses import audited_in
+from releaserecord.archive.history.misses import audited_in, known_of_grades
 from releaserecord.record.base import FORMAT, LAST_FORMAT_WITH_OTHER_RULES
 from releaserecord.record.counted.bundle import Counted
 from releaserecord.record.counted.counts import judge_of
@@ -14,6 +14,7 @@ from releaserecord.record.counted.tally import Tally
 from releaserecord.record.documents.archive_entry import Attempt, CheckNote, EvaluationNote, MeasureNote, Setting
 from releaserecord.record.documents.record import Source, rows_source
 from releaserecord.record.figures.assessment import Assessment, Status, worst
+from releaserecord.record.kinds import leading_mean
 from releaserecord.record.same_test import Tested
 
 
@@ -81,6 +82,8 @@ def _note_of(evaluation: Evaluation, rows: Source | None) -> EvaluationNote:
         right_when=sorted(evaluation.right_when),
         measures=_measures_of(evaluation),
     )
+    if mean := leading_mean(evaluation):
+        note = note.but(graded=known_of_grades(mean, Tally(evaluation, counts)))
     if counts.audit:
         audited, audit_errors = audited_in(Tally(evaluation, counts))
         note = note.but(audited=audited, audit_errors=audit_errors)

@@ -3,14 +3,20 @@
 from releaserecord.record.counted.counts import NOTHING_CHECKED, Counts
 from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.named import Values
 from releaserecord.record.counted.parts import UNLABELLED
 from releaserecord.record.counted.slices import find_slice, value_in
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.documents.archive_entry import Known, Miss
 from releaserecord.record.documents.history import Change
 from releaserecord.record.figures.assessment import Assessment, GateResult
+from releaserecord.record.kinds import Mean, leading_mean
 from releaserecord.record.metrics import CountMetric, RateMetric
 from releaserecord.record.metrics.overall import RISK
+
+ROUNDING = 1e-6
+"""A file that is saved anew may change a sum of its values by this share."""
+_NO_VALUES = Values(total=0, bins=[])
 
 
 def misses_of(assessment: Assessment) -> dict[str, list[Miss]]:
@@ -38,9 +44,12 @@ def known_for(gate: Gate, evaluation: Evaluation) -> Known:
     if counts is None:
         return Known()
     requests = counts.coverage.eligible
+    tally = Tally(evaluation, counts)
+    mean = leading_mean(evaluation)
+    if mean and mean.name == gate.definition.name:
+        return known_of_grades(mean, tally, gate.limit if gate.percentile is not None else None)
     if gate.measure is not None:
         return Known(requests=requests)  # its values differ from run to run, and a missing one never helps
-    tally = Tally(evaluation, counts)
     rate = _rate_behind(gate)
     successes, failures = _successes_and_failures(rate, tally, gate.classes[0] if gate.classes else None)
     known = Known(requests=requests, successes=successes, failures=failures)
@@ -50,6 +59,28 @@ def known_for(gate: Gate, evaluation: Evaluation) -> Known:
         audited, audit_errors = audited_in(tally)
         return known.but(labels=_with_a_result(counts), audited=audited, audit_errors=audit_errors)
     return known
+
+
+def known_of_grades(mean: Mean, tally: Tally, percentiles_limit: float | None = None) -> Known:
+    """A mean's failures are all that its values lack. A percentile's are the values that may miss its limit."""
+    counts = tally.counts
+    values = counts.measures[mean.name]
+    by_people = tally.by_people.counts.measures.get(mean.name, _NO_VALUES) if tally.by_people else _NO_VALUES
+    known = Known(
+        requests=counts.coverage.eligible,
+        labels=_with_a_result(counts),
+        values=Values(total=values.total, bins=values.bins),
+        audited=audited_in(tally)[0],
+    )
+    if percentiles_limit is None:
+        return known.but(shortfall=_shortfall(mean, values), audit_shortfall=_shortfall(mean, by_people))
+    failures, audit_errors = (one.known - one.within(percentiles_limit, mean.better) for one in (values, by_people))
+    return known.but(failures=failures, audit_errors=audit_errors)
+
+
+def _shortfall(mean: Mean, values: Values) -> float:
+    best = mean.possible.high if mean.better == "higher" else mean.possible.low
+    return abs(best * values.known - values.total)
 
 
 def _counts_for(gate: Gate, evaluation: Evaluation) -> Counts | None:
@@ -97,8 +128,13 @@ def evidence_lost(before: Known, now: Known) -> list[Change]:
     has_fallen: dict[Change, bool] = {
         "fewer-requests": now.requests < before.requests,
         "fewer-labels": now.labels < before.labels,
-        "fewer-errors": now.failures < before.failures,
+        "fewer-errors": now.failures < before.failures or _is_less(now.shortfall, before.shortfall),
         "smaller-audit": now.audited < before.audited,
-        "fewer-audit-errors": now.audit_errors < before.audit_errors,
+        "fewer-audit-errors": now.audit_errors < before.audit_errors
+        or _is_less(now.audit_shortfall, before.audit_shortfall),
     }
     return [change for change, fell in has_fallen.items() if fell]
+
+
+def _is_less(now: float, before: float) -> bool:
+    return now < before * (1 - ROUNDING)

@@ -40,6 +40,8 @@ def _named(named: Check | Measure) -> Definition:
 
 def totals_of(note: EvaluationNote) -> Known:
     """For all its gates at once. Format 1 has none."""
+    if note.graded:
+        return note.graded
     labels, errors = note.labels or 0, note.errors or 0
     known = Known(requests=note.requests or 0, labels=labels, successes=labels - errors, failures=errors)
     return known.but(audited=note.audited or 0, audit_errors=note.audit_errors or 0)

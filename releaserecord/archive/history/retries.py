@@ -238,7 +238,7 @@ def _evidence_lost(again: _Again) -> list[Change]:
     for miss in again.misses:
         known = miss.known
         if may_replace(miss, "audit"):
-            known = known.but(audited=0, audit_errors=0)
+            known = known.but(audited=0, audit_errors=0, audit_shortfall=0)
         if is_relabelled and miss.status == "unproven" and miss.gate.metric:
             known = known.but(audited=0, failures=known.audit_errors, audit_errors=0)
         lost += evidence_lost(known, known_for(miss.gate, again.new.evaluations[again.name]))

@@ -1,16 +1,18 @@
 """When two attempts are of the same system: it has the same results, or nothing shows that the release changed."""
 
+import math
 import re
 from itertools import product
 
 from pydantic import JsonValue
 
+from releaserecord.archive.history.misses import ROUNDING
 from releaserecord.archive.history.older import totals_of
 from releaserecord.record.counted.withheld import comparable
 from releaserecord.record.documents.archive_entry import Attempt, EvaluationNote, Known
 from releaserecord.record.documents.history import Likeness
 from releaserecord.record.same_test import by_folded_column, same_file, same_rows, same_rows_in_any_form, same_test
-from releaserecord.text import fold
+from releaserecord.text import fold, fold_value
 
 _OUTPUTS = {"prediction", "outcome", "score", "positive_score"}
 """The roles that hold what a system did. One file may have such columns for several systems."""
@@ -29,10 +31,14 @@ def likeness(before: Attempt, now: Attempt) -> Likeness | None:
     if same := unchanged_release(before, now):
         return same
     shared = [pair for pair in product(before.evaluations.values(), now.evaluations.values()) if same_test(*pair)]
-    telling = [(old, new) for old, new in shared if old.errors or new.errors or _same_run(old, new)]
+    telling = [(old, new) for old, new in shared if _has_faults(old) or _has_faults(new) or _same_run(old, new)]
     if telling and all(same_results(old, new, totals_of(old), totals_of(new)) for old, new in telling):
         return "results"
     return None
+
+
+def _has_faults(note: EvaluationNote) -> bool:
+    return bool(note.graded.shortfall if note.graded else note.errors)
 
 
 def unchanged_release(before: Attempt, now: Attempt) -> Likeness | None:
@@ -62,12 +68,22 @@ def same_results(before: EvaluationNote, now: EvaluationNote, was_known: Known, 
         return True
     if before.policy != now.policy:
         return _same_answers(before, now)  # a threshold moves the counts, and not the answers
+    if _lost_only_values(was_known, is_known):
+        return True
     if was_known.successes != is_known.successes:
         return False
     failures_gone = was_known.failures - is_known.failures
     if is_known.successes and 0 < failures_gone <= was_known.requests - is_known.requests:
         return True  # they were deleted
     return _same_answers(before, now) and _without_an_answer_or_label(now) <= _without_an_answer_or_label(before)
+
+
+def _lost_only_values(was_known: Known, is_known: Known) -> bool:
+    """Whether some graded answers could have been deleted, and the rest left as they were."""
+    old, new = was_known.values, is_known.values
+    if old is None or new is None or not new.known:
+        return False
+    return 0 < old.known - new.known <= was_known.requests - is_known.requests and new.could_be_among(old)
 
 
 def _same_answers(before: EvaluationNote, now: EvaluationNote) -> bool:
@@ -78,7 +94,11 @@ def _same_answers(before: EvaluationNote, now: EvaluationNote) -> bool:
     if old and new and old.outcomes != new.outcomes:
         return False
     has_same_counts = (before.requests, before.labels, before.errors) == (now.requests, now.labels, now.errors)
-    return has_same_counts and bool(before.errors)
+    return has_same_counts and _has_faults(before) and math.isclose(_total(before), _total(now), rel_tol=ROUNDING)
+
+
+def _total(note: EvaluationNote) -> float:
+    return note.graded.values.total if note.graded and note.graded.values else 0
 
 
 def _without_an_answer_or_label(note: EvaluationNote) -> int:
@@ -90,7 +110,7 @@ def _same_run(before: EvaluationNote, now: EvaluationNote) -> bool:
     """Whether both took their results from the same rows and columns of the same files."""
     if not same_file(before, now) or (before.joined_results or []) != (now.joined_results or []):
         return False
-    old, new = _picks_a_run(before), _picks_a_run(now)
+    old, new = (_picks_a_run(note) | _column_of_quality(note) for note in (before, now))
     if any(old[key] != new[key] for key in old.keys() & new.keys()):
         return False
     return same_rows(before, now) or _filters_overlap(before, now)
@@ -101,6 +121,14 @@ def _picks_a_run(note: EvaluationNote) -> dict[str, JsonValue]:
         case {"rows": {"columns": dict(columns), "options": dict(options)}}:
             outputs = {role: column for role, column in columns.items() if role in _OUTPUTS}
             return outputs | {key: value for key, value in options.items() if key not in _PICK_NO_RUN}
+    return {}
+
+
+def _column_of_quality(note: EvaluationNote) -> dict[str, JsonValue]:
+    match note.definition:
+        case {"quality": str(quality), "measures": dict(measures)}:
+            own = next(measure for name, measure in measures.items() if fold_value(name) == quality)
+            return {"quality": own["column"]} if isinstance(own, dict) and "column" in own else {}
     return {}
 
 

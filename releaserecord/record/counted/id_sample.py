@@ -26,7 +26,7 @@ _FEWEST_WAYS = 2**40
 """Of so many ways to choose the right answers, some 65,000 have each digest, so that trying them all shows nothing."""
 
 RightIds = Annotated[str, Field(pattern="^[0-9a-f]{6}$")]
-"""One short digest of all the ids that were answered rightly."""
+"""One short digest of all the ids that were answered rightly, or for graded answers of each id with its quality."""
 
 
 def digest_of_right_ids(right: int, wrong: int, sum_of_hashes: int) -> RightIds | None:

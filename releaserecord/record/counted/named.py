@@ -39,6 +39,11 @@ Better = Literal["higher", "lower"]
 Error = Literal["absolute_error", "relative_error"]
 
 
+def is_share(error: Error | None) -> bool:
+    """Whether 0.1 means 10%."""
+    return error == "relative_error"
+
+
 class Measure(Positioned):
     column: str | None = None
     """None beside typed counts, and with `of`."""
@@ -54,8 +59,7 @@ class Measure(Positioned):
 
     @property
     def is_share(self) -> bool:
-        """Whether 0.1 means 10%."""
-        return self.of == "relative_error"
+        return is_share(self.of)
 
 
 class Bin(NamedTuple):
@@ -103,6 +107,25 @@ class Values(Stored):
         if better == "higher":
             return requests_in([one for one in self.bins if one.greatest < limit])
         return requests_in([one for one in self.bins if one.least > limit])
+
+    def within(self, limit: float, better: Better) -> int:
+        """How many values surely meet it."""
+        if better == "higher":
+            return requests_in([one for one in self.bins if one.least >= limit])
+        return requests_in([one for one in self.bins if one.greatest <= limit])
+
+    def could_be_among(self, others: "Values") -> bool:
+        """Whether taking some of the others away could leave these, as far as the bins show."""
+        left = [one.requests for one in others.bins]
+        for one in self.bins:
+            needed = one.requests
+            for index, other in enumerate(others.bins):
+                if other.least <= one.greatest and one.least <= other.greatest:
+                    taken = min(needed, left[index])
+                    needed, left[index] = needed - taken, left[index] - taken
+            if needed:
+                return False
+        return True
 
     def without_best(self, requests: int, better: Better) -> "Values":
         """The same, with so many of the best values missing."""

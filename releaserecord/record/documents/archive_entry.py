@@ -4,11 +4,11 @@ from typing import Annotated, Literal, NamedTuple
 
 from pydantic import Field, JsonValue
 
-from releaserecord.record.base import WITHOUT_DEFAULTS, Complete, Count, Sha256, Stored, optional
+from releaserecord.record.base import WITHOUT_DEFAULTS, Amount, Complete, Count, Sha256, Stored, optional
 from releaserecord.record.counted.evaluation import Split
 from releaserecord.record.counted.gate import Gate, SliceNames
 from releaserecord.record.counted.id_sample import IdSample, RightIds
-from releaserecord.record.counted.named import Check, Measure
+from releaserecord.record.counted.named import Check, Measure, Values
 from releaserecord.record.counted.queue import WaitTarget
 from releaserecord.record.counted.terms import Accept
 from releaserecord.record.counted.withheld import ShownFilter
@@ -49,6 +49,11 @@ class Known(Stored):
     """With a judge, these and the successes are its own, whatever an audit found."""
     audited: Count = 0
     audit_errors: Count = 0
+    values: Values | None = None
+    """For a figure of graded answers. With a judge, they are its own."""
+    shortfall: Amount = 0
+    """For their mean: by how much they miss the best possible value, in all. It stands for `failures`."""
+    audit_shortfall: Amount = 0
 
 
 class Miss(Stored):
@@ -94,6 +99,8 @@ class EvaluationNote(Complete):
     """The answers that were drawn for people to check."""
     audit_errors: Count | None = optional()
     """Those that people found wrong. One with no verdict is not among them, as its verdict may yet be added."""
+    graded: Annotated[Known, WITHOUT_DEFAULTS] | None = optional()
+    """Where a mean leads: what is known of it in the whole test."""
 
 
 class Attempt(Complete):

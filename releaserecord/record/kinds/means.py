@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from releaserecord.record.counted.named import Better, Measure
+from releaserecord.record.figures.interval import Interval
 
 if TYPE_CHECKING:
     from releaserecord.record.counted.gate import Gate
@@ -30,6 +31,11 @@ class Mean:
     def better(self) -> Better:
         assert self.measure.better is not None, "a mean that leads says which way is better"
         return self.measure.better
+
+    @property
+    def possible(self) -> Interval:
+        assert self.measure.range is not None, "a mean that leads has a range"
+        return self.measure.range
 
     def strictest_limit(self, gates: Iterable["Gate"]) -> float | None:
         """Of the floors or the ceilings that these gates put on it, or on its percentiles."""

@@ -60,6 +60,8 @@ def right_ids_of(file: Requests) -> RightIds | None:
     """A withheld answer counts too, so that another threshold changes nothing. None without ids."""
     if not file.has("id"):
         return None
+    if file.terms.quality is not None:
+        return _digest_of_grades(file)
     answers: Counter[bool | None] = Counter()
     for outcome, n in totals(file):
         if outcome.scope == "eligible" and outcome.has_answer:
@@ -67,6 +69,16 @@ def right_ids_of(file: Requests) -> RightIds | None:
     is_right = file.having(lambda outcome: outcome.scope == "eligible" and outcome.has_answer and bool(outcome.right))
     sql = f"SELECT sum((stable_hash(tidy(r_id)) >> 32)::HUGEINT * n) FROM {file.rows} WHERE {is_right}"
     return digest_of_right_ids(answers[True], answers[False], file.engine.value(sql))
+
+
+def _digest_of_grades(file: Requests) -> RightIds | None:
+    """Of every id with its quality. The answers that lack the commonest value are as hard to find as wrong ones."""
+    number = f"{file.instructions.measure_aliases[str(file.terms.quality)]}_number"
+    is_graded = file.having(lambda outcome: outcome.scope == "eligible" and outcome.has_answer and bool(outcome.right))
+    by_value = f"""SELECT sum(n) AS n, sum((stable_hash(tidy(r_id)) >> 32)::HUGEINT * n) * value AS hashes
+        FROM (SELECT *, {_as_integer(number)} AS value FROM {file.rows} WHERE {is_graded}) GROUP BY value"""
+    commonest, answers, hashes = file.engine.all(f"SELECT max(n), sum(n), sum(hashes) FROM ({by_value})")[0]
+    return digest_of_right_ids(commonest, answers - commonest, hashes) if answers else None
 
 
 def score_column(file: LoadedRows) -> str | None:

@@ -1,36 +1,17 @@
 """Answers that are graded, and not right or wrong: ratings, and numeric predictions."""
 
+import json
 import random
 
 import pytest
 from pytest import approx
-from world import DROP, ROWS, RULE, E, assessed, edit, figures, refused, run, save, sliced
+from world import DROP, PREDICTIONS, RATINGS, RULE, E, assessed, edit, figures, refused, run, save, sliced
 
 AT_LEAST_4 = {"measure": "stars", "at_least": 4}
 COVERED = {"metric": "coverage", "at_least": "50%"}
-RATINGS = edit(
-    ROWS,
-    {
-        E + "kind": "scores",
-        E + "quality": "stars",
-        E + "measures": {"stars": {"range": [1, 5], "better": "higher"}},
-        E + "abstention": "never",
-        E + "costs": DROP,
-        E + "no_costs": "Not known.",
-        E + "gates": [AT_LEAST_4],
-    },
-)
-PREDICTIONS = edit(
-    RATINGS,
-    {
-        E + "quality": "miss",
-        E + "measures": {"miss": {"of": "absolute_error", "unit": "EUR", "range": [0, 100]}},
-        E + "gates": [{"measure": "miss", "at_most": 10}],
-    },
-)
 RELATIVE = edit(
     PREDICTIONS,
-    {E + "measures.miss": {"of": "relative_error", "range": [0, 2]}, E + "gates.0.at_most": 0.2},
+    {E + "measures.miss": {"of": "relative_error", "range": [0, "200%"]}, E + "gates.0.at_most": "20%"},
 )
 ABSTAINING = {E + "abstention": RULE, E + "gates": [AT_LEAST_4, COVERED]}
 GOOD = [5] * 300 + [4] * 150 + [2] * 50
@@ -231,3 +212,21 @@ def test_the_finding_gives_the_error_in_the_fields_own_term(tmp_path, bundle, wo
     said = " ".join(run("check", save(tmp_path, bundle, rows=predicted())).out.split())
     assert words in said
     assert "wrong" not in said
+
+
+def test_a_limit_in_percent_is_only_for_a_relative_error(tmp_path):
+    stored = assessed(tmp_path, RELATIVE, rows=predicted()).bundle.evaluations["e"]
+    assert (stored.gates[0].limit, stored.measures["miss"].range) == (0.2, (0, 2))
+    assert refused(tmp_path, edit(PREDICTIONS, {E + "gates.0.at_most": "20%"}), rows=predicted())[0].code == "bad-value"
+    (problem,) = refused(tmp_path, edit(RELATIVE, {E + "measures.miss.unit": "%"}), rows=predicted())
+    assert "does not apply to a relative error" in problem.message
+
+
+def test_a_standard_can_fix_the_quality_and_its_scale(tmp_path):
+    standard = {"gates": [AT_LEAST_4], "quality": "stars", "measures": {"stars": {"range": [1, 5]}}}
+    run("keygen", tmp_path / "key", "--name", "CI", "--no-passphrase")
+    trust = tmp_path / "trust.yaml"
+    trust.write_text(json.dumps({"issuers": ["key.crt"], "standards": {"assistant": {"e": standard}}}))
+    assert run("check", save(tmp_path, RATINGS, rows=rated()), "--trust", trust).code == 0
+    for changes in {E + "measures.stars.range": [1, 10]}, {E + "gates.0.at_least": 3}:
+        assert run("check", save(tmp_path, edit(RATINGS, changes)), "--trust", trust).code == 3

@@ -2,6 +2,7 @@
 
 from releaserecord.assess.figures.curve import by_coverage, plotted
 from releaserecord.assess.figures.difference import Compared, change
+from releaserecord.assess.figures.mean_change import Worsening
 from releaserecord.assess.figures.rates import TWO_SIDED
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.assess.listing import Listing
@@ -18,7 +19,7 @@ from releaserecord.record.figures.evaluation import (
     Rate,
 )
 from releaserecord.record.figures.interval import Interval
-from releaserecord.record.kinds import Mean, leading_mean
+from releaserecord.record.kinds import Mean, kind_of, leading_mean
 from releaserecord.record.metrics import main_rate
 from releaserecord.record.metrics.overall import ACCURACY, COVERAGE
 from releaserecord.stats.curve import wrong_at
@@ -30,7 +31,7 @@ def compare_with_baseline(release: SystemResults, listing: Listing) -> Compariso
     baseline, stored = release.baseline, release.evaluation.baseline
     if baseline is None or stored is None:
         return None
-    changes = _changes(release, baseline)
+    changes = _changes(release, baseline) | _change_in_the_mean(release, baseline)
     return Comparison(
         name=stored.name,
         counts=baseline.overall.counts,
@@ -42,7 +43,7 @@ def compare_with_baseline(release: SystemResults, listing: Listing) -> Compariso
         moved=_moved(release, baseline)[: listing.moved_slices],
         curve=plotted(baseline, listing.curve_points),
         equal_coverage=_equal_coverage(release, baseline),
-        paired=_paired(stored.paired, COVERAGE.effect(release.whole)),
+        paired=_paired(release, stored.paired),
     )
 
 
@@ -68,6 +69,20 @@ def _changes(release: SystemResults, baseline: SystemResults) -> dict[str, Chang
     return changes
 
 
+def _change_in_the_mean(release: SystemResults, baseline: SystemResults) -> dict[str, Change]:
+    """Of the one that leads. None is given where the release's is that of a draw."""
+    mean = leading_mean(release.evaluation)
+    if mean is None or release.whole.sample or release.whole.by_people:
+        return {}
+    after, before = (system.overall.measures[mean.name].mean for system in (release, baseline))
+    if after is None or before is None:
+        return {}
+    worsening = Worsening.of(release, mean.name, None, release.whole, baseline.whole)
+    least, most = worsening.lower(TWO_SIDED), worsening.upper(TWO_SIDED)
+    interval = Interval(-most, -least) if mean.better == "higher" else Interval(least, most)
+    return {mean.name: Change(value=after - before, interval=interval, paired=worsening.is_paired)}
+
+
 def _answers_less(accuracy: Change | None, after: Block, before: Block) -> bool:
     """Right answers must be fewer both as counted and as estimated, so that missing labels alone cannot say so."""
     if accuracy is None or accuracy.value <= 0:
@@ -82,20 +97,23 @@ def _answers_less(accuracy: Change | None, after: Block, before: Block) -> bool:
     return counted(after) < counted(before) and estimated(after) < estimated(before)
 
 
-def _paired(paired: Paired | None, effect: float) -> PairedChanges | None:
+def _paired(release: SystemResults, paired: Paired | None) -> PairedChanges | None:
     if paired is None:
         return None
-    fixed = paired.fixed + paired.results["unanswered", "right"]
-    lost = paired.results["right", "unanswered"]
+    effect, is_graded = COVERAGE.effect(release.whole), kind_of(release.evaluation).is_graded
+    fixed, broken, lost = paired.fixed, paired.broken, None
+    if paired.results and not is_graded:
+        fixed += paired.results["unanswered", "right"]
+        lost = paired.results["right", "unanswered"]
     return PairedChanges(
         requests=paired.requests,
         unmatched=paired.unmatched,
         fixed=fixed,
-        broken=paired.broken,
-        lost=lost if paired.results else None,
+        broken=broken,
+        lost=lost,
         newly_escalated=paired.newly_escalated,
         newly_answered=paired.newly_answered,
-        p=mcnemar(round(fixed / effect), round((paired.broken + lost) / effect)),
+        p=mcnemar(round(fixed / effect), round((broken + (lost or 0)) / effect)),
     )
 
 
@@ -127,8 +145,8 @@ def _as_share(figure: Rate | MeasureFigures, mean: Mean | None) -> float:
     """A mean is put on the scale of a rate by its range."""
     if isinstance(figure, Rate):
         return figure.value or 0
-    assert mean and mean.measure.range, "a mean that leads has a range"
-    least, greatest = mean.measure.range
+    assert mean is not None, "only the mean that leads is compared"
+    least, greatest = mean.possible
     return 0 if figure.mean is None else (figure.mean - least) / (greatest - least)
 
 

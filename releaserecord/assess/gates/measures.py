@@ -7,16 +7,16 @@ import math
 from collections.abc import Callable
 from functools import partial
 
-from releaserecord.assess.figures.measures import lower_bound, mean_allowance, mean_range, share_of_values, upper_bound
+from releaserecord.assess.figures.mean_change import Worsening
+from releaserecord.assess.figures.measures import lower_bound, mean_range, share_of_values, upper_bound
 from releaserecord.assess.figures.rates import FreshTest, fresh_test, rate_between
 from releaserecord.assess.gates.case import Case
-from releaserecord.record.counted.named import Differences, Measure, Values, limit_name, requests_in, total_worsening
+from releaserecord.record.counted.named import Measure, Values, limit_name
 from releaserecord.record.figures.assessment import Judgement
 from releaserecord.record.figures.interval import Interval
 from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.metrics import Fraction
 from releaserecord.stats.binomial import ALPHA, lower
-from releaserecord.stats.mean import mean_upper
 
 _ROUNDING = 1e-12
 """A mean of floats can miss a limit that the exact mean meets, by this share of the values' size."""
@@ -24,19 +24,20 @@ _ROUNDING = 1e-12
 
 def judge_mean(case: Case) -> Judgement:
     """The range and the bound are in the measure's unit."""
-    return _without_values(case) or _blaming_errors(case, _mean)
+    return _without_values(case) or _blaming_errors(case, _in_a_suite if case.evaluation.is_regression else _mean)
 
 
 def judge_percentile(case: Case, share_needed: float) -> Judgement:
     """The rate, the range and the bound are shares of the values."""
-    return _without_values(case) or _blaming_errors(case, partial(_share_within, needed=share_needed))
+    judge = _in_a_suite if case.evaluation.is_regression else _share_within
+    return _without_values(case) or _blaming_errors(case, partial(judge, needed=share_needed))
 
 
 def judge_change(case: Case) -> Judgement:
     """The range and the bound are how much worse the mean is, whichever way the measure points."""
     if unproven := _without_values(case):
         return unproven
-    return _against_baseline(case, _measure_of(case), case.tally.counts.measures[case.metric.name])
+    return _against_baseline(case, case.tally.counts.measures[case.metric.name])
 
 
 def _measure_of(case: Case) -> Measure:
@@ -69,6 +70,8 @@ def _without_values(case: Case) -> Judgement | None:
     if case.is_enriched:
         return Judgement(status="unproven", reason=Reason.NOT_PROJECTABLE)
     values = case.tally.counts.measures.get(case.metric.name)
+    if values is not None and case.evaluation.is_regression and case.tally.counts.coverage.eligible:
+        return None
     if values is None or values.size == 0:
         return Judgement(status="unproven", reason=Reason.EMPTY)
     if values.known == 0:
@@ -101,6 +104,27 @@ def _mean(case: Case, values: Values) -> Judgement:
     if judgement.status == "unproven" and values.without_errored and not case.meets(worst + gain):
         return judgement.but(reason=Reason.ERRORED_VALUES, labels_missing=None)
     return judgement
+
+
+def _in_a_suite(case: Case, values: Values, needed: float | None = None) -> Judgement:
+    """Known cases are judged as observed, and one that went unanswered has the worst value. `needed` is a share."""
+    metric, possible = case.metric, _measure_of(case).range
+    assert possible is not None, "a suite has gates only on its quality"
+    unanswered = case.tally.counts.escalated
+    size, rate = values.size + unanswered, None
+    if needed is None:
+        best = metric.better_end(values.totals_within(possible))
+        worst = metric.worse_end(values.trusted.totals_within(possible))
+        best, worst = ((total + unanswered * metric.worse_end(possible)) / size for total in (best, worst))
+        is_met = [case.meets(end) or math.isclose(end, case.gate.limit, rel_tol=_ROUNDING) for end in (best, worst)]
+    else:
+        least, most = (Fraction(share.k, size) for share in shares_within(case, values))
+        rate, best, worst = case.system.as_claimed(rate_between(least, most)), most.k / size, least.k / size
+        is_met = [end >= needed - _ROUNDING for end in (best, worst)]
+    judgement = Judgement(status="unproven", range=Interval(min(best, worst), max(best, worst)), rate=rate)
+    if all(is_met) or not any(is_met):
+        return judgement.but(status="pass" if all(is_met) else "fail")
+    return judgement.but(labels_missing=_to_add(values) or None)
 
 
 def _by_bound(case: Case, allowed: Interval, bound: float, missing: int) -> Judgement:
@@ -165,39 +189,22 @@ def _fresh_test(share: float | None, needed: float, within: Fraction) -> FreshTe
     return fresh_test(1 - share, 1 - needed, within.turned())
 
 
-def _against_baseline(case: Case, measure: Measure, now: Values) -> Judgement:
-    assert measure.range is not None and measure.better is not None, "a sound gate against a baseline has these"
+def _against_baseline(case: Case, now: Values) -> Judgement:
     tally = case.baselines_tally
     if tally is None or case.metric.name not in tally.counts.measures:
         return Judgement(status="unproven", reason=Reason.BASELINE_LACKS_FIGURE)
     before = tally.counts.measures[case.metric.name]
     if before.known == 0:
         return Judgement(status="unproven", reason=Reason.BASELINE_UNDEFINED)
-    differences, unshared = _stored_differences(case), case.unshared
-    size = requests_in(differences.bins)
-    aligned = unshared.aligned(size, measure.over, now, before)
-    if aligned is None:
+    worsening = Worsening.of(case.system, case.metric.name, case.slice, case.tally, tally)
+    # Two systems that abstain seldom answer the same requests, and a graded one has no other figure to compare.
+    if not worsening.is_paired and case.metric.name != case.evaluation.quality:
         return Judgement(status="unproven", reason=Reason.NOT_PAIRED)
 
-    groups = max(mean_allowance(measure, system, size, differences.sums) for system in (case.tally, tally))
-    width = measure.range.high - measure.range.low
-    bound = mean_upper([(one.greatest, one.requests) for one in differences.bins], width, ALPHA, groups)
-    least, most = total_worsening(measure.range, measure.better, *aligned)
-    allowed = Interval(least / size, most / size)
     to_add = _to_add(now) + _to_add(before)
-    judgement = _by_bound(case, allowed, bound, to_add).but(paired=True)
+    judgement = _by_bound(case, worsening.range, worsening.upper(ALPHA), to_add).but(paired=worsening.is_paired)
+    sizes = [values.size for values in worsening.values]
     errored = now.trusted.missing + before.trusted.missing - to_add
-    unknowns = {Reason.ERRORED_VALUES: errored, Reason.OTHER_REQUESTS: 2 * size - now.size - before.size}
-    causes = [reason for reason, n in unknowns.items() if case.is_held_back(judgement, by=n * width / size)]
-    return judgement.with_reasons(causes)
-
-
-def _stored_differences(case: Case) -> Differences:
-    """With no bins if none were counted."""
-    baseline = case.evaluation.baseline
-    stored = baseline.paired.differences if baseline and baseline.paired else []
-    place = (case.slice.dimension, case.slice.value) if case.slice else (None, None)
-    for differences in stored:
-        if differences.measure == case.metric.name and (differences.dimension, differences.value) == place:
-            return differences
-    return Differences(measure=case.metric.name, bins=[])
+    unknowns = {Reason.ERRORED_VALUES: errored, Reason.OTHER_REQUESTS: sum(sizes) - now.size - before.size}
+    step = worsening.width / min(sizes)
+    return judgement.with_reasons([why for why, n in unknowns.items() if case.is_held_back(judgement, by=n * step)])

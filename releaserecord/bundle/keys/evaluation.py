@@ -16,6 +16,8 @@ from releaserecord.bundle.parsing.scalars import Amount, Count, Judge, Name, Nam
 from releaserecord.record.counted import evaluation as stored
 from releaserecord.record.counted.counts import Pairs
 from releaserecord.record.counted.evaluation import Sampling, Split
+from releaserecord.record.counted.gate import LIMIT_KEYS
+from releaserecord.record.counted.named import is_share
 from releaserecord.record.counted.paired import Paired, Unshared
 from releaserecord.record.counted.reading import Reading
 from releaserecord.record.counted.slices import crossed
@@ -219,6 +221,20 @@ def _sent(value: object) -> object:
     return scalars.listed(value)
 
 
+def _with_shares(gates: object, info: ValidationInfo) -> object:
+    """A limit on a relative error may be written in percent. On another measure, `10%` could mean 10 or 0.1."""
+    measures = info.data.get("measures")
+    if not isinstance(gates, list) or not isinstance(measures, dict):
+        return gates
+    shares = [name for name, measure in measures.items() if is_share(vars(measure).get("of"))]
+    return [
+        {key: scalars.without_percent(value) if key in LIMIT_KEYS else value for key, value in gate.items()}
+        if isinstance(gate, dict) and gate.get("measure") in shares
+        else gate
+        for gate in gates
+    ]
+
+
 def _top_hits(k: int) -> int:
     if not 1 <= k <= limits.TOP_HITS:
         raise scalars.invalid(f"must be from 1 to {limits.TOP_HITS:,}")
@@ -261,7 +277,9 @@ class Evaluation(Positioned):
         None, description="What each kind of mistake, and an escalation, costs. A regression suite needs none."
     )
     no_costs: Text | None = Field(None, description="Why there are no costs. Printed on page 1.")
-    gates: list[Gate] = Field(description="The limits that the release must meet.", min_length=1)
+    gates: Annotated[list[Gate], BeforeValidator(_with_shares)] = Field(
+        description="The limits that the release must meet.", min_length=1
+    )
     baseline: Baseline | None = Field(None, description="The system that this release is compared with.")
     development: Development | None = Field(None, description="The set on which the threshold or cutoff was chosen.")
     pairs: Annotated[list[Pairs], _FROM_ROWS] = Field(

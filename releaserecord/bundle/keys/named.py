@@ -7,15 +7,17 @@ from pydantic import AfterValidator, BeforeValidator, Field, ValidationInfo
 from releaserecord.bundle.keys.base import Positioned, one_of
 from releaserecord.bundle.parsing import scalars
 from releaserecord.bundle.parsing.scalars import Judge, Name, Number, Quantity, Text, YesOrNo
-from releaserecord.record.counted.named import Better, Error, Over
+from releaserecord.record.counted.named import Better, Error, Over, is_share
 
 _COLUMN = "Its column in the `rows`. Default: its own name."
 _JUDGE = "The model whose opinion it is."
 
 
-def _two_ends(value: object) -> object:
+def _two_ends(value: object, info: ValidationInfo) -> object:
     if not isinstance(value, list) or len(value) != 2:
         raise scalars.invalid("must be the least and the greatest possible value", "write it as `[1, 5]`")
+    if is_share(info.data.get("of")):
+        return list(map(scalars.without_percent, value))
     return value
 
 

@@ -100,9 +100,11 @@ class GatesAndParts(Model):
 def _read_parts(data: dict[str, Any], context: Context) -> Parts:
     """Each is read as in a bundle, but alone: beside `rows`, a measure would be given a column."""
     parts: Parts = {}
+    quality = {"quality": data["quality"]} if "quality" in data else {}  # it says what that measure is over
     for key in data:
         if key != "gates":
-            parts |= _given(Evaluation.model_validate({key: data[key]}, context=replace(context, needs_no_key=True)))
+            alone = quality | {key: data[key]}
+            parts |= _given(Evaluation.model_validate(alone, context=replace(context, needs_no_key=True)))
     for key in f"{_FILES} {_RESULTS}".split():
         if part_at(parts, *key.split(".")) is not None:
             fix = "remove it; write `rows: {}` to require rows, and `rows: {slices: [COLUMN]}` to require slices"

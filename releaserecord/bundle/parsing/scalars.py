@@ -152,6 +152,13 @@ def quantity(value: object) -> float:
     return result
 
 
+def without_percent(value: object) -> object:
+    """`10%` as `0.1`, for a measure whose values are shares. Anything else is left to be read as it is."""
+    if isinstance(value, str) and (written := re.fullmatch(f"({NUMBER}) ?%", value.strip())):
+        return str(Decimal(written[1]) / 100)
+    return value
+
+
 def _yes_or_no(value: object) -> bool:
     return choice("true", "false", "yes", "no")(value) in ("true", "yes")
 

@@ -53,15 +53,14 @@ def groups_can_fail_together(evaluation: AnyEvaluation, place: Place) -> Problem
 
 def errors_can_fail_a_gate(bundle: Bundle) -> Problems:
     """Without a bound on the errors that matter, a system that always says no would pass."""
-    for name, evaluation in bundle.evaluations.items():
-        if not evaluation.is_regression:
-            yield from unless_broken(_check_required_gate(bundle, name))
+    for name in bundle.evaluations:
+        yield from unless_broken(_check_required_gate(bundle, name))
 
 
 def _check_required_gate(bundle: Bundle, name: str) -> Problems:
     if kind_of(bundle.evaluations[name]).has_quality:
         yield from _check_quality_gate(bundle.evaluations[name], ("evaluations", name, "gates"))
-    else:
+    elif not bundle.evaluations[name].is_regression:
         yield from _check_error_gate(bundle, name)
 
 

@@ -20,6 +20,8 @@ def suites_stand_beside_a_test(bundle: Bundle) -> Problems:
 def suites_can_fail(counted: Counted) -> Problems:
     """A limit that holds with every case wrong guards nothing."""
     for name, evaluation in counted.evaluations.items():
+        if evaluation.quality is not None:
+            continue  # it needs the gate that any graded test does
         if evaluation.is_regression and not any(_can_fail(evaluation, gate) for gate in evaluation.gates):
             message = "has no gate that this regression suite could fail"
             fix = "add a limit below the number of cases, such as `{metric: wrong, at_most: 0}`"

@@ -94,6 +94,7 @@ class Paired(Stored):
     fixed: Count
     """Wrong, and now right. `results` also has those that were unanswered."""
     broken: Count
+    """Of graded answers, these two are those whose quality is better than the baseline's, and worse."""
     newly_escalated: Count
     newly_answered: Count
     moves: Annotated[list[Moves], SINCE_FORMAT_2] = []

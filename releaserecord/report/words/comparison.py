@@ -11,8 +11,8 @@ from releaserecord.record.metrics.overall import COVERAGE, RISK, SUCCESS_RATE
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import plural, spelled
-from releaserecord.report.words.gate_sorts import rate_clause
-from releaserecord.report.words.lead import of_rate
+from releaserecord.report.words.gate_sorts import mean_clause, rate_clause
+from releaserecord.report.words.lead import Figure, Lead, MeanLead, of_rate
 from releaserecord.report.words.prose import Text, bold, line, named, sentence, sentences
 
 _GIVE_ROWS = "To compare request by request, run the baseline on this test, and give its results as `baseline.rows`."
@@ -34,8 +34,10 @@ def _own_figures(assessed: AssessedEvaluation, before: Comparison) -> str:
 
 
 def change_in_all(assessed: AssessedEvaluation) -> str | None:
-    """What the comparison leads with, where answers are right or wrong. It has page 1's words, and no capital."""
+    """What the comparison leads with, where a mean leads or answers are right or wrong. It has no capital."""
     before = assessed.figures.baseline
+    if before and assessed.lead.name in before.changes and isinstance(assessed.lead, MeanLead):
+        return _change_in_the_mean(assessed, before, assessed.lead)
     if before is None or SUCCESS_RATE.name not in before.metrics:
         return None
     old, new = _both(assessed, before, SUCCESS_RATE)
@@ -47,7 +49,20 @@ def change_in_all(assessed: AssessedEvaluation) -> str | None:
         rest = f"For the current system, {_own_figures(assessed, before)}"
     else:
         rest = _the_other_requests(assessed, before, has_gained=way == "up")
-    return sentences(lead, _against_chance(assessed, before), sentence(rest))
+    return sentences(lead, _against_chance(assessed, before, of_rate(SUCCESS_RATE)), sentence(rest))
+
+
+def _change_in_the_mean(assessed: AssessedEvaluation, before: Comparison, lead: MeanLead) -> str:
+    whose = "by the judge's scores, " if judge_of(assessed.evaluation) else ""
+    old, new = lead.of(before), lead.of(assessed.figures)
+    way = _way(old, new)
+    now, then = mean_clause(lead.mean, lead.shown(new).lead), lead.shown(old).lead
+    answered = None
+    if before.counts.escalated or assessed.figures.counts.escalated:
+        old_share, new_share = (spelled(digits.shown(block.rate(COVERAGE))) for block in (before, assessed.figures))
+        answered = f"It answered {new_share} of {assessed.nouns.requests}, against {old_share}."
+    said = f"{whose}{now}, {f'{way} from' if way else 'against'} {then}."
+    return sentences(said, _against_chance(assessed, before, lead), answered)
 
 
 def _both(assessed: AssessedEvaluation, before: Comparison, metric: RateMetric) -> tuple[Rate, Rate]:
@@ -58,7 +73,7 @@ def _both(assessed: AssessedEvaluation, before: Comparison, metric: RateMetric) 
     return before.rate(metric), assessed.figures.rate(metric)
 
 
-def _way(old: Rate, new: Rate) -> str | None:
+def _way(old: Figure, new: Figure) -> str | None:
     """`up` or `down`, if no missing label could make it otherwise."""
     if old.range is None or new.range is None:
         return None
@@ -67,15 +82,14 @@ def _way(old: Rate, new: Rate) -> str | None:
     return "down" if new.range.high < old.range.low else None
 
 
-def _against_chance(assessed: AssessedEvaluation, before: Comparison) -> str | None:
+def _against_chance(assessed: AssessedEvaluation, before: Comparison, lead: Lead) -> str | None:
     """By the interval in the table of changes, so that the two agree."""
-    change, baseline = before.changes.get(SUCCESS_RATE.name), assessed.evaluation.baseline
+    change, baseline = before.changes.get(lead.name), assessed.evaluation.baseline
     if change is None or assessed.evaluation.is_regression:
         return None
-    if change.interval.low > 0:
-        return "That gain is more than chance would explain."
-    if change.interval.high < 0:
-        return "That loss is more than chance would explain."
+    if not change.interval.low <= 0 <= change.interval.high:
+        is_gain = (change.interval.low > 0) == (lead.better == "higher")
+        return f"That {'gain' if is_gain else 'loss'} is more than chance would explain."
     if (baseline and baseline.unshared) or before.counts.unlabelled or assessed.figures.counts.unlabelled:
         return "With some results unknown, no gain or loss is shown."
     return "Chance could explain that difference." if change.value else None
@@ -117,11 +131,16 @@ def request_by_request(assessed: AssessedEvaluation) -> str | None:
         return None
     if baseline.paired is None or before.paired is None:
         return _why_unpaired(baseline)
-    if SUCCESS_RATE.name not in before.metrics:
-        return None
     changes = before.paired
     same = f"On the same {plural(changes.requests, 'request')}"
     newly = f"It newly answered {changes.newly_answered:,}, and newly escalated {changes.newly_escalated:,}."
+    if assessed.evaluation.quality:
+        both = f"where both have a score, it did better on {changes.fixed:,} and worse on {changes.broken:,}"
+        is_suite, has_moved = assessed.evaluation.is_regression, changes.newly_answered or changes.newly_escalated
+        test = None if is_suite else f"The sign test gives {digits.p_value(changes.p)}."
+        return sentences(f"{same}, {both}.", test, newly if has_moved else None)
+    if SUCCESS_RATE.name not in before.metrics:
+        return None
     if changes.lost is None:
         both = f"among those that both answered, it fixed {changes.fixed:,} and broke {changes.broken:,}"
         return sentences(f"{same}, {both}.", newly)

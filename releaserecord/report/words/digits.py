@@ -115,6 +115,12 @@ class Unit:
     def exact(self, value: float) -> str:
         return share(value) if self.is_share else exact(value)
 
+    def change(self, value: float, rounding: str = NEAREST) -> str:
+        """With its sign. That of a share is in points."""
+        if self.is_share:
+            return points(value, rounding)
+        return ("+" if value > 0 else "") + amount(value, rounding)
+
     def after(self, number: str) -> str:
         return f"{number} {self.name}".strip()
 

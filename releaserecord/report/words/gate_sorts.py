@@ -308,7 +308,7 @@ class _MeanWording(_MeasureWording[MeanLimit]):
 
 class _MeanChangeWording(_MeasureWording[MeanChange]):
     def limit(self) -> str:
-        return limit_on_change(self.sort.limit, lambda size: self._with_unit(digits.exact(size)))
+        return limit_on_change(self.sort.limit, _points if self._unit.is_share else self._exactly)
 
     def observed(self, result: GateResult) -> Observed:
         """The range and the bound say how much worse the release is."""
@@ -318,7 +318,12 @@ class _MeanChangeWording(_MeasureWording[MeanChange]):
         return observed_change(figure, result.bound, self.sort.limit, self._rounded)
 
     def _rounded(self, size: float, rounding: str, limit: float) -> str:
+        if self._unit.is_share:
+            return _rounded_points(size, rounding, limit)
         return self._with_unit(digits.amount(size, rounding, limit))
+
+    def _exactly(self, size: float) -> str:
+        return self._with_unit(digits.exact(size))
 
     def plain_finding(self, result: GateResult, figure: Shown) -> str:
         return f"{self.plain_subject()} was {figure} than the current system's"

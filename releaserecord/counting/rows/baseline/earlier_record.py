@@ -9,6 +9,7 @@ from releaserecord.record.counted.reading import Reading
 from releaserecord.record.counted.terms import NO_CLASS, Terms
 from releaserecord.record.counted.withheld import Shown, comparable
 from releaserecord.record.documents.record import Record, rows_source
+from releaserecord.record.kinds import Mean
 from releaserecord.record.same_test import Tested, by_folded_column, kept_other_rows, same_file, same_test
 from releaserecord.text import fold
 
@@ -96,6 +97,13 @@ def did_the_same_job(earlier: Evaluation, terms: Terms, eligibility: str, place:
         if before[aspect] != now:
             message = f"{dotted(place)} has another {aspect}: `{before[aspect]}`, not `{now}`"
             yield Problem("baseline-differs", message, place)
+
+
+def has_the_same_scale(earlier: Evaluation, now: Mean, place: Place) -> Iterator[Problem]:
+    """The same rule for a `quality`: 4 of 5 is not 4 of 10."""
+    for key in ("of", "unit", "range", "better"):
+        if getattr(earlier.measures[now.name], key) != getattr(now.measure, key):
+            yield Problem("baseline-differs", f"{dotted(place)} gives `{now.name}` another `{key}`", place)
 
 
 def _job(terms: Terms, eligibility: str) -> dict[str, object]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from releaserecord.counting.rows.baseline.moves import changes_by_slice, count_moves, identified, join_by_id
 from releaserecord.counting.rows.baseline.unshared import Named, OnlyOne, count_unshared
-from releaserecord.counting.rows.count.measures import differences_of
+from releaserecord.counting.rows.count.measures import differences_of, measure_columns
 from releaserecord.counting.rows.interpret.requests import Requests, totals
 from releaserecord.counting.rows.interpret.slicing import slice_columns
 from releaserecord.counting.rows.load.instructions import Instructions
@@ -42,7 +42,7 @@ class ChangedId(NamedTuple):
     """A request that has become right, or is right no longer."""
 
     change: str
-    """`broken`, `lost` or `fixed`."""
+    """`broken`, `lost` or `fixed`; or for a graded answer, `worse` or `better`."""
     group: str | None
     """None where the rows have no groups."""
     id: str
@@ -114,6 +114,10 @@ class SideBySide:
         if self.joined is None:
             return
         now, before = self.now, self.before
+        if now.instructions.quality:
+            sql = f"SELECT change, r_group, r_id FROM {self._regraded} ORDER BY change DESC, row"
+            yield from map(ChangedId._make, now.engine.all(sql))
+            return
         group = "new.r_group" if now.has("group") else "NULL"
         for change, (old, new) in _CHANGES.items():
             sql = f"""SELECT {group}, new.r_id FROM {_in_parts(before, old)} AS old
@@ -124,6 +128,18 @@ class SideBySide:
     @property
     def _baseline_gates(self) -> list[Gate]:
         return [gate for gate in self.gates if gate.is_against_baseline]
+
+    @property
+    def _regraded(self) -> str:
+        """A relation with the requests that both answered with another quality, and each one's `change`."""
+        quality = self.now.instructions.quality
+        assert quality is not None, "only graded answers are better or worse"
+        old, new = (_graded_answers(side, quality.name) for side in (self.before, self.now))
+        is_better = f"new.quality {'>' if quality.better == 'higher' else '<'} old.quality"
+        group = "new.r_group" if self.now.has("group") else "NULL"
+        return f"""(SELECT CASE WHEN {is_better} THEN 'better' ELSE 'worse' END AS change,
+            {group} AS r_group, new.r_id, new.row, least(old.n, new.n) AS n
+            FROM {old} AS old JOIN {new} AS new USING (identity) WHERE new.quality != old.quality)"""
 
     @cached_property
     def _changes(self) -> Counter[str]:
@@ -138,11 +154,15 @@ class SideBySide:
         changes = self._changes
         if self.joined is None or not changes.total():
             return None
+        fixed, broken = changes["fixed"], changes["broken"]
+        if self.now.instructions.quality:
+            regraded = Counter(dict(self.now.engine.all(f"SELECT change, sum(n) FROM {self._regraded} GROUP BY 1")))
+            fixed, broken = regraded["better"], regraded["worse"]
         return Paired(
             requests=changes.total(),
             unmatched=self._unmatched(changes.total()),
-            fixed=changes["fixed"],
-            broken=changes["broken"],
+            fixed=fixed,
+            broken=broken,
             newly_escalated=changes["newly escalated"],
             newly_answered=changes["newly answered"],
             moves=count_moves(self.before, self.now, self.joined, self._baseline_gates),
@@ -178,6 +198,12 @@ def _in_parts(requests: Requests, parts: Parts) -> str:
     """A relation with the eligible requests in these parts, each with its `identity`."""
     chosen = requests.having(lambda outcome: outcome.part(requests.terms.positive_class) in parts)
     return f"(FROM {identified(requests)} WHERE {requests.eligible} AND {chosen} AND n > 0)"
+
+
+def _graded_answers(requests: Requests, name: str) -> str:
+    """A relation with the eligible answers, each with its `identity` and its `quality`."""
+    column = next(column for column in measure_columns(requests) if column.name == name)
+    return f"(SELECT *, {column.number} AS quality FROM {identified(requests)} WHERE {column.applies})"
 
 
 def _eligible_names(requests: Requests, column: str) -> str:

@@ -218,9 +218,9 @@ def _gated_slices(gates: list[Gate], names: dict[str, list[str]]) -> set[tuple[s
 
 
 def differences_of(sides: "SideBySide") -> list[Differences]:
-    """For each mean that a gate compares with the baseline's: in the whole test, and in the slices that gates cover."""
+    """For the quality, and each mean that a gate compares: in the whole test, and in the slices that gates cover."""
     before = {column.name: column for column in measure_columns(sides.before)}
-    compared = [column for column in measure_columns(sides.now) if column.name in before and _baseline_gates(column)]
+    compared = [column for column in measure_columns(sides.now) if column.name in before and _is_compared(column)]
     if not compared or sides.joined is None:
         return []
     new = slice_requests(sides.now, slice_columns(sides.now))
@@ -230,6 +230,10 @@ def differences_of(sides: "SideBySide") -> list[Differences]:
     for column in compared:
         found += _differences(_Side(new, column, only_new), _Side(old, before[column.name], only_old), len(compared))
     return found
+
+
+def _is_compared(column: MeasureColumn) -> bool:
+    return column.name == column.requests.terms.quality or bool(_baseline_gates(column))
 
 
 def _baseline_gates(column: MeasureColumn) -> list[Gate]:

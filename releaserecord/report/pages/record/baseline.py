@@ -1,11 +1,11 @@
 """An evaluation against its baseline."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from releaserecord.record.counted.paired import RESULTS, Paired
 from releaserecord.record.figures.evaluation import Change, Comparison, EqualCoverage, Totals
 from releaserecord.record.figures.interval import Interval
-from releaserecord.record.metrics import RateMetric
 from releaserecord.record.metrics.overall import COVERAGE, SUCCESS_RATE
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.layout.blocks import Block, Column, Heading, Paragraph, Table, row
@@ -54,10 +54,11 @@ def _changes(assessed: AssessedEvaluation, before: Comparison) -> Table:
     for metric in dict.fromkeys([SUCCESS_RATE, *distinct_rates(assessed)]):
         if metric.headline and metric.name in before.metrics:
             old, new = rate_text(before.rate(metric), metric), rate_text(assessed.figures.rate(metric), metric)
-            rows.append([metric.title, old, new, *_change_cells(metric, before.changes.get(metric.name))])
+            rows.append([metric.title, old, new, *_change_cells(of_rate(metric), before.changes.get(metric.name))])
     if isinstance(lead := assessed.lead, MeanLead):
         old, new = (figure_text(lead.shown_in(block)) for block in (before, assessed.figures))
-        rows.insert(0, [lead.title, old, new, "", "", ""])
+        rows.insert(0, [lead.title, old, new, *_change_cells(lead, before.changes.get(lead.name))])
+        columns[3] = replace(columns[3], heading="Change (rates in points)")
     if not assessed.kind.is_graded and SUCCESS_RATE.name not in before.metrics:
         rows.append([assessed.nouns.total_right, _right(before.counts), _right(assessed.figures.counts), "", "", ""])
     return Table(columns, [row(*cells[: len(columns)]) for cells in rows], "dense stacked")
@@ -75,19 +76,19 @@ def _results(paired: Paired) -> Table:
     return Table(columns, rows, "dense stacked")
 
 
-def _change_cells(metric: RateMetric, change: Change | None) -> list[Text]:
+def _change_cells(lead: Lead, change: Change | None) -> list[Text]:
     if change is None:
         return ["", "", ""]
-    low, high = digits.points(change.interval.low, digits.DOWN), digits.points(change.interval.high, digits.UP)
-    return [digits.points(change.value), f"{low} to {high}", direction(metric, change.interval) or "No clear change"]
+    low, high = lead.unit.change(change.interval.low, digits.DOWN), lead.unit.change(change.interval.high, digits.UP)
+    return [lead.unit.change(change.value), f"{low} to {high}", direction(lead, change.interval) or "No clear change"]
 
 
-def direction(metric: RateMetric | Lead, rise: Interval) -> Text | None:
+def direction(lead: Lead, rise: Interval) -> Text | None:
     """`Better` or `Worse`, only if the whole interval of a change is on one side of zero."""
     if rise.low <= 0 <= rise.high:
         return None
     has_risen = rise.low > 0
-    if has_risen == (metric.better == "higher"):
+    if has_risen == (lead.better == "higher"):
         return styled("better", "Better")
     return styled("worse", "Worse")
 

@@ -59,6 +59,10 @@ _MELDED = (
     "Where the requests cannot be paired, the bound is the melded one of Fay, Proschan and Brittain, which joins the "
     "two exact intervals."
 )
+_APART = (
+    "Where two means cannot be paired, as when the systems answered different requests, each is taken at its own "
+    "bound, with half of the risk."
+)
 _MISSING = line(
     bold("Missing labels"),
     " count against this release in every requirement, and in favour of any system that it is compared with. The share"
@@ -120,7 +124,7 @@ def _other_bounds(page: RecordPage) -> Iterator[Text]:
     if any(rate.times_coverage for assessed in page.evaluations for rate in assessed.figures.rates.values()):
         yield _SUCCESS
     sorts = {type(gate.sort) for gate in page.assessment.gates}
-    if sorts & {MeanLimit, MeanChange}:
+    if sorts & {MeanLimit, MeanChange} or any(assessed.kind.is_graded for assessed in page.evaluations):
         yield _MEAN
     if PercentileLimit in sorts:
         yield _PERCENTILE
@@ -130,11 +134,14 @@ def _other_bounds(page: RecordPage) -> Iterator[Text]:
 
 def _changes(page: RecordPage) -> Text:
     """Describes only the bounds that this record uses."""
-    pairings = {gate.paired for gate in page.assessment.gates}
+    found = set()
     for assessed in page.evaluations:
+        pairings = [(gate.definition.name, gate.paired) for gate in assessed.gates if gate.paired is not None]
         if before := assessed.figures.baseline:
-            pairings.update(change.paired for change in before.changes.values())
-    used = [words for paired, words in ((True, _PAIRED), (False, _MELDED)) if paired in pairings]
+            pairings += [(name, change.paired) for name, change in before.changes.items()]
+        for name, is_paired in pairings:
+            found.add(_PAIRED if is_paired else _APART if name in assessed.figures.measures else _MELDED)
+    used = [words for words in (_PAIRED, _MELDED, _APART) if words in found]
     return line(bold("Changes from the baseline."), " ", sentences(*used))
 
 

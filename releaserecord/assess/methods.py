@@ -10,7 +10,7 @@ from releaserecord.assess.figures.system import SystemResults
 from releaserecord.problems import Place
 from releaserecord.record.counted.gate import RULES
 from releaserecord.record.counted.gate_sorts import CountLimit, Rule
-from releaserecord.record.counted.queue import FEWEST_HANDLED, ReviewQueue
+from releaserecord.record.counted.queue import FEWEST_HANDLED, StaffedQueue
 from releaserecord.record.figures.assessment import Assessment
 from releaserecord.record.figures.reasons import Reason
 
@@ -92,7 +92,7 @@ def _doubted_queue(fresh: Assessment) -> Iterator[Place]:
     if fresh.queue and fresh.queue.status == "unproven" and _DOUBTS_OF_METHODS_2.intersection(fresh.queue.obstacles):
         yield ("queue", "status")
     plan = fresh.bundle.queue
-    if not isinstance(plan, ReviewQueue) or plan.observed is None:
+    if not isinstance(plan, StaffedQueue) or plan.observed is None:
         return
     if plan.observed.handling and plan.observed.handled < FEWEST_HANDLED:
         yield from (("queue", key) for key in ("status", "share_within_target", "reviewers_needed", "model"))
@@ -104,6 +104,7 @@ def _methods_3(fresh: Assessment) -> Iterator[Place]:
     yield from _failed_gaps(fresh)
     yield from _typed_measures_with_errors(fresh)
     yield from _draws_and_judged_counts(fresh)
+    yield from _marked_for_people(fresh)
     for key in ("labels_missing", "fresh_test", "checks_needed"):
         yield ("gates", ANY, key)
     yield ("evaluations", ANY, "judged", "checks_needed")
@@ -129,6 +130,13 @@ def _changes_in_all(fresh: Assessment) -> Iterator[Place]:
         paired = figures.baseline.paired if figures.baseline else None
         if paired and (paired.newly_answered or paired.lost):
             yield from (("evaluations", name, "baseline", "paired", key) for key in ("fixed", "p"))
+
+
+def _marked_for_people(fresh: Assessment) -> Iterator[Place]:
+    """With no review queue, an answer in a class that people handle is not unresolved."""
+    bundle = fresh.bundle
+    if bundle.review_queue is None and any(evaluation.sent_to_people for evaluation in bundle.feeding.values()):
+        yield ("queue", "unresolved")
 
 
 def _failed_gaps(fresh: Assessment) -> Iterator[Place]:

@@ -12,7 +12,7 @@ from releaserecord.record.base import Complete
 from releaserecord.record.counted.evaluation import Costs
 from releaserecord.record.counted.outcome import Outcome
 from releaserecord.record.counted.parts import POSITIVE, UNLABELLED, WRONG, Part, Parts
-from releaserecord.record.counted.queue import ReviewQueue
+from releaserecord.record.counted.queue import ReviewQueue, StaffedQueue
 from releaserecord.record.counted.terms import Accept, Terms
 from releaserecord.stats.binomial import ALPHA, fewest, upper
 from releaserecord.stats.curve import Scores, rank_candidates
@@ -126,7 +126,7 @@ class Sweep:
         return "below" if strict else "at_most"
 
     def _reviewers_needed(self, step: int) -> int | None:
-        if self._queue is None:
+        if not isinstance(self._queue, StaffedQueue):
             return None
         rate = self._queue.load.requests_per_hour * upper(float(self.sent[step]), self.eligible)
         return QueueModel(self._queue).reviewers_needed(rate)

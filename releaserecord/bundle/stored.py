@@ -7,8 +7,7 @@ from releaserecord.bundle.keys.evaluation import Baseline, Development, Evaluati
 from releaserecord.bundle.keys.queue import ReviewQueue
 from releaserecord.record.counted import evaluation as stored
 from releaserecord.record.counted.bundle import Artifact, Counted, Release
-from releaserecord.record.counted.queue import NoReview, Observed
-from releaserecord.record.counted.queue import ReviewQueue as StoredQueue
+from releaserecord.record.counted.queue import NoReview, Observed, StaffedQueue, UnmeasuredQueue
 
 
 @dataclass
@@ -59,9 +58,10 @@ def _unfiltered(typed: Baseline | Development | None) -> Baseline | Development 
     return typed.but(where=None) if typed else None
 
 
-def _queue(bundle: Bundle, observed: Observed | None) -> StoredQueue | NoReview | None:
+def _queue(bundle: Bundle, observed: Observed | None) -> StaffedQueue | UnmeasuredQueue | NoReview | None:
     if bundle.queue is None:
         return None
     if isinstance(bundle.queue, ReviewQueue):
-        return bundle.queue.plan().but(observed=observed or bundle.queue.observed)
+        plan = bundle.queue.plan() if bundle.queue.staff else bundle.queue.stored_as(UnmeasuredQueue)
+        return plan.but(observed=observed or bundle.queue.observed)
     return bundle.queue.stored_as(NoReview)

@@ -88,9 +88,11 @@ def _pairs(given: list[str] | None) -> list[tuple[str, str]]:
 def _show_forecast(content: "Handoff") -> None:
     from releaserecord.report.words.staffing import change_text, staff_text, stale_text
 
-    if content.forecast is None:
-        return
-    for words in (stale_text(content), change_text(content.forecast), staff_text(content.forecast)):
+    forecast = content.forecast
+    next_week = ["The queue's capacity is unmeasured, so there is no plan for its staff."]
+    if forecast:
+        next_week = [change_text(forecast) or "", staff_text(forecast)]
+    for words in (stale_text(content), *next_week):
         if words:
             output.line(words)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from releaserecord.record.counted.evaluation import Evaluation
-from releaserecord.record.counted.queue import ReviewQueue
+from releaserecord.record.counted.queue import ReviewQueue, StaffedQueue
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.documents.record import Role, Source
 from releaserecord.record.figures.assessment import Assessment, GateResult, QueueResult, Staffing
@@ -74,11 +74,18 @@ class AssessedQueue:
 
     plan: ReviewQueue
     result: QueueResult
-    model: Staffing
 
     @property
     def escalations_per_hour(self) -> float:
         return self.result.escalations_per_hour or 0.0
+
+
+@dataclass(frozen=True)
+class ModelledQueue(AssessedQueue):
+    """One whose staff are known, with the forecast of its waits."""
+
+    plan: StaffedQueue
+    model: Staffing
 
     @property
     def within_target(self) -> str:
@@ -93,6 +100,8 @@ class AssessedQueue:
 def assessed_queue(assessment: Assessment) -> AssessedQueue | None:
     """None when nobody reviews."""
     plan, result = assessment.bundle.review_queue, assessment.queue
-    if plan is None or result is None or result.model is None:
+    if plan is None or result is None:
         return None
-    return AssessedQueue(plan, result, result.model)
+    if isinstance(plan, StaffedQueue) and result.model:
+        return ModelledQueue(plan, result, result.model)
+    return AssessedQueue(plan, result)

@@ -14,7 +14,7 @@ from releaserecord.counting.queue_log import read_log
 from releaserecord.counting.readers.loaded import header_key
 from releaserecord.problems import Problem, Refusal, quoted, refuse_if_any
 from releaserecord.record.base import FORMAT, Filter
-from releaserecord.record.counted.queue import LogLayout, ReviewQueue
+from releaserecord.record.counted.queue import LogLayout, ReviewQueue, StaffedQueue
 from releaserecord.record.counted.withheld import is_withheld
 from releaserecord.record.documents.handoff import CarriedDecision, Handoff, HandoffClearance, Stale, TodaysLog
 from releaserecord.record.figures.forecast import LoggedWork
@@ -62,15 +62,19 @@ def handoff(
     require_listed(signer, trusted, None)
     record = as_record(verify_with_archive(path, read_archives(trusted, None, signer.now)))
     assessment = record.assessment
-    queue = assessment.bundle.review_queue
-    if queue is None or assessment.queue is None or assessment.queue.model is None:
-        raise Refusal(Problem("missing-queue", "the record has no review queue, so there is nobody to hand off to"))
+    queue, result = assessment.bundle.review_queue, assessment.queue
+    if queue is None or result is None:
+        message = "the record describes no review queue, and a handoff is for the people who staff one"
+        fix = "if people take these requests, build a record whose `queue` has their `wait_target` and `capacity`"
+        raise Refusal(Problem("missing-queue", message, fix=fix))
 
     today, work = None, None
     if log:
         today, work = _read(log, queue)
         today = today.but(stale=_staleness(today, signer.now))
-    rate, rate_at_bound = assessment.queue.escalations_per_hour or 0.0, assessment.queue.model.escalations_at_bound
+    next_week = None
+    if isinstance(queue, StaffedQueue) and result.model:
+        next_week = forecast(queue, result.escalations_per_hour or 0.0, result.model.escalations_at_bound, work)
     content = Handoff(
         format=FORMAT,
         record=record.id,
@@ -80,9 +84,9 @@ def handoff(
         owner=queue.owner,
         wait_target=queue.wait_target,
         fallback=queue.fallback,
-        queue=assessment.queue.to_json(),
+        queue=result.to_json(),
         log=today,
-        forecast=forecast(queue, rate, rate_at_bound, work),
+        forecast=next_week,
         decisions=[_carried(sign_off) for sign_off in record.sign_offs],
         **issued_by(signer),
     )

@@ -73,7 +73,7 @@ def test_page_one_is_whole_and_nothing_runs_off_a_page(built, office, name):
             ["85.0% of real cases were caught", "78.7–85.3% (170 of 200)", "a larger test on new cases", "None apply."],
         ),
         ("nothing answered", ["no result", "Nothing answered"]),
-        ("500 slices", ["requests went unresolved", "no ids", "of them unmet"]),
+        ("500 slices", ["requests got no answer", "no ids", "of them unmet"]),
         ("crowded", ["fewer requests were answered correctly", "extra cases to catch"]),
     ],
 )

@@ -7,6 +7,7 @@ from releaserecord.assess.figures.system import SystemResults
 from releaserecord.assess.queue.sent import sent_in_test, sent_in_traffic
 from releaserecord.assess.queue.staffing import lacks_handling_time
 from releaserecord.record.counted.bundle import Counted
+from releaserecord.record.counted.queue import StaffedQueue
 from releaserecord.record.figures.reasons import Reason
 from releaserecord.stats.binomial import ALPHA
 
@@ -16,9 +17,11 @@ def doubts_of_queue(counted: Counted) -> Iterator[Doubt]:
     queue = counted.review_queue
     if queue is None:
         return
+    if queue.staff is None:
+        yield Doubt(Reason.CAPACITY_UNMEASURED)
     yield from _busier_left_out(counted)
     log = queue.observed
-    if log and lacks_handling_time(queue):
+    if log and isinstance(queue, StaffedQueue) and lacks_handling_time(queue):
         yield Doubt(Reason.LOG_TOO_SHORT, found=Portion(log.handled, log.requests))
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from releaserecord.assess.queue.staffing import QueueModel
-from releaserecord.record.counted.queue import ReviewQueue
+from releaserecord.record.counted.queue import StaffedQueue
 from releaserecord.record.figures.forecast import Arrivals, Comparison, Forecast, LoggedWork, PlannedHour
 from releaserecord.stats import erlang
 from releaserecord.stats.week import HOUR, HOURS_IN_WEEK, Floats
@@ -18,7 +18,7 @@ _WEIGHT_OF_RECORD = 10
 _STUCK_AFTER_HANDLING_TIMES = 5
 
 
-def forecast(queue: ReviewQueue, rate: float, rate_at_bound: float, work: LoggedWork | None) -> Forecast:
+def forecast(queue: StaffedQueue, rate: float, rate_at_bound: float, work: LoggedWork | None) -> Forecast:
     """The two rates are the record's. A log may show the old release's traffic, so it never lowers either figure."""
     model = QueueModel(queue)
     pattern, handling, backlog = np.array(model.profile), model.handling, model.unresolved

@@ -4,7 +4,7 @@ import math
 from functools import lru_cache
 
 from releaserecord.problems import Problem, Refusal
-from releaserecord.record.counted.queue import ReviewQueue
+from releaserecord.record.counted.queue import StaffedQueue
 from releaserecord.record.figures.assessment import Hour
 from releaserecord.stats import erlang
 from releaserecord.stats.binomial import fewest
@@ -23,11 +23,11 @@ class QueueModel:
     Where it needs a replay of more than `REPLAYED_PER_WEEK`, a method raises `Refusal`.
     """
 
-    def __init__(self, queue: ReviewQueue) -> None:
+    def __init__(self, queue: StaffedQueue) -> None:
         log, capacity = queue.observed, queue.capacity
         self.target = queue.wait_target
         self.rota = Rota.from_shifts(capacity.stints)
-        self.unresolved = log.unresolved if log else queue.unresolved or 0
+        self.unresolved = queue.backlog
         logged = _logged_handling(queue)
         self.handling = max(capacity.handling_time or 0.0, math.fsum(logged) / max(1, len(logged)))
         self._rota_time = capacity.rota_time(self.handling)
@@ -137,14 +137,14 @@ class QueueModel:
         return rate > 0 and self.keeps_up(rate, self.rota)
 
 
-def lacks_handling_time(queue: ReviewQueue) -> bool:
+def lacks_handling_time(queue: StaffedQueue) -> bool:
     """Whether neither the bundle nor its log supplies one. Only a stored record can be in that state."""
     if queue.capacity.handling_time is not None:
         return False
     return queue.observed is None or not queue.observed.handling_times
 
 
-def _logged_handling(queue: ReviewQueue) -> tuple[float, ...]:
+def _logged_handling(queue: StaffedQueue) -> tuple[float, ...]:
     log = queue.observed
     if log is None or not any(log.handling):
         return ()
@@ -153,7 +153,7 @@ def _logged_handling(queue: ReviewQueue) -> tuple[float, ...]:
     return tuple(log.handling_times)
 
 
-def _profile(queue: ReviewQueue) -> tuple[float, ...]:
+def _profile(queue: StaffedQueue) -> tuple[float, ...]:
     """Each hour's arrivals as a multiple of the week's mean: as typed, or as logged, or flat."""
     weights = [1.0]
     if queue.load.by_hour:

@@ -12,7 +12,7 @@ from releaserecord.assess.queue.sent import can_send, sent_in_test, sent_in_traf
 from releaserecord.assess.queue.staffing import QueueModel
 from releaserecord.problems import Refusal
 from releaserecord.record.counted.bundle import Counted
-from releaserecord.record.counted.queue import Observed, ReviewQueue
+from releaserecord.record.counted.queue import NoReview, Observed, ReviewQueue, StaffedQueue
 from releaserecord.record.figures.assessment import Hour, QueueResult, Staffing, Status
 from releaserecord.record.figures.evaluation import Rate
 from releaserecord.record.figures.reasons import Reason
@@ -32,32 +32,37 @@ class _Demand:
 
 def assess_queue(counted: Counted, listing: Listing) -> QueueResult | None:
     """None when the bundle has no queue. Raises `Refusal` if the queue is too busy to replay."""
-    if counted.queue is None:
-        return None
-    queue = counted.review_queue
+    queue = counted.queue
     if queue is None:
-        sent = _sent(counted)
-        unresolved = sum(rate.k for rate in sent.values())
-        return QueueResult(status="pass", route="unresolved", sent=sent, unresolved=unresolved)
+        return None
+    if isinstance(queue, NoReview):
+        unanswered = sum(evaluation.counts.escalated for evaluation in counted.feeding.values())
+        return QueueResult(status="pass", route=queue.route, sent=_sent(counted), unresolved=unanswered)
 
-    demand, model = _demand(counted, queue), QueueModel(queue)
-    result = _standing(counted, queue, model, demand, list(doubts_of_queue(counted))).but(
-        model=_staffing(model, demand, listing), reviewers_needed=model.reviewers_needed(demand.rate_at_bound)
-    )
+    demand, model = _demand(counted, queue), _model_of(queue)
+    result = _standing(counted, queue, model, demand, list(doubts_of_queue(counted)))
+    if model:
+        result = result.but(
+            model=_staffing(model, demand, listing), reviewers_needed=model.reviewers_needed(demand.rate_at_bound)
+        )
     return queue_judged_again(counted, result, _standing_unfiltered)
 
 
+def _model_of(queue: ReviewQueue) -> QueueModel | None:
+    return QueueModel(queue) if isinstance(queue, StaffedQueue) else None
+
+
 def _standing(
-    counted: Counted, queue: ReviewQueue, model: QueueModel, demand: _Demand, doubts: list[Doubt]
+    counted: Counted, queue: ReviewQueue, model: QueueModel | None, demand: _Demand, doubts: list[Doubt]
 ) -> QueueResult:
     """Whether the queue copes, without the figures that take long."""
     result = QueueResult(
         status="pass",
         route="review",
         sent=_sent(counted),
-        unresolved=model.unresolved,
-        escalations_per_hour=demand.rate,
-        share_within_target=model.share_within(demand.rate, model.rota),
+        unresolved=queue.backlog,
+        escalations_per_hour=demand.rate if queue.load else None,
+        share_within_target=model.share_within(demand.rate, model.rota) if model else None,
         observed=queue.observed,
     )
     for status, reason in _obstacles(queue, model, demand, doubts):
@@ -69,11 +74,10 @@ def _standing_unfiltered(counted: Counted) -> QueueResult:
     """Rows that were left out refuse nothing, even if they make the queue too busy to replay."""
     queue = counted.review_queue
     assert queue is not None
-    model = QueueModel(queue)
     try:
-        return _standing(counted, queue, model, _demand(counted, queue), doubts=[])
+        return _standing(counted, queue, _model_of(queue), _demand(counted, queue), doubts=[])
     except Refusal:
-        return QueueResult(status="unproven", route="review", sent=_sent(counted), unresolved=model.unresolved)
+        return QueueResult(status="unproven", route="review", sent=_sent(counted), unresolved=queue.backlog)
 
 
 def _sent(counted: Counted) -> dict[str, Rate]:
@@ -86,10 +90,11 @@ def _demand(counted: Counted, queue: ReviewQueue) -> _Demand:
     share = sum(span.range.low for span in shares)
     bound = sum(span.bounds.high for span in shares)
     datasets = [system.evaluation.dataset for system in senders]
+    traffic = queue.load.requests_per_hour if queue.load else 0.0
     return _Demand(
         share=share,
-        rate=queue.load.requests_per_hour * share,
-        rate_at_bound=queue.load.requests_per_hour * bound,
+        rate=traffic * share,
+        rate_at_bound=traffic * bound,
         mix_is_known=not any(dataset.sampling == "enriched" and dataset.prevalence is None for dataset in datasets),
     )
 
@@ -133,10 +138,10 @@ def _hours_with_late_starts(week: list[Hour]) -> list[int]:
 
 
 def _obstacles(
-    queue: ReviewQueue, model: QueueModel, demand: _Demand, doubts: list[Doubt]
+    queue: ReviewQueue, model: QueueModel | None, demand: _Demand, doubts: list[Doubt]
 ) -> Iterator[tuple[Status, Reason]]:
     """Each thing that keeps the queue from passing, with the best status that it allows."""
-    overwhelmed = _why_overwhelmed(model, demand)
+    overwhelmed = _why_overwhelmed(model, demand) if model else None
     if not demand.mix_is_known:
         yield "unproven", Reason.PREVALENCE_UNKNOWN
     elif overwhelmed:
@@ -146,7 +151,7 @@ def _obstacles(
         yield "unproven", Reason.LOG_MISSES_TARGET
     for doubt in doubts:
         yield "unproven", doubt.reason
-    if overwhelmed or not demand.mix_is_known:
+    if model is None or overwhelmed or not demand.mix_is_known:
         return
     if not model.meets_target(demand.rate_at_bound, model.rota):
         yield "unproven", Reason.MISSES_TARGET_AT_BOUND

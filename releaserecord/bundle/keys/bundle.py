@@ -76,4 +76,4 @@ class Bundle(Model):
     def feeding(self) -> dict[str, Evaluation]:
         """The evaluations whose escalations the queue receives."""
         queue = self.review_queue
-        return feeding_among(self.evaluations, queue.load.evaluations if queue else None)
+        return feeding_among(self.evaluations, queue.load.evaluations if queue and queue.load else None)

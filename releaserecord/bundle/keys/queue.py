@@ -1,23 +1,22 @@
 """The review queue: who takes the work that the system passes on."""
 
 import re
-from contextlib import suppress
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, Tag, ValidationInfo, field_validator
 
-from releaserecord.bundle.keys.base import FIRST, SECOND, Broken, Model, SetByTool, either, one_of
+from releaserecord.bundle.keys.base import FIRST, SECOND, Model, SetByTool, either, one_of
 from releaserecord.bundle.keys.rows import Table
 from releaserecord.bundle.parsing import scalars
 from releaserecord.bundle.parsing.scalars import Amount, Count, Name, Names, Owner, Share, Text
 from releaserecord.bundle.parsing.times import Days, Duration, Moment, TimeOfDay, Zone
 from releaserecord.record.counted import queue as stored
-from releaserecord.record.counted.queue import Clock, Observed
+from releaserecord.record.counted.queue import Clock, Observed, Unmeasured
 from releaserecord.text import fold
 
 Unit = Literal["seconds", "minutes", "hours", "days"]
+_WITHOUT_REVIEW = ("unresolved", "system")
 _OWNER = "The team that answers for the requests that the system does not."
-_FALLBACK = "What the user receives when review is unavailable."
 
 
 class WaitTarget(Model):
@@ -74,9 +73,20 @@ class Capacity(Model):
     )
     measured_on: Text = Field(description="Where these figures come from.")
 
+    @classmethod
+    def not_a_mapping(cls, keys: str) -> Exception:
+        fix = "write `{reviewers: …, handling_time: …, measured_on: …}`, or `unmeasured` if these are not known"
+        return scalars.invalid("must be a mapping or `unmeasured`", fix)
+
     def staffing(self) -> stored.Capacity:
         """Who works when, and nothing else. Raises `Broken` only if `reviewers` or `shifts` is."""
         return self.stored_as(stored.Capacity, handling_time=None, shrinkage=0.0, measured_on="")
+
+
+CapacityOrUnmeasured = Annotated[
+    Annotated[Capacity, Tag(FIRST)] | Annotated[Unmeasured, BeforeValidator(fold), Tag(SECOND)],
+    either(lambda value: isinstance(value, str) and fold(value) == "unmeasured"),
+]
 
 
 def _date_then_time(names: list[str]) -> list[str]:
@@ -127,51 +137,48 @@ class Log(LogLayout):
 class ReviewQueue(Model):
     """People review the requests that the system does not answer."""
 
-    route: Annotated[Literal["review"], BeforeValidator(scalars.choice("review", "unresolved"))] = Field(
-        "review", description="`unresolved` for a service with no review."
+    route: Annotated[Literal["review"], BeforeValidator(scalars.choice("review", *_WITHOUT_REVIEW))] = Field(
+        "review", description="With no review: `system` if another system takes the rest, or else `unresolved`."
     )
     owner: Owner = Field(description=_OWNER)
     wait_target: WaitTarget = Field(description="How soon review must start, as `{within: 15 min, share: 90%}`.")
     unresolved: Count | None = Field(None, description="Requests waiting now. A log can supply it.")
-    fallback: Text = Field(description=_FALLBACK)
+    fallback: Text = Field(description="What the user receives when review is unavailable.")
     timezone: Zone = Field("UTC", description="The zone of the shifts, the hourly profile and times with no zone.")
-    load: Load = Field(description="The traffic to expect, as `{requests_per_hour: 100}`.")
-    capacity: Capacity = Field(description="The staffing, as `{reviewers, handling_time, measured_on}`.")
+    load: Load | None = Field(
+        None, description="The traffic to expect, as `{requests_per_hour: 100}`. `capacity: unmeasured` needs none."
+    )
+    capacity: CapacityOrUnmeasured = Field(
+        description="The staffing, as `{reviewers, handling_time, measured_on}`, or `unmeasured`."
+    )
     log: Log | None = Field(None, description="An export of the queue, one row per escalation.")
     observed: Annotated[Observed | None, SetByTool("`queue.log`")] = Field(
         None, description="Set by the tool: the summary of the log."
     )
 
-    def plan(self) -> stored.ReviewQueue:
-        """The queue as it is stored, without what its log shows.
+    @property
+    def staff(self) -> Capacity | None:
+        """None if its capacity is unmeasured."""
+        return self.capacity if isinstance(self.capacity, Capacity) else None
 
-        A log is read even when the bundle will be refused. So in a partial queue, the keys that a log does not
-        depend on are left empty, and only a broken time zone, wait target or staffing raises `Broken`.
-        """
-        with suppress(Broken):
-            return self.stored_as(stored.ReviewQueue, observed=None)
-        return stored.ReviewQueue(
-            timezone=self.timezone,
-            wait_target=self.wait_target.stored_as(stored.WaitTarget),
-            capacity=self.capacity.staffing(),
-            owner="",
-            fallback="",
-            load=stored.Load(requests_per_hour=0),
-        )
+    def plan(self) -> stored.StaffedQueue:
+        """A valid queue that has `staff`, as it is stored, without what its log shows."""
+        return self.stored_as(stored.StaffedQueue, observed=None)
 
 
 class NoReview(Model):
-    """Nobody reviews the requests that the system does not answer."""
+    """No person reviews the requests that the system does not answer."""
 
-    route: Annotated[Literal["unresolved"], one_of(Literal["unresolved"])] = Field(
-        description="Nobody reviews the requests that the system does not answer."
+    route: Annotated[Literal["unresolved", "system"], BeforeValidator(scalars.choice(*_WITHOUT_REVIEW))] = Field(
+        description="`system` if another system takes them, and `unresolved` if nothing does."
     )
+    system: Text | None = Field(None, description="For `route: system`: its name. Page 1 says that it is untested.")
     owner: Owner = Field(description=_OWNER)
-    fallback: Text = Field(description=_FALLBACK)
+    fallback: Text = Field(description="What the user receives when there is no answer.")
 
 
 def _has_no_review(value: object) -> bool:
-    return isinstance(value, dict) and fold(str(value.get("route"))) == "unresolved"
+    return isinstance(value, dict) and fold(str(value.get("route"))) in _WITHOUT_REVIEW
 
 
 Queue = Annotated[Annotated[ReviewQueue, Tag(FIRST)] | Annotated[NoReview, Tag(SECOND)], either(_has_no_review)]

@@ -34,6 +34,8 @@ BUNDLE_RULES: list[Callable[[Bundle], Problems]] = [
     guards.errors_can_fail_a_gate,
     regression.suites_stand_beside_a_test,
     release.escalations_have_a_queue,
+    release.only_a_system_is_named,
+    release.staff_have_a_load,
     sound.queue_is_sound,
     release.log_is_not_given_twice,
     release.log_is_from_the_past,
@@ -84,6 +86,7 @@ GATE_RULES: list[Callable[[Evaluation, Gate, Place], Problems]] = [
     sound.gate_names_what_is_declared,
     sound.gate_of_a_suite_is_a_count,
     sound.gate_metric_exists,
+    sound.gate_on_cost_has_costs,
     sound.gate_dimension_exists,
 ]
 RULES_ON_COUNTS: list[Callable[[AnyEvaluation, Place], Problems]] = [

@@ -5,6 +5,7 @@ from zoneinfo import ZoneInfo
 
 from releaserecord import clock
 from releaserecord.bundle.keys.bundle import Bundle
+from releaserecord.bundle.keys.queue import NoReview
 from releaserecord.problems import Place
 from releaserecord.problems.keys import Problems, forbid, missing, problem, require
 from releaserecord.record.counted.bundle import Counted
@@ -37,6 +38,19 @@ def escalations_have_a_queue(bundle: Bundle) -> Problems:
         yield missing((), "queue")
 
 
+def only_a_system_is_named(bundle: Bundle) -> Problems:
+    """Requests that another system takes are not left unresolved."""
+    if isinstance(bundle.queue, NoReview) and bundle.queue.route != "system":
+        yield from forbid(bundle.queue, ("queue",), "needs `route: system`", "system")
+
+
+def staff_have_a_load(bundle: Bundle) -> Problems:
+    """The waits are forecast from both."""
+    queue = bundle.review_queue
+    if queue and (queue.is_broken("capacity") or queue.staff) and queue.load is None:
+        yield missing(("queue",), "load")
+
+
 def log_is_not_given_twice(bundle: Bundle) -> Problems:
     """Of a log and a log's summary, one would be ignored."""
     queue = bundle.review_queue
@@ -63,7 +77,7 @@ def as_of_has_passed(as_of: datetime, zone: str, place: Place) -> Problems:
 def handling_time_is_known(counted: Counted) -> Problems:
     """A few quick requests must not set the time that the staffing rests on. A log with none is unsound already."""
     queue = counted.review_queue
-    if queue is None or queue.observed is None or queue.capacity.handling_time is not None:
+    if queue is None or queue.observed is None or queue.staff is None or queue.staff.handling_time is not None:
         return
     if any(queue.observed.handling) and not queue.observed.handling_times:
         fix = (

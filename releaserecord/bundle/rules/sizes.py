@@ -42,7 +42,7 @@ def gate_results_within_limit(evaluation: AnyEvaluation, place: Place) -> Proble
 def reviewers_within_limit(bundle: Bundle) -> Problems:
     """A replay of the queue follows each reviewer."""
     queue = bundle.review_queue
-    if queue and any(stint.reviewers > limits.REVIEWERS for stint in queue.capacity.staffing().stints):
+    if queue and queue.staff and any(stint.reviewers > limits.REVIEWERS for stint in queue.staff.staffing().stints):
         yield problem("over-limit", ("queue", "capacity"), f"is over the limit of {limits.REVIEWERS:,} reviewers")
 
 

@@ -120,6 +120,11 @@ def gate_metric_exists(evaluation: Evaluation, gate: Gate, place: Place) -> Prob
     yield from gates.check_metric(subject, _terms_without_policy(evaluation), place, has_review=has_review)
 
 
+def gate_on_cost_has_costs(evaluation: Evaluation, gate: Gate, place: Place) -> Problems:
+    """With no costs, every request would be free."""
+    yield from gates.check_costed(_subject_of(gate), evaluation.no_costs, place)
+
+
 def gate_dimension_exists(evaluation: Evaluation, gate: Gate, place: Place) -> Problems:
     """A gate can judge only a dimension that is counted."""
     yield from gates.check_slice(StoredGate(each=gate.each, where=gate.where), evaluation.dimensions, place)
@@ -199,19 +204,23 @@ def queue_is_sound(bundle: Bundle) -> Problems:
     if queue is None:
         return
     with suppress(Broken):
-        yield from checks.check_feeding(queue.load.evaluations, list(bundle.evaluations))
-        suites = [name for name, evaluation in bundle.evaluations.items() if evaluation.is_regression]
-        yield from checks.check_no_suite_feeds(queue.load.evaluations, suites)
+        if queue.load:
+            yield from checks.check_feeding(queue.load.evaluations, list(bundle.evaluations))
+            suites = [name for name, evaluation in bundle.evaluations.items() if evaluation.is_regression]
+            yield from checks.check_no_suite_feeds(queue.load.evaluations, suites)
     with suppress(Broken):
         yield from checks.check_target(queue.wait_target.stored_as(WaitTarget))
     with suppress(Broken):
-        yield from checks.check_load(queue.load.stored_as(Load, evaluations=None))
+        if queue.load:
+            yield from checks.check_load(queue.load.stored_as(Load, evaluations=None))
     with suppress(Broken):
-        yield from checks.check_staffing(queue.capacity.staffing())
+        if queue.staff:
+            yield from checks.check_staffing(queue.staff.staffing())
     if queue.log:
         return
     with suppress(Broken):
-        yield from checks.check_handling(queue.capacity.handling_time, queue.observed)
+        if queue.staff:
+            yield from checks.check_handling(queue.staff.handling_time, queue.observed)
     with suppress(Broken):
         yield from checks.check_backlog(queue.unresolved, queue.observed)
     if queue.observed:

@@ -83,7 +83,7 @@ class QueueLog:
 
     def require_zone(self) -> None:
         """For a queue that names no zone. Raises Refusal if it has shifts, and its log shows that UTC is not theirs."""
-        if self.plan.capacity.shifts and checks.written_outside_utc(self.cells):
+        if self.plan.staff and self.plan.staff.shifts and checks.written_outside_utc(self.cells):
             message = "queue has shifts and no `timezone`, and the times in its log are not in UTC"
             fix = "name the shifts' zone, as `timezone: Asia/Tokyo`"
             raise Refusal(Problem("missing-key", message, ("queue",), fix))

@@ -7,6 +7,7 @@ from zoneinfo import ZoneInfo
 import numpy as np
 from numpy.typing import NDArray
 
+from releaserecord.problems import Problem, Refusal
 from releaserecord.record.counted.queue import ReviewQueue
 from releaserecord.stats.week import DAY, Floats, Rota
 
@@ -84,10 +85,14 @@ def _not_just_before(times: Floats, earliest: Floats) -> Floats:
 
 
 def waited(plan: ReviewQueue, start: Floats, end: Floats) -> Floats:
-    """The seconds from `start` to `end` on the wait target's clock."""
+    """The seconds from `start` to `end` on the wait target's clock. Raises Refusal if its hours are not known."""
     if plan.wait_target.clock == "wall":
         return np.round(end - start, 3)
-    clock = Rota.from_shifts(plan.capacity.stints).staffed_clock
+    if plan.staff is None:
+        message = "a log's waits cannot be timed on `clock: staffed`, as `capacity: unmeasured` gives no shifts"
+        fix = "give the queue's `capacity` with its shifts, or leave the log out"
+        raise Refusal(Problem("conflicting-keys", message, ("queue", "wait_target", "clock"), fix))
+    clock = Rota.from_shifts(plan.staff.stints).staffed_clock
     staffed = clock(local_week_times(end, plan.timezone)) - clock(local_week_times(start, plan.timezone))
     return np.maximum(0, np.round(staffed, 3))
 

@@ -7,7 +7,7 @@ from pydantic import AfterValidator, Field
 
 from releaserecord.record.base import Sha256, Stored, in_position
 from releaserecord.record.counted.evaluation import Evaluation
-from releaserecord.record.counted.queue import NoReview, ReviewQueue
+from releaserecord.record.counted.queue import NoReview, ReviewQueue, StaffedQueue, UnmeasuredQueue
 from releaserecord.record.documents.history import History
 
 
@@ -58,12 +58,13 @@ class Counted(Stored):
     """That of the bundle, not of the record."""
     release: Release
     evaluations: Annotated[dict[str, Evaluation], Field(min_length=1), AfterValidator(in_position)]
-    queue: ReviewQueue | NoReview | None = None
+    queue: StaffedQueue | UnmeasuredQueue | NoReview | None = None
     sign_off: list[str] = []
     history: History | None = None
 
     @property
     def review_queue(self) -> ReviewQueue | None:
+        """The queue, if people review what is in it. Every rule asks this, and not the route."""
         if isinstance(self.queue, ReviewQueue):
             return self.queue
         return None
@@ -72,4 +73,4 @@ class Counted(Stored):
     def feeding(self) -> dict[str, Evaluation]:
         """The evaluations whose escalations the queue receives."""
         queue = self.review_queue
-        return feeding_among(self.evaluations, queue.load.evaluations if queue else None)
+        return feeding_among(self.evaluations, queue.load.evaluations if queue and queue.load else None)

@@ -13,6 +13,7 @@ FEWEST_HANDLED = 30
 """The mean of fewer handling times than this says too little about the next ones."""
 _DAY = 86400
 Clock = Literal["wall", "staffed"]
+Unmeasured = Literal["unmeasured"]
 
 
 class WaitTarget(Stored):
@@ -162,20 +163,47 @@ class Observed(LogSummary):
 
 
 class ReviewQueue(Stored):
+    """People take what the system passes on. A record holds one of the two sorts below."""
+
     route: Literal["review"] = "review"
     owner: str
     wait_target: WaitTarget
     unresolved: Count | None = None
     fallback: str
     timezone: str = "UTC"
+    load: Load | None = None
+    capacity: Capacity | Unmeasured
+    observed: Observed | None = None
+
+    @property
+    def staff(self) -> Capacity | None:
+        """None if its capacity is unmeasured."""
+        return self.capacity if isinstance(self.capacity, Capacity) else None
+
+    @property
+    def backlog(self) -> int:
+        """The requests that are waiting, by the log or else as typed."""
+        return self.observed.unresolved if self.observed else self.unresolved or 0
+
+
+class StaffedQueue(ReviewQueue):
+    """Its staff and its traffic are known, so its waits can be forecast."""
+
     load: Load
     capacity: Capacity
-    observed: Observed | None = None
+
+
+class UnmeasuredQueue(ReviewQueue):
+    """It is not known how much its people can take, so it is at best unproven."""
+
+    capacity: Unmeasured
 
 
 class NoReview(Stored):
-    """Nobody reviews the requests that the system does not answer."""
+    """No person reviews the requests that the system does not answer. Only the wording tells its two routes apart."""
 
-    route: Literal["unresolved"]
+    route: Literal["unresolved", "system"]
+    system: str | None = None
+    """The name of the system that takes them."""
     owner: str
     fallback: str

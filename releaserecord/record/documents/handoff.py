@@ -96,7 +96,7 @@ class Handoff(Content):
     """The record's figures for the queue, as the version that made the handoff wrote them."""
     log: TodaysLog | None
     forecast: Forecast | None = optional()
-    """Format 1 has neither this nor `decisions`."""
+    """None if the queue's capacity is unmeasured. Format 1 has neither this nor `decisions`."""
     decisions: list[CarriedDecision] | None = optional()
 
     @property

@@ -156,10 +156,11 @@ class Staffing(Complete):
 
 
 class QueueResult(Standing):
-    route: Literal["review", "unresolved"]
+    route: Literal["review", "unresolved", "system"]
     sent: dict[str, Rate]
-    """For each evaluation that feeds the queue: the share of its requests that go to people."""
+    """For each evaluation that feeds the queue: the share of its requests that it passes on."""
     unresolved: int
+    """The requests that wait for review. With no review, those of the test that got no answer."""
     escalations_per_hour: float | None = None
     share_within_target: float | None = None
     reviewers_needed: int | None = None

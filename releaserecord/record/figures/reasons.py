@@ -57,6 +57,7 @@ class Reason(StrEnum):
     BORROWED_CUTOFF = "borrowed-cutoff"
 
     # The queue
+    CAPACITY_UNMEASURED = "capacity-unmeasured"
     OVERLOADED = "overloaded"
     MISSES_TARGET = "misses-target"
     MISSES_TARGET_AT_BOUND = "misses-target-at-bound"

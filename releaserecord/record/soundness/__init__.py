@@ -105,6 +105,7 @@ def _check_gate(evaluation: Evaluation, gate: Gate, place: Place) -> Problems:
     yield from gates.check_limit(gate, place, has_baseline=evaluation.baseline is not None)
     yield from gates.check_percentile(gate, place)
     yield from gates.check_metric(gate, evaluation, place, has_review=evaluation.counts.review is not None)
+    yield from gates.check_costed(gate, evaluation.no_costs, place)
     yield from gates.check_named(gate, evaluation.checks, evaluation.measures, place)
     yield from gates.check_groups(gate, evaluation.counts.groups, place)
     yield from gates.check_slice(gate, evaluation.dimensions, place)

@@ -10,7 +10,7 @@ from releaserecord.record.counted.groups import Groups
 from releaserecord.record.counted.named import Measure
 from releaserecord.record.counted.slices import columns_of, crossed, find_dimension
 from releaserecord.record.counted.terms import Terms
-from releaserecord.record.metrics import METRICS, CountMetric, RateMetric
+from releaserecord.record.metrics import METRICS, CostMetric, CountMetric, RateMetric
 from releaserecord.record.soundness.named import check_declared
 
 _GOOD = {"higher": "high", "lower": "low"}
@@ -142,6 +142,13 @@ def check_metric(gate: Gate, terms: Terms, place: Place, *, has_review: bool) ->
     elif isinstance(metric, RateMetric) and metric.needs_review and not has_review:
         yield problem("bad-gate", place, f"needs `review` counts or a `review` column for `{metric.name}`")
     yield from unknown_classes(gate.classes, terms.classes, (*place, "class"))
+
+
+def check_costed(gate: Gate, no_costs: str | None, place: Place) -> Problems:
+    """A gate on cost is in an evaluation that has costs."""
+    if no_costs and isinstance(gate.definition, CostMetric):
+        fix = "give `costs` in place of `no_costs`, or remove this gate"
+        yield problem("missing-costs", place, f"judges `{gate.metric}`, but the evaluation has `no_costs`", fix)
 
 
 def check_slice(gate: Gate, dimensions: list[str], place: Place) -> Problems:

@@ -11,12 +11,14 @@ _OBSERVED = ("queue", "observed")
 
 def check_queue(queue: ReviewQueue, evaluations: list[str], suites: list[str]) -> Problems:
     """Every check of this module. `suites` are the evaluations that are regression suites."""
-    yield from check_no_suite_feeds(queue.load.evaluations, suites)
-    yield from check_feeding(queue.load.evaluations, evaluations)
+    if queue.load:
+        yield from check_no_suite_feeds(queue.load.evaluations, suites)
+        yield from check_feeding(queue.load.evaluations, evaluations)
+        yield from check_load(queue.load)
     yield from check_target(queue.wait_target)
-    yield from check_load(queue.load)
-    yield from check_staffing(queue.capacity)
-    yield from check_handling(queue.capacity.handling_time, queue.observed)
+    if queue.staff:
+        yield from check_staffing(queue.staff)
+        yield from check_handling(queue.staff.handling_time, queue.observed)
     yield from check_backlog(queue.unresolved, queue.observed)
     if queue.observed:
         yield from check_observed(queue.observed, queue.wait_target)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from releaserecord.record.documents.record import Source
 from releaserecord.record.figures.assessment import Assessment
-from releaserecord.report.assessed import assessed_queue
+from releaserecord.report.assessed import ModelledQueue, assessed_queue
 from releaserecord.report.words import digits
 from releaserecord.report.words.staffing import left_out_of_log
 
@@ -15,7 +15,7 @@ def waits_not_read(assessment: Assessment, sources: Sequence[Source]) -> str | N
     if plan is None:
         return None
     if plan.observed is None:
-        return "The queue's waits are a forecast from its stated staffing, not observed."
+        return "The queue's waits are a forecast from its stated staffing, not observed." if plan.staff else None
     if not any(source.role == "queue log" for source in sources):
         return "The queue's observed waits were typed in, not read from a log."
     return None
@@ -32,7 +32,7 @@ def log_filtered(assessment: Assessment, sources: Sequence[Source]) -> str | Non
 def backlog_not_modelled(assessment: Assessment, sources: Sequence[Source]) -> str | None:
     """Clearing the backlog would take longer than the wait target."""
     queue = assessed_queue(assessment)
-    if queue is None:
+    if not isinstance(queue, ModelledQueue):
         return None
     seconds = 3600 * (queue.model.backlog_hours or 0)
     if seconds <= queue.plan.wait_target.within:

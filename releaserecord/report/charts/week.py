@@ -3,7 +3,7 @@
 from releaserecord.record.counted.queue import DAYS
 from releaserecord.record.figures.assessment import Hour
 from releaserecord.record.figures.forecast import Forecast
-from releaserecord.report.assessed import AssessedQueue
+from releaserecord.report.assessed import ModelledQueue
 from releaserecord.report.charts.drawing import BAND, GRID, INK, MAIN, MUTED, XY, Chart, Panel, round_top
 from releaserecord.report.layout.blocks import Block, Figure
 from releaserecord.stats.week import HOURS_IN_WEEK
@@ -11,7 +11,7 @@ from releaserecord.stats.week import HOURS_IN_WEEK
 _SHORT = "#e59a92"
 
 
-def week_figure(queue: AssessedQueue) -> list[Block]:
+def week_figure(queue: ModelledQueue) -> list[Block]:
     """Arrivals, staff and waits by the hour. Nothing, where the model has no week."""
     model = queue.model
     if not model.week:

@@ -37,6 +37,10 @@ EXPLANATIONS = {
         "The baseline was judged at this release's cutoff, though its scores may be on another scale. "
         "Give the cutoff that it runs at in `baseline.cutoff`, even if that is the same."
     ),
+    Reason.CAPACITY_UNMEASURED: (
+        "With `capacity: unmeasured`, no wait can be forecast. Give the queue its `load`, and a `capacity` with "
+        "`reviewers` or `shifts`, `handling_time` and `measured_on`. The same test will then serve."
+    ),
     Reason.LOG_TOO_SHORT: (
         "The log gives a handling time for only {found} requests, and 30 are needed. "
         "Give a longer log, or a measured `capacity.handling_time`."

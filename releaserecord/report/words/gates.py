@@ -11,7 +11,13 @@ from releaserecord.record.counted.slices import Where, find_dimension, find_slic
 from releaserecord.record.figures.assessment import BEST_TO_WORST, Assessment, GateResult, Status
 from releaserecord.record.figures.reasons import OF_THE_FIGURE
 from releaserecord.record.metrics.overall import COVERAGE
-from releaserecord.report.assessed import AssessedEvaluation, AssessedQueue, assessed_evaluations, assessed_queue
+from releaserecord.report.assessed import (
+    AssessedEvaluation,
+    AssessedQueue,
+    ModelledQueue,
+    assessed_evaluations,
+    assessed_queue,
+)
 from releaserecord.report.words import digits, left_out
 from releaserecord.report.words.advice import advice_on
 from releaserecord.report.words.digits import Shown
@@ -142,14 +148,18 @@ def _queue_row(queue: AssessedQueue, bundle: Counted) -> GateRow:
     explained += left_out.ways_on_for_queue(queue.result, bundle)
     plain = plain_queue(queue)
     other = left_out.other_queue_figure(queue.result, bundle)
+    observed, bound, staffing = Shown(plain.result), "", None
+    if isinstance(queue, ModelledQueue):
+        observed, bound = Shown(queue.within_target, "modelled"), f"≥ {queue.within_target_at_bound}"
+        staffing = staffing_text(queue) if reasons else None
     return GateRow(
         status=status,
         title="Review queue",
         meaning=f"reviews started {within_text(target)}",
-        observed=Shown(queue.within_target, "modelled"),
-        bound=f"≥ {queue.within_target_at_bound}",
+        observed=observed,
+        bound=bound,
         limit=f"at least {digits.share(target.share)}",
-        note=sentences(*reasons, other, measured_text(queue.plan), staffing_text(queue) if reasons else None),
+        note=sentences(*reasons, other, measured_text(queue.plan), staffing),
         plain=replace(plain, finding=left_out.queue_finding(plain.finding, queue.result, bundle)),
         doubts=list(filter(None, explained)),
     )

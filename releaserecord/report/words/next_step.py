@@ -49,6 +49,7 @@ ACTIONS = {
     Reason.OTHER_TEST: _SAME_CASES,
     Reason.BORROWED_THRESHOLD: _OWN_SETTINGS,
     Reason.BORROWED_CUTOFF: _OWN_SETTINGS,
+    Reason.CAPACITY_UNMEASURED: "state the staff and the traffic, and measure how long a review takes",
     Reason.OVERLOADED: _ADD_STAFF,
     Reason.MISSES_TARGET: _ADD_STAFF,
     Reason.MISSES_TARGET_AT_BOUND: _ADD_STAFF,

@@ -1,13 +1,13 @@
 """A gate as page 1 gives it, for a reader with no statistics. That reader knows a gate as a requirement."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.gate_sorts import Sort
 from releaserecord.record.figures.assessment import GateResult
 from releaserecord.record.figures.reasons import Reason
-from releaserecord.report.assessed import AssessedQueue
+from releaserecord.report.assessed import AssessedQueue, ModelledQueue
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import spelled
 from releaserecord.report.words.gate_sorts import Wording, is_range, shown_for, with_scope, wording_of
@@ -146,28 +146,36 @@ def _picture(gate: GateResult, wording: Wording[Sort]) -> Picture | None:
 def plain_queue(queue: AssessedQueue) -> PlainGate:
     """The wait target, as one more requirement."""
     target, share = queue.plan.wait_target, queue.result.share_within_target or 0.0
-    return PlainGate(
+    without_a_forecast = PlainGate(
         subject=f"Reviews started {within_text(target)}",
-        result=f"{queue.within_target} (forecast)",
-        worst=_could_be(queue.within_target_at_bound, queue.within_target),
+        result="no forecast",
+        worst="",
         limit=f"at least {digits.share(target.share)}",
         note=sentence(reason_text(queue.result.reason)),
-        picture=Picture(low=share, high=share, bound=queue.model.share_at_bound, limit=target.share, better="higher"),
+        picture=None,
         finding=_queue_finding(queue),
+    )
+    if not isinstance(queue, ModelledQueue):
+        return without_a_forecast
+    return replace(
+        without_a_forecast,
+        result=f"{queue.within_target} (forecast)",
+        worst=_could_be(queue.within_target_at_bound, queue.within_target),
+        picture=Picture(low=share, high=share, bound=queue.model.share_at_bound, limit=target.share, better="higher"),
     )
 
 
 def _queue_finding(queue: AssessedQueue) -> str:
     target, reason, log = queue.plan.wait_target, queue.result.reason, queue.plan.observed
-    start, needed = f"of reviews would start {within_text(target)}", f"at least {digits.share(target.share)} must"
-    if queue.result.status == "pass":
-        return sentence(f"{queue.within_target} {start}, and {needed}")
-    if queue.result.status == "fail":
-        return f"The reviewers cannot keep up: {reason_text(reason)}. So {queue.within_target} {start}, but {needed}."
-    because = reason_text(reason)
-    if reason is Reason.MISSES_TARGET_AT_BOUND:
-        because = f"{queue.within_target} {start}, but with so few cases it could be {queue.within_target_at_bound}"
-        because += f", and {needed}"
+    because, needed = reason_text(reason), f"at least {digits.share(target.share)} must"
+    if isinstance(queue, ModelledQueue):
+        forecast = f"{queue.within_target} of reviews would start {within_text(target)}"
+        if queue.result.status == "pass":
+            return sentence(f"{forecast}, and {needed}")
+        if queue.result.status == "fail":
+            return f"The reviewers cannot keep up: {because}. So {forecast}, but {needed}."
+        if reason is Reason.MISSES_TARGET_AT_BOUND:
+            because = f"{forecast}, but with so few cases it could be {queue.within_target_at_bound}, and {needed}"
     if reason is Reason.LOG_MISSES_TARGET and log:
         in_time = spelled(digits.fraction(log.met, log.matured, target.share))
         because = f"in the queue's own log, {in_time} started {within_text(target)}, but {needed}"

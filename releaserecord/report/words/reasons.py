@@ -47,6 +47,7 @@ WORDS = {
     Reason.OTHER_TEST: "the current system took another test, which may be harder",
     Reason.BORROWED_THRESHOLD: "the current system was judged at this release's threshold",
     Reason.BORROWED_CUTOFF: "the current system was judged at this release's cutoff",
+    Reason.CAPACITY_UNMEASURED: "the queue's capacity has not been measured",
     Reason.OVERLOADED: "work arrives as fast as the reviewers can clear it, or faster",
     Reason.MISSES_TARGET: "the reviewers would miss the wait target",
     Reason.MISSES_TARGET_AT_BOUND: (

@@ -3,11 +3,11 @@
 import math
 
 from releaserecord.record.base import spell_duration
-from releaserecord.record.counted.queue import DAYS, ReviewQueue, Shift, WaitTarget
+from releaserecord.record.counted.queue import DAYS, LogSummary, ReviewQueue, Shift, StaffedQueue, WaitTarget
 from releaserecord.record.counted.withheld import ShownFilter
 from releaserecord.record.documents.handoff import Handoff
 from releaserecord.record.figures.forecast import Forecast
-from releaserecord.report.assessed import AssessedQueue
+from releaserecord.report.assessed import AssessedQueue, ModelledQueue
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import amount, duration, plural, share
 from releaserecord.report.words.mapping import kept_text
@@ -33,6 +33,8 @@ _WORST_HOURS = 3
 
 def staffing_text(queue: AssessedQueue) -> str:
     """How many reviewers it needs, and how many it has."""
+    if not isinstance(queue, ModelledQueue):
+        return "How much the reviewers can take has not been measured."
     if queue.result.reviewers_needed is None:
         return "More reviewers in the same hours would not be enough; the shifts must cover more of the week."
     needed = plural(queue.result.reviewers_needed, "reviewer")
@@ -52,6 +54,10 @@ def measured_text(plan: ReviewQueue) -> str | None:
     return f"Measured in its log up to {log.as_of.date()}: {in_time} were started in time."
 
 
+def started_in_time(log: LogSummary) -> str:
+    return f"{log.met:,} of {log.matured:,} were started within the target"
+
+
 def filter_text(where: ShownFilter) -> str:
     """As `only those where team is a or b count`."""
     return f"only those where {kept_text(where)} count"
@@ -65,7 +71,7 @@ def left_out_of_log(requests: int, still_open: int, where: ShownFilter, late: in
     return f"A filter left out {plural(requests, 'request')} of the queue's log, {misses}; {filter_text(where)}."
 
 
-def staff_lines(plan: ReviewQueue) -> list[str]:
+def staff_lines(plan: StaffedQueue) -> list[str]:
     """The planned staff, one line for each shift, and one for the time that is lost."""
     lines = [f"{plural(plan.capacity.reviewers or 0, 'reviewer')} at every hour of the week"]
     if plan.capacity.shifts:
@@ -83,7 +89,7 @@ def _shift_text(shift: Shift) -> str:
     return f"{plural(shift.reviewers, 'reviewer')} from {shift.start} to {shift.end}, {days}"
 
 
-def worst_hours(queue: AssessedQueue) -> list[int]:
+def worst_hours(queue: ModelledQueue) -> list[int]:
     """The few hours of the week that a page names."""
     return queue.model.worst_hours[:_WORST_HOURS]
 

@@ -21,7 +21,7 @@ from releaserecord.record.counted.bundle import Artifact, Counted
 from releaserecord.record.counted.evaluation import Baseline
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.named import Check, Measure
-from releaserecord.record.counted.queue import Load, Observed
+from releaserecord.record.counted.queue import Observed
 from releaserecord.record.documents.record import Source
 from releaserecord.record.standards import SystemStandards
 from releaserecord.workflows.steps.evaluation_files import BaselinePlan, EvaluationFiles, OtherRows, Plan, source_of
@@ -223,5 +223,5 @@ def instructions_for(evaluation: typed.Evaluation, rows: Rows) -> Instructions:
 
 def _plan_for_log(queue: ReviewQueue) -> stored.ReviewQueue:
     """The queue's plan, less the keys that its log does not need, so that a broken one hides no problem of the log."""
-    unused = {"owner": "", "fallback": "", "unresolved": None, "load": Load(requests_per_hour=0), "observed": None}
+    unused = {"owner": "", "fallback": "", "unresolved": None, "load": None, "observed": None}
     return queue.stored_as(stored.ReviewQueue, **unused)

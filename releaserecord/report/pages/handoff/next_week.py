@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from releaserecord.record.counted.evaluation import Evaluation
-from releaserecord.record.counted.queue import DAYS
+from releaserecord.record.counted.queue import DAYS, Load
 from releaserecord.record.counted.slices import columns_of
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.documents.handoff import OpenRequest
 from releaserecord.record.figures.assessment import Assessment
 from releaserecord.record.figures.forecast import Forecast, PlannedHour
+from releaserecord.report.assessed import ModelledQueue
 from releaserecord.report.charts.week import forecast_figure
 from releaserecord.report.layout.blocks import Block, Cell, Column, Fact, Facts, Heading, Paragraph, Row, Table, row
 from releaserecord.report.layout.document import Layout
@@ -19,14 +20,17 @@ from releaserecord.report.layout.pieces import more_note, whole
 from releaserecord.report.pages.handoff.page import HandoffPage
 from releaserecord.report.words import digits
 from releaserecord.report.words.prose import bold, cap, cut, stacked, where_text
-from releaserecord.report.words.staffing import shrinkage_text, staff_lines
+from releaserecord.report.words.staffing import shrinkage_text, staff_lines, started_in_time
 
 _SHORT = "#f8dcd8"
 
 
 def staffing(page: HandoffPage, layout: Layout) -> Iterator[Block]:
     """A table by day and hour, how it was worked out, and the same week as a chart."""
-    forecast, plan, log = page.forecast, page.queue.plan, page.handoff.log
+    forecast, queue, log = page.handoff.forecast, page.queue, page.handoff.log
+    if forecast is None or not isinstance(queue, ModelledQueue):
+        return
+    plan = queue.plan
     key = f"Reviewers needed / planned, in {plan.timezone} time. An hour that is short is shaded, and marked with “!”."
     columns = [Column("Hours", 16, names_row=True), *(Column(day.capitalize()) for day in DAYS)]
     method = (
@@ -42,10 +46,10 @@ def staffing(page: HandoffPage, layout: Layout) -> Iterator[Block]:
     )
     facts = [
         Fact("Planned", stacked(*staff_lines(plan))),
-        Fact("Modelled in the record", f"{page.queue.within_target} of reviews start within the target, at its load"),
+        Fact("Modelled in the record", f"{queue.within_target} of reviews start within the target, at its load"),
     ]
     if log and log.matured:
-        facts.append(Fact("Measured in this log", f"{log.met:,} of {log.matured:,} were started within the target"))
+        facts.append(Fact("Measured in this log", started_in_time(log)))
     yield whole(Heading(3, "The week at a glance"), forecast_figure(forecast, plan.timezone), Facts(facts, "dense"))
 
 
@@ -90,15 +94,13 @@ class _Work:
 
 def what_arrives(page: HandoffPage, layout: Layout) -> Iterator[Block]:
     """Why requests reach the queue, and from which slices."""
-    causes, traffic = cap(_largest_first(_causes(page.assessment)), _MOST_ROWS), page.queue.plan.load.requests_per_hour
+    causes, load = cap(_largest_first(_causes(page.assessment)), _MOST_ROWS), page.queue.plan.load
     columns = [
         Column("Why it reaches you", 60, names_row=True),
         Column("In the test"),
-        Column("Per hour, in the record"),
+        Column("Per hour, in the record" if load else "Of requests"),
     ]
-    rows = [
-        row(work.name, f"{work.count:,}", digits.amount(work.count / work.eligible * traffic)) for work in causes.shown
-    ]
+    rows = [row(work.name, f"{work.count:,}", _out_of(work, load)) for work in causes.shown]
     yield whole(
         Heading(2, "What arrives"),
         Table(columns, rows, "dense", frame=""),
@@ -113,6 +115,13 @@ def what_arrives(page: HandoffPage, layout: Layout) -> Iterator[Block]:
         rows = [row(cut(work.name, 160), f"{work.count:,}", f"{work.eligible:,}") for work in slices]
         yield whole(Heading(3, "Where the system most often gave no answer"), Table(columns, rows, "dense", frame=""))
     yield Paragraph(_commonest_reasons(page.open_requests))
+
+
+def _out_of(work: _Work, load: Load | None) -> str:
+    """The requests in an hour of real traffic. If that is not known, the size of the test."""
+    if load is None:
+        return f"{work.eligible:,}"
+    return digits.amount(work.count / work.eligible * load.requests_per_hour)
 
 
 def _largest_first(works: Iterator[_Work]) -> list[_Work]:

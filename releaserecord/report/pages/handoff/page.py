@@ -1,11 +1,11 @@
 """What the handoff's sections are made from."""
 
+import math
 from dataclasses import dataclass
 from typing import ClassVar
 
 from releaserecord.record.documents.handoff import MAY_HAVE_HAPPENED, Handoff, OpenRequest
 from releaserecord.record.figures.assessment import Assessment
-from releaserecord.record.figures.forecast import Forecast
 from releaserecord.report.assessed import AssessedQueue
 
 
@@ -18,15 +18,13 @@ class HandoffPage:
     queue: AssessedQueue
 
     @property
-    def forecast(self) -> Forecast:
-        """Raises `ValueError` for a handoff of format 1, which is only ever verified."""
-        if self.handoff.forecast is None:
-            raise ValueError("a handoff needs a forecast to be laid out")
-        return self.handoff.forecast
+    def stuck_after(self) -> float:
+        """With no forecast, it is not known how long a review should take."""
+        return self.handoff.forecast.stuck_after if self.handoff.forecast else math.inf
 
     @property
     def stuck(self) -> list[OpenRequest]:
-        return [request for request in self.open_requests if request.is_stuck(self.forecast.stuck_after)]
+        return [request for request in self.open_requests if request.is_stuck(self.stuck_after)]
 
     @property
     def open_requests(self) -> list[OpenRequest]:

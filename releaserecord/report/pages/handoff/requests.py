@@ -60,7 +60,7 @@ def other_requests(page: HandoffPage, layout: Layout) -> Iterator[Block]:
         yield Paragraph("No log was given, so open requests are not listed.", "quiet")
         return
     others = [request for request in log.open if not request.may_have_happened]
-    others = [request for request in others if not request.is_stuck(page.forecast.stuck_after)]
+    others = [request for request in others if not request.is_stuck(page.stuck_after)]
     if not others:
         return
     listed = cap(others, len(others) if layout.on_screen else _MOST_PRINTED)
@@ -83,7 +83,7 @@ def _table(requests: Sequence[OpenRequest], page: HandoffPage, log: TodaysLog, l
         columns += [Column(reason, 19), Column("Action", 41)]
     else:
         columns.append(Column(reason, 51))
-    rows = [_row(request, log, layout, page.forecast.stuck_after) for request in requests]
+    rows = [_row(request, log, layout, page.stuck_after) for request in requests]
     return Table(columns, rows, f"cards text {style}", frame="")
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from releaserecord.record.documents.handoff import HandoffClearance
+from releaserecord.record.figures.forecast import Forecast
 from releaserecord.report.layout.blocks import Banner, Block, Fact, Facts, Group, Paragraph, Tile, Tiles
 from releaserecord.report.layout.document import Layout, Room
 from releaserecord.report.layout.pieces import end_of_summary, masthead, status_text
@@ -18,6 +19,7 @@ from releaserecord.report.words.staffing import (
     left_out_of_log,
     staff_text,
     stale_text,
+    started_in_time,
     target_text,
     work_text,
 )
@@ -70,12 +72,24 @@ def _tiles(page: HandoffPage, room: Room) -> Iterator[Tile]:
 
 
 def _facts(page: HandoffPage, room: Room) -> Iterator[Fact]:
-    queue, log, forecast = page.queue, page.handoff.log, page.forecast
+    queue, log, forecast = page.queue, page.handoff.log, page.handoff.forecast
     if log and log.left_out:
         yield Fact("Not listed", cut(left_out_of_log(log.left_out, log.left_out_open, log.where), room.characters))
     if page.stuck:
-        after = digits.duration(forecast.stuck_after)
+        after = digits.duration(page.stuck_after)
         yield Fact("Stuck in review", f"{len(page.stuck):,} started over {after} ago, and not resolved.")
+    if forecast:
+        yield from _next_week(forecast)
+    else:
+        yield Fact("Staff", "There is no plan for next week, as the record does not say how much you can take.")
+        if log and log.matured:
+            yield Fact("Measured in this log", started_in_time(log))
+    if queue.result.reason:
+        yield Fact("In the record", status_text(queue.result.status, sentence(reason_text(queue.result.reason))))
+    yield Fact("If review is unavailable", line(cut(queue.plan.fallback, 2 * room.characters), end_of_summary()))
+
+
+def _next_week(forecast: Forecast) -> Iterator[Fact]:
     change: Text | None = change_text(forecast)
     if change and forecast.comparison in ("higher", "lower"):
         change = bold(change)
@@ -83,6 +97,3 @@ def _facts(page: HandoffPage, room: Room) -> Iterator[Fact]:
     yield Fact("Plan for", work_text(forecast))
     yield Fact("Staff", staff_text(forecast))
     yield Fact("Most short of staff", ", ".join(map(hour_name, forecast.short_hours[:3])))
-    if queue.result.reason:
-        yield Fact("In the record", status_text(queue.result.status, sentence(reason_text(queue.result.reason))))
-    yield Fact("If review is unavailable", line(cut(queue.plan.fallback, 2 * room.characters), end_of_summary()))

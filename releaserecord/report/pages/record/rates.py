@@ -119,7 +119,7 @@ def _caption(assessed: AssessedEvaluation) -> str:
     reviewed = [metric.title.lower() for metric in assessed.rate_metrics if metric.needs_review]
     if review and reviewed:
         said.append(
-            f"Only {' and '.join(reviewed)} includes the reviewers' work: of the escalations, "
+            f"Only {' and '.join(reviewed)} includes what became of the escalations: "
             f"{review.right:,} ended right, {review.wrong:,} wrong and {review.unresolved:,} unresolved."
         )
     return sentences(*said)

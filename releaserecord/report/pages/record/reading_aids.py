@@ -53,7 +53,7 @@ _MEANINGS = {
     "Coverage": "The share of requests that the system answers itself.",
     "Eligible": "In scope: counted in the test, under the rule that the team stated.",
     "Enriched": "Given more of the rare cases than real traffic has, so that there are enough to count.",
-    "Escalated": "Not answered by the system, but passed on to a person or a fallback.",
+    "Escalated": "Not answered by the system, but passed on to a person, another system or a fallback.",
     "Error rate": "The share of the system's answers that are wrong. Requests that it did not answer are left out.",
     "F1": "One figure that is high only when both precision and recall are.",
     "Gate": "Another word for a requirement: a limit that one figure must meet for the test to pass.",

@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 
-from releaserecord.record.counted.queue import Observed, Percentile, Percentiles, ReviewQueue
-from releaserecord.report.assessed import AssessedQueue, assessed_queue
+from releaserecord.record.counted.queue import NoReview, Observed, Percentile, Percentiles, ReviewQueue
+from releaserecord.record.figures.assessment import QueueResult
+from releaserecord.report.assessed import AssessedQueue, ModelledQueue, assessed_queue
 from releaserecord.report.charts.week import week_figure
 from releaserecord.report.layout.blocks import Block, Fact, Facts, Heading, Paragraph
 from releaserecord.report.layout.document import Layout
@@ -12,6 +13,7 @@ from releaserecord.report.pages.record.mapping import named_columns, rows_kept
 from releaserecord.report.pages.record.page import RecordPage
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import DOWN, UP, amount, duration, plural
+from releaserecord.report.words.peoples_work import NO_QUEUE_FOR_MARKED, who_takes_the_rest
 from releaserecord.report.words.prose import sentence, sentences, stacked
 from releaserecord.report.words.reasons import reason_text
 from releaserecord.report.words.staffing import hour_name, staff_lines, staffing_text, target_text, worst_hours
@@ -19,45 +21,63 @@ from releaserecord.report.words.staffing import hour_name, staff_lines, staffing
 _METHODS = {"replay": "A replay of random arrivals against the staff", "erlang_c": "The Erlang C formula"}
 _WAITS = "Wait: median; 90th percentile"
 _IN_TIME = "Started within the target"
+_OF_THE_TEST = "of the requests in the test"
 
 
 def queue(page: RecordPage, layout: Layout) -> Iterator[Block]:
     plan, result = page.assessment.bundle.queue, page.assessment.queue
-    if plan is None or result is None:
-        return
-    reviewed = assessed_queue(page.assessment)
+    if reviewed := assessed_queue(page.assessment):
+        yield from _review_queue(page, reviewed)
+    elif isinstance(plan, NoReview) and result:
+        yield whole(Heading(2, "Requests that are passed on", "queue"), Facts(list(_no_review(page, plan, result))))
+
+
+def _no_review(page: RecordPage, plan: NoReview, result: QueueResult) -> Iterator[Fact]:
+    yield Fact("Owner", plan.owner)
+    yield Fact("Who takes them", who_takes_the_rest(plan))
+    for name, sent in result.sent.items():
+        unanswered = page.assessment.evaluations[name].counts.escalated
+        yield Fact(_by(page, "Not answered", name), f"{digits.fraction(unanswered, sent.n)} {_OF_THE_TEST}")
+        if marked := sent.k - unanswered:
+            share = f"{digits.fraction(marked, sent.n)} {_OF_THE_TEST}."
+            yield Fact(_by(page, "Sent to people", name), sentences(share, NO_QUEUE_FOR_MARKED))
+    yield Fact("With no answer", plan.fallback)
+
+
+def _by(page: RecordPage, title: str, evaluation: str) -> str:
+    return f"{title} by {evaluation}" if page.has_several_evaluations else title
+
+
+def _review_queue(page: RecordPage, reviewed: AssessedQueue) -> Iterator[Block]:
+    plan, result = reviewed.plan, reviewed.result
     facts = [Fact("Owner", plan.owner), *_review_facts(reviewed)]
     for name, sent in result.sent.items():
-        title = f"Passed on by {name}" if page.has_several_evaluations else "Passed on"
-        facts.append(Fact(title, f"{digits.shown(sent)} of the requests in the test"))
+        facts.append(Fact(_by(page, "Passed on", name), f"{digits.shown(sent)} {_OF_THE_TEST}"))
     facts.append(Fact("Without review", plan.fallback))
-    if reviewed and any(source.role == "queue log" for source in page.record.evidence):
-        facts += _how_the_log_was_read(reviewed.plan)
+    if any(source.role == "queue log" for source in page.record.evidence):
+        facts += _how_the_log_was_read(plan)
     yield whole(Heading(2, "Review queue", "queue"), Facts(facts))
     if result.observed:
         yield _measured(result.observed)
-    if reviewed:
+    if isinstance(reviewed, ModelledQueue):
         yield _modelled(reviewed)
-        yield from _week(reviewed)
+        if chart := week_figure(reviewed):
+            yield whole(Heading(3, "Modelled: the week, hour by hour"), *chart)
 
 
-def _week(reviewed: AssessedQueue) -> Iterator[Block]:
-    if chart := week_figure(reviewed):
-        yield whole(Heading(3, "Modelled: the week, hour by hour"), *chart)
-
-
-def _review_facts(reviewed: AssessedQueue | None) -> list[Fact]:
-    if reviewed is None:
-        return [Fact("Review", "There is none.")]
+def _review_facts(reviewed: AssessedQueue) -> Iterator[Fact]:
     plan, result = reviewed.plan, reviewed.result
-    explanation = sentences(sentence(reason_text(result.reason)), staffing_text(reviewed))
-    return [
-        Fact("Result", status_text(result.status, explanation)),
-        Fact("Wait target", f"{target_text(plan.wait_target)}, until review starts"),
-        Fact("Staff", stacked(*staff_lines(plan))),
-        Fact("Source of these figures", plan.capacity.measured_on),
-        Fact("Traffic", f"{digits.exact(plan.load.requests_per_hour)} requests an hour, on average"),
-    ]
+    staffing = staffing_text(reviewed) if plan.staff else None
+    yield Fact("Result", status_text(result.status, sentences(sentence(reason_text(result.reason)), staffing)))
+    yield Fact("Wait target", f"{target_text(plan.wait_target)}, until review starts")
+    if isinstance(reviewed, ModelledQueue):
+        yield Fact("Staff", stacked(*staff_lines(reviewed.plan)))
+        yield Fact("Source of these figures", reviewed.plan.capacity.measured_on)
+    else:
+        yield Fact("Staff", "People take these requests. Their number and their hours are not given.")
+        yield Fact("Unresolved", f"{result.unresolved:,}")
+    if plan.load:
+        yield Fact("Traffic", f"{digits.exact(plan.load.requests_per_hour)} requests an hour, on average")
 
 
 def _how_the_log_was_read(plan: ReviewQueue) -> Iterator[Fact]:
@@ -119,7 +139,7 @@ def _percentile_text(percentile: Percentile) -> str:
     return duration(percentile.seconds)
 
 
-def _modelled(reviewed: AssessedQueue) -> Block:
+def _modelled(reviewed: ModelledQueue) -> Block:
     method = (
         f"{_METHODS[reviewed.model.method]}, with {duration(reviewed.model.handling_time)} of work per request "
         "on average. The queue is judged at the upper bound of the share passed on."
@@ -128,7 +148,7 @@ def _modelled(reviewed: AssessedQueue) -> Block:
     return whole(Heading(3, "Modelled: this release's load on this staff"), Paragraph(method), facts)
 
 
-def _load_facts(reviewed: AssessedQueue) -> Iterator[Fact]:
+def _load_facts(reviewed: ModelledQueue) -> Iterator[Fact]:
     model = reviewed.model
     hourly, at_bound = amount(reviewed.escalations_per_hour), amount(model.escalations_at_bound, UP)
     yield Fact("Escalations per hour", f"{hourly}; at the bound, {at_bound}")
@@ -139,7 +159,7 @@ def _load_facts(reviewed: AssessedQueue) -> Iterator[Fact]:
         yield Fact("Share of staffed time that the work takes", f"{model.utilisation:.0%}")
 
 
-def _strain_facts(reviewed: AssessedQueue) -> Iterator[Fact]:
+def _strain_facts(reviewed: ModelledQueue) -> Iterator[Fact]:
     model, unresolved = reviewed.model, reviewed.result.unresolved
     if model.backlog_growth_per_hour:
         yield Fact("The backlog grows by", f"{amount(model.backlog_growth_per_hour)} requests an hour")

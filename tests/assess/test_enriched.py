@@ -142,7 +142,8 @@ def test_a_baseline_from_an_enriched_set_concerns_only_the_gates_against_it(samp
 
 def test_only_the_rates_that_depend_on_the_mix_are_projected():
     projected = judged({"metric": "group_success", "at_least": 0.5}).evaluations["e"].projected
-    assert set(projected) == {"coverage", "selective_risk", "accuracy", "precision", "f1", "false_discovery_rate"}
+    overall = {"coverage", "selective_risk", "accuracy", "success_rate"}
+    assert set(projected) == overall | {"precision", "f1", "false_discovery_rate"}
 
 
 def test_a_check_is_not_projected():

@@ -64,7 +64,7 @@ def test_it_is_worded_as_an_improvement(tmp_path, gain, rest):
     row = next(row for row in rows if row.title == "Accuracy")
     assert (row.limit, row.bound) == (f"at least {gain[:-1]} points better", "≥ 14.8 points better")
     assert row.plain.worst == "at least 14.8 points better"
-    assert f"the current system has 70.0% (140 of 200). That is 20.0 points better{rest}" in row.plain.finding
+    assert f"the current system has 70.0% (140 of 200). This release is 20.0 points better{rest}" in row.plain.finding
 
 
 @pytest.mark.parametrize(
@@ -104,6 +104,27 @@ def test_the_archive_and_standards_put_both_keys_on_one_scale(tmp_path):
     assert list(shortfalls(gain.bundle, standards)) == []
     assert [found.lack for found in shortfalls(no_loss.bundle, standards)] == [Lack.LOOSER_LIMIT]
     assert gate_to_write(standard) == "{metric: accuracy, improves_at_least: 5%}"
+
+
+def test_a_gain_that_rests_on_a_filter_is_unproven(tmp_path):
+    def with_a_part(good, others_good):
+        header, *kept = rows(good)
+        others = [[f"x{n}", *[int(n < others_good)] * 3, "b"] for n in range(200)]
+        return [[*header, "part"], *([*row, "a"] for row in kept), *others]
+
+    bundle = edit(bundle_with({"metric": "accuracy", "improves_at_least": "10%"}), {E + "rows.where": {"part": "a"}})
+    gate = assessed(tmp_path, bundle, rows=with_a_part(180, 140), old=with_a_part(140, 180)).gates[0]
+    assert (gate.status, gate.reason, gate.with_left_out.status) == ("unproven", "left-out-decides", "fail")
+
+
+def test_missing_labels_that_allow_no_gain_fail_it(tmp_path):
+    now = [[*row[:1], "" if row[0] in ("q0", "q1") else row[1], *row[2:]] for row in rows(140)]
+    found = assessed(
+        tmp_path, bundle_with({"metric": "success_rate", "improves_at_least": 0.01}), rows=now, old=rows(140)
+    )
+    assert (
+        "This release is at best no better, but it must be at least 1 point better" in gate_rows(found)[0].plain.finding
+    )
 
 
 def test_only_a_gate_itself_asks_which_of_the_two_keys_it_has():

@@ -155,7 +155,7 @@ def test_changes_list_the_broken_and_the_fixed(tmp_path):
         release = NewRelease(opened)
         release.count()
         changes = release.changed_ids()
-    assert changes == {"e": [("broken", None, "b"), ("fixed", None, "a")]}
+    assert changes == {"e": [("broken", None, "b"), ("fixed", None, "a"), ("fixed", None, "c")]}
 
 
 @pytest.mark.parametrize("word", ["pass", "FAIL", "failed", "right", "wrong", "Correct", "incorrect"])

@@ -452,6 +452,8 @@ def change_text(worse_by: Interval, limit: float, rounded: Rounded) -> str:
     if worse_by.low == worse_by.high:
         return _worse_or_better(worse_by.high, NEAREST, limit, rounded)
     end = worse_by.low if worse_by.low > limit else worse_by.high
+    if end == 0:
+        return "no worse" if end == worse_by.high else "at best no better"
     is_the_larger = (end == worse_by.high) == (end > 0)
     if is_the_larger:
         return f"up to {_worse_or_better(end, UP, limit, rounded)}"

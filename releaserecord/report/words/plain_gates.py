@@ -55,7 +55,7 @@ def plain_gate(gate: GateResult, evaluation: Evaluation, scope: str | None) -> P
     if current := _current_system(gate):
         found += f", and {current}"
     if change := wording.plain_change(gate):
-        found += f". That is {change}"
+        found += f". This release is {change}"
     finding = sentence(found + _standing(gate, evaluation, wording, worst, observed.is_gain))
     if gate.with_left_out and gate.status != "pass":
         finding = sentences(finding, counting_all(gate.with_left_out, evaluation, scope))

@@ -44,6 +44,11 @@ def old_answers():
     return [["id", "outcome"], *enumerate(["right"] * 75 + ["wrong"] * 8 + ["escalated"] * 67)]
 
 
+@file("triage.csv")
+def triage():
+    return [["id", "outcome"], *enumerate(["right"] * 294 + ["wrong"] * 6 + ["escalated"] * 100)]
+
+
 @file("mail.csv")
 def mail():
     cells = [("spam", "spam")] * 194 + [("spam", "ham")] * 6 + [("ham", "spam")] * 3 + [("ham", "ham")] * 597

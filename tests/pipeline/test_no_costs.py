@@ -68,3 +68,8 @@ def test_no_reason_meets_a_standard_on_cost(tmp_path, standard):
     costed = assessed(tmp_path, edit(ANSWERS, {E + "gates": [RISK, COVERAGE, COST]}))
     assert not list(shortfalls(costed.bundle, standards))
     assert list(shortfalls(assessed(tmp_path, edit(ANSWERS, NO_COSTS)).bundle, standards))
+
+
+def test_no_gate_on_cost_is_advised(tmp_path):
+    (problem,) = refused(tmp_path, edit(ANSWERS, NO_COSTS | {E + "gates": [COVERAGE]}))
+    assert "`accuracy`" in problem.message and "cost" not in problem.message

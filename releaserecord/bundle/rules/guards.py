@@ -101,6 +101,8 @@ def _check_error_gate(bundle: Bundle, name: str) -> Problems:
             guarded.update(gate.classes)
             if not gate.classes or _are_the_classes_that_matter(guarded, evaluation):
                 return
+    if evaluation.no_costs:
+        metrics = [name for name in metrics if not isinstance(METRICS[name], CostMetric)]
     errors = "errors on the positive class" if kind_of(evaluation).has_classes else "errors"
     message = f"has no gate that {errors} could fail: it needs one of {quoted(metrics)}"
     if evaluation.no_positive_class:

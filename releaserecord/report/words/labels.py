@@ -65,7 +65,7 @@ def _outside_text(assessed: AssessedEvaluation) -> str | None:
 
 def _use_of_checks(assessed: AssessedEvaluation) -> str:
     if is_corrected(assessed):
-        return "The checks correct the error and success rates; costs and later counts are the judge's."
+        return "The checks correct the error and success rates; other figures are the judge's."
     if assessed.figures.rate(RISK).sampled:
         return "The rates marked “sampled” are from people's labels; later counts are the judge's."
     if any(gate.rate and (gate.rate.corrected or gate.rate.sampled) for gate in assessed.gates):

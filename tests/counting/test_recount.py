@@ -57,6 +57,12 @@ def record_of(counted, sources, format=FORMAT):
     return Record.model_construct(format=format, bundle=counted, evidence=sources)
 
 
+def without_later_metrics(value):
+    if not isinstance(value, dict):
+        return value
+    return {key: without_later_metrics(item) for key, item in value.items() if key != "success_rate"}
+
+
 def with_evaluation(counted, **changes):
     return counted.but(evaluations={"e": counted.evaluations["e"].but(**changes)})
 
@@ -67,7 +73,8 @@ def test_the_released_versions_counts_and_digests_are_found_again(name):
     fresh = counted_with_digests(OLD / name / "bundle.yaml", None)
     assert [source.but(id_sample=None, right_ids=None) for source in fresh.sources] == record.evidence
     evaluations = {name: evaluation.as_in_format(1) for name, evaluation in fresh.counted.evaluations.items()}
-    assert fresh.counted.as_in_format(1).but(evaluations=evaluations) == record.bundle
+    as_then = fresh.counted.as_in_format(1).but(evaluations=evaluations)
+    assert without_later_metrics(as_then.to_json()) == record.bundle.to_json()
     recount(record, OLD / name / "bundle.yaml", None)
 
 

@@ -123,7 +123,7 @@ def _plot_key(lines: list[_Line], overall: float | None, unit: digits.Unit) -> s
 
 
 def _other_rates(assessed: AssessedEvaluation, plotted: Lead) -> list[Lead]:
-    if assessed.evaluation.classes:
+    if assessed.evaluation.positive_class:
         return [lead for lead in (of_rate(COVERAGE), assessed.lead, of_rate(RECALL)) if lead != plotted]
     return [of_rate(COVERAGE)]
 

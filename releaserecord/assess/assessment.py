@@ -15,6 +15,7 @@ from releaserecord.record.counted.bundle import Counted
 from releaserecord.record.figures.assessment import Assessment, GateResult, QueueResult, Status, worst
 from releaserecord.record.figures.evaluation import Average, EvaluationFigures, Judged, Searched
 from releaserecord.record.figures.reasons import Reason
+from releaserecord.record.metrics.auc import AUC
 
 
 def assess(counted: Counted, listing: Listing = BRIEF) -> Assessment:
@@ -74,9 +75,10 @@ def _figures(system: SystemResults, listing: Listing) -> EvaluationFigures:
     weak_slices = findings.weak_slices(system)
     coverage_gaps = findings.coverage_gaps(system)
     label_gaps = findings.label_gaps(system)
+    auc = {AUC.name: system.overall.auc} if system.overall.auc else {}
     return EvaluationFigures(
         counts=system.overall.counts,
-        metrics={**system.overall.metrics, **classes.averages(system), **_quality(system)},
+        metrics={**system.overall.metrics, **classes.averages(system), **auc, **_quality(system)},
         classes=classes.rates_by_class(system),
         constants=constants,
         projected=projection.projected_rates(system),

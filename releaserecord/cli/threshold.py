@@ -15,7 +15,7 @@ def threshold(
     bundle: options.Bundle,
     rows: Annotated[Path, typer.Option(metavar="FILE", help="Development rows, read as the bundle's own are.")],
     risk: Annotated[
-        float | None, typer.Option(parser=options.share, metavar="SHARE", help="The risk to certify: 2%.")
+        float | None, typer.Option(parser=options.share, metavar="SHARE", help="Certify this risk instead: 2%.")
     ] = None,
     cheapest: Annotated[
         bool, typer.Option("--cheapest", help="Pick the least cost instead, with no guarantee.")
@@ -23,19 +23,18 @@ def threshold(
     evaluation: options.Evaluation = None,
     printed: options.Output = Format.text,
 ) -> None:
-    """Pick a threshold or cutoff on development rows, and print the lines to paste."""
-    if (cheapest and risk) or not (cheapest or risk):
-        raise typer.BadParameter("give either --risk or --cheapest")
+    """Certify a threshold or cutoff against the bundle's gates, on development rows, and print the lines to paste."""
+    if cheapest and risk:
+        raise typer.BadParameter("give --risk or --cheapest, and not both")
     with outcome(printed == Format.json):
-        from releaserecord.report.words.threshold import threshold_report
-        from releaserecord.workflows.threshold import pick
+        from releaserecord.workflows.threshold import threshold as pick
 
-        picked = pick(bundle, rows, risk, evaluation)
+        picked = pick(bundle, rows, risk=risk, cheapest=cheapest, evaluation=evaluation)
         if printed == Format.json:
             output.as_json(picked.to_json())
         else:
-            _show(threshold_report(picked, dataset=rows.name.partition(".")[0]))
-        raise exit_for(picked.choice.chosen is not None)
+            _show(picked.report(dataset=rows.name.partition(".")[0]))
+        raise exit_for(picked.is_chosen)
 
 
 def _show(report: "ThresholdReport") -> None:

@@ -1,13 +1,17 @@
 """Picks a threshold or a cutoff on development rows."""
 
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
+from typing import Any
 
-from releaserecord.assess.threshold import Job, Sweep, certify, cheapest
+from releaserecord.assess.threshold import Job, Sweep, certify
+from releaserecord.assess.threshold import cheapest as least_costly
 from releaserecord.bundle.keys.bundle import Bundle
 from releaserecord.bundle.keys.evaluation import Evaluation
 from releaserecord.bundle.keys.rows import Rows
-from releaserecord.bundle.parsing.load import Document, read
+from releaserecord.bundle.parsing.load import Document, Input, read
+from releaserecord.bundle.parsing.python_values import as_plain
 from releaserecord.bundle.parsing.scalars import is_placeholder
 from releaserecord.bundle.rules import check_bundle
 from releaserecord.counting.files import refusal
@@ -17,62 +21,101 @@ from releaserecord.counting.rows.count.groups import one_per_group
 from releaserecord.counting.rows.interpret.requests import Requests, totals
 from releaserecord.counting.rows.rules.development import check_apart
 from releaserecord.counting.rows.steps import read_requests
-from releaserecord.problems import Problem, Refusal, quoted, refuse_if_any
+from releaserecord.problems import Place, Problem, Refusal, public_job, quoted, refuse_if_any
 from releaserecord.record.counted.evaluation import Costs
 from releaserecord.record.counted.outcome import Outcome, is_eligible_answer
 from releaserecord.record.counted.queue import ReviewQueue
 from releaserecord.record.kinds import kind_of
+from releaserecord.report.words.certificate import Certified
 from releaserecord.report.words.threshold import Picked
 from releaserecord.workflows.sample import has_a_judge
+from releaserecord.workflows.steps.certifying import certify_on
 from releaserecord.workflows.steps.counting import instructions_for
 from releaserecord.workflows.steps.open_bundle import OpenBundle, open_bundle
 
-_NOT_USED = {"gates", "risk_coverage"}
-"""These keys play no part in the choice, and may be waiting for the very threshold that is being chosen."""
 
+@public_job
+def threshold(
+    bundle: Input, rows: Any, *, risk: float | None = None, cheapest: bool = False, evaluation: str | None = None
+) -> Certified | Picked:
+    """Certifies a threshold or a cutoff against the bundle's own gates, on development `rows`: a path or a frame.
 
-def pick(path: Path, rows: Path, risk: float | None, name: str | None = None) -> Picked:
-    """The threshold with most coverage whose risk is certified; with no `risk`, the cheapest threshold or cutoff.
-
-    Raises Refusal for a problem in the bundle or its files, or if `rows` overlap the held-out rows.
+    With `risk`, it certifies that error rate instead. With `cheapest`, it picks the least cost, with no guarantee.
+    Raises `Refusal` for a problem in the bundle or its files, or if `rows` overlap the held-out rows.
     """
-    document = read(path)
-    _fill_in_what_is_chosen(document)
+    if risk is not None and (cheapest or not 0 < risk < 1):
+        raise Refusal(Problem("bad-value", "`risk` must be between 0 and 1, and cannot be given beside `cheapest`"))
+    document, is_against_gates = read(bundle), risk is None and not cheapest
+    blanks = _fill_in_what_is_chosen(document)
     with open_bundle(document, None) as opened, document.locating():
-        bundle = _unfinished_bundle(opened)
-        name = _evaluation_name(bundle, name)
-        evaluation = bundle.evaluations[name]
-        _require_real_mix(name, evaluation, risk)
-        if risk is None:
-            _require_costs(name, evaluation)
-        development = _read_development(opened, evaluation, rows, is_certified=risk is not None)
-        queue = _review_queue(opened) if name in bundle.feeding else None
+        _require_valid(opened, but_for={"risk_coverage"} if is_against_gates else {"risk_coverage", "gates"})
+        name, path = _evaluation_name(opened.bundle, evaluation), _path_of(opened, rows)
+        if not is_against_gates:
+            return _pick(opened, name, path, risk)
+        typed = opened.bundle.evaluations[name]
+        development = _read_development(opened, typed, path, is_certified=True)
+        is_reviewed = opened.bundle.review_queue is not None and name in opened.bundle.feeding
+        return certify_on(development, name, typed, _is_for_a_cutoff(name, typed, blanks), is_reviewed)
 
-        job = Job(
-            terms=evaluation.terms(),
-            costs=evaluation.costs.stored_as(Costs) if evaluation.costs else None,
-            prevalence=evaluation.dataset.prevalence,
-            sent_to_people=evaluation.sent_to_people,
-        )
-        is_cutoff = risk is None and evaluation.cutoff is not None
-        # A certificate needs independent requests, which the rows of one group are not.
-        draw_from_groups = risk is not None and development.has("group")
-        sweep = _sweep(job, queue, development, is_cutoff, draw_from_groups)
-        choice = cheapest(sweep) if risk is None else certify(sweep, risk)
+
+def _pick(opened: OpenBundle, name: str, rows: Path, risk: float | None) -> Picked:
+    """The threshold with most coverage whose risk is certified; with no `risk`, the cheapest threshold or cutoff."""
+    evaluation = opened.bundle.evaluations[name]
+    _require_real_mix(name, evaluation, risk)
+    if risk is None:
+        _require_costs(name, evaluation)
+    development = _read_development(opened, evaluation, rows, is_certified=risk is not None)
+    if development.has("audit"):
+        development = without_the_judge(development)  # an answer that people did not label counts as wrong
+    queue = _review_queue(opened) if name in opened.bundle.feeding else None
+
+    job = Job(
+        terms=evaluation.terms(),
+        costs=evaluation.costs.stored_as(Costs) if evaluation.costs else None,
+        prevalence=evaluation.dataset.prevalence,
+        sent_to_people=evaluation.sent_to_people,
+    )
+    is_cutoff = risk is None and evaluation.cutoff is not None
+    # A certificate needs independent requests, which the rows of one group are not.
+    draw_from_groups = risk is not None and development.has("group")
+    sweep = _sweep(job, queue, development, is_cutoff, draw_from_groups)
+    choice = least_costly(sweep) if risk is None else certify(sweep, risk)
     return Picked(name, job, risk, is_cutoff, draw_from_groups, choice)
 
 
-def _fill_in_what_is_chosen(document: Document) -> None:
-    for evaluation in _mapping_at(document.parsed.value, "evaluations").values():
-        _fill_in(_mapping_at(evaluation, "abstention"), "threshold")
-        _fill_in(_mapping_at(evaluation, "cutoff"), "at_least")
+def _path_of(opened: OpenBundle, rows: Any) -> Path:
+    """A path is relative to the working folder. A frame is saved first."""
+    if isinstance(rows, str | PathLike):
+        return Path(rows)
+    name = as_plain(rows, opened.document.frames)
+    if not isinstance(name, str) or name not in opened.document.frames:
+        raise Refusal(Problem("bad-value", "`rows` must be a path, or a pandas, Polars or Arrow frame"))
+    return opened.path_of(name)
 
 
-def _unfinished_bundle(opened: OpenBundle) -> Bundle:
-    """A bundle that is valid, but for the value being chosen and what follows from it."""
+def _fill_in_what_is_chosen(document: Document) -> set[Place]:
+    """Gives the evaluation's name and the key for each value that was still blank."""
+    blanks: set[Place] = set()
+    for name, evaluation in _mapping_at(document.parsed.value, "evaluations").items():
+        for key, chosen_key in (("abstention", "threshold"), ("cutoff", "at_least")):
+            if _fill_in(_mapping_at(evaluation, key), chosen_key):
+                blanks.add((name, key))
+    return blanks
+
+
+def _require_valid(opened: OpenBundle, but_for: set[str]) -> None:
+    """Those keys play no part in the choice, and may be waiting for the very value that is being chosen."""
     refuse_if_any(opened.problems)
-    refuse_if_any(problem for problem in check_bundle(opened.bundle) if _NOT_USED.isdisjoint(problem.place))
-    return opened.bundle
+    refuse_if_any(problem for problem in check_bundle(opened.bundle) if but_for.isdisjoint(problem.place))
+
+
+def _is_for_a_cutoff(name: str, evaluation: Evaluation, blanks: set[Place]) -> bool:
+    """With both a cutoff and a threshold, the cutoff is chosen, unless it is the threshold that is blank."""
+    if {(name, "abstention"), (name, "cutoff")} <= blanks:
+        message = f"the threshold and the cutoff of `{name}` are both blank, and only one is certified at a time"
+        fix = "give one of them its value, chosen on other rows than these"
+        raise Refusal(Problem("bad-value", message, ("evaluations", name, "cutoff"), fix))
+    return evaluation.cutoff is not None and (name, "abstention") not in blanks
 
 
 def _mapping_at(typed: object, key: str) -> dict[str, object]:
@@ -81,13 +124,15 @@ def _mapping_at(typed: object, key: str) -> dict[str, object]:
     return value if isinstance(value, dict) else {}
 
 
-def _fill_in(policy: dict[str, object], chosen_key: str) -> None:
-    """Puts stand-ins where the value being chosen, and where it was chosen, are still blank or placeholders."""
+def _fill_in(policy: dict[str, object], chosen_key: str) -> bool:
+    """Puts stand-ins where the value, and where it was chosen, are still blank. Says whether the value was."""
     if not policy or "rule" in policy:
-        return
+        return False
+    is_blank = is_placeholder(policy.get(chosen_key, ""))
     for key, stand_in in ((chosen_key, "0"), ("chosen_on", "the development rows")):
         if is_placeholder(policy.get(key, "")):
             policy[key] = stand_in
+    return is_blank
 
 
 def _evaluation_name(bundle: Bundle, asked_for: str | None) -> str:
@@ -138,15 +183,15 @@ def _read_development(opened: OpenBundle, evaluation: Evaluation, path: Path, is
         for_development = for_development.filtered(evaluation.development.where)
     development = read_requests(opened.engine, path, for_development)
     if is_certified and has_a_judge(evaluation, development):
-        development = _as_people_labelled(development, evaluation.rows.columns.audit if evaluation.rows else None)
+        development = _with_audit(development, evaluation.rows.columns.audit if evaluation.rows else None)
     if evaluation.rows:
         for_test = replace(for_test, joins=opened.joins(evaluation.rows))
         check_apart(opened.requests(evaluation.rows.path, for_test), development)
     return development
 
 
-def _as_people_labelled(judged: Requests, audit_column: str | None) -> Requests:
-    """Nothing is certified on a judge's word. An answer that people did not label counts as wrong."""
+def _with_audit(judged: Requests, audit_column: str | None) -> Requests:
+    """Nothing is certified on a judge's word."""
     mapping, path = judged.instructions.rows, judged.loaded.path
     with_audit = mapping.but(columns=mapping.columns.but(audit=audit_column))
     audited = read_requests(judged.engine, path, replace(judged.instructions, rows=with_audit))
@@ -154,7 +199,7 @@ def _as_people_labelled(judged: Requests, audit_column: str | None) -> Requests:
         message = f"a model labelled the rows of {path.name}, and no threshold is certified on a judge's word"
         fix = "have people label each of these rows, in a column `audit`"
         raise refusal("missing-column", path, message, fix)
-    return without_the_judge(audited)
+    return audited
 
 
 def _review_queue(opened: OpenBundle) -> ReviewQueue | None:

@@ -55,6 +55,12 @@ def mail():
     return [["id", "label", "prediction"], *([n, *cell] for n, cell in enumerate(cells))]
 
 
+@file("comments.csv")
+def comments():
+    rows = [[n, int(n < 300), round(n % 100 * 0.006 + 0.5 * (n < 300), 3)] for n in range(1000)]
+    return [["id", "label", "positive_score"], *rows]
+
+
 @pytest.mark.parametrize("bundle", BUNDLES)
 def test_a_jobs_bundle_gives_a_passing_record(tmp_path, blank_pdfs, bundle):
     save(tmp_path, {}, **{name: content() for name, content in FILES.items() if name in bundle})

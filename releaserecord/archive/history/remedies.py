@@ -26,6 +26,8 @@ ALWAYS = Remedy(
         # Labels, and an audit
         *("dataset.label_sample", "rows.columns.label", "rows.columns.sampled", "rows.columns.review"),
         *("rows.columns.audit", "rows.values.*"),
+        # What a new gate on the AUC reads
+        "rows.columns.positive_score",
         # What `check` demands once a file shows the need, and which makes no missed gate easier
         *("dataset.judge", "checks.*.judge", "measures.*.judge", "counts.groups", "rows.options.decimal"),
         *("rows.columns.id", "rows.columns.group", "rows.columns.error", "rows.columns.grading_error"),

@@ -36,6 +36,7 @@ def compare_with_baseline(release: SystemResults, listing: Listing) -> Compariso
         name=stored.name,
         counts=baseline.overall.counts,
         metrics=baseline.overall.metrics,
+        auc=baseline.overall.auc,
         checks=baseline.overall.checks,
         measures=baseline.overall.measures,
         changes=changes,

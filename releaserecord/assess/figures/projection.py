@@ -10,6 +10,7 @@ from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.evaluation import Projection
 from releaserecord.record.figures.interval import Interval
 from releaserecord.record.metrics import Metric, RateMetric
+from releaserecord.record.metrics.auc import AucMetric
 from releaserecord.record.metrics.named import CheckRate, MeasureMetric
 from releaserecord.record.metrics.of_a_class import FALSE_POSITIVE_RATE, RECALL
 from releaserecord.record.metrics.rate import grouped
@@ -43,7 +44,7 @@ def projected_rates(system: SystemResults) -> dict[str, Projection]:
 
 def depends_on_mix(evaluation: Evaluation, metric: Metric, of_class: str | None = None) -> bool:
     """Whether the share of positives in the set changes this figure."""
-    if metric.is_fact:
+    if metric.is_fact or isinstance(metric, AucMetric):
         return False
     if not isinstance(metric, RateMetric):
         return True

@@ -5,15 +5,17 @@ from functools import cached_property
 from typing import Self
 
 from releaserecord.assess.figures import judge, measures, sample
+from releaserecord.assess.figures.auc import RankedPairs
 from releaserecord.assess.figures.rates import rate_of, times_coverage
 from releaserecord.record.counted.counts import Counts
 from releaserecord.record.counted.evaluation import Evaluation, Results
 from releaserecord.record.counted.parts import Part
 from releaserecord.record.counted.slices import find_slice
 from releaserecord.record.counted.tally import Tally
-from releaserecord.record.figures.evaluation import Block, MeasureFigures, Rate, SampleFit, Totals
+from releaserecord.record.figures.evaluation import Auc, Block, MeasureFigures, Rate, SampleFit, Totals
 from releaserecord.record.kinds import kind_of
 from releaserecord.record.metrics import Metric, RateMetric, named, rates_of
+from releaserecord.record.metrics.auc import AUC
 from releaserecord.record.metrics.overall import ACCURACY, COVERAGE, SUCCESS_RATE
 
 
@@ -166,7 +168,14 @@ class SystemResults:
             metrics={metric.name: self.rate(tally, metric) for metric in self.metrics},
             checks={name: self.rate(tally, named.of_check(name)) for name in checks},
             measures=self.measures(tally),
+            auc=self._auc(tally),
         )
+
+    def _auc(self, tally: Tally) -> Auc | None:
+        if tally.counts.score_order is None:
+            return None
+        basis = self.basis(tally, AUC)
+        return RankedPairs.of(basis).figure().but(sampled=basis is not tally or None)
 
     def measures(self, tally: Tally) -> dict[str, MeasureFigures]:
         figures = measures.figures_of(self.evaluation, tally)

@@ -16,9 +16,11 @@ from dataclasses import replace
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.assess.gates import gap, judged, large_group, measures, outcomes, success
 from releaserecord.assess.gates.advice import with_true_advice
+from releaserecord.assess.gates.auc import judge_auc
 from releaserecord.assess.gates.case import Case, Scope, scopes_of
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.gate_sorts import (
+    AucLimit,
     CostLimit,
     CountLimit,
     MeanChange,
@@ -75,11 +77,11 @@ def _case(gate: Gate, scope: Scope, tally: Tally, system: SystemResults) -> Case
     return Case(system, gate, scope.slice, scope.of_class, basis, sampled=basis is not tally)
 
 
-def _judge(gate: Gate, scope: Scope, system: SystemResults, alpha: float = ALPHA) -> Judgement:
+def _judge(gate: Gate, scope: Scope, system: SystemResults, alpha: float) -> Judgement:
     if scope.tally is None:
         return Judgement(status="unproven", reason=Reason.NO_SUCH_SLICE)
     if success.applies(gate, scope.tally, system):
-        return success.judge(gate, scope.tally, lambda other: _judge(other, scope, system))
+        return success.judge(gate, scope.tally, alpha, lambda other: _judge(other, scope, system, alpha))
     case = replace(_case(gate, scope, scope.tally, system), alpha=alpha)
     judgement = _weigh(case)
     every_row = replace(case, tally=scope.tally, sampled=False)
@@ -111,6 +113,8 @@ def _as_labelled(case: Case) -> Judgement:
             return outcomes.judge_count(case, sort.metric)
         case CostLimit():
             return outcomes.judge_cost(case)
+        case AucLimit():
+            return judge_auc(case)
         case MeanLimit():
             return measures.judge_mean(case)
         case MeanChange():

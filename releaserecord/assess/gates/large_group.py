@@ -8,6 +8,7 @@ from typing import Any
 from releaserecord.assess.gates.case import Case
 from releaserecord.record.base import Stored
 from releaserecord.record.counted.groups import GroupSums, MeanSums
+from releaserecord.record.counted.score_order import GroupSizes
 from releaserecord.record.figures.assessment import Judgement
 from releaserecord.record.metrics.overall import COVERAGE
 
@@ -32,7 +33,7 @@ def to_blame(case: Case, judge: Callable[[Case], Judgement]) -> int | None:
 def _with_largest(value: Any, size: int) -> Any:
     """A copy in which no sums, at any depth, have a largest group over this size."""
     match value:
-        case GroupSums() | MeanSums():
+        case GroupSums() | GroupSizes() | MeanSums():
             return value._replace(largest=min(value.largest, size))
         case Stored():
             return value.but(**{name: _with_largest(item, size) for name, item in value})

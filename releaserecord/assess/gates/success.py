@@ -36,10 +36,10 @@ def applies(gate: Gate, tally: Tally, system: SystemResults) -> bool:
     return system.has_sample_of_answers_only(tally)
 
 
-def judge(gate: Gate, tally: Tally, judge_gate: Callable[[Gate], Judgement]) -> Judgement:
+def judge(gate: Gate, tally: Tally, alpha: float, judge_gate: Callable[[Gate], Judgement]) -> Judgement:
     """`judge_gate` judges any gate on these same requests."""
     answered = COVERAGE.fractions(tally).least
-    coverage, least_coverage = answered.k / answered.n, lower(*answered.below)
+    coverage, least_coverage = answered.k / answered.n, lower(*answered.below, alpha)
 
     def accuracy_at(share_answered: float) -> Judgement:
         return judge_gate(Gate(metric=ACCURACY.name, at_least=gate.limit / share_answered))

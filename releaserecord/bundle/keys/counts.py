@@ -12,6 +12,7 @@ from releaserecord.bundle.parsing.scalars import Count, Name, Number, Text, Word
 from releaserecord.record.counted.counts import LabelAudit, Spread
 from releaserecord.record.counted.groups import Checked, Product, SentAmong
 from releaserecord.record.counted.named import Bin, Values
+from releaserecord.record.counted.score_order import ScoreOrder
 
 
 class _WholeNumbers(Model):
@@ -176,6 +177,9 @@ class Counts(Positioned):
     )
     spread: Annotated[Spread | None, SetByTool("counting the `rows`")] = Field(
         None, description="How the drawn rows are spread over scores and the other dimensions."
+    )
+    score_order: Annotated[ScoreOrder | None, SetByTool("counting the `rows`")] = Field(
+        None, description="For a gate on `auc`: how the `positive_score` orders the real cases and the others."
     )
 
 

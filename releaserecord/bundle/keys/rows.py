@@ -59,7 +59,7 @@ class Columns(Model):
     review: Name | None = Field(None, description="For an escalation: right, wrong or unresolved.")
     group: Name | None = Field(None, description="Shared by repeats or turns of one request; a ranking's query.")
     count: Name | None = Field(None, description="How many requests the row stands for.")
-    positive_score: Name | None = Field(None, description="The score that `cutoff` turns into a prediction.")
+    positive_score: Name | None = Field(None, description="The score of the positive class, for a `cutoff` or `auc`.")
     sampled: Name | None = Field(None, description="True where the request was drawn at random for labelling.")
     audit: Name | None = Field(None, description="A person's verdict on an answer that a judge labelled.")
     rank: Name | None = Field(None, description="For `ranking`: the hit's place, from 1.")

@@ -6,6 +6,7 @@ from releaserecord.record.base import SINCE_FORMAT_3, Count, Positioned, Stored
 from releaserecord.record.counted.groups import Groups, Squares
 from releaserecord.record.counted.named import CheckCounts, Values
 from releaserecord.record.counted.reading import ScoreBand
+from releaserecord.record.counted.score_order import ScoreOrder
 
 if TYPE_CHECKING:
     from releaserecord.record.counted.evaluation import Evaluation
@@ -126,6 +127,8 @@ class Counts(Positioned):
     """For `classes`. With it too, the other counts are still the judge's."""
     spread: Annotated[Spread | None, SINCE_FORMAT_3] = None
     """How a draw is spread inside these requests. None: that was not counted."""
+    score_order: Annotated[ScoreOrder | None, SINCE_FORMAT_3] = None
+    """For `classes`, where a gate is on the AUC."""
 
     @property
     def escalated(self) -> int:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from releaserecord.record.metrics import CostMetric, CountMetric, Metric, RateMetric
+from releaserecord.record.metrics.auc import AucMetric
 from releaserecord.record.metrics.named import MeasureMetric
 
 Rule = Literal["at_least", "at_most", "worsens_at_most", "gap_at_most"]
@@ -55,6 +56,14 @@ class CostLimit:
 
 
 @dataclass(frozen=True)
+class AucLimit:
+    """A floor on the area under the ROC curve."""
+
+    metric: AucMetric
+    limit: float
+
+
+@dataclass(frozen=True)
 class MeanLimit:
     """A floor or a ceiling on the mean of a measure."""
 
@@ -86,7 +95,7 @@ class PercentileLimit:
         return self.percentile / 100
 
 
-Sort = RateLimit | RateChange | RateGap | CountLimit | CostLimit | MeanLimit | MeanChange | PercentileLimit
+Sort = RateLimit | RateChange | RateGap | CountLimit | CostLimit | AucLimit | MeanLimit | MeanChange | PercentileLimit
 
 
 def sort_of(metric: Metric, rule: Rule, limit: float, each: str | None) -> Sort | None:
@@ -111,6 +120,8 @@ def _floor_or_ceiling(metric: Metric, limit: float) -> Sort | None:
             return CountLimit(metric, limit)
         case CostMetric():
             return CostLimit(metric, limit)
+        case AucMetric():
+            return AucLimit(metric, limit)
         case MeasureMetric() if metric.percentile is not None:
             return PercentileLimit(metric, limit, metric.percentile)
         case MeasureMetric():

@@ -9,7 +9,7 @@ from releaserecord.record.counted.gate_sorts import Rule, Sort, sort_of
 from releaserecord.record.counted.queue import Observed
 from releaserecord.record.counted.slices import Where
 from releaserecord.record.differences import SELECTION, WORDING
-from releaserecord.record.figures.evaluation import EvaluationFigures, Rate, Why
+from releaserecord.record.figures.evaluation import Auc, EvaluationFigures, Rate, Why
 from releaserecord.record.figures.interval import Interval
 from releaserecord.record.figures.reasons import OF_THE_FIGURE, Reason
 from releaserecord.record.metrics import Metric
@@ -71,6 +71,7 @@ class Judgement(Standing):
     range: Interval | None = None
     """What the missing labels allow. Against a baseline, this and `bound` are how much worse the release is."""
     rate: Rate | None = None
+    auc: Auc | None = optional()
     rate_bound: float | None = optional()
     """Beside a count: the bound of its rate."""
     baseline: Rate | None = optional()

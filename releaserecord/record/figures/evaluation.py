@@ -45,6 +45,18 @@ class Average(Complete):
     """The classes with no known case."""
 
 
+class Auc(Complete):
+    """`value` is over the requests that have a label and a score. `range` and `interval` are as a rate's."""
+
+    positives: int
+    negatives: int
+    value: float | None
+    range: Interval | None = None
+    interval: Interval | None = None
+    reason: Why = optional()
+    sampled: bool | None = optional()
+
+
 class Projection(Complete):
     """A rate of an enriched set, carried over to real traffic."""
 
@@ -101,6 +113,7 @@ class Block(Complete):
     metrics: dict[str, Rate]
     checks: dict[str, Rate] = Field(default={}, exclude_if=_is_empty)
     measures: dict[str, MeasureFigures] = Field(default={}, exclude_if=_is_empty)
+    auc: Auc | None = optional()
 
     def rate(self, metric: Metric) -> Rate:
         return self.metrics[metric.name]
@@ -227,7 +240,7 @@ class Comparison(Block):
 
 class EvaluationFigures(Complete):
     counts: Totals
-    metrics: dict[str, Rate | Average]
+    metrics: dict[str, Rate | Auc | Average]
     """Each rate by its metric's name; for `classes`, also `macro_f1` and `micro_f1`."""
     classes: dict[str, dict[str, Rate]]
     constants: dict[str, Constant]
@@ -247,6 +260,11 @@ class EvaluationFigures(Complete):
     judged: Judged | None = optional()
     sample_stands_for: SampleFit | None = optional()
     baseline: Comparison | None = optional()
+
+    @property
+    def auc(self) -> Auc | None:
+        """None unless a gate is on it."""
+        return next((figure for figure in self.metrics.values() if isinstance(figure, Auc)), None)
 
     @property
     def rates(self) -> dict[str, Rate]:

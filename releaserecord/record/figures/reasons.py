@@ -11,6 +11,8 @@ class Reason(StrEnum):
     NO_CURVE = "no-curve"
     CURVE_INCOMPLETE = "curve-incomplete"
     SOME_UNLABELLED = "some-unlabelled"
+    MISSING_SCORES = "missing-scores"
+    """For an AUC, a request with no score loses every pair."""
 
     # A gate's own figure
     MISSES_LIMIT = "misses-limit"

@@ -4,7 +4,7 @@ Stored gates name metrics, so none is ever removed, and a change to one is a cha
 """
 
 from releaserecord.record.kinds import KINDS, KindName
-from releaserecord.record.metrics import groups, of_a_class, overall
+from releaserecord.record.metrics import auc, groups, of_a_class, overall
 from releaserecord.record.metrics.definition import CostMetric, Guard, Metric
 from releaserecord.record.metrics.rate import CountMetric, Fraction, Fractions, RateMetric
 
@@ -21,6 +21,7 @@ _IN_ORDER: list[Metric] = [
     of_a_class.SILENT_MISS_RATE,
     of_a_class.FALSE_DISCOVERY_RATE,
     of_a_class.FALSE_POSITIVE_RATE,
+    auc.AUC,
     overall.END_TO_END_SUCCESS,
     groups.GROUP_SUCCESS,
     overall.PRECISION_AT_K,

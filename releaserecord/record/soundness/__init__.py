@@ -108,6 +108,7 @@ def _check_gate(evaluation: Evaluation, gate: Gate, place: Place) -> Problems:
     yield from gates.check_costed(gate, evaluation.no_costs, place)
     yield from gates.check_named(gate, evaluation.checks, evaluation.measures, place)
     yield from gates.check_groups(gate, evaluation.counts.groups, place)
+    yield from gates.check_scored(gate, evaluation.counts, place)
     yield from gates.check_slice(gate, evaluation.dimensions, place)
     if evaluation.is_regression:
         yield from gates.check_in_suite(gate, place)

@@ -10,6 +10,7 @@ from releaserecord.record.soundness.audit import check_audit, check_spread
 from releaserecord.record.soundness.groups import check_groups
 from releaserecord.record.soundness.named import check_totals
 from releaserecord.record.soundness.quality import check_values_are_labels
+from releaserecord.record.soundness.score_order import check_score_order
 from releaserecord.record.soundness.terms import has_usable_classes
 
 
@@ -35,6 +36,7 @@ def check_counts(terms: Terms, counts: Counts, place: Place, *, is_whole: bool) 
     yield from check_audit(tally, place)
     yield from check_spread(counts, place)
     yield from check_groups(tally, place)
+    yield from check_score_order(tally, place)
     if counts.audit or counts.label_audit:
         yield from forbid(counts, place, "cannot be given beside `audit`, which is the sample", "sample")
         yield from _check_label_audit(tally, (*place, "label_audit"))

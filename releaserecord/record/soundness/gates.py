@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 
 from releaserecord.problems import Place, Problem, quoted, suggest
 from releaserecord.problems.keys import Problems, problem, unknown_classes
+from releaserecord.record.counted.counts import Counts
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.gate_sorts import sort_of
 from releaserecord.record.counted.groups import Groups
@@ -11,6 +12,7 @@ from releaserecord.record.counted.named import Measure
 from releaserecord.record.counted.slices import columns_of, crossed, find_dimension
 from releaserecord.record.counted.terms import Terms
 from releaserecord.record.metrics import METRICS, CostMetric, CountMetric, RateMetric
+from releaserecord.record.metrics.auc import AucMetric
 from releaserecord.record.soundness.named import check_declared
 
 _GOOD = {"higher": "high", "lower": "low"}
@@ -46,7 +48,7 @@ def check_limit(gate: Gate, place: Place, *, has_baseline: bool) -> Problems:
 
 def _is_possible(gate: Gate) -> bool:
     written = gate.limits[gate.limit_key]
-    if isinstance(gate.definition, RateMetric):
+    if isinstance(gate.definition, RateMetric | AucMetric):
         return 0 <= written <= 1
     if gate.measure and gate.rule in ("at_least", "at_most"):
         return True
@@ -128,12 +130,26 @@ def check_groups(gate: Gate, groups: Groups | None, place: Place) -> Problems:
         yield problem("bad-gate", place, f"needs the number of groups that succeeded for `{metric.name}`", fix)
 
 
+def check_scored(gate: Gate, counts: Counts, place: Place) -> Problems:
+    """An AUC cannot be worked out from a confusion matrix."""
+    if isinstance(gate.definition, AucMetric) and counts.score_order is None:
+        message = f"has `{gate.definition.name}`, which typed `counts` cannot give"
+        fix = "give `rows` with a `positive_score`; a table of `label`, `positive_score` and `count` will do"
+        yield problem("bad-gate", place, message, fix)
+
+
 def check_metric(gate: Gate, terms: Terms, place: Place, *, has_review: bool) -> Problems:
     """The evaluation has the gate's metric, for the classes that the gate names."""
     metric = gate.definition
     if terms.kind not in metric.kinds:
         usable = [name for name, other in METRICS.items() if terms.kind in other.kinds]
         yield problem("bad-gate", place, f"has `{metric.name}`, which `{terms.kind}` lacks", suggest("", usable))
+    elif isinstance(metric, AucMetric) and (terms.no_positive_class or gate.classes):
+        beside = "`positive_class: none`" if terms.no_positive_class else "`class`"
+        message = f"has `{metric.name}` beside {beside}, but a `positive_score` is of the positive class alone"
+        yield problem(
+            "bad-gate", place, message, "name the class that it is of as `positive_class`, and not in the gate"
+        )
     elif gate.classes and not metric.per_class:
         yield problem("bad-gate", place, f"names a class, but `{metric.name}` is over all classes")
     elif metric.per_class and terms.no_positive_class and not gate.classes:

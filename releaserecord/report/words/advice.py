@@ -102,7 +102,7 @@ def terms_of_test(gates: list[GateResult], evaluation: Evaluation) -> str:
 
 
 def _needs_labels(gate: GateResult) -> bool:
-    return isinstance(gate.definition, RateMetric) and gate.definition.needs_labels
+    return not isinstance(gate.definition, RateMetric) or gate.definition.needs_labels
 
 
 def _declaring_a_sample(gate: GateResult, evaluation: Evaluation) -> str | None:

@@ -53,6 +53,11 @@ def percents(interval: Interval, n: int = 1000, limit: float | None = None) -> s
     return f"{hundredths(low, n, DOWN, limit)}–{percent(high, n, UP, limit)}"
 
 
+def thousandths(value: float, rounding: str = NEAREST, limit: float | None = None) -> str:
+    """A figure from 0 to 1 that is no share of requests. It reads as 0, 1 or `limit` only if it is exactly that."""
+    return _rounded(value, 1, 3, rounding, [0, 1, limit])
+
+
 def modelled(value: float, limit: float, rounding: str = NEAREST) -> str:
     """A model's share within target. Its tail of nines, or of zeros, is no more than arithmetic."""
     if value > 0.9995 and limit <= 0.999:

@@ -11,6 +11,7 @@ from typing import Generic, TypeVar
 from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.gate_sorts import (
+    AucLimit,
     CostLimit,
     CountLimit,
     MeanChange,
@@ -29,6 +30,7 @@ from releaserecord.record.kinds.means import Mean, mean_of
 from releaserecord.record.metrics import Metric, RateMetric
 from releaserecord.record.metrics.named import CheckRate
 from releaserecord.report.words import digits
+from releaserecord.report.words.auc import shown_auc
 from releaserecord.report.words.digits import DOWN, NEAREST, UP, Shown, spelled
 from releaserecord.report.words.prose import where_text
 
@@ -257,6 +259,28 @@ class _CostWording(Wording[CostLimit]):
         return _observed_mean(result, digits.Unit(costs.unit if costs else ""))
 
 
+class _AucWording(Wording[AucLimit]):
+    def limit(self) -> str:
+        return _limit_on(self.sort.metric, digits.exact(self.sort.limit))
+
+    def observed(self, result: GateResult) -> Observed:
+        if result.auc is None:
+            return _UNDEFINED
+        figure = shown_auc(result.auc, self.sort.limit)
+        if result.bound is None:
+            return Observed(figure)
+        return Observed(figure, "≥", digits.thousandths(result.bound, DOWN, self.sort.limit))
+
+    def fresh_test(self, result: GateResult) -> str | None:
+        return f"{result.fresh_test:,} real cases and as many others" if result.fresh_test else None
+
+    def plain_subject(self) -> str:
+        return f"{self.meaning()} ({self.title()})"
+
+    def plain_result(self, figure: Shown) -> str:
+        return str(figure)
+
+
 class _MeasureWording(Wording[OfMeasure]):
     """What the gates on a measure share. The words are those for its mean."""
 
@@ -388,6 +412,8 @@ def wording_of(gate: Gate | GateResult, evaluation: Evaluation | None = None) ->
             return _CountWording(sort, evaluation)
         case CostLimit():
             return _CostWording(sort, evaluation)
+        case AucLimit():
+            return _AucWording(sort, evaluation)
         case MeanLimit():
             return _MeanWording(sort, evaluation)
         case MeanChange():
@@ -505,4 +531,4 @@ def _in_the_opinion_of(judge: str | None, meaning: str) -> str:
 
 
 def _uncapitalised(title: str) -> str:
-    return title[0].lower() + title[1:]
+    return title if title[1].isupper() else title[0].lower() + title[1:]

@@ -26,6 +26,7 @@ ACTIONS = {
     Reason.MISSES_LIMIT: _IMPROVE,
     Reason.EMPTY: "test it on cases that give this figure",
     Reason.NO_LABELS: "have the answers labelled",
+    Reason.MISSING_SCORES: "have the system score every case, answered or not",
     Reason.NO_SUCH_SLICE: "add such requests to the test, or correct their name",
     Reason.PREVALENCE_UNKNOWN: "state how common the cases to catch are in real traffic",
     Reason.NOT_PROJECTABLE: "test it on a random sample of real traffic",

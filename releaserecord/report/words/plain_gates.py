@@ -116,7 +116,7 @@ def _standing(gate: GateResult, evaluation: Evaluation, wording: Wording[Sort], 
 def _allowance(gate: GateResult, wording: Wording[Sort]) -> str:
     if not is_range(gate) or (gate.rate and gate.rate.corrected):
         return "chance"
-    if not gate.labels_missing and (gate.measure is not None or gate.is_against_baseline):
+    if not gate.labels_missing and (gate.measure is not None or gate.auc or gate.is_against_baseline):
         return "chance and unknown results"  # a request may also have errored, or been given to one system only
     return f"chance and {wording.missing}s"
 

@@ -6,6 +6,7 @@ from releaserecord.record.counted.slices import find_dimension, value_in
 from releaserecord.record.figures.assessment import GateResult
 from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.metrics import CountMetric, Metric, RateMetric
+from releaserecord.record.metrics.auc import AucMetric
 from releaserecord.record.metrics.named import MeasureMetric
 
 WORDS = {
@@ -14,6 +15,7 @@ WORDS = {
     Reason.NO_CURVE: "there is no curve",
     Reason.CURVE_INCOMPLETE: "the curve does not reach every request",
     Reason.SOME_UNLABELLED: "some answers have no label",
+    Reason.MISSING_SCORES: "a case with no score, or that ended in an error, counts as scored wrongly",
     Reason.MISSES_LIMIT: "the result misses the limit",
     Reason.BOUND_TOO_WIDE: "the true figure could be beyond the limit",
     Reason.NO_SUCH_SLICE: "the test has no such request",
@@ -85,6 +87,8 @@ def _what_is_lacking(metric: Metric) -> str:
         return metric.when_empty
     if isinstance(metric, CountMetric):
         return metric.rate.when_empty
+    if isinstance(metric, AucMetric):
+        return "cases of only one kind"
     if isinstance(metric, MeasureMetric):
         return "no values"
     return "no eligible requests"

@@ -6,7 +6,18 @@ from dataclasses import dataclass
 from pydantic import JsonValue
 
 from releaserecord.assess.threshold import Candidate, Choice, Job
+from releaserecord.record.counted.terms import Accept, Terms
 from releaserecord.report.words import digits
+
+
+@dataclass(frozen=True)
+class ThresholdReport:
+    """A table of the candidates, what it means, and any lines of YAML to paste into the bundle."""
+
+    columns: list[str]
+    rows: list[list[str]]
+    notes: list[str]
+    to_paste: list[str]
 
 
 @dataclass(frozen=True)
@@ -21,6 +32,15 @@ class Picked:
     one_per_group: bool
     choice: Choice
 
+    @property
+    def is_chosen(self) -> bool:
+        return self.choice.chosen is not None
+
+    @property
+    def value(self) -> float | None:
+        """The threshold or the cutoff. None if none was chosen, or every request may be answered."""
+        return self.choice.chosen.threshold if self.choice.chosen else None
+
     def to_json(self) -> dict[str, JsonValue]:
         """The chosen candidate's keys are at the top level."""
         others = self.choice.to_json()
@@ -29,27 +49,22 @@ class Picked:
             chosen["cutoff"] = chosen["threshold"]
         return {**chosen, "evaluation": self.evaluation, "target": self.target, **others}
 
+    def report(self, dataset: str) -> ThresholdReport:
+        """`dataset` names the development rows. Whoever prints it must make users' text safe."""
+        merit, chosen = "Certified" if self.target else "F1", self.choice.chosen
+        cost = [f"Cost, {self.job.costs.unit}"] if self.job.costs else []
+        return ThresholdReport(
+            columns=["", _noun(self).title(), "Coverage", "Error rate", merit, *cost, "Reviewers"],
+            rows=[_row(self, candidate) for candidate in self.choice.candidates],
+            notes=_notes(self),
+            to_paste=lines_to_paste(self.value, chosen.accept, self.job.terms, self.is_cutoff, dataset)
+            if chosen
+            else [],
+        )
 
-@dataclass(frozen=True)
-class ThresholdReport:
-    """A table of the candidates, what it means, and any lines of YAML to paste into the bundle."""
-
-    columns: list[str]
-    rows: list[list[str]]
-    notes: list[str]
-    to_paste: list[str]
-
-
-def threshold_report(picked: Picked, dataset: str) -> ThresholdReport:
-    """`dataset` names the development rows. Users' text is as they typed it: whoever prints it must make it safe."""
-    merit = "Certified" if picked.target else "F1"
-    cost = [f"Cost, {picked.job.costs.unit}"] if picked.job.costs else []
-    return ThresholdReport(
-        columns=["", _noun(picked).title(), "Coverage", "Error rate", merit, *cost, "Reviewers"],
-        rows=[_row(picked, candidate) for candidate in picked.choice.candidates],
-        notes=_notes(picked),
-        to_paste=_to_paste(picked, dataset),
-    )
+    def __repr__(self) -> str:
+        found = f"{_noun(self)}={self.value!r}" if self.is_chosen else f"no {_noun(self)}"
+        return f"Picked(evaluation={self.evaluation!r}, {found})"
 
 
 def _noun(picked: Picked) -> str:
@@ -63,7 +78,7 @@ def _row(picked: Picked, candidate: Candidate) -> list[str]:
         merit = digits.percent(candidate.f1)
     return [
         _mark(picked.choice, candidate),
-        _rule(candidate),
+        rule_text(candidate.threshold, candidate.accept),
         f"{digits.percent(candidate.coverage, candidate.eligible)} ({candidate.answered:,})",
         _risk(candidate),
         merit,
@@ -80,10 +95,10 @@ def _mark(choice: Choice, candidate: Candidate) -> str:
     return ""
 
 
-def _rule(candidate: Candidate) -> str:
-    if candidate.threshold is None:
+def rule_text(value: float | None, accept: Accept) -> str:
+    if value is None:
         return "answer all"
-    return f"{candidate.accept.replace('_', ' ')} {candidate.threshold:g}"
+    return f"{accept.replace('_', ' ')} {value:.10g}"
 
 
 def _risk(candidate: Candidate) -> str:
@@ -100,12 +115,9 @@ def _notes(picked: Picked) -> list[str]:
         notes.append(_certified_text(picked.choice, picked.target))
     else:
         notes.append(_cheapest_text(picked))
-    chosen = picked.choice.chosen
-    if chosen is None:
-        return notes
-    if chosen.threshold is None:
-        return [*notes, "No threshold is needed. Write `abstention: never`, or the `rule` by which it abstains."]
-    return [*notes, f"Paste this into the evaluation `{picked.evaluation}`, then check it on the held-out set:"]
+    if picked.is_chosen:
+        notes.append(paste_note(picked.value, picked.evaluation))
+    return notes
 
 
 def _certified_text(choice: Choice, target: float) -> str:
@@ -125,22 +137,23 @@ def _cheapest_text(picked: Picked) -> str:
     cost = f"{digits.amount(chosen.cost)} {picked.job.costs.unit}"
     return (
         f"The chosen {_noun(picked)} costs {cost} a request on these rows, with no guarantee for others. "
-        f"F1 would have picked {_rule(by_f1)}, which costs {digits.amount(by_f1.cost)}."
+        f"F1 would have picked {rule_text(by_f1.threshold, by_f1.accept)}, "
+        f"which costs {digits.amount(by_f1.cost)}."
     )
 
 
-def _to_paste(picked: Picked, dataset: str) -> list[str]:
-    chosen = picked.choice.chosen
-    if chosen is None or chosen.threshold is None:
+def paste_note(value: float | None, evaluation: str) -> str:
+    """What to do with a value that was chosen."""
+    if value is None:
+        return "No threshold is needed. Write `abstention: never`, or the `rule` by which it abstains."
+    return f"Paste this into the evaluation `{evaluation}`, then check it on the held-out set:"
+
+
+def lines_to_paste(value: float | None, accept: Accept, terms: Terms, is_cutoff: bool, dataset: str) -> list[str]:
+    if value is None:
         return []
     chosen_on = f"  chosen_on: {json.dumps(dataset)}"
-    if picked.is_cutoff:
-        return ["cutoff:", f"  at_least: {chosen.threshold!r}", chosen_on]
-    signal = json.dumps(picked.job.terms.policy.signal or "score", ensure_ascii=False)
-    return [
-        "abstention:",
-        f"  signal: {signal}",
-        f"  threshold: {chosen.threshold!r}",
-        f"  accept: {chosen.accept}",
-        chosen_on,
-    ]
+    if is_cutoff:
+        return ["cutoff:", f"  at_least: {value!r}", chosen_on]
+    signal = json.dumps(terms.policy.signal or "score", ensure_ascii=False)
+    return ["abstention:", f"  signal: {signal}", f"  threshold: {value!r}", f"  accept: {accept}", chosen_on]

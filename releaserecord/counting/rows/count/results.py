@@ -6,6 +6,7 @@ from releaserecord.counting.rows.count.measures import with_measures
 from releaserecord.counting.rows.count.pairs import count_pairs
 from releaserecord.counting.rows.count.ranking import QueryBlocks, ineligible_queries
 from releaserecord.counting.rows.count.reading import reading_of
+from releaserecord.counting.rows.count.score_order import with_score_orders
 from releaserecord.counting.rows.interpret.requests import totals
 from releaserecord.counting.rows.interpret.slicing import WHOLE, Sliced
 from releaserecord.record.counted.counts import Counts
@@ -40,4 +41,4 @@ def _results(sliced: Sliced, blocks: Blocks | QueryBlocks, ineligible: int) -> R
         counts=whole.but(coverage=whole.coverage.but(ineligible=ineligible)),
         slices={name: blocks.by(value) for name, value in sliced.dimensions.items()},
     )
-    return with_measures(results, sliced)
+    return with_measures(with_score_orders(results, sliced), sliced)

@@ -24,6 +24,7 @@ _NEGATIVE_NUMBER = r"-(?=.*[1-9])[0-9]+(\.[0-9]+)?"
 _INSTEAD_OF = {
     "outcome": ", or name `label` and `prediction`",
     "prediction": "; with two classes and only a score, use `positive_score` and `cutoff`",
+    "positive_score": "; a `cutoff` and a gate on `auc` each need the score of the positive class",
 }
 
 
@@ -230,7 +231,7 @@ def _roles_used(instructions: Instructions) -> list[str]:
     if kind.roles is not None:
         return list(kind.roles)
     unused = {"rank", *ERROR_ROLES}
-    if terms.cutoff is None:
+    if terms.cutoff is None and not instructions.gates_an_auc:
         unused.add("positive_score")
     is_too_old = instructions.rows.is_before_format_3 if kind.has_classes else instructions.is_format_1
     if not kind.takes_audit or is_too_old:
@@ -252,6 +253,8 @@ def _roles_needed(file: RowsFile) -> list[str]:
     needed = _roles_that_say_what_is_right(file)
     if terms.policy.threshold is not None:
         needed.append("score")
+    if file.instructions.gates_an_auc and not terms.cutoff and not file.instructions.is_baseline:
+        needed.append("positive_score")
     if file.instructions.declares_label_sample and not file.has("audit"):
         needed.append("sampled")
     return needed

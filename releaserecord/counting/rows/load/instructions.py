@@ -8,6 +8,7 @@ from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.named import Check, Measure
 from releaserecord.record.counted.terms import Cutoff, Policy, Terms
 from releaserecord.record.kinds.means import Mean, mean_of
+from releaserecord.record.metrics.auc import AucMetric
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,11 @@ class Instructions:
     def errors(self) -> dict[str, Measure]:
         """The measures that are worked out from a numeric label and prediction."""
         return {name: measure for name, measure in self.measures.items() if measure.of}
+
+    @property
+    def gates_an_auc(self) -> bool:
+        """Scores are sorted only for such a gate."""
+        return any(isinstance(gate.definition, AucMetric) for gate in self.gates)
 
     def without_roles(self, *roles: str) -> "Instructions":
         """The same, with no column in these roles."""

@@ -58,6 +58,7 @@ FOR_REQUESTS: list[Rule[Requests]] = [
     matching.markers_are_explained,
     matching.match_is_chosen_where_it_matters,
     subtotals.no_row_adds_up_others,
+    measures.scores_are_numbers,
     measures.values_are_numbers,
     measures.compared_cells_are_numbers,
     measures.relative_errors_are_defined,

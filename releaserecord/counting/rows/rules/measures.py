@@ -1,11 +1,13 @@
 """Rules for the numbers of measures and checks. They look only at the rows that each is over."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from releaserecord.counting.readers.loaded import FoundRows
 from releaserecord.counting.rows.count.measures import MeasureColumn, is_in_range, measure_columns
 from releaserecord.counting.rows.interpret.keys import among
 from releaserecord.counting.rows.interpret.requests import Requests
+from releaserecord.counting.rows.interpret.unreadable import unreadable_cells
 from releaserecord.problems import Problem
 from releaserecord.record.counted.outcome import is_eligible_answer
 from releaserecord.record.figures.interval import Interval
@@ -54,6 +56,19 @@ def _in_answers(requests: Requests, condition: str, shown: str) -> FoundRows | N
     if not engine.all(f"SELECT 1 FROM {loaded.view} WHERE {condition} LIMIT 1"):
         return None
     return loaded.find(engine, requests.rows, f"{requests.having(is_eligible_answer)} AND n > 0 AND {condition}", shown)
+
+
+def scores_are_numbers(requests: Requests) -> Iterator[Problem]:
+    """So is a word among the scores of an AUC. Under a cutoff, such a row cannot be read at all."""
+    if requests.terms.cutoff or not requests.has("positive_score"):
+        return
+    gaps = requests.engine.constants({"word": "VARCHAR"}, [[word] for word in requests.vocabulary.no_label])
+    is_word = f"r_positive_score != '' AND fold(r_positive_score) NOT IN (FROM {gaps})"
+    is_answer = requests.having(lambda outcome: outcome.scope == "eligible" and outcome.has_answer)
+    answers = f"(FROM {requests.rows} WHERE {is_word} AND {is_answer})"
+    if requests.engine.all(f"FROM {answers} LIMIT 1"):
+        fix = "for a missing score leave the cell empty, or list the word under `rows.values.unlabelled`"
+        yield replace(unreadable_cells(requests, "positive_score", answers), fix=fix)
 
 
 def values_are_in_range(requests: Requests) -> Iterator[Problem]:

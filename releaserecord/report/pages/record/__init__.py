@@ -19,6 +19,7 @@ from releaserecord.report.pages.record import (
     rates,
     release,
     review_queue,
+    roc,
     sign_offs,
     slices,
 )
@@ -44,6 +45,7 @@ EVALUATION_SECTIONS: list[Callable[[AssessedEvaluation], Iterable[Block]]] = [
     baseline.baseline,
     slices.slices,
     slices.label_completion,
+    roc.roc,
     curve.curve,
     costs.costs,
 ]

@@ -23,7 +23,7 @@ _ROLES = {
     "review": "The reviewer's result",
     "group": "The group of repeats or turns",
     "count": "Requests in each row",
-    "positive_score": "The score for the cutoff",
+    "positive_score": "The score for the class to catch",
     "sampled": "Drawn for labelling",
     "audit": "A person's verdict",
     "rank": "The hit's place",

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from releaserecord.record.counted.gate_sorts import MeanChange, MeanLimit, PercentileLimit, RateGap
+from releaserecord.record.counted.gate_sorts import AucLimit, MeanChange, MeanLimit, PercentileLimit, RateGap
 from releaserecord.record.documents.record import Source
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.layout.blocks import Block, Fact, Facts, Heading, Paragraph
@@ -86,6 +86,11 @@ _PERCENTILE = line(
     bold("A percentile"),
     " is judged as a rate: the share of values that meet the limit, with its exact bound. A missing value misses it.",
 )
+_AUC = line(
+    bold("The AUC"),
+    " has Hoeffding's bound, from the number of cases in the smaller class, or their effective number if they come in "
+    "groups. A tie counts a half. Every pair that a missing label or score could add counts as lost.",
+)
 _GAP = line(
     bold("A gap"),
     " passes when the melded bound of Fay, Proschan and Brittain meets the limit for every pair of slices. As the "
@@ -128,6 +133,8 @@ def _other_bounds(page: RecordPage) -> Iterator[Text]:
         yield _MEAN
     if PercentileLimit in sorts:
         yield _PERCENTILE
+    if AucLimit in sorts:
+        yield _AUC
     if RateGap in sorts:
         yield _GAP
 

@@ -48,6 +48,7 @@ def _anchored(blocks: Iterable[Block], headings: list[Heading]) -> list[Block]:
 
 _MEANINGS = {
     "95% interval": "The range in which the true figure is likely to lie. The fewer the cases, the wider it is.",
+    "AUC": "How often a real case scores above one that is not: 0.5 for guessing, and 1 at best.",
     "Baseline": "The current system, which this release is compared with.",
     "Bound": "How bad the true figure could be, at 95% confidence, given how many cases were tested.",
     "Coverage": "The share of requests that the system answers itself.",
@@ -64,6 +65,7 @@ _MEANINGS = {
     "Precision": "Of what the system picked out, the share that it was right to pick.",
     "Prevalence": "How common the cases to catch are in real traffic.",
     "Recall": "Of the real cases, the share that the system caught.",
+    "ROC curve": "For every possible cutoff, the share of real cases caught against the rate of false alarms.",
     "Slice": "A kind of request, such as all those in one language.",
     "Success rate": "The share of all requests that were answered rightly. One with no answer counts against it.",
     "Threshold": "The score that the system must reach before it answers.",

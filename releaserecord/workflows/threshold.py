@@ -205,7 +205,7 @@ def _with_audit(judged: Requests, audit_column: str | None) -> Requests:
 def _review_queue(opened: OpenBundle) -> ReviewQueue | None:
     """The queue with what its log shows. None without a handling time, from which its staffing is worked out."""
     queue = opened.bundle.review_queue
-    if queue is None:
+    if queue is None or queue.staff is None:
         return None
     plan = queue.plan()
     if queue.log is None:

@@ -10,6 +10,8 @@ from world import (
     CLASSES,
     DROP,
     NO_REVIEW,
+    ROWS,
+    THRESHOLD,
     E,
     assessed,
     edit,
@@ -18,6 +20,7 @@ from world import (
     refused,
     run,
     save,
+    scored_rows,
 )
 
 import releaserecord
@@ -162,3 +165,12 @@ def test_a_handoff_lists_the_work_and_plans_no_staff(tmp_path, build, has_log):
     assert ("R-40" in page) == has_log
     assert "forecast" not in json.loads((tmp_path / "handoff/handoff.json").read_text())
     assert run("verify", tmp_path / "handoff", "--trust", tmp_path / "ci.crt").code == 4
+
+
+@pytest.mark.parametrize("changes", [{}, logged()])
+def test_a_threshold_is_chosen_with_no_count_of_reviewers(tmp_path, changes):
+    files = {"rows": scored_rows(100), "dev": scored_rows(3000, seed=2, prefix="d"), "log": log()}
+    path = save(tmp_path, edit(ROWS, THRESHOLD | {"queue": UNMEASURED["queue"]} | changes), **files)
+    chosen = run("threshold", path, "--rows", tmp_path / "dev.csv", "--risk", "5%", "--format", "json").json
+    assert chosen["threshold"] > 0 and chosen["reviewers_needed"] is None
+    assert run("threshold", path, "--rows", tmp_path / "dev.csv").code in (0, 4)

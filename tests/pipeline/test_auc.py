@@ -182,6 +182,14 @@ def test_only_peoples_labels_pass_it(tmp_path):
     assert checked(tmp_path, frame, edit(JUDGED, {E + "gates.0.at_least": 0.97})).gates[0].status == "fail"
 
 
+def test_the_audit_that_it_asks_for_is_small_and_passes_it(tmp_path):
+    frame = scored(6000)
+    needed = checked(tmp_path, frame, JUDGED).gates[0].checks_needed
+    assert needed < 1000
+    audited = frame.assign(audit=frame.label.sample(needed, random_state=1))
+    assert checked(tmp_path, audited, JUDGED).gates[0].status == "pass"
+
+
 def test_it_holds_in_an_enriched_set(tmp_path):
     enriched = checked(tmp_path, scored(600), edit(SCORED, {E + "dataset.sampling": "enriched"}))
     assert enriched.gates[0] == checked(tmp_path, scored(600)).gates[0]

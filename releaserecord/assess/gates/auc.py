@@ -1,10 +1,12 @@
 """Judges an AUC by Hoeffding's bound. It does not depend on the mix of classes, so it holds in an enriched set."""
 
+import math
 from dataclasses import replace
 
 from releaserecord.assess.figures.auc import RankedPairs
 from releaserecord.assess.gates.case import Case
 from releaserecord.record.figures.assessment import Judgement
+from releaserecord.record.figures.evaluation import Auc
 from releaserecord.record.figures.reasons import Reason
 from releaserecord.stats.auc import size_for_auc
 
@@ -24,6 +26,17 @@ def judge_auc(case: Case) -> Judgement:
     if missing:
         return judgement.but(labels_missing=missing)
     return judgement.but(fresh_test=size_for_auc(figure.value, case.gate.limit))
+
+
+def more_to_label(case: Case, figure: Auc, drawn: int) -> int | None:
+    """How many more rows of the whole test people should label, if their labels give this figure. None: no plan."""
+    whole = case.system.whole.counts
+    size = size_for_auc(figure.value or 0, case.gate.limit)
+    if size is None or whole.groups:
+        return None
+    rows_behind_it = drawn if case.sampled else whole.coverage.eligible
+    needed = math.ceil(size * rows_behind_it / min(figure.positives, figure.negatives))
+    return needed - drawn if needed > drawn else None
 
 
 def _is_held_back_by_scores(case: Case, pairs: RankedPairs) -> bool:

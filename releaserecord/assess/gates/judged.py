@@ -11,6 +11,7 @@ from dataclasses import replace
 from releaserecord.assess.figures.difference import scale_of
 from releaserecord.assess.figures.judge import Verdicts, as_risk, can_correct, labels_to_pass, with_wrong_answers
 from releaserecord.assess.figures.rates import fresh_test
+from releaserecord.assess.gates import auc
 from releaserecord.assess.gates.case import Case
 from releaserecord.record.counted.counts import judge_of
 from releaserecord.record.counted.tally import Tally
@@ -211,6 +212,8 @@ def _labels_needed(case: Case, judgement: Judgement) -> int | None:
     metric, left, drawn = case.metric, _left(case), _drawn(case)
     if left is None or case.obstacle_to_projecting:
         return None
+    if judgement.auc:
+        return min(left, auc.more_to_label(case, judgement.auc, drawn) or left)
     if not isinstance(metric, RateMetric) or case.needs_projecting or not (judgement.rate and judgement.rate.n):
         return left
     every_row = case.system.tally(case.slice.counts) if case.slice else case.system.whole

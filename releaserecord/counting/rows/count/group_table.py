@@ -75,22 +75,40 @@ class SlicedGroups:
         return found
 
 
+class Cells:
+    """Numbers each *cell*: an outcome with its slice values. One number for each row then serves every dimension."""
+
+    def __init__(self, sliced: Sliced) -> None:
+        self._sliced, self._engine = sliced, sliced.requests.engine
+        self._table = self._engine.table(
+            f"SELECT * EXCLUDE (n), (row_number() OVER () - 1)::INTEGER AS cell FROM {sliced.sums} WHERE n > 0"
+        )
+        (self.outcomes,) = self._engine.arrays(f"SELECT outcome_index FROM {self._table} ORDER BY cell")
+
+    def of_rows(self, *selected: str) -> list[NDArray[Any]]:
+        """Each row's cell, and then these SQL expressions."""
+        columns = ", ".join([*self._sliced.value_columns, "outcome_index"])
+        rows = f"{self._sliced.rows} JOIN {self._table} USING ({columns})"
+        with self._engine.joining_as_written():
+            return self._engine.arrays(f"SELECT cell, {', '.join(selected)} FROM {rows} WHERE n > 0")
+
+    def slices(self, value: str) -> tuple[list[str], NDArray[np.int16]]:
+        """The values of an SQL expression, and the place of each cell's among them."""
+        names = [name for (name,) in self._engine.all(f"SELECT DISTINCT {value} FROM {self._table} ORDER BY 1")]
+        (places,) = self._engine.arrays(
+            f"SELECT (dense_rank() OVER (ORDER BY {value}) - 1)::SMALLINT FROM {self._table} ORDER BY cell"
+        )
+        return names, places
+
+
 class GroupTable:
-    """A sparse matrix with a row for each group, and a column for each *cell*: an outcome with its slice values."""
+    """A sparse matrix with a row for each group, and a column for each cell."""
 
     def __init__(self, sliced: Sliced) -> None:
         self.requests = requests = sliced.requests
-        engine = requests.engine
-        self.cells = engine.table(
-            f"SELECT * EXCLUDE (n), (row_number() OVER () - 1)::INTEGER AS cell FROM {sliced.sums} WHERE n > 0"
-        )
-        cell_columns = ", ".join([*sliced.value_columns, "outcome_index"])
+        self.cells = Cells(sliced)
         verdicts = [f"{check.verdict}::TINYINT AS {check.alias}_verdict" for check in requests.checks.values()]
-        with engine.joining_as_written():
-            hashes, cells, weights, *of_checks = engine.arrays(
-                f"SELECT {', '.join([GROUP_HASH, 'cell', 'n::DOUBLE', *verdicts])} FROM {sliced.rows} "
-                f"JOIN {self.cells} USING ({cell_columns}) WHERE n > 0"
-            )
+        cells, hashes, weights, *of_checks = self.cells.of_rows(GROUP_HASH, "n::DOUBLE", *verdicts)
         groups = numbered(hashes)
         self.sizes = scipy.sparse.csr_array((weights, (groups, cells)))
         self._last: dict[str, GroupOutcomes] = {}
@@ -117,15 +135,11 @@ class GroupOutcomes:
     """The outcomes of each slice's groups, for each value of an SQL expression."""
 
     def __init__(self, table: GroupTable, value: str) -> None:
-        engine, sizes = table.requests.engine, table.sizes
-        self._table = table
-        self.slices = [name for (name,) in engine.all(f"SELECT DISTINCT {value} FROM {table.cells} ORDER BY 1")]
-        slice_of_cell, outcome_of_cell = engine.arrays(
-            f"SELECT dense_rank() OVER (ORDER BY {value})::INTEGER - 1, outcome_index FROM {table.cells} ORDER BY cell"
-        )
+        self._table, sizes = table, table.sizes
+        self.slices, slice_of_cell = table.cells.slices(value)
         entries = sizes.tocoo(copy=False)
         self.groups = SlicedGroups(slice_of_cell[entries.col], entries.row, len(self.slices))
-        self._outcome_of_entry = outcome_of_cell[entries.col]
+        self._outcome_of_entry = table.cells.outcomes[entries.col]
         self._by_outcome = scipy.sparse.csc_array(
             (sizes.data, (self.groups.group_of_entry, self._outcome_of_entry)),
             shape=(self.groups.count, len(table.requests.outcomes)),

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from releaserecord.counting.files import refusal
 from releaserecord.counting.rows.count.blocks import without_the_judge
 from releaserecord.counting.rows.count.draws import drawn_in
-from releaserecord.counting.rows.count.group_table import GROUP_HASH, numbered
+from releaserecord.counting.rows.count.group_table import GROUP_HASH, Cells, numbered
 from releaserecord.counting.rows.interpret.requests import Choice, Requests
 from releaserecord.counting.rows.interpret.slicing import WHOLE, Sliced
 from releaserecord.record.base import LARGEST_COUNT
@@ -59,25 +59,15 @@ class _ScoredRows:
     """The eligible rows, in the order of their scores."""
 
     def __init__(self, sliced: Sliced, has_groups: bool) -> None:
-        requests, engine = sliced.requests, sliced.requests.engine
-        self._engine = engine
-        self._cells = engine.table(
-            f"SELECT * EXCLUDE (n), (row_number() OVER () - 1)::INTEGER AS cell FROM {sliced.sums} WHERE n > 0"
-        )
+        self._cells = Cells(sliced)
         score = "CASE WHEN isfinite(r_positive_score_number) THEN r_positive_score_number ELSE 'nan' END"
-        columns = [score, "cell", "n::BIGINT", *([GROUP_HASH] if has_groups else [])]
-        cell_columns = ", ".join([*sliced.value_columns, "outcome_index"])
-        with engine.joining_as_written():
-            scores, cells, weights, *hashes = engine.arrays(
-                f"SELECT {', '.join(columns)} FROM {sliced.rows} JOIN {self._cells} USING ({cell_columns}) WHERE n > 0"
-            )
-        (outcome_of_cell,) = engine.arrays(f"SELECT outcome_index FROM {self._cells} ORDER BY cell")
-        is_usable = np.array([_has_usable_score(outcome) for outcome in requests.outcomes])
-        scores = np.where(is_usable[outcome_of_cell][cells], scores, np.nan)
+        cells, scores, weights, *hashes = self._cells.of_rows(score, "n::BIGINT", *([GROUP_HASH] if has_groups else []))
+        is_usable = np.array([_has_usable_score(outcome) for outcome in sliced.requests.outcomes])
+        scores = np.where(is_usable[self._cells.outcomes][cells], scores, np.nan)
 
         order = np.argsort(-scores)
         self._scores, self._cell, self._weights = scores[order], cells[order], weights[order]
-        self._outcome = outcome_of_cell[self._cell]
+        self._outcome = self._cells.outcomes[self._cell]
         self._group = numbered(hashes[0])[order] if hashes else None
 
     def by(self, value: str, requests: Requests, among: Choice) -> dict[str, ScoreOrder]:
@@ -95,10 +85,7 @@ class _ScoredRows:
         }
 
     def _slices(self, value: str) -> Iterator[tuple[str, Rows]]:
-        names = [name for (name,) in self._engine.all(f"SELECT DISTINCT {value} FROM {self._cells} ORDER BY 1")]
-        (slice_of_cell,) = self._engine.arrays(
-            f"SELECT (dense_rank() OVER (ORDER BY {value}) - 1)::SMALLINT FROM {self._cells} ORDER BY cell"
-        )
+        names, slice_of_cell = self._cells.slices(value)
         positions = slice_of_cell[self._cell]
         ends = np.cumsum(np.bincount(positions, minlength=len(names)))
         return zip(names, np.split(np.argsort(positions, kind="stable"), ends[:-1]), strict=True)

@@ -20,6 +20,7 @@ bench:
 	$(BIN)/python bench/differences.py
 	$(BIN)/python bench/means.py
 	$(BIN)/python bench/groups.py
+	$(BIN)/python bench/macro_f1.py
 	$(BIN)/python bench/auc.py
 	$(BIN)/python bench/certificates.py
 	$(BIN)/python bench/advice.py

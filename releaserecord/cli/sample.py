@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from releaserecord.cli import exits, options, output
+from releaserecord.problems import quoted
 
 if TYPE_CHECKING:
     from releaserecord.workflows.sample import Sample
 
+_MOST_CLASSES = 20
 _TO_FILL_IN = {
     "audit": "right or wrong, without seeing the judge's verdict. A row that is left empty counts as wrong",
     "outcome": "right or wrong",
@@ -43,7 +45,7 @@ def sample(
 
 def _notes(drawn: "Sample", asked_for: int) -> list[str]:
     what, to_fill_in = "answers" if drawn.role == "audit" else "requests", _TO_FILL_IN[drawn.role]
-    if drawn.role == "audit" and drawn.has_classes:
+    if drawn.role == "audit" and drawn.classes:
         what, to_fill_in = "requests", "the true class, without seeing the judge's or the system's"
     notes = [f"Drew {drawn.size:,} of the {what} into {drawn.path}."]
     if drawn.size < asked_for:
@@ -51,6 +53,8 @@ def _notes(drawn: "Sample", asked_for: int) -> list[str]:
     if drawn.kept:
         notes.append(f"They follow the {drawn.kept:,} that were drawn before, which keep their labels.")
     notes.append(f"Have people fill in `{drawn.columns[drawn.role]}` with {to_fill_in}. Keep every row.")
+    if drawn.classes:
+        notes.append(f"The classes are {quoted(drawn.classes, _MOST_CLASSES)}.")
     for earlier in drawn.replaces:
         notes.append(f"This takes the place of {earlier}.")
     if drawn.replaces and not drawn.kept:

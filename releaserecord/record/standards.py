@@ -22,10 +22,11 @@ class Standard(Gate):
     split: Literal["regression"] | None = None
     """Set when it is for a regression suite."""
 
-    @property
-    def is_for_each_class(self) -> bool:
-        """Whether it is for whichever classes an evaluation has. A bundle's own gates are stored with their names."""
-        return EACH_CLASS in map(fold, self.classes)
+    def is_for_each_class(self, evaluation: Evaluation) -> bool:
+        """It is if it says `each`, or if it would be for the positive class and there is none."""
+        if self.classes:
+            return EACH_CLASS in map(fold, self.classes)
+        return self.definition.per_class and evaluation.no_positive_class
 
 
 class Required(Stored):
@@ -155,7 +156,7 @@ def _shortfalls_of(required: Required, listed_name: str, counted: Counted) -> It
         evaluation = counted.evaluations[name]
         for standard in required.gates:
             unmet = [one for part in _by_class(standard, evaluation) for one in _shortfall_in(counted, name, part)]
-            if unmet and standard.is_for_each_class:
+            if unmet and standard.is_for_each_class(evaluation):
                 unmet = [unmet[0].but(standard=standard)]
             yield from unmet
         for keys, wanted, is_withheld in mismatches(required.parts, evaluation):
@@ -205,10 +206,8 @@ def _shortfall_in(counted: Counted, name: str, standard: Standard) -> Iterator[S
 
 
 def _by_class(standard: Standard, evaluation: Evaluation) -> list[Standard]:
-    """Each class may be met by a gate of its own. With no positive class, a standard that names none is for each."""
-    names = standard.classes
-    if standard.is_for_each_class or (standard.definition.per_class and not names and evaluation.no_positive_class):
-        names = evaluation.classes
+    """Each class may be met by a gate of its own."""
+    names = evaluation.classes if standard.is_for_each_class(evaluation) else standard.classes
     return [standard.but(classes=[name]) for name in names] or [standard]
 
 

@@ -14,6 +14,7 @@ from releaserecord.counting.files import refusal
 from releaserecord.counting.readers.loaded import header_key
 from releaserecord.counting.rows.draw import before_any_sample, draw_more, draw_requests, labels_so_far, load_eligible
 from releaserecord.counting.rows.interpret.judges import logged_judge
+from releaserecord.counting.rows.interpret.words import words_to_write
 from releaserecord.counting.rows.load.file import LoadedRows
 from releaserecord.counting.rows.load.joining import DIGEST_COLUMN, DRAWN_COLUMN
 from releaserecord.problems import Problem, Refusal, quoted, refuse_if_any
@@ -36,8 +37,8 @@ class Sample:
     """How many rows of the earlier draw stand before those, with their labels."""
     role: str
     """That of the column which people fill in: `audit`, `label` or `outcome`."""
-    has_classes: bool
-    """Whether people give each request its class."""
+    classes: list[str]
+    """What to write for each class, where people give each request one."""
     columns: dict[str, str]
     """Role → the file's column, for that role and for `sampled`."""
     join: list[str]
@@ -87,7 +88,7 @@ def sample(path: Path, size: int, out: Path | None, name: str | None = None, *, 
         size=len(drawn),
         kept=len(kept),
         role=role,
-        has_classes=kind_of(evaluation).has_classes,
+        classes=words_to_write(evaluation.terms()),
         columns=columns,
         join=[*_names_among(joins, instructions.joins), os.path.relpath(out, opened.document.folder)],
         replaces=_names_among(joins, earlier_samples),

@@ -1,12 +1,18 @@
 """Classifiers whose classes have names, or have no positive one among them. Every row is made up."""
 
 import json
+import re
+from html import unescape
 
 import pytest
 from scipy.stats import beta
-from world import CLASS_ROWS, DROP, RULE, E, assessed, edit, refused, sliced
+from test_standards import standards_of
+from world import CLASS_ROWS, DROP, RULE, E, assessed, edit, refused, run, save, sliced
 
 import releaserecord
+from releaserecord.record.metrics import METRICS
+from releaserecord.record.standards import shortfalls
+from releaserecord.report.words.summary import summarise
 
 ACCURACY = {"metric": "accuracy", "at_least": "80%"}
 EACH_RECALL = {"metric": "recall", "class": "each", "at_least": "80%"}
@@ -165,3 +171,92 @@ def test_each_class_is_compared_with_the_baseline_in_each_slice(tmp_path):
     gates = assessed(tmp_path, edit(EQUALS, changes), rows=after, old=before).gates
     assert all(gate.paired for gate in gates) and len(gates) == 6
     assert [(gate.of_class, gate.where) for gate in gates if gate.status != "pass"] == [("two", {"site": "b"})]
+
+
+@pytest.mark.parametrize(
+    ("gates", "standard", "lacks"),
+    [
+        ([EACH_RECALL], EACH_RECALL, []),
+        ([EACH_RECALL], EACH_RECALL | {"class": "two"}, []),
+        ([EACH_RECALL | {"class": ["zero", "one"]}, EACH_RECALL | {"class": "two"}], EACH_RECALL, []),
+        ([EACH_RECALL], EACH_RECALL | {"at_least": "81%"}, ["looser-limit"]),
+        ([ACCURACY, EACH_RECALL | {"class": "one"}], EACH_RECALL, ["no-gate"]),
+        ([ACCURACY], {"metric": "recall", "at_least": "80%"}, ["no-gate"]),
+        ([EACH_RECALL], {"metric": "recall", "at_least": "80%"}, []),
+        ([ACCURACY], {"metric": "macro_f1", "at_least": "80%"}, ["no-gate"]),
+    ],
+)
+def test_a_standard_on_each_class_needs_every_one(tmp_path, gates, standard, lacks):
+    counted = checked(tmp_path, {E + "gates": gates}).bundle
+    assert [one.lack for one in shortfalls(counted, standards_of({"assistant": {"e": [standard]}}))] == lacks
+
+
+@pytest.mark.parametrize(
+    ("parts", "differs"),
+    [
+        ({"classes": {0: "zero", 1: "one", 2: "two"}, "positive_class": "none"}, []),
+        ({"classes": ["two", "one", "zero"]}, []),
+        ({"classes": {0: "zero", 1: "two", 2: "one"}}, ["classes", "classes"]),
+        ({"classes": {0: "zero", 1: "one"}}, ["classes"]),
+        ({"positive_class": "two"}, ["positive_class"]),
+    ],
+)
+def test_a_standard_can_fix_the_classes(tmp_path, parts, differs):
+    standards = standards_of({"assistant": {"e": {"gates": [ACCURACY], **parts}}})
+    assert [one.keys[0] for one in shortfalls(checked(tmp_path, {}).bundle, standards)] == differs
+
+
+@pytest.fixture
+def office():
+    """`blank_pdfs` asks for one, and these tests have no use for it."""
+
+
+def test_the_evidence_must_have_the_records_mapping(tmp_path, blank_pdfs):
+    path = save(tmp_path, EQUALS, rows=rows_of(GOOD))
+    run("keygen", tmp_path / "ci", "--name", "Pipeline", "--no-passphrase")
+    assert run("build", path, "--key", tmp_path / "ci.pem", "--out", tmp_path / "record").code == 0
+    verify = ("verify", tmp_path / "record", "--trust", tmp_path / "ci.crt", "--evidence", path)
+    assert run(*verify).code == 0
+    save(tmp_path, edit(EQUALS, {E + "classes": {1: "zero", 0: "one", 2: "two"}}))
+    assert "class_words" in run(*verify).err
+
+
+def record_of(folder, bundle, **files):
+    """The words of the whole record."""
+    run("keygen", folder / "ci", "--name", "Pipeline", "--no-passphrase")
+    built = run("build", save(folder, bundle, **files), "--key", folder / "ci.pem", "--out", folder / "record")
+    page = (folder / "record/record.html").read_text()
+    assert built.code in (0, 4), built.err
+    return unescape(re.sub(r"<(style|script).*?</\1>|<[^>]*>", "", page, flags=re.DOTALL))
+
+
+def test_nothing_is_caught_where_no_class_is_positive(tmp_path, blank_pdfs):
+    of_a_class = [metric for metric in METRICS.values() if metric.per_class]
+    gates = [{"metric": one.name, "class": "each", one.rule: 1} for one in of_a_class]
+    changes = ABSTAINING | sliced("site") | {E + "gates": [ACCURACY, COVERAGE, *gates], E + "classes": [0, 1, 2, 3]}
+    rows = rows_of({(*cell, "a"): n for cell, n in GOOD.items()}, ("label", "prediction", "site"))
+    changes[E + "baseline"] = {"name": "old", "rows": "old.csv"}
+    words = record_of(tmp_path, edit(EQUALS, changes), rows=rows, old=rows[:-1])
+    assert re.findall(r".{0,30}(?:alarm|catch|caught|[fF]or “\d).{0,30}", words) == []
+    assert "class 2 taken for class 0" in words and "no known case of the class “3”" in words
+
+
+def test_page_1_has_one_row_for_a_hundred_classes_that_pass(tmp_path):
+    cells = {(name, name): 40 for name in range(100)} | {(57, 3): 2}
+    classes = {name: f"intent {name}" for name in range(100)}
+    found = checked(tmp_path, {E + "classes": classes, E + "gates": [EACH_RECALL, ACCURACY]}, cells)
+    summary = summarise(found, [])
+    assert summary.finding.startswith("It met all 101 requirements. 99.95% of answers were right")
+    assert summary.finding.endswith("the weakest is “intent 57”, with 95% (40 of 42) recognised.")
+    assert [row.plain.subject for row in summary.gates if not row.is_minor] == [
+        "Cases recognised (for the class “intent 57”, the weakest of 100)",
+        "Answers that are right",
+    ]
+
+
+@pytest.mark.parametrize(
+    ("classes", "words"), [({0: "zero", 1: "one"}, "`zero`, `one`"), ({0: 1, 1: 2}, "`0`, `1`")], ids=["names", "words"]
+)
+def test_people_are_told_words_that_can_be_read_back(tmp_path, classes, words):
+    path = save(tmp_path, edit(EQUALS, {E + "classes": classes}), rows=rows_of({(0,): 5, (1,): 5}, ["prediction"]))
+    assert f"The classes are {words}." in " ".join(run("sample", path, "--size", 4).out.split())

@@ -61,6 +61,11 @@ def comments():
     return [["id", "label", "positive_score"], *rows]
 
 
+@file("digits.csv")
+def digits():
+    return [["id", "label", "prediction"], *([n, n % 10, n % 10 if n % 37 else 8] for n in range(2000))]
+
+
 @pytest.mark.parametrize("bundle", BUNDLES)
 def test_a_jobs_bundle_gives_a_passing_record(tmp_path, blank_pdfs, bundle):
     save(tmp_path, {}, **{name: content() for name, content in FILES.items() if name in bundle})

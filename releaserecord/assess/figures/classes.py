@@ -1,11 +1,12 @@
 """The figures that only an evaluation with classes has. For another kind, each is empty."""
 
+from releaserecord.assess.figures.macro import average_of
 from releaserecord.assess.figures.rates import plain_rate
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.evaluation import Average, Constant, Rate
-from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.metrics import rates_of
+from releaserecord.record.metrics.macro import MACRO_F1
 from releaserecord.record.metrics.of_a_class import F1, RECALL
 from releaserecord.record.metrics.overall import COVERAGE
 
@@ -20,19 +21,19 @@ def rates_by_class(system: SystemResults) -> dict[str, dict[str, Rate]]:
 
 
 def averages(system: SystemResults) -> dict[str, Average]:
-    """F1 averaged over the classes that have a known case, and over the requests."""
+    """F1 averaged over the classes, and over the requests."""
     classes = system.evaluation.classes
     if not classes:
         return {}
     tally = system.basis(system.whole, F1)
-    caught = {name: tally.cells[name, name] for name in classes if tally.support[name]}
-    if not caught:
-        undefined = Average(value=None, reason=Reason.NO_LABELS)
-        return {"macro_f1": undefined, "micro_f1": undefined}
-    scores = [2 * k / (tally.support[name] + tally.predicted[name]) for name, k in caught.items()]
+    macro = average_of(tally, MACRO_F1)
+    if macro.value is None:
+        return {MACRO_F1.name: macro, "micro_f1": macro}
+    if system.evaluation.is_regression:
+        macro = macro.but(interval=None)
     return {
-        "macro_f1": Average(value=sum(scores) / len(scores), without=[name for name in classes if name not in caught]),
-        "micro_f1": Average(value=2 * sum(caught.values()) / (tally.known + tally.predicted.total())),
+        MACRO_F1.name: macro.but(sampled=tally is not system.whole or None),
+        "micro_f1": Average(value=2 * tally.right / (tally.known + tally.predicted.total())),
     }
 
 

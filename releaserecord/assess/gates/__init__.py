@@ -14,7 +14,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from releaserecord.assess.figures.system import SystemResults
-from releaserecord.assess.gates import gap, judged, large_group, measures, outcomes, success
+from releaserecord.assess.gates import gap, judged, large_group, macro, measures, outcomes, success
 from releaserecord.assess.gates.advice import with_true_advice
 from releaserecord.assess.gates.auc import judge_auc
 from releaserecord.assess.gates.case import Case, Scope, scopes_of
@@ -23,6 +23,7 @@ from releaserecord.record.counted.gate_sorts import (
     AucLimit,
     CostLimit,
     CountLimit,
+    MacroLimit,
     MeanChange,
     MeanLimit,
     PercentileLimit,
@@ -109,6 +110,8 @@ def _as_labelled(case: Case) -> Judgement:
             return outcomes.judge_rate(case, sort.metric)
         case RateChange():
             return outcomes.judge_change(case, sort.metric)
+        case MacroLimit():
+            return macro.judge_macro(case, sort.metric)
         case CountLimit():
             return outcomes.judge_count(case, sort.metric)
         case CostLimit():

@@ -23,8 +23,7 @@ from releaserecord.record.counted.reading import Reading
 from releaserecord.record.counted.slices import crossed
 from releaserecord.record.counted.terms import Accept, Terms
 from releaserecord.record.kinds import KindName
-from releaserecord.record.metrics import METRICS, CountMetric, RateMetric
-from releaserecord.record.metrics.auc import AucMetric
+from releaserecord.record.metrics import METRICS, CountMetric
 from releaserecord.text import fold
 
 
@@ -41,7 +40,7 @@ def _limit(value: object, info: ValidationInfo) -> float:
     metric = METRICS.get(info.data.get("metric", ""))
     if metric is None:
         return 0.0  # the gate has no usable subject, and that problem is reported
-    if isinstance(metric, RateMetric | AucMetric):
+    if metric.is_a_share:
         return scalars.share(value)
     if isinstance(metric, CountMetric):
         return scalars.count(value)

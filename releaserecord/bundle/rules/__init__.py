@@ -86,6 +86,7 @@ GATE_RULES: list[Callable[[Evaluation, Gate, Place], Problems]] = [
     sound.gate_names_what_is_declared,
     sound.gate_of_a_suite_is_a_count,
     sound.gate_metric_exists,
+    classes.average_can_be_judged,
     sound.gate_on_cost_has_costs,
     sound.gate_dimension_exists,
 ]

@@ -1,10 +1,12 @@
-"""Rules for a classifier with no positive class. Whatever needs one is refused by name."""
+"""Rules on a classifier's keys. Whatever needs a positive class is refused by name where there is none."""
 
-from releaserecord.bundle.keys.evaluation import Evaluation
+from releaserecord.bundle.keys.evaluation import Evaluation, Gate
 from releaserecord.bundle.rules.either import results_of
 from releaserecord.problems import Place
 from releaserecord.problems.keys import Problems, forbid, problem
 from releaserecord.record.counted.terms import NO_CLASS
+from releaserecord.record.metrics import METRICS
+from releaserecord.record.metrics.macro import MacroMetric
 from releaserecord.text import fold
 
 _NEEDS_ONE = "needs a positive class, but `positive_class` is `none`"
@@ -38,6 +40,13 @@ def enriched_set_has_a_positive_class(evaluation: Evaluation, place: Place) -> P
         yield problem("conflicting-keys", (*place, "baseline", "sampling"), f"is `enriched`, which {_NEEDS_ONE}", fix)
     if evaluation.dataset.sampling == "enriched":
         yield problem("conflicting-keys", (*place, "dataset", "sampling"), f"is `enriched`, which {_NEEDS_ONE}", fix)
+
+
+def average_can_be_judged(evaluation: Evaluation, gate: Gate, place: Place) -> Problems:
+    """Each class's F1 depends on the mix of classes, and only the positive one's can be projected to real traffic."""
+    if isinstance(METRICS.get(str(gate.metric)), MacroMetric) and evaluation.dataset.sampling == "enriched":
+        message = f"has `{gate.metric}`, which cannot be carried from an `enriched` set to real traffic"
+        yield problem("bad-gate", place, message, "gate on `recall` with `class: each`, which the mix does not affect")
 
 
 def every_mistake_is_of_one_kind(evaluation: Evaluation, place: Place) -> Problems:

@@ -9,6 +9,7 @@ from typing import Literal
 
 from releaserecord.record.metrics import CostMetric, CountMetric, Metric, RateMetric
 from releaserecord.record.metrics.auc import AucMetric
+from releaserecord.record.metrics.macro import MacroMetric
 from releaserecord.record.metrics.named import MeasureMetric
 
 Rule = Literal["at_least", "at_most", "worsens_at_most", "gap_at_most"]
@@ -37,6 +38,14 @@ class RateGap:
     metric: RateMetric
     limit: float
     dimension: str
+
+
+@dataclass(frozen=True)
+class MacroLimit:
+    """A floor on a rate that is averaged over the classes."""
+
+    metric: MacroMetric
+    limit: float
 
 
 @dataclass(frozen=True)
@@ -95,7 +104,18 @@ class PercentileLimit:
         return self.percentile / 100
 
 
-Sort = RateLimit | RateChange | RateGap | CountLimit | CostLimit | AucLimit | MeanLimit | MeanChange | PercentileLimit
+Sort = (
+    RateLimit
+    | RateChange
+    | RateGap
+    | MacroLimit
+    | CountLimit
+    | CostLimit
+    | AucLimit
+    | MeanLimit
+    | MeanChange
+    | PercentileLimit
+)
 
 
 def sort_of(metric: Metric, rule: Rule, limit: float, each: str | None) -> Sort | None:
@@ -116,6 +136,8 @@ def _floor_or_ceiling(metric: Metric, limit: float) -> Sort | None:
     match metric:
         case RateMetric():
             return RateLimit(metric, limit)
+        case MacroMetric():
+            return MacroLimit(metric, limit)
         case CountMetric():
             return CountLimit(metric, limit)
         case CostMetric():

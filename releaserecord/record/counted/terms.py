@@ -1,10 +1,14 @@
 """The terms of an evaluation: what kind of job it is, and when the system answers."""
 
-from typing import Literal
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from releaserecord.record.base import Count, Stored
 from releaserecord.record.kinds import KindName
 
+if TYPE_CHECKING:
+    from releaserecord.record.metrics.definition import Metric
+
+M = TypeVar("M", bound="Metric")
 Accept = Literal["at_least", "above", "at_most", "below"]
 EACH_CLASS = "each"
 """As a gate's or a standard's `class`: every class."""
@@ -67,6 +71,10 @@ class Terms(Stored):
         if isinstance(self.abstention, Abstention):
             return self.abstention
         return Abstention()
+
+    def worded(self, metric: M, of_class: str | None) -> M:
+        """The metric with the words that suit a class. Only the positive one is caught, or raises an alarm."""
+        return metric if of_class in (None, self.positive_class) else metric.in_neutral_words()
 
     @property
     def negative_class(self) -> str:

@@ -9,7 +9,7 @@ from releaserecord.record.counted.gate_sorts import Rule, Sort, sort_of
 from releaserecord.record.counted.queue import Observed
 from releaserecord.record.counted.slices import Where
 from releaserecord.record.differences import SELECTION, WORDING
-from releaserecord.record.figures.evaluation import Auc, EvaluationFigures, Rate, Why
+from releaserecord.record.figures.evaluation import Auc, Average, EvaluationFigures, Rate, Why
 from releaserecord.record.figures.interval import Interval
 from releaserecord.record.figures.reasons import OF_THE_FIGURE, Reason
 from releaserecord.record.metrics import Metric
@@ -72,6 +72,8 @@ class Judgement(Standing):
     """What the missing labels allow. Against a baseline, this and `bound` are how much worse the release is."""
     rate: Rate | None = None
     auc: Auc | None = optional()
+    average: Average | None = optional()
+    """In place of `rate`, for a figure that is averaged over the classes."""
     rate_bound: float | None = optional()
     """Beside a count: the bound of its rate."""
     baseline: Rate | None = optional()
@@ -91,7 +93,7 @@ class Judgement(Standing):
     widest: SlicePair | None = optional()
     """For a gap: the pair with the largest bound or, if the gate fails, a pair that fails it."""
     undefined_in: str | None = optional()
-    """For a gap: the first slice that has no rate."""
+    """For a gap: the first slice that has no rate. For an average: the first class that has no known case."""
 
 
 class GateResult(Judgement):

@@ -43,6 +43,12 @@ class Average(Complete):
     reason: Why = optional()
     without: list[str] | None = optional()
     """The classes with no known case."""
+    n: int | None = optional()
+    """How many requests have a known class."""
+    range: Interval | None = optional()
+    interval: Interval | None = optional()
+    """As a rate's. Only a macro average has these, and only if every class has a known case."""
+    sampled: bool | None = optional()
 
 
 class Auc(Complete):

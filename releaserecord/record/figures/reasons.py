@@ -21,6 +21,8 @@ class Reason(StrEnum):
 
     # A gate
     NO_SUCH_SLICE = "no-such-slice"
+    CLASS_UNSEEN = "class-unseen"
+    """An average over the classes needs a known case of each."""
     PREVALENCE_UNKNOWN = "prevalence-unknown"
     NOT_PROJECTABLE = "not-projectable"
     KNOWN_ERRORS = "known-errors"

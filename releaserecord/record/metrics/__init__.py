@@ -4,7 +4,7 @@ Stored gates name metrics, so none is ever removed, and a change to one is a cha
 """
 
 from releaserecord.record.kinds import KINDS, KindName
-from releaserecord.record.metrics import auc, groups, of_a_class, overall
+from releaserecord.record.metrics import auc, groups, macro, of_a_class, overall
 from releaserecord.record.metrics.definition import CostMetric, Guard, Metric
 from releaserecord.record.metrics.rate import CountMetric, Fraction, Fractions, RateMetric
 
@@ -17,6 +17,7 @@ _IN_ORDER: list[Metric] = [
     of_a_class.PRECISION,
     of_a_class.RECALL,
     of_a_class.F1,
+    macro.MACRO_F1,
     of_a_class.MISS_RATE,
     of_a_class.SILENT_MISS_RATE,
     of_a_class.FALSE_DISCOVERY_RATE,

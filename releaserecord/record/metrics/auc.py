@@ -15,5 +15,6 @@ AUC = AucMetric(
     title="AUC",
     meaning="how often a real case scores above one that is not",
     better="higher",
+    is_a_share=True,
     kinds=("classes",),
 )

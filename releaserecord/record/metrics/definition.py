@@ -1,8 +1,9 @@
 """What a metric's definition says. Other code asks these questions, and never a metric's name."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from typing import Literal
+from typing import Any, Literal, Self
 
 from releaserecord.record.figures.interval import Interval
 from releaserecord.record.kinds import KINDS, KindName
@@ -32,11 +33,18 @@ class Metric:
     kinds: tuple[KindName, ...] = ("answers", "classes")
     per_class: bool = False
     """Whether it is about one class against the rest."""
+    is_a_share: bool = False
+    """Whether it runs from 0 to 1, so that a limit may be written in percent."""
     is_fact: bool = False
     """Whether it describes this test only, and so is judged with no bound."""
     guards: Guard | None = None
     guards_in: tuple[KindName, ...] = EVERY_KIND
     """The kinds of evaluation in which `guards` holds."""
+    neutral_words: Mapping[str, Any] = field(default_factory=dict, compare=False)
+    """The fields that are worded otherwise for a class that is not the positive one, where nothing is to be caught."""
+
+    def in_neutral_words(self) -> Self:
+        return replace(self, **self.neutral_words)
 
     @property
     def rule(self) -> Literal["at_least", "at_most"]:

@@ -76,6 +76,7 @@ class End(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class RateMetric(Metric):
+    is_a_share: bool = True
     numerator: Parts
     rest: Parts
     """The other parts of the denominator."""

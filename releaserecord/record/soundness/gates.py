@@ -48,7 +48,7 @@ def check_limit(gate: Gate, place: Place, *, has_baseline: bool) -> Problems:
 
 def _is_possible(gate: Gate) -> bool:
     written = gate.limits[gate.limit_key]
-    if isinstance(gate.definition, RateMetric | AucMetric):
+    if gate.definition.is_a_share:
         return 0 <= written <= 1
     if gate.measure and gate.rule in ("at_least", "at_most"):
         return True

@@ -8,6 +8,7 @@ from releaserecord.record.documents.record import Source
 from releaserecord.record.figures.assessment import Assessment
 from releaserecord.report.assessed import AssessedEvaluation, assessed_evaluations
 from releaserecord.report.caveats import baseline, held_out, left_out, waits
+from releaserecord.report.words.classes import unseen_classes_text
 
 _LONG_NAMES = 60
 
@@ -80,6 +81,7 @@ CAVEATS: list[EvaluationCaveat | RecordCaveat] = [
     EvaluationCaveat(80, left_out.another_run),
     EvaluationCaveat(80, held_out.blank_rows),
     EvaluationCaveat(80, left_out.others_ineligible),
+    EvaluationCaveat(80, unseen_classes_text),
     EvaluationCaveat(70, held_out.loose_match),
     EvaluationCaveat(70, held_out.not_real_traffic),
     EvaluationCaveat(70, held_out.declared_sample),

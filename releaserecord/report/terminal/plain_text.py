@@ -44,7 +44,7 @@ def plain_report(
 ) -> PlainReport:
     """Users' text is in it as they typed it: whoever prints it must make it safe."""
     summary, release = summarise(assessment, sources, standards), assessment.bundle.release
-    gates = cap(summary.gates, _MOST_GATES)
+    gates = cap(summary.gates, min(_MOST_GATES, sum(not row.is_minor for row in summary.gates)))
     notes = _notes(gates.shown)
     if gates.more:
         notes.append(f"{gates.more:,} more gates, none worse than these, are in the JSON.")

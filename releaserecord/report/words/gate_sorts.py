@@ -5,7 +5,7 @@ Engineers get the exact terms, in the terminal and the full table. Page 1 gets t
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
 from releaserecord.record.counted.evaluation import Evaluation
@@ -14,6 +14,7 @@ from releaserecord.record.counted.gate_sorts import (
     AucLimit,
     CostLimit,
     CountLimit,
+    MacroLimit,
     MeanChange,
     MeanLimit,
     PercentileLimit,
@@ -32,7 +33,7 @@ from releaserecord.record.metrics.named import CheckRate
 from releaserecord.report.words import digits
 from releaserecord.report.words.auc import shown_auc
 from releaserecord.report.words.digits import DOWN, NEAREST, UP, Shown, spelled
-from releaserecord.report.words.prose import where_text
+from releaserecord.report.words.prose import class_name, where_text
 
 S = TypeVar("S", bound=Sort, covariant=True)
 OfRate = TypeVar("OfRate", bound=RateLimit | RateChange | RateGap)
@@ -221,6 +222,26 @@ class _RateGapWording(_RateWording[RateGap]):
         return self.sort.limit, "lower"
 
 
+class _MacroWording(Wording[MacroLimit]):
+    def limit(self) -> str:
+        return _limit_on(self.sort.metric, digits.share(self.sort.limit))
+
+    def observed(self, result: GateResult) -> Observed:
+        average, limit = result.average, self.sort.limit
+        if average is None or average.value is None or average.n is None:
+            return _UNDEFINED
+        counts = digits.plural(average.n, "sampled case" if average.sampled else "case")
+        if result.range is None:
+            return Observed(Shown(digits.percent(average.value, average.n, limit=limit), counts))
+        figure = Shown(digits.percents(result.range, average.n, limit), counts)
+        if result.bound is None:
+            return Observed(figure)
+        return Observed(figure, "≥", digits.percent(result.bound, average.n, DOWN, limit))
+
+    def plain_result(self, figure: Shown) -> str:
+        return str(figure)
+
+
 class _CountWording(Wording[CountLimit]):
     def meaning(self) -> str:
         return self._in_a_suite(", or unanswered known cases")
@@ -401,13 +422,18 @@ class _PercentileWording(_MeasureWording[PercentileLimit]):
 
 def wording_of(gate: Gate | GateResult, evaluation: Evaluation | None = None) -> Wording[Sort]:
     """Without its `evaluation`, a gate is worded with no unit."""
-    match sort := gate.sort:
+    sort = gate.sort
+    if evaluation and isinstance(gate, GateResult) and isinstance(sort, RateLimit | RateChange | RateGap | CountLimit):
+        sort = replace(sort, metric=evaluation.worded(sort.metric, gate.of_class))  # type: ignore[arg-type]
+    match sort:
         case RateLimit():
             return _RateLimitWording(sort, evaluation)
         case RateChange():
             return _RateChangeWording(sort, evaluation)
         case RateGap():
             return _RateGapWording(sort, evaluation)
+        case MacroLimit():
+            return _MacroWording(sort, evaluation)
         case CountLimit():
             return _CountWording(sort, evaluation)
         case CostLimit():
@@ -426,7 +452,7 @@ def gate_text(gate: Gate) -> str:
     """As `error rate (each language) at most 4%`."""
     wording = wording_of(gate)
     each = f"each {gate.each}" if gate.each and not isinstance(gate.sort, RateGap) else None
-    title = with_scope(_uncapitalised(wording.title()), *gate.classes, where_text(gate.where), each)
+    title = with_scope(_uncapitalised(wording.title()), *map(class_name, gate.classes), where_text(gate.where), each)
     return f"{title} {wording.limit()}"
 
 

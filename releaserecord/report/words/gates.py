@@ -20,12 +20,13 @@ from releaserecord.report.assessed import (
 )
 from releaserecord.report.words import digits, left_out
 from releaserecord.report.words.advice import advice_on
+from releaserecord.report.words.classes import Listed, weakest_first
 from releaserecord.report.words.digits import Shown
 from releaserecord.report.words.doubts import explanation, unused_sample_text
 from releaserecord.report.words.gate_sorts import is_range, shown_for, with_scope, wording_of
 from releaserecord.report.words.labels import own_figure_text
 from releaserecord.report.words.plain_gates import PlainGate, plain_gate, plain_queue
-from releaserecord.report.words.prose import cap, sentence, sentences, where_text
+from releaserecord.report.words.prose import cap, class_name, sentence, sentences, where_text
 from releaserecord.report.words.reasons import gate_reason, reason_text
 from releaserecord.report.words.staffing import measured_text, staffing_text, within_text
 
@@ -50,18 +51,22 @@ class GateRow:
     coverage: Shown | None = None
     why: str | None = None
     """The bundle's reason for the limit."""
+    result: GateResult | None = None
+    """None for the queue."""
+    is_minor: bool = False
+    """Whether a summary leaves it out: it is one of many classes, it passed, and a weaker one is listed."""
 
 
 def gate_rows(assessment: Assessment) -> list[GateRow]:
-    """The worst results first, with the queue among them."""
+    """The worst results first, with the queue among them, and the minor ones last."""
     rows = []
     for assessed in assessed_evaluations(assessment):
         scope = assessed.name if len(assessment.evaluations) > 1 else None
         doubts = doubts_of(assessment.bundle, assessed.name)
-        rows += [_gate_row(gate, assessed, scope, doubts) for gate in assessed.gates]
+        rows += [_gate_row(listed, assessed, scope, doubts) for listed in weakest_first(assessed.gates)]
     if queue := assessed_queue(assessment):
         rows.append(_queue_row(queue, assessment.bundle))
-    return sorted(rows, key=lambda row: BEST_TO_WORST.index(row.status), reverse=True)
+    return sorted(rows, key=lambda row: (-BEST_TO_WORST.index(row.status), row.is_minor))
 
 
 def doubts_told(rows: list[GateRow]) -> list[str]:
@@ -78,8 +83,8 @@ def doubts_told(rows: list[GateRow]) -> list[str]:
     return told
 
 
-def _gate_row(gate: GateResult, assessed: AssessedEvaluation, scope: str | None, doubts: list[Doubt]) -> GateRow:
-    evaluation = assessed.evaluation
+def _gate_row(listed: Listed, assessed: AssessedEvaluation, scope: str | None, doubts: list[Doubt]) -> GateRow:
+    gate, evaluation = listed.result, assessed.evaluation
     wording = wording_of(gate, evaluation)
     observed = wording.observed(gate)
     note = sentences(
@@ -93,16 +98,18 @@ def _gate_row(gate: GateResult, assessed: AssessedEvaluation, scope: str | None,
         note = sentences(f"The current system has {shown_for(gate, gate.baseline)}.", note)
     return GateRow(
         status=gate.status,
-        title=with_scope(wording.title(), scope, gate.of_class, where_text(gate.where)),
+        title=with_scope(wording.title(), scope, gate.of_class and class_name(gate.of_class), where_text(gate.where)),
         meaning=wording.meaning(),
         observed=observed.figure,
         bound=observed.bound,
         limit=wording.limit(),
         note=note,
-        plain=plain_gate(gate, evaluation, scope),
+        plain=plain_gate(gate, evaluation, scope, listed.weakest_of),
         doubts=_doubt_texts(gate, evaluation, scope, doubts),
         coverage=_coverage(assessed, gate.where),
         why=gate.why,
+        result=gate,
+        is_minor=listed.is_minor,
     )
 
 

@@ -28,6 +28,7 @@ ACTIONS = {
     Reason.NO_LABELS: "have the answers labelled",
     Reason.MISSING_SCORES: "have the system score every case, answered or not",
     Reason.NO_SUCH_SLICE: "add such requests to the test, or correct their name",
+    Reason.CLASS_UNSEEN: "add labelled cases of every class to the test",
     Reason.PREVALENCE_UNKNOWN: "state how common the cases to catch are in real traffic",
     Reason.NOT_PROJECTABLE: "test it on a random sample of real traffic",
     Reason.BASELINE_LACKS_FIGURE: "measure the same figure for the current system",
@@ -135,7 +136,7 @@ def _sizes(gates: list[GateResult], evaluation: Evaluation) -> str:
         size = size_of_test(gate, evaluation)
         if size is None:
             return without_size
-        of_class = f" for “{gate.of_class}”" if gate.of_class else ""
+        of_class = f" of the class “{gate.of_class}”" if gate.of_class else ""
         place = of_class + (f" where {where_text(gate.where)}" if gate.where else "")
         counted = size.partition(" ")[2]
         largest[counted, place] = size + place

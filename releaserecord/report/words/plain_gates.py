@@ -40,8 +40,8 @@ class PlainGate:
     """The sentence that gives the result, and says why it passes or does not."""
 
 
-def plain_gate(gate: GateResult, evaluation: Evaluation, scope: str | None) -> PlainGate:
-    """`scope` names the evaluation, when there are several."""
+def plain_gate(gate: GateResult, evaluation: Evaluation, scope: str | None, weakest_of: int | None = None) -> PlainGate:
+    """`scope` names the evaluation, when there are several. `weakest_of` is how many classes it speaks for."""
     wording = wording_of(gate, evaluation)
     observed, subject, limit = wording.observed(gate), wording.plain_subject(), wording.plain_limit()
     worst = observed.worst if wording.is_judged_by_a_bound() else ""
@@ -60,7 +60,7 @@ def plain_gate(gate: GateResult, evaluation: Evaluation, scope: str | None) -> P
     if gate.with_left_out and gate.status != "pass":
         finding = sentences(finding, counting_all(gate.with_left_out, evaluation, scope))
     return PlainGate(
-        subject=with_scope(capitalised(subject), confined),
+        subject=with_scope(capitalised(subject), confined, f"the weakest of {weakest_of:,}" if weakest_of else None),
         result=result,
         worst=f"at least {worst}" if observed.is_gain else _could_be(worst, observed.figure.lead),
         limit=limit,

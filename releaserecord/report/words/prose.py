@@ -107,6 +107,12 @@ def sentences(*parts: str | None) -> str:
     return " ".join(filter(None, parts))
 
 
+def class_name(name: str) -> str:
+    """A name such as `1`, `B` or `true` does not read as a class until it is called one."""
+    is_a_word = sum(map(str.isalpha, name)) > 1 and name.casefold() not in ("true", "false", "yes", "no")
+    return name if is_a_word else f"class {name}"
+
+
 def where_text(where: Where) -> str:
     """As `language is “de” and topic is “orders”`."""
     return " and ".join(f"{column} is “{value}”" for column, value in where.items())

@@ -19,6 +19,7 @@ WORDS = {
     Reason.MISSES_LIMIT: "the result misses the limit",
     Reason.BOUND_TOO_WIDE: "the true figure could be beyond the limit",
     Reason.NO_SUCH_SLICE: "the test has no such request",
+    Reason.CLASS_UNSEEN: "these requests have no known case of the class",
     Reason.PREVALENCE_UNKNOWN: (
         "extra cases to catch were added to the test, and their share of real traffic is not given"
     ),
@@ -98,13 +99,16 @@ def gate_reason(gate: GateResult, evaluation: Evaluation) -> str:
     """Why a gate did not pass, where its figures alone do not say."""
     if gate.reason is Reason.NO_SUCH_SLICE:
         return f"{WORDS[gate.reason]}; {_nearest_slice(gate, evaluation)}"
+    if gate.reason is Reason.CLASS_UNSEEN:
+        return f"{WORDS[gate.reason]} “{gate.undefined_in}”"
+    metric = evaluation.worded(gate.definition, gate.of_class)
     if gate.reason is Reason.BASELINE_UNDEFINED and gate.baseline:
-        return f"the current system has {why_undefined(gate.baseline.reason, gate.definition)}"
+        return f"the current system has {why_undefined(gate.baseline.reason, metric)}"
     if gate.reason is Reason.NOT_PAIRED and evaluation.baseline and evaluation.baseline.is_earlier_record:
         return _RECORD_NOT_PAIRED
     has_sample = gate.metric is not None and bool(evaluation.counts.sample or evaluation.counts.label_audit)
-    why = why_undefined(gate.reason, gate.definition, in_sample=has_sample)
-    if gate.undefined_in is not None:
+    why = why_undefined(gate.reason, metric, in_sample=has_sample)
+    if gate.undefined_in is not None and gate.each:
         return f"“{gate.undefined_in}” has no rate: {why}"
     return why
 

@@ -5,8 +5,8 @@ import re
 
 from releaserecord.record.counted.bundle import Counted
 from releaserecord.record.counted.gate import Gate
-from releaserecord.record.metrics import RateMetric
 from releaserecord.record.standards import Lack, Shortfall, SystemStandards, answers_a_standard, standards_on
+from releaserecord.report.words.prose import class_name
 
 _PLAIN_WORD = re.compile(r"\w[\w.%-]*")
 
@@ -32,11 +32,14 @@ def whose_limits(counted: Counted, standards: SystemStandards | None) -> str:
 
 
 def _subject(gate: Gate, evaluation: str, counted: Counted) -> str:
-    words = [gate.definition.meaning]
+    classes = counted.evaluations[evaluation].classes
+    words = [counted.evaluations[evaluation].worded(gate.definition, next(iter(gate.classes), None)).meaning]
     if gate.metric is None:
         words = [f"“{gate.check or gate.measure}”"]
     if gate.classes:
-        words.append(f"for {', '.join(gate.classes)}")
+        words.append(
+            f"for {'each class' if set(gate.classes) == set(classes) else ', '.join(map(class_name, gate.classes))}"
+        )
     if gate.each:
         words.append(f"by {gate.each}")
     if gate.where:
@@ -52,7 +55,8 @@ def _chosen_classes(counted: Counted, standards: SystemStandards) -> list[str]:
     """A standard with no class follows `positive_class`, which the team could point at an easier class."""
     chosen = []
     for name, evaluation in counted.evaluations.items():
-        if any(each.definition.per_class and not each.classes for each in standards_on(name, standards)):
+        follows_it = (each.definition.per_class and not each.classes for each in standards_on(name, standards))
+        if evaluation.positive_class and any(follows_it):
             chosen.append(f"The team chose the class “{evaluation.positive_class}”.")
     return list(dict.fromkeys(chosen))
 
@@ -85,7 +89,7 @@ def part_to_write(shortfall: Shortfall) -> str:
 def gate_to_write(gate: Gate) -> str:
     """A gate as one line of a bundle."""
     keys = {key: value for key, value in gate.to_json().items() if key not in ("why", "split")}
-    if isinstance(gate.definition, RateMetric):
+    if gate.definition.is_a_share:
         keys |= {key: f"{limit * 100:.12g}%" for key, limit in gate.limits.items()}
     return _flow(keys)
 

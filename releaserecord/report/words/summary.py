@@ -11,6 +11,7 @@ from releaserecord.record.standards import SystemStandards
 from releaserecord.report.assessed import assessed_evaluations, assessed_queue
 from releaserecord.report.caveats import caveats_of
 from releaserecord.report.words import digits
+from releaserecord.report.words.classes import finding_among_equals
 from releaserecord.report.words.digits import plural
 from releaserecord.report.words.gates import GateRow, doubts_told, gate_rows
 from releaserecord.report.words.history import history_alerts, history_lines
@@ -104,12 +105,20 @@ def _finding(assessment: Assessment, rows: list[GateRow]) -> str:
     unmet = [row for row in rows if row.status != "pass"]
     if len(unmet) > 1:
         others = plural(len(unmet) - 1, "other requirement is", "other requirements are")
-        return f"{unmet[0].plain.finding} {others} also not met."
+        return f"{_with_its_classes(unmet[0], assessment)} {others} also not met."
     if unmet:
-        return unmet[0].plain.finding
+        return _with_its_classes(unmet[0], assessment)
     if assessment.verdict != "pass":
         return "It met every requirement, but it took the same test before under other terms, so this is no fair test."
-    return sentences(_met(rows), _most_telling(assessment, rows).plain.finding)
+    return sentences(_met(rows), _with_its_classes(_most_telling(assessment, rows), assessment))
+
+
+def _with_its_classes(row: GateRow, assessment: Assessment) -> str:
+    """A row's finding. Where all classes count alike, an overall figure is followed by the weakest of them."""
+    for assessed in assessed_evaluations(assessment):
+        if row.result and row.result.evaluation == assessed.name and assessed.evaluation.no_positive_class:
+            return finding_among_equals(row.result, row.plain.finding, assessed)
+    return row.plain.finding
 
 
 def _met(rows: list[GateRow]) -> str:
@@ -118,12 +127,18 @@ def _met(rows: list[GateRow]) -> str:
 
 
 def _most_telling(assessment: Assessment, rows: list[GateRow]) -> GateRow:
-    """Of gates that all passed, the first that asks for a gain, or else limits errors. The rows are in their order."""
-    for gate, row in zip(assessment.gates, rows, strict=False):
+    """Of gates that all passed, the first that asks for a gain, or else limits errors.
+
+    Where all classes count alike, a gate over them all comes before one on a single class.
+    """
+    of_gates = [(row.result, row) for row in rows if row.result]
+    evaluations = assessment.bundle.evaluations
+    of_gates.sort(key=lambda pair: bool(pair[0].of_class) and evaluations[pair[0].evaluation].no_positive_class)
+    for gate, row in of_gates:
         if gate.is_against_baseline and gate.limit < 0 and not gate.where:
             return row
-    for gate, row in zip(assessment.gates, rows, strict=False):
-        is_on_quality = gate.measure and gate.measure == assessment.bundle.evaluations[gate.evaluation].quality
+    for gate, row in of_gates:
+        is_on_quality = gate.measure and gate.measure == evaluations[gate.evaluation].quality
         if (is_on_quality or gate.definition.guards is Guard.ERRORS) and not gate.where:
             return row
     return rows[0]

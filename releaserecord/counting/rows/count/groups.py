@@ -24,6 +24,7 @@ from releaserecord.record.counted.parts import (
     Parts,
 )
 from releaserecord.record.metrics import RateMetric, rates_of
+from releaserecord.record.metrics.macro import MacroMetric
 
 Mask = NDArray[np.bool_]
 """Whether each of the file's outcomes is chosen."""
@@ -162,7 +163,8 @@ def _rates_of_class(instructions: Instructions, name: str, is_whole: bool) -> li
         return rates
     if is_whole:
         return [rate for rate in rates if rate.for_every_class]
-    return []
+    by_slice = [gate.definition for gate in instructions.gates if gate.columns]
+    return [metric.rate for metric in by_slice if isinstance(metric, MacroMetric)]
 
 
 def one_per_group(requests: Requests) -> str:

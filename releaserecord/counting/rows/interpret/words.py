@@ -237,6 +237,13 @@ def _classes_by_word(terms: Terms) -> dict[str, str]:
     return by_name | by_word
 
 
+def words_to_write(terms: Terms) -> list[str]:
+    """For people who label: each class's name or, where that would not be read as it, its word."""
+    read_as = _classes_by_word(terms)
+    words = {name: word for word, name in terms.class_words.items()}
+    return [name if read_as.get(fold(name)) == name else words.get(name, name) for name in terms.classes]
+
+
 def _truth_values_as(meanings: dict[str, str]) -> dict[str, str]:
     """`True` means what `1` does, and `1` what `True` does, as one column may have been saved as each."""
     return {other: meanings[word] for word, other in _SAME_TRUTH.items() if word in meanings}

@@ -6,6 +6,7 @@ from releaserecord.record.counted.parts import Part
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.evaluation import Average
 from releaserecord.record.metrics import rates_of
+from releaserecord.record.metrics.macro import MACRO_F1
 from releaserecord.record.metrics.of_a_class import F1
 from releaserecord.record.metrics.overall import COVERAGE
 from releaserecord.report.assessed import AssessedEvaluation
@@ -13,9 +14,11 @@ from releaserecord.report.layout.blocks import Block, Cell, Column, Heading, Par
 from releaserecord.report.layout.pieces import MOST_ROWS, figure_text, frame_for, more_note, rate_text, whole
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import plural
-from releaserecord.report.words.prose import Text, bold, cap, cut, joined, line, named, stacked
+from releaserecord.report.words.prose import Text, bold, cap, class_name, cut, joined, line, named, stacked
 
 _MOST_IN_MATRIX = 8
+_MOST_IN_FULL, _LONG_COUNT = 10, 10_000
+"""So many classes fit across a page if the counts are short, as no column is then needed for the others."""
 _MOST_CONFUSIONS = 5
 _HEADING_CHARACTERS = 70
 """How many characters fit across the matrix. With longer names, its columns are numbered."""
@@ -54,12 +57,14 @@ def confusion(assessed: AssessedEvaluation) -> Iterator[Block]:
     classes = assessed.evaluation.classes
     if not classes:
         return
-    weakest = _weakest_first(assessed)[:_MOST_IN_MATRIX]
+    all_fit = len(classes) <= _MOST_IN_FULL and max(assessed.tally.support.values(), default=0) < _LONG_COUNT
+    weakest = classes if all_fit else _weakest_first(assessed)[:_MOST_IN_MATRIX]
     shown = [name for name in classes if name in weakest]
     hidden = len(classes) - len(shown)
     caption = "Labelled requests, shaded by their share of the row."
     if hidden:
-        caption += f" The class to catch and the weakest are shown; {hidden:,} more rows are in the record's JSON."
+        which = "The class to catch and the weakest" if assessed.evaluation.positive_class else "The weakest classes"
+        caption += f" {which} are shown; {hidden:,} more rows are in the record's JSON."
     largest = Paragraph(_largest_confusions(assessed.tally))
     matrix = _matrix(assessed.tally, shown, has_others=hidden > 0)
     yield whole(Heading(3, "What was taken for what"), matrix, Paragraph(caption, "quiet"), largest)
@@ -103,8 +108,12 @@ def _largest_confusions(tally: Tally) -> Text | None:
     listed = []
     for actual, predicted in mistakes[:_MOST_CONFUSIONS]:
         counts = f" ({tally.cells[actual, predicted]:,} of {tally.support[actual]:,})"
-        listed.append(line(named(cut(actual, 60)), " taken for ", named(cut(predicted, 60)), counts))
+        listed.append(line(_in_a_sentence(actual), " taken for ", _in_a_sentence(predicted), counts))
     return line("The largest confusions: ", joined("; ", listed), ".")
+
+
+def _in_a_sentence(name: str) -> Text:
+    return named(cut(class_name(name), 60))
 
 
 def rates_by_class(assessed: AssessedEvaluation) -> Iterator[Block]:
@@ -116,7 +125,8 @@ def rates_by_class(assessed: AssessedEvaluation) -> Iterator[Block]:
     rows = []
     for name in classes.shown:
         coverage = digits.fraction(tally.actual[name], tally.support[name])
-        rates = [rate_text(assessed.figures.classes[name][metric.name], metric) for metric in metrics]
+        worded = [assessed.evaluation.worded(metric, name) for metric in metrics]
+        rates = [rate_text(assessed.figures.classes[name][metric.name], metric) for metric in worded]
         rows.append(row(cut(name, 80), figure_text(coverage), *rates))
     columns = [Column(metric.title) for metric in (COVERAGE, *metrics)]
     yield Heading(3, "Rates by class")
@@ -127,14 +137,15 @@ def rates_by_class(assessed: AssessedEvaluation) -> Iterator[Block]:
 
 def _averages(assessed: AssessedEvaluation) -> str | None:
     figures = assessed.figures
-    macro, micro = figures.metrics["macro_f1"], figures.metrics["micro_f1"]
+    macro, micro = figures.metrics[MACRO_F1.name], figures.metrics["micro_f1"]
     if not isinstance(macro, Average) or macro.value is None or micro.value is None:
         return None
     without, labelled = macro.without or [], figures.counts.labelled
     averaged = plural(len(assessed.evaluation.classes) - len(without), "class", "classes")
     among = "Among known labels, " if figures.counts.unlabelled else ""
+    interval = f"; 95% interval {digits.percents(macro.interval, labelled)}" if macro.interval else ""
     words = (
-        f"{among}F1 is {digits.percent(macro.value, labelled)} averaged over {averaged} (macro) "
+        f"{among}F1 is {digits.percent(macro.value, labelled)} averaged over {averaged} (macro{interval}) "
         f"and {digits.percent(micro.value, labelled)} with all classes pooled (micro)."
     )
     if without:

@@ -6,9 +6,9 @@ from releaserecord.record.counted.reading import Mapping
 from releaserecord.record.counted.withheld import ShownFilter
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.layout.blocks import Block, Fact, Facts, Heading, Paragraph
-from releaserecord.report.layout.pieces import whole
+from releaserecord.report.layout.pieces import MOST_ROWS, whole
 from releaserecord.report.words.mapping import decided_text, kept_text, quoted
-from releaserecord.report.words.prose import Text, joined, line
+from releaserecord.report.words.prose import Text, cap, cut, joined, line, named
 
 _ROLES = {
     "id": "The request's id",
@@ -39,6 +39,7 @@ def how_rows_were_read(assessed: AssessedEvaluation) -> Iterator[Block]:
         *_columns(assessed, reading.mapping),
         Fact("Right when it passes", _right_when(assessed)),
         *_joins(reading.mapping),
+        Fact("The file's words for the classes", _class_words(assessed)),
         *_words(reading.mapping),
         *_options(reading.mapping),
         Fact("Rows kept", rows_kept(reading.where)),
@@ -76,6 +77,18 @@ def _joins(mapping: Mapping) -> Iterator[Fact]:
         columns = joined(", ", map(quoted, join.columns)) if join.columns else "Nothing that is used"
         origin = f", from a file of {join.rows:,} rows whose digest starts {join.sha256[:12]}"
         yield Fact("Joined by id", line(columns, origin))
+
+
+def _class_words(assessed: AssessedEvaluation) -> Text | None:
+    """Classes with several words come first, as those are what a reader must check."""
+    evaluation = assessed.evaluation
+    words: dict[str, list[Text]] = {name: [] for name in evaluation.classes}
+    for word, name in sorted(evaluation.class_words.items()):
+        words[name].append(quoted(word))
+    names = cap(sorted(filter(words.get, words), key=lambda name: len(words[name]) == 1), MOST_ROWS)
+    meanings = [line(joined(" or ", words[name]), " is ", named(cut(name, 60))) for name in names.shown]
+    more = f"{names.more:,} more are in the record's JSON" if names.more else None
+    return joined("; ", [*meanings, more]) if meanings else None
 
 
 def _words(mapping: Mapping) -> Iterator[Fact]:

@@ -2,7 +2,14 @@
 
 from collections.abc import Iterator
 
-from releaserecord.record.counted.gate_sorts import AucLimit, MeanChange, MeanLimit, PercentileLimit, RateGap
+from releaserecord.record.counted.gate_sorts import (
+    AucLimit,
+    MacroLimit,
+    MeanChange,
+    MeanLimit,
+    PercentileLimit,
+    RateGap,
+)
 from releaserecord.record.documents.record import Source
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.layout.blocks import Block, Fact, Facts, Heading, Paragraph
@@ -91,6 +98,11 @@ _AUC = line(
     " has Hoeffding's bound, from the number of cases in the smaller class, or their effective number if they come in "
     "groups. A tie counts a half. Every pair that a missing label or score could add counts as lost.",
 )
+_MACRO = line(
+    bold("Macro-F1"),
+    " is judged on the mean of every class's exact lower bound on F1. The classes share the 5%, so that all their "
+    "bounds hold at once. An unanswered case lowers its class's F1, and a missing label that of every class.",
+)
 _GAP = line(
     bold("A gap"),
     " passes when the melded bound of Fay, Proschan and Brittain meets the limit for every pair of slices. As the "
@@ -135,6 +147,8 @@ def _other_bounds(page: RecordPage) -> Iterator[Text]:
         yield _PERCENTILE
     if AucLimit in sorts:
         yield _AUC
+    if MacroLimit in sorts:
+        yield _MACRO
     if RateGap in sorts:
         yield _GAP
 

@@ -14,7 +14,8 @@ from releaserecord.report.charts.strips import interval_picture
 from releaserecord.report.layout.blocks import Block, Cell, Column, Heading, Paragraph, Row, Table, row
 from releaserecord.report.layout.pieces import figure_text, rate_text, whole
 from releaserecord.report.words import digits
-from releaserecord.report.words.prose import Text, cut, line, named, sentences, small
+from releaserecord.report.words.lead import RateLead
+from releaserecord.report.words.prose import Text, class_name, cut, line, named, sentences, small
 
 
 def are_opposites(one: RateMetric, other: RateMetric) -> bool:
@@ -24,13 +25,15 @@ def are_opposites(one: RateMetric, other: RateMetric) -> bool:
 
 def distinct_rates(assessed: AssessedEvaluation) -> list[RateMetric]:
     """The rates that each say something new: one of two opposites, and nothing on labels unless some are missing."""
+    lead = assessed.lead
     listed: list[RateMetric] = []
     for metric in assessed.rate_metrics:
         if metric is LABEL_COMPLETION and not assessed.figures.counts.unlabelled:
             continue
         if metric is SUCCESS_RATE and not assessed.figures.counts.escalated:
             continue  # it is accuracy
-        if not any(are_opposites(metric, earlier) for earlier in listed):
+        is_opposite_of_lead = isinstance(lead, RateLead) and are_opposites(metric, lead.metric)
+        if not is_opposite_of_lead and not any(are_opposites(metric, earlier) for earlier in listed):
             listed.append(metric)
     return listed
 
@@ -57,7 +60,7 @@ def ratios(assessed: AssessedEvaluation) -> Iterator[Block]:
     """Every rate with its interval, and what always giving one class would score."""
     heading: Text = "Figure"
     if positive := assessed.evaluation.positive_class:
-        heading = line("Figure (class rates are for ", named(cut(positive, 40)), ")")
+        heading = line("Figure (class rates are for ", named(cut(class_name(positive), 40)), ")")
     columns = [
         Column(heading, 50, names_row=True),
         Column("Observed", 20),
@@ -99,7 +102,7 @@ def _constants(constants: dict[str, Constant]) -> list[Row]:
 
 
 def _constant_rows(constant: Constant, description: str) -> list[Row]:
-    always = line(" of “always ", named(cut(constant.predicts, 30)), "” ", small(description))
+    always = line(" of “always ", named(cut(class_name(constant.predicts), 30)), "” ", small(description))
     rates = [(ACCURACY, constant.accuracy), (RECALL, constant.recall)]
     return [_row(line(metric.title, always), rate, metric, "quiet") for metric, rate in rates if rate]
 
@@ -115,7 +118,8 @@ def _caption(assessed: AssessedEvaluation) -> str:
     if totals.unlabelled or _has_a_range(assessed):
         said.append("An observed range is what the missing labels allow; the counts under it are of known labels.")
     if classes:
-        said.append("The grey rows show what giving one answer to every request would score.")
+        rows = "row shows" if assessed.evaluation.no_positive_class else "rows show"
+        said.append(f"The grey {rows} what giving one answer to every request would score.")
     reviewed = [metric.title.lower() for metric in assessed.rate_metrics if metric.needs_review]
     if review and reviewed:
         said.append(
@@ -145,6 +149,6 @@ def projections(assessed: AssessedEvaluation) -> Iterator[Block]:
     )
     yield whole(
         Heading(3, "Projected to real traffic"),
-        Paragraph(line(lead, named(str(evaluation.positive_class)), ".")),
+        Paragraph(line(lead, named(class_name(str(evaluation.positive_class))), ".")),
         Table(columns, rows, "dense stacked"),
     )

@@ -106,7 +106,8 @@ def _peoples_work(page: Findings, room: Room) -> Iterator[Block]:
 
 
 def _gates(page: Findings, room: Room) -> Iterator[Block]:
-    shown, others = page.summary.gates[: room.gates], page.summary.gates[room.gates :]
+    shown = [gate for gate in page.summary.gates[: room.gates] if not gate.is_minor]
+    others = page.summary.gates[len(shown) :]
     yield Heading(4, words.REQUIREMENTS)
     yield Paragraph(cut(page.summary.whose_limits, max(room.characters, _FIRST_NOTE)))
     yield plain_gates_table(shown, room.characters // 2)

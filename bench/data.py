@@ -192,3 +192,22 @@ def answers_bundle(name, path, slices=()):
         gates=[{"metric": "accuracy", "at_least": "80%"}],
         **only_for_classes,
     )
+
+
+SCORES = {
+    "ratings": ("1 + hash(id) % 5 AS quality", {"range": [1, 5], "better": "higher"}, {"at_least": 2.5}),
+    "predictions": (
+        "hash(id, 1) % 100000 / 100 AS label, hash(id, 1) % 100000 / 100 + 80 * (score - 0.5) AS prediction",
+        {"of": "absolute_error", "range": [0, 100]},
+        {"at_most": 25},
+    ),
+}
+"""The columns, the measure, and its limit. Nearly every prediction's error is different."""
+
+
+def scores_bundle(job, count):
+    columns, measure, limit = SCORES[job]
+    path = _copy(f"{job}-{count}.csv", f"SELECT id, {columns}, {', '.join(DIMENSIONS)} FROM '{WORK / rows(count)}'")
+    keys = dict.fromkeys(["classes", "positive_class", "sent_to_people", "costs"])
+    keys |= {"kind": "scores", "quality": "quality", "measures": {"quality": measure}, "abstention": "never"}
+    return bundle(job, path, no_costs="Made up.", gates=[{"measure": "quality"} | limit], **keys)

@@ -197,6 +197,15 @@ def agents(count, repeats):
     at_most("HTML / HTML for 10,000 rows", kilobytes[count] / kilobytes[10_000], 1.2)
 
 
+def scores(count, repeats):
+    commands = {job: check(data.scores_bundle(job, count)) for job in data.SCORES}
+    found = side_by_side({"check": check(bundle("plain", rows(count)))} | commands, repeats)
+    for job in data.SCORES:
+        at_most(*ratio(found, job, "check"), 2)
+        smaller = once(check(data.scores_bundle(job, count // 100)))
+        at_most(f"JSON of {job} / for a hundredth of the rows", len(found[job].printed) / len(smaller.printed), 1.2)
+
+
 def where(count, repeats):
     commands = {}
     for size in (3, 300):
@@ -289,6 +298,7 @@ SECTIONS = {
     "growth": growth,
     "features": features,
     "agents": agents,
+    "scores": scores,
     "where": where,
     "answers": answers,
     "shapes": shapes,

@@ -179,12 +179,12 @@ def test_no_prediction_is_no_answer_and_no_label_is_a_missing_one(tmp_path):
 @pytest.mark.parametrize(
     ("bundle", "pair", "words"),
     [
-        (PREDICTIONS, (5, "about 5"), "the prediction holds `about 5`, where it needs a finite number"),
-        (PREDICTIONS, (5, "inf"), "the prediction holds `inf`"),
-        (PREDICTIONS, ("NaN", 5), "the label holds `NaN`"),
-        (PREDICTIONS, (5, 500), "is off by `495`, so `miss` is outside the range from 0 to 100"),
+        (PREDICTIONS, (5, "about 5"), "holds `about 5`, where a prediction must be a finite number"),
+        (PREDICTIONS, (5, "inf"), "holds `inf`, where a prediction"),
+        (PREDICTIONS, ("NaN", 5), "holds `NaN`, where a label"),
+        (PREDICTIONS, (5, 500), "is off by `495`, which is outside the range from 0 to 100"),
         (PREDICTIONS, (-1e308, 1e308), "outside the range"),
-        (RELATIVE, (0, 5), "the relative error `miss` is undefined"),
+        (RELATIVE, (0, 5), "the relative error is undefined"),
     ],
 )
 def test_a_cell_that_gives_no_error_is_refused_with_its_line(tmp_path, bundle, pair, words):

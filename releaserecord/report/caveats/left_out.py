@@ -15,6 +15,11 @@ def _by_where(assessed: AssessedEvaluation) -> LeftOut:
     return reading.by_where or LeftOut(requests=reading.left_out, wrong=reading.left_out_wrong)
 
 
+def _bad(assessed: AssessedEvaluation) -> str:
+    """What a release would gain by leaving out."""
+    return "poor score" if assessed.kind.is_graded else "known error"
+
+
 def _filter(assessed: AssessedEvaluation) -> str:
     reading = assessed.evaluation.reading
     return filter_text(reading.where if reading else {})
@@ -36,7 +41,7 @@ def known_errors(assessed: AssessedEvaluation) -> str | None:
     left_out = _by_where(assessed)
     if not left_out.wrong:
         return None
-    errors = plural(left_out.wrong, "known error was", "known errors were")
+    errors = plural(left_out.wrong, f"{_bad(assessed)} was", f"{_bad(assessed)}s were")
     return f"{errors} left out, in {plural(left_out.requests, 'row')}; {_filter(assessed)}."
 
 
@@ -45,7 +50,8 @@ def other_rows(assessed: AssessedEvaluation) -> str | None:
     left_out = _by_where(assessed)
     if left_out.wrong or not left_out.requests:
         return None
-    return f"{plural(left_out.requests, 'row was', 'rows were')} left out, with 0 known errors; {_filter(assessed)}."
+    rows = plural(left_out.requests, "row was", "rows were")
+    return f"{rows} left out, with 0 {_bad(assessed)}s; {_filter(assessed)}."
 
 
 def another_run(assessed: AssessedEvaluation) -> str | None:
@@ -60,7 +66,7 @@ def another_run(assessed: AssessedEvaluation) -> str | None:
     deep = ", or lie below the top places" if kind_of(assessed.evaluation).has_hits else ""
     return (
         f"The filter set aside {plural(rows, 'row')} that belong to another run or another test{deep}, "
-        f"{wrong:,} of them wrong by this test's rules; {_filter(assessed)}."
+        f"{wrong:,} of them {'poor' if assessed.kind.is_graded else 'wrong'} by this test's rules; {_filter(assessed)}."
     )
 
 
@@ -81,5 +87,5 @@ def others_ineligible(assessed: AssessedEvaluation) -> str | None:
 def _ineligible(assessed: AssessedEvaluation) -> str:
     reading = assessed.evaluation.reading
     requests = plural(assessed.figures.counts.ineligible, "out-of-scope request is", "out-of-scope requests are")
-    errors = plural(reading.ineligible_wrong, "known error") if reading else "an unknown number of errors"
+    errors = plural(reading.ineligible_wrong, _bad(assessed)) if reading else "an unknown number of errors"
     return f"{requests} in no figure, with {errors}."

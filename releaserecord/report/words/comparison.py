@@ -60,7 +60,7 @@ def _change_in_the_mean(assessed: AssessedEvaluation, before: Comparison, lead: 
     answered = None
     if before.counts.escalated or assessed.figures.counts.escalated:
         old_share, new_share = (spelled(digits.shown(block.rate(COVERAGE))) for block in (before, assessed.figures))
-        answered = f"It answered {new_share} of {assessed.nouns.requests}, against {old_share}."
+        answered = f"It answered {new_share}, against {old_share}."
     said = f"{whose}{now}, {f'{way} from' if way else 'against'} {then}."
     return sentences(said, _against_chance(assessed, before, lead), answered)
 

@@ -84,7 +84,7 @@ def search_for_errors(assessed: AssessedEvaluation) -> Search:
     if mean := leading_mean(assessed.evaluation):
         unit, limit = assessed.lead.unit, mean.strictest_limit(assessed.evaluation.gates) or 0
         subject = "Poor results"
-        counted = f"{'under' if mean.better == 'higher' else 'over'} {unit.after(unit.exact(limit))}"
+        counted = f"{'scoring under' if mean.better == 'higher' else 'beyond'} {unit.after(unit.exact(limit))}"
     return Search(assessed.figures.weak_slices, assessed.figures.searched.weak_slices, subject, counted)
 
 
@@ -108,7 +108,7 @@ def cluster_text(search: Search, most: int) -> Text | None:
     places = []
     for found in search.findings[:most]:
         lead = "where " if found.where else "in "
-        share = f", with {found.k:,} {search.counted} of {found.n:,}"
+        share = f", with {found.k:,} of {found.n:,} {search.counted}"
         places.append(line(lead, bold(named(place_text(found.where))), share))
     return line(f"{search.subject} cluster ", joined("; ", places), ".")
 
@@ -146,20 +146,20 @@ def rule_text(check: Check) -> Text:
     return line(quoted(check.column), f" is {wanted}")
 
 
-def mean_text(figures: MeasureFigures) -> str:
+def mean_text(figures: MeasureFigures, unit: digits.Unit) -> str:
     """The mean of the known values."""
     if figures.mean is None:
         return "undefined"
-    return digits.amount(figures.mean)
+    return unit.amount(figures.mean)
 
 
-def span_text(span: Interval | None) -> str:
+def span_text(span: Interval | None, unit: digits.Unit) -> str:
     """A value that is known only to lie in a span, such as a bin."""
     if span is None:
         return "–"
     if span.low == span.high == round(span.low):
-        return digits.exact(span.low)
-    return digits.amounts(span)
+        return unit.exact(span.low)
+    return unit.amounts(span)
 
 
 def check_lines(assessed: AssessedEvaluation) -> list[str]:
@@ -175,9 +175,10 @@ def measure_lines(assessed: AssessedEvaluation) -> list[str]:
     lines = []
     for name, measure in assessed.evaluation.measures.items():
         figures = assessed.figures.measures[name]
-        unit = f", in {measure.unit}" if measure.unit else ""
+        in_unit, unit = f", in {measure.unit}" if measure.unit else "", digits.Unit(is_share=measure.is_share)
         lines.append(
-            f"“{name}”{unit}: mean {mean_text(figures)}, median {span_text(figures.median)}, 95th percentile "
-            f"{span_text(figures.ninety_fifth)}, from {plural(figures.n, 'value')} with {figures.missing:,} missing."
+            f"“{name}”{in_unit}: mean {mean_text(figures, unit)}, median {span_text(figures.median, unit)}, "
+            f"95th percentile {span_text(figures.ninety_fifth, unit)}, "
+            f"from {plural(figures.n, 'value')} with {figures.missing:,} missing."
         )
     return lines

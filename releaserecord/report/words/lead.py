@@ -95,5 +95,4 @@ def lead_of(evaluation: Evaluation) -> Lead:
     mean = leading_mean(evaluation)
     if mean is None:
         return of_rate(main_rate(evaluation.kind))
-    assert mean.measure.range is not None, "a mean that leads has a range"
-    return MeanLead(mean.name, mean.title, mean.better, mean.measure.range, unit_of(mean), mean)
+    return MeanLead(mean.name, mean.title, mean.better, mean.possible, unit_of(mean), mean)

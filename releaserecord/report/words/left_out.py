@@ -64,8 +64,9 @@ def ways_on(gate: GateResult, evaluation: Evaluation) -> Iterator[str]:
     filters = {"rows": evaluation} | _baseline_of(gate, evaluation)
     rows = " and ".join(text for key, results in filters.items() for text in _rows(results, key))
     keys = " and ".join(f"`{key}.out_of_scope`" for key, results in filters.items() if any(_rows(results, key)))
+    bad = f"poor on `{evaluation.quality}`" if evaluation.quality else "wrong"
     for reason in REASONS.intersection(gate.obstacles):
-        yield _WAYS_ON[reason].format(rows=rows, key=keys, bad="wrong, errored or failed")
+        yield _WAYS_ON[reason].format(rows=rows, key=keys, bad=f"{bad}, errored or failed")
 
 
 def ways_on_for_queue(result: QueueResult, bundle: Counted) -> Iterator[str]:

@@ -1,19 +1,17 @@
-"""The slices whose own rate misses a limit that the whole test has. They change no verdict."""
+"""The slices whose own rate, or leading mean, misses a limit that the whole test has. They change no verdict."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from releaserecord.assess.figures.rates import plain_rate
-from releaserecord.record.counted.gate_sorts import RateLimit
+from releaserecord.record.counted.gate_sorts import MeanLimit, RateLimit
 from releaserecord.record.counted.slices import Where, find_dimension
 from releaserecord.record.figures.assessment import GateResult
 from releaserecord.record.figures.evaluation import Block, Rate
-from releaserecord.record.figures.interval import Interval
 from releaserecord.record.metrics import RateMetric
 from releaserecord.report.assessed import AssessedEvaluation
-from releaserecord.report.words import digits
 from releaserecord.report.words.digits import plural
-from releaserecord.report.words.gate_sorts import rate_clause
+from releaserecord.report.words.lead import Figure, Lead, of_rate
 from releaserecord.report.words.prose import Text, bold, line, named, where_text
 
 _FEWEST = 30
@@ -22,12 +20,12 @@ _FEWEST = 30
 
 @dataclass(frozen=True)
 class _Miss:
-    """One slice's rate, beside the gate on the whole test whose limit it misses."""
+    """One slice's figure, beside the gate on the whole test whose limit it misses."""
 
     evaluation: str
     where: Where
-    rate: Rate
-    metric: RateMetric
+    figure: Figure
+    lead: Lead
     limit: float
     is_judges: bool
     """Whether the rate is a judge's own, where people's checks correct that of the whole test."""
@@ -35,16 +33,16 @@ class _Miss:
     @property
     def margin(self) -> float:
         """How far even the kindest reading is beyond the limit. Negative when chance could explain the miss."""
-        interval = self.rate.interval or self.rate.range or Interval(0, 1)
-        kindest = self.metric.better_end(interval)
-        distance = abs(kindest - self.limit)
-        return -distance if self.metric.meets(kindest, self.limit) else distance
+        lead = self.lead
+        least, most = self.figure.interval or self.figure.range or lead.possible
+        beyond = self.limit - most if lead.better == "higher" else least - self.limit
+        return beyond / (lead.possible.high - lead.possible.low)
 
 
 def slices_over_limit(evaluations: list[AssessedEvaluation]) -> list[Text]:
     """A sentence for each, the surest first, and then one for all that are too small to judge."""
     misses = [miss for assessed in evaluations for miss in _misses(assessed)]
-    telling = [miss for miss in misses if miss.rate.n >= _FEWEST or miss.margin > 0]
+    telling = [miss for miss in misses if miss.figure.n >= _FEWEST or miss.margin > 0]
     telling.sort(key=lambda miss: miss.margin, reverse=True)
     lines = [_sentence(miss, is_one_of_several=len(evaluations) > 1) for miss in telling]
     if tiny := len(misses) - len(telling):
@@ -56,12 +54,24 @@ def slices_over_limit(evaluations: list[AssessedEvaluation]) -> list[Text]:
 def _misses(assessed: AssessedEvaluation) -> Iterator[_Miss]:
     for gate in assessed.gates:
         metric = gate.definition
+        if isinstance(gate.sort, MeanLimit) and assessed.lead.is_limited_by(gate) and not gate.where:
+            yield from _means_that_miss(assessed, gate)
         if not isinstance(metric, RateMetric) or not _is_overall(gate, assessed):
             continue
-        own_limits = [other.where for other in assessed.gates if _limits_the_same(gate, other)]
+        own_limits = _with_own_limits(assessed, gate)
         for where, rate in [*_slice_rates(assessed, gate), *_pair_rates(assessed, metric)]:
             if rate.value is not None and not metric.meets(rate.value, gate.limit) and where not in own_limits:
-                yield _Miss(assessed.name, where, rate, metric, gate.limit, _is_judges(gate, rate))
+                yield _Miss(assessed.name, where, rate, of_rate(metric), gate.limit, _is_judges(gate, rate))
+
+
+def _means_that_miss(assessed: AssessedEvaluation, gate: GateResult) -> Iterator[_Miss]:
+    lead, own_limits = assessed.lead, _with_own_limits(assessed, gate)
+    for dimension in assessed.evaluation.dimensions:
+        for found in assessed.evaluation.slices_of(dimension):
+            figures = assessed.figures.slices[dimension][found.value].measures[lead.name]
+            is_missed = figures.mean is not None and not gate.definition.meets(figures.mean, gate.limit)
+            if is_missed and found.where not in own_limits:
+                yield _Miss(assessed.name, found.where, figures, lead, gate.limit, is_judges=False)
 
 
 def _is_judges(gate: GateResult, rate: Rate) -> bool:
@@ -75,14 +85,13 @@ def _is_overall(gate: GateResult, assessed: AssessedEvaluation) -> bool:
     return gate.of_class in (None, assessed.evaluation.positive_class)
 
 
-def _limits_the_same(gate: GateResult, other: GateResult) -> bool:
+def _with_own_limits(assessed: AssessedEvaluation, gate: GateResult) -> list[Where]:
     """A slice with a gate of its own is judged there, against the limit that was meant for it."""
-    return (gate.metric, gate.check, gate.rule, gate.of_class) == (
-        other.metric,
-        other.check,
-        other.rule,
-        other.of_class,
-    )
+
+    def limited(one: GateResult) -> tuple[object, ...]:
+        return one.metric, one.check, one.measure, one.percentile, one.rule, one.of_class
+
+    return [other.where for other in assessed.gates if limited(other) == limited(gate)]
 
 
 def _slice_rates(assessed: AssessedEvaluation, gate: GateResult) -> Iterator[tuple[Where, Rate]]:
@@ -110,10 +119,10 @@ def _pair_rates(assessed: AssessedEvaluation, metric: RateMetric) -> Iterator[tu
 
 def _sentence(miss: _Miss, is_one_of_several: bool) -> Text:
     lead = line("In “", named(miss.evaluation), "”, where ") if is_one_of_several else "Where "
-    found = rate_clause(miss.metric, digits.shown(miss.rate, miss.metric, miss.limit))
+    found = miss.lead.clause(miss.lead.shown(miss.figure, miss.limit))
     if miss.is_judges:
         found += " by the model's labels"
-    limit = "limit" if miss.metric.better == "lower" else "minimum"
+    limit = "limit" if miss.lead.better == "lower" else "minimum"
     chance = "" if miss.margin > 0 else " This may be chance."
-    against = f", {found}, against the {limit} of {digits.share(miss.limit)}.{chance}"
+    against = f", {found}, against the {limit} of {miss.lead.unit.after(miss.lead.unit.exact(miss.limit))}.{chance}"
     return line(lead, bold(named(where_text(miss.where))), against)

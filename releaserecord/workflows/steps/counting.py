@@ -13,7 +13,7 @@ from releaserecord.bundle.keys.rows import Rows
 from releaserecord.bundle.parsing.load import Document, Input
 from releaserecord.bundle.rules import accepted_gates, check_bundle, check_counted, check_only_typed
 from releaserecord.bundle.stored import Found, FoundInFiles, to_counted
-from releaserecord.counting.rows.baseline.earlier_record import did_the_same_job, has_other_results
+from releaserecord.counting.rows.baseline.earlier_record import did_the_same_job, has_other_results, has_the_same_scale
 from releaserecord.counting.rows.load.instructions import Instructions
 from releaserecord.problems import Place, collecting, refuse_if_any
 from releaserecord.record.counted import queue as stored
@@ -23,6 +23,7 @@ from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.named import Check, Measure
 from releaserecord.record.counted.queue import Observed
 from releaserecord.record.documents.record import Source
+from releaserecord.record.kinds.means import mean_of
 from releaserecord.record.standards import SystemStandards
 from releaserecord.workflows.steps.evaluation_files import BaselinePlan, EvaluationFiles, OtherRows, Plan, source_of
 from releaserecord.workflows.steps.open_bundle import OpenBundle, open_bundle
@@ -162,6 +163,9 @@ def _baseline(files: EvaluationFiles, evaluation: typed.Evaluation) -> Baseline 
         place = (*files.plan.place, "baseline", "record")
         job = evaluation.terms(), evaluation.dataset.eligibility
         refuse_if_any(did_the_same_job(files.earlier.evaluation, *job, place))
+        if name := evaluation.quality:
+            quality = mean_of(name, evaluation.measures[name].stored_as(Measure))
+            refuse_if_any(has_the_same_scale(files.earlier.evaluation, quality, place))
         if files.results and not evaluation.baseline.unchanged:
             refuse_if_any(has_other_results(files.earlier, files.tested, files.results.reading, place))
     return files.baseline

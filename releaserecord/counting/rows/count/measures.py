@@ -111,7 +111,9 @@ def with_measures(results: Results, sliced: Sliced) -> Results:
         return results
     # One query serves every measure, because finding each row's slices costs more than fetching its values.
     has_groups = results.counts.groups is not None
-    fetched = iter(sliced.requests.engine.arrays(_values_query(sliced, columns, _slice_names(results), has_groups)))
+    engine = sliced.requests.engine
+    with engine.joining_as_written():
+        fetched = iter(engine.arrays(_values_query(sliced, columns, _slice_names(results), has_groups)))
     positions = [next(fetched) for _ in results.slices]
     groups = _sliced_groups(results, positions, numbered(next(fetched))) if has_groups else {}
     for column in columns:

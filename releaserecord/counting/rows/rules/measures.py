@@ -32,11 +32,12 @@ def compared_cells_are_numbers(requests: Requests) -> Iterator[Problem]:
         "label": "for a missing label leave the cell empty, or list the word under `rows.values.unlabelled`",
         "prediction": "for no answer leave the cell empty, or list the word under `rows.values.escalated` or `errored`",
     }
+    name = next(iter(requests.instructions.errors))
     for role, fix in fixes.items():
         alias = f"r_{role}"
         is_word = f"{alias} != '' AND NOT ({among(requests, alias, requests.vocabulary.no_label)})"
         if found := _in_answers(requests, is_word if role == "label" else f"{alias} != ''", alias):
-            message = f"the {role} holds {found.shown}, where it needs a finite number"
+            message = f"the measure `{name}` holds {found.shown}, where a {role} must be a finite number"
             yield _in_its_file(requests, alias, message, found, f"give a number with no unit; {fix}")
 
 
@@ -45,7 +46,7 @@ def relative_errors_are_defined(requests: Requests) -> Iterator[Problem]:
     for name, measure in requests.instructions.errors.items():
         is_undefined = "r_label_number = 0 AND r_prediction_number != 0"
         if measure.is_share and (found := _in_answers(requests, is_undefined, "'0'")):
-            message = f"the label holds {found.shown}, so the relative error `{name}` is undefined"
+            message = f"the measure `{name}` holds {found.shown}, so the relative error is undefined"
             fix = "use `of: absolute_error`; if 0 marks a missing label, list it under `rows.values.unlabelled`"
             yield _in_its_file(requests, "r_label", message, found, fix)
 
@@ -107,7 +108,7 @@ def _outside_range(
         fix = f"if such values can occur, give {key} as `[least, greatest]`"
     fix += "; if a negative number marks a gap, list it, as in `rows.values: {unlabelled: [-1]}`"
     if what == "measure" and name in requests.instructions.errors:
-        message = f"the prediction is off by {found.shown}, so `{name}` is {fault}"
+        message = f"the measure `{name}` is off by {found.shown}, which is {fault}"
         yield _in_its_file(requests, "r_prediction", message, found, fix.partition(";")[0])
         return
     yield _in_its_file(requests, alias, f"the {what} `{name}` holds {found.shown}, {fault}", found, fix)

@@ -35,6 +35,7 @@ EVALUATION_SECTIONS: list[Callable[[AssessedEvaluation], Iterable[Block]]] = [
     mapping.how_rows_were_read,
     counts.counts,
     counts.judge,
+    measures.quality,
     classes.class_to_catch,
     classes.confusion,
     rates.ratios,

@@ -21,6 +21,9 @@ _POLICIES = {
 def costs(assessed: AssessedEvaluation) -> Iterator[Block]:
     """The declared prices, and this release beside the simple alternatives."""
     prices, cost = assessed.evaluation.costs, assessed.figures.cost
+    if prices and prices.escalation is not None and assessed.kind.is_graded:
+        price = f"an escalation costs {digits.exact(prices.escalation)}. No cost is put on a poor answer."
+        yield whole(Heading(3, "Costs"), Paragraph(line("As declared, in ", named(prices.unit), ": ", price)))
     if prices is None or cost is None:
         return
     terms = sentences(_prices(assessed.evaluation, prices), *_provisos(assessed, cost))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from releaserecord.record.counted.named import Measure
+from releaserecord.record.counted.named import Bin, Measure
 from releaserecord.record.figures.evaluation import MeasureFigures
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.charts.histogram import histogram
@@ -24,12 +24,28 @@ _COLUMNS = (
 )
 
 
+def quality(assessed: AssessedEvaluation) -> Iterator[Block]:
+    """The measure that leads, ahead of every rate."""
+    if name := assessed.evaluation.quality:
+        figure = assessed.lead.shown_in(assessed.figures)
+        interval = f", with a 95% interval of {figure.interval}" if figure.interval else ""
+        mean = Paragraph(line(bold(assessed.lead.title), f": {figure}{interval}."))
+        yield from _each(assessed, [name], [Heading(3, "Quality"), mean])
+
+
 def measures(assessed: AssessedEvaluation) -> Iterator[Block]:
-    """A chart and a table for each measure."""
-    lead: list[Block] = [Heading(3, "Measures")]
-    for name, measure in assessed.evaluation.measures.items():
-        slices = cap(_slice_rows(assessed, name), MOST_SLICES)
-        table = Table(_COLUMNS, [*_whole_test(assessed, name), *slices.shown], "dense")
+    """The others."""
+    names = [name for name in assessed.evaluation.measures if name != assessed.evaluation.quality]
+    return _each(assessed, names, [Heading(3, "Measures")])
+
+
+def _each(assessed: AssessedEvaluation, names: list[str], lead: list[Block]) -> Iterator[Block]:
+    """A chart and a table for each measure. `lead` stays on a page with the first."""
+    for name in names:
+        measure = assessed.evaluation.measures[name]
+        unit = digits.Unit(is_share=measure.is_share)
+        slices = cap(_slice_rows(assessed, name, unit), MOST_SLICES)
+        table = Table(_COLUMNS, [*_whole_test(assessed, name, unit), *slices.shown], "dense")
         yield whole(*lead, Paragraph(_description(name, measure)), *_chart(assessed, name), table)
         yield more_note(slices.more, "slices, whose means are no worse than these, are")
         lead = []
@@ -38,10 +54,12 @@ def measures(assessed: AssessedEvaluation) -> Iterator[Block]:
 def _description(name: str, measure: Measure) -> Text:
     over = "every eligible request" if measure.over == "requests" else "every answer"
     parts: list[Text] = [f"A number for {over}"]
+    if measure.of:
+        parts = ["How far each answer is from its true value", *(["as a share of that"] if measure.is_share else [])]
     if measure.unit:
         parts.append(line("in ", named(measure.unit)))
     if measure.range:
-        parts.append(f"between {digits.exact(measure.range.low)} and {digits.exact(measure.range.high)}")
+        parts.append("between " + " and ".join(map(digits.Unit(is_share=measure.is_share).exact, measure.range)))
     if measure.column:
         parts.append(line("from the column ", quoted(measure.column)))
     opinion = line(" This is the opinion of ", named(measure.judge), ".") if measure.judge else ""
@@ -56,17 +74,20 @@ def _chart(assessed: AssessedEvaluation, name: str) -> Iterator[Block]:
     limits = [gate.limit for gate in gates if gate.rule in ("at_least", "at_most")]
     title = f"{assessed.evaluation.measures[name].over.capitalize()}, by {cut(name, 30)}"
     caption = "A dashed line is a requirement's limit." if limits else "No requirement sets a limit on these values."
+    if assessed.evaluation.measures[name].is_share:
+        title, limits = f"{title}, in percent", [100 * limit for limit in limits]
+        bins = [Bin(100 * one.least, 100 * one.greatest, one.requests) for one in bins]
     yield Figure(histogram(title, bins, limits), caption)
 
 
-def _whole_test(assessed: AssessedEvaluation, name: str) -> Iterator[Row]:
-    yield _row("The whole test", assessed.figures.measures[name], "chosen")
+def _whole_test(assessed: AssessedEvaluation, name: str, unit: digits.Unit) -> Iterator[Row]:
+    yield _row(unit, "The whole test", assessed.figures.measures[name], "chosen")
     baseline = assessed.figures.baseline
     if baseline and name in baseline.measures:
-        yield _row(line("The baseline ", small(named(cut(baseline.name, 60)))), baseline.measures[name])
+        yield _row(unit, line("The baseline ", small(named(cut(baseline.name, 60)))), baseline.measures[name])
 
 
-def _slice_rows(assessed: AssessedEvaluation, name: str) -> list[Row]:
+def _slice_rows(assessed: AssessedEvaluation, name: str, unit: digits.Unit) -> list[Row]:
     """The worst mean first."""
     found: dict[str, MeasureFigures] = {}
     for dimension, blocks in assessed.figures.slices.items():
@@ -74,7 +95,7 @@ def _slice_rows(assessed: AssessedEvaluation, name: str) -> list[Row]:
             if name in block.measures:
                 found[where_text({dimension: value})] = block.measures[name]
     places = sorted(found, key=lambda place: found[place].mean or 0.0, reverse=not _higher_is_better(assessed, name))
-    return [_row(named(cut(place, 120)), found[place]) for place in places]
+    return [_row(unit, named(cut(place, 120)), found[place]) for place in places]
 
 
 def _higher_is_better(assessed: AssessedEvaluation, name: str) -> bool:
@@ -83,6 +104,6 @@ def _higher_is_better(assessed: AssessedEvaluation, name: str) -> bool:
     return any(gate.measure == name and gate.rule == "at_least" for gate in assessed.evaluation.gates)
 
 
-def _row(title: Text, figures: MeasureFigures, style: str | None = None) -> Row:
-    spread = span_text(figures.median), span_text(figures.ninety_fifth)
-    return row(title, f"{figures.n:,}", f"{figures.missing:,}", mean_text(figures), *spread, style=style)
+def _row(unit: digits.Unit, title: Text, figures: MeasureFigures, style: str | None = None) -> Row:
+    spread = span_text(figures.median, unit), span_text(figures.ninety_fifth, unit)
+    return row(title, f"{figures.n:,}", f"{figures.missing:,}", mean_text(figures, unit), *spread, style=style)

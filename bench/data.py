@@ -60,6 +60,12 @@ def unscored_answers(count):
     )
 
 
+def scored_rows(count):
+    """The usual rows, with a `positive_score` that is nearly always different."""
+    score = "hash(id, 5) % 1000000000 / 1e9 + (label = 'ask_human')::INTEGER * 0.6"
+    return _copy(f"scored-{count}.csv", f"SELECT *, round({score}, 9) AS positive_score FROM '{WORK / rows(count)}'")
+
+
 def grouped_rows(count):
     """Ten rows to a `conversation`, far apart in the file. A conversation spans slices, which is the slowest case."""
     source = WORK / rows(count)

@@ -149,6 +149,16 @@ def groups(count, repeats):
     at_most("GB in groups", found["10x rows, in groups"].gigabytes, 1.5)
 
 
+def auc(count, repeats):
+    path = data.scored_rows(count)
+    gates = [{"metric": "recall", "at_least": "80%"}, {"metric": "coverage", "at_least": "85%"}]
+    commands = {
+        "check": check(bundle("plain", rows(count))),
+        "with an AUC": check(bundle("auc", path, gates=[*gates, {"metric": "auc", "at_least": 0.8}])),
+    }
+    at_most(*ratio(side_by_side(commands, repeats), "with an AUC", "check"), 2)
+
+
 def growth(count, repeats):
     for name, distinct in (("check", False), ("check, distinct", True)):
         larger = f"{name}, 10x rows"
@@ -295,6 +305,7 @@ SECTIONS = {
     "init": formats.init,
     "libraries": libraries,
     "groups": groups,
+    "auc": auc,
     "growth": growth,
     "features": features,
     "agents": agents,

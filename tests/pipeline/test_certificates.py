@@ -84,6 +84,7 @@ def test_a_cutoff_lies_between_two_gates_that_pull_apart(tmp_path):
         (edit(CUTOFF, {E + "gates": [gate("cost_per_request", at_most=4)]}), classified(1500)),
         (edit(CUTOFF, {E + "costs": DROP, E + "no_costs": "Not known."}), classified(1500)),
         (CUTOFF, pd.concat([classified(900).rename(columns={"id": "group"})] * 2)),
+        (edit(CUTOFF, {E + "gates": [RECALL, gate("macro_f1", at_least="85%")]}), classified(1500)),
         (ANSWERS, answered(3000)),
         (edit(ANSWERS, {E + "abstention.accept": "below"}), answered(3000).assign(score=lambda rows: -rows.score)),
     ],
@@ -218,6 +219,7 @@ def test_every_sort_of_limit_is_judged_at_the_level_that_is_asked_for(tmp_path):
     gates = [
         RECALL,
         gate("auc", at_least=0.5),
+        gate("macro_f1", at_least=0.5),
         gate("cost_per_request", at_most=20),
         {"measure": "seconds", "at_most": 5},
         {"measure": "seconds", "percentile": 90, "at_most": 5},

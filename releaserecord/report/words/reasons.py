@@ -89,7 +89,7 @@ def _what_is_lacking(metric: Metric) -> str:
     if isinstance(metric, CountMetric):
         return metric.rate.when_empty
     if isinstance(metric, AucMetric):
-        return "cases of only one kind"
+        return "no real cases, or no others"
     if isinstance(metric, MeasureMetric):
         return "no values"
     return "no eligible requests"

@@ -66,6 +66,17 @@ def digits():
     return [["id", "label", "prediction"], *([n, n % 10, n % 10 if n % 37 else 8] for n in range(2000))]
 
 
+@file("ratings.csv")
+def ratings():
+    rows = [[n, "returns" if n % 3 else "delivery", 5 - n % 2 if n % 25 else 2] for n in range(400)]
+    return [["id", "topic", "stars"], *rows]
+
+
+@file("prices.csv")
+def prices():
+    return [["id", "label", "prediction"], *([n, 200 + n, 140.5 + n + n * 37 % 120] for n in range(400))]
+
+
 @pytest.mark.parametrize("bundle", BUNDLES)
 def test_a_jobs_bundle_gives_a_passing_record(tmp_path, blank_pdfs, bundle):
     save(tmp_path, {}, **{name: content() for name, content in FILES.items() if name in bundle})

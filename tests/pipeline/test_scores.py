@@ -230,3 +230,31 @@ def test_a_standard_can_fix_the_quality_and_its_scale(tmp_path):
     assert run("check", save(tmp_path, RATINGS, rows=rated()), "--trust", trust).code == 0
     for changes in {E + "measures.stars.range": [1, 10]}, {E + "gates.0.at_least": 3}:
         assert run("check", save(tmp_path, edit(RATINGS, changes)), "--trust", trust).code == 3
+
+
+def with_a_suite(gate):
+    suite = edit(RATINGS, {E + "dataset.split": "regression", E + "abstention": RULE, E + "gates": [gate]})
+    return edit(RATINGS, {"evaluations.suite": suite["evaluations"]["e"], "evaluations.suite.rows.path": "suite.csv"})
+
+
+@pytest.mark.parametrize("gate", [AT_LEAST_4, AT_LEAST_4 | {"percentile": 1}])
+@pytest.mark.parametrize(
+    ("stars", "unanswered", "status"),
+    [
+        ([4, 4, 4], 0, "pass"),
+        ([4, 4, 3], 0, "fail"),
+        ([4, 4, ""], 0, "unproven"),
+        ([5, 5, 5], 1, "fail"),
+        ([5], 1, "fail"),
+    ],
+)
+def test_a_suite_is_judged_as_observed_and_an_unanswered_case_is_the_worst(tmp_path, gate, stars, unanswered, status):
+    suite = rated(stars, abstained=lambda n: n < unanswered)
+    result = assessed(tmp_path, with_a_suite(gate), rows=rated(), suite=suite).gates[1]
+    assert (result.status, result.bound) == (status, None)
+    assert run("check", tmp_path / "bundle.json").code == (0 if status == "pass" else 4)
+
+
+def test_a_suite_needs_a_gate_on_its_quality_and_takes_no_other(tmp_path):
+    problems = refused(tmp_path, with_a_suite(COVERED), rows=rated(), suite=rated([5]))
+    assert {problem.code for problem in problems} == {"bad-gate", "no-error-gate"}

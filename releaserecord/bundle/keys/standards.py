@@ -62,7 +62,7 @@ def _problems_of(standard: stored.Standard) -> Iterator[Problem]:
     yield from gates.check_limit(standard, place, has_baseline=True)
     yield from gates.check_percentile(standard, place)
     if standard.split:
-        yield from gates.check_in_suite(standard, place)
+        yield from gates.check_in_suite(standard, place, standard.measure)
     if standard.each and standard.where:
         yield problem("bad-gate", place, "cannot have both `each` and `where`")
     if standard.classes and not standard.definition.per_class:

@@ -108,7 +108,7 @@ def gate_names_what_is_declared(evaluation: Evaluation, gate: Gate, place: Place
 def gate_of_a_suite_is_a_count(evaluation: Evaluation, gate: Gate, place: Place) -> Problems:
     """A regression suite claims no bound."""
     if evaluation.is_regression:
-        yield from gates.check_in_suite(_subject_of(gate), place)
+        yield from gates.check_in_suite(_subject_of(gate), place, evaluation.quality)
 
 
 def gate_metric_exists(evaluation: Evaluation, gate: Gate, place: Place) -> Problems:

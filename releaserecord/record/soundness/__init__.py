@@ -111,7 +111,7 @@ def _check_gate(evaluation: Evaluation, gate: Gate, place: Place) -> Problems:
     yield from gates.check_scored(gate, evaluation.counts, place)
     yield from gates.check_slice(gate, evaluation.dimensions, place)
     if evaluation.is_regression:
-        yield from gates.check_in_suite(gate, place)
+        yield from gates.check_in_suite(gate, place, evaluation.quality)
 
 
 def _check_earlier_gates(history: History) -> Problems:

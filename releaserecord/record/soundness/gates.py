@@ -114,9 +114,13 @@ def _check_measure(gate: Gate, measure: Measure, place: Place) -> Problems:
         yield problem("gate-direction", place, message, "turn the limit round, or correct the measure's `better`")
 
 
-def check_in_suite(gate: Gate, place: Place) -> Problems:
-    """Known cases are no sample, so a regression suite has no rate to bound."""
-    if not isinstance(gate.definition, CountMetric):
+def check_in_suite(gate: Gate, place: Place, quality: str | None) -> Problems:
+    """Known cases are no sample, so a regression suite has no rate to bound. Its `quality` is judged as observed."""
+    if quality is not None:
+        if gate.measure != quality or gate.is_against_baseline:
+            message = f"is in a regression suite, which can have only a floor or a ceiling on `{quality}`"
+            yield problem("bad-gate", place, message, "give the `quality` a limit on its mean or on a percentile")
+    elif not isinstance(gate.definition, CountMetric):
         counts = [name for name, metric in METRICS.items() if isinstance(metric, CountMetric)]
         message = f"judges `{gate.definition.name}`, but a regression suite has only gates on {quoted(counts)}"
         yield problem("bad-gate", place, message, "use a count, such as `{metric: wrong, at_most: 0}`")

@@ -404,6 +404,8 @@ class _PercentileWording(_MeasureWording[PercentileLimit]):
 
     def plain_subject(self) -> str:
         metric = self.sort.metric
+        if self._measure.of:
+            return f"answers that are off by {_limit_on(metric, self._amount_of_limit)}"
         return f"{self._measure.over} with “{metric.name}” {_limit_on(metric, self._amount_of_limit)}"
 
     def plain_limit(self) -> str:

@@ -7,12 +7,12 @@ from world import CLASS_ROWS, DROP, RANKING, ROWS, E, assessed, counts, edit, sl
 
 import releaserecord
 from releaserecord.record.documents.record import Record
-from releaserecord.record.metrics import METRICS, RateMetric
+from releaserecord.record.metrics import METRICS
 from releaserecord.report.documents import record_document
 from releaserecord.report.layout.document import Layout
 
 OPTIONS = {
-    "kind": ["answers", "classes", "ranking"],
+    "kind": ["answers", "classes", "equal classes", "ranking"],
     "baseline": ["none", "rows", "other rows", "typed"],
     "groups": [False, True],
     "judge": ["none", "unchecked", "audited"],
@@ -25,6 +25,8 @@ _MEASURES = {
     "no_range": {"column": "ms", "better": "lower"},
     "no_direction": {"column": "ms", "range": [0, 1000]},
 }
+_EQUAL = {E + "positive_class": "none", E + "costs": ROWS["evaluations"]["e"]["costs"], E + "gates.0.class": "each"}
+_BUNDLES = {"answers": ROWS, "classes": CLASS_ROWS, "equal classes": edit(CLASS_ROWS, _EQUAL), "ranking": RANKING}
 _SCOPES = [{}, {"each": "language"}, {"where": {"language": "de"}}, {"where": {"language": "xx"}}]
 _RULES = ["at_least", "at_most", "worsens_at_most", "gap_at_most"]
 
@@ -33,6 +35,7 @@ def every_gate(draw):
     """Each subject, with each rule, in each scope. The limits are drawn, so that all three statuses arise."""
     subjects = [{"metric": name} for name in METRICS]
     subjects += [{"metric": name, "class": ["a", "b"]} for name in ("recall", "fp", "coverage")]
+    subjects += [{"metric": name, "class": "each"} for name in ("precision", "fn")]
     subjects += [{"check": "polite"}, {"check": "undeclared"}, {"measure": "undeclared"}]
     subjects += [{"measure": name} | more for name in _MEASURES for more in ({}, {"percentile": 90})]
     combinations = product(subjects, _RULES, _SCOPES)
@@ -40,7 +43,7 @@ def every_gate(draw):
 
 
 def _limit(subject, rule, draw):
-    if rule == "gap_at_most" or "check" in subject or isinstance(METRICS.get(subject.get("metric")), RateMetric):
+    if rule == "gap_at_most" or "check" in subject or ("metric" in subject and METRICS[subject["metric"]].is_a_share):
         return draw.choice(["1%", "15%", "60%", "88%"])
     return draw.choice([1, 4, 40, 950])
 
@@ -64,9 +67,10 @@ def _rows(world, draw, prefix="r"):
             query = row | {"group": row.pop("id")}
             for rank in (1, 2, 3):
                 table.append(query | {"rank": rank, "outcome": unless_missing(int(draw.random() < 0.7))})
-        elif world["kind"] == "classes":
+        elif world["kind"].endswith("classes"):
             label = draw.choice("abc")
             prediction = label if is_right else draw.choice("abc")
+            row["positive_score"] = (n % 10 + 5 * (prediction == "a")) / 15
             table.append(row | {"label": unless_missing(label), "prediction": prediction if is_answered else ""})
         else:
             if world["judge"] == "audited":
@@ -100,7 +104,7 @@ def bundle_of(world, draw):
         files["old"] = _rows(world, draw, "r" if world["baseline"] == "rows" else "other")
     if world["test"] == "enriched" and world["kind"] == "classes":
         changes |= {E + "dataset.sampling": "enriched", E + "dataset.prevalence": "5%"}
-    bundle = edit({"answers": ROWS, "classes": CLASS_ROWS, "ranking": RANKING}[world["kind"]], changes)
+    bundle = edit(_BUNDLES[world["kind"]], changes)
     if world["test"] == "regression" and world["kind"] != "ranking":
         bundle["evaluations"]["main"] = edit(bundle, {})["evaluations"]["e"]
         suite = {E + "dataset.split": "regression", E + "costs": DROP, E + "gates": [{"metric": "wrong", "at_most": 0}]}

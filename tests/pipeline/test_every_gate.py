@@ -7,7 +7,7 @@ import pytest
 from every_gate import OPTIONS, bundle_of, html_of, judged
 from world import ANSWERS, E, assessed, edit, refused
 
-from releaserecord.record.counted.gate_sorts import Sort
+from releaserecord.record.counted.gate_sorts import AucLimit, MacroLimit, Sort
 from releaserecord.report.terminal.plain_text import plain_report
 from releaserecord.report.words.gates import gate_rows
 from releaserecord.report.words.next_step import next_steps
@@ -18,6 +18,7 @@ WORLDS = [
     COMPARED | {"baseline": "other rows", "groups": True, "judge": "audited", "rows": "whole"},
     COMPARED | {"kind": "classes", "baseline": "typed", "judge": "unchecked", "test": "enriched"},
     COMPARED | {"kind": "classes", "baseline": "none", "groups": True, "test": "regression", "rows": "unanswered"},
+    COMPARED | {"kind": "equal classes", "groups": True},
     COMPARED | {"kind": "ranking"},
 ]
 
@@ -35,7 +36,7 @@ def test_every_accepted_gate_is_judged_and_worded(tmp_path, world):
     assert plain_report(assessment, []).gates[0][:2] == [rows[0].status, rows[0].title]
     assert rows[0].title in html_of(assessment)
     if world is COMPARED:
-        assert {type(gate.sort) for gate in assessment.gates} == set(get_args(Sort))
+        assert {type(gate.sort) for gate in assessment.gates} == set(get_args(Sort)) - {AucLimit, MacroLimit}
         assert {gate.status for gate in assessment.gates} == {"pass", "unproven", "fail"}
 
 

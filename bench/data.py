@@ -185,6 +185,26 @@ def agent_bundle(name, path, checks=None, measures=None):
     return bundle(name, path, checks=checks or {}, measures=measures or {}, gates=gates)
 
 
+def equal_classes_bundle(count, classes):
+    """The usual rows with so many named classes, none of them positive. A mistake is one of the next three classes."""
+    path = _copy(
+        f"classes-{classes}-{count}.csv",
+        f"""SELECT * REPLACE (hash(id) % {classes} AS label,
+            (hash(id) % {classes} + (label != prediction)::INTEGER * (1 + hash(score) % 3)) % {classes} AS prediction)
+            FROM '{WORK / rows(count)}'""",
+    )
+    gates = [{"metric": "macro_f1", "at_least": "80%"}, {"metric": "recall", "class": "each", "at_least": "75%"}]
+    return bundle(
+        f"classes-{classes}",
+        path,
+        classes={number: f"intent {number}" for number in range(classes)},
+        positive_class="none",
+        sent_to_people="none",
+        costs={"unit": "minutes", "wrong_answer": 15, "escalation": 6},
+        gates=[*gates, {"metric": "coverage", "at_least": "85%"}],
+    )
+
+
 def answers_bundle(name, path, slices=()):
     only_for_classes = dict.fromkeys(["classes", "positive_class", "sent_to_people"])
     return bundle(

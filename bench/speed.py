@@ -159,6 +159,14 @@ def auc(count, repeats):
     at_most(*ratio(side_by_side(commands, repeats), "with an AUC", "check"), 2)
 
 
+def classes(count, repeats):
+    commands = {"check": check(bundle("plain", rows(count)))}
+    commands |= {f"{number} classes": check(data.equal_classes_bundle(count, number)) for number in (10, 100)}
+    found = side_by_side(commands, repeats)
+    for name in ("10 classes", "100 classes"):
+        at_most(*ratio(found, name, "check"), 2)
+
+
 def growth(count, repeats):
     for name, distinct in (("check", False), ("check, distinct", True)):
         larger = f"{name}, 10x rows"
@@ -306,6 +314,7 @@ SECTIONS = {
     "libraries": libraries,
     "groups": groups,
     "auc": auc,
+    "classes": classes,
     "growth": growth,
     "features": features,
     "agents": agents,

@@ -138,7 +138,7 @@ def _summed_up(system: SystemResults, tally: Tally) -> dict[str, Rate | MeasureF
     figures: dict[str, Rate | MeasureFigures] = {COVERAGE.name: system.rate(tally, COVERAGE)}
     if mean := leading_mean(system.evaluation):
         return figures | {mean.name: system.measures(tally)[mean.name]}
-    rate = main_rate(system.evaluation.kind)
+    rate = main_rate(system.evaluation.kind, system.evaluation.no_positive_class)
     return figures | {rate.name: system.rate(tally, rate)}
 
 

@@ -39,8 +39,10 @@ def rates_of(kind: KindName) -> list[RateMetric]:
     return [metric for metric in METRICS.values() if isinstance(metric, RateMetric) and kind in metric.kinds]
 
 
-def main_rate(kind: KindName) -> RateMetric:
+def main_rate(kind: KindName, no_positive_class: bool = False) -> RateMetric:
     """The rate that stands beside coverage wherever an evaluation or a slice is summed up."""
+    if no_positive_class:
+        return overall.ACCURACY
     return next(rate for rate in rates_of(kind) if rate.name == KINDS[kind].main_rate)
 
 

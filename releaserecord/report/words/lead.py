@@ -94,5 +94,5 @@ def lead_of(evaluation: Evaluation) -> Lead:
     """The figure that its kind gives."""
     mean = leading_mean(evaluation)
     if mean is None:
-        return of_rate(main_rate(evaluation.kind))
+        return of_rate(main_rate(evaluation.kind, evaluation.no_positive_class))
     return MeanLead(mean.name, mean.title, mean.better, mean.possible, unit_of(mean), mean)

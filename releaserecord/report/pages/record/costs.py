@@ -9,7 +9,7 @@ from releaserecord.report.layout.blocks import Block, Column, Heading, Paragraph
 from releaserecord.report.layout.pieces import MOST_ROWS, whole
 from releaserecord.report.words import digits
 from releaserecord.report.words.evaluation import break_even_text
-from releaserecord.report.words.prose import Text, cut, line, named, sentences, small
+from releaserecord.report.words.prose import Text, class_name, cut, line, named, sentences, small
 
 _POLICIES = {
     "always_no": "Never an alarm",
@@ -33,7 +33,7 @@ def costs(assessed: AssessedEvaluation) -> Iterator[Block]:
 
 
 def _prices(evaluation: Evaluation, declared: Costs) -> str:
-    wrong_answer = "any other wrong answer" if evaluation.classes else "a wrong answer"
+    wrong_answer = "any other wrong answer" if evaluation.positive_class else "a wrong answer"
     prices = {
         "a missed case": declared.false_negative,
         "a false alarm": declared.false_positive,
@@ -60,6 +60,6 @@ def _policies(figures: EvaluationFigures, cost: Cost) -> Table:
             continue
         title: Text = _POLICIES[policy]
         if constant := figures.constants.get(policy):
-            title = line(title, " ", small(cut(constant.predicts, 60)))
+            title = line(title, " ", small(cut(class_name(constant.predicts), 60)))
         rows.append(row(title, digits.amounts(amounts)))
     return Table([Column("Policy", names_row=True), Column("Cost per request")], rows, "dense stacked", frame="")

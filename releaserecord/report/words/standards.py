@@ -32,14 +32,13 @@ def whose_limits(counted: Counted, standards: SystemStandards | None) -> str:
 
 
 def _subject(gate: Gate, evaluation: str, counted: Counted) -> str:
-    classes = counted.evaluations[evaluation].classes
-    words = [counted.evaluations[evaluation].worded(gate.definition, next(iter(gate.classes), None)).meaning]
+    terms = counted.evaluations[evaluation]
+    words = [terms.worded(gate.definition, gate.classes[0] if gate.classes else None).meaning]
     if gate.metric is None:
         words = [f"“{gate.check or gate.measure}”"]
     if gate.classes:
-        words.append(
-            f"for {'each class' if set(gate.classes) == set(classes) else ', '.join(map(class_name, gate.classes))}"
-        )
+        is_for_all = set(gate.classes) == set(terms.classes)
+        words.append("for each class" if is_for_all else f"for {', '.join(map(class_name, gate.classes))}")
     if gate.each:
         words.append(f"by {gate.each}")
     if gate.where:

@@ -24,6 +24,7 @@ bench:
 	$(BIN)/python bench/auc.py
 	$(BIN)/python bench/certificates.py
 	$(BIN)/python bench/advice.py
+	$(BIN)/python bench/grades.py
 	$(BIN)/python bench/speed.py
 	$(BIN)/python bench/judge.py
 

@@ -88,6 +88,15 @@ def agent_rows(count):
     )
 
 
+def judged_rows(count):
+    """A judge's grades, nearly all different, of which people gave one in a thousand their own."""
+    return _copy(
+        f"judged-{count}.csv",
+        f"""SELECT id, score, {", ".join(DIMENSIONS)}, 1 + hash(id, 1) % 4000000 / 1000000 AS stars,
+            CASE WHEN hash(id, 2) % 1000 = 0 THEN round(stars) END AS audit FROM '{WORK / rows(count)}'""",
+    )
+
+
 def long_answers(count):
     """Labels and predictions of 50 kB each, all different."""
     return _copy(
@@ -174,6 +183,15 @@ def bundle(name, path, replay=False, log_path=None, mapping=None, **more):
     document = {"format": 1, "release": release, "evaluations": {"e": evaluation | more}, "queue": queue}
     (WORK / f"{name}.json").write_text(json.dumps(document))
     return f"{name}.json"
+
+
+def judged_bundle(name, path):
+    """Scores from a judge, under a threshold."""
+    stars = {"range": [1, 5], "better": "higher", "judge": "a made-up model"}
+    keys = dict.fromkeys(["classes", "positive_class", "sent_to_people", "costs"])
+    keys |= {"kind": "scores", "quality": "stars", "measures": {"stars": stars}, "no_costs": "Made up."}
+    gates = [{"measure": "stars", "at_least": 2.8}, {"metric": "coverage", "at_least": "85%"}]
+    return bundle(name, path, gates=gates, **keys)
 
 
 def agent_bundle(name, path, checks=None, measures=None):

@@ -224,6 +224,13 @@ def scores(count, repeats):
         at_most(f"JSON of {job} / for a hundredth of the rows", len(found[job].printed) / len(smaller.printed), 1.2)
 
 
+def grades(count, repeats):
+    ours = "a judge's scores, with an audit and a threshold"
+    judged = data.judged_bundle("judged", data.judged_rows(count))
+    found = side_by_side({"check": check(bundle("plain", rows(count))), ours: check(judged)}, repeats)
+    at_most(*ratio(found, ours, "check"), 2)
+
+
 def where(count, repeats):
     commands = {}
     for size in (3, 300):
@@ -319,6 +326,7 @@ SECTIONS = {
     "features": features,
     "agents": agents,
     "scores": scores,
+    "grades": grades,
     "where": where,
     "answers": answers,
     "shapes": shapes,

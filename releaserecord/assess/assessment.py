@@ -58,7 +58,7 @@ def _judged(system: SystemResults, results: list[GateResult]) -> Judged | None:
     if judged is None:
         return None
     needed = max((result.checks_needed or 0 for result in results), default=0)
-    return judged.but(own_risk=system.as_claimed(judged.own_risk), checks_needed=needed or None)
+    return judged.but(own_risk=judged.own_risk and system.as_claimed(judged.own_risk), checks_needed=needed or None)
 
 
 def _quality(system: SystemResults) -> dict[str, Average]:

@@ -44,15 +44,13 @@ def sample(
 
 
 def _notes(drawn: "Sample", asked_for: int) -> list[str]:
-    what, to_fill_in = "answers" if drawn.role == "audit" else "requests", _TO_FILL_IN[drawn.role]
-    if drawn.role == "audit" and drawn.classes:
-        what, to_fill_in = "requests", "the true class, without seeing the judge's or the system's"
+    what = "answers" if drawn.role == "audit" and not drawn.classes else "requests"
     notes = [f"Drew {drawn.size:,} of the {what} into {drawn.path}."]
     if drawn.size < asked_for:
         notes.append("That is all of them.")
     if drawn.kept:
         notes.append(f"They follow the {drawn.kept:,} that were drawn before, which keep their labels.")
-    notes.append(f"Have people fill in `{drawn.columns[drawn.role]}` with {to_fill_in}. Keep every row.")
+    notes.append(f"Have people fill in `{drawn.columns[drawn.role]}` with {_to_fill_in(drawn)}. Keep every row.")
     if drawn.classes:
         notes.append(f"The classes are {quoted(drawn.classes, _MOST_CLASSES)}.")
     for earlier in drawn.replaces:
@@ -68,10 +66,28 @@ def _notes(drawn: "Sample", asked_for: int) -> list[str]:
     return notes
 
 
+def _to_fill_in(drawn: "Sample") -> str:
+    quality = drawn.quality
+    if drawn.role == "audit" and drawn.classes:
+        return "the true class, without seeing the judge's or the system's"
+    if quality is None:
+        return _TO_FILL_IN[drawn.role]
+    if quality.measure.of:
+        return "the true value, as a number, without seeing the prediction"
+    least, greatest = (f"{end:.15g}" for end in quality.measure.range or ())
+    scale = f"their own “{quality.name}”: a number from {least} to {greatest}, where {quality.better} is better"
+    unseen = ", without seeing the judge's" if drawn.role == "audit" else ""
+    return f"{scale}{unseen}. An answer that is left empty counts as the worst"
+
+
 def _to_paste(drawn: "Sample") -> list[str]:
     if drawn.own_outcome is None:
+        roles = dict(drawn.columns)
+        of_quality = roles.pop("quality", None)
         lines = ["rows:", f"  join: {_quoted(drawn.join)}", "  columns:"]
-        lines += [f"    {role}: {_quoted(column)}" for role, column in drawn.columns.items()]
+        lines += [f"    {role}: {_quoted(column)}" for role, column in roles.items()]
+        if drawn.quality and of_quality:
+            lines += ["measures:", f"  {_quoted(drawn.quality.name)}:", f"    column: {_quoted(of_quality)}"]
     else:
         lines = ["rows:", "  columns:", f"    sampled: {_quoted(drawn.columns['sampled'])}"]
     if drawn.role != "audit":

@@ -54,6 +54,23 @@ class Scores:
         return np.asarray(totals[np.searchsorted(values[order], -levels, side="right")])
 
 
+def bands(scores: Scores, is_marked: Sequence[bool], count: int, few: int) -> list[tuple[int, int]]:
+    """Up to `count` bands of about equal size, lowest first, each as its requests and those of the marked kinds.
+
+    Equal scores share a band. With no more than `few` distinct scores, each has its own.
+    """
+    if not len(scores.values):
+        return []
+    levels, reached = scores.levels()
+    lasts = np.arange(len(levels))
+    if len(levels) > few:
+        twice_the_middle = 2 * (reached[-1] - reached) + np.diff(reached, prepend=0)
+        lasts = np.flatnonzero(np.diff(count * twice_the_middle // (2 * reached[-1]), append=-1))
+    totals = reached[lasts], scores.reaching(levels[lasts], is_marked)
+    requests, marked = (np.diff(total, prepend=0)[::-1].tolist() for total in totals)
+    return list(zip(requests, marked, strict=True))
+
+
 def areas(points: Sequence[tuple[int, int]]) -> Areas:
     """AURC and AUGRC, with errors spread evenly between points."""
     n = points[-1][0]

@@ -13,11 +13,13 @@ from releaserecord.stats import binomial
 from releaserecord.stats.beta import Array, Beta, Nodes
 from releaserecord.stats.binomial import ALPHA
 from releaserecord.stats.groups import INDEPENDENT, Allowance
+from releaserecord.stats.mean import mean_upper
 from releaserecord.stats.quantile import upper_quantile
 
 _EVERY = 3
 """Two variables' nodes are crossed, so only every third is used. That moves a bound by far less than one check does."""
-_FAIR_CHANCE = 0.8
+_ONE_IN_FIVE = float(ndtri(0.8))
+"""A plan allows for this many standard deviations of bad luck, and so has a fair chance."""
 _POOLED = 100
 """When checks are planned for a slice, the whole test's rate counts as this many of its own."""
 _MOST_UNSEEN = 0.4
@@ -195,6 +197,37 @@ def labels_to_pass(
     return _first_round_size(is_enough, round(whole.unchecked), _unseen_risk((part,), (risk,), limit))
 
 
+def grades_to_pass(
+    part: Stratum,
+    whole: Stratum,
+    like: Sequence[tuple[float, float]],
+    limit: float,
+    groups: Callable[[float, float, float], Allowance],
+) -> int | None:
+    """The same for a mean of values from 0 to 1, where 1 is the worst. `like` has such values, each with its count.
+
+    `groups` is given the number of values after the draw, their mean and their variance.
+    """
+    values, counts = np.array(like, dtype=float).T
+    shares = counts / counts.sum()
+    mean = float(shares @ values)
+    variance = float(shares @ (values - mean) ** 2)
+
+    def is_enough(more: int, worse_by: float) -> bool:
+        size = _after(part, whole, more, 0, 0).checked
+        if not size:
+            return False
+        allowed, added = groups(size, mean, variance), size - part.checked
+        luck = math.hypot(_ONE_IN_FIVE * math.sqrt(added * variance * allowed.effect), added * worse_by)
+        return mean_upper(zip(values, shares * size, strict=True), 1.0, ALPHA, allowed) + luck / size <= limit
+
+    if is_enough(0, 0):
+        return 0
+    draws = part.checked + 1
+    unseen = _ONE_IN_FIVE * math.sqrt((variance + (1 - mean) ** 2 / (2 * draws)) / draws)
+    return _first_round_size(is_enough, round(whole.unchecked), max(0.0, min(unseen, _MOST_UNSEEN * (limit - mean))))
+
+
 def _risk(part: Stratum, in_whole: float) -> float:
     """A slice's few checks may have found nothing by luck, so they are pooled with the whole test's."""
     pooled = (part.wrong + _POOLED * in_whole) / (part.checked + _POOLED)
@@ -224,7 +257,7 @@ def _after(part: Stratum, whole: Stratum, drawn: int, risk: float, worse_by: flo
 
 def _bad_luck(draws: float, chance: float) -> float:
     """How far a binomial count is from its mean, to one side, in one try of five."""
-    return float(ndtri(_FAIR_CHANCE)) * math.sqrt(draws * chance * max(0.0, 1 - chance))
+    return _ONE_IN_FIVE * math.sqrt(draws * chance * max(0.0, 1 - chance))
 
 
 def _first_round_size(is_enough: Callable[[int, float], bool], most: int, worse_by: float) -> int | None:

@@ -14,11 +14,11 @@ from releaserecord.counting.files import refusal
 from releaserecord.counting.readers.loaded import header_key
 from releaserecord.counting.rows.draw import before_any_sample, draw_more, draw_requests, labels_so_far, load_eligible
 from releaserecord.counting.rows.interpret.judges import logged_judge
-from releaserecord.counting.rows.interpret.words import words_to_write
+from releaserecord.counting.rows.interpret.words import QUALITY, words_to_write
 from releaserecord.counting.rows.load.file import LoadedRows
 from releaserecord.counting.rows.load.joining import DIGEST_COLUMN, DRAWN_COLUMN
 from releaserecord.problems import Problem, Refusal, quoted, refuse_if_any
-from releaserecord.record.kinds import kind_of
+from releaserecord.record.kinds import Mean, kind_of
 from releaserecord.workflows.steps.counting import instructions_for
 from releaserecord.workflows.steps.open_bundle import open_bundle
 from releaserecord.workflows.steps.sheets import sheet
@@ -36,7 +36,9 @@ class Sample:
     kept: int
     """How many rows of the earlier draw stand before those, with their labels."""
     role: str
-    """That of the column which people fill in: `audit`, `label` or `outcome`."""
+    """That of the column which people fill in: `audit`, `label`, `outcome`, or the `quality` itself."""
+    quality: Mean | None
+    """The measure that grades each answer, where one does."""
     classes: list[str]
     """What to write for each class, where people give each request one."""
     columns: dict[str, str]
@@ -76,7 +78,9 @@ def sample(path: Path, size: int, out: Path | None, name: str | None = None, *, 
         why = "every one has been drawn already" if kept else "no request is eligible and answered"
         raise refusal("no-rows", rows.loaded.path, f"there is nothing to draw: {why}")
 
-    columns = {added: _free_name(added, mapping, rows) for added in ("sampled", role)}
+    quality = instructions.quality
+    own_names = dict(mapping.columns) | {QUALITY: quality.measure.column if quality else None}
+    columns = {added: _free_name(own_names[added], added, rows) for added in ("sampled", role)}
     header = [*map(rows.loaded.column, rows.id_columns), *columns.values(), DIGEST_COLUMN, DRAWN_COLUMN]
     labels = kept | dict.fromkeys(drawn, "")
     lines = [[*ids, "true", label, rows.loaded.digest.sha256, str(len(labels))] for ids, label in labels.items()]
@@ -88,6 +92,7 @@ def sample(path: Path, size: int, out: Path | None, name: str | None = None, *, 
         size=len(drawn),
         kept=len(kept),
         role=role,
+        quality=quality,
         classes=words_to_write(evaluation.terms()),
         columns=columns,
         join=[*_names_among(joins, instructions.joins), os.path.relpath(out, opened.document.folder)],
@@ -119,7 +124,7 @@ def _chosen(bundle: Bundle, asked_for: str | None) -> tuple[str, Rows]:
         if evaluation.rows and kind_of(evaluation).takes_label_sample:
             usable[name] = evaluation.rows
     if not usable:
-        message = "a sample is drawn from the `rows` of an evaluation of answers or classes, and there are none"
+        message = "a sample is drawn from the `rows` of an evaluation of answers, classes or scores, and there are none"
         raise Refusal(Problem("missing-key", message, ("evaluations",), "give `rows`, with an id for each request"))
     if asked_for is None and len(usable) == 1:
         return usable.popitem()
@@ -134,6 +139,8 @@ def _role_to_fill(evaluation: Evaluation, mapping: Rows, rows: LoadedRows) -> st
         return "audit"
     if kind_of(evaluation).has_classes:
         return "label"
+    if evaluation.quality:
+        return "label" if evaluation.measures[evaluation.quality].of else QUALITY
     if evaluation.right_when:
         message = "`right_when` decides which answers are right, and no judge is declared whom people could check"
         raise Refusal(Problem("missing-key", message, fix="name the model that made a check in its `judge`"))
@@ -148,6 +155,8 @@ def has_a_judge(evaluation: Evaluation, rows: LoadedRows) -> bool:
     """Whether the bundle, or a harness's log, says that a model labelled these rows."""
     instructions = instructions_for(evaluation, evaluation.rows or Rows.model_construct(path=""))
     declared = [evaluation.dataset.judge, *(check.judge for check in instructions.deciding_checks.values())]
+    if quality := instructions.quality:
+        declared += [quality.measure.judge, rows.loaded.run.judge_of(quality.measure.column or "")]
     return any([*declared, logged_judge(rows.loaded.run, instructions)])
 
 
@@ -162,9 +171,8 @@ def _own_outcome(role: str, mapping: Rows, rows: LoadedRows) -> str | None:
     return None
 
 
-def _free_name(role: str, mapping: Rows, rows: LoadedRows) -> str:
+def _free_name(name: str | None, role: str, rows: LoadedRows) -> str:
     """The bundle's own name for a role's column, unless the rows have such a column, which `join` would refuse."""
-    name: str | None = getattr(mapping.columns, role)
     if name is None or header_key(name) == NO_COLUMN:
         name = role
     while _has_column(rows, name):

@@ -61,6 +61,7 @@ def threshold(
 def _pick(opened: OpenBundle, name: str, rows: Path, risk: float | None) -> Picked:
     """The threshold with most coverage whose risk is certified; with no `risk`, the cheapest threshold or cutoff."""
     evaluation = opened.bundle.evaluations[name]
+    _require_right_and_wrong(name, evaluation, risk)
     _require_real_mix(name, evaluation, risk)
     if risk is None:
         _require_costs(name, evaluation)
@@ -159,6 +160,14 @@ def _uses_a_score(evaluation: Evaluation) -> bool:
     return evaluation.cutoff is not None or evaluation.policy.threshold is not None
 
 
+def _require_right_and_wrong(name: str, evaluation: Evaluation, risk: float | None) -> None:
+    if kind_of(evaluation).is_graded:
+        option = "`--cheapest`" if risk is None else "`--risk`"
+        message = f"{option} {kind_of(evaluation).does_not_apply}, whose answers are not right or wrong"
+        fix = f"leave out {option}, and the threshold is certified against the gate on the `quality`"
+        raise Refusal(Problem("conflicting-keys", message, ("evaluations", name, "kind"), fix))
+
+
 def _require_real_mix(name: str, evaluation: Evaluation, risk: float | None) -> None:
     """An enriched set's costs can be weighted back to real traffic, but its risk cannot be certified."""
     dataset = evaluation.dataset
@@ -197,7 +206,7 @@ def _with_audit(judged: Requests, audit_column: str | None) -> Requests:
     audited = read_requests(judged.engine, path, replace(judged.instructions, rows=with_audit))
     if not audited.has("audit"):
         message = f"a model labelled the rows of {path.name}, and no threshold is certified on a judge's word"
-        fix = "have people label each of these rows, in a column `audit`"
+        fix = f"have people {'score' if judged.kind.has_quality else 'label'} each of these rows, in a column `audit`"
         raise refusal("missing-column", path, message, fix)
     return audited
 

@@ -93,3 +93,28 @@ def test_the_evaluation_that_failed_cannot_be_dropped(tmp_path):
     archive.add()
     again = archive.check(V2 | {"evaluations": {"other": other}}, other=[good[0], *good[:0:-1]])
     assert eased(again) == ["test-dropped"]
+
+
+def audited(people):
+    """A judge gives four or five stars. `people` has their own for the first few answers."""
+    return [["id", "stars", "audit"], *([n, 4 + n % 2, people[n] if n < len(people) else ""] for n in range(600))]
+
+
+@pytest.mark.parametrize("version", [{}, V2])
+def test_peoples_low_grades_cannot_be_deleted_or_raised(tmp_path, version):
+    people = [1] * 30 + [5] * 70
+    archive = Archive(tmp_path, edit(RATINGS, {E + "dataset.judge": "a made-up model"}), rows=audited(people))
+    assert archive.add().verdict == "fail"
+    assert archive.eased(version, rows=audited([""] * 30 + people[30:])) == ["smaller-audit", "fewer-audit-errors"]
+    assert archive.eased(version, rows=audited([3] * 30 + people[30:])) == ["fewer-audit-errors"]
+    assert archive.check(version, rows=audited(people + [5] * 300)).verdict == "pass"
+
+
+def test_an_audit_may_be_added_and_an_uneven_one_drawn_again(tmp_path):
+    def rows(drawn):
+        return [["id", "stars", "audit"], *([n, 4 + n % 2, 4 + n % 2 if drawn(n) else ""] for n in range(600))]
+
+    archive = Archive(tmp_path, edit(RATINGS, {E + "dataset.judge": "a made-up model"}))
+    assert archive.add(rows=[row[:2] for row in rows(bool)]).verdict == "unproven"
+    assert archive.add(rows=rows(lambda n: n % 2 == 0)).gates[0].reason == "audit-uneven"
+    assert archive.check(rows=rows(lambda n: n % 5 == 0)).verdict == "pass"

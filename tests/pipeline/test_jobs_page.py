@@ -72,6 +72,11 @@ def ratings():
     return [["id", "topic", "stars"], *rows]
 
 
+@file("graded.csv")
+def graded():
+    return [["id", "stars", "audit"], *([n, 5 - n % 2, "" if n % 7 else 5 - n % 2] for n in range(1400))]
+
+
 @file("prices.csv")
 def prices():
     return [["id", "label", "prediction"], *([n, 200 + n, 140.5 + n + n * 37 % 120] for n in range(400))]

@@ -162,7 +162,7 @@ def _size_of_move(moved: Moved, mean: Mean | None) -> float:
 
 def _equal_coverage(release: SystemResults, baseline: SystemResults) -> EqualCoverage | None:
     """At the release's coverage, or else the highest that both curves reach."""
-    if not release.results.risk_coverage or not baseline.results.risk_coverage:
+    if not release.results.risk_coverage or not baseline.results.risk_coverage or release.evaluation.quality:
         return None
     operating = release.results.counts.coverage
     coverage = min(operating.answered / operating.eligible, _reach(release), _reach(baseline))

@@ -1,10 +1,10 @@
-"""The risk-coverage curve: its areas, and the points that are drawn."""
+"""The curve of risk, or of quality, against coverage: its areas, and the points that are drawn."""
 
 import numpy as np
 
 from releaserecord.assess.figures.rates import plain_rate, rate_between
 from releaserecord.assess.figures.system import SystemResults
-from releaserecord.record.counted.counts import Point
+from releaserecord.record.counted.counts import Coverage, Point
 from releaserecord.record.figures.evaluation import Areas, Plotted
 from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.metrics.overall import RISK
@@ -19,7 +19,7 @@ def by_coverage(system: SystemResults) -> list[Point]:
 def areas(system: SystemResults) -> Areas:
     """The areas under the curve, which need an answer and a label for every request."""
     points, counts = by_coverage(system), system.results.counts
-    if not points:
+    if not points or system.evaluation.quality:
         return Areas(aurc=None, augrc=None, reason=Reason.NO_CURVE)
     if points[-1].answered < counts.coverage.eligible:
         return Areas(aurc=None, augrc=None, reason=Reason.CURVE_INCOMPLETE)
@@ -32,6 +32,8 @@ def areas(system: SystemResults) -> Areas:
 def plotted(system: SystemResults, most: int) -> list[Plotted]:
     """Up to `most` evenly spaced points, with the operating point and every named one."""
     points, counts = system.results.risk_coverage, system.results.counts
+    if system.evaluation.quality:
+        return _plotted_means(points, counts.coverage, most)
     effect = RISK.effect(system.whole)
     in_use = RISK.fractions(system.whole)
     found = []
@@ -44,6 +46,15 @@ def plotted(system: SystemResults, most: int) -> list[Plotted]:
         if (point.wrong, point.answered, point.wrong + missing) == (in_use.least.k, in_use.least.n, in_use.most.k):
             risk = rate_between(in_use.least, in_use.most)  # sums over groups are stored for this point alone
         found.append(Plotted(point=index, coverage=point.answered / counts.coverage.eligible, risk=risk))
+    return found
+
+
+def _plotted_means(points: list[Point], coverage: Coverage, most: int) -> list[Plotted]:
+    found = []
+    for index in _chosen(points, coverage.answered, most):
+        point = points[index]
+        mean = (point.total or 0) / point.labelled if point.labelled else None
+        found.append(Plotted(point=index, coverage=point.answered / coverage.eligible, quality=mean))
     return found
 
 

@@ -62,11 +62,16 @@ def _below_the_limit(system: SystemResults, mean: Mean) -> Search:
     if limit is None:
         return Search([], 0)
 
+    def scored(tally: Tally) -> Tally:
+        """The rows that give the whole test's mean."""
+        is_sampled = system.overall.measures[mean.name].sampled
+        return ((tally.by_people or tally).sample if is_sampled else None) or tally
+
     def misses(tally: Tally) -> _Share:
-        values = tally.counts.measures[mean.name]
+        values = scored(tally).counts.measures[mean.name]
         return _Share(values.beyond(limit, mean.better), values.known)
 
-    effect = share_of_values(mean.measure, system.whole, 0, None).effect
+    effect = share_of_values(mean.measure, scored(system.whole), 0, None).effect
     return _search(_slices(system, misses, has_pairs=False), misses(system.whole), effect)
 
 

@@ -4,13 +4,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Self
 
+from releaserecord.assess.figures import measures
 from releaserecord.assess.figures.audit_groups import AuditGroups
 from releaserecord.assess.figures.rates import TWO_SIDED, Span, plain_rate, rate_of
 from releaserecord.record.counted.counts import NOTHING_CHECKED, LabelCompletion, judge_of
 from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.groups import GroupSums
 from releaserecord.record.counted.tally import Tally
-from releaserecord.record.figures.evaluation import Judged, Rate
+from releaserecord.record.figures.evaluation import GradesApart, Judged, Rate
 from releaserecord.record.figures.interval import Interval
 from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.metrics import Fraction, Metric, RateMetric
@@ -135,11 +136,22 @@ def corrected_rate(tally: Tally, metric: RateMetric) -> Rate:
 
 def judged_figures(evaluation: Evaluation) -> Judged | None:
     """What the judge alone says, and how far people agree. None where no model made the labels."""
-    if judge_of(evaluation) is None or evaluation.kind not in RISK.kinds:
+    if judge_of(evaluation) is None:
         return None
     whole = Tally(evaluation, evaluation.counts)
-    own_risk = rate_of(whole, RISK)
-    return Judged(own_risk=own_risk, agreement=_agreement(whole))
+    if evaluation.quality:
+        own_mean = measures.figures_of(evaluation, whole)[evaluation.quality]
+        return Judged(own_mean=own_mean, apart=_apart(whole), agreement=_agreement(whole))
+    if evaluation.kind in RISK.kinds:
+        return Judged(own_risk=rate_of(whole, RISK), agreement=_agreement(whole))
+    return None
+
+
+def _apart(whole: Tally) -> GradesApart | None:
+    apart = whole.counts.label_audit and whole.counts.label_audit.apart
+    if not apart or not apart.answers:
+        return None
+    return GradesApart(n=apart.answers, higher_by=apart.total / apart.answers, distance=apart.distance / apart.answers)
 
 
 def _agreement(whole: Tally) -> Rate | None:

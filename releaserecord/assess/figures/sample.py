@@ -1,10 +1,12 @@
 """Whether the rows that were drawn, for labelling or for an audit, look like a random draw. One test serves both."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from releaserecord.record.counted.counts import NOTHING_CHECKED, AuditedAnswers, Pool
 from releaserecord.record.counted.evaluation import Results
+from releaserecord.record.counted.named import requests_in
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.evaluation import SampleFit
 from releaserecord.record.metrics.overall import COVERAGE, RISK
@@ -13,6 +15,7 @@ from releaserecord.stats.significance import fisher_greater
 _UNLIKELY = 0.0005
 """For each of the two directions. It is small, because a false alarm sets honest labels aside."""
 _TOO_FEW_ERRORS = 0.001
+_MARKS = 20
 
 
 class Share(NamedTuple):
@@ -22,15 +25,21 @@ class Share(NamedTuple):
     among: int
 
 
+class Errors(NamedTuple):
+    """The bad answers of one sort, in a draw and among the other answers."""
+
+    inside: int
+    """With the drawn answers that have no label, which already count against the release."""
+    outside: int
+    """Those that are known."""
+
+
 @dataclass(frozen=True)
 class Draw:
     """A draw from one pool of a block's answers."""
 
     answers: Share
-    errors_inside: int
-    """With the drawn answers that have no label, which already count against the release."""
-    errors_outside: int
-    """Those known among the answers that were not drawn."""
+    errors: list[Errors]
     strata: list[Share]
     """The parts of the pool that the block's own counts tell apart."""
 
@@ -77,9 +86,10 @@ def lacks_errors(tally: Tally) -> bool:
     effect = _effect(tally)
     for draw in _draws_in(tally).values():
         drawn, among = draw.answers
-        counts = (draw.errors_outside, among - drawn, draw.errors_inside, drawn)
-        if fisher_greater(*(round(count / effect) for count in counts)) < _TOO_FEW_ERRORS:
-            return True
+        for inside, outside in draw.errors:
+            counts = (outside, among - drawn, inside, drawn)
+            if fisher_greater(*(round(count / effect) for count in counts)) < _TOO_FEW_ERRORS / len(draw.errors):
+                return True
     return False
 
 
@@ -97,21 +107,38 @@ def _sample(tally: Tally, sample: Tally, other_strata: list[Share]) -> Draw:
     drawn, among = sample.predicted + sample.unlabelled, tally.predicted + tally.unlabelled
     return Draw(
         Share(sample.counts.coverage.answered, tally.counts.coverage.answered),
-        errors_inside=sample.wrong + sample.counts.label_completion.missing,
-        errors_outside=tally.wrong - sample.wrong,
+        errors=_errors(tally, sample),
         strata=[Share(drawn[name], among[name]) for name in tally.terms.classes] + other_strata,
     )
 
 
+def _errors(tally: Tally, sample: Tally) -> list[Errors]:
+    """Grades are not right or wrong. A draw must have its share of those beyond each of some marks, at either end."""
+    every, drawn = tally.grades, sample.grades
+    if every is None or drawn is None:
+        return [Errors(sample.wrong + sample.counts.label_completion.missing, tally.wrong - sample.wrong)]
+    if every.known == drawn.known:
+        return []
+    found = []
+    for mark in every.bins[:: math.ceil(len(every.bins) / _MARKS)]:
+        at_most = requests_in([one for one in drawn.bins if one.least <= mark.greatest])
+        at_least = requests_in([one for one in drawn.bins if one.greatest >= mark.least])
+        found.append(Errors(at_most + drawn.missing, every.known - every.beyond(mark.greatest, "lower") - at_most))
+        found.append(Errors(at_least + drawn.missing, every.known - every.beyond(mark.least, "higher") - at_least))
+    return [errors for errors in found if errors.outside > 0]
+
+
 def _audit(checked: AuditedAnswers, answers: int) -> Draw:
-    return Draw(Share(checked.answers, answers), checked.wrong, checked.wrong_outside, strata=[])
+    return Draw(Share(checked.answers, answers), [Errors(checked.wrong, checked.wrong_outside)], strata=[])
 
 
 def _by_judges_label(tally: Tally) -> list[Share]:
-    """For a classifier's audit: the answers that the judge puts in each class, and those that it calls wrong."""
+    """The answers that the judge puts in each class, and those that it calls wrong. Its grades are in the `spread`."""
     drawn = tally.drawn_for_audit
     if drawn is None:
         return []
+    if tally.grades is not None:
+        return [Share(drawn.counts.label_completion.missing, tally.counts.label_completion.missing)]
     by_class = [Share(drawn.actual[name], tally.actual[name]) for name in tally.terms.classes]
     return [*by_class, Share(drawn.wrong, tally.wrong)]
 

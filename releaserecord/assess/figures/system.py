@@ -54,7 +54,7 @@ class SystemResults:
 
     @property
     def sample_stands_for(self) -> SampleFit | None:
-        """For the whole test's labelled sample, which a classifier's audit is too. None: there is none."""
+        """For the whole test's labelled sample, which an audit of classes or grades is too. None: there is none."""
         if (self.whole.by_people or self.whole).sample is None:
             return None
         return self.draw_stands_for(self.whole)
@@ -92,6 +92,10 @@ class SystemResults:
         return tally
 
     def _may_use_sample(self, tally: Tally, metric: Metric) -> bool:
+        if self.evaluation.quality is not None:
+            is_quality = isinstance(metric, named.MeasureMetric) and metric.name == self.evaluation.quality
+            # A suite's gates are about each of its known cases, for which no sample stands.
+            return is_quality and not self.evaluation.is_regression and self.draw_stands_for(tally) != "nothing"
         if metric.is_fact or isinstance(metric, named.CheckRate | named.MeasureMetric):
             return False
         if isinstance(metric, RateMetric):
@@ -179,6 +183,10 @@ class SystemResults:
 
     def measures(self, tally: Tally) -> dict[str, MeasureFigures]:
         figures = measures.figures_of(self.evaluation, tally)
+        if quality := self.evaluation.quality:
+            basis = self.basis(tally, named.of_measure(quality, None, is_floor=True))
+            if basis is not tally:
+                figures[quality] = measures.figures_of(self.evaluation, basis)[quality].but(sampled=True)
         if self.evaluation.is_regression:
             return {name: one.but(interval=None) for name, one in figures.items()}
         return figures

@@ -98,6 +98,11 @@ class Case:
         return self.gate.definition
 
     @property
+    def every_row(self) -> Tally:
+        """All of its requests, drawn or not, with the labels that the file gives them."""
+        return self.system.tally(self.slice.counts) if self.slice else self.system.whole
+
+    @property
     def against_baseline(self) -> bool:
         return self.gate.is_against_baseline
 

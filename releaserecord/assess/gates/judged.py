@@ -13,6 +13,7 @@ from releaserecord.assess.figures.judge import Verdicts, as_risk, can_correct, l
 from releaserecord.assess.figures.rates import fresh_test
 from releaserecord.assess.gates import auc
 from releaserecord.assess.gates.case import Case
+from releaserecord.assess.gates.grading import grades_needed
 from releaserecord.record.counted.counts import judge_of
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.assessment import Judgement
@@ -30,8 +31,10 @@ def applies(case: Case) -> bool:
     metric = case.metric
     if judge_of(case.evaluation) is None:
         return False
+    if case.evaluation.quality is not None:
+        return case.gate.measure == case.evaluation.quality
     if case.gate.metric is None:
-        return case.gate.measure is not None and case.gate.measure == case.evaluation.quality
+        return False
     return not isinstance(metric, RateMetric) or (metric.needs_labels and not metric.is_fact)
 
 
@@ -52,7 +55,14 @@ def judge(case: Case, as_labelled: AsLabelled) -> Judgement:
     """For a case to which this module applies, other than a gap."""
     if case.against_baseline:
         return Judgement(status="unproven", reason=Reason.JUDGED_BASELINE)
-    return _by_people(case, as_labelled) or _by_the_judge(case, as_labelled(case))
+    if judgement := _by_people(case, as_labelled):
+        return _as_peoples(case, judgement)
+    return _by_the_judge(case, as_labelled(case))
+
+
+def _as_peoples(case: Case, judgement: Judgement) -> Judgement:
+    """A rate says itself whose labels it rests on, and a quality's mean does not."""
+    return judgement.but(by_people=True) if case.evaluation.quality else judgement
 
 
 def failure_by_known_errors(case: Case, as_labelled: AsLabelled) -> Judgement | None:
@@ -67,20 +77,27 @@ def failure_by_known_errors(case: Case, as_labelled: AsLabelled) -> Judgement | 
         return None
     if not _is_count(case):  # a bound on the best case would say nothing of the truth
         judgement = judgement.but(bound=None, rate=judgement.rate and judgement.rate.but(interval=None))
-    return judgement.but(reason=Reason.KNOWN_ERRORS)
+    return _as_peoples(case, judgement.but(reason=Reason.KNOWN_ERRORS))
 
 
 def _by_people(case: Case, as_labelled: AsLabelled) -> Judgement | None:
     """None if people's checks do not give this figure."""
     metric = case.metric
     if _is_labelled_by_people(case):
-        return _with_checks_needed(case, as_labelled(case))
+        return _with_checks_needed(case, _unless_none_were_drawn(case, as_labelled(case)))
     if isinstance(metric, RateMetric) and can_correct(metric) and _has_usable_verdicts(case):
         return _corrected(case, metric)
     if labelled := _checked_in_full(case):
         judgement = as_labelled(replace(case, tally=labelled))
         return judgement.but(checks_needed=_left(case)) if judgement.labels_missing else judgement
     return None
+
+
+def _unless_none_were_drawn(case: Case, judgement: Judgement) -> Judgement:
+    """A slice whose answers the draw missed lacks people's grades, and not answers."""
+    if case.evaluation.quality and judgement.reason is Reason.EMPTY and case.every_row.counts.coverage.answered:
+        return judgement.but(reason=Reason.JUDGE_UNCHECKED)
+    return judgement
 
 
 def _corrected(case: Case, metric: RateMetric) -> Judgement:
@@ -130,7 +147,12 @@ def _by_the_judge(case: Case, own: Judgement) -> Judgement:
         return unproven.but(reason=Reason.JUDGE_UNCORRECTED, checks_needed=_left(case))
     if _drawn(case):
         return unproven.but(reason=Reason.AUDIT_UNEVEN)
-    return _with_checks_needed(case, unproven.but(reason=Reason.JUDGE_UNCHECKED, fresh_test=own.fresh_test))
+    unchecked = _with_checks_needed(case, unproven.but(reason=Reason.JUDGE_UNCHECKED, fresh_test=own.fresh_test))
+    if unchecked.checks_needed or not case.evaluation.quality:
+        return unchecked
+    if own.status == "pass":  # but only just
+        return unchecked.but(checks_needed=_left(case))
+    return unchecked.with_reasons([Reason.JUDGE_UNCHECKED, *own.obstacles])
 
 
 def _with_lack_of_checks(case: Case, judgement: Judgement) -> Judgement:
@@ -145,12 +167,13 @@ def _a_draw_would_do(case: Case) -> bool:
     """Whether an even audit of only some of the answers would give this figure, which none has yet."""
     if not kind_of(case.evaluation).takes_audit or _is_count(case) or _counts_groups(case) or _has_usable_audit(case):
         return False
+    if case.evaluation.is_regression:
+        return False
     return _audit_is_a_sample(case) or can_correct(case.metric)
 
 
 def _audit_is_a_sample(case: Case) -> bool:
-    """Whether people give their own labels to a random sample, and not a verdict on the judge's."""
-    return kind_of(case.evaluation).has_classes
+    return kind_of(case.evaluation).audit_is_a_sample
 
 
 def _has_usable_audit(case: Case) -> bool:
@@ -186,7 +209,7 @@ def _left(case: Case) -> int | None:
     if not kind_of(case.evaluation).takes_audit:
         return None
     coverage = case.system.whole.counts.coverage
-    return (coverage.eligible if _audit_is_a_sample(case) else coverage.answered) - _drawn(case) or None
+    return (coverage.eligible if kind_of(case.evaluation).has_classes else coverage.answered) - _drawn(case) or None
 
 
 def _with_checks_needed(case: Case, judgement: Judgement) -> Judgement:
@@ -214,12 +237,13 @@ def _labels_needed(case: Case, judgement: Judgement) -> int | None:
         return None
     if judgement.auc:
         return min(left, auc.more_to_label(case, judgement.auc, drawn) or left)
+    if case.evaluation.quality is not None:
+        return grades_needed(case, Stratum(drawn + left, drawn))
     if not isinstance(metric, RateMetric) or case.needs_projecting or not (judgement.rate and judgement.rate.n):
         return left
-    every_row = case.system.tally(case.slice.counts) if case.slice else case.system.whole
     labelled = _bad_share(case, metric, case.tally) if drawn else Fraction(0, 0)
     limit = as_risk(metric, scale_of(metric).share(float(case.gate.limit)))
-    more = labels_to_pass(labelled, _bad_share(case, metric, every_row), Stratum(drawn + left, drawn), limit)
+    more = labels_to_pass(labelled, _bad_share(case, metric, case.every_row), Stratum(drawn + left, drawn), limit)
     if more is None and not drawn and not judgement.fresh_test:
         return left  # the judge's labels only just pass
     return more

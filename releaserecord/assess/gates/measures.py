@@ -155,6 +155,7 @@ def _share_within(case: Case, values: Values, needed: float) -> Judgement:
     size, within, undecided = values.size, least.k, most.k - least.k
     _, across, _ = _sides_of_limit(case, values.trusted)
     rate, bound = rate_between(least, most), lower(*least.below, case.alpha)
+    rate = rate.but(sampled=case.sampled or None)
     judgement = Judgement(status="unproven", bound=bound, range=rate.range, rate=rate)
     if (within + undecided) / size < needed - _ROUNDING:
         return judgement.but(status="fail")

@@ -173,7 +173,7 @@ class Counts(Positioned):
     audit: Audit | None = Field(None, description="People's verdicts on a random sample of the judge's.")
     sample: "Counts | None" = Field(None, description="The same counts for the rows drawn for labelling.")
     label_audit: Annotated[LabelAudit | None, SetByTool("counting the `rows`")] = Field(
-        None, description="For `classes`: what people found when they labelled a random sample of a judge's rows."
+        None, description="For `classes` and `scores`: people's labels for a random sample of a judge's rows."
     )
     spread: Annotated[Spread | None, SetByTool("counting the `rows`")] = Field(
         None, description="How the drawn rows are spread over scores and the other dimensions."
@@ -196,3 +196,6 @@ class Point(Model):
     fp: Count | None = Field(None, description="For `classes`: the false positives among the wrong.")
     fn: Count | None = Field(None, description="For `classes`: the false negatives among the wrong.")
     name: Text | None = Field(None, description="Names a policy, for the break-even between policies.")
+    total: Annotated[Number | None, SetByTool("counting the `rows`")] = Field(
+        None, description="For `scores`: the sum of the quality's values at this threshold."
+    )

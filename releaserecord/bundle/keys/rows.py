@@ -61,7 +61,7 @@ class Columns(Model):
     count: Name | None = Field(None, description="How many requests the row stands for.")
     positive_score: Name | None = Field(None, description="The score of the positive class, for a `cutoff` or `auc`.")
     sampled: Name | None = Field(None, description="True where the request was drawn at random for labelling.")
-    audit: Name | None = Field(None, description="A person's verdict on an answer that a judge labelled.")
+    audit: Name | None = Field(None, description="A person's verdict, class or score for what a judge labelled.")
     rank: Name | None = Field(None, description="For `ranking`: the hit's place, from 1.")
 
 

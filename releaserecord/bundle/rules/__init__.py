@@ -15,6 +15,7 @@ from releaserecord.bundle.rules import (
     classes,
     dimensions,
     evidence,
+    grades,
     guards,
     named,
     policy,
@@ -92,6 +93,9 @@ GATE_RULES: list[Callable[[Evaluation, Gate, Place], Problems]] = [
 ]
 RULES_ON_COUNTS: list[Callable[[AnyEvaluation, Place], Problems]] = [
     evidence.sample_is_declared,
+    grades.errors_are_from_peoples_labels,
+    grades.baseline_meets_every_grade,
+    grades.a_judges_column_names_its_judge,
     evidence.size_is_as_meant,
     dimensions.slices_name_nobody,
     sizes.curves_within_limit,

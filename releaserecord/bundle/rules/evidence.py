@@ -60,7 +60,13 @@ def threshold_has_a_curve(evaluation: Evaluation, place: Place) -> Problems:
     """One threshold does not show what answering more, or less, would do. Rows give their own curve."""
     if evaluation.rows or evaluation.counts is None or evaluation.is_regression:
         return
-    if evaluation.policy.threshold is not None and not evaluation.risk_coverage:
+    if evaluation.policy.threshold is None:
+        return
+    if kind_of(evaluation).has_quality and not evaluation.reading:
+        message = f"cannot be typed for `{evaluation.kind}` with a `threshold`, whose curve is counted from rows"
+        fix = "give `rows` with each answer's `score`; with a `count` column they may be a table of counts"
+        yield problem("conflicting-keys", (*place, "counts"), message, fix)
+    elif not evaluation.risk_coverage:
         yield missing(place, "risk_coverage")
 
 

@@ -12,7 +12,7 @@ from releaserecord.counting.readers.loaded import Wanted
 from releaserecord.counting.rows.count.blocks import audit_of
 from releaserecord.counting.rows.count.draws import drawn_in
 from releaserecord.counting.rows.interpret.requests import Choice, Requests, totals
-from releaserecord.counting.rows.interpret.words import TRUTH
+from releaserecord.counting.rows.interpret.words import QUALITY, TRUTH
 from releaserecord.counting.rows.load.file import LoadedRows
 from releaserecord.counting.rows.load.instructions import Instructions
 from releaserecord.counting.rows.load.joining import DIGEST_COLUMN, DRAWN_COLUMN, Joiner
@@ -54,7 +54,7 @@ def load_eligible(engine: Engine, path: Path, instructions: Instructions) -> Loa
     mapping = instructions.rows
     roles = ("id", "group", "eligible", "count", "prediction")
     joiner = Joiner(engine, instructions)
-    no_more = Wanted({}, needs_outcome=not instructions.right_when)
+    no_more = Wanted({}, needs_outcome=not (instructions.right_when or instructions.quality))
     loaded, kept = load_roles(engine, path, mapping, mapping.columns, roles, {}, extend=joiner.extend, optional=no_more)
     if "r_id" not in loaded.found:
         raise Refusal(lacks(loaded, "id", "a sample is joined back by id: name its column in `rows.columns.id`"))
@@ -80,17 +80,30 @@ def draw_requests(rows: LoadedRows, size: int) -> list[Ids]:
 
 def labels_so_far(requests: Requests, role: str) -> dict[Ids, str]:
     """Each request that has been drawn already, with what people wrote in the column of that role."""
-    if not requests.has(role):
+    cell = _cell_of(requests, role)
+    if cell is None:
         return {}
     is_drawn = requests.having(_drawn_for(requests, role))
-    sql = f"SELECT {requests.identity}, r_{role} FROM {requests.rows} WHERE {is_drawn} ORDER BY {_lot(requests)}"
+    sql = f"SELECT {requests.identity}, {cell} FROM {requests.rows} WHERE {is_drawn} ORDER BY {_lot(requests)}"
     return {tuple(ids): label for *ids, label in requests.engine.all(sql, _order_seed(requests))}
+
+
+def _cell_of(requests: Requests, role: str) -> str | None:
+    """SQL for what people wrote. A column of numbers keeps only the text that is no number."""
+    instructions = requests.instructions
+    alias = instructions.measure_aliases[str(instructions.terms.quality)] if role == QUALITY else f"r_{role}"
+    if alias not in requests.loaded.found:
+        return None
+    if instructions.quality is None:
+        return alias
+    mark = "," if instructions.rows.decimal == "comma" else "."
+    return f"coalesce(replace(whole({alias}_number::VARCHAR), '.', '{mark}'), {alias})"
 
 
 def draw_more(requests: Requests, role: str, size: int) -> list[Ids]:
     """A random draw from the requests that have not been drawn for that role.
 
-    An audit of answers is drawn within each of the judge's verdicts.
+    An audit of answers is drawn within each of the judge's verdicts, and one of grades from all the answers.
     """
     is_drawn = _drawn_for(requests, role)
 
@@ -99,6 +112,8 @@ def draw_more(requests: Requests, role: str, size: int) -> list[Ids]:
 
     if role != "audit" or requests.kind.has_classes:
         return _shuffled(requests, [first(lambda outcome: outcome.scope == "eligible", size)])
+    if requests.kind.audit_is_a_sample:
+        return _shuffled(requests, [first(is_eligible_answer, size)])
     split = _split(requests, size)
     return _shuffled(requests, [first(_is_flagged, split.flagged), first(_is_passed, split.passed)])
 

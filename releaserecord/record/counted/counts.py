@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING, Annotated, Literal, NamedTuple
 
-from releaserecord.record.base import SINCE_FORMAT_3, Count, Positioned, Stored
+from releaserecord.record.base import SINCE_FORMAT_3, Amount, Count, Positioned, Stored
 from releaserecord.record.counted.groups import Groups, Squares
 from releaserecord.record.counted.named import CheckCounts, Values
 from releaserecord.record.counted.reading import ScoreBand
@@ -39,8 +39,17 @@ Spread = dict[Pool, list[ScoreBand]]
 """Each pool's parts, by score and by the other dimensions, with how many of each were drawn."""
 
 
+class Apart(NamedTuple):
+    """The judge's grades less people's, over the drawn answers that have both."""
+
+    answers: Count
+    total: float
+    distance: Amount
+    """The sum of the differences' sizes."""
+
+
 class LabelAudit(Stored):
-    """A classifier's audit, in which people labelled some of the requests that a judge did."""
+    """An audit in which people labelled some of the requests that a judge did. A label is a class, or a grade."""
 
     by_people: "Counts"
     """Every request, with people's label or none. Its `sample` is those that were drawn."""
@@ -48,6 +57,8 @@ class LabelAudit(Stored):
     """Those that were drawn, with the judge's labels."""
     agreed: Count
     """The drawn requests that people gave the judge's label."""
+    apart: Apart | None = None
+    """For grades."""
 
 
 def judge_of(evaluation: "Evaluation") -> str | None:
@@ -124,7 +135,7 @@ class Counts(Positioned):
     sample: "Counts | None" = None
     """The same counts for the rows that were drawn for labelling."""
     label_audit: Annotated[LabelAudit | None, SINCE_FORMAT_3] = None
-    """For `classes`. With it too, the other counts are still the judge's."""
+    """For `classes` and `scores`. With it too, the other counts are still the judge's."""
     spread: Annotated[Spread | None, SINCE_FORMAT_3] = None
     """How a draw is spread inside these requests. None: that was not counted."""
     score_order: Annotated[ScoreOrder | None, SINCE_FORMAT_3] = None
@@ -134,6 +145,22 @@ class Counts(Positioned):
     def escalated(self) -> int:
         """The eligible requests with no answer, errors included."""
         return self.coverage.eligible - self.coverage.answered
+
+    @property
+    def inner(self) -> dict["Path", "Counts"]:
+        """The blocks that it holds, of a labelled sample or of an audit that is one."""
+        found: dict[Path, Counts | None] = {SAMPLE: self.sample}
+        if audit := self.label_audit:
+            found |= {BY_PEOPLE: audit.by_people, PEOPLES_SAMPLE: audit.by_people.sample, DRAWN: audit.drawn}
+        return {path: block for path, block in found.items() if block is not None}
+
+
+Path = tuple[str, ...]
+"""The keys that lead from a block of counts to one inside it."""
+SAMPLE: Path = ("sample",)
+BY_PEOPLE: Path = ("label_audit", "by_people")
+PEOPLES_SAMPLE: Path = (*BY_PEOPLE, "sample")
+DRAWN: Path = ("label_audit", "drawn")
 
 
 class Point(Stored):
@@ -146,6 +173,12 @@ class Point(Stored):
     fp: Count | None = None
     fn: Count | None = None
     name: str | None = None
+    total: float | None = None
+    """For `scores`: the sum of the quality's known values. No answer is then wrong."""
+
+    @property
+    def labelled(self) -> int:
+        return self.answered - (self.unlabelled or 0)
 
 
 class PairCell(NamedTuple):

@@ -20,7 +20,7 @@ class Outcome(NamedTuple):
     sampled: bool = False
     review: str | None = None
     audit: bool | None = None
-    """Whether a person found the answer right. None with no verdict."""
+    """Whether a person found the answer right, or True where one graded it. None with no verdict."""
     audit_label: str | None = None
     """The class that a person gave a request which a judge labelled."""
     came_with_an_error: bool = False
@@ -74,3 +74,8 @@ class Outcome(NamedTuple):
 def is_eligible_answer(outcome: Outcome) -> bool:
     """Whether it is among the answers that the figures count. One that is withheld is not."""
     return outcome.scope == "eligible" and outcome.state == "answered"
+
+
+def is_on_the_curve(outcome: Outcome) -> bool:
+    """Whether some threshold would make it one of those answers."""
+    return outcome.scope == "eligible" and outcome.has_answer

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from releaserecord.record.counted.counts import NOTHING_CHECKED, Counts, FourCounts, LabelCompletion
-from releaserecord.record.counted.named import CheckCounts
+from releaserecord.record.counted.named import CheckCounts, Values
 from releaserecord.record.counted.parts import Part, Parts
 from releaserecord.record.counted.terms import Terms
 from releaserecord.record.kinds import kind_of
@@ -83,17 +83,22 @@ class Tally:
 
     @cached_property
     def by_people(self) -> "Tally | None":
-        """For a classifier's audit: the same requests, with people's labels in place of the judge's."""
+        """For an audit that is a sample: the same requests, with people's labels in place of the judge's."""
         if self.counts.label_audit is None:
             return None
         return Tally(self.terms, self.counts.label_audit.by_people)
 
     @cached_property
     def drawn_for_audit(self) -> "Tally | None":
-        """For a classifier's audit: the rows that were drawn, with the judge's labels."""
+        """For an audit that is a sample: the rows that were drawn, with the judge's labels."""
         if self.counts.label_audit is None:
             return None
         return Tally(self.terms, self.counts.label_audit.drawn)
+
+    @property
+    def grades(self) -> Values | None:
+        """The values of the quality, where there is one."""
+        return self.counts.measures.get(self.terms.quality or "")
 
     @property
     def known_wrong(self) -> int:

@@ -90,6 +90,8 @@ class Judgement(Standing):
     """The size of the largest group, if the gate would pass were it of the usual size."""
     checks_needed: int | None = optional()
     """For a judge's labels: how many more answers of the whole test people should check."""
+    by_people: bool | None = optional()
+    """For a judged quality: true if the figure is from people's grades, and not the judge's."""
     widest: SlicePair | None = optional()
     """For a gap: the pair with the largest bound or, if the gate fails, a pair that fails it."""
     undefined_in: str | None = optional()

@@ -81,12 +81,27 @@ class MeasureFigures(Complete):
     median: Interval | None
     """The bin that holds it."""
     ninety_fifth: Interval | None
+    sampled: bool | None = optional()
+    """Whether they are those of a labelled sample, or people's in an audit."""
+
+
+class GradesApart(Complete):
+    """A judge's grades against people's, on the n drawn answers that have both."""
+
+    n: int
+    higher_by: float
+    """The mean of the judge's less people's."""
+    distance: float
+    """The mean size of that difference."""
 
 
 class Judged(Complete):
-    """Beside a corrected risk: what the judge alone says, and how far people agree with it."""
+    """Beside people's figure: what the judge alone says, and how far people agree with it."""
 
-    own_risk: Rate
+    own_risk: Rate | None = optional()
+    own_mean: MeasureFigures | None = optional()
+    """In its place, for grades."""
+    apart: GradesApart | None = optional()
     agreement: Rate | None
     """None with no audit."""
     checks_needed: int | None = optional()
@@ -156,7 +171,9 @@ class Plotted(Complete):
     point: int
     """An index in the bundle's `risk_coverage`."""
     coverage: float
-    risk: Rate
+    risk: Rate | None = optional()
+    quality: float | None = optional()
+    """In its place, for grades: the mean of those that are known."""
 
 
 class Finding(Complete):

@@ -72,6 +72,11 @@ class Kind:
     """What a record calls a role's column, where the usual title would mislead."""
 
     @property
+    def audit_is_a_sample(self) -> bool:
+        """Whether people give their own labels to a random sample, and not a verdict on the judge's."""
+        return self.has_classes or self.has_quality
+
+    @property
     def does_not_apply(self) -> str:
         """Why a key that it has no use for is refused."""
         return f"does not apply to `{self.name}`"

@@ -19,10 +19,9 @@ SCORES = Kind(
     is_graded=True,
     has_quality=True,
     count_keys=(),
-    takes_threshold=False,
-    takes_label_sample=False,
+    takes_audit=True,
     leading_mean=_mean_quality,
     usual_gates=(),
     nouns=Nouns(right="scored", unlabelled="with no score"),
-    role_titles={"outcome": "Whether it answered"},
+    role_titles={"outcome": "Whether it answered", "audit": "A person's score"},
 )

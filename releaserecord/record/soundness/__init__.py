@@ -53,7 +53,7 @@ def _check_terms(evaluation: Evaluation, place: Place) -> Problems:
 def _check_evidence(evaluation: Evaluation, place: Place) -> Problems:
     found = list(check_results(evaluation, evaluation, place))
     found += named.check_counted(evaluation.counts, evaluation.checks, (*place, "counts"))
-    found += check_measures(evaluation.measures, evaluation.gates, evaluation, place)
+    found += check_measures(evaluation, evaluation, place)
     if not found:
         found += _check_outcomes_follow(evaluation, place)
     baseline = evaluation.baseline
@@ -61,7 +61,7 @@ def _check_evidence(evaluation: Evaluation, place: Place) -> Problems:
         its_terms = evaluation.but(abstention=baseline.abstention or evaluation.abstention)
         at = (*place, "baseline")
         found += check_results(its_terms, baseline, at)
-        found += check_measures(evaluation.measures, evaluation.gates, baseline, at, is_baseline=True)
+        found += check_measures(evaluation, baseline, at, is_baseline=True)
         if not found:
             found += check_shared(evaluation, baseline, at)
             found += check_differences(evaluation, baseline, at)
@@ -74,10 +74,10 @@ def _check_with_left_out(evaluation: Evaluation, place: Place) -> Problems:
     if evaluation.with_left_out:
         at = (*place, "with_left_out")
         found = [*named.check_counted(every.counts, every.checks, (*at, "counts"))]
-        found += check_measures(every.measures, every.gates, every, at)
+        found += check_measures(every, every, at)
     if every.baseline and evaluation.baseline and evaluation.baseline.with_left_out:
         at = (*place, "baseline", "with_left_out")
-        found += check_measures(every.measures, every.gates, every.baseline, at, is_baseline=True)
+        found += check_measures(every, every.baseline, at, is_baseline=True)
         if not found:
             found += [*check_shared(every, every.baseline, at), *check_differences(every, every.baseline, at)]
     yield from found

@@ -16,7 +16,7 @@ def check_audit(tally: Tally, place: Place) -> Problems:
         return
     at = (*place, "audit")
     kind = kind_of(tally.terms)
-    if not kind.takes_audit or kind.has_classes:
+    if not kind.takes_audit or kind.audit_is_a_sample:
         yield problem("conflicting-keys", at, kind.does_not_apply)
         return
     flagged = tally.counts.coverage.answered - tally.right

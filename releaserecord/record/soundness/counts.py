@@ -9,7 +9,7 @@ from releaserecord.record.kinds import KINDS, Kind, kind_of
 from releaserecord.record.soundness.audit import check_audit, check_spread
 from releaserecord.record.soundness.groups import check_groups
 from releaserecord.record.soundness.named import check_totals
-from releaserecord.record.soundness.quality import check_values_are_labels
+from releaserecord.record.soundness.quality import check_grades_compared, check_values_are_labels
 from releaserecord.record.soundness.score_order import check_score_order
 from releaserecord.record.soundness.terms import has_usable_classes
 
@@ -145,7 +145,7 @@ def _check_label_audit(tally: Tally, place: Place) -> Problems:
         return
     found = [
         *check_counts(tally.terms, people.counts, (*place, "by_people"), is_whole=False),
-        *require(people.counts, (*place, "by_people"), "support", "sample"),
+        *require(people.counts, (*place, "by_people"), "sample"),
         *_check_sample(tally, drawn, (*place, "drawn")),
     ]
     yield from found
@@ -153,13 +153,16 @@ def _check_label_audit(tally: Tally, place: Place) -> Problems:
         return
     if not (_has_same_answers(tally, people) and _has_same_answers(drawn, people.sample)):
         yield disagree(place, "has other answers under people's labels than under the judge's")
-    if audit.agreed > (drawn.support & people.sample.support).total():
+    if kind_of(tally.terms).has_quality:
+        yield from check_grades_compared(audit, people.sample, drawn, place)
+    elif audit.agreed > (drawn.support & people.sample.support).total():
         yield disagree((*place, "agreed"), f"is {audit.agreed:,}, which is more than the two have labelled alike")
 
 
 def _has_same_answers(first: Tally, second: Tally) -> bool:
     has_same_classes = first.predicted + first.unlabelled == second.predicted + second.unlabelled
-    return has_same_classes and first.counts.escalated == second.counts.escalated
+    has_as_many = first.counts.coverage.answered == second.counts.coverage.answered
+    return has_same_classes and has_as_many and first.counts.escalated == second.counts.escalated
 
 
 def _check_sample(whole: Tally, sample: Tally, place: Place) -> Problems:

@@ -6,7 +6,7 @@ from itertools import accumulate, pairwise
 
 from releaserecord.problems import Place
 from releaserecord.problems.keys import Problems, disagree, problem
-from releaserecord.record.counted.counts import Counts
+from releaserecord.record.counted.counts import BY_PEOPLE, Counts, Point
 from releaserecord.record.counted.evaluation import Baseline, Evaluation, Results
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.named import Bin, Differences, Measure, Values, requests_in, total_worsening
@@ -19,14 +19,13 @@ _ROUNDING = 1e-9
 """How far two ways of adding the same floats may differ, as a share of the sum of their sizes."""
 
 
-def check_measures(
-    measures: dict[str, Measure], gates: list[Gate], results: Results, place: Place, is_baseline: bool = False
-) -> Problems:
+def check_measures(evaluation: Evaluation, results: Results, place: Place, is_baseline: bool = False) -> Problems:
     """A baseline may leave a measure out. So may all the slices of a dimension, unless a gate on it names that."""
-    found = list(_check_block(measures, results.counts, (*place, "counts")))
+    measures, gates = evaluation.measures, evaluation.gates
+    found = list(_check_block(evaluation, results.counts, (*place, "counts")))
     for dimension, blocks in results.slices.items():
         for value, counts in blocks.items():
-            found += _check_block(measures, counts, (*place, "slices", dimension, value))
+            found += _check_block(evaluation, counts, (*place, "slices", dimension, value))
     yield from found
     if found:
         return
@@ -37,11 +36,24 @@ def check_measures(
             yield from _check_slices(name, results, gates, place)
         else:
             yield problem("missing-key", (*place, "counts"), f"has no values of the measure `{name}`")
+    if evaluation.quality in measures:
+        yield from _check_inner_slices(str(evaluation.quality), results, place)
+    yield from _check_totals_on_curve(evaluation, results, (*place, "risk_coverage"))
 
 
-def _check_block(measures: dict[str, Measure], counts: Counts, place: Place) -> Problems:
-    if counts.sample and counts.sample.measures:
-        yield problem("conflicting-keys", (*place, "sample", "measures"), "does not apply to a sample")
+def _check_block(evaluation: Evaluation, counts: Counts, place: Place) -> Problems:
+    """The blocks of a sample or an audit hold labels, and so have no values but a quality's."""
+    measures = evaluation.measures
+    for path, inner in counts.inner.items():
+        for name, values in inner.measures.items():
+            at = (*place, *path, "measures", name)
+            drawn_from = counts.inner.get(path[:-1], counts).measures.get(name)
+            if name != evaluation.quality or name not in measures:
+                yield problem("conflicting-keys", at, "does not apply to a sample")
+            elif found := list(_check_values(measures[name], values, inner, at)):
+                yield from found
+            elif path != BY_PEOPLE and drawn_from and not values.could_be_among(drawn_from):
+                yield disagree(at, "holds values that are not among those that it was drawn from")
     for name, values in counts.measures.items():
         at = (*place, "measures", name)
         if name in measures:
@@ -106,6 +118,36 @@ def _check_slices(name: str, results: Results, gates: list[Gate], place: Place) 
             yield problem("slices-disagree", at, f"needs the measure `{name}` in every slice, and overall")
         else:
             yield from _check_sums(name, whole, parts, at)
+
+
+def _check_inner_slices(name: str, results: Results, place: Place) -> Problems:
+    """Typed slices may all leave out their samples."""
+    for path, whole in results.counts.inner.items():
+        for dimension, blocks in results.slices.items():
+            inner = (counts.inner.get(path) for counts in blocks.values())
+            parts = [block.measures[name] for block in inner if block and name in block.measures]
+            if parts and name in whole.measures:
+                yield from _check_sums(name, whole.measures[name], parts, (*place, "slices", dimension))
+
+
+def _check_totals_on_curve(evaluation: Evaluation, results: Results, place: Place) -> Problems:
+    """A looser threshold adds values within the quality's range, and the one in use gives the test's own total."""
+    points = sorted(results.risk_coverage, key=lambda point: point.answered)
+    name = evaluation.quality or ""
+    measure, values = evaluation.measures.get(name), results.counts.measures.get(name)
+    if any((point.total is None) != (evaluation.quality is None) for point in points):
+        yield problem("curve-disagrees", place, "has a `total` at each point for `scores`, and for no other kind")
+    elif points and values and measure and measure.range:
+        low, high = measure.range
+        rounding = _ROUNDING * points[-1].answered * max(abs(low), abs(high))
+        for strict, loose in pairwise([Point(answered=0, wrong=0), *points]):
+            added, total = loose.labelled - strict.labelled, (loose.total or 0) - (strict.total or 0)
+            if loose.wrong or not added * low - rounding <= total <= added * high + rounding:
+                yield problem("curve-disagrees", place, f"has totals that {loose.answered:,} answers cannot give")
+                return
+        in_use = [point.total or 0 for point in points if point.answered == results.counts.coverage.answered]
+        if any(abs(total - values.total) > rounding for total in in_use):
+            yield problem("curve-disagrees", place, f"does not have the test's total, {values.total:g}, where it runs")
 
 
 def _check_sums(name: str, whole: Values, parts: list[Values], place: Place) -> Problems:

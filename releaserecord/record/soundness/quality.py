@@ -4,8 +4,9 @@ from collections.abc import Mapping
 
 from releaserecord.problems import Place
 from releaserecord.problems.keys import Problems, disagree, forbid, missing, problem
-from releaserecord.record.counted.counts import Counts
+from releaserecord.record.counted.counts import Counts, LabelAudit
 from releaserecord.record.counted.named import Measure
+from releaserecord.record.counted.tally import Tally
 from releaserecord.record.counted.terms import Terms
 from releaserecord.record.kinds import kind_of
 from releaserecord.record.soundness.named import check_declared
@@ -60,3 +61,16 @@ def check_values_are_labels(terms: Terms, counts: Counts, place: Place) -> Probl
     elif values.known != labelled:
         message = f"has {labelled:,} labelled, but {values.known:,} answers have a value of `{terms.quality}`"
         yield disagree((*place, "label_completion"), message)
+
+
+def check_grades_compared(audit: LabelAudit, by_people: Tally, by_the_judge: Tally, place: Place) -> Problems:
+    """Both tallies are of the drawn answers."""
+    if audit.apart is None or by_people.grades is None or by_the_judge.grades is None:
+        yield missing(place, "apart")
+        return
+    people, judge = by_people.grades, by_the_judge.grades
+    answers, total, distance = audit.apart
+    if not audit.agreed <= answers <= min(people.known, judge.known) or answers < people.known - judge.missing:
+        yield disagree((*place, "apart"), f"is over {answers:,} answers, which is not how many have both grades")
+    elif abs(total) > distance or (audit.agreed == answers) != (distance == 0):
+        yield disagree((*place, "apart"), f"has sums that {answers - audit.agreed:,} differences cannot give")

@@ -6,6 +6,7 @@ from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import plural
 from releaserecord.report.words.doubts import unused_sample_text
+from releaserecord.report.words.grades import is_graded_by_a_sample
 
 _SAMPLE_FITS: dict[SampleFit, str] = {
     "requests": "gives the error rates, which hold only if it was drawn at random",
@@ -60,6 +61,11 @@ def declared_sample(assessed: AssessedEvaluation) -> str | None:
         return None
     if unused := unused_sample_text(assessed.evaluation):
         return unused
+    if assessed.evaluation.quality and assessed.evaluation.is_regression:
+        return "The declared sample is not used, as a regression suite is judged on every case."
+    if assessed.evaluation.quality:
+        answers = plural(sample.coverage.answered, "answer")
+        return f"The declared sample of {answers} gives the scores, which hold only if it was drawn at random."
     fit = _SAMPLE_FITS[assessed.figures.sample_stands_for or "nothing"]
     return f"The declared sample of {plural(sample.coverage.eligible, 'request')} {fit}."
 
@@ -67,7 +73,7 @@ def declared_sample(assessed: AssessedEvaluation) -> str | None:
 def missing_labels(assessed: AssessedEvaluation) -> str | None:
     """With a declared sample, labels are missing by design, and `declared_sample` speaks instead."""
     missing, nouns = assessed.figures.counts.unlabelled, assessed.nouns
-    if assessed.evaluation.counts.sample or not missing:
+    if assessed.evaluation.counts.sample or is_graded_by_a_sample(assessed) or not missing:
         return None
     answers = plural(missing, f"{nouns.answer} has", f"{nouns.answers} have")
     words = f"In all, {answers} no label, so results are ranges, and the worse end is the one judged."

@@ -66,6 +66,8 @@ class Panel:
     top: float
     bottom: float
     most: XY
+    floor: float = 0.0
+    """Where the upright axis starts."""
 
     def path(
         self,
@@ -95,12 +97,12 @@ class Panel:
         """The title, and a labelled line across at each step."""
         self.label(XY(0, self.most.y), title, XY(2 - LEFT, -12), colour=INK)
         for step in range(steps + 1):
-            y = self.most.y * step / steps
+            y = round(self.floor + (self.most.y - self.floor) * step / steps, 12)
             self.path([XY(0, y), XY(self.most.x, y)], GRID if step else MUTED, width=0.7)
             self.label(XY(0, y), f"{y * scale:,.6g}{unit}", XY(-6, 3.5), "end")
 
     def _place(self, point: XY) -> XY:
-        height = min(1.0, point.y / self.most.y) * (self.bottom - self.top)
+        height = min(1.0, max(0.0, (point.y - self.floor) / (self.most.y - self.floor))) * (self.bottom - self.top)
         return XY(round(LEFT + point.x / self.most.x * (RIGHT - LEFT), 1), round(self.bottom - height, 1))
 
 

@@ -1,4 +1,4 @@
-"""The chart of risk against coverage."""
+"""The chart of risk against coverage, and the parts that it shares with that of quality."""
 
 import math
 from collections.abc import Sequence
@@ -48,8 +48,7 @@ def risk_coverage(assessed: AssessedEvaluation) -> Chart:
     figures = assessed.figures
     edges = _edges(figures.curve)
     earlier = _edges(figures.baseline.curve if figures.baseline else [])
-    gates = [gate for gate in assessed.gates if not gate.where and isinstance(gate.sort, RateLimit)]
-    ceilings, widest = _risk_limits(gates), figures.curve[-1].coverage
+    ceilings, widest = _risk_limits(_overall_limits(assessed)), figures.curve[-1].coverage
 
     # The first few answers have wide bands, which would flatten the part of the curve that matters.
     heights = [point.y for point in _beyond(edges.band_high + earlier.most, 0.25 * widest)]
@@ -57,8 +56,10 @@ def risk_coverage(assessed: AssessedEvaluation) -> Chart:
     panel = Panel(Chart("Wrong answers against coverage", 280), top=26, bottom=216, most=XY(1, top))
 
     panel.path(_beyond(edges.band_high + edges.band_low[::-1], 0.02 * widest), fill=BAND)
-    _draw_axes(panel)
-    _draw_limits(panel, ceilings, gates)
+    panel.grid("The share of answers that are wrong", 4, 100, "%")
+    draw_coverage_axis(panel)
+    ceiling = min(ceilings, default=None)
+    draw_limits(panel, ceiling, f"at most {digits.share(round(ceiling or 0, 12))} wrong", assessed)
     panel.path(earlier.most, MUTED, dash="2 3")
     if edges.least != edges.most:
         panel.path(edges.least, MAIN, width=0.7)
@@ -71,7 +72,7 @@ def _edges(curve: Sequence[Plotted]) -> _Edges:
     step = max(1, math.ceil(len(curve) / _MOST_DRAWN))
     edges = _Edges([], [], [], [])
     for point in reversed(curve[::-step]):  # counted from the end, so that the widest coverage is drawn
-        if point.risk.range and point.risk.interval:
+        if point.risk and point.risk.range and point.risk.interval:
             edges.least.append(XY(point.coverage, point.risk.range.low))
             edges.most.append(XY(point.coverage, point.risk.range.high))
             edges.band_low.append(XY(point.coverage, point.risk.interval.low))
@@ -83,6 +84,10 @@ def _beyond(points: list[XY], coverage: float) -> list[XY]:
     return [point for point in points if point.x >= coverage]
 
 
+def _overall_limits(assessed: AssessedEvaluation) -> list[GateResult]:
+    return [gate for gate in assessed.gates if not gate.where and isinstance(gate.sort, RateLimit)]
+
+
 def _risk_limits(gates: list[GateResult]) -> list[float]:
     """A floor under the share of right answers is a ceiling over the wrong ones."""
     limits = []
@@ -92,28 +97,28 @@ def _risk_limits(gates: list[GateResult]) -> list[float]:
     return limits
 
 
-def _draw_axes(panel: Panel) -> None:
-    panel.grid("The share of answers that are wrong", 4, 100, "%")
+def draw_coverage_axis(panel: Panel) -> None:
     for percent in range(0, 101, 20):
-        panel.label(XY(percent / 100, 0), f"{percent}%", XY(0, 15), "end" if percent == 100 else "middle")
-    panel.label(XY(0.5, 0), "Coverage: the share of requests answered", XY(0, 34), "middle", INK)
+        panel.label(XY(percent / 100, panel.floor), f"{percent}%", XY(0, 15), "end" if percent == 100 else "middle")
+    panel.label(XY(0.5, panel.floor), "Coverage: the share of requests answered", XY(0, 34), "middle", INK)
 
 
-def _draw_limits(panel: Panel, ceilings: list[float], gates: list[GateResult]) -> None:
+def draw_limits(panel: Panel, limit: float | None, name: str, assessed: AssessedEvaluation) -> None:
+    """The limit on the upright axis, with its name, and that on coverage."""
     names = []
-    if ceilings:
-        ceiling = min(ceilings)
-        panel.limit(XY(0, ceiling), XY(1, ceiling))
-        names.append(f"at most {digits.share(round(ceiling, 12))} wrong")
+    if limit is not None:
+        panel.limit(XY(0, limit), XY(1, limit))
+        names.append(name)
+    gates = _overall_limits(assessed)
     if floors := [gate.limit for gate in gates if gate.definition.guards is Guard.SILENCE]:
         floor = max(floors)
-        panel.limit(XY(floor, 0), XY(floor, panel.most.y))
+        panel.limit(XY(floor, panel.floor), XY(floor, panel.most.y))
         names.append(f"at least {digits.share(floor)} answered")
     if names:
         panel.chart.labels.append(Label(XY(RIGHT, _LEGEND), f"dashed: {', '.join(names)}", "end", ALERT))
 
 
-def _name_dot(chart: Chart, x: float, name: str, fill: str, stroke: str) -> None:
+def name_dot(chart: Chart, x: float, name: str, fill: str, stroke: str) -> None:
     chart.dots.append(Dot(XY(x, _LEGEND - 4), 4, fill, stroke))
     chart.labels.append(Label(XY(x + 9, _LEGEND), name, "start", INK))
 
@@ -122,14 +127,14 @@ def _draw_points(panel: Panel, assessed: AssessedEvaluation) -> None:
     """The named thresholds, the baseline, and this release."""
     figures = assessed.figures
     for plotted in figures.curve:
-        if assessed.evaluation.risk_coverage[plotted.point].name and plotted.risk.range:
+        if assessed.evaluation.risk_coverage[plotted.point].name and plotted.risk and plotted.risk.range:
             panel.dot(XY(plotted.coverage, plotted.risk.range.high), 3.5, MAIN)
     if figures.baseline and (before := _operating(figures.baseline.rate(COVERAGE), figures.baseline.rate(RISK))):
         panel.dot(before, 4, WHITE, MUTED)
-        _name_dot(panel.chart, LEFT + 110, "baseline", WHITE, MUTED)
+        name_dot(panel.chart, LEFT + 110, "baseline", WHITE, MUTED)
     if now := _operating(figures.rate(COVERAGE), figures.rate(RISK)):
         panel.dot(now, 5.5, INK)
-        _name_dot(panel.chart, LEFT, "this release", INK, INK)
+        name_dot(panel.chart, LEFT, "this release", INK, INK)
 
 
 def _operating(coverage: Rate, risk: Rate) -> XY | None:

@@ -9,6 +9,7 @@ from releaserecord.record.metrics import RateMetric
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words.digits import plural
 from releaserecord.report.words.gate_sorts import is_range, wording_of
+from releaserecord.report.words.grades import is_graded_by_a_sample
 from releaserecord.report.words.labels import audit_advice
 from releaserecord.report.words.prose import sentences
 
@@ -23,8 +24,24 @@ def advice_on(gate: GateResult, assessed: AssessedEvaluation, is_one_of_several:
     if gate.checks_needed:
         return sentences(_about_groups(gate, evaluation), _checks(gate, assessed, is_one_of_several))
     return sentences(
-        _about_groups(gate, evaluation), _labels_or_test(gate, evaluation), _declaring_a_sample(gate, evaluation)
+        _about_groups(gate, evaluation),
+        _labels_or_test(gate, evaluation),
+        _scoring_the_rest(gate, assessed),
+        _declaring_a_sample(gate, evaluation),
     )
+
+
+def _scoring_the_rest(gate: GateResult, assessed: AssessedEvaluation) -> str | None:
+    """Where people scored a sample, and no number of further scores was found that is likely to settle the gate."""
+    drawn = (assessed.tally.by_people or assessed.tally).sample
+    is_on_quality = gate.measure is not None and gate.measure == assessed.evaluation.quality
+    if drawn is None or not is_on_quality or Reason.BOUND_TOO_WIDE not in gate.obstacles:
+        return None
+    left = assessed.figures.counts.answered - drawn.counts.coverage.answered
+    if not left or not (gate.by_people or is_graded_by_a_sample(assessed)):
+        return None
+    doubt = ", though on their scores so far even all of them may not be enough" if gate.by_people else ""
+    return f"Or have people score more of the other {plural(left, 'answer')}, drawn at random{doubt}."
 
 
 def _about_groups(gate: GateResult, evaluation: Evaluation) -> str | None:
@@ -46,7 +63,10 @@ def _checks(gate: GateResult, assessed: AssessedEvaluation, is_one_of_several: b
         return None
     settled = "it" if len(in_need) == 1 else f"it and {plural(len(in_need) - 1, 'other gate')}"
     needed = max(other.checks_needed or 0 for other in in_need)
-    return f"For a good chance of settling {settled}, {audit_advice(assessed, needed, is_one_of_several)}"
+    advice = f"For a good chance of settling {settled}, {audit_advice(assessed, needed, is_one_of_several)}"
+    if any(other.labels_missing for other in in_need):
+        return f"{advice} Also fill in those that were drawn before and left blank."
+    return advice
 
 
 def _labels_or_test(gate: GateResult, evaluation: Evaluation) -> str | None:
@@ -94,20 +114,23 @@ def terms_of_test(gates: list[GateResult], evaluation: Evaluation) -> str:
         terms += ", each from a group of its own"
     if any(gate.is_against_baseline for gate in gates):
         terms += ", given to both systems"
-    if judge_of(evaluation) and any(gate.metric and _needs_labels(gate) for gate in gates):
+    if judge_of(evaluation) and any(_needs_labels(gate, evaluation) for gate in gates):
         terms += ", with people's labels"
     elif any(map(is_range, gates)):
         terms += ", with nothing left blank"
     return terms
 
 
-def _needs_labels(gate: GateResult) -> bool:
+def _needs_labels(gate: GateResult, evaluation: Evaluation) -> bool:
+    if gate.metric is None:
+        return gate.measure is not None and gate.measure == evaluation.quality
     return not isinstance(gate.definition, RateMetric) or gate.definition.needs_labels
 
 
 def _declaring_a_sample(gate: GateResult, evaluation: Evaluation) -> str | None:
     """For a test with most labels missing. A ranking cannot declare a sample."""
-    if gate.metric is None or evaluation.counts.sample or not kind_of(evaluation).takes_label_sample:
+    is_on_quality = gate.measure is not None and gate.measure == evaluation.quality
+    if not (gate.metric or is_on_quality) or evaluation.counts.inner or not kind_of(evaluation).takes_label_sample:
         return None
     labels = evaluation.counts.label_completion
     if labels.missing <= labels.labelled or not (gate.labels_missing or is_range(gate)):

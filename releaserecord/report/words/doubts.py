@@ -90,7 +90,9 @@ def unused_sample_text(evaluation: Evaluation) -> str | None:
     drawn = system.whole.sample
     if drawn is None or system.sample_stands_for != "nothing":
         return None
-    if sample.lacks_errors(system.whole):
+    if sample.lacks_errors(system.whole) and evaluation.quality:
+        cause = "has scores that are too unlike those of the other scored answers to be random"
+    elif sample.lacks_errors(system.whole):
         inside = _Counts(drawn.wrong, drawn.counts.coverage.answered)
         outside = _Counts(system.whole.wrong - inside.k, system.whole.counts.coverage.answered - inside.n)
         cause = f"has too few errors to be random ({inside} answers, against at least {outside} others)"

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 
+from releaserecord.record.counted.counts import judge_of
 from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.gate_sorts import (
@@ -311,7 +312,7 @@ class _MeasureWording(Wording[OfMeasure]):
         return self._mean.title
 
     def meaning(self) -> str:
-        return _in_the_opinion_of(self._measure.judge, f"the average over {self._measure.over}")
+        return _in_the_opinion_of(self._judge, f"the average over {self._measure.over}")
 
     def plain_subject(self) -> str:
         return self._mean.subject
@@ -321,6 +322,23 @@ class _MeasureWording(Wording[OfMeasure]):
         if self.evaluation is None:
             return Measure()
         return self.evaluation.measures[self.sort.metric.name]
+
+    @property
+    def _is_quality(self) -> bool:
+        return self.evaluation is not None and self.evaluation.quality == self.sort.metric.name
+
+    @property
+    def _judge(self) -> str | None:
+        """None for a quality, whose result may be people's."""
+        return None if self._is_quality else self._measure.judge
+
+    def _whose(self, result: GateResult, finding: str) -> str:
+        if self.evaluation is None or not self._is_quality or judge_of(self.evaluation) is None:
+            return finding
+        return f"as {'people' if result.by_people else 'the judge'} scored it, {finding}"
+
+    def plain_finding(self, result: GateResult, figure: Shown) -> str:
+        return self._whose(result, super().plain_finding(result, figure))
 
     @property
     def _mean(self) -> Mean:
@@ -346,8 +364,8 @@ class _MeanWording(_MeasureWording[MeanLimit]):
         return _observed_mean(result, self._unit)
 
     def plain_finding(self, result: GateResult, figure: Shown) -> str:
-        if self.evaluation and self.evaluation.quality == self._mean.name:
-            return mean_clause(self._mean, self.plain_result(figure))
+        if self._is_quality:
+            return self._whose(result, mean_clause(self._mean, self.plain_result(figure)))
         return super().plain_finding(result, figure)
 
 
@@ -384,7 +402,7 @@ class _PercentileWording(_MeasureWording[PercentileLimit]):
         return f"Measure “{self.sort.metric.name}”"
 
     def meaning(self) -> str:
-        return _in_the_opinion_of(self._measure.judge, f"{self._measure.over} that meet the limit")
+        return _in_the_opinion_of(self._judge, f"{self._measure.over} that meet the limit")
 
     def limit(self) -> str:
         if self.sort.metric.better == "higher":

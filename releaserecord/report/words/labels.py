@@ -3,11 +3,13 @@
 import shlex
 
 from releaserecord.record.counted.counts import NOTHING_CHECKED, judge_of
+from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.metrics.overall import RISK
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import plural
 from releaserecord.report.words.gate_sorts import rate_clause
+from releaserecord.report.words.grades import grading_text
 from releaserecord.report.words.prose import Text, joined, line, named, sentences
 
 
@@ -29,7 +31,9 @@ def judge_text(assessed: AssessedEvaluation) -> Text | None:
 
 def _checking_text(assessed: AssessedEvaluation) -> str:
     judged = assessed.figures.judged
-    if judged is None or judged.agreement is None:
+    if judged and judged.own_mean:
+        return grading_text(assessed, judged)
+    if judged is None or judged.own_risk is None or judged.agreement is None:
         return "Nobody has checked its verdicts, so the counts and rates are the judge's."
     own = digits.shown(judged.own_risk, RISK)
     alone = f"By its word alone, {rate_clause(RISK, own)}." if own.is_defined else None
@@ -81,7 +85,7 @@ def is_corrected(assessed: AssessedEvaluation) -> bool:
 def own_figure_text(assessed: AssessedEvaluation) -> str | None:
     """What stands beside a corrected risk."""
     judged = assessed.figures.judged
-    if judged is None or judged.agreement is None or not is_corrected(assessed):
+    if judged is None or judged.own_risk is None or judged.agreement is None or not is_corrected(assessed):
         return None
     return (
         f"Over the whole test, the judge alone gives an error rate of {digits.shown(judged.own_risk, RISK)}, "
@@ -90,21 +94,28 @@ def own_figure_text(assessed: AssessedEvaluation) -> str | None:
 
 
 def opinions_text(assessed: AssessedEvaluation) -> Text | None:
-    """Names each check and measure that is a model's opinion."""
+    """Names each check and measure that is a model's opinion. `judge_text` speaks of a quality."""
     evaluation = assessed.evaluation
     judges = {name: check.judge for name, check in evaluation.checks.items()}
-    judges |= {name: measure.judge for name, measure in evaluation.measures.items()}
+    judges |= {name: measure.judge for name, measure in evaluation.measures.items() if name != evaluation.quality}
     opinions = [line("“", named(name), "” is the opinion of ", named(judge)) for name, judge in judges.items() if judge]
     if not opinions:
         return None
     return line(joined("; ", opinions), ", not a person's.")
 
 
+def checking(evaluation: Evaluation) -> str:
+    """What people do to an answer in an audit."""
+    return "score" if evaluation.quality else "check"
+
+
 def audit_advice(assessed: AssessedEvaluation, needed: int, is_one_of_several: bool) -> str:
     """Ends a sentence by asking for `needed` checks, and gives the command that draws them, where there are ids."""
     counts, reading = assessed.evaluation.counts, assessed.evaluation.reading
     has_audit = bool(counts.audit or counts.label_audit)
-    advice = f"have people check {plural(needed, 'more answer' if has_audit else 'answer')}."
+    advice = f"have people {checking(assessed.evaluation)} {plural(needed, 'more answer' if has_audit else 'answer')}."
+    if reading is None and assessed.kind.audit_is_a_sample:
+        return f"{advice} Draw them at random, and give `rows` in place of `counts`, with an `audit` column."
     if reading is None or not reading.ids_checked or reading.weighted:
         return f"{advice} Draw them at random from those that nobody has checked, and give them as the `audit`."
     how_many = f"--more {needed}" if has_audit else f"--size {needed}"

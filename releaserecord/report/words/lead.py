@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
+from releaserecord.record.counted.counts import judge_of
 from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.gate_sorts import MeanLimit, RateLimit
 from releaserecord.record.counted.named import Better
@@ -70,6 +71,8 @@ class RateLead(Lead):
 @dataclass(frozen=True)
 class MeanLead(Lead):
     mean: Mean
+    is_judged: bool
+    """Whether a judge gave the values, unless they are those of people's sample."""
 
     def of(self, block: Block | EvaluationFigures) -> Figure:
         return block.measures[self.name]
@@ -80,7 +83,10 @@ class MeanLead(Lead):
         if figure.mean is None or figure.range is None:
             return Shown("undefined", "no values")
         interval = self.unit.amounts(figure.interval) if figure.interval else ""
-        return Shown(self.unit.after(self.unit.amounts(figure.range, limit)), plural(figure.n, "value"), interval)
+        values = plural(figure.n, "judge's score" if self.is_judged else "value")
+        if figure.sampled:
+            values = f"{figure.n:,} sampled"
+        return Shown(self.unit.after(self.unit.amounts(figure.range, limit)), values, interval)
 
     def clause(self, figure: Shown) -> str:
         return f"{mean_clause(self.mean, figure.lead)}, from {figure.counts}"
@@ -95,4 +101,5 @@ def lead_of(evaluation: Evaluation) -> Lead:
     mean = leading_mean(evaluation)
     if mean is None:
         return of_rate(main_rate(evaluation.kind, evaluation.no_positive_class))
-    return MeanLead(mean.name, mean.title, mean.better, mean.possible, unit_of(mean), mean)
+    is_judged = evaluation.quality is not None and judge_of(evaluation) is not None
+    return MeanLead(mean.name, mean.title, mean.better, mean.possible, unit_of(mean), mean, is_judged)

@@ -51,6 +51,9 @@ def decided_text(assessed: AssessedEvaluation) -> Text | None:
     if name := assessed.evaluation.quality:
         column = assessed.evaluation.measures[name].column
         source = line("the column ", quoted(column)) if column else _comparison(reading.mapping)
+        if assessed.tally.by_people:
+            people = _column(reading.mapping, "audit")
+            return line("The judge's scores come from ", source, ", and people's from ", people, ".")
         return line("Each answer's score comes from ", source, ".")
     origin = _origin(assessed, reading.mapping, is_harness=reading.extent is not None)
     lead = line(f"{nouns.right.capitalize()} or {nouns.wrong} comes from ", origin)

@@ -10,6 +10,7 @@ from releaserecord.report.assessed import assessed_queue
 from releaserecord.report.words.advice import size_of_test, terms_of_test, then_a_test
 from releaserecord.report.words.digits import plural
 from releaserecord.report.words.gate_sorts import wording_of
+from releaserecord.report.words.labels import checking
 from releaserecord.report.words.prose import cut, where_text
 
 _LONGEST_NAME = 60
@@ -113,7 +114,9 @@ def _for_the_gates(assessment: Assessment) -> Iterator[str]:
 def _more_evidence(gates: list[GateResult], evaluation: Evaluation) -> Iterator[str]:
     """One audit and one test serve every gate, so they must be as large as the neediest asks."""
     if checks := max((gate.checks_needed or 0 for gate in gates), default=0):
-        yield f"have people check {plural(checks, 'further answer')}, drawn at random"
+        yield f"have people {checking(evaluation)} {plural(checks, 'further answer')}, drawn at random"
+        if any(gate.checks_needed and gate.labels_missing for gate in gates):
+            yield "fill in those that were drawn before and left blank"
     too_few = [gate for gate in gates if Reason.BOUND_TOO_WIDE in gate.obstacles and not gate.checks_needed]
     if not too_few:
         return

@@ -65,6 +65,15 @@ _RECORD_NOT_PAIRED = (
     "a mean is compared request by request, and an earlier record holds no requests, so it cannot be paired; "
     "give the current system's rows in its place"
 )
+_OF_SCORES = {
+    Reason.KNOWN_ERRORS: "the scores that people gave, drawn or not, already miss the limit",
+    Reason.JUDGE_UNCORRECTED: "a model gave the scores, and known cases need people's for every answer",
+    Reason.JUDGE_UNCHECKED: "a model gave the scores, and nobody has checked them",
+    Reason.AUDIT_UNEVEN: (
+        "the answers that people scored do not look random: they are too unevenly spread over the judge's scores or "
+        "the kinds of request, or unlike the others that people scored"
+    ),
+}
 
 
 def reason_text(reason: Reason | None) -> str:
@@ -106,6 +115,8 @@ def gate_reason(gate: GateResult, evaluation: Evaluation) -> str:
         return f"the current system has {why_undefined(gate.baseline.reason, metric)}"
     if gate.reason is Reason.NOT_PAIRED and evaluation.baseline and evaluation.baseline.is_earlier_record:
         return _RECORD_NOT_PAIRED
+    if evaluation.quality and gate.reason in _OF_SCORES:
+        return _OF_SCORES[gate.reason]
     has_sample = gate.metric is not None and bool(evaluation.counts.sample or evaluation.counts.label_audit)
     why = why_undefined(gate.reason, metric, in_sample=has_sample)
     if gate.undefined_in is not None and gate.each:

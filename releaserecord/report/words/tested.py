@@ -80,6 +80,10 @@ def _portions(assessed: AssessedEvaluation) -> list[OutcomeCount]:
     """Answers in a class that people then handle are set apart, so that the bar shows all of people's work."""
     right, wrong, unlabelled, unanswered = portions(assessed)
     classes = set(assessed.evaluation.sent_to_people or ())
+    if (people := assessed.tally.by_people) and assessed.kind.is_graded:
+        scored = people.counts.label_completion.labelled
+        others = OutcomeCount("unlabelled", "not scored by people", people.counts.coverage.answered - scored)
+        return [OutcomeCount("right", "scored by people", scored), others, unanswered]
     if assessed.evaluation.counts.audit or assessed.evaluation.counts.label_audit:
         return [*_audited_answers(assessed), unanswered]
     if not classes:

@@ -56,6 +56,8 @@ def _require_gates(name: str, asked: Evaluation, not_used: list[tuple[Gate, Unus
         left_out = "; ".join(unusable_text(gate, why, noun) for gate, why in not_used)
         message = f"`{name}` has no gate on errors that a {noun} can be certified against. Left out: {left_out}"
         fix = "add a limit on the whole test, such as on `recall` or `selective_risk`, or use `--risk` or `--cheapest`"
+        if asked.quality:
+            fix = f"add a limit on `{asked.quality}` for the whole test"
         raise Refusal(Problem("no-error-gate", message, place, fix))
     judges_cost = any(isinstance(gate.definition, CostMetric) for gate in asked.gates)
     if judges_cost and not is_cutoff and asked.costs and asked.costs.escalation is None:

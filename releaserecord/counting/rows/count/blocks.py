@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from releaserecord.counting.rows.count.draws import drawn_in, has_audit_of_answers, is_audited, spreads_by
+from releaserecord.counting.rows.count.grades import GradeDifferences
 from releaserecord.counting.rows.count.group_table import GroupTable
 from releaserecord.counting.rows.count.groups import count_groups
 from releaserecord.counting.rows.interpret.checks import Verdict
@@ -145,7 +146,7 @@ class Blocks:
         return None if audit == NOTHING_CHECKED else audit
 
     def _label_audits_by(self, value: str, totals: dict[str, Totals]) -> dict[str, LabelAudit]:
-        if not self.requests.kind.has_classes or not self._is_audited:
+        if not self.requests.kind.audit_is_a_sample or not self._is_audited:
             return {}
         people, is_drawn = without_the_judge(self.requests), drawn_in(self.requests)
         every_row, samples = self._chosen_by(people, value, lambda outcome: True), self._drawn_by(people, value)
@@ -153,7 +154,13 @@ class Blocks:
         for name, drawn in self._drawn_by(self.requests, value).items():
             agreed = sum(n for one, n in totals[name] if is_drawn(one) and one.label and one.label == one.audit_label)
             audits[name] = LabelAudit(by_people=every_row[name].but(sample=samples[name]), drawn=drawn, agreed=agreed)
+        if self.requests.kind.has_quality:
+            return self._grade_differences.added_to(audits, value)
         return audits
+
+    @cached_property
+    def _grade_differences(self) -> GradeDifferences:
+        return GradeDifferences(self.sliced)
 
 
 def _group_table(sliced: Sliced) -> GroupTable | None:

@@ -1,9 +1,14 @@
 """The totals that other thresholds would give."""
 
+import math
+from itertools import accumulate
+
 import numpy as np
 
+from releaserecord.counting.rows.count.measures import measure_columns
 from releaserecord.counting.rows.interpret.requests import Requests
 from releaserecord.record.counted.counts import Point
+from releaserecord.record.counted.outcome import is_on_the_curve
 from releaserecord.record.counted.parts import UNLABELLED, WRONG, Part, Parts
 from releaserecord.record.counted.terms import Abstention
 from releaserecord.stats.curve import Integers, Scores, spread
@@ -17,6 +22,8 @@ def count_curve(requests: Requests, answered: int) -> list[Point]:
     """The risk-coverage curve, through the point at which the system runs, with `answered` requests."""
     policy = requests.terms.policy
     nothing_answered = Point(threshold=policy.threshold, answered=0, wrong=0)
+    if requests.terms.quality:
+        nothing_answered = nothing_answered.but(total=0.0)
     scores = _scores_of_answers(requests)
     if scores is None:
         return [] if policy.threshold is None else [nothing_answered]
@@ -30,7 +37,7 @@ def _scores_of_answers(requests: Requests) -> Scores | None:
     if not requests.has("score"):
         return None
     direction = requests.terms.policy.direction
-    return requests.scores("score", direction, lambda outcome: outcome.scope == "eligible" and outcome.has_answer)
+    return requests.scores("score", direction, is_on_the_curve)
 
 
 def _points(requests: Requests, scores: Scores, answered: int) -> list[Point]:
@@ -51,10 +58,25 @@ def _points(requests: Requests, scores: Scores, answered: int) -> list[Point]:
             points.append(point.but(threshold=terms.policy.threshold))
         else:
             points.append(point.but(threshold=_threshold(terms.policy, levels, level)))
+    if terms.quality:
+        return [point.but(total=total) for point, total in zip(points, _totals(requests, levels[kept]), strict=True)]
     if terms.positive_class is None:
         return points
     false_alarms, missed = count(Parts({Part.FALSE_ALARM})), count(Parts({Part.MISSED}))
     return [point.but(fp=fp, fn=fn) for point, fp, fn in zip(points, false_alarms, missed, strict=True)]
+
+
+def _totals(requests: Requests, levels: Floats) -> list[float]:
+    """The sum of the quality's known values down to each of these scores. The order of the rows changes nothing."""
+    (column,) = (one for one in measure_columns(requests) if one.name == requests.terms.quality)
+    scores, values = requests.engine.arrays(
+        f"""SELECT {requests.terms.policy.direction} * r_score_number AS score, n * {column.number} AS value
+        FROM {requests.rows} WHERE {column.is_read} AND value IS NOT NULL"""
+    )
+    stretch = np.searchsorted(-levels, -scores).astype(np.int16)
+    ends = np.cumsum(np.bincount(stretch, minlength=len(levels)))
+    by_stretch = np.split(values[np.argsort(stretch, kind="stable")], ends[:-1])
+    return list(accumulate(math.fsum(part.data) for part in by_stretch))
 
 
 def _levels_to_keep(reaching: Integers, answered: int) -> Integers:

@@ -1,6 +1,9 @@
-"""Which requests were drawn for people, and how those are spread over the scores and over the other dimensions."""
+"""Which requests were drawn for people, and how those are spread over scores, grades and the other dimensions."""
 
 from collections import defaultdict
+from itertools import product
+
+import numpy as np
 
 from releaserecord.counting.rows.count.digests import score_column
 from releaserecord.counting.rows.interpret.requests import Choice, Requests
@@ -9,8 +12,11 @@ from releaserecord.record.counted.counts import Pool, Spread
 from releaserecord.record.counted.outcome import Outcome, is_eligible_answer
 from releaserecord.record.counted.reading import ScoreBand
 from releaserecord.record.counted.slices import find_dimension
+from releaserecord.stats.curve import Scores, bands
 
 _BANDS = 10
+_FEW_GRADES = 11
+"""On a scale with no more grades, such as 0 to 10, a rare grade is tested by itself."""
 _MOST_PARTS = 100
 """Only the largest parts of a pool are kept, so that a record stays small. The others are too small to test."""
 
@@ -19,15 +25,15 @@ _Parts = list[tuple[str, Pool, int, int]]
 
 
 def has_audit_of_answers(requests: Requests) -> bool:
-    """Whether `audit` holds people's verdicts. A classifier's holds their labels, and is a labelled sample."""
-    return requests.has("audit") and not requests.kind.has_classes
+    """Whether `audit` holds people's verdicts. Otherwise it holds their labels, and is a labelled sample."""
+    return requests.has("audit") and not requests.kind.audit_is_a_sample
 
 
 def drawn_in(requests: Requests) -> Choice:
     """Picks the outcomes that were drawn, for labelling or for an audit."""
 
     def is_drawn(outcome: Outcome) -> bool:
-        if has_audit_of_answers(requests):
+        if requests.has("audit") and not requests.kind.has_classes:
             return is_audited(outcome, requests.has("sampled"))
         return outcome.sampled if requests.has("sampled") else outcome.audit_label is not None
 
@@ -35,7 +41,7 @@ def drawn_in(requests: Requests) -> Choice:
 
 
 def is_audited(outcome: Outcome, has_sampled: bool) -> bool:
-    """Whether it is an answer that was drawn for an audit of answers."""
+    """Whether it is an answer that was drawn for people to check, or to grade."""
     if outcome.state != "answered":
         return False
     if has_sampled:
@@ -47,9 +53,9 @@ def spreads_by(sliced: Sliced, value: str) -> dict[str, Spread]:
     """For each value of an SQL expression, if a gate tests the draw there and nothing else shows how it is spread."""
     requests = sliced.requests
     if value == WHOLE:
-        parts = _by_score(requests, sliced.rows, WHOLE) if requests.has("audit") else []
+        parts = _by_score(requests, sliced.rows, WHOLE) + _by_grade(sliced, WHOLE) if requests.has("audit") else []
     elif (requests.has("audit") or requests.has("sampled")) and value in _gated(sliced):
-        parts = _by_score(requests, sliced.rows, value) + _by_other_dimensions(sliced, value)
+        parts = _by_score(requests, sliced.rows, value) + _by_grade(sliced, value) + _by_other_dimensions(sliced, value)
     else:
         parts = []
     spreads: dict[str, Spread] = defaultdict(dict)
@@ -75,18 +81,48 @@ def _gated(sliced: Sliced) -> set[str]:
 
 
 def _by_score(requests: Requests, rows: str, value: str) -> _Parts:
-    """Bands of about equal size. Equal scores share one, so that the order of the rows does not matter."""
     score = score_column(requests)
-    if score is None:
+    return [] if score is None else _bands(requests, rows, value, score)
+
+
+def _by_grade(sliced: Sliced, value: str) -> _Parts:
+    """Each band of a judge's grades, and all the answers up to it, which show a draw that leans to one end."""
+    requests = sliced.requests
+    if requests.terms.quality is None or not requests.has("audit"):
         return []
-    levels = f"""SELECT {value} AS slice, pool, {score} AS score, sum(n) AS answers, sum(n * is_drawn) AS drawn
-        FROM {rows} JOIN {_pools(requests)} USING (outcome_index) WHERE isfinite({score}) AND n > 0 GROUP BY 1, 2, 3"""
-    pool = "PARTITION BY slice, pool"
-    twice_the_middle = f"2 * sum(answers) OVER ({pool} ORDER BY score ROWS UNBOUNDED PRECEDING) - answers"
-    banded = f"SELECT *, {_BANDS} * ({twice_the_middle}) // (2 * sum(answers) OVER ({pool})) AS band FROM ({levels})"
-    return requests.engine.all(
-        f"SELECT slice, pool, sum(answers), sum(drawn) FROM ({banded}) GROUP BY slice, pool, band ORDER BY band"
-    )
+    grade = f"{requests.instructions.measure_aliases[requests.terms.quality]}_number"
+    parts: _Parts = []
+    up_to: dict[str, ScoreBand] = {}
+    for name, pool, answers, drawn in _bands(requests, sliced.rows, value, grade, _FEW_GRADES):
+        parts.append((name, pool, answers, drawn))
+        below = up_to.get(name, ScoreBand(0, 0))
+        up_to[name] = ScoreBand(below.answers + answers, below.drawn + drawn)
+        if below.answers:
+            parts.append((name, pool, *up_to[name]))
+    return parts
+
+
+def _bands(requests: Requests, rows: str, value: str, score: str, few: int = 0) -> _Parts:
+    """Those of each slice and pool in turn, lowest scores first."""
+    engine, outcomes = requests.engine, requests.outcomes
+    if value == WHOLE:
+        names, position, rows = [""], "0::SMALLINT", requests.rows
+    else:
+        names, position = [name for (name,) in engine.all(f"SELECT DISTINCT {value} FROM {rows}")], "position"
+        numbers = engine.constants({position: "SMALLINT", "slice_name": "VARCHAR"}, enumerate(names))
+        rows = f"{rows} JOIN {numbers} ON slice_name = {value}"
+    is_banded = f"{requests.having(is_eligible_answer)} AND isfinite({score}) AND n > 0"
+    with engine.joining_as_written():
+        sql = f"SELECT {position}, {score}, outcome_index, n::BIGINT FROM {rows} WHERE {is_banded}"
+        positions, scores, indices, weights = engine.arrays(sql)
+    pools, is_drawn = [_pool_of(requests, outcome) for outcome in outcomes], list(map(drawn_in(requests), outcomes))
+    by_slice = np.split(np.argsort(positions, kind="stable"), np.cumsum(np.bincount(positions))[:-1])
+    parts: _Parts = []
+    for (name, here), pool in product(zip(names, by_slice, strict=False), dict.fromkeys(pools)):
+        chosen = here[np.array([one == pool for one in pools])[indices[here]]]
+        found = Scores(scores[chosen], indices[chosen], weights[chosen] if requests.has("count") else None)
+        parts += [(name, pool, *band) for band in bands(found, is_drawn, _BANDS, few)]
+    return parts
 
 
 def _by_other_dimensions(sliced: Sliced, value: str) -> _Parts:

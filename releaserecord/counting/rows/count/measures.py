@@ -1,30 +1,35 @@
 """Counts each measure's values, whole and by slice, and how they differ from a baseline's."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from releaserecord.counting.rows.count.bins import Numbers
+from releaserecord.counting.rows.count.blocks import without_the_judge
+from releaserecord.counting.rows.count.draws import drawn_in
 from releaserecord.counting.rows.count.group_table import GROUP_HASH, SlicedGroups, numbered
 from releaserecord.counting.rows.count.measure_groups import GroupedValues
 from releaserecord.counting.rows.interpret.requests import Requests
 from releaserecord.counting.rows.interpret.slicing import WHOLE, Sliced, in_order, slice_columns, slice_requests
-from releaserecord.record.base import LARGEST_COUNT
-from releaserecord.record.counted.counts import Counts
+from releaserecord.counting.rows.load.file import PEOPLES_GRADE
+from releaserecord.record.base import LARGEST_COUNT, Stored
+from releaserecord.record.counted.counts import BY_PEOPLE, DRAWN, PEOPLES_SAMPLE, SAMPLE, Counts, Path
 from releaserecord.record.counted.evaluation import Results
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.groups import MeanSums
 from releaserecord.record.counted.named import Differences, Measure, Values
-from releaserecord.record.counted.outcome import Outcome, is_eligible_answer
+from releaserecord.record.counted.outcome import Outcome, is_eligible_answer, is_on_the_curve
 from releaserecord.record.counted.slices import find_dimension, value_in
 from releaserecord.record.figures.interval import Interval
 from releaserecord.text import fold
 
 if TYPE_CHECKING:
     from releaserecord.counting.rows.baseline.rows import SideBySide
+
+Holder = TypeVar("Holder", bound=Stored)
 
 
 @dataclass(frozen=True)
@@ -50,6 +55,10 @@ class MeasureColumn:
     measure: Measure
     alias: str
     requests: Requests
+    path: Path = ()
+    """Where its values are kept in a block of counts."""
+    is_of_the_draw: bool = False
+    """Whether it is over only the answers that were drawn for people."""
 
     @property
     def number(self) -> str:
@@ -62,10 +71,20 @@ class MeasureColumn:
     @property
     def applies(self) -> str:
         """SQL that is true for the rows that the measure is over."""
+        if self.is_of_the_draw:
+            is_drawn = drawn_in(self.requests)
+            return f"({self.requests.having(lambda one: is_eligible_answer(one) and is_drawn(one))} AND n > 0)"
         if self.measure.over == "answers":
             answered = self.requests.having(is_eligible_answer)
             return f"({answered} AND n > 0)"
         return f"({self.requests.eligible} AND n > 0)"
+
+    @property
+    def is_read(self) -> str:
+        """SQL that is true where its cell is counted. An answer that is withheld still has its quality on the curve."""
+        if self.name != self.requests.terms.quality:
+            return self.applies
+        return f"({self.requests.having(is_on_the_curve)} AND n > 0)"
 
     @property
     def errored(self) -> str | None:
@@ -104,11 +123,33 @@ def measure_columns(requests: Requests) -> list[MeasureColumn]:
     return [column for column in columns if column.alias in requests.loaded.found]
 
 
+def peoples_column(requests: Requests) -> MeasureColumn | None:
+    """The quality as people gave it in an audit, where the file has one."""
+    quality = requests.instructions.quality
+    if quality is None or not requests.has("audit"):
+        return None
+    return MeasureColumn(quality.name, quality.measure, PEOPLES_GRADE, without_the_judge(requests), BY_PEOPLE)
+
+
+def _inner_columns(columns: list[MeasureColumn], whole: Counts) -> Iterator[MeasureColumn]:
+    """A quality's values are the labels, so a sample and an audit have them too. They have no other measure's."""
+    for column in columns:
+        if column.name != column.requests.terms.quality:
+            continue
+        if whole.sample:
+            yield replace(column, path=SAMPLE, is_of_the_draw=True)
+        if whole.label_audit and (people := peoples_column(column.requests)):
+            yield people
+            yield replace(people, path=PEOPLES_SAMPLE, is_of_the_draw=True)
+            yield replace(column, path=DRAWN, is_of_the_draw=True)
+
+
 def with_measures(results: Results, sliced: Sliced) -> Results:
     """The same results, with each measure's values in the whole test and in every slice."""
     columns = measure_columns(sliced.requests)
     if not columns:
         return results
+    columns += list(_inner_columns(columns, results.counts))
     # One query serves every measure, because finding each row's slices costs more than fetching its values.
     has_groups = results.counts.groups is not None
     engine = sliced.requests.engine
@@ -140,9 +181,9 @@ def _sliced_groups(
 
 def _with_sums(results: Results, column: MeasureColumn, dimension: str | None, grouped: GroupedValues) -> Results:
     blocks = {"": results.counts} if dimension is None else results.slices[dimension]
-    summaries = [block.measures[column.name] for block in blocks.values()]
+    summaries = [block.inner.get(column.path, block).measures[column.name] for block in blocks.values()]
     summed = zip(blocks.items(), grouped.added_to(summaries, column.measure.range, column.gates), strict=True)
-    blocks = {name: _holding(block, column.name, values) for (name, block), values in summed}
+    blocks = {name: _holding(block, column.path, column.name, values) for (name, block), values in summed}
     if dimension is None:
         return results.but(counts=blocks[""])
     return results.but(slices=results.slices | {dimension: blocks})
@@ -169,13 +210,18 @@ def _with_measure(
         slices[dimension] = {}
         for name, of_slice in zip(blocks, numbers.by_slice(position, len(blocks)), strict=True):
             most_bins = many_bins if (dimension, name) in gated else few_bins
-            slices[dimension][name] = _holding(blocks[name], column.name, of_slice.summary(most_bins, gates))
-    whole = _holding(results.counts, column.name, numbers.summary(_GATED.each, gates))
+            values = of_slice.summary(most_bins, gates)
+            slices[dimension][name] = _holding(blocks[name], column.path, column.name, values)
+    whole = _holding(results.counts, column.path, column.name, numbers.summary(_GATED.each, gates))
     return results.but(counts=whole, slices=slices)
 
 
-def _holding(counts: Counts, name: str, values: Values) -> Counts:
-    return counts.but(measures=counts.measures | {name: values})
+def _holding(outer: Holder, path: Path, name: str, values: Values) -> Holder:
+    """A copy in which the block at `path` has these values of the measure `name`."""
+    if path:
+        return outer.but(**{path[0]: _holding(getattr(outer, path[0]), path[1:], name, values)})
+    assert isinstance(outer, Counts), "a path leads to a block"
+    return outer.but(measures=outer.measures | {name: values})
 
 
 def _values_query(sliced: Sliced, columns: list[MeasureColumn], names: dict[str, list[str]], has_groups: bool) -> str:
@@ -187,15 +233,15 @@ def _values_query(sliced: Sliced, columns: list[MeasureColumn], names: dict[str,
     if has_groups:
         selected.append(GROUP_HASH)
     has_hits = sliced.requests.kind.has_hits
-    for column in columns:
+    for index, column in enumerate(columns):
         applies = column.applies
         number, weight = column.number, f"CASE WHEN {applies} THEN n ELSE 0 END"
         if has_hits:
             number, weight = f"max({number}) FILTER ({applies})", f"bool_or({applies})"
-        selected.append(f"coalesce({number}, 'nan') AS {column.alias}_value")
-        selected.append(f"({weight})::BIGINT AS {column.alias}_weight")
+        selected.append(f"coalesce({number}, 'nan') AS value{index}")
+        selected.append(f"({weight})::BIGINT AS weight{index}")
         if errored := column.errored:
-            selected.append(f"{'bool_or' if has_hits else ''}({errored}) AS {column.alias}_errored")
+            selected.append(f"{'bool_or' if has_hits else ''}({errored}) AS errored{index}")
     rows = sliced.rows
     for index, (dimension, slices) in enumerate(names.items()):
         types = {f"position{index}": "SMALLINT", f"slice{index}": "VARCHAR"}

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from releaserecord.counting.rows.interpret.checks import CheckColumn, passes_all
 from releaserecord.counting.rows.interpret.matching import SAME_WORD, matches
-from releaserecord.counting.rows.interpret.quality import grade_of
+from releaserecord.counting.rows.interpret.quality import grade_of, peoples_verdict
 from releaserecord.counting.rows.interpret.words import (
     DIFFERENT,
     QUALITY,
@@ -39,6 +39,8 @@ def keys_of(file: RowsFile, vocabulary: Vocabulary, checks: dict[str, CheckColum
         keys[UNJUDGED] = passes_all(unjudged)
     if quality := file.instructions.quality:
         keys[QUALITY] = grade_of(file, quality)
+        if file.has("audit"):
+            keys["audit"] = peoples_verdict(quality)
     policy = file.terms.policy
     if policy.threshold is not None:
         keys["score"] = _reach("score", _OPERATORS[policy.accept], policy.threshold)

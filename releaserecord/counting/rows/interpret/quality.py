@@ -4,23 +4,32 @@ A graded answer is not wrong, but some rules must know which answers a release w
 *poor* ones: they miss the strictest limit that a gate puts on the quality, or with no such limit the kept rows' median.
 """
 
-from releaserecord.counting.rows.interpret.words import Grade
-from releaserecord.counting.rows.load.file import RowsFile
+from releaserecord.counting.rows.interpret.words import SAME, Grade
+from releaserecord.counting.rows.load.file import PEOPLES_GRADE, RowsFile
 from releaserecord.record.kinds import Mean
 
 
 def grade_of(file: RowsFile, quality: Mean) -> str:
     """SQL for a row's `Grade`. A value outside the range is refused in an answer that counts, and otherwise missing."""
     number = f"{file.instructions.measure_aliases[quality.name]}_number"
-    assert quality.measure.range is not None, "a sound quality has a range"
-    least, greatest = map(_literal, quality.measure.range)
-    is_known = f"{number} BETWEEN {least} AND {greatest}"
+    is_known = _is_known(number, quality)
     limit = quality.strictest_limit(file.instructions.gates)
     if limit is None:
         limit = file.engine.value(f"SELECT quantile_disc({number}, 0.5) FROM {file.kept_rows} WHERE {is_known}") or 0
     is_poor = f"{number} {'<' if quality.better == 'higher' else '>'} {_literal(limit)}"
     return f"""CASE WHEN {is_known} THEN CASE WHEN {is_poor} THEN '{Grade.POOR}' ELSE '{Grade.GOOD}' END
         ELSE '{Grade.MISSING}' END"""
+
+
+def peoples_verdict(quality: Mean) -> str:
+    """SQL for the audit's word. As for a judge's grade, an answer is `right` where it has one."""
+    return f"CASE WHEN {_is_known(f'{PEOPLES_GRADE}_number', quality)} THEN '{SAME}' ELSE '' END"
+
+
+def _is_known(number: str, quality: Mean) -> str:
+    assert quality.measure.range is not None, "a sound quality has a range"
+    least, greatest = map(_literal, quality.measure.range)
+    return f"{number} BETWEEN {least} AND {greatest}"
 
 
 def _literal(number: float) -> str:

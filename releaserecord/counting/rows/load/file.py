@@ -20,6 +20,8 @@ from releaserecord.record.kinds import Kind, kind_of
 from releaserecord.text import fold
 
 NUMBER_ROLES = ("score", "positive_score", "count", "rank")
+PEOPLES_GRADE = "r_audit"
+"""The alias of the column in which people give their own value of a judged quality."""
 _NEGATIVE_NUMBER = r"-(?=.*[1-9])[0-9]+(\.[0-9]+)?"
 _INSTEAD_OF = {
     "outcome": ", or name `label` and `prediction`",
@@ -168,6 +170,8 @@ def _named_columns(instructions: Instructions) -> Wanted:
         if name not in instructions.errors:
             columns[alias] = instructions.measures[name].column or name
             numeric.append(alias)
+    if instructions.quality:
+        numeric.append(PEOPLES_GRADE)
     return Wanted(columns, numeric, needs_outcome=not (instructions.right_when or instructions.quality))
 
 

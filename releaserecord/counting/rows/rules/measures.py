@@ -4,24 +4,28 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from releaserecord.counting.readers.loaded import FoundRows
-from releaserecord.counting.rows.count.measures import MeasureColumn, is_in_range, measure_columns
+from releaserecord.counting.rows.count.measures import MeasureColumn, is_in_range, measure_columns, peoples_column
 from releaserecord.counting.rows.interpret.keys import among
 from releaserecord.counting.rows.interpret.requests import Requests
 from releaserecord.counting.rows.interpret.unreadable import unreadable_cells
 from releaserecord.problems import Problem
-from releaserecord.record.counted.outcome import is_eligible_answer
+from releaserecord.record.counted.outcome import is_on_the_curve
 from releaserecord.record.figures.interval import Interval
 
 
 def values_are_numbers(requests: Requests) -> Iterator[Problem]:
     """A word such as `timeout` may stand for the worst value of all, so only the bundle can say that it is a gap."""
-    for column in measure_columns(requests):
+    for column in _columns_of_numbers(requests):
         gaps = requests.engine.constants({"word": "VARCHAR"}, [[word] for word in requests.vocabulary.no_label])
         is_word = f"{column.alias} != '' AND fold({column.alias}) NOT IN (FROM {gaps})"
         if found := _find(column, is_word, column.alias):
             fix = "give a number with no unit; for a missing value leave the cell empty"
             fix += ", or list the word under `rows.values.unlabelled`"
             yield _problem(column, found, "where it needs a finite number", fix)
+
+
+def _columns_of_numbers(requests: Requests) -> list[MeasureColumn]:
+    return [*measure_columns(requests), *filter(None, [peoples_column(requests)])]
 
 
 def compared_cells_are_numbers(requests: Requests) -> Iterator[Problem]:
@@ -56,7 +60,7 @@ def _in_answers(requests: Requests, condition: str, shown: str) -> FoundRows | N
     engine, loaded = requests.engine, requests.loaded
     if not engine.all(f"SELECT 1 FROM {loaded.view} WHERE {condition} LIMIT 1"):
         return None
-    return loaded.find(engine, requests.rows, f"{requests.having(is_eligible_answer)} AND n > 0 AND {condition}", shown)
+    return loaded.find(engine, requests.rows, f"{requests.having(is_on_the_curve)} AND n > 0 AND {condition}", shown)
 
 
 def scores_are_numbers(requests: Requests) -> Iterator[Problem]:
@@ -74,15 +78,15 @@ def scores_are_numbers(requests: Requests) -> Iterator[Problem]:
 
 def values_are_in_range(requests: Requests) -> Iterator[Problem]:
     """The bound on a mean holds only if no value can be outside the range."""
-    for column in measure_columns(requests):
-        yield from _outside_range(requests, "measure", column.name, column.alias, column.measure.range, column.applies)
+    for column in _columns_of_numbers(requests):
+        yield from _outside_range(requests, "measure", column.name, column.alias, column.measure.range, column.is_read)
 
 
 def checked_numbers_are_in_range(requests: Requests) -> Iterator[Problem]:
     """A marker such as -1 would pass `at_most: 0`. An answer that is withheld is still right or wrong on the curve."""
     for name, column in requests.checks.items():
         if column.check.needs_number:
-            answers = requests.having(lambda outcome: outcome.scope == "eligible" and outcome.has_answer)
+            answers = requests.having(is_on_the_curve)
             yield from _outside_range(requests, "check", name, column.alias, column.check.range, f"{answers} AND n > 0")
 
 
@@ -129,7 +133,7 @@ def a_query_has_one_value(requests: Requests) -> Iterator[Problem]:
 
 def _find(column: MeasureColumn, condition: str, shown: str) -> FoundRows | None:
     requests = column.requests
-    return requests.loaded.find(requests.engine, requests.rows, f"{column.applies} AND {condition}", shown)
+    return requests.loaded.find(requests.engine, requests.rows, f"{column.is_read} AND {condition}", shown)
 
 
 def _problem(column: MeasureColumn, found: FoundRows, fault: str, fix: str) -> Problem:

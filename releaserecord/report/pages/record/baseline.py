@@ -98,6 +98,8 @@ def _now(assessed: AssessedEvaluation, lead: Lead, old: Figure, new: Figure) -> 
     figure = figure_text(lead.shown(new))
     if old.interval is None or new.interval is None or assessed.evaluation.is_regression:
         return figure
+    if assessed.tally.by_people and old.sampled != new.sampled:
+        return figure  # one is people's, and the other the judge's
     word = direction(lead, Interval(new.interval.low - old.interval.high, new.interval.high - old.interval.low))
     return line(word, " ", figure) if word else figure
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from releaserecord.record.counted.counts import Audit, AuditedAnswers
 from releaserecord.record.counted.evaluation import Sampling, Split
 from releaserecord.record.counted.terms import Terms
-from releaserecord.record.figures.evaluation import Judged, Rate, Totals
+from releaserecord.record.figures.evaluation import Judged, MeasureFigures, Rate, Totals
 from releaserecord.record.metrics.overall import RISK
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.layout.blocks import (
@@ -25,6 +25,7 @@ from releaserecord.report.layout.pieces import figure_text, whole
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import plural
 from releaserecord.report.words.evaluation import skipped_text
+from releaserecord.report.words.grades import is_graded_by_a_sample
 from releaserecord.report.words.labels import is_corrected, judge_text
 from releaserecord.report.words.prose import sentences
 
@@ -108,7 +109,9 @@ def judge(assessed: AssessedEvaluation) -> Iterator[Block]:
     blocks: list[Block] = [Heading(3, "The judge"), Paragraph(judge_text(assessed))]
     if audit:
         blocks += _agreement(audit, assessed.figures.counts)
-    if is_corrected(assessed) or (assessed.tally.by_people and assessed.figures.rate(RISK).sampled):
+    if judged.own_mean:
+        blocks += _means(assessed, judged.own_mean, judged.agreement)
+    elif is_corrected(assessed) or (assessed.tally.by_people and assessed.figures.rate(RISK).sampled):
         blocks += [Heading(4, "With and without people's checks"), _risks(assessed.figures.rate(RISK), judged)]
     yield whole(*blocks)
 
@@ -143,7 +146,23 @@ def _risks(corrected: Rate, judged: Judged) -> Table:
         f"{RISK.title}, on the judge's word alone": judged.own_risk,
         "The judge agrees with people": judged.agreement,
     }
-    shown = {title: digits.shown(rate) for title, rate in rates.items() if rate}
+    return _beside_each_other({title: digits.shown(rate) for title, rate in rates.items() if rate})
+
+
+def _means(assessed: AssessedEvaluation, own: MeasureFigures, agreement: Rate | None) -> Iterator[Block]:
+    if not is_graded_by_a_sample(assessed):
+        return
+    lead = assessed.lead
+    shown = {
+        f"{lead.title}, as people scored it": lead.shown_in(assessed.figures),
+        f"{lead.title}, on the judge's word alone": lead.shown(own),
+    }
+    if agreement:
+        shown["The judge gives the very score that people do"] = digits.shown(agreement)
+    yield from (Heading(4, "With and without people's scores"), _beside_each_other(shown))
+
+
+def _beside_each_other(shown: dict[str, digits.Shown]) -> Table:
     rows = [row(title, figure_text(figure), figure.interval) for title, figure in shown.items()]
     columns = [Column("Figure", names_row=True), Column("Observed", 36), Column("95% interval", 17)]
     return Table(columns, rows, "dense stacked")

@@ -43,6 +43,8 @@ def _each(assessed: AssessedEvaluation, names: list[str], lead: list[Block]) -> 
     """A chart and a table for each measure. `lead` stays on a page with the first."""
     for name in names:
         measure = assessed.evaluation.measures[name]
+        if assessed.figures.measures[name].sampled and assessed.tally.by_people:
+            measure = measure.but(judge=None, column=None)  # these values are people's
         unit = digits.Unit(is_share=measure.is_share)
         slices = cap(_slice_rows(assessed, name, unit), MOST_SLICES)
         table = Table(_COLUMNS, [*_whole_test(assessed, name, unit), *slices.shown], "dense")
@@ -67,13 +69,17 @@ def _description(name: str, measure: Measure) -> Text:
 
 
 def _chart(assessed: AssessedEvaluation, name: str) -> Iterator[Block]:
-    bins = assessed.evaluation.counts.measures[name].bins
+    tally, is_sampled = assessed.tally, assessed.figures.measures[name].sampled
+    drawn = (tally.by_people or tally).sample if is_sampled else None
+    bins = (drawn or tally).counts.measures[name].bins
     if not bins:
         return
     gates = [gate for gate in assessed.evaluation.gates if gate.measure == name]
     limits = [gate.limit for gate in gates if gate.rule in ("at_least", "at_most")]
     title = f"{assessed.evaluation.measures[name].over.capitalize()}, by {cut(name, 30)}"
     caption = "A dashed line is a requirement's limit." if limits else "No requirement sets a limit on these values."
+    if drawn:
+        caption += f" These are {'the scores that people gave' if tally.by_people else 'the scores of'} the sample."
     if assessed.evaluation.measures[name].is_share:
         title, limits = f"{title}, in percent", [100 * limit for limit in limits]
         bins = [Bin(100 * one.least, 100 * one.greatest, one.requests) for one in bins]
@@ -81,7 +87,12 @@ def _chart(assessed: AssessedEvaluation, name: str) -> Iterator[Block]:
 
 
 def _whole_test(assessed: AssessedEvaluation, name: str, unit: digits.Unit) -> Iterator[Row]:
-    yield _row(unit, "The whole test", assessed.figures.measures[name], "chosen")
+    figures, judged = assessed.figures.measures[name], assessed.figures.judged
+    if figures.sampled and judged and judged.own_mean and assessed.tally.by_people:
+        yield _row(unit, "The whole test, by people", figures, "chosen")
+        yield _row(unit, "The whole test, by the judge", judged.own_mean)
+    else:
+        yield _row(unit, "The whole test", figures, "chosen")
     baseline = assessed.figures.baseline
     if baseline and name in baseline.measures:
         yield _row(unit, line("The baseline ", small(named(cut(baseline.name, 60)))), baseline.measures[name])
@@ -106,4 +117,5 @@ def _higher_is_better(assessed: AssessedEvaluation, name: str) -> bool:
 
 def _row(unit: digits.Unit, title: Text, figures: MeasureFigures, style: str | None = None) -> Row:
     spread = span_text(figures.median, unit), span_text(figures.ninety_fifth, unit)
+    title = line(title, " ", small("sampled")) if figures.sampled else title
     return row(title, f"{figures.n:,}", f"{figures.missing:,}", mean_text(figures, unit), *spread, style=style)

@@ -85,6 +85,11 @@ _SUCCESS = line(
     bold("The success rate"),
     " is here coverage times accuracy, as people checked only some of the answers. Its bound is the product of theirs.",
 )
+_GRADES = line(
+    bold("A judge's scores"),
+    " prove nothing. A requirement on them is judged on the scores that people gave a random sample of the answers, "
+    "which must be even across the judge's scores, and takes the people to be right.",
+)
 _MEAN = line(
     bold("A mean"),
     " has Gaffke's bound, which uses the measure's declared range. A missing value counts as the worst in that range.",
@@ -136,8 +141,11 @@ def _lacks_labels(assessed: AssessedEvaluation) -> bool:
 
 def _other_bounds(page: RecordPage) -> Iterator[Text]:
     """Describes only the bounds that this record uses."""
-    if any(assessed.figures.judged for assessed in page.evaluations):
+    judged = [assessed.figures.judged for assessed in page.evaluations if assessed.figures.judged]
+    if any(one.own_risk for one in judged):
         yield _JUDGE
+    if any(one.own_mean for one in judged):
+        yield _GRADES
     if any(rate.times_coverage for assessed in page.evaluations for rate in assessed.figures.rates.values()):
         yield _SUCCESS
     sorts = {type(gate.sort) for gate in page.assessment.gates}

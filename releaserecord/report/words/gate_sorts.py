@@ -36,6 +36,7 @@ from releaserecord.report.words.auc import shown_auc
 from releaserecord.report.words.digits import DOWN, NEAREST, UP, Shown, spelled
 from releaserecord.report.words.prose import class_name, where_text
 
+M = TypeVar("M", bound=Metric)
 S = TypeVar("S", bound=Sort, covariant=True)
 OfRate = TypeVar("OfRate", bound=RateLimit | RateChange | RateGap)
 OfMeasure = TypeVar("OfMeasure", bound=MeanLimit | MeanChange | PercentileLimit)
@@ -442,20 +443,21 @@ class _PercentileWording(_MeasureWording[PercentileLimit]):
 
 def wording_of(gate: Gate | GateResult, evaluation: Evaluation | None = None) -> Wording[Sort]:
     """Without its `evaluation`, a gate is worded with no unit."""
-    sort = gate.sort
-    if evaluation and isinstance(gate, GateResult) and isinstance(sort, RateLimit | RateChange | RateGap | CountLimit):
-        sort = replace(sort, metric=evaluation.worded(sort.metric, gate.of_class))  # type: ignore[arg-type]
-    match sort:
+
+    def worded(metric: M) -> M:
+        return evaluation.worded(metric, gate.of_class) if evaluation and isinstance(gate, GateResult) else metric
+
+    match sort := gate.sort:
         case RateLimit():
-            return _RateLimitWording(sort, evaluation)
+            return _RateLimitWording(replace(sort, metric=worded(sort.metric)), evaluation)
         case RateChange():
-            return _RateChangeWording(sort, evaluation)
+            return _RateChangeWording(replace(sort, metric=worded(sort.metric)), evaluation)
         case RateGap():
-            return _RateGapWording(sort, evaluation)
+            return _RateGapWording(replace(sort, metric=worded(sort.metric)), evaluation)
         case MacroLimit():
             return _MacroWording(sort, evaluation)
         case CountLimit():
-            return _CountWording(sort, evaluation)
+            return _CountWording(replace(sort, metric=worded(sort.metric)), evaluation)
         case CostLimit():
             return _CostWording(sort, evaluation)
         case AucLimit():

@@ -258,3 +258,17 @@ def test_a_suite_is_judged_as_observed_and_an_unanswered_case_is_the_worst(tmp_p
 def test_a_suite_needs_a_gate_on_its_quality_and_takes_no_other(tmp_path):
     problems = refused(tmp_path, with_a_suite(COVERED), rows=rated(), suite=rated([5]))
     assert {problem.code for problem in problems} == {"bad-gate", "no-error-gate"}
+
+
+def test_a_suite_is_not_told_to_grow(tmp_path):
+    said = run("check", save(tmp_path, with_a_suite(AT_LEAST_4), rows=rated(), suite=rated([4, 4, ""]))).out
+    assert "add the 1 missing value." in " ".join(said.split())
+    assert "larger" not in said and "chance" not in said
+
+
+def test_no_error_is_measured_from_a_judges_labels(tmp_path):
+    bundle = edit(RATINGS, {E + "measures.miss": {"of": "absolute_error"}})
+    rows = rated(label=lambda n: n, prediction=lambda n: n)
+    (problem,) = refused(tmp_path, edit(bundle, {E + "dataset.judge": "model-x"}), rows=rows)
+    assert "cannot be measured from the labels of a `judge`" in problem.message
+    assert assessed(tmp_path, edit(bundle, {E + "measures.stars.judge": "model-x"})).verdict == "unproven"

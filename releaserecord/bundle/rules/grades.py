@@ -12,11 +12,13 @@ from releaserecord.text import fold
 
 def errors_are_from_peoples_labels(evaluation: AnyEvaluation, place: Place) -> Problems:
     """An audit holds grades, so it could not mend an error that is measured from a judge's label."""
-    name = evaluation.quality or ""
-    if _is_judged(evaluation) and evaluation.measures[name].of:
-        message = "cannot be measured from the labels of a `judge`, as no audit corrects those"
-        fix = "give people's values as the `label` and name no judge; with `dataset.label_sample`, a sample will do"
-        yield problem("conflicting-keys", (*place, "measures", name, "of"), message, fix)
+    for name, measure in evaluation.measures.items():
+        if measure.of and (_is_judged(evaluation) if name == evaluation.quality else evaluation.dataset.judge):
+            message = "cannot be measured from the labels of a `judge`, as no audit corrects those"
+            fix = "give people's values as the `label` and name no judge; with `dataset.label_sample`, a sample will do"
+            if name != evaluation.quality:
+                fix = "if the model gave only the `quality`, name it in that measure's `judge`, and not in `dataset`"
+            yield problem("conflicting-keys", (*place, "measures", name, "of"), message, fix)
 
 
 def baseline_meets_every_grade(evaluation: AnyEvaluation, place: Place) -> Problems:

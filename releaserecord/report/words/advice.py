@@ -45,6 +45,8 @@ def _scoring_the_rest(gate: GateResult, assessed: AssessedEvaluation) -> str | N
 
 
 def _about_groups(gate: GateResult, evaluation: Evaluation) -> str | None:
+    if evaluation.is_regression:
+        return None  # it claims no bound
     if gate.large_group:
         return (
             f"The largest group has {gate.large_group:,} requests, and the bound allows for another as large that "
@@ -80,7 +82,7 @@ def _labels_or_test(gate: GateResult, evaluation: Evaluation) -> str | None:
         test += ", for an 80% chance of passing if the results stay the same"
     if gate.labels_missing:
         labels = f"add the {plural(gate.labels_missing, wording_of(gate).missing)}"
-        steps = labels + then_a_test([gate], test)
+        steps = labels + then_a_test([gate], evaluation, test)
     elif is_too_wide:
         steps = test
     else:
@@ -90,9 +92,9 @@ def _labels_or_test(gate: GateResult, evaluation: Evaluation) -> str | None:
     return f"To settle it, {steps}."
 
 
-def then_a_test(gates: list[GateResult], test: str) -> str:
+def then_a_test(gates: list[GateResult], evaluation: Evaluation, test: str) -> str:
     """What follows the advice to add these gates' missing labels. Only beside a size is that known to be enough."""
-    if all(gate.definition.is_fact for gate in gates):
+    if evaluation.is_regression or all(gate.definition.is_fact for gate in gates):
         return ""
     if all(gate.fresh_test for gate in gates):
         return f", or {test}"

@@ -127,7 +127,7 @@ def _more_evidence(gates: list[GateResult], evaluation: Evaluation) -> Iterator[
     missing = " and ".join(dict.fromkeys(f"{wording_of(gate).missing}s" for gate in too_few)) + " behind these results"
     if len(too_few) == 1:
         missing = f"{plural(too_few[0].labels_missing or 0, wording_of(too_few[0]).missing)} behind this result"
-    yield f"add the {missing} (answered or not){then_a_test(too_few, larger)}"
+    yield f"add the {missing} (answered or not){then_a_test(too_few, evaluation, larger)}"
 
 
 def _sizes(gates: list[GateResult], evaluation: Evaluation) -> str:

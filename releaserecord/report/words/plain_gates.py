@@ -114,6 +114,8 @@ def _standing(gate: GateResult, evaluation: Evaluation, wording: Wording[Sort], 
 
 
 def _allowance(gate: GateResult, wording: Wording[Sort]) -> str:
+    if wording.evaluation and wording.evaluation.is_regression and gate.measure:
+        return "unknown results"
     if not is_range(gate) or (gate.rate and gate.rate.corrected):
         return "chance"
     if not gate.labels_missing and (gate.measure is not None or gate.auc or gate.is_against_baseline):

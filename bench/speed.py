@@ -14,6 +14,7 @@ from pathlib import Path
 import archives
 import data
 import formats
+import ranking
 from data import DIMENSIONS, THRESHOLD, WORK, bundle, rows
 from pyhanko.pdf_utils.reader import PdfFileReader
 from timing import at_least, at_most, once, ratio, side_by_side
@@ -327,6 +328,7 @@ SECTIONS = {
     "agents": agents,
     "scores": scores,
     "grades": grades,
+    "ranking": ranking.ranking,
     "where": where,
     "answers": answers,
     "shapes": shapes,

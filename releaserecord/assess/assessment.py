@@ -61,13 +61,13 @@ def _judged(system: SystemResults, results: list[GateResult]) -> Judged | None:
     return judged.but(own_risk=judged.own_risk and system.as_claimed(judged.own_risk), checks_needed=needed or None)
 
 
-def _quality(system: SystemResults) -> dict[str, Average]:
-    """Its mean, under a name that every such evaluation has. All its figures are among the measures."""
-    name = system.evaluation.quality
-    if name is None:
-        return {}
-    mean = system.overall.measures[name].mean
-    return {"quality": Average(value=mean, reason=Reason.NO_LABELS if mean is None else None)}
+def _means(system: SystemResults) -> dict[str, Average]:
+    """The kind's own, and the quality under that one name. All their figures are among the measures."""
+    names = {name: name for name in system.evaluation.own_means}
+    if system.evaluation.quality is not None:
+        names["quality"] = system.evaluation.quality
+    means = {key: system.overall.measures[name].mean for key, name in names.items()}
+    return {key: Average(value=mean, reason=Reason.NO_LABELS if mean is None else None) for key, mean in means.items()}
 
 
 def _figures(system: SystemResults, listing: Listing) -> EvaluationFigures:
@@ -78,7 +78,7 @@ def _figures(system: SystemResults, listing: Listing) -> EvaluationFigures:
     auc = {AUC.name: system.overall.auc} if system.overall.auc else {}
     return EvaluationFigures(
         counts=system.overall.counts,
-        metrics={**system.overall.metrics, **classes.averages(system), **auc, **_quality(system)},
+        metrics={**system.overall.metrics, **classes.averages(system), **auc, **_means(system)},
         classes=classes.rates_by_class(system),
         constants=constants,
         projected=projection.projected_rates(system),

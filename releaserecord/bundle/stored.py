@@ -17,6 +17,7 @@ class FoundInFiles:
     results: stored.Results | None = None
     baseline: stored.Baseline | None = None
     development: stored.Development | None = None
+    has_lists: bool | None = None
 
 
 @dataclass
@@ -48,6 +49,7 @@ def _evaluation(typed: Evaluation, found: FoundInFiles) -> stored.Evaluation:
     return typed.stored_as(
         stored.Evaluation,
         **dict(results),
+        has_lists=found.has_lists or typed.has_lists,
         baseline=found.baseline or _unfiltered(typed.baseline),
         development=found.development or _unfiltered(typed.development),
     )

@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import duckdb
+import numpy as np
 
 from releaserecord.counting.files import refusal
 
@@ -43,13 +44,17 @@ def _column_names(frame: Any) -> list[str]:
 
 
 def _plain_pandas(frame: Any) -> Any:
-    """A copy with its index as columns, its column names as text, and its categories as their values."""
+    """A copy with its index as columns, its column names as text, its categories as values and arrays as lists."""
     frame = frame.set_axis([_as_name(column) for column in frame.columns], axis="columns")
     index = frame.index
     only_numbers_rows = index.names == [None] and index.dtype.kind in "iu"
     is_also_columns = set(index.names) <= set(frame.columns)
     frame = frame.reset_index(drop=only_numbers_rows or is_also_columns, allow_duplicates=True).rename(columns=str)
-    return frame.astype({name: object for name, dtype in frame.dtypes.items() if dtype.name == "category"})
+    frame = frame.astype({name: object for name, dtype in frame.dtypes.items() if dtype.name == "category"})
+    for place, (_, cells) in enumerate(frame.items()):
+        if cells.dtype == object and np.ndarray in set(map(type, cells)):  # DuckDB cannot read an array of text
+            frame.isetitem(place, cells.map(lambda cell: cell.tolist() if isinstance(cell, np.ndarray) else cell))
+    return frame
 
 
 def _as_name(column: object) -> str:

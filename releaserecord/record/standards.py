@@ -12,6 +12,7 @@ from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.terms import EACH_CLASS
 from releaserecord.record.metrics import CostMetric
+from releaserecord.record.metrics.named import MeasureMetric
 from releaserecord.record.standard_parts import Keys, Parts, mismatches, part_at
 from releaserecord.text import fold
 
@@ -125,6 +126,8 @@ def undefined_in(required: Required) -> Iterator[Keys]:
             meanings = [("measures", standard.measure, "unit"), ("measures", standard.measure, "range")]
         elif isinstance(standard.definition, CostMetric):
             meanings = [("costs", "unit")]
+        elif isinstance(standard.definition, MeasureMetric):  # a mean over queries rises with k
+            meanings = [("k",)]
         if meanings and all(part_at(required.parts, *keys) is None for keys in meanings):
             yield meanings[0]
 

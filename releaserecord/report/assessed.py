@@ -43,7 +43,7 @@ class AssessedEvaluation:
     @property
     def rate_metrics(self) -> list[RateMetric]:
         """The metrics of the rates that it has."""
-        return [metric for metric in rates_of(self.evaluation.kind) if metric.name in self.figures.metrics]
+        return [metric for metric in rates_of(self.evaluation.kind) if metric.name in self.figures.rates]
 
     @cached_property
     def tally(self) -> Tally:

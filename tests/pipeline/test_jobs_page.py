@@ -3,6 +3,7 @@
 To add a job, give it a section there, and a function here for each file that its bundle names.
 """
 
+import json
 import re
 from pathlib import Path
 
@@ -80,6 +81,25 @@ def graded():
 @file("prices.csv")
 def prices():
     return [["id", "label", "prediction"], *([n, 200 + n, 140.5 + n + n * 37 % 120] for n in range(400))]
+
+
+@file("queries.jsonl")
+def queries():
+    rows = (
+        {"id": n, "language": "en" if n % 3 else "de", "retrieved": [n + 1, n + 2], "relevant": [n + 2 * bool(n % 12)]}
+        for n in range(400)
+    )
+    return "\n".join(map(json.dumps, rows))
+
+
+@file("run.txt")
+def trec_run():
+    return "".join(f"q{n} Q0 d{n + place} {place} {9 - place} bm25\n" for n in range(100) for place in range(1, 4))
+
+
+@file("qrels.txt")
+def qrels():
+    return "".join(f"q{n} 0 d{n + 1 + n % 3} 2\n" for n in range(100))
 
 
 @pytest.mark.parametrize("bundle", BUNDLES)

@@ -14,7 +14,7 @@ from releaserecord.record.counted.tally import Tally
 from releaserecord.record.documents.archive_entry import Attempt, CheckNote, EvaluationNote, MeasureNote, Setting
 from releaserecord.record.documents.record import Source, rows_source
 from releaserecord.record.figures.assessment import Assessment, Status, worst
-from releaserecord.record.kinds import leading_mean
+from releaserecord.record.kinds import kind_of, means_of
 from releaserecord.record.same_test import Tested
 
 
@@ -82,8 +82,8 @@ def _note_of(evaluation: Evaluation, rows: Source | None) -> EvaluationNote:
         right_when=sorted(evaluation.right_when),
         measures=_measures_of(evaluation),
     )
-    if mean := leading_mean(evaluation):
-        note = note.but(graded=known_of_grades(mean, Tally(evaluation, counts)))
+    if kind_of(evaluation).is_graded:  # by the first mean, whichever is gated
+        note = note.but(graded=known_of_grades(means_of(evaluation)[0], Tally(evaluation, counts)))
     if counts.audit:
         audited, audit_errors = audited_in(Tally(evaluation, counts))
         note = note.but(audited=audited, audit_errors=audit_errors)

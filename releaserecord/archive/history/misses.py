@@ -10,8 +10,9 @@ from releaserecord.record.counted.tally import Tally
 from releaserecord.record.documents.archive_entry import Known, Miss
 from releaserecord.record.documents.history import Change
 from releaserecord.record.figures.assessment import Assessment, GateResult
-from releaserecord.record.kinds import Mean, leading_mean
+from releaserecord.record.kinds import Mean, means_of
 from releaserecord.record.metrics import CountMetric, RateMetric
+from releaserecord.record.metrics.named import MeasureMetric
 from releaserecord.record.metrics.overall import RISK
 
 ROUNDING = 1e-6
@@ -45,10 +46,10 @@ def known_for(gate: Gate, evaluation: Evaluation) -> Known:
         return Known()
     requests = counts.coverage.eligible
     tally = Tally(evaluation, counts)
-    mean = leading_mean(evaluation)
-    if mean and mean.name == gate.definition.name:
-        return known_of_grades(mean, tally, gate.limit if gate.percentile is not None else None)
-    if gate.measure is not None:
+    for mean in means_of(evaluation):
+        if mean.name == gate.values_judged and mean.name in counts.measures:
+            return known_of_grades(mean, tally, gate.limit if gate.percentile is not None else None)
+    if isinstance(gate.definition, MeasureMetric):
         return Known(requests=requests)  # its values differ from run to run, and a missing one never helps
     rate = _rate_behind(gate)
     successes, failures = _successes_and_failures(rate, tally, gate.classes[0] if gate.classes else None)

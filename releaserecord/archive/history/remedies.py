@@ -41,7 +41,8 @@ ALWAYS = Remedy(
 _COUNT_THEM = Remedy(change=("rows.where", "rows.columns.eligible", "baseline.where", "baseline.rows.where"))
 _FAIRER_BASELINE = Remedy(change=("baseline",))
 _PEOPLES_LABELS = Remedy(
-    change=("dataset.judge", "rows.columns.label", "rows.columns.outcome"), replace=("labels", "gate")
+    change=("dataset.judge", "rows.columns.label", "rows.columns.outcome", "rows.columns.relevant"),
+    replace=("labels", "gate"),
 )
 _ASKED_BY: dict[str, Remedy] = {
     Reason.PREVALENCE_UNKNOWN: Remedy(add=("dataset.prevalence",)),

@@ -83,7 +83,8 @@ class _Again:
     def has_peoples_labels(self) -> bool:
         """Whether other labels have taken the judge's place. The same ones with no `judge` declared have not."""
         before, now = self.tried.note, self.note
-        return not now.judged and (before.errors != now.errors or not same_file(before, now))
+        is_relabelled = (before.errors, before.graded) != (now.errors, now.graded)
+        return not now.judged and (is_relabelled or not same_file(before, now))
 
 
 def retries_of(records: list[RecordNote], new: NewRecord) -> list[Retry]:
@@ -240,7 +241,7 @@ def _evidence_lost(again: _Again) -> list[Change]:
         if may_replace(miss, "audit"):
             known = known.but(audited=0, audit_errors=0, audit_shortfall=0)
         if is_relabelled and miss.status == "unproven" and miss.gate.metric:
-            known = known.but(audited=0, failures=known.audit_errors, audit_errors=0)
+            known = known.but(audited=0, failures=known.audit_errors, audit_errors=0, shortfall=0)
         lost += evidence_lost(known, known_for(miss.gate, again.new.evaluations[again.name]))
     return lost
 

@@ -14,7 +14,7 @@ from releaserecord.record.documents.history import Likeness
 from releaserecord.record.same_test import by_folded_column, same_file, same_rows, same_rows_in_any_form, same_test
 from releaserecord.text import fold, fold_value
 
-_OUTPUTS = {"prediction", "outcome", "score", "positive_score"}
+_OUTPUTS = {"prediction", "retrieved", "outcome", "score", "positive_score"}
 """The roles that hold what a system did. One file may have such columns for several systems."""
 _PICK_NO_RUN = {"match", "subtotals", "decimal"}
 _NUMBERED_VERSION = re.compile(r"(?:v(?:ersion|\.)? ?)?(?P<numbers>[0-9]+(?:\.[0-9]+)*)(?P<rest>.*)")

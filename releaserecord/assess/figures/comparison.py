@@ -19,7 +19,7 @@ from releaserecord.record.figures.evaluation import (
     Rate,
 )
 from releaserecord.record.figures.interval import Interval
-from releaserecord.record.kinds import Mean, kind_of, leading_mean
+from releaserecord.record.kinds import Mean, kind_of, leading_mean, means_of
 from releaserecord.record.metrics import main_rate
 from releaserecord.record.metrics.overall import ACCURACY, COVERAGE
 from releaserecord.stats.curve import wrong_at
@@ -31,7 +31,7 @@ def compare_with_baseline(release: SystemResults, listing: Listing) -> Compariso
     baseline, stored = release.baseline, release.evaluation.baseline
     if baseline is None or stored is None:
         return None
-    changes = _changes(release, baseline) | _change_in_the_mean(release, baseline)
+    changes = _changes(release, baseline) | _changes_in_means(release, baseline)
     return Comparison(
         name=stored.name,
         counts=baseline.overall.counts,
@@ -70,18 +70,22 @@ def _changes(release: SystemResults, baseline: SystemResults) -> dict[str, Chang
     return changes
 
 
-def _change_in_the_mean(release: SystemResults, baseline: SystemResults) -> dict[str, Change]:
-    """Of the one that leads. None is given where the release's is that of a draw."""
-    mean = leading_mean(release.evaluation)
-    if mean is None or release.whole.sample or release.whole.by_people:
+def _changes_in_means(release: SystemResults, baseline: SystemResults) -> dict[str, Change]:
+    """None is given where the release's are those of a draw."""
+    if release.whole.sample or release.whole.by_people:
         return {}
+    shared = [mean for mean in means_of(release.evaluation) if mean.name in baseline.overall.measures]
+    return {mean.name: change for mean in shared if (change := _change_in(mean, release, baseline))}
+
+
+def _change_in(mean: Mean, release: SystemResults, baseline: SystemResults) -> Change | None:
     after, before = (system.overall.measures[mean.name].mean for system in (release, baseline))
     if after is None or before is None:
-        return {}
+        return None
     worsening = Worsening.of(release, mean.name, None, release.whole, baseline.whole)
     least, most = worsening.lower(TWO_SIDED), worsening.upper(TWO_SIDED)
     interval = Interval(-most, -least) if mean.better == "higher" else Interval(least, most)
-    return {mean.name: Change(value=after - before, interval=interval, paired=worsening.is_paired)}
+    return Change(value=after - before, interval=interval, paired=worsening.is_paired)
 
 
 def _answers_less(accuracy: Change | None, after: Block, before: Block) -> bool:

@@ -216,7 +216,7 @@ def _are(parts: Counter[Part], given: Given) -> bool:
 def _of_any_class(given: Given, metric: RateMetric, lacking: Compared) -> Counter[Part]:
     """Requests whose parts are not known, in the units in which the system that lacks them has its rate."""
     count = given.groups if metric.of_groups else given.requests
-    if metric.over != "requests":
+    if metric.over != "requests" and kind_of(lacking.whole.terms).has_hits:
         count *= lacking.whole.terms.k or 1  # a query's top places
     if lacking.basis.counts is not lacking.whole.counts:
         drawn, every = lacking.basis.counts.coverage, lacking.whole.counts.coverage

@@ -36,7 +36,7 @@ class Worsening:
         place = (name, within.dimension, within.value) if within else (name, None, None)
         here = (one for one in stored if (one.measure, one.dimension, one.value) == place)
         differences = next(here, Differences(measure=name, bins=[]))
-        return cls(release.evaluation.measures[name], now, before, differences, unshared_in(release, within))
+        return cls(release.evaluation.every_measure[name], now, before, differences, unshared_in(release, within))
 
     @property
     def is_paired(self) -> bool:

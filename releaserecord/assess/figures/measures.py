@@ -17,7 +17,7 @@ from releaserecord.stats.mean import mean_upper
 
 def figures_of(evaluation: Evaluation, tally: Tally) -> dict[str, MeasureFigures]:
     """The figures of each measure that a tally has, in the evaluation's order."""
-    measures = evaluation.measures.items()
+    measures = evaluation.every_measure.items()
     counted = tally.counts.measures
     return {name: _figures(measure, counted[name], tally) for name, measure in measures if name in counted}
 

@@ -131,7 +131,8 @@ class SystemResults:
     @cached_property
     def metrics(self) -> list[RateMetric]:
         """The rates that these results have. Those of one class are the positive one's, and so need one."""
-        rates = filter(self.has, rates_of(self.evaluation.kind))
+        means = self.evaluation.own_means
+        rates = [rate for rate in rates_of(self.evaluation.kind) if self.has(rate) and rate.name not in means]
         return [metric for metric in rates if not (metric.per_class and self.evaluation.no_positive_class)]
 
     def has(self, metric: RateMetric) -> bool:

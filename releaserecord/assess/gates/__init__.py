@@ -106,6 +106,8 @@ def _weigh(case: Case) -> Judgement:
 
 def _as_labelled(case: Case) -> Judgement:
     match sort := case.gate.sort:
+        case RateLimit() | RateChange() if sort.metric.name in case.evaluation.own_means:
+            return measures.judge_rate_of_values(case, sort.metric)
         case RateLimit():
             return outcomes.judge_rate(case, sort.metric)
         case RateChange():

@@ -5,17 +5,18 @@ An errored request's value can fail a gate, and never helps one: it runs from wh
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 
 from releaserecord.assess.figures.mean_change import Worsening
 from releaserecord.assess.figures.measures import lower_bound, mean_range, share_of_values, upper_bound
-from releaserecord.assess.figures.rates import FreshTest, fresh_test, rate_between
+from releaserecord.assess.figures.rates import FreshTest, fresh_test, rate_between, rate_of
 from releaserecord.assess.gates.case import Case
 from releaserecord.record.counted.named import Measure, Values, limit_name
 from releaserecord.record.figures.assessment import Judgement
 from releaserecord.record.figures.interval import Interval
 from releaserecord.record.figures.reasons import Reason
-from releaserecord.record.metrics import Fraction
+from releaserecord.record.metrics import Fraction, RateMetric
 from releaserecord.stats.binomial import ALPHA, lower
 
 _ROUNDING = 1e-12
@@ -40,8 +41,17 @@ def judge_change(case: Case) -> Judgement:
     return _against_baseline(case, case.tally.counts.measures[case.metric.name])
 
 
+def judge_rate_of_values(case: Case, metric: RateMetric) -> Judgement:
+    """A rate that is also the mean of stored values, as precision is with lists, is judged as that mean."""
+    rate = case.rate(metric).but(interval=None)
+    if not case.against_baseline:
+        return judge_mean(case).but(rate=rate)
+    before = case.baselines_tally and rate_of(case.baselines_tally, metric).but(interval=None)
+    return judge_change(case).but(rate=rate, baseline=before)
+
+
 def _measure_of(case: Case) -> Measure:
-    return case.evaluation.measures[case.metric.name]
+    return case.evaluation.every_measure[case.metric.name]
 
 
 def _values_of(case: Case) -> Values:
@@ -49,6 +59,8 @@ def _values_of(case: Case) -> Values:
     counts = case.tally.counts
     values = counts.measures[case.metric.name]
     is_typed = case.evaluation.reading is None and values.without_errored is None
+    if case.gate.metric:  # an errored query is known to score 0
+        return values
     if not is_typed or _measure_of(case).over == "answers" or not counts.coverage.errored:
         return values
     errored = counts.coverage.errored
@@ -129,10 +141,11 @@ def _in_a_suite(case: Case, values: Values, needed: float | None = None) -> Judg
 
 def _by_bound(case: Case, allowed: Interval, bound: float, missing: int) -> Judgement:
     judgement = Judgement(status="unproven", bound=bound, range=allowed)
-    best = case.metric.better_end(allowed)
-    if not case.meets(best) and not math.isclose(best, case.gate.limit, rel_tol=_ROUNDING, abs_tol=_ROUNDING):
+    metric = replace(case.metric, better="lower") if case.against_baseline else case.metric  # less worse is better
+    best, limit = metric.better_end(allowed), case.gate.limit
+    if not metric.meets(best, limit) and not math.isclose(best, limit, rel_tol=_ROUNDING, abs_tol=_ROUNDING):
         return judgement.but(status="fail")
-    if case.meets(bound):
+    if metric.meets(bound, limit):
         return judgement.but(status="pass")
     return judgement.but(labels_missing=missing or None)
 

@@ -285,6 +285,9 @@ class Evaluation(Positioned):
     pairs: Annotated[list[Pairs], _FROM_ROWS] = Field(
         [], description="Set by the tool: counts for pairs of slice values."
     )
+    has_lists: Annotated[scalars.YesOrNo | None, _FROM_ROWS] = Field(
+        None, description="Set by the tool: whether a ranking's rows are queries."
+    )
     reading: Annotated[Reading | None, _FROM_ROWS] = Field(None, description="Set by the tool: where every row went.")
     with_left_out: Annotated[stored.Results | None, _FROM_ROWS] = Field(None, description=_WITH_LEFT_OUT)
 

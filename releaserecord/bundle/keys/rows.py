@@ -57,11 +57,13 @@ class Columns(Model):
     abstained: Name | None = Field(None, description="True where the system abstained.")
     eligible: Name | None = Field(None, description="False where the request is outside the eligibility rule.")
     review: Name | None = Field(None, description="For an escalation: right, wrong or unresolved.")
-    group: Name | None = Field(None, description="Shared by repeats or turns of one request; a ranking's query.")
+    group: Name | None = Field(None, description="Shared by repeats or turns of one request; a judged hit's query.")
     count: Name | None = Field(None, description="How many requests the row stands for.")
     positive_score: Name | None = Field(None, description="The score of the positive class, for a `cutoff` or `auc`.")
     sampled: Name | None = Field(None, description="True where the request was drawn at random for labelling.")
     audit: Name | None = Field(None, description="A person's verdict, class or score for what a judge labelled.")
+    retrieved: Name | None = Field(None, description="For `ranking`: a list of the hits' ids, best first.")
+    relevant: Name | None = Field(None, description="For `ranking`: a list of the relevant ids, or id → grade.")
     rank: Name | None = Field(None, description="For `ranking`: the hit's place, from 1.")
 
 
@@ -83,6 +85,7 @@ class Rows(Table, WithReaderOptions):
     )
     records: Name | None = Field(None, description="Where the rows are in nested JSON, as a dotted name.")
     join: Texts = Field([], description="A file, or a list of files, with more columns for these rows, by id.")
+    judgements: Text | None = Field(None, description="For `format: trec`: the qrels file. Its queries are the test.")
     columns: Columns = Field(default_factory=Columns.model_construct, description="Role → the file's column.")
     values: Values = Field(default_factory=Values.model_construct, description="The file's own outcome words.")
     slices: list[Names] = Field([], description="Columns to slice by. A list of columns is a crossed dimension.")

@@ -28,7 +28,8 @@ from releaserecord.record.soundness import gates
 from releaserecord.record.standard_parts import NONE, Parts, part_at
 
 _Split = Literal["regression"]
-_FILES = "rows.path rows.format rows.encoding rows.join rows.publish baseline.rows baseline.record development.rows"
+_FILES = "rows.path rows.format rows.encoding rows.join rows.judgements rows.publish"
+_OTHER_FILES = "baseline.rows baseline.record development.rows"
 _RESULTS = "counts slices risk_coverage baseline.counts baseline.slices baseline.risk_coverage"
 
 
@@ -105,7 +106,7 @@ def _read_parts(data: dict[str, Any], context: Context) -> Parts:
         if key != "gates":
             alone = quality | {key: data[key]}
             parts |= _given(Evaluation.model_validate(alone, context=replace(context, needs_no_key=True)))
-    for key in f"{_FILES} {_RESULTS}".split():
+    for key in f"{_FILES} {_OTHER_FILES} {_RESULTS}".split():
         if part_at(parts, *key.split(".")) is not None:
             fix = "remove it; write `rows: {}` to require rows, and `rows: {slices: [COLUMN]}` to require slices"
             raise scalars.invalid(f"has `{key}`, but a standard cannot fix a test's files or results", fix)

@@ -19,6 +19,7 @@ from releaserecord.bundle.rules import (
     guards,
     named,
     policy,
+    ranking,
     regression,
     release,
     sizes,
@@ -108,6 +109,7 @@ RULES_ON_COUNTS: list[Callable[[AnyEvaluation, Place], Problems]] = [
 COUNTED_RULES: list[Callable[[Counted], Problems]] = [
     soundness.check,
     named.audits_have_a_judge,
+    ranking.each_form_has_a_method,
     regression.suites_can_fail,
     release.handling_time_is_known,
     sizes.can_be_read_back,

@@ -18,7 +18,7 @@ def has_rows_or_counts(evaluation: Evaluation, place: Place) -> Problems:
     """With both, one of them would be ignored."""
     if evaluation.rows:
         why = "cannot be given beside `rows`, which supply it"
-        yield from forbid(evaluation, place, why, "counts", "slices", "risk_coverage", "pairs", "reading")
+        yield from forbid(evaluation, place, why, "counts", "slices", "risk_coverage", "pairs", "reading", "has_lists")
     elif evaluation.counts is None:
         yield missing(place, "counts", "Or point `rows` at a file with one row per request.")
 

@@ -13,7 +13,7 @@ from releaserecord.text import fold
 
 def names_differ(evaluation: Evaluation, place: Place) -> Problems:
     """A record must not show two figures under one name."""
-    taken = dict.fromkeys(METRICS, "a metric")
+    taken = {name: "a metric" for name, metric in METRICS.items() if evaluation.kind in metric.kinds}
     for key, what in {"checks": "a check", "measures": "a measure"}.items():
         for name in getattr(evaluation, key):
             if fold(name) in taken:
@@ -47,7 +47,7 @@ def score_does_not_decide_what_is_right(evaluation: Evaluation, place: Place) ->
 
 
 def audit_is_of_answers(evaluation: Evaluation, place: Place) -> Problems:
-    """A ranking's rows are hits, and no sample of those stands for its queries."""
+    """No sample of a ranking's hits stands for its queries."""
     kind = kind_of(evaluation)
     if not kind.takes_audit and evaluation.rows and _is_column(evaluation.rows.columns.audit):
         at = (*place, "rows", "columns", "audit")

@@ -9,6 +9,7 @@ from typing import Any
 from releaserecord.bundle.keys.rows import Rows, Table
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.files import open_text, refusal, suffix_of, unchanged
+from releaserecord.counting.readers import trec
 from releaserecord.counting.readers.harnesses import inspect_ai, lm_eval, promptfoo
 from releaserecord.counting.readers.json import shapes
 from releaserecord.counting.readers.json.mappings import load_mappings
@@ -30,6 +31,7 @@ READERS = [
     promptfoo.READER,
     lm_eval.READER,
     inspect_ai.READER,
+    trec.READER,
 ]
 """Where two claim a file, the earlier has it. The first also reads the files that none claims."""
 
@@ -80,12 +82,12 @@ def recognise(path: Path, encoding: str | None) -> Reader:
     return _by_file_name(path)
 
 
-def read_table(engine: Engine, path: Path, table: Table, wanted: Wanted) -> Loaded:
-    """Loads those of the wanted columns that the file has.
+def read_table(engine: Engine, path: Path, table: Table, wanted: Wanted, reader: Reader | None = None) -> Loaded:
+    """Loads those of the wanted columns that the file has, by default with the reader that `reader_for` gives.
 
     Raises Refusal if the file is unreadable, damaged, incomplete or empty, or changes while it is read.
     """
-    reader = reader_for(path, table)
+    reader = reader or reader_for(path, table)
     job = Job(path, table, reader, engine, wanted)
     with unchanged(path) as digest:
         if path.is_dir() and not reader.reads_folders:

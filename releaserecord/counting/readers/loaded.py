@@ -30,6 +30,10 @@ class Wanted:
     """Alias → the file's name for the column."""
     numeric: Collection[str] = ()
     """These also get `<alias>_number`; their text is kept only where it is not a finite number."""
+    lists: Collection[str] = ()
+    """These hold a list or a mapping. Each stays whole, as JSON if the file stores it as such."""
+    top: int = 1
+    """How many of a query's hits count. A reader that puts them in order need keep no more."""
     needs_outcome: bool = True
     """False if checks say which answers are right. A harness's log then needs no outcome to be picked."""
     others: int = 0
@@ -38,6 +42,11 @@ class Wanted:
     """For `init`: where a bundle would have to pick a run, read one, and list the choices in `Loaded.choices`."""
     noticed: tuple[str, ...] = ()
     """Patterns of names. Each column that fits one is loaded too, but plays no part in finding the header."""
+
+    @property
+    def list_keys(self) -> set[str]:
+        """The `header_key` of each column of `lists`."""
+        return {header_key(name) for alias, name in self.columns.items() if alias in self.lists}
 
     def notices(self, name: str) -> bool:
         """Whether a column's name fits one of the patterns."""
@@ -54,6 +63,8 @@ class Run:
     """None for a table."""
     set_size: int | None = None
     """The whole data set's items, each counted once however often it was repeated. None: the log does not say."""
+    unjudged_queries: int = 0
+    """How many of a TREC run's queries its judgements lack."""
     edited: int = 0
     """How many of the scores were changed after the run."""
     lower_is_better: bool = False
@@ -103,6 +114,8 @@ class Loaded:
     """Has `row`, and a text column for each alias that was found. An empty cell is ''."""
     lines: Callable[[Sequence[int]], list[int]] = _counted_from_one
     """Turns values of `row` into the places where the user sees those rows."""
+    lines_of: Path | None = None
+    """The file that those places are in, if it is not `path`."""
     title_rows: int = 0
     blank_rows: int = 0
     separator: str = ""
@@ -136,7 +149,7 @@ class Loaded:
             places += ", …"
         if total > SHOWN:
             places = f"{total:,} rows: {places}"
-        return Problem(code, f"{message} ({places})", fix=fix, file=str(self.path), line=lines[0])
+        return Problem(code, f"{message} ({places})", fix=fix, file=str(self.lines_of or self.path), line=lines[0])
 
     def find(self, engine: Engine, view: str, condition: str, shown: str) -> FoundRows | None:
         """The rows of `view` that meet an SQL condition, with what the SQL `shown` gives for them."""

@@ -59,6 +59,8 @@ class Reader:
     outcome_words: Mapping[str, str] = field(default_factory=dict)
     """The format's own outcome words, folded, and the outcome that each means."""
     options: tuple[Option, ...] = ()
+    judgements: "Reader | None" = None
+    """For a run that holds only hits: the reader of `rows.judgements`, whose queries are the test."""
     unit: str = "line"
     """What a row's number counts, for messages."""
     slice_prefixes: tuple[str, ...] = ("",)

@@ -147,8 +147,8 @@ def spool(job: Job, loaded: Loaded, aliases: Sequence[str], rows: Iterable[CellR
 
 
 def _shortened(job: Job, alias: str, cell: str) -> str:
-    """A queue log's cells stay whole, as the handoff shows them."""
-    if not isinstance(job.table, Rows):
+    """A queue log's cells stay whole, as the handoff shows them. So do lists, whose items are read."""
+    if not isinstance(job.table, Rows) or alias in job.wanted.lists:
         return cell
     if alias in ANSWERS:
         return shorten_answer(cell)

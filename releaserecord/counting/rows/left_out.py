@@ -93,7 +93,7 @@ def _answered_for_by(other: Requests, own: Requests) -> Iterator[str]:
     """Queries for each `row` that another evaluation of the same file, with no looser limits, answers for."""
     on_errors = _overall_gates(own, lambda gate: _limits_errors(gate, own))
     on_the_rest = _overall_gates(own, lambda gate: gate.metric is None)
-    if not on_errors or not _is_held_to(on_errors, other):
+    if not on_errors or other.terms.k != own.terms.k or not _is_held_to(on_errors, other):
         return  # a regression suite has no such gates, as it can gate only on counts
     counted = [f"SELECT row FROM {other.rows} WHERE {other.eligible}", *_other_runs(other)]
     if _result_columns(other) != _result_columns(own):
@@ -114,7 +114,7 @@ def _limits_errors(gate: Gate, requests: Requests) -> bool:
 def _result_columns(requests: Requests) -> set[str]:
     """The columns that say whether an answer is right."""
     instructions = requests.instructions
-    aliases = ["r_outcome", "r_label", "r_prediction", "r_positive_score"]
+    aliases = ["r_outcome", "r_label", "r_prediction", "r_positive_score", "r_retrieved", "r_relevant"]
     aliases += [instructions.check_aliases[name] for name in instructions.right_when]
     aliases += [alias for name, alias in instructions.measure_aliases.items() if name == instructions.terms.quality]
     return {requests.loaded.column(alias) for alias in aliases if alias in requests.loaded.found}

@@ -23,6 +23,7 @@ from releaserecord.record.counted.paired import Paired, Unshared
 from releaserecord.record.counted.reading import Reading
 from releaserecord.record.counted.slices import Slice, Slices, find_dimension
 from releaserecord.record.counted.terms import Cutoff, Policy, Terms
+from releaserecord.record.kinds import Mean, kind_of
 from releaserecord.text import fold
 
 Split = Literal["held_out", "regression", "production"]
@@ -137,6 +138,18 @@ class Evaluation(Terms, Results, Positioned):
     def is_regression(self) -> bool:
         """Whether it is a suite of known cases, which says nothing about other requests."""
         return self.dataset.split == "regression"
+
+    @property
+    def own_means(self) -> dict[str, Mean]:
+        """Those of its kind that were counted. An older record may have a measure of its own by such a name."""
+        of_kind = kind_of(self).own_means
+        counted = self.counts.measures.keys() - self.measures.keys()
+        return {mean.name: mean for mean in of_kind(self) if mean.name in counted} if of_kind else {}
+
+    @property
+    def every_measure(self) -> dict[str, Measure]:
+        """All whose values its blocks may hold."""
+        return self.measures | {name: mean.measure for name, mean in self.own_means.items()}
 
     def unfiltered(self) -> "Evaluation":
         """As it would be if the rows that were left out counted, its baseline's too."""

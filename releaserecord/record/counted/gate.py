@@ -91,6 +91,11 @@ class Gate(Stored):
         return self.but(worsens_at_most=limit, improves_at_least=None)
 
     @property
+    def values_judged(self) -> str | None:
+        """The key among a block's `measures` at which its figure's values would be."""
+        return self.measure or self.metric
+
+    @property
     def sort(self) -> Sort:
         sort = sort_of(self.definition, self.rule, self.limit, self.each)
         assert sort is not None, "a sound gate has a sort"

@@ -91,6 +91,8 @@ class Reading(Stored):
     """None for a table."""
     set_size: Annotated[Count | None, SINCE_FORMAT_2] = None
     """The size of the whole data set, where a harness's log gives it."""
+    unjudged_queries: Annotated[Count, SINCE_FORMAT_3] = 0
+    """Those of a TREC run that its judgements lack. They are no part of the test."""
     edited: Annotated[Count, SINCE_FORMAT_2] = 0
     """Scores that a harness's log shows to have been changed afterwards."""
     judge: Annotated[str | None, SINCE_FORMAT_2] = None

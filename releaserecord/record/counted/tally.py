@@ -135,7 +135,7 @@ class Tally:
         parts = Counter({Part.OTHER_RIGHT: self.right, Part.OTHER_WRONG: self.wrong})
         parts[Part.UNLABELLED_OTHER] = labels.missing
         parts[Part.ESCALATED_UNKNOWN] = self.counts.escalated
-        if self.terms.k:
+        if self.terms.k and kind_of(self.terms).has_hits:
             places = self.terms.k * self.counts.coverage.eligible
             parts[Part.UNFILLED] = places - labels.labelled - labels.missing
         return parts

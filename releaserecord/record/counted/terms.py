@@ -60,6 +60,8 @@ class Terms(Stored):
     no_positive_class: bool = False
     """Whether the bundle says that none of its classes matters more than the others."""
     k: Count | None = None
+    has_lists: bool | None = None
+    """True for a ranking whose file has a row for each query, and not for each judged hit."""
     quality: str | None = None
     """The measure that says how good an answer is."""
     abstention: Policy

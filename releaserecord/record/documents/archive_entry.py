@@ -100,7 +100,7 @@ class EvaluationNote(Complete):
     audit_errors: Count | None = optional()
     """Those that people found wrong. One with no verdict is not among them, as its verdict may yet be added."""
     graded: Annotated[Known, WITHOUT_DEFAULTS] | None = optional()
-    """Where a mean leads: what is known of it in the whole test."""
+    """For graded answers: what is known of their first mean in the whole test."""
 
 
 class Attempt(Complete):

@@ -14,6 +14,8 @@ from releaserecord.record.standards import SystemStandards
 Role = Literal["rows", "joined", "baseline", "development", "queue log"]
 EARLIER_RECORD = "record"
 """The `format` of a source that is a record."""
+JUDGEMENTS = "qrels"
+"""That of a TREC run's judgements, which are joined to it."""
 
 
 class Source(Complete):

@@ -24,10 +24,14 @@ class _HasKind(Protocol):
     @property
     def kind(self) -> KindName: ...
 
+    @property
+    def has_lists(self) -> bool | None: ...
+
 
 def kind_of(evaluation: _HasKind) -> Kind:
     """The definition for a typed or a stored evaluation, or for its terms."""
-    return KINDS[evaluation.kind]
+    kind = KINDS[evaluation.kind]
+    return kind.with_lists if kind.with_lists and evaluation.has_lists else kind
 
 
 def leading_mean(evaluation: "Evaluation") -> Mean | None:
@@ -36,4 +40,9 @@ def leading_mean(evaluation: "Evaluation") -> Mean | None:
     return of_kind(evaluation) if of_kind else None
 
 
-__all__ = ["KINDS", "Kind", "KindName", "Mean", "kind_of", "leading_mean"]
+def means_of(evaluation: "Evaluation") -> list[Mean]:
+    """Those that say how good its answers are: its kind's own, or else the one that leads."""
+    return list(evaluation.own_means.values()) or list(filter(None, [leading_mean(evaluation)]))
+
+
+__all__ = ["KINDS", "Kind", "KindName", "Mean", "kind_of", "leading_mean", "means_of"]

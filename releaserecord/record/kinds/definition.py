@@ -8,6 +8,7 @@ from releaserecord.record.kinds.means import Mean
 
 if TYPE_CHECKING:
     from releaserecord.record.counted.evaluation import Evaluation
+    from releaserecord.record.counted.terms import Terms
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,14 @@ class Kind:
 
     has_classes: bool = False
     """Whether an answer is one of a list of classes, and is right when it is the label's."""
+    is_ranked: bool = False
+    """Whether a request is a query, and its answer a list of hits, of which the top `k` count."""
     has_hits: bool = False
-    """Whether an answer is a list of hits. A row and a label are then a hit's, and a request is a query."""
+    """Whether a row and a label are then a hit's."""
+    with_lists: "Kind | None" = None
+    """Its definition where a row is a query, with its hits in a list."""
+    own_means: "Callable[[Terms], list[Mean]] | None" = None
+    """The means that it defines itself. Their values are stored beside those of the bundle's measures."""
     is_graded: bool = False
     """Whether an answer has a number, and is neither right nor wrong. It then has a label when it has that number."""
     has_quality: bool = False
@@ -44,7 +51,7 @@ class Kind:
     count_keys: tuple[str, ...]
     """The keys that hold its results in a block of counts. No other kind has them."""
     roles: tuple[str, ...] | None = None
-    """The only roles that its columns can have. None: any but a hit's rank."""
+    """The only roles that its columns can have. None: any but a ranking's own."""
     needed_roles: tuple[str, ...] = ()
     """The roles that a file must always fill. Others depend on how the bundle says what is right."""
 

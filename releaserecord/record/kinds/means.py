@@ -26,6 +26,8 @@ class Mean:
     """The words before and after its figure in a sentence."""
     is_share: bool = False
     """Whether it is shown in percent."""
+    counted: tuple[str, str] = ("value", "values")
+    """What one of its values is called, and several."""
 
     @property
     def better(self) -> Better:
@@ -36,6 +38,11 @@ class Mean:
     def possible(self) -> Interval:
         assert self.measure.range is not None, "a mean that leads has a range"
         return self.measure.range
+
+    @property
+    def meaning(self) -> str:
+        """Its subject, for a place where its title already stands."""
+        return self.subject.removesuffix(f" ({self.title})")
 
     def strictest_limit(self, gates: Iterable["Gate"]) -> float | None:
         """Of the floors or the ceilings that these gates put on it, or on its percentiles."""

@@ -4,7 +4,7 @@ Stored gates name metrics, so none is ever removed, and a change to one is a cha
 """
 
 from releaserecord.record.kinds import KINDS, KindName
-from releaserecord.record.metrics import auc, groups, macro, of_a_class, overall
+from releaserecord.record.metrics import auc, groups, macro, of_a_class, of_queries, overall
 from releaserecord.record.metrics.definition import CostMetric, Guard, Metric
 from releaserecord.record.metrics.rate import CountMetric, Fraction, Fractions, RateMetric
 
@@ -26,6 +26,7 @@ _IN_ORDER: list[Metric] = [
     overall.END_TO_END_SUCCESS,
     groups.GROUP_SUCCESS,
     overall.PRECISION_AT_K,
+    *of_queries.MEANS,
     overall.WRONG_ANSWERS,
     of_a_class.FALSE_ALARMS,
     of_a_class.SILENT_MISSES,

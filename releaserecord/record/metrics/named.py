@@ -41,6 +41,8 @@ class MeasureMetric(Metric):
     """The mean of the measure `name`, or else one of its percentiles."""
 
     percentile: float | None
+    is_over_queries: bool = False
+    """Whether it is one of a ranking's own means, and no measure of the bundle's."""
 
 
 def of_check(name: str) -> CheckRate:

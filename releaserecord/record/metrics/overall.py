@@ -33,7 +33,16 @@ class _OfAllRequests(RateMetric):
 
 
 class _OfPlaces(RateMetric):
-    """Each query is a group of k places."""
+    """Each query is a group of k places. With lists, its values give the counts, and it is judged as their mean."""
+
+    def fractions(self, tally: Tally, of_class: str | None = None) -> Fractions:
+        if not tally.terms.has_lists:
+            return super().fractions(tally, of_class)
+        values, places = tally.counts.measures[self.name], tally.terms.k or 1
+        relevant, every = round(values.total * places), values.size * places
+        effect = places * (tally.counts.groups.largest or values.size if tally.counts.groups else 1)
+        least, most = (Fraction(k, every, effect) for k in (relevant, relevant + values.missing * places))
+        return Fractions(Fraction(relevant, values.known * places), least, most)
 
     def sums(self, tally: Tally, of_class: str | None = None) -> Ends | None:
         counts, places = tally.counts, tally.terms.k

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from releaserecord.record.counted.groups import Ends, GroupSums, Squares
 from releaserecord.record.counted.parts import COULD_BE, ESCALATED, NEGATIVE, POSITIVE, RIGHT, WRONG, Parts
 from releaserecord.record.counted.tally import Tally
+from releaserecord.record.kinds import kind_of
 from releaserecord.record.metrics.definition import Metric
 from releaserecord.stats.groups import Allowance, Sums, allowance, turned, with_more
 
@@ -194,7 +195,7 @@ class RateMetric(Metric):
         return groups.class_sums.get(of_class or str(tally.terms.positive_class), {}).get(self.name)
 
     def _effect(self, tally: Tally, squares: int, n: int) -> float:
-        if tally.terms.k:
+        if tally.terms.k and kind_of(tally.terms).has_hits:
             return float(tally.terms.k)  # a query's hits are one group
         if tally.counts.groups is None or n == 0:
             return 1.0

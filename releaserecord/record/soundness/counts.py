@@ -47,7 +47,7 @@ def check_counts(terms: Terms, counts: Counts, place: Place, *, is_whole: bool) 
 def check_keys(kind: Kind, counts: object, place: Place) -> Problems:
     """A block has the keys of its own kind, and of no other."""
     yield from require(counts, place, *kind.count_keys)
-    unused = [key for other in KINDS.values() if other is not kind for key in other.count_keys]
+    unused = [key for other in KINDS.values() for key in other.count_keys if key not in kind.count_keys]
     if kind.has_hits:
         unused += ["review", "groups"]
     else:

@@ -21,7 +21,7 @@ _ROUNDING = 1e-9
 
 def check_measures(evaluation: Evaluation, results: Results, place: Place, is_baseline: bool = False) -> Problems:
     """A baseline may leave a measure out. So may all the slices of a dimension, unless a gate on it names that."""
-    measures, gates = evaluation.measures, evaluation.gates
+    measures, gates = evaluation.every_measure, evaluation.gates
     found = list(_check_block(evaluation, results.counts, (*place, "counts")))
     for dimension, blocks in results.slices.items():
         for value, counts in blocks.items():
@@ -43,7 +43,7 @@ def check_measures(evaluation: Evaluation, results: Results, place: Place, is_ba
 
 def _check_block(evaluation: Evaluation, counts: Counts, place: Place) -> Problems:
     """The blocks of a sample or an audit hold labels, and so have no values but a quality's."""
-    measures = evaluation.measures
+    measures = evaluation.every_measure
     for path, inner in counts.inner.items():
         for name, values in inner.measures.items():
             at = (*place, *path, "measures", name)
@@ -107,7 +107,7 @@ def _can_add_up_to(bins: list[Bin], total: float, magnitude: float) -> bool:
 
 
 def _check_slices(name: str, results: Results, gates: list[Gate], place: Place) -> Problems:
-    gated = {find_dimension(gate.columns, results.dimensions) for gate in gates if gate.measure == name}
+    gated = {find_dimension(gate.columns, results.dimensions) for gate in gates if gate.values_judged == name}
     whole = results.counts.measures.get(name)
     for dimension, blocks in results.slices.items():
         at = (*place, "slices", dimension)
@@ -183,7 +183,7 @@ def check_differences(evaluation: Evaluation, baseline: Baseline, place: Place) 
         return
     for index, differences in enumerate(baseline.paired.differences):
         at = (*place, "paired", "differences", index)
-        measure = evaluation.measures.get(differences.measure)
+        measure = evaluation.every_measure.get(differences.measure)
         now, before = _values_in(evaluation, differences), _values_in(baseline, differences)
         if differences.sums:
             yield from check_mean_sums(differences.sums, requests_in(differences.bins), at)

@@ -51,6 +51,8 @@ def _check_error(measure: Measure, place: Place) -> Problems:
 
 def check_values_are_labels(terms: Terms, counts: Counts, place: Place) -> Problems:
     """An answer has a label when it has a value of the quality, in every block."""
+    if terms.has_lists:
+        yield from _check_queries(terms, counts, place)
     if terms.quality is None or not kind_of(terms).has_quality:
         return
     values, labelled = counts.measures.get(terms.quality), counts.label_completion.labelled
@@ -74,3 +76,16 @@ def check_grades_compared(audit: LabelAudit, by_people: Tally, by_the_judge: Tal
         yield disagree((*place, "apart"), f"is over {answers:,} answers, which is not how many have both grades")
     elif abs(total) > distance or (audit.agreed == answers) != (distance == 0):
         yield disagree((*place, "apart"), f"has sums that {answers - audit.agreed:,} differences cannot give")
+
+
+def _check_queries(terms: Terms, counts: Counts, place: Place) -> Problems:
+    """A query with no label has no value of any mean. Nor may one that went unanswered."""
+    of_kind, unlabelled = kind_of(terms).own_means, counts.label_completion.missing
+    for mean in of_kind(terms) if of_kind else ():
+        values = counts.measures.get(mean.name)
+        if values is None:
+            fix = "count both systems from `rows` with lists"
+            yield problem("missing-key", place, f"has no values of `{mean.name}`, which lists give", fix)
+        elif not unlabelled <= values.missing <= unlabelled + counts.escalated:
+            message = f"has {unlabelled:,} unlabelled, but {values.missing:,} queries lack a value of `{mean.name}`"
+            yield disagree((*place, "label_completion"), message)

@@ -21,12 +21,12 @@ def has_usable_classes(terms: Terms) -> bool:
 def check_kind(terms: Terms, place: Place) -> Problems:
     """A ranking has `k`, a classifier its classes and scores their `quality`, and no other kind has these."""
     kind = kind_of(terms)
-    if kind.has_hits:
+    if kind.is_ranked:
         yield from require(terms, place, "k")
         if terms.k == 0:
             yield problem("bad-value", (*place, "k"), "must be at least 1")
     else:
-        yield from forbid(terms, place, kind.does_not_apply, "k")
+        yield from forbid(terms, place, kind.does_not_apply, "k", "has_lists")
     if not kind.has_quality:
         yield from forbid(terms, place, kind.does_not_apply, "quality")
     elif terms.quality is None:

@@ -80,6 +80,7 @@ CAVEATS: list[EvaluationCaveat | RecordCaveat] = [
     EvaluationCaveat(80, left_out.other_rows),
     EvaluationCaveat(80, left_out.another_run),
     EvaluationCaveat(80, held_out.blank_rows),
+    EvaluationCaveat(80, held_out.unjudged_queries),
     EvaluationCaveat(80, left_out.others_ineligible),
     EvaluationCaveat(80, unseen_classes_text),
     EvaluationCaveat(70, held_out.loose_match),

@@ -82,6 +82,15 @@ def missing_labels(assessed: AssessedEvaluation) -> str | None:
     return words
 
 
+def unjudged_queries(assessed: AssessedEvaluation) -> str | None:
+    """A TREC run has queries that its judgements lack."""
+    reading = assessed.evaluation.reading
+    if reading is None or not reading.unjudged_queries:
+        return None
+    queries = plural(reading.unjudged_queries, "query of the run has", "queries of the run have")
+    return f"Another {queries} no judgements, and so no part in any figure; nothing shows how the rest were chosen."
+
+
 def overlap_unchecked(assessed: AssessedEvaluation) -> str | None:
     """A threshold or cutoff was chosen on rows that were not given."""
     if assessed.source("development"):

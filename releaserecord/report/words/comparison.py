@@ -132,9 +132,9 @@ def request_by_request(assessed: AssessedEvaluation) -> str | None:
     if baseline.paired is None or before.paired is None:
         return _why_unpaired(baseline)
     changes = before.paired
-    same = f"On the same {plural(changes.requests, 'request')}"
+    same = f"On the same {plural(changes.requests, assessed.nouns.request, assessed.nouns.requests)}"
     newly = f"It newly answered {changes.newly_answered:,}, and newly escalated {changes.newly_escalated:,}."
-    if assessed.evaluation.quality:
+    if assessed.kind.is_graded:
         both = f"where both have a score, it did better on {changes.fixed:,} and worse on {changes.broken:,}"
         is_suite, has_moved = assessed.evaluation.is_regression, changes.newly_answered or changes.newly_escalated
         test = None if is_suite else f"The sign test gives {digits.p_value(changes.p)}."

@@ -14,6 +14,7 @@ from releaserecord.record.metrics.overall import COVERAGE
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import plural
+from releaserecord.report.words.lead import of_mean
 from releaserecord.report.words.mapping import quoted
 from releaserecord.report.words.prose import Text, bold, joined, line, named, where_text
 from releaserecord.report.words.reasons import reason_text
@@ -171,8 +172,10 @@ def check_lines(assessed: AssessedEvaluation) -> list[str]:
 
 
 def measure_lines(assessed: AssessedEvaluation) -> list[str]:
-    """A sentence for each measure."""
-    lines = []
+    """A sentence for the kind's own means, and one for each measure."""
+    means = [of_mean(mean, assessed.evaluation) for mean in assessed.evaluation.own_means.values()]
+    own = ", ".join(f"{lead.title} {lead.shown_in(assessed.figures).lead}" for lead in means)
+    lines = [f"{own}."] if own else []
     for name, measure in assessed.evaluation.measures.items():
         figures = assessed.figures.measures[name]
         in_unit, unit = f", in {measure.unit}" if measure.unit else "", digits.Unit(is_share=measure.is_share)

@@ -29,6 +29,7 @@ from releaserecord.record.figures.assessment import GateResult
 from releaserecord.record.figures.evaluation import Rate
 from releaserecord.record.figures.interval import Interval
 from releaserecord.record.kinds.means import Mean, mean_of
+from releaserecord.record.kinds.ranking import QUERY_METRICS
 from releaserecord.record.metrics import Metric, RateMetric
 from releaserecord.record.metrics.named import CheckRate
 from releaserecord.report.words import digits
@@ -72,8 +73,10 @@ class Wording(ABC, Generic[S]):
     evaluation: Evaluation | None
     """None for a gate of an earlier record, whose units and judges are not known."""
 
-    missing = "missing label"
-    """What a request may lack, so that the result is a range."""
+    @property
+    def missing(self) -> str:
+        """What a request may lack, so that the result is a range."""
+        return "missing label"
 
     def title(self) -> str:
         """With a capital. A user's own name for a check or a measure is left as it is."""
@@ -125,6 +128,8 @@ class _RateWording(Wording[OfRate]):
 
     def title(self) -> str:
         metric = self.sort.metric
+        if self.evaluation and metric.name in self.evaluation.own_means:
+            return self.evaluation.own_means[metric.name].title
         return f"Check “{metric.name}”" if isinstance(metric, CheckRate) else metric.title
 
     def meaning(self) -> str:
@@ -135,6 +140,8 @@ class _RateWording(Wording[OfRate]):
 
     def plain_subject(self) -> str:
         metric = self.sort.metric
+        if self.evaluation and metric.name in self.evaluation.own_means:
+            return self.evaluation.own_means[metric.name].subject
         return f"answers that pass “{metric.name}”" if isinstance(metric, CheckRate) else metric.meaning
 
 
@@ -163,6 +170,8 @@ class _RateLimitWording(_RateWording[RateLimit]):
 
     def plain_finding(self, result: GateResult, figure: Shown) -> str:
         """The rate among known labels stands in for a range, where the finding's “could be” allows for the rest."""
+        if self.evaluation and (mean := self.evaluation.own_means.get(self.sort.metric.name)):
+            return mean_clause(mean, figure.lead)
         rate = result.rate
         is_only_open = is_range(result) and not result.projected and not result.reason
         if is_only_open and rate and rate.value is not None and not rate.corrected:
@@ -199,7 +208,7 @@ class _RateChangeWording(_RateWording[RateChange]):
 
 class _RateGapWording(_RateWording[RateGap]):
     def title(self) -> str:
-        return f"Gap by {self.sort.dimension} in {_uncapitalised(super().title())}"
+        return f"Gap by {self.sort.dimension} in {uncapitalised(super().title())}"
 
     def meaning(self) -> str:
         return f"the widest difference in {super().meaning()}"
@@ -307,12 +316,16 @@ class _AucWording(Wording[AucLimit]):
 class _MeasureWording(Wording[OfMeasure]):
     """What the gates on a measure share. The words are those for its mean."""
 
-    missing = "missing value"
+    @property
+    def missing(self) -> str:
+        return super().missing if self.sort.metric.is_over_queries else "missing value"
 
     def title(self) -> str:
         return self._mean.title
 
     def meaning(self) -> str:
+        if self.sort.metric.is_over_queries:
+            return self._mean.meaning
         return _in_the_opinion_of(self._judge, f"the average over {self._measure.over}")
 
     def plain_subject(self) -> str:
@@ -320,9 +333,7 @@ class _MeasureWording(Wording[OfMeasure]):
 
     @property
     def _measure(self) -> Measure:
-        if self.evaluation is None:
-            return Measure()
-        return self.evaluation.measures[self.sort.metric.name]
+        return self._mean.measure
 
     @property
     def _is_quality(self) -> bool:
@@ -343,7 +354,10 @@ class _MeasureWording(Wording[OfMeasure]):
 
     @property
     def _mean(self) -> Mean:
-        return mean_of(self.sort.metric.name, self._measure)
+        name, evaluation = self.sort.metric.name, self.evaluation
+        if self.sort.metric.is_over_queries:
+            return QUERY_METRICS[name].at(evaluation.k if evaluation else None)
+        return mean_of(name, evaluation.measures[name] if evaluation else Measure())
 
     @property
     def _unit(self) -> digits.Unit:
@@ -365,7 +379,7 @@ class _MeanWording(_MeasureWording[MeanLimit]):
         return _observed_mean(result, self._unit)
 
     def plain_finding(self, result: GateResult, figure: Shown) -> str:
-        if self._is_quality:
+        if self._is_quality or self.sort.metric.is_over_queries:
             return self._whose(result, mean_clause(self._mean, self.plain_result(figure)))
         return super().plain_finding(result, figure)
 
@@ -474,7 +488,7 @@ def gate_text(gate: Gate) -> str:
     """As `error rate (each language) at most 4%`."""
     wording = wording_of(gate)
     each = f"each {gate.each}" if gate.each and not isinstance(gate.sort, RateGap) else None
-    title = with_scope(_uncapitalised(wording.title()), *map(class_name, gate.classes), where_text(gate.where), each)
+    title = with_scope(uncapitalised(wording.title()), *map(class_name, gate.classes), where_text(gate.where), each)
     return f"{title} {wording.limit()}"
 
 
@@ -578,5 +592,5 @@ def _in_the_opinion_of(judge: str | None, meaning: str) -> str:
     return f"{meaning}, in the opinion of {judge}" if judge else meaning
 
 
-def _uncapitalised(title: str) -> str:
+def uncapitalised(title: str) -> str:
     return title if title[1].isupper() else title[0].lower() + title[1:]

@@ -14,7 +14,7 @@ from releaserecord.record.kinds import Mean, leading_mean
 from releaserecord.record.metrics import RateMetric, main_rate
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import Shown, plural
-from releaserecord.report.words.gate_sorts import mean_clause, rate_clause, unit_of
+from releaserecord.report.words.gate_sorts import mean_clause, rate_clause, uncapitalised, unit_of
 
 Figure = Rate | MeasureFigures
 
@@ -46,7 +46,7 @@ class Lead(ABC):
     @property
     def in_a_sentence(self) -> str:
         """Its title with no capital. A user's own name in it is left as it is."""
-        return self.title[0].lower() + self.title[1:]
+        return uncapitalised(self.title)
 
     def is_limited_by(self, gate: GateResult) -> bool:
         """Whether the gate is a floor or a ceiling on this very figure."""
@@ -83,7 +83,7 @@ class MeanLead(Lead):
         if figure.mean is None or figure.range is None:
             return Shown("undefined", "no values")
         interval = self.unit.amounts(figure.interval) if figure.interval else ""
-        values = plural(figure.n, "judge's score" if self.is_judged else "value")
+        values = plural(figure.n, "judge's score") if self.is_judged else plural(figure.n, *self.mean.counted)
         if figure.sampled:
             values = f"{figure.n:,} sampled"
         return Shown(self.unit.after(self.unit.amounts(figure.range, limit)), values, interval)
@@ -96,10 +96,12 @@ def of_rate(metric: RateMetric) -> RateLead:
     return RateLead(metric.name, metric.title, metric.better, Interval(0, 1), digits.Unit(is_share=True), metric)
 
 
+def of_mean(mean: Mean, evaluation: Evaluation) -> MeanLead:
+    is_judged = evaluation.quality is not None and judge_of(evaluation) is not None
+    return MeanLead(mean.name, mean.title, mean.better, mean.possible, unit_of(mean), mean, is_judged)
+
+
 def lead_of(evaluation: Evaluation) -> Lead:
     """The figure that its kind gives."""
     mean = leading_mean(evaluation)
-    if mean is None:
-        return of_rate(main_rate(evaluation.kind, evaluation.no_positive_class))
-    is_judged = evaluation.quality is not None and judge_of(evaluation) is not None
-    return MeanLead(mean.name, mean.title, mean.better, mean.possible, unit_of(mean), mean, is_judged)
+    return of_mean(mean, evaluation) if mean else of_rate(main_rate(evaluation.kind, evaluation.no_positive_class))

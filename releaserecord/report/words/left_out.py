@@ -6,6 +6,7 @@ from releaserecord.record.counted.bundle import Counted
 from releaserecord.record.counted.evaluation import Evaluation, Results
 from releaserecord.record.figures.assessment import Assessment, GateResult, QueueResult
 from releaserecord.record.figures.reasons import Reason
+from releaserecord.record.kinds import kind_of, leading_mean
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import plural, spelled
 from releaserecord.report.words.gate_sorts import wording_of
@@ -64,7 +65,8 @@ def ways_on(gate: GateResult, evaluation: Evaluation) -> Iterator[str]:
     filters = {"rows": evaluation} | _baseline_of(gate, evaluation)
     rows = " and ".join(text for key, results in filters.items() for text in _rows(results, key))
     keys = " and ".join(f"`{key}.out_of_scope`" for key, results in filters.items() if any(_rows(results, key)))
-    bad = f"poor on `{evaluation.quality}`" if evaluation.quality else "wrong"
+    mean = leading_mean(evaluation) if kind_of(evaluation).is_graded else None
+    bad = f"poor on `{mean.name}`" if mean else "wrong"
     for reason in REASONS.intersection(gate.obstacles):
         yield _WAYS_ON[reason].format(rows=rows, key=keys, bad=f"{bad}, errored or failed")
 

@@ -2,6 +2,7 @@
 
 from releaserecord.record.counted.reading import TABLE_OPTIONS, Mapping
 from releaserecord.record.counted.withheld import Private, Shown, ShownFilter, Withheld
+from releaserecord.record.documents.record import JUDGEMENTS
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words.prose import Text, cap, joined, line, named
 
@@ -48,6 +49,8 @@ def decided_text(assessed: AssessedEvaluation) -> Text | None:
     reading, nouns = assessed.evaluation.reading, assessed.nouns
     if reading is None or reading.mapping is None or not assessed.source("rows"):
         return None
+    if assessed.evaluation.has_lists:
+        return _lists_text(assessed, reading.mapping)
     if name := assessed.evaluation.quality:
         column = assessed.evaluation.measures[name].column
         source = line("the column ", quoted(column)) if column else _comparison(reading.mapping)
@@ -58,6 +61,19 @@ def decided_text(assessed: AssessedEvaluation) -> Text | None:
     origin = _origin(assessed, reading.mapping, is_harness=reading.extent is not None)
     lead = line(f"{nouns.right.capitalize()} or {nouns.wrong} comes from ", origin)
     return line(joined("; ", [lead, _listed_words(assessed, reading.mapping)]), ".")
+
+
+def _lists_text(assessed: AssessedEvaluation, mapping: Mapping) -> Text:
+    hits, relevant = _column(mapping, "retrieved"), _column(mapping, "relevant")
+    if has_judgements(assessed):
+        hits, relevant = "a TREC run", "its judgements (qrels)"
+    compared = line(f"Each query's top {assessed.evaluation.k} hits, from ", hits, ", are looked up in ", relevant)
+    return line(compared, "; what is not listed there counts as not relevant.")
+
+
+def has_judgements(assessed: AssessedEvaluation) -> bool:
+    """Whether its rows were made from a run and its judgements, neither of which has columns."""
+    return any(source.format == JUDGEMENTS for source in assessed.sources)
 
 
 def _origin(assessed: AssessedEvaluation, mapping: Mapping, is_harness: bool) -> Text:

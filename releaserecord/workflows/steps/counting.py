@@ -37,6 +37,7 @@ _NEEDED_FOR_ROWS = (
     "class_words",
     "positive_class",
     "k",
+    "has_lists",
     "quality",
     "abstention",
     "cutoff",
@@ -124,7 +125,9 @@ class NewRelease:
         return found
 
     def _evaluation(self, files: EvaluationFiles, evaluation: typed.Evaluation) -> FoundInFiles:
-        found = FoundInFiles(results=files.results)
+        found = FoundInFiles(
+            results=files.results, has_lists=files.requests.terms.has_lists if files.requests else None
+        )
         with self._attempt():
             found.development = files.development
         with self._attempt():
@@ -161,7 +164,7 @@ def _baseline(files: EvaluationFiles, evaluation: typed.Evaluation) -> Baseline 
     """An earlier record must have done the same job, and must not be of this very run."""
     if files.earlier and evaluation.baseline:
         place = (*files.plan.place, "baseline", "record")
-        job = evaluation.terms(), evaluation.dataset.eligibility
+        job = (files.requests.terms if files.requests else evaluation.terms()), evaluation.dataset.eligibility
         refuse_if_any(did_the_same_job(files.earlier.evaluation, *job, place))
         if name := evaluation.quality:
             quality = mean_of(name, evaluation.measures[name].stored_as(Measure))

@@ -70,7 +70,7 @@ class Plan:
         if self.rows is None:
             return
         yield "rows", self.rows.rows.path
-        for name in self.rows.rows.join:
+        for name in filter(None, [self.rows.rows.judgements, *self.rows.rows.join]):
             yield "joined", name
         if self.development:
             yield "development", self.development.path
@@ -103,8 +103,11 @@ class EvaluationFiles:
         if instructions is None:
             return None
         self.opened.require_known_format(instructions.rows, (*self.plan.place, "rows"))
-        joins = self.opened.joins(instructions.rows)
-        return self.opened.requests(instructions.rows.path, replace(instructions, joins=joins))
+        rows = instructions.rows
+        judgements = self.opened.path_of(rows.judgements) if rows.judgements else None
+        return self.opened.requests(
+            rows.path, replace(instructions, joins=self.opened.joins(rows), judgements=judgements)
+        )
 
     @cached_property
     def results(self) -> Results | None:

@@ -76,7 +76,7 @@ class _Recount:
         place = ("evaluations", name)
         # A key that a later rule refuses cannot be compared, and is not needed.
         with suppress(Broken):
-            _compare(place, stored, given.terms(), set(Terms.model_fields))
+            _compare(place, stored, given.terms(), set(Terms.model_fields) - {"has_lists"})
         self._match_files(files, sources)
 
         if files.results:

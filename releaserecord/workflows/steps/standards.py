@@ -16,6 +16,7 @@ from releaserecord.record.standards import (
 from releaserecord.report.words.standards import gate_to_write, part_to_write, shortfall_text
 from releaserecord.workflows.steps.counting import CountedBundle
 
+_EXAMPLES = {"checks": "{expect: true}", "k": "NUMBER"}
 _OR_ELSE = {"checks": ", or with its `at_least` or `at_most`", "measures": ", or with its `range`"}
 
 
@@ -31,7 +32,7 @@ def _undefined(system: str, standards: Standards | None) -> Iterator[Problem]:
     """Only a new record is refused for these. A trust file that has them still clears what it cleared."""
     for name, required in listed_for(system, standards):
         for keys in dict.fromkeys(undefined_in(required)):
-            part = "UNIT" if keys[0] != "checks" else "{expect: true}"
+            part = _EXAMPLES.get(keys[0], "UNIT")
             for key in reversed(keys[1:]):
                 part = f"{{{key}: {part}}}"
             message = f"the trust file's standard for `{name}` has no `{dotted(keys)}`, so the team could choose it"

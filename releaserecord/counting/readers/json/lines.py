@@ -7,7 +7,7 @@ decodes some lines and learns their shape, and DuckDB reads a line only if it ha
 import io
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from graphlib import CycleError, TopologicalSorter
 from itertools import islice, pairwise
@@ -36,7 +36,11 @@ _SPACE = r"[ \t]*"
 _COMMA = f"(?:,{_SPACE})?"
 _NUMBER = r"NaN|-?Infinity|-?(?:[1-9]|0[.eE])[-+.0-9eE]*|0"
 """Leaves out `-0`, which DuckDB gives as `0`."""
-_SCALAR = rf'"(?:[^"\\]|\\.)*"|true|false|null|{_NUMBER}'
+_STRING = r'"(?:[^"\\]|\\.)*"'
+_SCALAR = f"{_STRING}|true|false|null|{_NUMBER}"
+_ITEM = f"(?:{_SCALAR}){_SPACE}"
+_FLAT = rf"{_SCALAR}|\[{_SPACE}(?:{_COMMA}{_ITEM})*\]|\{{{_SPACE}(?:{_COMMA}{_STRING}{_SPACE}:{_SPACE}{_ITEM})*\}}"
+"""A value that is read whole. Whoever reads its items must refuse a repeated key."""
 
 
 class _Declined(Exception):
@@ -56,7 +60,7 @@ def load_with_duckdb(job: Job) -> Loaded | None:
 def _load(job: Job) -> Loaded:
     loaded = Loaded(job.path, job.reader, header=[], found={}, lines=lambda rows: _lines_of(job, rows))
     reader = FieldReader(job, loaded)
-    shape = _Shape()
+    shape = _Shape(read_whole=job.wanted.list_keys)
 
     def learn(rows: Iterable[Placed]) -> None:
         for line, row in rows:
@@ -122,6 +126,9 @@ class _Shape:
     """Every sort of value that has been met in one place."""
 
     level: int = 0
+    name: str = ""
+    read_whole: Collection[str] = ()
+    """The `header_key` of each place that may hold any flat list or mapping, which is one cell."""
     has_scalar: bool = False
     members: dict[str, "_Shape"] | None = None
     """None if no object has been met."""
@@ -132,6 +139,8 @@ class _Shape:
     def add(self, value: Any) -> None:
         if self.level > _MOST_LEVELS:
             raise _Declined
+        if self.is_one_cell:
+            return
         if isinstance(value, dict):
             self._add_object(value)
         elif isinstance(value, list):
@@ -147,13 +156,18 @@ class _Shape:
         self.members = self.members or {}
         for key, member in value.items():
             if key not in self.members:
-                self.members[key] = _Shape(self.level + 1)
+                name = f"{self.name}.{key}" if self.level else key
+                self.members[key] = _Shape(self.level + 1, name, self.read_whole)
                 self.keys_before[key] = set()
             self.members[key].add(member)
         for before, key in pairwise(value):
             self.keys_before[key].add(before)
         if len(self.members) > _MOST_KEYS:
             raise _Declined
+
+    @property
+    def is_one_cell(self) -> bool:
+        return header_key(self.name) in self.read_whole
 
     @property
     def is_scalar(self) -> bool:
@@ -178,6 +192,8 @@ class _Shape:
 
         Raises CycleError if the keys have been met in two orders.
         """
+        if self.is_one_cell:
+            return f"(?:{_FLAT})"
         if self is captured:
             return f"(?:({_NUMBER})|{_SCALAR})"
         sorts = [_SCALAR] if self.has_scalar else []
@@ -206,16 +222,16 @@ def _store(job: Job, loaded: Loaded, shape: _Shape, file: tuple[str, str]) -> No
     texts = {alias: f"c{fields.index(found)}" for alias, found in wanted.items()}
     extracted = f"SELECT json, json_extract_string(json, ?) AS cells FROM {_LINES}"
     split = ", ".join(f"cells[{index + 1}] AS cell{index}" for index in range(len(fields)))
-    as_written = ", ".join(f"{_as_written(f'cell{index}')} AS c{index}" for index in range(len(fields)))
+    cells = [f"cell{n}" if found.shape.is_one_cell else _as_written(f"cell{n}") for n, found in enumerate(fields)]
+    as_written = ", ".join(f"{cell} AS c{index}" for index, cell in enumerate(cells))
     source = f"""(SELECT {as_written}, regexp_full_match(json, ?) AS has_shape
         FROM (SELECT json, {split} FROM ({extracted})))"""
-    number_patterns = [_number_pattern(shape, found) for found in fields]
+    number_patterns = [_number_pattern(shape, found) for found in fields if not found.shape.is_one_cell]
     parameters = *number_patterns, shape.pattern(), [found.pointer for found in fields], *file
 
     is_filled = " OR ".join(f"c{index} != ''" for index in range(len(fields)))
-    are_short = [
-        f"coalesce(strlen({text}), 0) <= {LONGEST_CELL}" for alias, text in texts.items() if alias not in ANSWERS
-    ]
+    shortened = [text for alias, text in texts.items() if alias not in (*ANSWERS, *job.wanted.lists)]
+    are_short = [f"coalesce(strlen({text}), 0) <= {LONGEST_CELL}" for text in shortened]
     is_usual = " AND ".join(["has_shape", f"({is_filled})", *are_short])
     store(job, loaded, texts, source, *parameters, blank=f"CASE WHEN {is_usual} THEN false ELSE error('declined') END")
 
@@ -250,6 +266,7 @@ def _number_pattern(shape: _Shape, found: _Field) -> str:
     """Captures a field's number in a line. A plain key that no other ends like is the quicker way to it."""
     key = found.keys[-1]
     alike = [other for other in shape.every_key() if other.rpartition('"')[2] == key]
-    if len(alike) == 1 and _PLAIN_KEY.fullmatch(key):
+    has_unknown_keys = any(other.shape.is_one_cell for other in shape.fields())
+    if len(alike) == 1 and _PLAIN_KEY.fullmatch(key) and not has_unknown_keys:
         return rf'"{key}"{_SPACE}:{_SPACE}([-0-9NI][-+.\w]*)'
     return f"^{shape.pattern(captured=found.shape)}$"

@@ -16,6 +16,7 @@ from releaserecord.counting.readers.storing import spool
 # Where keys are data, such as ids, there is no end to the names. The unwanted ones serve only for suggestions.
 _MOST_NAMES = 2_000
 _POSITION = re.compile("[0-9]{1,9}")
+_ENCODER = json.JSONEncoder(sort_keys=True)
 _AMBIGUOUS = object()
 """Stands for any value of an item that shares its name with another in its list."""
 
@@ -29,15 +30,22 @@ def load_mappings(job: Job, rows: Iterable[MappingRow]) -> Loaded:
 
 
 def flatten(
-    mapping: Mapping[str, Any], whole: Collection[str] = (), prefix: str = "", depth: int = 0
+    mapping: Mapping[str, Any],
+    whole: Collection[str] = (),
+    prefix: str = "",
+    depth: int = 0,
+    only_whole: Collection[str] = (),
 ) -> Iterator[tuple[str, Any]]:
-    """Each value by its dotted name. A mapping whose `header_key` is in `whole` is also given as one value."""
+    """Each value by its dotted name. A mapping whose `header_key` is in `whole` is also given as one value.
+
+    One in `only_whole` is given only so, as its keys are data.
+    """
     for key, value in mapping.items():
         name = prefix + key
-        if type(value) is dict and depth < limits.DEPTH:
+        if type(value) is dict and depth < limits.DEPTH and header_key(name) not in only_whole:
             if value and header_key(name) in whole:
                 yield name, value
-            yield from flatten(value, whole, f"{name}.", depth + 1)
+            yield from flatten(value, whole, f"{name}.", depth + 1, only_whole)
         else:
             yield name, value
 
@@ -51,6 +59,7 @@ class FieldReader:
         self.aliases = list(job.wanted.columns)
         self._most_aliases = len(self.aliases) + job.wanted.others
         self._wanted_keys = [header_key(name) for name in job.wanted.columns.values()]
+        self._list_keys = job.wanted.list_keys
         self._positions = _positions_in(self._wanted_keys)
         self._places_by_name: dict[str, list[int]] = {}
         self._ambiguous_names: set[str] = set()
@@ -86,10 +95,11 @@ class FieldReader:
 
     def _fields(self, mapping: Mapping[str, Any], prefix: str = "", depth: int = 0) -> Iterator[tuple[str, Any]]:
         """Each value by its dotted name, with what is inside its lists."""
-        for name, value in flatten(mapping, self._wanted_keys, prefix, depth):
+        for name, value in flatten(mapping, self._wanted_keys, prefix, depth, self._list_keys):
             yield name, value
             if type(value) is list and value and depth < limits.DEPTH:
-                yield from self._items_by_name(name, value, depth + 1)
+                if header_key(name) not in self._list_keys:
+                    yield from self._items_by_name(name, value, depth + 1)
                 yield from self._items_by_position(name, value, depth + 1)
 
     def _items_by_name(self, name: str, items: list[Any], depth: int) -> Iterator[tuple[str, Any]]:
@@ -160,7 +170,7 @@ def _text(value: object) -> str:
     if isinstance(value, bool):
         return "true" if value else "false"
     if isinstance(value, list | dict):
-        return json.dumps(value, sort_keys=True)
+        return _ENCODER.encode(value)
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     return str(value)

@@ -11,6 +11,7 @@ from releaserecord.counting.readers.reader import Job
 
 _PARTS = "read_parquet(?, union_by_name = true, hive_partitioning = false, filename = 'releaserecord: path')"
 """The last column is each row's file. DuckDB's own partitioning lets any folder in the path override a column."""
+_NESTED = ("list", "array", "map", "struct")
 
 
 class ParquetColumn(NamedTuple):
@@ -51,6 +52,9 @@ class Parts:
         return columns
 
     def _flattened(self, name: str, sql: str, sql_type: DuckDBPyType) -> Iterator[ParquetColumn]:
+        if sql_type.id in _NESTED and header_key(name) in self._job.wanted.list_keys:
+            yield ParquetColumn(name, f"to_json({sql})", "json")
+            return
         if sql_type.id == "struct":
             for index, (field, field_type) in enumerate(_children(sql_type), 1):
                 yield from self._flattened(f"{name}.{field}", f"struct_extract_at({sql}, {index})", field_type)

@@ -17,7 +17,7 @@ SAY_WHY_UNCHANGED = (
     "give the results of the system that runs today; if they really are the same, as when only a threshold or the "
     "runtime changed, say why in `baseline.unchanged`"
 )
-_KEYS_THAT_PICK_A_RUN = ("outcome", "prediction", "positive_score", "sheet")
+_KEYS_THAT_PICK_A_RUN = ("outcome", "prediction", "retrieved", "positive_score", "sheet")
 
 
 @dataclass(frozen=True)
@@ -110,6 +110,7 @@ def _job(terms: Terms, eligibility: str) -> dict[str, object]:
     return {
         "kind": terms.kind,
         "k": terms.k,
+        "sort of row": "queries with lists" if terms.has_lists else "no lists",
         "quality": terms.quality,
         "positive class": terms.positive_class or NO_CLASS,
         "set of classes": ", ".join(sorted(terms.classes)),

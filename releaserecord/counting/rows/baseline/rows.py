@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
+from pathlib import Path
 from typing import NamedTuple
 
 from releaserecord.counting.rows.baseline.moves import changes_by_slice, count_moves, identified, join_by_id
 from releaserecord.counting.rows.baseline.unshared import Named, OnlyOne, count_unshared
-from releaserecord.counting.rows.count.measures import differences_of, measure_columns
+from releaserecord.counting.rows.count.measures import differences_of, grading_column
 from releaserecord.counting.rows.interpret.requests import Requests, totals
 from releaserecord.counting.rows.interpret.slicing import slice_columns
 from releaserecord.counting.rows.load.instructions import Instructions
@@ -22,9 +23,11 @@ from releaserecord.record.counted.terms import Cutoff, Policy
 
 
 def inherited_from(now: Requests) -> Instructions:
-    """How a baseline's rows are read: as this release's, but with no audit, and no joined column but the label."""
+    """How a baseline's rows are read: as this release's, but with no audit, and no joined result."""
     labels = now.joined_file_of("label")
-    joins = (labels.loaded.path,) if labels else ()
+    joins: tuple[Path, ...] = (labels.loaded.path,) if labels else ()
+    if now.terms.has_lists:
+        joins = now.instructions.joins
     slice_names = {column.name: list(column.sizes) for column in slice_columns(now)}
     instructions = now.instructions
     if now.has("audit"):
@@ -114,7 +117,7 @@ class SideBySide:
         if self.joined is None:
             return
         now, before = self.now, self.before
-        if now.instructions.quality:
+        if now.kind.is_graded:
             sql = f"SELECT change, r_group, r_id FROM {self._regraded} ORDER BY change DESC, row"
             yield from map(ChangedId._make, now.engine.all(sql))
             return
@@ -132,10 +135,8 @@ class SideBySide:
     @property
     def _regraded(self) -> str:
         """A relation with the requests that both answered with another quality, and each one's `change`."""
-        quality = self.now.instructions.quality
-        assert quality is not None, "only graded answers are better or worse"
-        old, new = (_graded_answers(side, quality.name) for side in (self.before, self.now))
-        is_better = f"new.quality {'>' if quality.better == 'higher' else '<'} old.quality"
+        old, new = _graded_answers(self.before), _graded_answers(self.now)
+        is_better = f"new.quality {'>' if grading_column(self.now).measure.better == 'higher' else '<'} old.quality"
         group = "new.r_group" if self.now.has("group") else "NULL"
         return f"""(SELECT CASE WHEN {is_better} THEN 'better' ELSE 'worse' END AS change,
             {group} AS r_group, new.r_id, new.row, least(old.n, new.n) AS n
@@ -155,7 +156,7 @@ class SideBySide:
         if self.joined is None or not changes.total():
             return None
         fixed, broken = changes["fixed"], changes["broken"]
-        if self.now.instructions.quality:
+        if self.now.kind.is_graded:
             regraded = Counter(dict(self.now.engine.all(f"SELECT change, sum(n) FROM {self._regraded} GROUP BY 1")))
             fixed, broken = regraded["better"], regraded["worse"]
         return Paired(
@@ -200,9 +201,9 @@ def _in_parts(requests: Requests, parts: Parts) -> str:
     return f"(FROM {identified(requests)} WHERE {requests.eligible} AND {chosen} AND n > 0)"
 
 
-def _graded_answers(requests: Requests, name: str) -> str:
+def _graded_answers(requests: Requests) -> str:
     """A relation with the eligible answers, each with its `identity` and its `quality`."""
-    column = next(column for column in measure_columns(requests) if column.name == name)
+    column = grading_column(requests)
     return f"(SELECT *, {column.number} AS quality FROM {identified(requests)} WHERE {column.applies})"
 
 

@@ -61,7 +61,9 @@ def right_ids_of(file: Requests) -> RightIds | None:
     if not file.has("id"):
         return None
     if file.terms.quality is not None:
-        return _digest_of_grades(file)
+        return _digest_of_grades(file, f"{file.instructions.measure_aliases[file.terms.quality]}_number")
+    if file.terms.has_lists:
+        return _digest_of_grades(file, "(gain / best_gain)")  # it moves with any metric, whichever is gated
     answers: Counter[bool | None] = Counter()
     for outcome, n in totals(file):
         if outcome.scope == "eligible" and outcome.has_answer:
@@ -71,9 +73,8 @@ def right_ids_of(file: Requests) -> RightIds | None:
     return digest_of_right_ids(answers[True], answers[False], file.engine.value(sql))
 
 
-def _digest_of_grades(file: Requests) -> RightIds | None:
+def _digest_of_grades(file: Requests, number: str) -> RightIds | None:
     """Of every id with its quality. The answers that lack the commonest value are as hard to find as wrong ones."""
-    number = f"{file.instructions.measure_aliases[str(file.terms.quality)]}_number"
     is_graded = file.having(lambda outcome: outcome.scope == "eligible" and outcome.has_answer and bool(outcome.right))
     by_value = f"""SELECT sum(n) AS n, sum((stable_hash(tidy(r_id)) >> 32)::HUGEINT * n) * value AS hashes
         FROM (SELECT *, {_as_integer(number)} AS value FROM {file.rows} WHERE {is_graded}) GROUP BY value"""

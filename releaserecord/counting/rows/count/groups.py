@@ -38,6 +38,7 @@ def count_groups(requests: Requests, outcomes: GroupOutcomes, among: Choice, is_
     instructions = requests.instructions
     terms = instructions.terms
     of_requests = [rate for rate in rates_of(terms.kind) if not rate.per_class and not rate.of_groups]
+    of_requests = [rate for rate in of_requests if rate.name not in {mean.name for mean in instructions.own_means}]
     overall = chosen.of_rates(of_requests, terms.positive_class)
     by_class = {}
     for name in terms.classes:

@@ -12,9 +12,11 @@ from releaserecord.counting.rows.count.blocks import without_the_judge
 from releaserecord.counting.rows.count.draws import drawn_in
 from releaserecord.counting.rows.count.group_table import GROUP_HASH, SlicedGroups, numbered
 from releaserecord.counting.rows.count.measure_groups import GroupedValues
+from releaserecord.counting.rows.count.ranking import value_of_hits
 from releaserecord.counting.rows.interpret.requests import Requests
 from releaserecord.counting.rows.interpret.slicing import WHOLE, Sliced, in_order, slice_columns, slice_requests
 from releaserecord.counting.rows.load.file import PEOPLES_GRADE
+from releaserecord.counting.rows.load.lists import value_of_query
 from releaserecord.record.base import LARGEST_COUNT, Stored
 from releaserecord.record.counted.counts import BY_PEOPLE, DRAWN, PEOPLES_SAMPLE, SAMPLE, Counts, Path
 from releaserecord.record.counted.evaluation import Results
@@ -24,6 +26,7 @@ from releaserecord.record.counted.named import Differences, Measure, Values
 from releaserecord.record.counted.outcome import Outcome, is_eligible_answer, is_on_the_curve
 from releaserecord.record.counted.slices import find_dimension, value_in
 from releaserecord.record.figures.interval import Interval
+from releaserecord.record.kinds.ranking import leading_metric
 from releaserecord.text import fold
 
 if TYPE_CHECKING:
@@ -107,7 +110,31 @@ class MeasureColumn:
     @property
     def gates(self) -> list[Gate]:
         """The gates on this measure."""
-        return [gate for gate in self.requests.instructions.gates if gate.measure == self.name]
+        return [gate for gate in self.requests.instructions.gates if gate.values_judged == self.name]
+
+    @property
+    def of_hits(self) -> str:
+        """Where rows are hits: an SQL aggregate for their query's value."""
+        return f"max({self.number}) FILTER ({self.applies})"
+
+
+class _OwnMeanColumn(MeasureColumn):
+    """One of a ranking's own means. A query that went unanswered, by an error too, is known to score 0."""
+
+    @property
+    def errored(self) -> None:
+        return None
+
+    @property
+    def number(self) -> str:
+        is_unanswered = self.requests.having(lambda outcome: outcome.state != "answered")
+        is_labelled = self.requests.having(lambda outcome: outcome.right is not None)
+        return f"""(CASE WHEN {is_unanswered} AND relevant_items IS NOT NULL THEN 0
+            WHEN {is_labelled} THEN {value_of_query(self.name, self.requests.terms.k)} END)"""
+
+    @property
+    def of_hits(self) -> str:
+        return value_of_hits(self.name, self.requests)
 
 
 def is_in_range(number: str, possible: Interval | None) -> str:
@@ -121,6 +148,19 @@ def measure_columns(requests: Requests) -> list[MeasureColumn]:
     measures, aliases = requests.instructions.measures, requests.instructions.measure_aliases
     columns = [MeasureColumn(name, measures[name], alias, requests) for name, alias in aliases.items()]
     return [column for column in columns if column.alias in requests.loaded.found]
+
+
+def _counted_columns(requests: Requests) -> list[MeasureColumn]:
+    """Those, and the kind's own means."""
+    means = enumerate(requests.instructions.own_means)
+    own = [_OwnMeanColumn(mean.name, mean.measure, f"mean{index}", requests) for index, mean in means]
+    return [*measure_columns(requests), *own]
+
+
+def grading_column(requests: Requests) -> MeasureColumn:
+    """For graded answers: the quality, or the one of a ranking's means that leads."""
+    name = requests.terms.quality or leading_metric(requests.instructions.gates)
+    return next(column for column in _counted_columns(requests) if column.name == name)
 
 
 def peoples_column(requests: Requests) -> MeasureColumn | None:
@@ -146,7 +186,7 @@ def _inner_columns(columns: list[MeasureColumn], whole: Counts) -> Iterator[Meas
 
 def with_measures(results: Results, sliced: Sliced) -> Results:
     """The same results, with each measure's values in the whole test and in every slice."""
-    columns = measure_columns(sliced.requests)
+    columns = _counted_columns(sliced.requests)
     if not columns:
         return results
     columns += list(_inner_columns(columns, results.counts))
@@ -235,9 +275,10 @@ def _values_query(sliced: Sliced, columns: list[MeasureColumn], names: dict[str,
     has_hits = sliced.requests.kind.has_hits
     for index, column in enumerate(columns):
         applies = column.applies
-        number, weight = column.number, f"CASE WHEN {applies} THEN n ELSE 0 END"
         if has_hits:
-            number, weight = f"max({number}) FILTER ({applies})", f"bool_or({applies})"
+            number, weight = column.of_hits, f"bool_or({applies})"
+        else:
+            number, weight = column.number, f"CASE WHEN {applies} THEN n ELSE 0 END"
         selected.append(f"coalesce({number}, 'nan') AS value{index}")
         selected.append(f"({weight})::BIGINT AS weight{index}")
         if errored := column.errored:
@@ -266,9 +307,9 @@ def _gated_slices(gates: list[Gate], names: dict[str, list[str]]) -> set[tuple[s
 
 
 def differences_of(sides: "SideBySide") -> list[Differences]:
-    """For the quality, and each mean that a gate compares: in the whole test, and in the slices that gates cover."""
-    before = {column.name: column for column in measure_columns(sides.before)}
-    compared = [column for column in measure_columns(sides.now) if column.name in before and _is_compared(column)]
+    """For each mean that grades answers or that a gate compares: in the whole test, and in the gates' slices."""
+    before = {column.name: column for column in _counted_columns(sides.before)}
+    compared = [column for column in _counted_columns(sides.now) if column.name in before and _is_compared(column)]
     if not compared or sides.joined is None:
         return []
     new = slice_requests(sides.now, slice_columns(sides.now))
@@ -281,7 +322,8 @@ def differences_of(sides: "SideBySide") -> list[Differences]:
 
 
 def _is_compared(column: MeasureColumn) -> bool:
-    return column.name == column.requests.terms.quality or bool(_baseline_gates(column))
+    is_graded_by = column.name == column.requests.terms.quality or isinstance(column, _OwnMeanColumn)
+    return is_graded_by or bool(_baseline_gates(column))
 
 
 def _baseline_gates(column: MeasureColumn) -> list[Gate]:

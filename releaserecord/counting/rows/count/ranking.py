@@ -1,15 +1,16 @@
-"""Counts a ranking: its rows are hits, and its requests are the queries that they belong to."""
+"""Counts a ranking whose rows are judged hits. Its requests are the queries that they belong to."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 
 from releaserecord.counting.rows.interpret.checks import Verdict
-from releaserecord.counting.rows.interpret.requests import Requests
+from releaserecord.counting.rows.interpret.requests import Choice, Requests
 from releaserecord.counting.rows.interpret.slicing import Sliced, in_order
 from releaserecord.problems import Problem, refuse_if_any
 from releaserecord.record.counted.counts import Counts, Coverage, LabelCompletion
 from releaserecord.record.counted.groups import Squares
 from releaserecord.record.counted.named import CheckCounts
+from releaserecord.record.kinds.ranking import QUERY_METRICS
 
 HAS_RANK = "coalesce(isfinite(r_rank_number) AND r_rank_number >= 1 AND r_rank_number = floor(r_rank_number), false)"
 """SQL that is true where the rank is a whole number from 1."""
@@ -31,6 +32,19 @@ def ineligible_queries(requests: Requests) -> int:
     is_ineligible = requests.having(lambda outcome: outcome.scope == "ineligible")
     sql = f"SELECT count(DISTINCT tidy(r_group)) FROM {requests.rows} WHERE {is_ineligible}"
     return int(requests.engine.value(sql))
+
+
+def value_of_hits(metric: str, requests: Requests) -> str:
+    """An SQL aggregate for a query's value, which is NULL if an unjudged hit could change it."""
+
+    def value(is_relevant: Choice) -> str:
+        hits = requests.having(lambda outcome: outcome.state == "answered" and is_relevant(outcome))
+        top = f"FILTER ({hits} AND r_rank_number <= {requests.terms.k})"
+        facts = {"relevant_hits": f"count(*) {top}", "first_place": f"min(r_rank_number) {top}"}
+        return f"({QUERY_METRICS[metric].formula.format(**facts)})::DOUBLE"
+
+    least, most = value(lambda outcome: outcome.right is True), value(lambda outcome: outcome.right is not False)
+    return f"CASE WHEN {least} = {most} THEN {least} END"
 
 
 class QueryBlocks:

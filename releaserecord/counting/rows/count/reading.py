@@ -7,10 +7,11 @@ from releaserecord.counting.rows.interpret.judges import logged_judge
 from releaserecord.counting.rows.interpret.requests import Requests, Totals, totals
 from releaserecord.counting.rows.load.file import RowsFile
 from releaserecord.counting.rows.load.joining import JoinedFile
+from releaserecord.counting.rows.load.lists import LIST_ROLES
 from releaserecord.record.counted.outcome import Scope
 from releaserecord.record.counted.reading import TABLE_OPTIONS, Join, Mapping, Reading
 
-_RESULTS = {"r_prediction", "r_outcome", "r_score", "r_positive_score", "r_abstained", "r_rank"}
+_RESULTS = {"r_prediction", "r_outcome", "r_score", "r_positive_score", "r_abstained", "r_rank", "r_retrieved"}
 
 
 def mapping_of(file: RowsFile) -> Mapping:
@@ -32,6 +33,8 @@ def mapping_of(file: RowsFile) -> Mapping:
 
 
 def _is_users_column(file: RowsFile, role: str) -> bool:
+    if file.loaded.reader.judgements and role in ("id", *LIST_ROLES):
+        return False
     is_named = getattr(file.instructions.rows.columns, role)
     return bool(is_named or file.joined_file_of(role) or not file.loaded.reader.is_harness)
 
@@ -68,6 +71,7 @@ def reading_of(requests: Requests) -> Reading:
         mapping=mapping_of(requests),
         extent=loaded.run.extent,
         set_size=loaded.run.set_size,
+        unjudged_queries=loaded.run.unjudged_queries,
         edited=loaded.run.edited,
         judge=logged_judge(loaded.run, requests.instructions),
         score_bands=score_bands(requests),

@@ -18,7 +18,9 @@ from releaserecord.counting.rows.interpret.words import (
     Vocabulary,
 )
 from releaserecord.counting.rows.load.file import RowsFile
+from releaserecord.counting.rows.load.lists import Fault, value_of_query
 from releaserecord.counting.telling import ERROR_ROLES, is_set
+from releaserecord.record.kinds.ranking import QUERY_METRICS, leading_metric
 
 _WORD_ROLES = ("label", "prediction", "outcome", "abstained", "eligible", "sampled", "review", "audit")
 _OPERATORS = {"at_least": ">=", "above": ">", "at_most": "<=", "below": "<"}
@@ -38,15 +40,35 @@ def keys_of(file: RowsFile, vocabulary: Vocabulary, checks: dict[str, CheckColum
     if unjudged := _beyond_audit(file, deciding):
         keys[UNJUDGED] = passes_all(unjudged)
     if quality := file.instructions.quality:
-        keys[QUALITY] = grade_of(file, quality)
+        keys[QUALITY] = grade_of(file, quality, f"{file.instructions.measure_aliases[quality.name]}_number")
         if file.has("audit"):
             keys["audit"] = peoples_verdict(quality)
+    if file.terms.has_lists:
+        keys |= {"prediction": _has_hits(file, vocabulary), QUALITY: _grade_of_query(file)}
     policy = file.terms.policy
     if policy.threshold is not None:
         keys["score"] = _reach("score", _OPERATORS[policy.accept], policy.threshold)
     if file.terms.cutoff:
         keys["positive_score"] = _reach("positive_score", ">=", file.terms.cutoff.at_least)
     return keys
+
+
+def _has_hits(file: RowsFile, vocabulary: Vocabulary) -> str:
+    """SQL for a prediction's word. No hits is an abstention if the system has a rule for that, and else an answer.
+
+    No list at all can then only be an error.
+    """
+    no_hits, no_list = (SAME, "errored") if file.terms.abstention == "never" else ("escalated", "escalated")
+    return f"""CASE WHEN hits > 0 THEN '{SAME}' WHEN hits = 0 THEN '{no_hits}'
+        WHEN retrieved_fault IS NULL THEN '{no_list}'
+        WHEN retrieved_fault = '{Fault.NO_LIST}' AND {among(file, "r_retrieved", vocabulary.no_answer)} THEN r_retrieved
+        ELSE '{SAME}' END"""
+
+
+def _grade_of_query(file: RowsFile) -> str:
+    """By the metric that leads."""
+    metric = QUERY_METRICS[leading_metric(file.instructions.gates)]
+    return grade_of(file, metric.at(file.terms.k), value_of_query(metric.name, file.terms.k))
 
 
 def _beyond_audit(file: RowsFile, deciding: list[CheckColumn]) -> list[CheckColumn]:

@@ -9,9 +9,8 @@ from releaserecord.counting.rows.load.file import PEOPLES_GRADE, RowsFile
 from releaserecord.record.kinds import Mean
 
 
-def grade_of(file: RowsFile, quality: Mean) -> str:
-    """SQL for a row's `Grade`. A value outside the range is refused in an answer that counts, and otherwise missing."""
-    number = f"{file.instructions.measure_aliases[quality.name]}_number"
+def grade_of(file: RowsFile, quality: Mean, number: str) -> str:
+    """SQL for the `Grade` of a row's `number`. One out of range is refused in an answer that counts, else missing."""
     is_known = _is_known(number, quality)
     limit = quality.strictest_limit(file.instructions.gates)
     if limit is None:

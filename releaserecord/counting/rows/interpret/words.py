@@ -84,7 +84,7 @@ class Vocabulary:
             self.classes = _truth_values_as(self.classes) | self.classes
             self.listed = _truth_values_as(self.listed) | self.listed
         self.outcomes = OUTCOMES | dict(formats_words) | self.listed
-        if terms.quality:
+        if kind_of(terms).is_graded:
             self.outcomes = dict.fromkeys(_ANSWERED, "right") | self.outcomes
         # A bundle may swap true and false for its outcome column. A check has `expect` for that.
         self.check_words = _PASS_AND_FAIL | self.outcomes | dict(formats_words) | OUTCOMES
@@ -219,7 +219,7 @@ def _after_errors(outcome: Outcome, words: Words, kind: Kind) -> Outcome:
 
     An errored query fills none of its places, so its irrelevant hits gain nothing by going with it.
     """
-    if outcome.is_bad and not kind.has_hits:
+    if outcome.is_bad and not kind.is_ranked:
         return outcome._replace(came_with_an_error=_is_marked(words, "error"))
     if _is_marked(words, "error"):
         return outcome._replace(state="errored", right=None, prediction=None)

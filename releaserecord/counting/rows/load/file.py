@@ -12,11 +12,13 @@ from releaserecord.counting.readers.loaded import Loaded, Wanted, header_key
 from releaserecord.counting.rows.interpret.words import Vocabulary
 from releaserecord.counting.rows.load.instructions import Instructions
 from releaserecord.counting.rows.load.joining import JoinedFile, Joiner
+from releaserecord.counting.rows.load.judgements import require_both_files
+from releaserecord.counting.rows.load.lists import LIST_ROLES, with_query_facts
 from releaserecord.counting.rows.load.predictions import COMPARED_ROLES, with_errors
 from releaserecord.counting.telling import ERROR_ROLES, REQUEST, TELLING_NAMES, calls_for
 from releaserecord.problems import Problem, refuse_if_any
 from releaserecord.record.counted.terms import Terms
-from releaserecord.record.kinds import Kind, kind_of
+from releaserecord.record.kinds import KINDS, Kind, kind_of
 from releaserecord.text import fold
 
 NUMBER_ROLES = ("score", "positive_score", "count", "rank")
@@ -27,6 +29,7 @@ _INSTEAD_OF = {
     "outcome": ", or name `label` and `prediction`",
     "prediction": "; with two classes and only a score, use `positive_score` and `cutoff`",
     "positive_score": "; a `cutoff` and a gate on `auc` each need the score of the positive class",
+    "retrieved": "; for judged hits, name `group`, `rank` and `outcome`; for a TREC run, `format: trec`",
 }
 
 
@@ -110,13 +113,18 @@ def load_rows(engine: Engine, path: Path, instructions: Instructions) -> RowsFil
     """Raises Refusal if the file cannot be read, or lacks a column that is needed."""
     instructions = _with_quality_in_no_role(instructions)
     mapping = instructions.rows
+    require_both_files(path, mapping, instructions.judgements)
     numeric = (*NUMBER_ROLES, *COMPARED_ROLES) if instructions.errors else NUMBER_ROLES
     roles = _roles_used(instructions)
     sliced = _spelling_columns(instructions)
     joiner = Joiner(engine, instructions)
     named = replace(_named_columns(instructions), noticed=_telling_names(instructions))
+    if "retrieved" in roles:
+        named = replace(named, lists=[f"r_{role}" for role in LIST_ROLES], top=instructions.terms.k or 1)
     loaded, kept = load_roles(engine, path, mapping, mapping.columns, roles, sliced, numeric, joiner.extend, named)
     loaded = with_errors(engine, loaded, instructions)
+    if "retrieved" in roles:
+        instructions, loaded = _in_its_form(engine, loaded, instructions)
     kind = kind_of(instructions.terms)
     if instructions.quality:
         if not instructions.errors:
@@ -137,6 +145,21 @@ def load_ids(engine: Engine, path: Path, mapping: Rows) -> LoadedRows:
     """Loads only who the requests are, which is all that is needed of development rows. Raises Refusal."""
     loaded, kept = load_roles(engine, path, mapping, mapping.columns, ("id", "group"), {})
     return LoadedRows(engine, loaded, _weighted_rows(engine, loaded, kept))
+
+
+def _in_its_form(engine: Engine, loaded: Loaded, instructions: Instructions) -> tuple[Instructions, Loaded]:
+    """A ranking's columns show whether its rows are judged hits or queries. A baseline's are as the release's."""
+    found, terms = {alias.removeprefix("r_") for alias in loaded.found}, instructions.terms
+    if not instructions.is_baseline:
+        columns = instructions.rows.columns
+        are_hits = found.issuperset(KINDS[terms.kind].needed_roles) or ("rank" in found and "retrieved" not in found)
+        names_lists = found.issuperset(LIST_ROLES) and (columns.retrieved or columns.relevant)
+        terms = terms.but(has_lists=None if are_hits and not names_lists else True)
+    for role in {"rank", *LIST_ROLES}.difference(kind_of(terms).roles or ()):
+        loaded.found.pop(f"r_{role}", None)
+    if terms.has_lists and found.issuperset(LIST_ROLES):
+        loaded = with_query_facts(engine, loaded, terms.k or 1)
+    return replace(instructions, terms=terms), loaded
 
 
 def _with_quality_in_no_role(instructions: Instructions) -> Instructions:
@@ -232,9 +255,11 @@ def _weighted_rows(engine: Engine, loaded: Loaded, kept: str) -> str:
 def _roles_used(instructions: Instructions) -> list[str]:
     terms = instructions.terms
     kind = kind_of(terms)
+    if kind.is_ranked and not (instructions.is_baseline or instructions.rows.is_before_format_3):
+        return [*(KINDS[terms.kind].roles or ()), *LIST_ROLES]  # of both forms
     if kind.roles is not None:
         return list(kind.roles)
-    unused = {"rank", *ERROR_ROLES}
+    unused = {"rank", *LIST_ROLES, *ERROR_ROLES}
     if terms.cutoff is None and not instructions.gates_an_auc:
         unused.add("positive_score")
     is_too_old = instructions.rows.is_before_format_3 if kind.has_classes else instructions.is_format_1

@@ -7,6 +7,7 @@ from releaserecord.bundle.keys.rows import NO_COLUMN, Rows
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.named import Check, Measure
 from releaserecord.record.counted.terms import Cutoff, Policy, Terms
+from releaserecord.record.kinds import kind_of
 from releaserecord.record.kinds.means import Mean, mean_of
 from releaserecord.record.metrics.auc import AucMetric
 
@@ -25,8 +26,10 @@ class Instructions:
     """In a record of format 1, two cells match only as spellings of one word: `True` is not `1`, nor `2.50` `2.5`."""
     joins: tuple[Path, ...] = ()
     """Where the files of `rows.join` are."""
+    judgements: Path | None = None
+    """Where the file of `rows.judgements` is."""
     is_baseline: bool = False
-    """A baseline takes only its label from `joins`."""
+    """A baseline takes no result from `joins`."""
     slice_names: dict[str, list[str]] = field(default_factory=dict)
     """For a baseline: column → this release's slices, so that its slice `1` is the one that is `True` there."""
     checks: dict[str, Check] = field(default_factory=dict)
@@ -55,6 +58,12 @@ class Instructions:
         """The measure that grades each answer, where one does."""
         name = self.terms.quality
         return None if name is None else mean_of(name, self.measures[name])
+
+    @property
+    def own_means(self) -> list[Mean]:
+        """Those of its kind that are to be counted. Judged hits give one only if a gate names it."""
+        of_kind, gated = kind_of(self.terms).own_means, {gate.metric for gate in self.gates}
+        return [mean for mean in of_kind(self.terms) if self.terms.has_lists or mean.name in gated] if of_kind else []
 
     @property
     def errors(self) -> dict[str, Measure]:

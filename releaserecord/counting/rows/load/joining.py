@@ -8,6 +8,7 @@ from releaserecord.counting.engine import Engine
 from releaserecord.counting.readers import read_table
 from releaserecord.counting.readers.columns import lacks
 from releaserecord.counting.readers.loaded import Loaded, Wanted, header_key
+from releaserecord.counting.rows.load import judgements
 from releaserecord.counting.rows.load.instructions import Instructions
 from releaserecord.counting.rows.load.repeats import repeated
 from releaserecord.problems import Problem, quoted, refuse_if_any
@@ -19,6 +20,7 @@ DRAWN_COLUMN = "rows_drawn"
 """A sample says here how many rows it was drawn with. This column too is checked, and not joined."""
 _DIGEST = "rows_digest"
 _DRAWN = "rows_drawn"
+_OF_A_QUERY = ("r_relevant", "r_group", "r_eligible", "spelling", "where")
 _PANDAS_INDEX_COLUMNS = ("index", "level_0", "__index_level_0__", "Unnamed: 0")
 
 
@@ -43,8 +45,21 @@ class Joiner:
 
     def extend(self, rows: Loaded, wanted: Wanted) -> Loaded:
         """The same rows, with the joined columns. Raises Refusal if a file does not fit them."""
+        if self.instructions.judgements is None:
+            return self._with_joins(rows, wanted)
+        judged = judgements.read_judgements(
+            self.engine, rows, self.instructions.judgements, self.instructions.rows, wanted
+        )
+        self.files.append(JoinedFile(judged, ["r_relevant"], judgements.JUDGED_ROW))
+        # Other files may well have rows for the queries that nobody judged.
+        queries = self._with_joins(judgements.beside(self.engine, rows, judged), wanted)
+        return judgements.only_the_judged(self.engine, queries)
+
+    def _with_joins(self, rows: Loaded, wanted: Wanted) -> Loaded:
         for path in self.instructions.joins:
-            if self.instructions.is_baseline:
+            if self.instructions.is_baseline and self.instructions.terms.has_lists:
+                rows = self._with_facts_of_queries(rows, path, wanted)
+            elif self.instructions.is_baseline:
                 rows = self._with_label(rows, path, wanted)
             else:
                 rows = self._with_columns(rows, path, wanted)
@@ -75,6 +90,13 @@ class Joiner:
         label = other.column("r_label")
         aliases = [alias for alias in wanted.columns if alias in other.found and other.column(alias) == label]
         return self._joined(rows, other, [label], aliases, wanted)
+
+    def _with_facts_of_queries(self, rows: Loaded, path: Path, wanted: Wanted) -> Loaded:
+        """What is relevant to a query, and its group and slices, hold for every system. A run has none of them."""
+        lacking = [alias for alias in wanted.columns if alias.startswith(_OF_A_QUERY) and alias not in rows.found]
+        other = self._read(rows, path, wanted)
+        aliases = [alias for alias in lacking if alias in other.found]
+        return self._joined(rows, other, list(dict.fromkeys(map(other.column, aliases))), aliases, wanted)
 
     def _read(self, rows: Loaded, path: Path, wanted: Wanted) -> Loaded:
         """Raises Refusal unless each of the file's rows names one request."""

@@ -65,6 +65,7 @@ FOR_REQUESTS: list[Rule[Requests]] = [
     measures.values_are_in_range,
     measures.checked_numbers_are_in_range,
     measures.a_query_has_one_value,
+    ranking.lists_can_be_read,
 ]
 
 FOR_DIMENSIONS: list[Rule[Dimension]] = [dimensions.may_be_printed]

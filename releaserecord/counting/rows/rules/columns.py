@@ -14,12 +14,12 @@ _MANY_ROWS = 10
 _PLACE_IN_GROUP = rf"{REPEAT_NUMBER}|step( (id|index|number))?"
 """The names of an id that starts again in each group, as the turns of a run do."""
 _CHOOSING_ROLES = ("eligible", "sampled")
-_SEPARATE_ROLES = ("label", "prediction", "outcome", "audit", *_CHOOSING_ROLES)
+_SEPARATE_ROLES = ("label", "prediction", "relevant", "retrieved", "outcome", "audit", *_CHOOSING_ROLES)
 """No two of these may share a column."""
 _SIGNALS = ("score", "positive_score", "abstained")
 _WEIGHING_ROLES = (*_SIGNALS, *ERROR_ROLES, "count")
 """These decide how much an answer counts, so none may be the column of its label, its outcome or its audit."""
-_RESULT_ROLES = ("outcome", "prediction", "review", "audit", *_SIGNALS)
+_RESULT_ROLES = ("outcome", "prediction", "retrieved", "review", "audit", *_SIGNALS)
 """`where` may not look at the column of any of these."""
 _HARNESS_RESULTS = ("scores", "namedscores", "output", "response", "resps", "filtered resps")
 """The fields of a harness's log, with all that is nested in them, that its outcome and prediction are made from."""
@@ -151,6 +151,8 @@ def _columns_by_role(file: RowsFile) -> dict[str, str]:
     explained = {column for role, column in columns.items() if role not in _CHOOSING_ROLES}
     by_name = {header_key(column): column for column in file.loaded.header if column not in explained}
     for role in ("label", *_RESULT_ROLES):
+        if role == "retrieved":
+            continue  # where it is no list of hits, it may be anything
         if not getattr(file.instructions.rows.columns, role) and header_key(role) in by_name:
             columns.setdefault(role, by_name[header_key(role)])
     return columns

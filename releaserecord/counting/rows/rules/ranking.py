@@ -1,13 +1,66 @@
-"""Rules on the rows of one query."""
+"""Rules on a query's lists, or on the rows of its hits."""
 
 from collections.abc import Iterator
 from dataclasses import replace
 
 from releaserecord.counting.rows.count.ranking import HAS_RANK, hits_of, is_hit
+from releaserecord.counting.rows.interpret.keys import among
 from releaserecord.counting.rows.interpret.requests import Requests
 from releaserecord.counting.rows.interpret.slicing import Sliced
+from releaserecord.counting.rows.load.lists import Fault
 from releaserecord.counting.rows.load.repeats import repeated
 from releaserecord.problems import Problem
+from releaserecord.record.counted.outcome import is_eligible_answer
+
+_AS_JSON = 'as JSON, such as `["a", "b"]`, with no item that is empty, null, nested or cut short'
+_FAULTS = {
+    ("retrieved", Fault.NO_LIST): (
+        "bad-table",
+        "holds {}, which is no list of ids",
+        f"write the hits' ids, best first, {_AS_JSON}; for no hits, write `[]`",
+    ),
+    ("retrieved", Fault.REPEAT): (
+        "repeated-id",
+        "has the hit {} twice in one list",
+        "give each hit an id of its own; if several passages stand for one document, keep only its first",
+    ),
+    ("relevant", Fault.NO_LIST): (
+        "bad-table",
+        "holds {}, which is no list of ids",
+        f"write even one id in a list, {_AS_JSON}, or map each id to its grade; "
+        "list a word for a gap under `rows.values.unlabelled`",
+    ),
+    ("relevant", Fault.REPEAT): ("repeated-id", "grades {} twice for one query", "keep the grade that holds"),
+    ("relevant", Fault.BAD_GRADE): (
+        "bad-number",
+        "has the grade {}, where it needs a number",
+        "give a relevant id a grade above 0, and any other 0",
+    ),
+}
+"""The code, the message and the fix for each."""
+
+
+def lists_can_be_read(requests: Requests) -> Iterator[Problem]:
+    """A repeated hit would be counted twice, and a cell that is no list as a missing label."""
+    if not requests.terms.has_lists:
+        return
+    engine, loaded = requests.engine, requests.loaded
+    if not engine.all(f"FROM {loaded.view} WHERE coalesce(retrieved_fault, relevant_fault) IS NOT NULL LIMIT 1"):
+        return
+    is_a_gap = f"(relevant_fault = '{Fault.NO_LIST}' AND {among(requests, 'r_relevant', requests.vocabulary.no_label)})"
+    is_read = {
+        "retrieved": requests.having(is_eligible_answer),
+        "relevant": f"{requests.eligible} AND NOT ({is_a_gap})",
+    }
+    for (role, fault), (code, message, fix) in _FAULTS.items():
+        joined = requests.joined_file_of(role)  # a cell is shown in the file that holds it
+        holder, row = (joined.loaded, joined.row_column) if joined else (loaded, "row")
+        at_fault = (
+            f"(SELECT {row} AS row, r_{role} FROM {requests.rows} WHERE {is_read[role]} AND {role}_fault = '{fault}')"
+        )
+        if found := holder.find(engine, at_fault, "true", f"left(r_{role}, 60)"):
+            held = f"the column `{loaded.column(f'r_{role}')}` {message.format(found.shown)}"
+            yield holder.problem(code, held, found.rows, found.total, fix)
 
 
 def no_rank_is_shared(sliced: Sliced) -> Iterator[Problem]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from releaserecord.record.counted.paired import RESULTS, Paired
 from releaserecord.record.figures.evaluation import Change, Comparison, EqualCoverage, Totals
 from releaserecord.record.figures.interval import Interval
+from releaserecord.record.kinds import means_of
 from releaserecord.record.metrics.overall import COVERAGE, SUCCESS_RATE
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.layout.blocks import Block, Column, Heading, Paragraph, Table, row
@@ -13,7 +14,7 @@ from releaserecord.report.layout.pieces import figure_text, rate_text, whole
 from releaserecord.report.pages.record.rates import distinct_rates
 from releaserecord.report.words import digits
 from releaserecord.report.words.comparison import change_in_all, request_by_request
-from releaserecord.report.words.lead import Figure, Lead, MeanLead, of_rate
+from releaserecord.report.words.lead import Figure, Lead, of_mean, of_rate
 from releaserecord.report.words.prose import Text, capitalised, cut, line, named, small, styled, where_text
 
 _MOST_MOVED = 8
@@ -55,9 +56,12 @@ def _changes(assessed: AssessedEvaluation, before: Comparison) -> Table:
         if metric.headline and metric.name in before.metrics:
             old, new = rate_text(before.rate(metric), metric), rate_text(assessed.figures.rate(metric), metric)
             rows.append([metric.title, old, new, *_change_cells(of_rate(metric), before.changes.get(metric.name))])
-    if isinstance(lead := assessed.lead, MeanLead):
+    means = [
+        of_mean(mean, assessed.evaluation) for mean in means_of(assessed.evaluation) if mean.name in before.measures
+    ]
+    for place, lead in enumerate(means):
         old, new = (figure_text(lead.shown_in(block)) for block in (before, assessed.figures))
-        rows.insert(0, [lead.title, old, new, *_change_cells(lead, before.changes.get(lead.name))])
+        rows.insert(place, [lead.title, old, new, *_change_cells(lead, before.changes.get(lead.name))])
         columns[3] = replace(columns[3], heading="Change (rates in points)")
     if not assessed.kind.is_graded and SUCCESS_RATE.name not in before.metrics:
         rows.append([assessed.nouns.total_right, _right(before.counts), _right(assessed.figures.counts), "", "", ""])

@@ -59,15 +59,19 @@ _MEANINGS = {
     "F1": "One figure that is high only when both precision and recall are.",
     "Gate": "Another word for a requirement: a limit that one figure must meet for the test to pass.",
     "Held out": "Kept apart while the system was built and tuned, so that it is a fair test.",
+    "Hit": "One result that a search gave. Only the top k count, as in Recall@10 for the top 10.",
     "Judge": "A model that marks the answers in place of a person.",
     "Label": "The known right answer to a request, or the mark or score that says how good an answer was.",
     "Macro-F1": "The average of every class's F1, in which a rare class counts as much as a common one.",
     "Mean absolute error": "How far the answers are from the true values, on average, whether too high or too low.",
     "Mean absolute percentage error": "How far the answers are from the true values, on average, in percent of those.",
+    "MRR@k": "Mean reciprocal rank: 1 over the place of a query's first relevant hit, or 0 with none, on average.",
+    "nDCG@k": "Normalised discounted cumulative gain: it is 1 when the most relevant hits come first.",
     "Percentile": "The 95th percentile is the value that 95 in 100 do not exceed. The median is the 50th.",
     "Precision": "Of what the system picked out, the share that it was right to pick.",
     "Prevalence": "How common the cases to catch are in real traffic.",
     "Recall": "Of the real cases of a class, the share that the system recognised.",
+    "Recall@k": "The share of a query's relevant items that are among its top k hits, on average.",
     "ROC curve": "For every possible cutoff, the share of real cases caught against the rate of false alarms.",
     "Slice": "A kind of request, such as all those in one language.",
     "Success rate": "The share of all requests that were answered rightly. One with no answer counts against it.",
@@ -81,7 +85,8 @@ _NOT_READ = {"style", "frame", "anchor", "picture", "paths", "dots"}
 def glossary(blocks: Sequence[Block]) -> Block:
     """Explains only the words that these blocks use. Names that a user gave do not count."""
     text = " ".join(_words(blocks)).lower().replace("held-out", "held out")
-    used = [term for term in _MEANINGS if re.search(rf"\b{re.escape(term.lower())}s?\b", text)]
+    text = re.sub("@[0-9]+", "@k", text)
+    used = [term for term in _MEANINGS if re.search(rf"\b{re.escape(term.lower())}s?\b(?!@)", text)]
     return whole(Heading(2, "Glossary", "glossary"), Facts([Fact(term, _MEANINGS[term]) for term in used], "dense"))
 
 

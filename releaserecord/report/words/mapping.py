@@ -1,9 +1,11 @@
 """How a file's columns and words decided what was right, in words that an approver can check against the file."""
 
+from releaserecord.record.counted.named import Measure
 from releaserecord.record.counted.reading import TABLE_OPTIONS, Mapping
 from releaserecord.record.counted.withheld import Private, Shown, ShownFilter, Withheld
 from releaserecord.record.documents.record import JUDGEMENTS
 from releaserecord.report.assessed import AssessedEvaluation
+from releaserecord.report.words import digits
 from releaserecord.report.words.prose import Text, cap, joined, line, named
 
 _MOST_WORDS = 4
@@ -52,12 +54,7 @@ def decided_text(assessed: AssessedEvaluation) -> Text | None:
     if assessed.evaluation.has_lists:
         return _lists_text(assessed, reading.mapping)
     if name := assessed.evaluation.quality:
-        column = assessed.evaluation.measures[name].column
-        source = line("the column ", quoted(column)) if column else _comparison(reading.mapping)
-        if assessed.tally.by_people:
-            people = _column(reading.mapping, "audit")
-            return line("The judge's scores come from ", source, ", and people's from ", people, ".")
-        return line("Each answer's score comes from ", source, ".")
+        return _origin_of_scores(assessed, assessed.evaluation.measures[name], reading.mapping)
     origin = _origin(assessed, reading.mapping, is_harness=reading.extent is not None)
     lead = line(f"{nouns.right.capitalize()} or {nouns.wrong} comes from ", origin)
     return line(joined("; ", [lead, _listed_words(assessed, reading.mapping)]), ".")
@@ -74,6 +71,18 @@ def _lists_text(assessed: AssessedEvaluation, mapping: Mapping) -> Text:
 def has_judgements(assessed: AssessedEvaluation) -> bool:
     """Whether its rows were made from a run and its judgements, neither of which has columns."""
     return any(source.format == JUDGEMENTS for source in assessed.sources)
+
+
+def _origin_of_scores(assessed: AssessedEvaluation, quality: Measure, mapping: Mapping) -> Text:
+    if quality.column is None:
+        return line("How far off an answer is comes from ", _comparison(mapping), ".")
+    worst, best = map(digits.exact, sorted(assessed.lead.possible, reverse=quality.better == "lower"))
+    scale, source = f"Scores run from {worst} (worst) to {best} (best). ", line("the column ", quoted(quality.column))
+    if assessed.tally.by_people:
+        return line(
+            scale, "The judge's scores come from ", source, ", and people's from ", _column(mapping, "audit"), "."
+        )
+    return line(scale, "Each answer's score comes from ", source, ".")
 
 
 def _origin(assessed: AssessedEvaluation, mapping: Mapping, is_harness: bool) -> Text:

@@ -110,11 +110,11 @@ def _outside_range(
     else:
         fault = "and a negative or huge number needs a `range`"
         fix = f"if such values can occur, give {key} as `[least, greatest]`"
-    fix += "; if a negative number marks a gap, list it, as in `rows.values: {unlabelled: [-1]}`"
     if what == "measure" and name in requests.instructions.errors:
         message = f"the measure `{name}` is off by {found.shown}, which is {fault}"
-        yield _in_its_file(requests, "r_prediction", message, found, fix.partition(";")[0])
+        yield _in_its_file(requests, "r_prediction", message, found, fix)
         return
+    fix += "; if a negative number marks a gap, list it, as in `rows.values: {unlabelled: [-1]}`"
     yield _in_its_file(requests, alias, f"the {what} `{name}` holds {found.shown}, {fault}", found, fix)
 
 

@@ -132,6 +132,9 @@ def test_a_slice_that_the_draw_missed_asks_for_grades(tmp_path):
     common, missed = assessed(tmp_path, bundle, rows=audited(topic=lambda n: "rare" if n in rare else "common")).gates
     assert (common.status, missed.status, missed.reason) == ("pass", "unproven", Reason.JUDGE_UNCHECKED)
     assert missed.checks_needed
+    _, tiny = assessed(tmp_path, bundle, rows=audited(topic=lambda n: "rare" if n == min(rare) else "common")).gates
+    assert (tiny.checks_needed, tiny.reasons) == (None, [Reason.JUDGE_UNCHECKED, Reason.BOUND_TOO_WIDE])
+    assert "more of the other 1 answer in this slice" in said(tmp_path)
 
 
 def test_rows_that_a_filter_left_out_are_not_vouched_for(tmp_path):

@@ -53,6 +53,12 @@ def test_neither_the_order_of_the_rows_nor_the_lack_of_them_changes_a_figure(tmp
     assert figures(assessed(tmp_path, found.to_json()["bundle"])) == figures(found)
 
 
+def test_rows_that_a_filter_left_out_are_judged_and_are_not_on_the_curve(tmp_path):
+    rows = [["id", "label", "prediction", "score", "part"], *([*row, row[0] % 9 > 0] for row in predictions(900))]
+    counted = assessed(tmp_path, edit(ABSTAINS, {E + "rows.where": {"part": True}}), rows=rows).bundle.evaluations["e"]
+    assert (counted.risk_coverage[-1].answered, counted.with_left_out.counts.coverage.eligible) == (800, 900)
+
+
 def test_a_threshold_that_answers_nothing_passes_nothing(tmp_path):
     assessment = assessed(tmp_path, edit(ABSTAINS, {E + "abstention.threshold": -1}), rows=file_of(predictions(50)))
     assert [gate.status for gate in assessment.gates] == ["unproven", "fail"]

@@ -84,7 +84,7 @@ def _by_people(case: Case, as_labelled: AsLabelled) -> Judgement | None:
     """None if people's checks do not give this figure."""
     metric = case.metric
     if _is_labelled_by_people(case):
-        return _with_checks_needed(case, _unless_none_were_drawn(case, as_labelled(case)))
+        return _unless_none_were_drawn(case, _with_checks_needed(case, as_labelled(case)))
     if isinstance(metric, RateMetric) and can_correct(metric) and _has_usable_verdicts(case):
         return _corrected(case, metric)
     if labelled := _checked_in_full(case):
@@ -95,9 +95,10 @@ def _by_people(case: Case, as_labelled: AsLabelled) -> Judgement | None:
 
 def _unless_none_were_drawn(case: Case, judgement: Judgement) -> Judgement:
     """A slice whose answers the draw missed lacks people's grades, and not answers."""
-    if case.evaluation.quality and judgement.reason is Reason.EMPTY and case.every_row.counts.coverage.answered:
-        return judgement.but(reason=Reason.JUDGE_UNCHECKED)
-    return judgement
+    if not (case.evaluation.quality and judgement.reason is Reason.EMPTY and case.every_row.counts.coverage.answered):
+        return judgement
+    too_few = [] if judgement.checks_needed else [Reason.BOUND_TOO_WIDE]
+    return judgement.with_reasons([Reason.JUDGE_UNCHECKED, *too_few])
 
 
 def _corrected(case: Case, metric: RateMetric) -> Judgement:

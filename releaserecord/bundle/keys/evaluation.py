@@ -223,7 +223,7 @@ def _sent(value: object) -> object:
 
 def _with_shares(gates: object, info: ValidationInfo) -> object:
     """A limit on a relative error may be written in percent. On another measure, `10%` could mean 10 or 0.1."""
-    measures = info.data.get("measures")
+    measures = (info.data or {}).get("measures")
     if not isinstance(gates, list) or not isinstance(measures, dict):
         return gates
     shares = [name for name, measure in measures.items() if is_share(vars(measure).get("of"))]

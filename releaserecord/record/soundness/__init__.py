@@ -74,7 +74,7 @@ def _check_with_left_out(evaluation: Evaluation, place: Place) -> Problems:
     if evaluation.with_left_out:
         at = (*place, "with_left_out")
         found = [*named.check_counted(every.counts, every.checks, (*at, "counts"))]
-        found += check_measures(every, every, at)
+        found += check_measures(every, evaluation.with_left_out, at)
     if every.baseline and evaluation.baseline and evaluation.baseline.with_left_out:
         at = (*place, "baseline", "with_left_out")
         found += check_measures(every, every.baseline, at, is_baseline=True)

@@ -2,14 +2,15 @@
 
 from releaserecord.record.counted.counts import judge_of
 from releaserecord.record.counted.evaluation import Evaluation
+from releaserecord.record.counted.slices import find_dimension, find_slice, value_in
 from releaserecord.record.figures.assessment import GateResult
+from releaserecord.record.figures.evaluation import Block, EvaluationFigures
 from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.kinds import kind_of
 from releaserecord.record.metrics import RateMetric
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words.digits import plural
 from releaserecord.report.words.gate_sorts import is_range, wording_of
-from releaserecord.report.words.grades import is_graded_by_a_sample
 from releaserecord.report.words.labels import audit_advice
 from releaserecord.report.words.prose import sentences
 
@@ -33,15 +34,26 @@ def advice_on(gate: GateResult, assessed: AssessedEvaluation, is_one_of_several:
 
 def _scoring_the_rest(gate: GateResult, assessed: AssessedEvaluation) -> str | None:
     """Where people scored a sample, and no number of further scores was found that is likely to settle the gate."""
-    drawn = (assessed.tally.by_people or assessed.tally).sample
-    is_on_quality = gate.measure is not None and gate.measure == assessed.evaluation.quality
-    if drawn is None or not is_on_quality or Reason.BOUND_TOO_WIDE not in gate.obstacles:
+    if (
+        gate.measure is None
+        or gate.measure != assessed.evaluation.quality
+        or Reason.BOUND_TOO_WIDE not in gate.obstacles
+    ):
         return None
-    left = assessed.figures.counts.answered - drawn.counts.coverage.answered
-    if not left or not (gate.by_people or is_graded_by_a_sample(assessed)):
+    block: Block | EvaluationFigures = assessed.figures
+    if gate.where:
+        dimension = find_dimension(gate.where, assessed.evaluation.dimensions) or ""
+        found = find_slice(assessed.evaluation.slices, dimension, value_in(dimension, gate.where))
+        if found is None:
+            return None
+        block = assessed.figures.slices[dimension][found.value]
+    scores = block.measures[gate.measure]
+    left = block.counts.answered - scores.n - scores.missing
+    if not scores.sampled or not left:
         return None
+    drawn = " in this slice, by a random draw from the whole test" if gate.where else ", drawn at random"
     doubt = ", though on their scores so far even all of them may not be enough" if gate.by_people else ""
-    return f"Or have people score more of the other {plural(left, 'answer')}, drawn at random{doubt}."
+    return f"Or have people score more of the other {plural(left, 'answer')}{drawn}{doubt}."
 
 
 def _about_groups(gate: GateResult, evaluation: Evaluation) -> str | None:

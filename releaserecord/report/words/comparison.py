@@ -135,7 +135,8 @@ def request_by_request(assessed: AssessedEvaluation) -> str | None:
     same = f"On the same {plural(changes.requests, assessed.nouns.request, assessed.nouns.requests)}"
     newly = f"It newly answered {changes.newly_answered:,}, and newly escalated {changes.newly_escalated:,}."
     if assessed.kind.is_graded:
-        both = f"where both have a score, it did better on {changes.fixed:,} and worse on {changes.broken:,}"
+        scored = "the judge scored both" if judge_of(assessed.evaluation) else "both have a score"
+        both = f"where {scored}, it did better on {changes.fixed:,} and worse on {changes.broken:,}"
         is_suite, has_moved = assessed.evaluation.is_regression, changes.newly_answered or changes.newly_escalated
         test = None if is_suite else f"The sign test gives {digits.p_value(changes.p)}."
         return sentences(f"{same}, {both}.", test, newly if has_moved else None)

@@ -1,7 +1,7 @@
 """The sorts of gate. A sort is a kind of figure together with the way in which it is limited.
 
 To add one, write its type here, and name it in `Sort` and in `sort_of`. mypy then asks for the way to judge it, in
-`assess/gates/__init__.py`, and for its words, in `report/words/gate_sorts.py`.
+`assess/gates/__init__.py`, and for its words, in `report/words/gate_sorts/`.
 """
 
 from dataclasses import dataclass

@@ -10,7 +10,8 @@ from releaserecord.record.kinds import kind_of
 from releaserecord.record.metrics import RateMetric
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words.digits import plural
-from releaserecord.report.words.gate_sorts import is_range, wording_of
+from releaserecord.report.words.gate_sorts import wording_of
+from releaserecord.report.words.gate_sorts.wording import is_range
 from releaserecord.report.words.labels import audit_advice
 from releaserecord.report.words.prose import sentences
 

@@ -11,7 +11,8 @@ from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.terms import Accept
 from releaserecord.record.figures.assessment import GateResult, Status
 from releaserecord.report.words import digits
-from releaserecord.report.words.gate_sorts import gate_text, with_scope, wording_of
+from releaserecord.report.words.gate_sorts import gate_text, wording_of
+from releaserecord.report.words.gate_sorts.wording import with_scope
 from releaserecord.report.words.reasons import gate_reason
 from releaserecord.report.words.threshold import ThresholdReport, lines_to_paste, paste_note, rule_text
 

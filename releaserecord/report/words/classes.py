@@ -11,7 +11,7 @@ from releaserecord.record.metrics.overall import ACCURACY
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import plural, spelled
-from releaserecord.report.words.gate_sorts import rate_clause
+from releaserecord.report.words.gate_sorts.rates import rate_clause
 from releaserecord.report.words.prose import cap, cut, sentence, sentences
 
 _LONGEST_NAME = 40

@@ -11,7 +11,8 @@ from releaserecord.record.metrics.overall import COVERAGE, RISK, SUCCESS_RATE
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import plural, spelled
-from releaserecord.report.words.gate_sorts import mean_clause, rate_clause
+from releaserecord.report.words.gate_sorts.measures import mean_clause
+from releaserecord.report.words.gate_sorts.rates import rate_clause
 from releaserecord.report.words.lead import Figure, Lead, MeanLead, of_rate
 from releaserecord.report.words.prose import Text, bold, line, named, sentence, sentences
 

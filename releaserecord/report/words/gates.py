@@ -23,7 +23,8 @@ from releaserecord.report.words.advice import advice_on
 from releaserecord.report.words.classes import Listed, weakest_first
 from releaserecord.report.words.digits import Shown
 from releaserecord.report.words.doubts import explanation, unused_sample_text
-from releaserecord.report.words.gate_sorts import is_range, shown_for, with_scope, wording_of
+from releaserecord.report.words.gate_sorts import wording_of
+from releaserecord.report.words.gate_sorts.wording import is_range, shown_for, with_scope
 from releaserecord.report.words.labels import own_figure_text
 from releaserecord.report.words.plain_gates import PlainGate, plain_gate, plain_queue
 from releaserecord.report.words.prose import cap, class_name, sentence, sentences, where_text

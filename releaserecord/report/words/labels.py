@@ -8,7 +8,7 @@ from releaserecord.record.metrics.overall import RISK
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import plural
-from releaserecord.report.words.gate_sorts import rate_clause
+from releaserecord.report.words.gate_sorts.rates import rate_clause
 from releaserecord.report.words.grades import grading_text
 from releaserecord.report.words.prose import Text, joined, line, named, sentences
 

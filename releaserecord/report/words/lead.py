@@ -14,7 +14,9 @@ from releaserecord.record.kinds import Mean, leading_mean
 from releaserecord.record.metrics import RateMetric, main_rate
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import Shown, plural
-from releaserecord.report.words.gate_sorts import mean_clause, rate_clause, uncapitalised, unit_of
+from releaserecord.report.words.gate_sorts.measures import mean_clause, unit_of
+from releaserecord.report.words.gate_sorts.rates import rate_clause
+from releaserecord.report.words.gate_sorts.wording import uncapitalised
 
 Figure = Rate | MeasureFigures
 

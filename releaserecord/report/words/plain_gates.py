@@ -10,7 +10,8 @@ from releaserecord.record.figures.reasons import Reason
 from releaserecord.report.assessed import AssessedQueue, ModelledQueue
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import spelled
-from releaserecord.report.words.gate_sorts import Wording, is_range, shown_for, with_scope, wording_of
+from releaserecord.report.words.gate_sorts import wording_of
+from releaserecord.report.words.gate_sorts.wording import Wording, is_range, shown_for, with_scope
 from releaserecord.report.words.prose import capitalised, sentence, sentences, where_text
 from releaserecord.report.words.reasons import gate_reason, reason_text
 from releaserecord.report.words.staffing import within_text

@@ -12,7 +12,7 @@ from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words import labels
 from releaserecord.report.words.comparison import against_current_system
 from releaserecord.report.words.evaluation import OutcomeCount, portions, size_text
-from releaserecord.report.words.gate_sorts import rate_clause
+from releaserecord.report.words.gate_sorts.rates import rate_clause
 from releaserecord.report.words.mapping import decided_text, quoted
 from releaserecord.report.words.prose import Text, joined, line, sentence
 

@@ -8,9 +8,10 @@ from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
+from releaserecord.counting.rows.baseline.differences import differences_of
 from releaserecord.counting.rows.baseline.moves import changes_by_slice, count_moves, identified, join_by_id
 from releaserecord.counting.rows.baseline.unshared import Named, OnlyOne, count_unshared
-from releaserecord.counting.rows.count.measures import differences_of, grading_column
+from releaserecord.counting.rows.count.measure_columns import grading_column
 from releaserecord.counting.rows.interpret.requests import Requests, totals
 from releaserecord.counting.rows.interpret.slicing import slice_columns
 from releaserecord.counting.rows.load.instructions import Instructions

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 import numpy as np
 
-from releaserecord.counting.rows.count.measures import measure_columns
+from releaserecord.counting.rows.count.measure_columns import measure_columns
 from releaserecord.counting.rows.interpret.requests import Requests
 from releaserecord.record.counted.counts import Point
 from releaserecord.record.counted.outcome import is_on_the_curve

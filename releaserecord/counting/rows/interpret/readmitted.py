@@ -6,7 +6,7 @@ missing. Nor does any of their text reach the counts.
 
 from dataclasses import replace
 
-from releaserecord.counting.rows.count.measures import is_in_range
+from releaserecord.counting.rows.count.measure_columns import is_in_range
 from releaserecord.counting.rows.count.ranking import HAS_RANK
 from releaserecord.counting.rows.interpret.checks import CheckColumn, Verdict
 from releaserecord.counting.rows.interpret.requests import Requests, reread

@@ -111,6 +111,8 @@ def _is_the_worse_for_them(result: GateResult, other: GateResult) -> bool:
 
 def _misses_before_chance(result: GateResult) -> bool:
     """Whether the unfavourable end of what the missing labels allow is beyond the limit."""
+    if result.reason is Reason.OUTSIDE_RANGE:
+        return not result.is_against_baseline  # a baseline's values may be all that is outside
     if result.range is None or result.percentile is not None:
         return False
     if result.rule == "at_least":

@@ -91,7 +91,7 @@ def test_the_record_prints_the_whole_mapping_as_text(plain):
     baseline = Baseline(name="v1", counts=counts, reading=reading(where={"run": ["old"]}))
     page = Parsed(page_of(changed(plain, reading=reading(mapping=mapping, where=OURS), baseline=baseline), SOURCES))
     assert "script" not in page.tags
-    for words in ["The column “<script>”", "escalated“n/a”", "Sheet“May”", "team is ours", "run is old"]:
+    for words in ["The column “<script>”", "escalated“n/a”", "Sheet“May”", "team is “ours”", "run is “old”"]:
         assert words in page.text
 
 
@@ -101,7 +101,7 @@ def test_the_record_prints_the_queue_logs_filter(tmp_path):
         log.append([number, "2026-03-19 09:00", "2026-03-19 09:05", "2026-03-19 09:10", team])
     bundle = edit(ANSWERS, logged(where=OURS, columns={"arrived": "opened"}))
     text = Parsed(page_of(*judged(tmp_path, bundle, log=log))).text
-    assert "The log's rows keptOnly those where team is ours" in text
+    assert "The log's rows keptOnly those where team is “ours”" in text
     assert "arrived: “opened”" in text
 
 

@@ -107,7 +107,7 @@ def test_known_errors_that_were_left_out_come_first(tmp_path):
     rows = [["team", "outcome"], *[["ours", "right"]] * 50, ["theirs", "wrong"]]
     bundle = edit(ROWS, {E + "rows.where": {"team": "ours"}})
     assert summarise(*judged(tmp_path, bundle, rows=rows)).caveats == [
-        "1 known error was left out, in 1 row; only those where team is ours count.",
+        "1 known error was left out, in 1 row; only those where team is “ours” count.",
         "The rows have no ids, so repeats were not checked.",
         "Results are not split by kind of request: None apply.",
     ]

@@ -86,6 +86,8 @@ def _judge(gate: Gate, scope: Scope, system: SystemResults, alpha: float) -> Jud
     case = replace(_case(gate, scope, scope.tally, system), alpha=alpha)
     judgement = _weigh(case)
     every_row = replace(case, tally=scope.tally, sampled=False)
+    if measures.is_outside_range(every_row, judgement):
+        return Judgement(status="unproven", reason=Reason.OUTSIDE_RANGE)
     # No draw can excuse the errors that are known outside it.
     if judgement.status != "fail" and (failure := judged.failure_by_known_errors(every_row, _as_labelled)):
         return failure

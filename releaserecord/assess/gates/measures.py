@@ -50,6 +50,22 @@ def judge_rate_of_values(case: Case, metric: RateMetric) -> Judgement:
     return judge_change(case).but(rate=rate, baseline=before)
 
 
+def is_outside_range(case: Case, judgement: Judgement) -> bool:
+    """Whether left-out values break the range on which this judgement rests, so that it has no true figure."""
+    values = case.tally.counts.measures.get(case.metric.name)
+    if case.gate.measure is None or values is None or (possible := _measure_of(case).range) is None:
+        return False
+    if not case.against_baseline:
+        # At the range's end, a value is already beyond a percentile's limit, unless the limit allows that end.
+        is_counted = case.gate.percentile is not None and not case.meets(case.metric.worse_end(possible))
+        return values.past_range(case.metric.better)[0] > 0 and not is_counted
+    better, tally = _measure_of(case).better or case.metric.better, case.baselines_tally
+    before = tally.counts.measures.get(case.metric.name) if tally else None
+    was_worse, was_better = before.past_range(better) if before else (0, 0)
+    # A baseline that was worse than it is counted cannot undo a pass.
+    return bool(values.past_range(better)[0] or was_better or (was_worse and judgement.status != "pass"))
+
+
 def _measure_of(case: Case) -> Measure:
     return case.evaluation.every_measure[case.metric.name]
 

@@ -82,6 +82,9 @@ class Values(Stored):
     """For a measure that a gate names, if it is over errored requests: the same, with their values missing."""
     errored: Annotated[Count, SINCE_FORMAT_3] = 0
     """How many requests those are. A wrong answer that came with an error is among them."""
+    below_range: Annotated[Count, SINCE_FORMAT_3] = 0
+    above_range: Annotated[Count, SINCE_FORMAT_3] = 0
+    """Only left-out rows can have such values. They are binned at the range's worse end, and missing past its other."""
     sums: Annotated[MeanEnds | None, SINCE_FORMAT_3] = None
     """Over groups, for the bounds on its mean."""
     within_sums: Annotated[dict[str, Ends], SINCE_FORMAT_3] = {}
@@ -107,6 +110,12 @@ class Values(Stored):
         if better == "higher":
             return requests_in([one for one in self.bins if one.greatest < limit])
         return requests_in([one for one in self.bins if one.least > limit])
+
+    def past_range(self, better: Better) -> tuple[int, int]:
+        """How many values were past the worse end of the range, and how many past the better."""
+        if better == "higher":
+            return self.below_range, self.above_range
+        return self.above_range, self.below_range
 
     def within(self, limit: float, better: Better) -> int:
         """How many values surely meet it."""

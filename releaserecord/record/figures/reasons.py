@@ -37,6 +37,8 @@ class Reason(StrEnum):
     """What one of the release and its baseline would have done with requests that it was not given could decide."""
     ERRORED_VALUES = "errored-values"
     """An errored request's value of a measure could be the worst."""
+    OUTSIDE_RANGE = "outside-range"
+    """Only in a `with_left_out`: the range does not hold for those rows, so there is no figure with them."""
 
     # A judge's labels
     JUDGE_UNCHECKED = "judge-unchecked"

@@ -42,8 +42,12 @@ def quoted(name: Shown) -> Text:
 
 
 def kept_text(where: ShownFilter) -> str:
-    """As `team is a or b; run is 2`."""
-    return "; ".join(f"{column} is {' or '.join(map(shown_text, values))}" for column, values in where.items())
+    """As `team is “a” or “b”; run is “2”`."""
+    return "; ".join(f"{column} is {' or '.join(map(_kept_value, values))}" for column, values in where.items())
+
+
+def _kept_value(value: Shown) -> str:
+    return f"“{value}”" if isinstance(value, str) else shown_text(value)
 
 
 def decided_text(assessed: AssessedEvaluation) -> Text | None:

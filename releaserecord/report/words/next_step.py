@@ -45,6 +45,7 @@ ACTIONS = {
     Reason.RETRIED: f"{_FRESH_TEST}, or go back to the earlier terms and only add evidence",
     Reason.LEFT_OUT_DECIDES: "count the cases that were left out, or say why they are no part of this release",
     Reason.ONLY_BAD_LEFT_OUT: "count the cases that were left out",
+    Reason.OUTSIDE_RANGE: "count the cases that were left out, with a range that holds them",
     Reason.PART_OF_SET: _RUN_ALL,
     Reason.MAY_BE_PART: _RUN_ALL,
     Reason.GUESSING: "improve the system, or test it on more cases of every class",

@@ -34,6 +34,7 @@ WORDS = {
     ),
     Reason.OTHER_REQUESTS: "a request that only one of the two systems was given counts against this release",
     Reason.ERRORED_VALUES: "a request that ended in an error counts as the worst case, whatever was logged for it",
+    Reason.OUTSIDE_RANGE: "some cases that were left out lie outside the stated range of values",
     Reason.JUDGE_UNCHECKED: "a model made the labels, and nobody has checked them",
     Reason.VERDICT_UNCHECKED: "nobody has checked the answers here that the judge calls right, or the others",
     Reason.AUDIT_UNEVEN: (

@@ -59,7 +59,7 @@ def started_in_time(log: LogSummary) -> str:
 
 
 def filter_text(where: ShownFilter) -> str:
-    """As `only those where team is a or b count`."""
+    """As `only those where team is “a” or “b” count`."""
     return f"only those where {kept_text(where)} count"
 
 

@@ -21,6 +21,8 @@ class Numbers:
     requests: NDArray[np.int64]
     errored: NDArray[np.bool_] | None = None
     """Which of them are errored requests', where that matters."""
+    sides: NDArray[np.int32] | None = None
+    """With left-out rows: -1 for each that was below the range, and 1 for each that was above it."""
 
     def by_slice(self, positions: NDArray[np.int16], slices: int) -> Iterator[Self]:
         """The numbers of each slice in turn. `positions` says which slice each value is in."""
@@ -28,11 +30,15 @@ class Numbers:
         ends = np.cumsum(np.bincount(positions, minlength=slices))
         for chosen in np.split(order, ends[:-1]):
             errored = None if self.errored is None else self.errored[chosen]
-            yield type(self)(self.values[chosen], self.requests[chosen], errored)
+            sides = None if self.sides is None else self.sides[chosen]
+            yield type(self)(self.values[chosen], self.requests[chosen], errored, sides)
 
     def summary(self, most_bins: int, gates: list[Gate]) -> Values:
         """Up to `most_bins` distinct values are kept exactly. No bin reaches across the limit of one of `gates`."""
         values = self._binned(most_bins, gates)
+        if self.sides is not None:
+            below, above = (int(self.requests[self.sides == side].sum()) for side in (-1, 1))
+            values = values.but(below_range=below, above_range=above)
         if self.errored is None or not self.errored.any():
             return values
         others = type(self)(self.values[~self.errored], self.requests[~self.errored])._binned(most_bins, gates)

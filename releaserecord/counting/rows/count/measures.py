@@ -71,9 +71,12 @@ def with_measures(results: Results, sliced: Sliced) -> Results:
     for column in columns:
         values, requests = next(fetched), next(fetched)
         errored = next(fetched) if column.errored else None
+        sides = next(fetched) if column.alias in sliced.requests.sides else None
         counted = np.flatnonzero(requests)
         order = counted[np.argsort(values[counted])]
-        numbers = Numbers(values[order], requests[order], None if errored is None else errored[order])
+        numbers = Numbers(
+            values[order], requests[order], *(one if one is None else one[order] for one in (errored, sides))
+        )
         results = _with_measure(results, column, numbers, [position[order] for position in positions], len(columns))
         for dimension, of_slices in groups.items():
             results = _with_sums(results, column, dimension, GroupedValues(of_slices, values, requests, errored))
@@ -138,7 +141,8 @@ def _holding(outer: Holder, path: Path, name: str, values: Values) -> Holder:
 def _values_query(sliced: Sliced, columns: list[MeasureColumn], names: dict[str, list[str]], has_groups: bool) -> str:
     """A query for each request's slice in each dimension, its group, and its value and weight in each measure.
 
-    The weight is 0 where the measure is not over the request. Whether it errored comes next, where that matters.
+    The weight is 0 where the measure is not over the request. Whether it errored comes next, and then its side of
+    the range, where those matter.
     """
     selected = [f"position{index}" for index in range(len(names))]
     if has_groups:
@@ -154,6 +158,8 @@ def _values_query(sliced: Sliced, columns: list[MeasureColumn], names: dict[str,
         selected.append(f"({weight})::BIGINT AS weight{index}")
         if errored := column.errored:
             selected.append(f"{'bool_or' if has_hits else ''}({errored}) AS errored{index}")
+        if side := sliced.requests.sides.get(column.alias):
+            selected.append(f"coalesce(max(nullif({side}, 0)), 0)" if has_hits else side)
     rows = sliced.rows
     for index, (dimension, slices) in enumerate(names.items()):
         types = {f"position{index}": "SMALLINT", f"slice{index}": "VARCHAR"}

@@ -6,18 +6,30 @@ A graded answer is not wrong, but some rules must know which answers a release w
 
 from releaserecord.counting.rows.interpret.words import SAME, Grade
 from releaserecord.counting.rows.load.file import PEOPLES_GRADE, RowsFile
+from releaserecord.record.counted.named import Measure
 from releaserecord.record.kinds import Mean
 
 
 def grade_of(file: RowsFile, quality: Mean, number: str) -> str:
-    """SQL for the `Grade` of a row's `number`. One out of range is refused in an answer that counts, else missing."""
+    """SQL for the `Grade` of a row's `number`. One out of range is refused in an answer that counts."""
     is_known = _is_known(number, quality)
     limit = quality.strictest_limit(file.instructions.gates)
     if limit is None:
         limit = file.engine.value(f"SELECT quantile_disc({number}, 0.5) FROM {file.kept_rows} WHERE {is_known}") or 0
-    is_poor = f"{number} {'<' if quality.better == 'higher' else '>'} {_literal(limit)}"
+    worse, end = ("<", quality.possible.low) if quality.better == "higher" else (">", quality.possible.high)
+    is_poor = f"{number} {worse} {_literal(limit)}"
     return f"""CASE WHEN {is_known} THEN CASE WHEN {is_poor} THEN '{Grade.POOR}' ELSE '{Grade.GOOD}' END
+        WHEN {number} {worse} {_literal(end)} AND NOT {is_gap(file, quality.measure, number)} THEN '{Grade.BEYOND}'
         ELSE '{Grade.MISSING}' END"""
+
+
+def is_gap(file: RowsFile, measure: Measure, number: str) -> str:
+    """SQL for whether a number outside a measure's range only marks a gap, as a 9999 that `rows.values` lists does."""
+    words = [] if measure.of else file.instructions.rows.values.unlabelled
+    if not words:
+        return f"isnan({number})"
+    listed = file.engine.constants({"word": "VARCHAR"}, ([word] for word in words))
+    return f"(isnan({number}) OR coalesce({number} IN (SELECT try_cast(word AS DOUBLE) FROM {listed}), false))"
 
 
 def peoples_verdict(quality: Mean) -> str:

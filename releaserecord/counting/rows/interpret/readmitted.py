@@ -6,12 +6,14 @@ missing. Nor does any of their text reach the counts.
 
 from dataclasses import replace
 
-from releaserecord.counting.rows.count.measure_columns import is_in_range
+from releaserecord.counting.rows.count.measure_columns import MeasureColumn, is_in_range, measure_columns
 from releaserecord.counting.rows.count.ranking import HAS_RANK
 from releaserecord.counting.rows.interpret.checks import CheckColumn, Verdict
+from releaserecord.counting.rows.interpret.quality import is_gap
 from releaserecord.counting.rows.interpret.requests import Requests, reread
 from releaserecord.counting.rows.interpret.slicing import SliceColumn, slice_columns
-from releaserecord.counting.rows.interpret.words import TRUTH, Unreadable, Vocabulary, Words
+from releaserecord.counting.rows.interpret.words import QUALITY, TRUTH, Grade, Unreadable, Vocabulary, Words
+from releaserecord.record.counted.named import Better
 from releaserecord.record.counted.outcome import Outcome
 from releaserecord.record.counted.slices import left_out_slice
 from releaserecord.text import fold, fold_value
@@ -28,11 +30,12 @@ def readmitted(requests: Requests, left_out: str) -> Requests:
         WHERE {requests.eligible} OR row IN (SELECT row FROM {left_out}))"""
     for column, spelling in zip(slice_columns(requests), requests.spellings, strict=True):
         rows = _with_slices_named(requests, rows, column, spelling)
-    rows = _replacing(rows, {"kept": "true", **_numbers_in_range(requests), **_own_names(requests)})
+    rows, sides = _with_numbers_in_range(requests, rows)
+    rows = _replacing(rows, {"kept": "true", **_own_names(requests)})
     if requests.kind.has_hits:
         rows = _as_whole_queries(requests, rows)
     checks = {name: _forgiving(check) for name, check in requests.checks.items()}
-    every = replace(requests, rows=engine.table(f"FROM {rows}"), checks=checks)
+    every = replace(requests, rows=engine.table(f"FROM {rows}"), checks=checks, sides=sides)
     return reread(every, lambda cells: _outcome(vocabulary, cells))
 
 
@@ -74,14 +77,36 @@ def _with_slices_named(requests: Requests, rows: str, column: SliceColumn, spell
     return f"(SELECT * EXCLUDE (slice_name) REPLACE ({name} AS {spelling}) FROM {joined})"
 
 
-def _numbers_in_range(requests: Requests) -> dict[str, str]:
-    """A measure's value is missing where a kept row would have been refused for it."""
-    columns = {}
-    for name, alias in requests.instructions.measure_aliases.items():
-        if alias in requests.loaded.found:
-            is_possible = is_in_range(f"{alias}_number", requests.instructions.measures[name].range)
-            columns[f"{alias}_number"] = f"CASE WHEN NOT is_back OR {is_possible} THEN {alias}_number END"
-    return columns
+def _with_numbers_in_range(requests: Requests, rows: str) -> tuple[str, dict[str, str]]:
+    """The rows, and their `sides`.
+
+    A value past the worse end of its range is known to be bad, and stands at that end. Any other for which a kept row
+    would have been refused is missing.
+    """
+    sides = {}
+    for column in measure_columns(requests):
+        number, side, possible = f"{column.alias}_number", f"{column.alias}_side", column.measure.range
+        value = f"WHEN NOT is_back OR {is_in_range(number, possible)} THEN {number}"
+        if possible:
+            low, high = (f"'{end!r}'::DOUBLE" for end in possible)
+            rows = f"""(SELECT *, CASE WHEN NOT is_back OR {is_gap(requests, column.measure, number)} THEN 0
+                WHEN {number} < {low} THEN -1 WHEN {number} > {high} THEN 1 ELSE 0 END AS {side} FROM {rows})"""
+            sides[column.alias] = side
+            value += f" WHEN {side} = -1 THEN {low}" if _is_better(column, "higher") else ""
+            value += f" WHEN {side} = 1 THEN {high}" if _is_better(column, "lower") else ""
+        rows = _replacing(rows, {number: f"CASE {value} END"})
+    if requests.terms.quality:
+        key = f"key_{QUALITY}"
+        grade = f"CASE WHEN is_back AND {key} = '{Grade.BEYOND}' THEN '{Grade.POOR}' ELSE {key} END"
+        rows = _replacing(rows, {key: grade})
+    return rows, sides
+
+
+def _is_better(column: MeasureColumn, way: Better) -> bool:
+    """By the measure's own word, or else by a limit on it."""
+    if column.measure.better:
+        return column.measure.better == way
+    return any(gate.definition.better == way for gate in column.gates)
 
 
 def _own_names(requests: Requests) -> dict[str, str]:

@@ -39,6 +39,8 @@ class Requests(RowsFile):
     sums: str
     """A small relation: `n`, and each check's verdicts, summed by keys, `outcome_index` and spellings."""
     checks: dict[str, CheckColumn]
+    sides: dict[str, str] = field(default_factory=dict)
+    """With left-out rows, by a measure's alias: a column that is -1 below its range, 1 above it, and else 0."""
 
     def having(self, choice: Choice) -> str:
         """SQL that is true for the rows with a chosen outcome."""

@@ -61,6 +61,8 @@ class Grade(StrEnum):
 
     GOOD = "good"
     POOR = "poor"
+    BEYOND = "beyond"
+    """Past the worse end of the range. That is poor in a row that is left out, and no grade in any other."""
     MISSING = "missing"
 
 
@@ -113,6 +115,8 @@ class Vocabulary:
 
     def _outside(self, scope: Scope, words: Words) -> Outcome:
         """A row that is in no denominator is only looked through for its result, so it need not be readable."""
+        if words.get(QUALITY) == Grade.BEYOND:
+            words = {**words, QUALITY: Grade.POOR}
         try:
             outcome = self._eligible(words)
         except Unreadable:
@@ -129,7 +133,7 @@ class Vocabulary:
         if RIGHT_WHEN in words:
             meaning = OUTCOMES[words[RIGHT_WHEN]]
         if state == "answered" and QUALITY in words:
-            is_graded = words[QUALITY] != Grade.MISSING
+            is_graded = words[QUALITY] in (Grade.GOOD, Grade.POOR)
             outcome = outcome._replace(right=is_graded or None, is_poor=words[QUALITY] == Grade.POOR)
         elif state == "answered":
             outcome = self._with_answer(outcome, words, _IS_RIGHT.get(meaning))

@@ -124,6 +124,8 @@ class MeanChangeWording(_MeasureWording[MeanChange]):
         return self._with_unit(digits.exact(size))
 
     def plain_finding(self, result: GateResult, figure: Shown) -> str:
+        if self._measure.of:
+            return f"on average, answers were {figure} than the current system's ({self._mean.title.lower()})"
         return f"{self.plain_subject()} was {figure} than the current system's"
 
     def scale(self) -> tuple[float, Better]:

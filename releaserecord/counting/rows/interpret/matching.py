@@ -86,3 +86,9 @@ def matches(engine: Engine, match: str | None, is_before_format_3: bool = False)
 def is_unclear(engine: Engine) -> str:
     """SQL that is true where the choice of `rows.match` decides whether `r_prediction` is right."""
     return f"CASE WHEN {matches(engine, 'loose')} THEN NOT {matches(engine, 'exact')} ELSE false END"
+
+
+def same_text(engine: Engine, match: str | None, one: str, other: str) -> str:
+    """SQL that is true where two cells mean the same. They are compared loosely, unless `rows.match` is `exact`."""
+    engine.connection.execute(_MACROS)
+    return f"{'match_exactly' if match == 'exact' else 'match_unquoted'}({one}, {other})"

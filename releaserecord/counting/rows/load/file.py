@@ -303,9 +303,24 @@ def _roles_that_say_what_is_right(file: RowsFile) -> list[str]:
 
 def _missing_roles(file: RowsFile) -> Iterator[Problem]:
     for role in _roles_needed(file):
-        if not file.has(role):
+        if file.has(role):
+            continue
+        if other := _role_that_took(file, role):
+            column = file.loaded.column(f"r_{other}")
+            message = f"`rows.columns.{other}` names the column `{column}`, which leaves no column for `{role}`"
+            fix = f"each needs a column of its own: correct `rows.columns.{other}`, or give `rows.columns.{role}`"
+            yield Problem("missing-column", message, fix=fix, file=str(file.loaded.path))
+        else:
             instead = "" if file.instructions.quality else _INSTEAD_OF.get(role, "")
             fix = f"name it in `rows.columns.{role}`{instead}"
             if file.loaded.reader.missing_column_hint:
                 fix += f"; {file.loaded.reader.missing_column_hint}"
             yield lacks(file.loaded, role, fix)
+
+
+def _role_that_took(file: RowsFile, role: str) -> str | None:
+    """The other role to which the bundle gives the column that has this role's name."""
+    for other, column in file.instructions.rows.columns:
+        if column and header_key(column) == header_key(role) and file.has(other):
+            return other
+    return None

@@ -12,6 +12,8 @@ from releaserecord.counting.readers.loaded import Loaded
 from releaserecord.record.kinds.ranking import QUERY_METRICS
 
 LIST_ROLES = ("retrieved", "relevant")
+RELEVANT_CELL = "relevant_cell"
+"""The SQL name of a query's `relevant`, as it was written."""
 _FACTS = ("relevant_hits", "first_place", "relevant_items", "gain", "best_gain")
 _LARGEST_GRADE = 1e9
 
@@ -73,6 +75,7 @@ def with_query_facts(engine: Engine, loaded: Loaded, k: int) -> Loaded:
     """The same rows, with a column for each of `_FACTS`, the number of `hits`, and each list's `<role>_fault`.
 
     What an empty or a faulty cell would give is NULL. A list's own cell now holds only what is at fault in it.
+    Of the lists, only `RELEVANT_CELL` and the `first_hit` are kept.
     """
     engine.connection.execute(_MACROS)
     discounts = [1 / math.log2(place + 1) for place in range(1, k + 1)]
@@ -86,6 +89,7 @@ def with_query_facts(engine: Engine, loaded: Loaded, k: int) -> Loaded:
         FROM ({read})"""
     facts = f"""SELECT * EXCLUDE (ranked, ids, words, grades, gains, best_gains)
             REPLACE ({_RETRIEVED_AT_FAULT} AS r_retrieved, {_RELEVANT_AT_FAULT} AS r_relevant),
+            r_relevant AS {RELEVANT_CELL}, ranked[1] AS first_hit,
             CASE WHEN retrieved_fault IS NULL THEN len(ranked) END AS hits,
             CASE WHEN relevant_fault IS NULL THEN nullif(len(best_gains), 0) END AS relevant_items,
             len(list_filter(gains, lambda gain: gain > 0)) AS relevant_hits,
@@ -99,6 +103,14 @@ def value_of_query(metric: str, k: int | None) -> str:
     """SQL for a row's value, which is NULL if it has no relevant item or no list of hits that can be read."""
     formula = QUERY_METRICS[metric].formula.format(k=k, **{fact: fact for fact in _FACTS})
     return f"(CASE WHEN hits IS NOT NULL AND relevant_items IS NOT NULL THEN ({formula})::DOUBLE END)"
+
+
+def relevant_grades(cell: str) -> str:
+    """SQL for the relevant ids in a cell that can be read, each with its `id` and `grade`, once and in order."""
+    grade = "CASE WHEN judged.grades IS NULL THEN 1 ELSE try_cast(judged.grades[place] AS DOUBLE) END"
+    graded = f"list_transform(tidy_ids(judged.ids), lambda id, place: {{id: id, grade: {grade}}})"
+    relevant = f"list_sort(list_distinct(list_filter({graded}, lambda item: item.grade > 0)))"
+    return f"list_transform([graded_ids({cell})], lambda judged: {relevant})[1]"
 
 
 def _gain(position: str) -> str:

@@ -66,6 +66,7 @@ FOR_REQUESTS: list[Rule[Requests]] = [
     measures.checked_numbers_are_in_range,
     measures.a_query_has_one_value,
     ranking.lists_can_be_read,
+    ranking.some_hit_is_relevant,
 ]
 
 FOR_DIMENSIONS: list[Rule[Dimension]] = [dimensions.may_be_printed]
@@ -81,6 +82,7 @@ FOR_BASELINES: list[Rule[SideBySide]] = [
     baseline.is_not_this_release,
     baseline.runs_at_the_cutoff_it_borrows,
     baseline.agrees_on_what_is_eligible,
+    baseline.agrees_on_the_labels,
 ]
 
 FOR_DEVELOPMENT: list[Rule[development.DevelopmentFiles]] = [

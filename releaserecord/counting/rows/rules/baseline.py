@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 
 from releaserecord.counting.rows.baseline.earlier_record import SAY_WHY_UNCHANGED
+from releaserecord.counting.rows.baseline.labels import relabelled
 from releaserecord.counting.rows.baseline.rows import SideBySide
 from releaserecord.counting.rows.interpret.requests import Requests
-from releaserecord.problems import Problem
+from releaserecord.problems import Problem, quoted
 from releaserecord.text import fold
 
 
@@ -62,3 +63,24 @@ def agrees_on_what_is_eligible(sides: SideBySide) -> Iterator[Problem]:
     if total:
         message = "the baseline and the candidate disagree on which requests are eligible"
         yield sides.before.loaded.problem("baseline-differs", message, first_rows, total)
+
+
+def agrees_on_the_labels(sides: SideBySide) -> Iterator[Problem]:
+    """Otherwise a release could beat its own answers. A record shows the change even where no gate asks for it."""
+    engine, loaded = sides.before.engine, sides.before.loaded
+    rows = relabelled(sides)
+    found = loaded.find(engine, rows, "true", "r_id") if rows else None
+    if found is None:
+        return
+    cells = "r_id, left(old_label::VARCHAR, 60), left(new_label::VARCHAR, 60)"
+    request, old, new = (quoted([cell]) for cell in engine.all(f"SELECT {cells} FROM {rows} ORDER BY row LIMIT 1")[0])
+    column = loaded.column("r_relevant" if sides.now.terms.has_lists else "r_label")
+    message = (
+        f"the baseline and the candidate have other labels for the same requests: for the id {request}, "
+        f"`{column}` is {old} in {loaded.path.name}, and {new} in {sides.now.loaded.path.name}"
+    )
+    fix = (
+        f"score both against one set of labels: put `{column}` in one file with the ids, name it in `rows.join`, "
+        "and remove that column from both runs; if these are different requests, give them different ids"
+    )
+    yield loaded.problem("baseline-differs", message, found.rows, found.total, fix)

@@ -5,11 +5,12 @@ from dataclasses import replace
 
 from releaserecord.counting.rows.count.ranking import HAS_RANK, hits_of, is_hit
 from releaserecord.counting.rows.interpret.keys import among
+from releaserecord.counting.rows.interpret.matching import TOO_MANY_TO_ALL_BE_WRONG
 from releaserecord.counting.rows.interpret.requests import Requests
 from releaserecord.counting.rows.interpret.slicing import Sliced
-from releaserecord.counting.rows.load.lists import Fault
+from releaserecord.counting.rows.load.lists import RELEVANT_CELL, Fault, relevant_grades
 from releaserecord.counting.rows.load.repeats import repeated
-from releaserecord.problems import Problem
+from releaserecord.problems import Problem, quoted
 from releaserecord.record.counted.outcome import is_eligible_answer
 
 _AS_JSON = 'as JSON, such as `["a", "b"]`, with no item that is empty, null, nested or cut short'
@@ -61,6 +62,28 @@ def lists_can_be_read(requests: Requests) -> Iterator[Problem]:
         if found := holder.find(engine, at_fault, "true", f"left(r_{role}, 60)"):
             held = f"the column `{loaded.column(f'r_{role}')}` {message.format(found.shown)}"
             yield holder.problem(code, held, found.rows, found.total, fix)
+
+
+def some_hit_is_relevant(requests: Requests) -> Iterator[Problem]:
+    """With `d7` for `7` a system would score 0, and any release would be far better than such a baseline."""
+    if not requests.terms.has_lists or requests.instructions.rows.match == "exact":
+        return
+    engine, loaded = requests.engine, requests.loaded
+    judged = f"(FROM {requests.rows} WHERE {requests.eligible} AND hits > 0 AND relevant_items IS NOT NULL)"
+    if engine.all(f"SELECT 1 FROM {judged} WHERE relevant_hits > 0 LIMIT 1"):
+        return
+    found = loaded.find(engine, judged, "true", "left(first_hit, 60)")
+    if found is None or found.total < TOO_MANY_TO_ALL_BE_WRONG:
+        return
+    first = f"(FROM {judged} ORDER BY row LIMIT {len(found.rows)})"
+    relevant = engine.all(f"SELECT left({relevant_grades(RELEVANT_CELL)}[1].id, 60) FROM {first} ORDER BY row")
+    examples = quoted(dict.fromkeys(one for (one,) in relevant))
+    message = (
+        f"in {loaded.path.name}, none of {found.total:,} queries has a relevant hit in its top {requests.terms.k}: "
+        f"hits are written like {found.shown}, and relevant ids like {examples}"
+    )
+    fix = "spell each document's id alike in both; if the system really finds nothing, say `match: exact` under `rows`"
+    yield loaded.problem("unclear-match", message, found.rows, found.total, fix)
 
 
 def no_rank_is_shared(sliced: Sliced) -> Iterator[Problem]:

@@ -68,7 +68,7 @@ def _rows(world, draw, prefix="r"):
             for rank in (1, 2, 3):
                 table.append(query | {"rank": rank, "outcome": unless_missing(int(draw.random() < 0.7))})
         elif world["kind"].endswith("classes"):
-            label = draw.choice("abc")
+            label = "abc"[n // 6 % 3]  # the same in a baseline
             prediction = label if is_right else draw.choice("abc")
             row["positive_score"] = (n % 10 + 5 * (prediction == "a")) / 15
             table.append(row | {"label": unless_missing(label), "prediction": prediction if is_answered else ""})

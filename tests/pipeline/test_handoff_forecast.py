@@ -13,7 +13,8 @@ from releaserecord.assess.queue.staffing import QueueModel
 from releaserecord.record.counted.queue import DAYS, Capacity, Load, ReviewQueue, Shift, WaitTarget
 from releaserecord.stats import erlang
 
-NOW = datetime.now(UTC).replace(microsecond=0)
+NOW = datetime.now(UTC).replace(minute=0, second=0, microsecond=0)
+"""On the hour, as a short log that covers a few seconds of its first or last hour moves that hour's forecast."""
 HEADER = ["id", "arrived", "started", "resolved", "assignee"]
 PLAN = ReviewQueue(
     owner="Desk",

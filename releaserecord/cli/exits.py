@@ -17,11 +17,11 @@ from releaserecord.problems import (
     NotAuthentic,
     Problem,
     Refusal,
-    catalogue,
     refusing_bad_paths,
     require_supported_system,
 )
 from releaserecord.problems.secrecy import without_secrets
+from releaserecord.problems.todos import with_todos_gathered
 
 DONE = 0
 FAILED = 1
@@ -109,13 +109,15 @@ def _show_refusal(refusal: Refusal, in_json: bool) -> None:
 
 
 def show_problems(problems: Sequence[Problem]) -> None:
-    """Each with its help, and each rule once."""
-    explained = set()
-    for problem in problems:
+    """Each with its help, and each note once."""
+    noted = set()
+    for problem, places in with_todos_gathered(problems):
         output.line(str(problem), "red", err=True)
-        if problem.code not in explained:
-            output.line(f"  note: {catalogue()[problem.code].rule}", err=True)
-        explained.add(problem.code)
+        for place in places:
+            output.line(f"  {place}", err=True)
+        if problem.note and problem.note not in noted:
+            output.line(f"  note: {problem.note}", err=True)
+        noted.add(problem.note)
         output.line(f"  help: {problem.help}", err=True)
 
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import Any
 
 import typer
-from typer.core import TyperGroup
+from typer.core import TyperCommand, TyperGroup
 
 from releaserecord.cli import (
     approve,
@@ -32,10 +32,40 @@ from releaserecord.problems.secrecy import without_secrets
 from releaserecord.version import __version__
 
 _EXTRA_ARGUMENTS = re.compile(r"(?<=unexpected extra argument).*", re.DOTALL)
+_AUDITORS = "For whoever deploys or audits"
+_COMMANDS_BY_USER: dict[str, list[Any]] = {
+    "For the releasing team: from results to a signed record": [
+        demo.demo,
+        init.init,
+        check.check,
+        keygen.keygen,
+        build.build,
+        explain.explain,
+    ],
+    "For whoever plans the test": [size.size, sample.sample, threshold.threshold, schema.schema],
+    "For approvers and the release's owner": [approve.approve, collect.collect, handoff.handoff],
+    _AUDITORS: [verify.verify],
+}
+
+
+def _with_bare_flags(parameters: list[Any]) -> list[Any]:
+    """A flag takes no value, but Typer's help would show `<bool>` beside it."""
+    for parameter in parameters:
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    return parameters
+
+
+class _Command(TyperCommand):
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_bare_flags(super().get_params(ctx))
 
 
 class _Commands(TyperGroup):
     """Keeps secrets out of Typer's own usage errors, which quote what was typed."""
+
+    def get_params(self, ctx: Any) -> list[Any]:
+        return _with_bare_flags(super().get_params(ctx))
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         with _discreetly():
@@ -58,24 +88,12 @@ def _discreetly() -> Iterator[None]:
 
 
 app = typer.Typer(cls=_Commands, no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (
-    demo.demo,
-    init.init,
-    size.size,
-    check.check,
-    sample.sample,
-    threshold.threshold,
-    keygen.keygen,
-    build.build,
-    verify.verify,
-    approve.approve,
-    collect.collect,
-    handoff.handoff,
-    schema.schema,
-    explain.explain,
-):
-    app.command()(command)
-app.add_typer(archive.app, name="archive")
+for users, commands in _COMMANDS_BY_USER.items():
+    for command in commands:
+        app.command(cls=_Command, rich_help_panel=users)(command)
+for of_archive in archive.app.registered_commands:
+    of_archive.cls = _Command
+app.add_typer(archive.app, name="archive", cls=_Commands, rich_help_panel=_AUDITORS)
 
 
 def _version(asked: bool) -> None:

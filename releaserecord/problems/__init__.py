@@ -28,6 +28,8 @@ class Explanation:
     rule: str
     help: str
     example: str
+    has_one_cause: bool = False
+    """Whether the rule is the reason for every problem with this code, even one that brings its own help."""
 
 
 @cache
@@ -64,6 +66,16 @@ class Problem:
     def help(self) -> str:
         return self.fix or catalogue()[self.code].help
 
+    @property
+    def note(self) -> str | None:
+        """Why it matters. One with its own help may have another cause than the code's rule gives, so has no note."""
+        entry = catalogue()[self.code]
+        return entry.rule if self.fix is None or entry.has_one_cause else None
+
+    @property
+    def with_help(self) -> str:
+        return f"{self}. Help: {self.help}"
+
     def to_json(self) -> dict[str, object]:
         return {key: getattr(self, key) for key in ("code", "file", "line", "field", "message", "help")}
 
@@ -76,7 +88,7 @@ class Refusal(Exception):
     """Evidence is missing or contradicts itself. Nothing was written."""
 
     def __init__(self, *problems: Problem) -> None:
-        super().__init__("\n".join(map(str, problems)))
+        super().__init__("\n".join(problem.with_help for problem in problems))
         self.problems = problems
 
     def __repr__(self) -> str:

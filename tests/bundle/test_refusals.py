@@ -259,6 +259,8 @@ def test_each_explanation_has_a_valid_example(code):
         usage = run(words[0], "--help", COLUMNS="200").out
         assert all(word in usage for word in words if word.startswith("--"))
         return
+    if example.startswith("# trust.yaml"):
+        return  # tests/pipeline/test_terminal.py signs with it
     models = (model.Bundle, model.Release, evaluation.Evaluation, evaluation.Dataset, count_models.Counts)
     for key, value in yaml.load(example, yaml.BaseLoader).items():
         owner = next(item for item in (*models, queue.ReviewQueue, queue.Capacity) if key in item.model_fields)

@@ -72,6 +72,10 @@ def test_an_array_that_is_cut_anywhere_is_refused(monkeypatch, piece):
         ('[\n{"a": 1}\n{"a": 2}]', "line 3 is not valid"),
         ('[{"a": 1},\n]', "line 2 is not valid"),
         ('[\n{"a": 1},\n{"a": {\n"b": 1, "b": 2}}]', "line 3 repeats a key"),
+        ('[{"a": 1}, {"a": 2}, {"a": tru}]', "item 3 is not valid"),
+        ('[{"a": 1}, {"a": 2, "a": 3}]', "item 2 repeats a key"),
+        ('[{"a": 1}, [1, 2, 3]]', "item 2 holds no JSON object"),
+        ('[{"a": 1}] oops', "line 1 is not valid"),
     ],
 )
 def test_a_fault_is_placed_on_its_line(monkeypatch, piece, text, words):
@@ -83,6 +87,6 @@ def test_a_fault_is_placed_on_its_line(monkeypatch, piece, text, words):
 def test_a_fault_is_reported_without_reading_on(monkeypatch):
     monkeypatch.setattr(values, "_PIECE_CHARACTERS", 100)
     file = io.StringIO('[{"a": oops}' + ', {"a": 1}' * 1000 + "]")
-    with pytest.raises(Refusal, match="line 1 is not valid"):
+    with pytest.raises(Refusal, match="item 1 is not valid"):
         list(values.JsonFile(file, Path("rows.json")).objects())
     assert file.tell() == 100

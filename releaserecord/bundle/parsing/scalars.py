@@ -97,7 +97,9 @@ def _name(value: object) -> str:
 def _owner(value: object) -> str:
     owner = text(value)
     if fold(owner) in _NOBODY:
-        raise invalid(f"is `{value}`, which names no owner", code="placeholder")
+        raise invalid(
+            f"is `{value}`, which names no owner", "name the person or team who answers for it", code="placeholder"
+        )
     return owner
 
 

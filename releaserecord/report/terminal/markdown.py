@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from releaserecord.problems import Refusal
+from releaserecord.problems.todos import with_todos_gathered
 from releaserecord.record.documents.record import Source
 from releaserecord.record.figures.assessment import Assessment
 from releaserecord.record.standards import SystemStandards
@@ -30,7 +31,10 @@ def markdown(assessment: Assessment, sources: Sequence[Source], standards: Syste
 
 def refusal_markdown(refusal: Refusal) -> str:
     """Each problem, with its help."""
-    return "## Refused\n\n" + _bullets(f"{problem}. Help: {problem.help}" for problem in refusal.problems)
+    lines = []
+    for problem, places in with_todos_gathered(refusal.problems):
+        lines += [f"- {_escaped(problem.with_help)}", *(f"  - {_escaped(place)}" for place in places)]
+    return "## Refused\n\n" + "\n".join(lines)
 
 
 def _row(cells: Iterable[str]) -> str:

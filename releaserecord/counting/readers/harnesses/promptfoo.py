@@ -24,7 +24,7 @@ from releaserecord.counting.readers.harnesses.harness import (
     whole_number,
 )
 from releaserecord.counting.readers.json.shapes import is_named_as_json
-from releaserecord.counting.readers.json.values import JsonFile, JsonObject, Placed
+from releaserecord.counting.readers.json.values import JsonFile, JsonObject, Placed, by_item_if_on_one_line
 from releaserecord.counting.readers.loaded import Run
 from releaserecord.counting.readers.reader import Job, MappingRow, Option, Reader
 from releaserecord.problems import Refusal
@@ -139,7 +139,7 @@ def _results_of_one_pairing(job: Job) -> Iterator[Placed]:
     summary: JsonObject = {}
     tests_run: set[str] = set()
     count = 0
-    for line, result in _results(job, summary):
+    for line, result in by_item_if_on_one_line(job, _results(job, summary)):
         pairing = _pairing(job.path, line, result)
         tests_run.add(str(result.get("testIdx")))
         providers.add(pairing.provider)

@@ -9,7 +9,14 @@ from pathlib import Path
 from releaserecord.bundle.keys.rows import Rows
 from releaserecord.counting.files import open_text, refusal, suffix_of
 from releaserecord.counting.readers.json.lines import load_with_duckdb
-from releaserecord.counting.readers.json.values import JsonFile, JsonObject, Outline, Placed, RowsAt
+from releaserecord.counting.readers.json.values import (
+    JsonFile,
+    JsonObject,
+    Outline,
+    Placed,
+    RowsAt,
+    by_item_if_on_one_line,
+)
 from releaserecord.counting.readers.loaded import Loaded, header_key
 from releaserecord.counting.readers.reader import Job, Reader
 from releaserecord.problems import Refusal
@@ -50,7 +57,7 @@ def _read(job: Job) -> Iterator[Placed] | Loaded:
 
 def _objects(job: Job) -> Iterator[Placed]:
     with _opened(job) as file:
-        yield from file.objects()
+        yield from by_item_if_on_one_line(job, file.objects())
 
 
 @contextmanager
@@ -96,7 +103,7 @@ def _rows_at(job: Job, records: str) -> Iterator[Placed]:
             rows = report.items() if report.peek() == "[" else _rows_of_next_table(job, report)
             if rows is None:
                 raise _no_rows_at(job, records)
-            yield from rows
+            yield from by_item_if_on_one_line(job, rows)
         if not is_found:
             raise _no_rows_at(job, records)
         report.refuse_more()

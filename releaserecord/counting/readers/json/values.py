@@ -3,11 +3,14 @@
 import json
 import re
 from collections.abc import Iterator
+from dataclasses import replace
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, NamedTuple, TextIO
 
 from releaserecord.bundle import limits
 from releaserecord.counting.files import refusal
+from releaserecord.counting.readers.reader import Job
 from releaserecord.problems import Refusal
 
 JsonObject = dict[str, Any]
@@ -57,6 +60,23 @@ class Outline(NamedTuple):
     """Where it holds rows. Lists inside those rows are left out."""
 
 
+def by_item_if_on_one_line(job: Job, rows: Iterator[Placed]) -> Iterator[Placed]:
+    """A line that rows share finds none of them, so they are then numbered from 1, and messages count items."""
+    first = list(islice(rows, 2))
+    if len(first) == 2 and first[0][0] == first[1][0]:
+        job.reader = replace(job.reader, unit="item")
+        yield from enumerate((row for _, row in chain(first, rows)), 1)
+    else:
+        yield from chain(first, rows)
+
+
+class _Item(NamedTuple):
+    """Where reading has got to in an array."""
+
+    line_of_array: int
+    number: int
+
+
 class JsonFile:
     """Each method reads on from the last, and raises Refusal for text that is invalid, cut short or over a limit."""
 
@@ -69,6 +89,7 @@ class JsonFile:
         self._holds_the_end = False
         self._lines_before = 0
         self._lines_counted_to = 0
+        self._item: _Item | None = None
         self.is_line_by_line = False
         """Whether `objects` has found this to be JSON Lines."""
 
@@ -159,14 +180,19 @@ class JsonFile:
     def _children(self) -> Iterator[str]:
         """Stops before each value in the object or array that comes next, with its key or position."""
         closing = _CLOSING[self._take("{[")]
+        line = self._line_at(self._at)
         if self.peek() == closing:
             self._take(closing)
             return
+        outer_item = self._item
         position = 0
         while True:
+            if closing == "]":
+                self._item = _Item(line, position + 1)
             yield self._key() if closing == "}" else str(position)
             position += 1
             if self._take("," + closing) == closing:
+                self._item = outer_item
                 return
 
     def _key(self) -> str:
@@ -188,7 +214,7 @@ class JsonFile:
         line = self._line_at(self._at)
         if start != "{":
             self.outline()  # text that is not JSON at all is refused as that
-            raise refusal("bad-table", self._path, f"line {line} holds no JSON object; each row is one", line=line)
+            raise self._fault(line, "holds no JSON object; each row is one")
         return line, self._value()
 
     def _value(self, decoder: json.JSONDecoder = _DECODER) -> Any:
@@ -238,9 +264,14 @@ class JsonFile:
         return self._lines_before + 1
 
     def _invalid(self, position: int) -> Refusal:
-        line = self._line_at(position)
-        return refusal("bad-table", self._path, f"line {line} is not valid JSON, or the file is cut short", line=line)
+        return self._fault(self._line_at(position), "is not valid JSON, or the file is cut short")
 
     def _bad_object(self, fault: str) -> Refusal:
-        line = self._line_at(self._at)
-        return refusal("bad-table", self._path, f"the object on line {line} {fault}", line=line)
+        return self._fault(self._line_at(self._at), fault, subject="the object on line")
+
+    def _fault(self, line: int, fault: str, subject: str = "line") -> Refusal:
+        """In an array that is all on one line, only the item's number finds the fault."""
+        place = f"{subject} {line}"
+        if self._item and self._item.line_of_array == line:
+            place = f"item {self._item.number}"
+        return refusal("bad-table", self._path, f"{place} {fault}", line=line)

@@ -1,12 +1,16 @@
+from pathlib import Path
+
 import typer
 
+from releaserecord.bundle import DEFAULT_RECORD
 from releaserecord.cli import exits, options, output
 
 
 def build(
     bundle: options.Bundle,
     key: options.Key,
-    out: options.Out,
+    out: options.Out = Path(DEFAULT_RECORD),
+    settings: options.Set = None,
     archive: options.Archive = None,
     trust: options.MaybeTrust = None,
     timestamp_url: options.TimestampUrl = None,
@@ -19,7 +23,14 @@ def build(
         from releaserecord.workflows.build import build as job
 
         built = job(
-            bundle, key, out, passphrase=options.passphrase, trust=trust, archive=archive, timestamp_url=timestamp_url
+            bundle,
+            key,
+            out,
+            set=settings or (),
+            passphrase=options.passphrase,
+            trust=trust,
+            archive=archive,
+            timestamp_url=timestamp_url,
         )
         report.show(built.assessment, built.evidence, built.standards)
         output.line()

@@ -17,6 +17,7 @@ class Format(StrEnum):
 def check(
     bundle: options.Bundle,
     printed: Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print.")] = Format.text,
+    settings: options.Set = None,
     trust: options.MaybeTrust = None,
     archive: options.Archive = None,
     changes: Annotated[
@@ -29,15 +30,17 @@ def check(
         raise typer.BadParameter("--archive needs --trust")
     with exits.outcome(printed == Format.json):
         # Each format loads only its own wording, as a small check is nearly all start-up.
+        from releaserecord.bundle.parsing.load import read
         from releaserecord.workflows.changes import check_with_changes
         from releaserecord.workflows.check import count_and_judge
 
         try:
+            document = read(bundle, settings or ())
             if changes:
-                found, assessment = check_with_changes(bundle, trust, archive, changes)
+                found, assessment = check_with_changes(document, trust, archive, changes)
                 output.line(f"The ids that were fixed, broken or lost are in {changes}.", err=True)
             else:
-                found, assessment = count_and_judge(bundle, trust, archive)
+                found, assessment = count_and_judge(document, trust, archive)
         except Refusal as refusal:
             if printed == Format.markdown:
                 from releaserecord.report.terminal.markdown import refusal_markdown

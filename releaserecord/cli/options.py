@@ -9,6 +9,8 @@ from typing import Annotated
 
 import typer
 
+from releaserecord.bundle import DEFAULT_BUNDLE
+
 
 class Format(StrEnum):
     text = "text"
@@ -40,7 +42,19 @@ def share(given: str) -> float:
 
 
 _TRUST = typer.Option(envvar="RELEASERECORD_TRUST", metavar="FILE", help="Whose signatures count: a PEM or YAML file.")
-Bundle = Annotated[Path, typer.Argument(metavar="BUNDLE", help="The evaluation bundle: YAML or JSON.")]
+Bundle = Annotated[
+    Path,
+    typer.Argument(
+        metavar="[BUNDLE]",
+        default_factory=lambda: DEFAULT_BUNDLE,
+        show_default=False,
+        help=f"The evaluation bundle: YAML or JSON. By default, {DEFAULT_BUNDLE}.",
+    ),
+]
+Set = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Set a key of the bundle, as in release.version=1.2. Repeatable."),
+]
 Record = Annotated[Path, typer.Argument(metavar="DIR", help="The record's folder.")]
 Evaluation = Annotated[str | None, typer.Option(metavar="NAME", help="Which one, if there are several.")]
 Key = Annotated[

@@ -21,15 +21,17 @@ def threshold(
         bool, typer.Option("--cheapest", help="Pick the least cost instead, with no guarantee.")
     ] = False,
     evaluation: options.Evaluation = None,
+    settings: options.Set = None,
     printed: options.Output = Format.text,
 ) -> None:
     """Certify a threshold or cutoff against the bundle's gates, on development rows, and print the lines to paste."""
     if cheapest and risk:
         raise typer.BadParameter("give --risk or --cheapest, and not both")
     with outcome(printed == Format.json):
+        from releaserecord.bundle.parsing.load import read
         from releaserecord.workflows.threshold import threshold as pick
 
-        picked = pick(bundle, rows, risk=risk, cheapest=cheapest, evaluation=evaluation)
+        picked = pick(read(bundle, settings or ()), rows, risk=risk, cheapest=cheapest, evaluation=evaluation)
         if printed == Format.json:
             output.as_json(picked.to_json())
         else:

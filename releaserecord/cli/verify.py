@@ -25,6 +25,10 @@ def verify(
         typer.Option(metavar="PATH", help="A file or folder being deployed, or sha256:DIGEST. Repeatable."),
     ] = None,
     evidence: Annotated[Path | None, typer.Option(metavar="BUNDLE", help="Hash and count its rows again.")] = None,
+    settings: Annotated[
+        list[str] | None,
+        typer.Option("--set", metavar="KEY=VALUE", help="With --evidence: each --set that `build` was given."),
+    ] = None,
     archive: options.Archive = None,
     no_archive: Annotated[
         bool, typer.Option("--no-archive", help="You have only the file: do not ask the trust file's archive.")
@@ -42,6 +46,7 @@ def verify(
             release=release,
             artifact=artifact or (),
             evidence=evidence,
+            set=settings or (),
             archive=archive,
             no_archive=no_archive,
         )

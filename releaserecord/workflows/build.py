@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
-from releaserecord.bundle.parsing.load import Input
+from releaserecord.bundle import DEFAULT_RECORD
+from releaserecord.bundle.parsing.load import Input, read
+from releaserecord.bundle.parsing.settings import Settings
 from releaserecord.problems import public_job
 from releaserecord.record.documents.record import Record, Source
 from releaserecord.record.figures.assessment import Assessment, Status
@@ -53,8 +55,9 @@ class Built:
 def build(
     bundle: Input,
     key: str | Path,
-    out: str | Path,
+    out: str | Path = DEFAULT_RECORD,
     *,
+    set: Settings = (),
     passphrase: Secret = None,
     trust: str | Path | None = None,
     archive: str | Path | None = None,
@@ -66,7 +69,7 @@ def build(
     trusted = load_trust(trust) if trust is not None else None
     archive = archive_for_history(trusted, archive)
     with loading_weasyprint():
-        found, frames = _count(bundle, trust)
+        found, frames = _count(read(bundle, set), trust)
     if trusted:
         found = held_to(trusted.standards, found)
     signer = signer_for(key, passphrase, timestamp_url, trusted)

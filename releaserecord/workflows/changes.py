@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from releaserecord.bundle.parsing.load import Input
 from releaserecord.problems import Problem, Refusal
 from releaserecord.record.figures.assessment import Assessment
 from releaserecord.workflows.check import count_with_history, judge
@@ -12,7 +13,7 @@ from releaserecord.workflows.steps.writing import check_absent, write_file
 
 
 def check_with_changes(
-    bundle: Path, trust: Path | None, archive: Path | None, out: Path
+    bundle: Input, trust: Path | None, archive: Path | None, out: Path
 ) -> tuple[CountedBundle, Assessment]:
     """Judges a bundle, and writes its changes to the new CSV file `out`. Raises Refusal with nothing written."""
     check_absent(out)

@@ -8,7 +8,9 @@ from typing import Self
 from pydantic import PrivateAttr
 
 from releaserecord.assess.assessment import assess
-from releaserecord.bundle.parsing.load import Input
+from releaserecord.bundle import DEFAULT_BUNDLE
+from releaserecord.bundle.parsing.load import Input, read
+from releaserecord.bundle.parsing.settings import Settings
 from releaserecord.problems import public_job
 from releaserecord.record.documents.record import Source
 from releaserecord.record.figures.assessment import Assessment
@@ -42,12 +44,19 @@ class UnsignedAssessment(Assessment):
 
 
 @public_job
-def check(bundle: Input, *, trust: str | Path | None = None, archive: str | Path | None = None) -> Assessment:
+def check(
+    bundle: Input = DEFAULT_BUNDLE,
+    *,
+    set: Settings = (),
+    trust: str | Path | None = None,
+    archive: str | Path | None = None,
+) -> Assessment:
     """Validates and judges a bundle, given as a path or a mapping. Raises `Refusal`, and writes nothing.
 
+    `set` gives keys by their dotted paths, as in `{"release.version": "1.2"}`.
     With `trust`, it must meet that file's standards. An archive, or an earlier record as the baseline, needs `trust`.
     """
-    found, assessment = count_and_judge(bundle, trust, archive)
+    found, assessment = count_and_judge(read(bundle, set), trust, archive)
     return UnsignedAssessment.of(assessment, found.sources, found.standards)
 
 

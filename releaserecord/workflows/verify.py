@@ -9,7 +9,8 @@ from typing import Any
 from releaserecord import clock
 from releaserecord.archive.consulted import OUT_OF_REACH, Archives
 from releaserecord.archive.index import ArchivedRecord
-from releaserecord.bundle.parsing.load import Input
+from releaserecord.bundle.parsing.load import Input, read
+from releaserecord.bundle.parsing.settings import Settings
 from releaserecord.counting.artifacts import artifact_digest
 from releaserecord.problems import NotAuthentic, Problem, Refusal, dotted, public_job
 from releaserecord.record.counted.bundle import Release
@@ -161,13 +162,18 @@ def verify(
     release: str | None = None,
     artifact: str | Path | Iterable[str | Path] = (),
     evidence: Input | None = None,
+    set: Settings = (),
     archive: str | Path | None = None,
     no_archive: bool = False,
 ) -> Verification:
     """Verifies a record's or handoff's folder, or its PDF or HTML alone, offline. Raises `NotAuthentic`.
 
     `no_archive` is for someone who has only the file: the trust file's archive is not asked, as `not_checked` says.
+    `set` is for the `evidence`, and repeats what `build` was given.
     """
+    if set and evidence is None:
+        fix = "add `--evidence BUNDLE`. To check which version the record is about, use `--release`"
+        raise Refusal(Problem("bad-value", "`--set` sets keys of the evidence, and none was given", fix=fix))
     archives = _archives_to_ask(load_trust(trust), archive, no_archive)
     found = _consult(Path(path), archives)
     document = found.document
@@ -183,7 +189,7 @@ def verify(
         return found
     record = as_record(document)
     _check_what_is_deployed(found, record.content.bundle.release, system, release, artifacts)
-    _check_evidence(found, record, evidence, trust)
+    _check_evidence(found, record, None if evidence is None else read(evidence, set), trust)
     return found
 
 

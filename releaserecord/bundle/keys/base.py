@@ -32,7 +32,7 @@ FIRST, SECOND = "\0first", "\0second"
 """The tags of a union's two sides. They cannot be mistaken for keys in an error's place."""
 
 _ABSENT = object()
-_BLANK = ("", "~", "null")
+BLANK = ("", "~", "null")
 _OPTIONAL_PROSE = {"rollback", "why", "limitations", "no_slices", "no_costs", "label_sample", "retain_until"}
 
 S = TypeVar("S", bound=Stored)
@@ -170,7 +170,7 @@ def _context(info: ValidationInfo) -> Context:
 
 
 def _is_blank(key: str, value: object) -> bool:
-    return value in _BLANK or (key in _OPTIONAL_PROSE and scalars.is_placeholder(value))
+    return value in BLANK or (key in _OPTIONAL_PROSE and scalars.is_placeholder(value))
 
 
 def _unless_invalid(value: object, read: Callable[[object], object]) -> object:

@@ -10,16 +10,16 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from releaserecord.bundle import limits
+from releaserecord.bundle import DEFAULT_BUNDLE, limits
 from releaserecord.bundle.keys.base import FIRST, SECOND, Context, Model, UnknownKey
 from releaserecord.bundle.keys.bundle import Bundle
 from releaserecord.bundle.parsing import tree
 from releaserecord.bundle.parsing.python_values import Frames, as_plain
+from releaserecord.bundle.parsing.settings import Setting, Settings, origin_of, with_settings
 from releaserecord.problems import Problem, Refusal, dotted, reading, refuse_if_any
 from releaserecord.problems.keys import missing, problem
 
 M = TypeVar("M", bound=Model)
-Input = str | Path | Mapping[str, Any]
 _EXPECTED = {
     "dict_type": "must be a mapping of names to values",
     "list_type": "must be a list",
@@ -38,6 +38,8 @@ class Document:
     """None for a mapping."""
     parsed: tree.Tree = field(default_factory=tree.Tree)
     frames: Frames = field(default_factory=dict)
+    settings: list[Setting] = field(default_factory=list)
+    """The keys in `parsed` that were given apart from the file."""
 
     @property
     def folder(self) -> Path:
@@ -60,6 +62,8 @@ class Document:
             return replace(found, file=Path(found.file).name)  # its scratch folder is gone
         if found.file:
             return found
+        if found.line is None and (origin := origin_of(found.place, self.settings)):
+            return replace(found, file=origin)
         if self.path is None:
             return replace(found, line=None)
         return replace(found, file=str(self.path), line=found.line or self.parsed.line_of(found.place))
@@ -69,8 +73,19 @@ class Document:
         return is_elsewhere, found.file or "", found.line or 0
 
 
-def read(given: Input) -> Document:
-    """Parses a YAML or JSON file, or takes a mapping as if it were one. Raises `Refusal`."""
+Input = str | Path | Mapping[str, Any] | Document
+
+
+def read(given: Input, settings: Settings = ()) -> Document:
+    """Parses a YAML or JSON file, or takes a mapping as if it were one, and makes the settings. Raises `Refusal`."""
+    document = given if isinstance(given, Document) else _parsed(given)
+    if isinstance(document.parsed.value, dict):  # `validate` refuses anything else
+        document.parsed.value, made = with_settings(document.parsed.value, settings, document.frames)
+        document.settings += made
+    return document
+
+
+def _parsed(given: str | Path | Mapping[str, Any]) -> Document:
     if isinstance(given, Mapping):
         document = Document()
         with document.locating():
@@ -78,6 +93,9 @@ def read(given: Input) -> Document:
             document.parsed = tree.parse(_text_of(data, "the counted bundle"), is_json=True)
         return document
     path = Path(given)
+    if path == Path(DEFAULT_BUNDLE) and not path.exists():
+        fix = "`releaserecord init --from FILE` writes one from your results. If you have a bundle, give its path"
+        raise Refusal(Problem("unreadable-file", f"there is no {path} in this folder", fix=fix, file=str(path)))
     document = Document(path)
     with document.locating():
         with reading(path), path.open("rb") as file:

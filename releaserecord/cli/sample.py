@@ -95,6 +95,6 @@ def _to_paste(drawn: "Sample") -> list[str]:
     return lines
 
 
-def _quoted(value: str | list[str]) -> str:
+def _quoted(value: object) -> str:
     """JSON is YAML too, whatever a name holds."""
     return json.dumps(value, ensure_ascii=False)

@@ -66,7 +66,7 @@ class Engine:
     def __init__(self, connection: duckdb.DuckDBPyConnection, scratch: Path) -> None:
         self.connection = connection
         self.scratch = scratch
-        self.files_read: dict[Path, list[Read]] = {}
+        self.files_read: dict[tuple[Path, ...], list[Read]] = {}
         self._names_given = 0
 
     def name(self) -> str:

@@ -5,7 +5,7 @@ import hashlib
 import stat
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -15,6 +15,7 @@ from typing import NamedTuple, TextIO
 from releaserecord.problems import Problem, Refusal, reading
 
 _LONGEST_CLOCK_TICK_NS = 2_000_000_000
+_BLOCK_BYTES = 1 << 20
 
 
 @dataclass
@@ -25,6 +26,8 @@ class Digest:
     bytes: int = 0
     key: str = field(default="", repr=False)
     """A second digest, which is never stored. Only someone who has the file can work it out."""
+    parts: list[str] = field(default_factory=list)
+    """For shards: the SHA-256 of each."""
 
 
 class State(NamedTuple):
@@ -53,9 +56,14 @@ def parts_of(path: Path) -> list[Path]:
     return parts
 
 
-def _parts_in_folder(folder: Path) -> list[Path]:
+def refuse_unfinished_folder(folder: Path) -> None:
+    """Raises Refusal if Spark or Hadoop is still writing it."""
     if (folder / "_temporary").exists():
         raise refusal("file-changed", folder, "the folder holds `_temporary`: the job that writes it has not finished")
+
+
+def _parts_in_folder(folder: Path) -> list[Path]:
+    refuse_unfinished_folder(folder)
     parts = []
     for part in sorted(folder.rglob("*")):
         is_marker = any(name.startswith((".", "_")) for name in part.relative_to(folder).parts)
@@ -72,6 +80,23 @@ def digest_of(path: Path) -> Digest:
     listing = "".join(f"{digest.sha256}  {part.relative_to(path).as_posix()}\n" for part, digest in digests.items())
     size = sum(digest.bytes for digest in digests.values())
     return _digest(hashlib.sha256(listing.encode(errors="replace")), size)
+
+
+def digest_as_one_file(paths: Sequence[Path], have_headers: bool) -> Digest:
+    """That of the files end to end, with their header once. So rows that are split or joined keep their digest."""
+    hashed, size, header = hashlib.sha256(), 0, None
+    for path in paths:
+        with reading(path), path.open("rb") as file:
+            block = file.readline(_BLOCK_BYTES)
+            if header is None:
+                header = block
+            elif have_headers and block == header:
+                block = file.read(_BLOCK_BYTES)
+            while block:
+                hashed.update(block)
+                size += len(block)
+                block = file.read(_BLOCK_BYTES)
+    return _digest(hashed, size)
 
 
 def _digest_of_file(path: Path) -> Digest:
@@ -115,10 +140,12 @@ def unchanged(path: Path) -> Iterator[Digest]:
     digest.key = found.key
 
 
-def states_of(path: Path) -> list[State]:
-    """Those of a file, or of a folder's parts. Raises Refusal if there is no such file."""
-    with reading(path):
-        found = [part.stat() for part in parts_of(path)]
+def states_of(*paths: Path) -> list[State]:
+    """Those of files, or of a folder's parts. Raises Refusal if there is no such file."""
+    found = []
+    for path in paths:
+        with reading(path):
+            found += [part.stat() for part in parts_of(path)]
     return [State(part.st_ctime_ns, part.st_mtime_ns, part.st_size, part.st_ino) for part in found]
 
 

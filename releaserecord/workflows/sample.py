@@ -1,7 +1,6 @@
 """Draws the rows for people to label, as a file that `rows.join` reads back."""
 
 import os
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -43,7 +42,7 @@ class Sample:
     """What to write for each class, where people give each request one."""
     columns: dict[str, str]
     """Role → the file's column, for that role and for `sampled`."""
-    join: list[str]
+    join: list[str | dict[str, str]]
     """The evaluation's `rows.join`, with this file last, and without any earlier sample."""
     replaces: list[str]
     """The earlier samples that the bundle joins."""
@@ -63,11 +62,10 @@ def sample(path: Path, size: int, out: Path | None, name: str | None = None, *, 
         refuse_if_any([*opened.problems, *check_bundle(bundle)])
         name, mapping = _chosen(bundle, name)
         evaluation = bundle.evaluations[name]
-        joins = {typed: opened.path_of(typed) for typed in mapping.join}
-        as_it_stands = replace(instructions_for(evaluation, mapping), joins=tuple(joins.values()))
+        as_it_stands = replace(instructions_for(evaluation, mapping), joins=opened.joins(mapping))
         instructions = before_any_sample(opened.engine, as_it_stands)
-        earlier_samples = set(filter(Path.exists, joins.values())) - set(instructions.joins)
-        rows = load_eligible(opened.engine, opened.path_of(mapping.path), instructions)
+        earlier_samples = [join for join in as_it_stands.joins if join.path.exists() and join not in instructions.joins]
+        rows = load_eligible(opened.engine, opened.files_of(mapping.path), instructions)
         role = _role_to_fill(evaluation, mapping, rows)
         if adding or role == "audit":
             requests = opened.requests(mapping.path, as_it_stands if adding else instructions)
@@ -95,8 +93,8 @@ def sample(path: Path, size: int, out: Path | None, name: str | None = None, *, 
         quality=quality,
         classes=words_to_write(evaluation.terms()),
         columns=columns,
-        join=[*_names_among(joins, instructions.joins), os.path.relpath(out, opened.document.folder)],
-        replaces=_names_among(joins, earlier_samples),
+        join=[*(join.given.as_typed for join in instructions.joins), os.path.relpath(out, opened.document.folder)],
+        replaces=[join.given.path for join in earlier_samples],
         own_outcome=_own_outcome(role, mapping, rows),
     )
 
@@ -111,10 +109,6 @@ def _free_path(folder: Path, stem: str) -> Path:
     """The first of `audit.csv`, `audit-2.csv` and so on that is not taken."""
     paths = (folder / (f"{stem}-{number}.csv" if number > 1 else f"{stem}.csv") for number in count(1))
     return next(path for path in paths if not os.path.lexists(path))
-
-
-def _names_among(files: dict[str, Path], chosen: Collection[Path]) -> list[str]:
-    return [name for name, path in files.items() if path in chosen]
 
 
 def _chosen(bundle: Bundle, asked_for: str | None) -> tuple[str, Rows]:

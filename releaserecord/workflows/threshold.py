@@ -21,6 +21,7 @@ from releaserecord.counting.rows.count.groups import one_per_group
 from releaserecord.counting.rows.interpret.requests import Requests, totals
 from releaserecord.counting.rows.rules.development import check_apart
 from releaserecord.counting.rows.steps import read_requests
+from releaserecord.counting.shards import Files, find_files
 from releaserecord.problems import Place, Problem, Refusal, public_job, quoted, refuse_if_any
 from releaserecord.record.counted.evaluation import Costs
 from releaserecord.record.counted.outcome import Outcome, is_eligible_answer
@@ -49,16 +50,16 @@ def threshold(
     blanks = _fill_in_what_is_chosen(document)
     with open_bundle(document, None) as opened, document.locating():
         _require_valid(opened, but_for={"risk_coverage"} if is_against_gates else {"risk_coverage", "gates"})
-        name, path = _evaluation_name(opened.bundle, evaluation), _path_of(opened, rows)
+        name, files = _evaluation_name(opened.bundle, evaluation), _files_of(opened, rows)
         if not is_against_gates:
-            return _pick(opened, name, path, risk)
+            return _pick(opened, name, files, risk)
         typed = opened.bundle.evaluations[name]
-        development = _read_development(opened, typed, path, is_certified=True)
+        development = _read_development(opened, typed, files, is_certified=True)
         is_reviewed = opened.bundle.review_queue is not None and name in opened.bundle.feeding
         return certify_on(development, name, typed, _is_for_a_cutoff(name, typed, blanks), is_reviewed)
 
 
-def _pick(opened: OpenBundle, name: str, rows: Path, risk: float | None) -> Picked:
+def _pick(opened: OpenBundle, name: str, rows: Files, risk: float | None) -> Picked:
     """The threshold with most coverage whose risk is certified; with no `risk`, the cheapest threshold or cutoff."""
     evaluation = opened.bundle.evaluations[name]
     _require_right_and_wrong(name, evaluation, risk)
@@ -84,10 +85,10 @@ def _pick(opened: OpenBundle, name: str, rows: Path, risk: float | None) -> Pick
     return Picked(name, job, risk, is_cutoff, draw_from_groups, choice)
 
 
-def _path_of(opened: OpenBundle, rows: Any) -> Path:
-    """A path is relative to the working folder. A frame is saved first."""
+def _files_of(opened: OpenBundle, rows: Any) -> Files:
+    """A path or a glob is relative to the working folder. A frame is saved first."""
     if isinstance(rows, str | PathLike):
-        return Path(rows)
+        return find_files(Path(rows))
     name = as_plain(rows, opened.document.frames)
     if not isinstance(name, str) or name not in opened.document.frames:
         raise Refusal(Problem("bad-value", "`rows` must be a path, or a pandas, Polars or Arrow frame"))
@@ -184,13 +185,13 @@ def _require_costs(name: str, evaluation: Evaluation) -> None:
         raise Refusal(Problem("missing-costs", message, ("evaluations", name, "no_costs"), fix))
 
 
-def _read_development(opened: OpenBundle, evaluation: Evaluation, path: Path, is_certified: bool) -> Requests:
+def _read_development(opened: OpenBundle, evaluation: Evaluation, files: Files, is_certified: bool) -> Requests:
     """Reads them by the evaluation's own mapping, and checks them against its rows if it has any."""
     for_test = instructions_for(evaluation, evaluation.rows or Rows.model_construct(path="")).for_outcomes_only()
     for_development = replace(for_test, declares_label_sample=False)
     if evaluation.development:
         for_development = for_development.filtered(evaluation.development.where)
-    development = read_requests(opened.engine, path, for_development)
+    development = read_requests(opened.engine, files, for_development)
     if is_certified and has_a_judge(evaluation, development):
         development = _with_audit(development, evaluation.rows.columns.audit if evaluation.rows else None)
     if evaluation.rows:
@@ -203,7 +204,7 @@ def _with_audit(judged: Requests, audit_column: str | None) -> Requests:
     """Nothing is certified on a judge's word."""
     mapping, path = judged.instructions.rows, judged.loaded.path
     with_audit = mapping.but(columns=mapping.columns.but(audit=audit_column))
-    audited = read_requests(judged.engine, path, replace(judged.instructions, rows=with_audit))
+    audited = read_requests(judged.engine, judged.loaded.files, replace(judged.instructions, rows=with_audit))
     if not audited.has("audit"):
         message = f"a model labelled the rows of {path.name}, and no threshold is certified on a judge's word"
         fix = f"have people {'score' if judged.kind.has_quality else 'label'} each of these rows, in a column `audit`"

@@ -1,7 +1,9 @@
 """`rows.join`: more columns from another file, by id."""
 
 import hashlib
+import io
 
+import openpyxl
 import pytest
 from world import ROWS, THRESHOLD, E, assessed, edit, refused, save, sliced
 
@@ -74,7 +76,49 @@ def test_a_bad_cell_is_shown_in_the_file_that_holds_it(tmp_path):
     assert (problem.file, problem.line) == (str(tmp_path / "labels.csv"), 2)
 
 
-def test_a_baseline_inherits_only_the_label(tmp_path):
+def workbook():
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    for title, label in (("Draft", "x"), ("Final", "é")):
+        sheet = book.create_sheet(title)
+        sheet.append(["id", "label"])
+        sheet.append(["a", label])
+    book.save(saved)
+    return saved.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "key", "value"),
+    [
+        ("l.csv", "id,label\na,é\n".encode("cp1252"), "encoding", "cp1252"),
+        ("l.json", '{"run": {"cases": [{"id": "a", "label": "é"}]}}', "records", "run.cases"),
+        ("l.xlsx", workbook(), "sheet", "Final"),
+    ],
+    ids=["encoding", "records", "sheet"],
+)
+def test_advice_names_the_joins_own_key_and_works(tmp_path, name, content, key, value):
+    files = {"rows": "id,prediction\na,é\n", name: content}
+    (problem,) = refused(tmp_path, edit(ROWS, {E + "rows.join": name}), **files)
+    assert f"in `rows.join`, as in `{{path: {name}, {key}: …}}`" in problem.help
+    evaluation = counted(tmp_path, edit(ROWS, {E + "rows.join": {"path": name, key: value}}))
+    assert (evaluation.counts.label_completion.labelled, evaluation.counts.wrong) == (1, 0)
+    assert evaluation.reading.mapping.joins[0].options == ({} if key == "encoding" else {key: value})
+
+
+def test_a_shared_column_that_nothing_uses_is_no_obstacle(tmp_path):
+    files = {"rows": "id,prediction,question\na,x,Why\n", "labels": "id,label,Question\na,y,Why?\n"}
+    assert counted(tmp_path, JOINED, **files).counts.wrong == 1
+
+
+def test_a_baseline_takes_what_was_asked_and_nothing_that_the_release_did(tmp_path):
+    bundle = edit(JOINED, BEFORE | sliced("topic") | {E + "rows.columns": {"error": "exception"}})
+    labels = "id,topic,group,eligible,exception\na,tax,g,1,\nb,pay,h,1,boom\nc,pay,h,0,\n"
+    files = {"rows": "id,outcome\na,1\nb,1\nc,1\n", "before": "id,outcome\na,0\nb,1\nc,1\n", "labels": labels}
+    baseline = counted(tmp_path, bundle, **files).baseline
+    assert sorted(baseline.reading.mapping.joins[0].columns) == ["eligible", "group", "topic"]
+    assert (baseline.counts.coverage.answered, baseline.slices["topic"]["tax"].wrong) == (2, 1)
+
+
+def test_a_baseline_inherits_the_label_and_no_result(tmp_path):
     bundle, before = edit(JOINED, BEFORE), "id,prediction\nb,y\n"
     labels = "id,label,abstained\na,x,0\nb,y,1\n"
     counts = counted(tmp_path, bundle, rows=ANSWERS, labels=labels, before=before).baseline.counts

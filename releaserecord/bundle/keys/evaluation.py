@@ -9,7 +9,7 @@ from releaserecord.bundle.keys.base import FIRST, SECOND, Model, Positioned, Set
 from releaserecord.bundle.keys.classes import Classes, spelt_out
 from releaserecord.bundle.keys.counts import Counts, Point, Slices
 from releaserecord.bundle.keys.named import Checks, Measures
-from releaserecord.bundle.keys.rows import Rows
+from releaserecord.bundle.keys.rows import Paths, Rows
 from releaserecord.bundle.parsing import scalars
 from releaserecord.bundle.parsing.python_values import frame_name
 from releaserecord.bundle.parsing.scalars import Amount, Count, Judge, Name, Names, Number, Share, Text, Word, YesOrNo
@@ -163,7 +163,7 @@ def _only_path(value: object) -> object:
     return value
 
 
-MappedRows = Annotated[Text, BeforeValidator(_only_path)]
+MappedRows = Annotated[Paths, BeforeValidator(_only_path)]
 
 
 class Baseline(Model):

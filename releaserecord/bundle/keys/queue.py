@@ -117,11 +117,29 @@ class LogColumns(Model):
     assignee: Name | None = Field(None, description="Who has the request. Shown in the handoff only.")
 
 
+def _only_markers(words: list[str]) -> list[str]:
+    """Otherwise the longest waits could be listed, and so be left out."""
+    if any(character in "123456789" for word in words for character in word):
+        raise scalars.invalid(
+            "lists a time or a number", "list only markers such as `?`; empty other cells in the file"
+        )
+    return words
+
+
+class LogValues(Model):
+    """The log's own words."""
+
+    empty: Annotated[scalars.Names, AfterValidator(_only_markers)] = Field(
+        [], description="What the log writes for an empty cell, such as `?`."
+    )
+
+
 class LogLayout(Table):
     """How to read an export of the queue."""
 
     path: Text = Field("", description="The log, relative to the bundle.")
     columns: LogColumns = Field(default_factory=LogColumns.model_construct, description="Role → the file's column.")
+    values: LogValues = Field(default_factory=LogValues.model_construct, description="The log's own words.")
     date_format: Text | None = Field(None, description="`day_first`, `month_first`, or a pattern such as `%d.%m.%Y`.")
     handling_unit: Annotated[Unit, one_of(Unit)] | None = Field(None, description="The unit of bare handling times.")
 

@@ -2,11 +2,11 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import Field, PrivateAttr, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, Tag, model_validator
 
-from releaserecord.bundle.keys.base import Model, WithReaderOptions, one_of
+from releaserecord.bundle.keys.base import FIRST, SECOND, Model, WithReaderOptions, either, one_of
 from releaserecord.bundle.parsing.python_values import frame_name
-from releaserecord.bundle.parsing.scalars import Keyword, Name, Names, Text, Texts, invalid
+from releaserecord.bundle.parsing.scalars import Keyword, Name, Names, Text, invalid
 from releaserecord.record.base import LAST_FORMAT_WITH_OTHER_RULES
 
 NO_COLUMN = "none"
@@ -15,10 +15,23 @@ Match = Literal["loose", "exact"]
 NoSubtotals = Literal["none"]
 
 
+def _not_empty(paths: list[str]) -> list[str]:
+    if not paths:
+        raise invalid("is an empty list", "name a file, a glob or a folder")
+    return paths
+
+
+Paths = Annotated[
+    Annotated[Text, Tag(FIRST)] | Annotated[list[Text], AfterValidator(_not_empty), Tag(SECOND)],
+    either(lambda value: isinstance(value, list)),
+]
+"""A file, a glob or a folder, or a list of those."""
+
+
 class Table(Model):
     """A file of rows, and how to open it."""
 
-    path: Text = Field(description="The file, or a folder of Parquet parts, relative to the bundle.")
+    path: Paths = Field(description="A file, relative to the bundle; or a list, a glob or a folder of files.")
     format: Keyword | None = Field(
         None, description="Needed for a harness's log; a table's format is taken from its name."
     )
@@ -29,6 +42,13 @@ class Table(Model):
         None, description="The decimal mark, for a column that does not show whether `2.500` or `2,500` is thousands."
     )
     _is_before_format_3: bool = PrivateAttr(False)
+    _is_joined: bool = PrivateAttr(False)
+
+    def where_to_give(self, key: str, usually: str) -> str:
+        """For advice about this file. A joined file has keys of its own, as those of `rows` are the other file's."""
+        if not self._is_joined:
+            return usually
+        return f"this file's own `{key}` in `rows.join`, as in `{{path: {self.path}, {key}: …}}`"
 
     @property
     def is_before_format_3(self) -> bool:
@@ -77,6 +97,32 @@ class Values(Model):
     unlabelled: Names = Field([], description="The file's words for a missing label.")
 
 
+class Join(Model):
+    """A file with more columns for the rows, and how to open it."""
+
+    path: Text = Field(description="The file, relative to the bundle.")
+    encoding: Text | None = Field(None, description="Its text encoding, when it is not that of the rows.")
+    sheet: Name | None = Field(None, description="The sheet of an xlsx file.")
+    records: Name | None = Field(None, description="Where its rows are in nested JSON, as a dotted name.")
+    decimal: Annotated[Mark, one_of(Mark)] | None = Field(
+        None, description="Its decimal mark, when it is not that of the rows."
+    )
+
+    @property
+    def as_typed(self) -> str | dict[str, str]:
+        """The shortest way to write it in a bundle."""
+        keys = self.model_dump(exclude_none=True)
+        return keys if len(keys) > 1 else self.path
+
+
+def _as_joins(typed: object) -> object:
+    entries = typed if isinstance(typed, list) else [typed]
+    return [entry if isinstance(entry, dict) else {"path": entry} for entry in entries]
+
+
+Joins = Annotated[list[Join], BeforeValidator(_as_joins, json_schema_input_type=list[Text | Join] | Text | Join)]
+
+
 class Rows(Table, WithReaderOptions):
     """A file with one row per request, and how to read it."""
 
@@ -84,7 +130,7 @@ class Rows(Table, WithReaderOptions):
         None, description="Why the rows that `where` or `eligible` leaves out are no part of the release."
     )
     records: Name | None = Field(None, description="Where the rows are in nested JSON, as a dotted name.")
-    join: Texts = Field([], description="A file, or a list of files, with more columns for these rows, by id.")
+    join: Joins = Field([], description="A file, or a list of files, with more columns for these rows, by id.")
     judgements: Text | None = Field(None, description="For `format: trec`: the qrels file. Its queries are the test.")
     columns: Columns = Field(default_factory=Columns.model_construct, description="Role → the file's column.")
     values: Values = Field(default_factory=Values.model_construct, description="The file's own outcome words.")
@@ -110,9 +156,16 @@ class Rows(Table, WithReaderOptions):
         others = {key: value for key, value in typed.items() if key != "data"}
         return others | {"path": frame_name(typed["data"])}
 
-    def for_joined(self, name: str) -> "Rows":
-        """How to read a file that is joined to these rows: with their encoding and their decimal mark."""
-        joined = Rows.model_construct(path=name, encoding=self.encoding, decimal=self.decimal)
+    def for_joined(self, join: Join) -> "Rows":
+        """How to read a file that is joined to these rows: with their encoding and decimal mark, or else its own."""
+        joined = Rows.model_construct(
+            path=join.path,
+            encoding=join.encoding or self.encoding,
+            decimal=join.decimal or self.decimal,
+            sheet=join.sheet,
+            records=join.records,
+        )
+        joined._is_joined = True
         joined._is_before_format_3 = self._is_before_format_3
         return joined
 

@@ -1,5 +1,7 @@
 """A log's rows as text in the engine, and the SQL that says what a cell means."""
 
+import json
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +15,7 @@ from releaserecord.counting.readers.loaded import FoundRows, Loaded, Wanted
 from releaserecord.counting.rows.interpret.words import TRUTH
 from releaserecord.counting.telling import TELLING_NAMES
 from releaserecord.problems import refuse_if_any
+from releaserecord.text import fold
 
 _NEEDED_ROLES = ("arrived", "resolved")
 _FLAGS = ", ".join(f"'{word}'" for word in TRUTH)
@@ -83,10 +86,29 @@ def load_cells(engine: Engine, path: Path, log: Log) -> Cells:
     )
     missing = [role for role in _NEEDED_ROLES if f"r_{role}" not in loaded.found]
     refuse_if_any(lacks(loaded, role, f"name it in `queue.log.columns.{role}`") for role in missing)
-    loaded = with_times_joined(engine, loaded)
+    loaded = with_times_joined(engine, _with_markers_emptied(engine, loaded, log.values.empty))
     view = loaded.view
     if log.where:
         view = engine.table(f"FROM {loaded.view} WHERE {is_kept} ORDER BY row")
         if not engine.all(f"FROM {view} LIMIT 1"):
             raise refusal("no-rows", path, f"`where` leaves no row of {path.name}")
     return Cells(engine, loaded, view, is_kept)
+
+
+def _with_markers_emptied(engine: Engine, loaded: Loaded, markers: list[str]) -> Loaded:
+    """A yes is never emptied, as it says that the user gave up."""
+    words = [[fold(marker)] for marker in markers if not TRUTH.get(fold(marker))]
+    if not words:
+        return loaded
+    listed = engine.constants({"word": "VARCHAR"}, words)
+    aliases = [alias for alias in loaded.found if alias.startswith(("r_", "date_"))]
+    cells = [f"CASE WHEN fold({alias}) IN (FROM {listed}) THEN '' ELSE {alias} END AS {alias}" for alias in aliases]
+    return replace(loaded, view=engine.table(f"SELECT * REPLACE ({', '.join(cells)}) FROM {loaded.view} ORDER BY row"))
+
+
+def advice_if_a_marker(cell: str) -> str | None:
+    """For a cell that cannot be read, and holds no digit but 0."""
+    if re.search("[1-9]", cell):
+        return None
+    marker = json.dumps(cell.strip()[:60], ensure_ascii=False)
+    return f"if it stands for an empty cell, write `values: {{empty: [{marker}]}}` in the bundle's `queue.log`"

@@ -107,6 +107,7 @@ class QueueLog:
             decimal=self.log.decimal,
             where=self._filter(),
             columns=self.log.columns.model_dump(exclude_none=True),
+            values=self.log.values.model_dump(exclude_defaults=True),
             date_format=self.log.date_format,
             handling_unit=self.log.handling_unit,
         )

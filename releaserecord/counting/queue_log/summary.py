@@ -6,7 +6,7 @@ import numpy as np
 
 from releaserecord.bundle.keys.queue import Log
 from releaserecord.bundle.parsing.scalars import UNITS
-from releaserecord.counting.queue_log.cells import Cells
+from releaserecord.counting.queue_log.cells import Cells, advice_if_a_marker
 from releaserecord.counting.queue_log.timeline import Flags, Timeline, local_week_times, together, waited
 from releaserecord.counting.queue_log.times import Timelines
 from releaserecord.counting.queue_log.two_columns import is_gap
@@ -70,6 +70,8 @@ def _logged_seconds(cells: Cells, log: Log) -> Floats:
     else:
         message = f"the handling time {unread.shown} has no clear unit"
         fix = "write `6 min` or `00:06:00`, or give the unit of bare numbers in `queue.log.handling_unit`"
+    first = cells.engine.value(f"SELECT r_handling FROM {cells.view} WHERE row = ?", min(unread.rows))
+    fix = advice_if_a_marker(first) or fix
     raise Refusal(cells.loaded.problem("bad-number", message, unread.rows, unread.total, fix))
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from releaserecord.bundle.parsing.times import zone_named
-from releaserecord.counting.queue_log.cells import Cells
+from releaserecord.counting.queue_log.cells import Cells, advice_if_a_marker
 from releaserecord.counting.queue_log.date_patterns import PatternFinder
 from releaserecord.counting.queue_log.timeline import Timeline, from_local, with_clocks_agreed
 from releaserecord.counting.queue_log.two_columns import is_gap
@@ -145,7 +145,7 @@ def _first_unread(cells: Cells, times: Sequence[Floats]) -> _Unread | None:
 
 
 def _unreadable(cells: Cells, unread: _Unread) -> Refusal:
-    fix = None
+    fix = advice_if_a_marker(unread.first_text)
     if re.search(r"[0-9M] [A-Z]{3,5}$", unread.first_text):
         fix = "a zone's short name is read only if it is that of `queue.timezone`; or write an offset"
     message = f"`{unread.first_text[:60]}` is not a date that can be read"

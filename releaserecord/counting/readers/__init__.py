@@ -14,9 +14,11 @@ from releaserecord.counting.readers.harnesses import inspect_ai, lm_eval, prompt
 from releaserecord.counting.readers.json import shapes
 from releaserecord.counting.readers.json.mappings import load_mappings
 from releaserecord.counting.readers.loaded import Loaded, Run, Wanted
+from releaserecord.counting.readers.pooling import pool
 from releaserecord.counting.readers.reader import Job, Option, Reader
 from releaserecord.counting.readers.tables import csv, parquet, xlsx
 from releaserecord.counting.readers.tables.grid import load_cells
+from releaserecord.counting.shards import Files, Shards, paths_of
 from releaserecord.problems import Problem, Refusal, suggest
 from releaserecord.text import fold
 
@@ -43,13 +45,13 @@ def options() -> dict[str, Option]:
     return {option.key: option for reader in READERS for option in reader.options}
 
 
-def reader_for(path: Path, table: Table) -> Reader:
-    """The reader that the bundle's `format` names, or else the one for the file's name.
+def reader_for(files: Files, table: Table) -> Reader:
+    """The reader that the bundle's `format` names, or else the one for the first file's name.
 
     Raises Refusal for a `format` that no reader has.
     """
     if table.format is None:
-        return _by_file_name(path)
+        return _by_file_name(paths_of(files)[0])
     by_name = {reader.name: reader for reader in READERS}
     name = re.sub("[- ]", "_", fold(table.format))
     if name not in by_name:
@@ -66,11 +68,12 @@ def _by_file_name(path: Path) -> Reader:
     return READERS[0]
 
 
-def recognise(path: Path, encoding: str | None) -> Reader:
-    """The reader for a file that no bundle describes yet, by its content or else its name.
+def recognise(files: Files, encoding: str | None) -> Reader:
+    """The reader for files that no bundle describes yet, by the first one's content or else its name.
 
     Raises Refusal where a reader knows the file as one that its harness writes beside the rows.
     """
+    path = paths_of(files)[0]
     start = ""
     if path.is_file():
         # The file may not be text at all, and a wrong encoding is reported when it is read.
@@ -82,11 +85,24 @@ def recognise(path: Path, encoding: str | None) -> Reader:
     return _by_file_name(path)
 
 
-def read_table(engine: Engine, path: Path, table: Table, wanted: Wanted, reader: Reader | None = None) -> Loaded:
-    """Loads those of the wanted columns that the file has, by default with the reader that `reader_for` gives.
+def read_table(engine: Engine, files: Files, table: Table, wanted: Wanted, reader: Reader | None = None) -> Loaded:
+    """Loads those of the wanted columns that the files have, by default with the reader that `reader_for` gives.
 
-    Raises Refusal if the file is unreadable, damaged, incomplete or empty, or changes while it is read.
+    Raises Refusal if a file is unreadable, damaged, incomplete or empty, or changes while it is read, or if shards
+    are not the parts of one table.
     """
+    if not isinstance(files, Shards):
+        return _read_file(engine, files, table, wanted, reader)
+    return pool(
+        engine,
+        files,
+        wanted,
+        reader_of=lambda path: reader or reader_for(path, table),
+        read=lambda path: _read_file(engine, path, table, wanted, reader),
+    )
+
+
+def _read_file(engine: Engine, path: Path, table: Table, wanted: Wanted, reader: Reader | None) -> Loaded:
     reader = reader or reader_for(path, table)
     job = Job(path, table, reader, engine, wanted)
     with unchanged(path) as digest:

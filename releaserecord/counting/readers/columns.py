@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
-from pathlib import Path
 
 from pydantic import BaseModel
 
@@ -11,6 +10,7 @@ from releaserecord.counting.engine import Engine
 from releaserecord.counting.files import refusal
 from releaserecord.counting.readers.loaded import Loaded, Wanted, header_key
 from releaserecord.counting.readers.once import read_once
+from releaserecord.counting.shards import Files
 from releaserecord.problems import Problem, quoted, refuse_if_any, suggest
 from releaserecord.text import fold, fold_value
 
@@ -19,7 +19,7 @@ _MOST_SUGGESTIONS = 1_000
 
 def load_roles(
     engine: Engine,
-    path: Path,
+    files: Files,
     table: Table,
     mapping: BaseModel,
     roles: Sequence[str],
@@ -40,7 +40,7 @@ def load_roles(
     optional = optional or Wanted({})
     numeric_aliases = [f"r_{role}" for role in numeric] + list(optional.numeric)
     wanted = replace(optional, columns=needed | implied | optional.columns, numeric=numeric_aliases)
-    loaded = read_once(engine, path, table, wanted)
+    loaded = read_once(engine, files, table, wanted)
     if extend:
         loaded = extend(loaded, wanted)
     refuse_if_any(lacks(loaded, name) for alias, name in needed.items() if alias not in loaded.found)

@@ -1,6 +1,7 @@
 """What reading a file gives: its wanted columns, as a table of text in the engine."""
 
 import re
+from bisect import bisect
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -9,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.files import Digest, refusal
+from releaserecord.counting.shards import Files, Shards
 from releaserecord.problems import Problem, quoted
 from releaserecord.record.counted.reading import Extent
 from releaserecord.text import fold
@@ -97,6 +99,14 @@ class FoundRows(NamedTuple):
     """What those few hold, quoted for a message."""
 
 
+class Shard(NamedTuple):
+    """One of several files whose rows were put in one table."""
+
+    first_row: int
+    """What was added to its own values of `row`."""
+    file: "Loaded"
+
+
 def _counted_from_one(rows: Sequence[int]) -> list[int]:
     return [row + 1 for row in rows]
 
@@ -113,7 +123,7 @@ class Loaded:
     view: str = ""
     """Has `row`, and a text column for each alias that was found. An empty cell is ''."""
     lines: Callable[[Sequence[int]], list[int]] = _counted_from_one
-    """Turns values of `row` into the places where the user sees those rows."""
+    """Turns values of `row` into the places where the user sees those rows. For shards, ask `shard_of` first."""
     lines_of: Path | None = None
     """The file that those places are in, if it is not `path`."""
     title_rows: int = 0
@@ -125,6 +135,20 @@ class Loaded:
     run: Run = field(default_factory=Run)
     choices: dict[str, list[str]] = field(default_factory=dict)
     """For each key of `rows` that a bundle would have to give: the values that it could have."""
+    shards: list[Shard] = field(default_factory=list)
+    """Empty for one file. Otherwise `path` is only what messages call them all."""
+
+    @property
+    def files(self) -> Files:
+        """What to give `read_table` to read these rows again."""
+        return Shards(tuple(shard.file.path for shard in self.shards), self.path) if self.shards else self.path
+
+    def shard_of(self, row: int) -> tuple["Loaded", int]:
+        """The file that holds a row, and its `row` there."""
+        if not self.shards:
+            return self, row
+        shard = self.shards[bisect(self.shards, row, key=lambda shard: shard.first_row) - 1]
+        return shard.file, row - shard.first_row
 
     @property
     def unit(self) -> str:
@@ -142,14 +166,18 @@ class Loaded:
 
     def problem(self, code: str, message: str, rows: Sequence[int], total: int, fix: str | None = None) -> Problem:
         """A problem with `total` rows, of which `rows` are the first, placed where the user sees them."""
-        lines = self.lines(sorted(rows)[:SHOWN])
+        placed = [self.shard_of(row) for row in sorted(rows)[:SHOWN]]
+        file = placed[0][0]
+        lines = file.lines([row for shard, row in placed if shard is file])
         unit = self.unit if len(lines) == 1 else f"{self.unit}s"
         places = f"{unit} {', '.join(map(str, lines))}"
+        if self.shards:
+            places += f" of {file.path.name}"
         if total > len(lines):
             places += ", …"
         if total > SHOWN:
             places = f"{total:,} rows: {places}"
-        return Problem(code, f"{message} ({places})", fix=fix, file=str(self.lines_of or self.path), line=lines[0])
+        return Problem(code, f"{message} ({places})", fix=fix, file=str(file.lines_of or file.path), line=lines[0])
 
     def find(self, engine: Engine, view: str, condition: str, shown: str) -> FoundRows | None:
         """The rows of `view` that meet an SQL condition, with what the SQL `shown` gives for them."""

@@ -176,6 +176,7 @@ class NumberColumn:
     @property
     def _give_the_mark(self) -> str:
         key = "`rows.decimal`" if isinstance(self.table, Rows) else "`queue.log.decimal` (for a handoff, `--decimal`)"
+        key = self.table.where_to_give("decimal", key)
         return f"give the file's decimal mark in {key}: `point` if 2,500.75 is a number there, `comma` if 2.500,75 is"
 
     def _refusal(self, found: FoundRows, reason: str, fix: str) -> Refusal:

@@ -1,13 +1,13 @@
 """Reads a file once where it serves twice, as when it holds the runs of a release and of its baseline."""
 
 from dataclasses import dataclass, replace
-from pathlib import Path
 
 from releaserecord.bundle.keys.rows import Table
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.files import State, states_of
 from releaserecord.counting.readers import read_table
 from releaserecord.counting.readers.loaded import Loaded, Wanted
+from releaserecord.counting.shards import Files, paths_of
 
 _USED_AFTER_READING = {"path", "where", "columns", "values", "slices", "publish", "join", "match", "subtotals"}
 """The keys that no reader looks at."""
@@ -30,14 +30,14 @@ class Read:
         return self.loaded.found.keys().isdisjoint(before.keys() - wanted.columns.keys())
 
 
-def read_once(engine: Engine, path: Path, table: Table, wanted: Wanted) -> Loaded:
+def read_once(engine: Engine, files: Files, table: Table, wanted: Wanted) -> Loaded:
     """Like `read_table`, but takes what the engine has if it has read this file in this way."""
-    states = states_of(path)
+    states = states_of(*paths_of(files))
     settings = {key: value for key, value in table if key not in _USED_AFTER_READING}
-    earlier = engine.files_read.setdefault(path, [])
+    earlier = engine.files_read.setdefault(paths_of(files), [])
     alike = [read for read in earlier if read.states == states and read.settings == settings]
     read = next((read for read in alike if read.gives(wanted)), None)
     if read is None:
-        read = Read(states, settings, wanted, read_table(engine, path, table, wanted))
+        read = Read(states, settings, wanted, read_table(engine, files, table, wanted))
         earlier.append(read)
     return replace(read.loaded, found=dict(read.loaded.found), where=table.where)

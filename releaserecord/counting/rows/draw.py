@@ -1,12 +1,10 @@
 """Draws rows at random for people to label. The draw depends on nothing but the rows' digest and their ids."""
 
 from dataclasses import replace
-from pathlib import Path
 
 from releaserecord.bundle.keys.rows import Rows
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.files import refusal
-from releaserecord.counting.readers import read_table
 from releaserecord.counting.readers.columns import lacks, load_roles
 from releaserecord.counting.readers.loaded import Wanted
 from releaserecord.counting.rows.count.blocks import audit_of
@@ -14,9 +12,10 @@ from releaserecord.counting.rows.count.draws import drawn_in
 from releaserecord.counting.rows.interpret.requests import Choice, Requests, totals
 from releaserecord.counting.rows.interpret.words import QUALITY, TRUTH
 from releaserecord.counting.rows.load.file import LoadedRows
-from releaserecord.counting.rows.load.instructions import Instructions
-from releaserecord.counting.rows.load.joining import DIGEST_COLUMN, DRAWN_COLUMN, Joiner
+from releaserecord.counting.rows.load.instructions import FileToJoin, Instructions
+from releaserecord.counting.rows.load.joining import DIGEST_COLUMN, DRAWN_COLUMN, Joiner, read_joined
 from releaserecord.counting.rows.load.repeats import repeated
+from releaserecord.counting.shards import Files
 from releaserecord.problems import Refusal, refuse_if_any
 from releaserecord.record.counted.counts import NOTHING_CHECKED
 from releaserecord.record.counted.outcome import Outcome, is_eligible_answer
@@ -30,23 +29,23 @@ Ids = tuple[str, ...]
 def before_any_sample(engine: Engine, instructions: Instructions) -> Instructions:
     """The same, without what a sample adds. Its file may not exist yet, or may be that of the last release."""
     rows = instructions.rows
-    joins = tuple(path for path in instructions.joins if path.exists() and not _is_a_sample(engine, path, rows))
+    joins = tuple(join for join in instructions.joins if join.path.exists() and not _is_a_sample(engine, join, rows))
     unsampled = instructions.for_outcomes_only().without_roles("sampled")
     unsliced = unsampled.rows.but(slices=[])
     return replace(unsampled, rows=unsliced, joins=joins, declares_label_sample=False)
 
 
-def _is_a_sample(engine: Engine, path: Path, rows: Rows) -> bool:
+def _is_a_sample(engine: Engine, join: FileToJoin, rows: Rows) -> bool:
     """A file that holds more than its audit, such as the judge's verdicts too, is still needed."""
     names = {role: getattr(rows.columns, role) or role for role in ("id", "group", "sampled", "audit")}
     wanted = Wanted(names | {name: name for name in (DIGEST_COLUMN, DRAWN_COLUMN)})
-    file = read_table(engine, path, Rows.model_construct(path=path.name, encoding=rows.encoding), wanted)
+    file = read_joined(engine, join, rows, wanted)
     if "audit" in file.found:
         return DRAWN_COLUMN in file.found or len(file.found) == len(list(filter(None, file.header)))
     return "sampled" in file.found
 
 
-def load_eligible(engine: Engine, path: Path, instructions: Instructions) -> LoadedRows:
+def load_eligible(engine: Engine, files: Files, instructions: Instructions) -> LoadedRows:
     """Who the requests are, which can be read before there is any label. The eligible ones are `kept`.
 
     Raises Refusal unless each is one row with an id of its own.
@@ -55,12 +54,14 @@ def load_eligible(engine: Engine, path: Path, instructions: Instructions) -> Loa
     roles = ("id", "group", "eligible", "count", "prediction")
     joiner = Joiner(engine, instructions)
     no_more = Wanted({}, needs_outcome=not (instructions.right_when or instructions.quality))
-    loaded, kept = load_roles(engine, path, mapping, mapping.columns, roles, {}, extend=joiner.extend, optional=no_more)
+    loaded, kept = load_roles(
+        engine, files, mapping, mapping.columns, roles, {}, extend=joiner.extend, optional=no_more
+    )
     if "r_id" not in loaded.found:
         raise Refusal(lacks(loaded, "id", "a sample is joined back by id: name its column in `rows.columns.id`"))
     if "r_count" in loaded.found:
-        message = f"a row of {path.name} stands for many requests, so single ones cannot be drawn"
-        raise refusal("bad-table", path, message, "export one row for each request")
+        message = f"a row of {files.name} stands for many requests, so single ones cannot be drawn"
+        raise refusal("bad-table", loaded.path, message, "export one row for each request")
     if "r_eligible" in loaded.found:
         noes = engine.constants({"word": "VARCHAR"}, ([word] for word, truth in TRUTH.items() if not truth))
         kept += f" AND fold(r_eligible) NOT IN (FROM {noes})"

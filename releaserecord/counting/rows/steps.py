@@ -6,7 +6,6 @@ Each function raises Refusal.
 from collections.abc import Iterator
 from dataclasses import replace
 from itertools import islice
-from pathlib import Path
 
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.rows import rules
@@ -19,18 +18,19 @@ from releaserecord.counting.rows.load.file import LoadedRows, load_rows
 from releaserecord.counting.rows.load.instructions import Instructions
 from releaserecord.counting.rows.rules.development import DevelopmentFiles
 from releaserecord.counting.rows.rules.dimensions import Dimension
+from releaserecord.counting.shards import Files
 from releaserecord.problems import Place, Problem, collecting, refuse_if_any
 from releaserecord.record.counted.evaluation import Baseline, Development, Results
 from releaserecord.record.counted.slices import columns_of
 
 
-def read_requests(engine: Engine, path: Path, instructions: Instructions) -> Requests:
+def read_requests(engine: Engine, files: Files, instructions: Instructions) -> Requests:
     """Loads a file and gives each row its outcome."""
-    file = load_rows(engine, path, instructions)
+    file = load_rows(engine, files, instructions)
     problems: list[Problem] = []
     with collecting(problems):
         requests = interpret(file)
-    with engine.reporting(f"Counting {path.name}"):
+    with engine.reporting(f"Counting {files.name}"):
         problems += _broken(rules.FOR_FILES, file, instructions)
         refuse_if_any(problems)
         refuse_if_any(_broken(rules.FOR_REQUESTS, requests, instructions))

@@ -97,6 +97,8 @@ class LogLayout(Stored):
     """Only in format 2: the columns of `where` whose values are only described there, or shortened."""
     columns: dict[str, str | list[str]] = {}
     """Role → the file's column, or its columns of dates and of times of day."""
+    values: Annotated[dict[str, list[str]], SINCE_FORMAT_3] = {}
+    """`empty` → what the log writes for an empty cell."""
     date_format: str | None = None
     handling_unit: str | None = None
 

@@ -20,6 +20,8 @@ class Join(Stored):
     rows: Count
     holds_results: bool = False
     """Whether it says what the system did, and not only what was asked or what is true."""
+    options: Annotated[dict[str, Shown], SINCE_FORMAT_3] = {}
+    """Those of its own keys that decide what is counted."""
 
 
 class Mapping(Stored):

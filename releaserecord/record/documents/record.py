@@ -26,7 +26,10 @@ class Source(Complete):
     format: str
     """The reader's name."""
     sha256: Sha256
+    """For shards: that of the files end to end, with their header once."""
     bytes: Count | None = optional()
+    parts: list[Sha256] | None = optional()
+    """For shards: the digest of each file, in the order in which they were read."""
     row_digests: list[Sha256] | None = optional("marks")
     """Digests by which an archive knows the same test again after it was saved anew."""
     id_sample: IdSample | None = optional("sketch")

@@ -40,10 +40,10 @@ def certify_on(
     asked = evaluation.but(gates=[gate for gate in gates if gate not in [unused for unused, _ in not_used]])
     _require_gates(name, asked, not_used, is_cutoff)
 
-    engine, path = development.engine, development.loaded.path
+    engine, files = development.engine, development.loaded.files
     instructions = _instructions(development, asked)
-    requests = read_requests(engine, path, instructions)
-    count_at = partial(_count_at, load_rows(engine, path, instructions), asked, is_cutoff)
+    requests = read_requests(engine, files, instructions)
+    count_at = partial(_count_at, load_rows(engine, files, instructions), asked, is_cutoff)
     search = Search(name, count_at, _scores(requests, is_cutoff), asked, is_cutoff)
     certificate = certify_gates(search, is_reviewed, _rarer_class(requests) if is_cutoff else None)
     return Certified(name, asked, is_cutoff, not_used, is_reviewed, certificate)

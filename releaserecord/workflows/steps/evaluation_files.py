@@ -33,7 +33,7 @@ if TYPE_CHECKING:
 class OtherRows:
     """A file that is read with the evaluation's own mapping."""
 
-    path: str
+    path: str | list[str]
     where: Filter | None
     """None: the evaluation's."""
     out_of_scope: str | None = None
@@ -65,12 +65,12 @@ class Plan:
     def place(self) -> Place:
         return ("evaluations", self.name)
 
-    def tables(self) -> Iterator[tuple[Role, str]]:
+    def tables(self) -> Iterator[tuple[Role, str | list[str]]]:
         """The name of each file of rows, in the order in which a record lists them."""
         if self.rows is None:
             return
         yield "rows", self.rows.rows.path
-        for name in filter(None, [self.rows.rows.judgements, *self.rows.rows.join]):
+        for name in filter(None, [self.rows.rows.judgements, *(join.path for join in self.rows.rows.join)]):
             yield "joined", name
         if self.development:
             yield "development", self.development.path
@@ -81,7 +81,14 @@ class Plan:
 def source_of(role: Role, evaluation: str | None, loaded: "Loaded") -> Source:
     """What a record says of a file that was read."""
     digest = loaded.digest
-    return Source(role=role, evaluation=evaluation, format=loaded.reader.name, sha256=digest.sha256, bytes=digest.bytes)
+    return Source(
+        role=role,
+        evaluation=evaluation,
+        format=loaded.reader.name,
+        sha256=digest.sha256,
+        bytes=digest.bytes,
+        parts=digest.parts or None,
+    )
 
 
 class EvaluationFiles:
@@ -217,7 +224,7 @@ class EvaluationFiles:
         from releaserecord.counting.rows.load.file import load_ids
 
         mapping = self.requests.instructions.filtered(rows.where).rows
-        return load_ids(self.opened.engine, self.opened.path_of(rows.path), mapping)
+        return load_ids(self.opened.engine, self.opened.files_of(rows.path), mapping)
 
     @cached_property
     def _sides(self) -> "SideBySide | None":

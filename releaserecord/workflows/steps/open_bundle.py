@@ -17,7 +17,8 @@ from releaserecord.bundle.keys.queue import Log
 from releaserecord.bundle.keys.rows import Rows, Table
 from releaserecord.bundle.parsing.load import Document, Input, read, validate
 from releaserecord.counting.artifacts import artifact_digest
-from releaserecord.counting.rows.load.instructions import Instructions
+from releaserecord.counting.rows.load.instructions import FileToJoin, Instructions
+from releaserecord.counting.shards import Files, find_files
 from releaserecord.problems import Place, Problem, Refusal, dotted
 from releaserecord.record.counted.bundle import Artifact
 from releaserecord.record.counted.queue import ReviewQueue
@@ -67,19 +68,25 @@ class OpenBundle:
             self._saved_frames[name] = self.engine.scratch / name
         return self._saved_frames[name]
 
-    def joins(self, rows: Rows) -> tuple[Path, ...]:
+    def files_of(self, given: str | list[str]) -> Files:
+        """The files that a path, a glob, a folder or a list of those names. Raises Refusal."""
+        names = [given] if isinstance(given, str) else given
+        saved = [self.path_of(name).absolute() if name in self.document.frames else name for name in names]
+        return find_files(saved, self.document.folder)
+
+    def joins(self, rows: Rows) -> tuple[FileToJoin, ...]:
         """Where the files of `rows.join` are."""
-        return tuple(map(self.path_of, rows.join))
+        return tuple(FileToJoin(self.path_of(join.path), join) for join in rows.join)
 
     def counted_frames(self) -> list[bytes]:
         """The Parquet file that was counted for each frame."""
         return [path.read_bytes() for path in self._saved_frames.values()]
 
-    def requests(self, name: str, instructions: Instructions) -> "Requests":
+    def requests(self, given: str | list[str], instructions: Instructions) -> "Requests":
         """A file's rows, each with its outcome. Raises Refusal."""
         from releaserecord.counting.rows.steps import read_requests
 
-        return read_requests(self.engine, self.path_of(name), instructions)
+        return read_requests(self.engine, self.files_of(given), instructions)
 
     def log(self, log: Log, plan: ReviewQueue) -> "QueueLog":
         """The queue's log, read in this plan's time zone. Raises Refusal."""
@@ -93,7 +100,7 @@ class OpenBundle:
         from releaserecord.counting.readers import reader_for
 
         try:
-            reader_for(Path(table.path), table)
+            reader_for(Path(), table)
         except Refusal as refusal:
             raise Refusal(*(replace(problem, place=(*place, "format")) for problem in refusal.problems)) from None
 

@@ -4,6 +4,7 @@ The given bundle says where the files are, and how their columns and words map. 
 terms, and no rule for a new release runs, so that a later rule cannot reach an old record.
 """
 
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -16,6 +17,7 @@ from releaserecord.bundle.keys.rows import Rows
 from releaserecord.bundle.parsing.load import Input
 from releaserecord.counting.files import digest_of
 from releaserecord.counting.rows.load.instructions import Instructions
+from releaserecord.counting.shards import paths_of
 from releaserecord.problems import NotAuthentic, Place, Refusal, dotted
 from releaserecord.record.base import FORMAT, LAST_FORMAT_WITH_OTHER_RULES, Stored
 from releaserecord.record.counted.evaluation import Evaluation, Results
@@ -105,7 +107,7 @@ class _Recount:
         if given is None or given.log is None:
             raise _another_file(source)
         log = self.opened.log(given.log.as_read_for(self.record.format), stored.but(observed=None))
-        self._match(source, "queue log", log.loaded.digest.sha256)
+        self._match(source, "queue log", [log.loaded.digest.sha256])
         self._compare_counted(("queue",), stored, stored.but(observed=log.observed()), {"observed"}, None)
 
     def artifacts(self) -> None:
@@ -126,18 +128,21 @@ class _Recount:
     def _match_files(self, files: EvaluationFiles, stored: list[Source]) -> None:
         """Another file may well be refused as unfit. It is then better to say that it is another."""
         try:
-            found = [(source.role, source.sha256) for source in files.sources()]
+            found = [(source.role, _digests_in(source)) for source in files.sources()]
         except Refusal:
             tables = [source for source in stored if source.format != EARLIER_RECORD]
             self._match_each(files.plan, tables, list(self._digests_of(files.plan)))
             raise
         self._match_each(files.plan, stored, found)
+        for source, fresh in zip(stored, files.sources(), strict=True):
+            if source.sha256 != fresh.sha256:
+                raise _another_file(source)
 
-    def _digests_of(self, plan: Plan) -> Iterator[tuple[Role, str]]:
+    def _digests_of(self, plan: Plan) -> Iterator[tuple[Role, list[str]]]:
         for role, name in plan.tables():
-            yield role, digest_of(self.opened.path_of(name)).sha256
+            yield role, [digest_of(path).sha256 for path in paths_of(self.opened.files_of(name))]
 
-    def _match_each(self, plan: Plan, stored: list[Source], found: list[tuple[Role, str]]) -> None:
+    def _match_each(self, plan: Plan, stored: list[Source], found: list[tuple[Role, list[str]]]) -> None:
         for source, file in zip_longest(stored, found):
             if source is None or (file and file[0] == "joined" != source.role):
                 raise _differs((*plan.place, "rows", "join"))
@@ -145,9 +150,11 @@ class _Recount:
                 raise _another_file(source)
             self._match(source, *file)
 
-    def _match(self, source: Source, role: Role, sha256: str) -> None:
-        if (source.role, source.sha256) != (role, sha256):
+    def _match(self, source: Source, role: Role, digests: list[str]) -> None:
+        if source.role != role:
             raise _another_file(source)
+        if _digests_in(source) != digests:
+            raise _other_files(source, digests) if source.parts or digests[1:] else _another_file(source)
         self.unmatched.remove(source)
 
     def _compare_digests(self, files: EvaluationFiles, stored: Source) -> None:
@@ -236,8 +243,25 @@ def _differs(place: Place) -> NotAuthentic:
     return NotAuthentic(f"the evidence, counted again, differs from the record in `{place[0]}`, at `{dotted(place)}`")
 
 
+def _digests_in(source: Source) -> list[str]:
+    return source.parts or [source.sha256]
+
+
 def _another_file(source: Source) -> NotAuthentic:
+    return NotAuthentic(f"the file given as the {_what(source)} is not the one that the record was built from")
+
+
+def _other_files(source: Source, given: list[str]) -> NotAuthentic:
+    stored = Counter(_digests_in(source))
+    missing, added = (stored - Counter(given)).total(), (Counter(given) - stored).total()
+    how = f"{missing:,} missing, {added:,} added" if missing or added else "their names put them in another order"
+    return NotAuthentic(
+        f"the files given as the {_what(source)} are not the {stored.total():,} that the record was built from: {how}"
+    )
+
+
+def _what(source: Source) -> str:
     what: str = "joined file" if source.role == "joined" else source.role
     if source.evaluation is not None:
         what += f" of `{source.evaluation}`"
-    return NotAuthentic(f"the file given as the {what} is not the one that the record was built from")
+    return what

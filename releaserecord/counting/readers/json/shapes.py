@@ -51,7 +51,8 @@ def _read(job: Job) -> Iterator[Placed] | Loaded:
         return _rows_at(job, places[0].records)
     if places:
         message = f"{job.path.name} is a report, which holds rows at {_listed(places)}"
-        raise refusal("missing-column", job.path, message, f"pick one with `rows.records`; {_HARNESS_HINT}")
+        key = job.table.where_to_give("records", f"`rows.records`; {_HARNESS_HINT}")
+        raise refusal("missing-column", job.path, message, f"pick one with {key}")
     return _objects(job)
 
 
@@ -112,7 +113,7 @@ def _rows_at(job: Job, records: str) -> Iterator[Placed]:
 def _no_rows_at(job: Job, records: str) -> Refusal:
     with _opened(job) as report:
         places = _longest_first(report.outline().places)
-    fix = f"it holds rows at {_listed(places)}" if places else "leave out `rows.records`"
+    fix = f"it holds rows at {_listed(places)}" if places else "leave out its `records`"
     return refusal("no-rows", job.path, f"{job.path.name} has no rows at `{records}`", fix)
 
 

@@ -49,9 +49,19 @@ def _partition(part: Path) -> dict[str, str]:
     return values
 
 
+def _refuse_parts_named_as_markers(folder: Path) -> None:
+    for part in sorted(set(folder.rglob("*.parquet")).difference(parts_of(folder))):
+        name = part.relative_to(folder)
+        if not any(step.startswith(".") for step in name.parts):
+            message = f"{name} would be passed over, as a name that starts with `_` marks what is no part of the table"
+            raise refusal("bad-table", folder, message, "rename it if it holds rows, or else move it out of the folder")
+
+
 def _read(job: Job) -> Loaded:
     if job.path.is_dir():
         refuse_versioned_table(job.path)
+        if not job.table.is_before_format_3:
+            _refuse_parts_named_as_markers(job.path)
     try:
         return _load(job)
     except (duckdb.OutOfMemoryException, duckdb.InterruptException, duckdb.IOException):

@@ -95,7 +95,8 @@ def _sheet_and_header(job: Job, sheets: dict[str, "ReadOnlyWorksheet"]) -> tuple
         raise refusal("no-rows", job.path, f"{job.path.name} is empty")
     fitting = [name for name, header in headers.items() if header.matches] or list(headers)
     if len(fitting) > 1:
-        raise refusal("several-runs", job.path, f"rows could be on {quoted(fitting)}", "pick one with `sheet`")
+        fix = f"pick one with {job.table.where_to_give('sheet', '`sheet`')}"
+        raise refusal("several-runs", job.path, f"rows could be on {quoted(fitting)}", fix)
     return sheets[fitting[0]], headers[fitting[0]]
 
 

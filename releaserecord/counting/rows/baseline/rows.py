@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import product
-from pathlib import Path
 from typing import NamedTuple
 
 from releaserecord.counting.rows.baseline.differences import differences_of
@@ -25,17 +24,13 @@ from releaserecord.record.counted.terms import Cutoff, Policy
 
 def inherited_from(now: Requests) -> Instructions:
     """How a baseline's rows are read: as this release's, but with no audit, and no joined result."""
-    labels = now.joined_file_of("label")
-    joins: tuple[Path, ...] = (labels.loaded.path,) if labels else ()
-    if now.terms.has_lists:
-        joins = now.instructions.joins
     slice_names = {column.name: list(column.sizes) for column in slice_columns(now)}
     instructions = now.instructions
     if now.has("audit"):
         instructions = replace(instructions.without_roles("audit", "sampled"), declares_label_sample=False)
     elif instructions.rows.is_before_format_3:
         instructions = instructions.without_roles("audit")
-    return replace(instructions, joins=joins, is_baseline=True, slice_names=slice_names)
+    return replace(instructions, is_baseline=True, slice_names=slice_names)
 
 
 _CHANGES = {"broken": (RIGHT, WRONG), "lost": (RIGHT, ESCALATED), "fixed": (WRONG | ESCALATED, RIGHT)}

@@ -43,11 +43,13 @@ def _join(file: RowsFile, joined: JoinedFile) -> Join:
     columns = dict.fromkeys(joined.loaded.column(alias) for alias in joined.aliases)
     instructions = file.instructions
     results = {*_RESULTS, *instructions.check_aliases.values(), *instructions.measure_aliases.values()}
+    given = {key: value for key, value in joined.given or () if value and key in TABLE_OPTIONS}
     return Join(
         sha256=joined.loaded.digest.sha256,
         columns=[shown_name(joined.loaded, column) for column in columns],
         rows=file.engine.value(f"SELECT count(*) FROM {joined.loaded.view}"),
         holds_results=not results.isdisjoint(joined.aliases),
+        options={key: shown_name(joined.loaded, value) for key, value in given.items()},
     )
 
 

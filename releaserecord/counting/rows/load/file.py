@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 
 from releaserecord.bundle.keys.rows import NO_COLUMN, Columns, Rows
 from releaserecord.counting.engine import Engine
@@ -15,6 +14,7 @@ from releaserecord.counting.rows.load.joining import JoinedFile, Joiner
 from releaserecord.counting.rows.load.judgements import require_both_files
 from releaserecord.counting.rows.load.lists import LIST_ROLES, with_query_facts
 from releaserecord.counting.rows.load.predictions import COMPARED_ROLES, with_errors
+from releaserecord.counting.shards import Files
 from releaserecord.counting.telling import ERROR_ROLES, REQUEST, TELLING_NAMES, calls_for
 from releaserecord.problems import Problem, refuse_if_any
 from releaserecord.record.counted.terms import Terms
@@ -109,11 +109,11 @@ class RowsFile(LoadedRows):
         return list(_spelling_columns(self.instructions))
 
 
-def load_rows(engine: Engine, path: Path, instructions: Instructions) -> RowsFile:
+def load_rows(engine: Engine, files: Files, instructions: Instructions) -> RowsFile:
     """Raises Refusal if the file cannot be read, or lacks a column that is needed."""
     instructions = _with_quality_in_no_role(instructions)
     mapping = instructions.rows
-    require_both_files(path, mapping, instructions.judgements)
+    require_both_files(files, mapping, instructions.judgements)
     numeric = (*NUMBER_ROLES, *COMPARED_ROLES) if instructions.errors else NUMBER_ROLES
     roles = _roles_used(instructions)
     sliced = _spelling_columns(instructions)
@@ -121,7 +121,7 @@ def load_rows(engine: Engine, path: Path, instructions: Instructions) -> RowsFil
     named = replace(_named_columns(instructions), noticed=_telling_names(instructions))
     if "retrieved" in roles:
         named = replace(named, lists=[f"r_{role}" for role in LIST_ROLES], top=instructions.terms.k or 1)
-    loaded, kept = load_roles(engine, path, mapping, mapping.columns, roles, sliced, numeric, joiner.extend, named)
+    loaded, kept = load_roles(engine, files, mapping, mapping.columns, roles, sliced, numeric, joiner.extend, named)
     loaded = with_errors(engine, loaded, instructions)
     if "retrieved" in roles:
         instructions, loaded = _in_its_form(engine, loaded, instructions)
@@ -141,9 +141,9 @@ def load_rows(engine: Engine, path: Path, instructions: Instructions) -> RowsFil
     return file
 
 
-def load_ids(engine: Engine, path: Path, mapping: Rows) -> LoadedRows:
+def load_ids(engine: Engine, files: Files, mapping: Rows) -> LoadedRows:
     """Loads only who the requests are, which is all that is needed of development rows. Raises Refusal."""
-    loaded, kept = load_roles(engine, path, mapping, mapping.columns, ("id", "group"), {})
+    loaded, kept = load_roles(engine, files, mapping, mapping.columns, ("id", "group"), {})
     return LoadedRows(engine, loaded, _weighted_rows(engine, loaded, kept))
 
 

@@ -2,14 +2,22 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import NamedTuple
 
-from releaserecord.bundle.keys.rows import NO_COLUMN, Rows
+from releaserecord.bundle.keys.rows import NO_COLUMN, Join, Rows
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.named import Check, Measure
 from releaserecord.record.counted.terms import Cutoff, Policy, Terms
 from releaserecord.record.kinds import kind_of
 from releaserecord.record.kinds.means import Mean, mean_of
 from releaserecord.record.metrics.auc import AucMetric
+
+
+class FileToJoin(NamedTuple):
+    """An entry of `rows.join`, and where its file is."""
+
+    path: Path
+    given: Join
 
 
 @dataclass(frozen=True)
@@ -24,8 +32,7 @@ class Instructions:
     """Whether these are the rows of a record that exists, which no rule for a new release may reach."""
     is_format_1: bool = False
     """In a record of format 1, two cells match only as spellings of one word: `True` is not `1`, nor `2.50` `2.5`."""
-    joins: tuple[Path, ...] = ()
-    """Where the files of `rows.join` are."""
+    joins: tuple[FileToJoin, ...] = ()
     judgements: Path | None = None
     """Where the file of `rows.judgements` is."""
     is_baseline: bool = False

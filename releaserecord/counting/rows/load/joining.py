@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from pathlib import Path
 
+from releaserecord.bundle.keys.rows import Join, Rows
 from releaserecord.counting.engine import Engine
-from releaserecord.counting.readers import read_table
 from releaserecord.counting.readers.columns import lacks
 from releaserecord.counting.readers.loaded import Loaded, Wanted, header_key
+from releaserecord.counting.readers.once import read_once
 from releaserecord.counting.rows.load import judgements
-from releaserecord.counting.rows.load.instructions import Instructions
+from releaserecord.counting.rows.load.instructions import FileToJoin, Instructions
 from releaserecord.counting.rows.load.repeats import repeated
-from releaserecord.problems import Problem, quoted, refuse_if_any
+from releaserecord.problems import Problem, Refusal, quoted, refuse_if_any
 from releaserecord.record.base import LARGEST_COUNT
 
 DIGEST_COLUMN = "rows_sha256"
@@ -20,8 +20,9 @@ DRAWN_COLUMN = "rows_drawn"
 """A sample says here how many rows it was drawn with. This column too is checked, and not joined."""
 _DIGEST = "rows_digest"
 _DRAWN = "rows_drawn"
-_OF_A_QUERY = ("r_relevant", "r_group", "r_eligible", "spelling", "where")
-_PANDAS_INDEX_COLUMNS = ("index", "level_0", "__index_level_0__", "Unnamed: 0")
+_NEEDED_FACTS = ("r_label", "r_relevant", "spelling", "where")
+_OPTIONAL_FACTS = ("r_group", "r_eligible", "r_count")
+"""A baseline with no ids can be counted without these."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +34,8 @@ class JoinedFile:
     """The wanted columns that it supplied."""
     row_column: str
     """The SQL name, among the rows, of this file's own `row`. It is NULL for an id that this file lacks."""
+    given: Join | None = None
+    """None for a TREC run's judgements."""
 
 
 class Joiner:
@@ -56,66 +59,65 @@ class Joiner:
         return judgements.only_the_judged(self.engine, queries)
 
     def _with_joins(self, rows: Loaded, wanted: Wanted) -> Loaded:
-        for path in self.instructions.joins:
-            if self.instructions.is_baseline and self.instructions.terms.has_lists:
-                rows = self._with_facts_of_queries(rows, path, wanted)
-            elif self.instructions.is_baseline:
-                rows = self._with_label(rows, path, wanted)
-            else:
-                rows = self._with_columns(rows, path, wanted)
+        add = self._with_facts if self.instructions.is_baseline else self._with_columns
+        for join in self.instructions.joins:
+            rows = add(rows, self._read(join, wanted), join.given, wanted)
         return rows
 
-    def _with_columns(self, rows: Loaded, path: Path, wanted: Wanted) -> Loaded:
-        other = self._read(rows, path, wanted)
+    def _with_columns(self, rows: Loaded, other: Loaded, given: Join, wanted: Wanted) -> Loaded:
+        self._require_ids(rows, other)
         refuse_if_any(_made_for_other_rows(self.engine, rows, other))
         if not self.instructions.rows.is_before_format_3:
             refuse_if_any(_drawn_is_no_number(self.engine, other))
         refuse_if_any(_drawn_rows_missing(self.engine, other))
-        keys = _keys(rows, other)
         not_joined = {"", header_key(DIGEST_COLUMN), header_key(DRAWN_COLUMN)}
-        not_joined |= {header_key(other.column(key)) for key in keys}
-        not_joined |= _unused_index_columns(wanted)
+        not_joined |= {header_key(other.column(key)) for key in _keys(rows, other)}
         names = [name for name in other.header if header_key(name) not in not_joined]
-        refuse_if_any([*_columns_in_both(rows, other, names), *_strangers(self.engine, rows, other)])
-        aliases = [alias for alias in wanted.columns if alias in other.found and other.column(alias) in names]
-        if "r_audit" in aliases and not self.instructions.rows.is_before_format_3:
+        refuse_if_any([*_used_columns_in_both(rows, other, names, wanted), *_strangers(self.engine, rows, other)])
+        if "r_audit" in other.found and not self.instructions.rows.is_before_format_3:
             refuse_if_any(_names_no_rows(rows, other))
-        return self._joined(rows, other, names, aliases, wanted)
+        return self._joined(rows, other, given, names, wanted)
 
-    def _with_label(self, rows: Loaded, path: Path, wanted: Wanted) -> Loaded:
-        """The truth holds for every system's answers, and no other column need. A baseline may lack some ids."""
-        if "r_label" in rows.found:
+    def _with_facts(self, rows: Loaded, other: Loaded, given: Join, wanted: Wanted) -> Loaded:
+        """What was asked and what is true hold for every system. A baseline takes what it lacks of those, by any id."""
+        lacking = [alias for alias in wanted.columns if alias in other.found and alias not in rows.found]
+        facts = self._facts(rows, other)
+        results = {other.column(alias) for alias in lacking if not alias.startswith(facts)}
+        names = [other.column(alias) for alias in lacking if alias == "r_label" or other.column(alias) not in results]
+        if not names:
             return rows
-        other = self._read(rows, path, wanted)
-        label = other.column("r_label")
-        aliases = [alias for alias in wanted.columns if alias in other.found and other.column(alias) == label]
-        return self._joined(rows, other, [label], aliases, wanted)
+        self._require_ids(rows, other)
+        return self._joined(rows, other, given, list(dict.fromkeys(names)), wanted)
 
-    def _with_facts_of_queries(self, rows: Loaded, path: Path, wanted: Wanted) -> Loaded:
-        """What is relevant to a query, and its group and slices, hold for every system. A run has none of them."""
-        lacking = [alias for alias in wanted.columns if alias.startswith(_OF_A_QUERY) and alias not in rows.found]
-        other = self._read(rows, path, wanted)
-        aliases = [alias for alias in lacking if alias in other.found]
-        return self._joined(rows, other, list(dict.fromkeys(map(other.column, aliases))), aliases, wanted)
+    def _facts(self, rows: Loaded, other: Loaded) -> tuple[str, ...]:
+        """How the aliases start whose columns say nothing of what one system did."""
+        if self.instructions.rows.is_before_format_3:
+            return ("r_label",)
+        facts = list(_NEEDED_FACTS)
+        if "r_id" in rows.found:
+            facts += _OPTIONAL_FACTS
+        if "r_label" in other.found and "r_label" not in rows.found:
+            facts.append("r_sampled")  # beside an outcome, it marks the draw of this release's answers
+        return tuple(facts)
 
-    def _read(self, rows: Loaded, path: Path, wanted: Wanted) -> Loaded:
+    def _read(self, join: FileToJoin, wanted: Wanted) -> Loaded:
+        columns = wanted.columns | {_DIGEST: DIGEST_COLUMN, _DRAWN: DRAWN_COLUMN}
+        with_checked = replace(wanted, columns=columns, numeric=[*wanted.numeric, _DRAWN])
+        return read_joined(self.engine, join, self.instructions.rows, with_checked)
+
+    def _require_ids(self, rows: Loaded, other: Loaded) -> None:
         """Raises Refusal unless each of the file's rows names one request."""
         if "r_id" not in rows.found:
             refuse_if_any([lacks(rows, "id", "`join` goes by id: name its column in `rows.columns.id`")])
-        table = self.instructions.rows.for_joined(path.name)
-        columns = wanted.columns | {_DIGEST: DIGEST_COLUMN, _DRAWN: DRAWN_COLUMN}
-        other = read_table(
-            self.engine, path, table, replace(wanted, columns=columns, numeric=[*wanted.numeric, _DRAWN])
-        )
         if "r_id" not in other.found:
             fix = f"`join` goes by id: call that column as {rows.path.name} does"
             refuse_if_any([lacks(other, rows.column("r_id"), fix)])
         refuse_if_any(_ids_of_several_groups(self.engine, rows, other))
         refuse_if_any(repeated(self.engine, other, other.view, _identity(_keys(rows, other)), "r_id", "id"))
-        return other
 
-    def _joined(self, rows: Loaded, other: Loaded, names: list[str], aliases: list[str], wanted: Wanted) -> Loaded:
-        file = JoinedFile(other, aliases, f"joined_row{len(self.files)}")
+    def _joined(self, rows: Loaded, other: Loaded, given: Join, names: list[str], wanted: Wanted) -> Loaded:
+        aliases = [alias for alias in wanted.columns if alias in other.found and other.column(alias) in names]
+        file = JoinedFile(other, aliases, f"joined_row{len(self.files)}", given)
         self.files.append(file)
         columns = ["own.*", f"other.row AS {file.row_column}"]
         for alias in aliases:
@@ -123,16 +125,22 @@ class Joiner:
             if alias in wanted.numeric:
                 columns.append(f"other.{alias}_number")
         source = f"{rows.view} AS own LEFT JOIN {other.view} AS other ON {_same_request(rows, other)}"
-        header = rows.header + names
+        header = rows.header + [name for name in names if name not in rows.header]
         found = rows.found | {alias: header.index(other.column(alias)) for alias in aliases}
         table = self.engine.table(f"SELECT {', '.join(columns)} FROM {source}")
         return replace(rows, header=header, found=found, view=table)
 
 
-def _unused_index_columns(wanted: Wanted) -> set[str]:
-    """pandas adds its index to each file that it writes, so both may have one."""
-    used = {header_key(name) for name in wanted.columns.values()}
-    return {header_key(name) for name in _PANDAS_INDEX_COLUMNS} - used
+def read_joined(engine: Engine, join: FileToJoin, rows: Rows, wanted: Wanted) -> Loaded:
+    """Reads a file that is joined to these `rows`. Raises Refusal."""
+    table = rows.for_joined(join.given)
+    try:
+        return read_once(engine, join.path, table, wanted)
+    except Refusal as refused:
+        fix = f"give {table.where_to_give('encoding', '')}, such as `cp1252`, `utf-16` or `utf-8`"
+        raise Refusal(
+            *(replace(one, fix=fix) if one.code == "bad-encoding" else one for one in refused.problems)
+        ) from None
 
 
 def _keys(rows: Loaded, other: Loaded) -> list[str]:
@@ -200,12 +208,12 @@ def _drawn_rows_missing(engine: Engine, other: Loaded) -> Iterator[Problem]:
         yield Problem("bad-join", message, fix=fix, file=str(other.path))
 
 
-def _columns_in_both(rows: Loaded, other: Loaded, names: list[str]) -> Iterator[Problem]:
+def _used_columns_in_both(rows: Loaded, other: Loaded, names: list[str], wanted: Wanted) -> Iterator[Problem]:
     """Nothing would show which of the two was counted."""
-    taken = {header_key(name) for name in rows.header}
+    taken = {header_key(name) for name in rows.header} & {header_key(name) for name in wanted.columns.values()}
     in_both = [name for name in names if header_key(name) in taken]
     if in_both:
-        message = f"{other.path.name} has columns that the rows already have: {quoted(in_both)}"
+        message = f"{other.path.name} has columns that the rows already have, and that are used: {quoted(in_both)}"
         yield Problem("bad-join", message, fix="remove or rename them in one file", file=str(other.path))
 
 

@@ -3,20 +3,22 @@
 from dataclasses import replace
 from pathlib import Path
 
-from releaserecord.bundle.keys.rows import Rows
+from releaserecord.bundle.keys.rows import Join, Rows
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.files import refusal
 from releaserecord.counting.readers import read_table, reader_for
 from releaserecord.counting.readers.columns import lacks
 from releaserecord.counting.readers.loaded import Loaded, Wanted
+from releaserecord.counting.shards import Files, paths_of
 from releaserecord.problems import quoted, refuse_if_any
 
 JUDGED_ROW = "judged_row"
 """The SQL name of a query's `row` among the judgements. It is NULL for one that only the run has."""
 
 
-def require_both_files(path: Path, rows: Rows, judgements: Path | None) -> None:
+def require_both_files(files: Files, rows: Rows, judgements: Path | None) -> None:
     """Raises Refusal for a run with no judgements, or for judgements beside a file that has no use for them."""
+    path = paths_of(files)[0]
     needs_them = reader_for(path, rows).judgements is not None
     if needs_them and judgements is None:
         message = f"{path.name} is a run, which does not say what is relevant"
@@ -31,7 +33,9 @@ def read_judgements(engine: Engine, run: Loaded, path: Path, rows: Rows, wanted:
     """Raises Refusal if they cannot be read, or are for no query of the run."""
     fix = "a TREC run needs `kind: ranking`, and no `id`, `retrieved` or `relevant` in `rows.columns`"
     refuse_if_any(lacks(run, role, fix) for role in ("id", "retrieved") if f"r_{role}" not in run.found)
-    judged = read_table(engine, path, rows.for_joined(path.name), wanted, run.reader.judgements)
+    judged = read_table(
+        engine, path, rows.for_joined(Join.model_construct(path=path.name)), wanted, run.reader.judgements
+    )
     refuse_if_any([] if "r_relevant" in judged.found else [lacks(judged, "relevant", fix)])
     if not engine.all(f"FROM {judged.view} SEMI JOIN {run.view} USING (r_id) LIMIT 1"):
         own, other = (quoted([engine.value(f"SELECT arg_min(r_id, row) FROM {one.view}")]) for one in (judged, run))

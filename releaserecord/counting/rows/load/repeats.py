@@ -27,12 +27,16 @@ def repeated(engine: Engine, loaded: Loaded, view: str, key: str, shown: str, wh
     if not clashes:
         return
     name, rows, total = clashes[0]
-    first, second = loaded.lines(rows)
-    message = f"the {what} {quoted([name])} is repeated, on {loaded.unit}s {first} and {second}"
+    (earlier, first_row), (file, second_row) = map(loaded.shard_of, rows)
+    (first,), (second,) = earlier.lines([first_row]), file.lines([second_row])
+    places = f"{loaded.unit}s {first} and {second}"
+    if earlier is not file:
+        places = f"{earlier.unit} {first} of {earlier.path} and {file.unit} {second} of {file.path}"
+    message = f"the {what} {quoted([name])} is repeated, on {places}"
     if total > 1:
         others = dict.fromkeys(other for other, _, _ in clashes[1:])
         message += f", as are {total - 1:,} more, such as {quoted(others)}"
-    yield Problem("repeated-id", message, file=str(loaded.path), line=second)
+    yield Problem("repeated-id", message, file=str(file.path), line=second)
 
 
 def _plainly_distinct(engine: Engine, view: str, key: str, shown: str) -> bool:

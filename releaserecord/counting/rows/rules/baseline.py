@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from releaserecord.counting.readers.loaded import Loaded
 from releaserecord.counting.rows.baseline.earlier_record import SAY_WHY_UNCHANGED
 from releaserecord.counting.rows.baseline.labels import relabelled
 from releaserecord.counting.rows.baseline.rows import SideBySide
@@ -12,16 +13,26 @@ from releaserecord.text import fold
 
 def is_not_this_release(sides: SideBySide) -> Iterator[Problem]:
     """A release is never worse than itself. Another threshold, or a few rows fewer, makes no other run."""
-    now, before = sides.now, sides.before
+    if not sides.unchanged and _has_the_same_rows(sides.now, sides.before):
+        path = sides.before.loaded.path
+        message = f"the baseline's results, in {path.name}, are byte for byte this release's"
+        yield Problem("baseline-is-candidate", message, fix=SAY_WHY_UNCHANGED, file=str(path))
+
+
+def _has_the_same_rows(now: Requests, before: Requests) -> bool:
     # Each file that this release was read from, by its digest, with the SQL name of its rows' places.
     places = {file.loaded.digest.sha256: file.row_column for file in now.joined} | {now.loaded.digest.sha256: "row"}
     place = places.get(before.loaded.digest.sha256)
-    if sides.unchanged or place is None:
-        return
+    if place is None:
+        return _are_the_same_shards(now.loaded, before.loaded)
     sql = f"SELECT 2 * count_if(row IN (SELECT {place} FROM {now.kept_rows})) > count(*) FROM {before.kept_rows}"
-    if now.engine.value(sql):
-        message = f"the baseline's results, in {before.loaded.path.name}, are byte for byte this release's"
-        yield Problem("baseline-is-candidate", message, fix=SAY_WHY_UNCHANGED, file=str(before.loaded.path))
+    return bool(now.engine.value(sql))
+
+
+def _are_the_same_shards(now: Loaded, before: Loaded) -> bool:
+    """Whether all the files of one are among the other's, in any order. Two runs may well share only some."""
+    new, old = ({*(side.digest.parts or [side.digest.sha256])} for side in (now, before))
+    return now.where == before.where and (old <= new or new <= old)
 
 
 def runs_at_the_cutoff_it_borrows(sides: SideBySide) -> Iterator[Problem]:

@@ -106,7 +106,7 @@ def repeats_stay_together(file: RowsFile) -> Iterator[Problem]:
     if file.has(role) and loaded.column(f"r_{role}") == role:
         return
     unmapped = file.instructions.rows.but(columns=Columns.model_construct())
-    as_logged = load_ids(file.engine, loaded.path, unmapped)
+    as_logged = load_ids(file.engine, loaded.files, unmapped)
     if not as_logged.has(role):
         return
     chosen_group = "tidy(chosen.r_group)" if file.has("group") else "row"

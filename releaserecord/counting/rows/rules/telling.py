@@ -105,7 +105,7 @@ def count_is_meant(file: RowsFile) -> Iterator[Problem]:
 def _telling_columns(file: RowsFile, role: str) -> list[_TellingColumn]:
     """None are loaded for a role that is switched off. A harness's reader deals with its own errors and repeats."""
     holders = [] if file.loaded.reader.is_harness else [(file.loaded, "row")]
-    # A joined file is about this release's answers, and gives a baseline only its labels.
+    # A joined file is about this release's answers, and gives a baseline none of its results.
     if not file.instructions.is_baseline:
         holders += [(joined.loaded, joined.row_column) for joined in file.joined]
     with_roles = {file.loaded.column(f"r_{each}") for each in Columns.model_fields if file.has(each)}

@@ -76,7 +76,8 @@ def _joins(mapping: Mapping) -> Iterator[Fact]:
     for join in mapping.joins:
         columns = joined(", ", map(quoted, join.columns)) if join.columns else "Nothing that is used"
         origin = f", from a file of {join.rows:,} rows whose digest starts {join.sha256[:12]}"
-        yield Fact("Joined by id", line(columns, origin))
+        options = [line(f"; {key} ", quoted(value)) for key, value in sorted(join.options.items())]
+        yield Fact("Joined by id", line(columns, origin, *options))
 
 
 def _class_words(assessed: AssessedEvaluation) -> Text | None:

@@ -41,7 +41,8 @@ def _source_title(page: RecordPage, source: Source) -> str:
     title = source.role.capitalize()
     if source.evaluation and page.has_several_evaluations:
         title += f": {cut(source.evaluation, 60)}"
-    return f"{title} ({source.format})"
+    files = f", {len(source.parts):,} files as one" if source.parts else ""
+    return f"{title} ({source.format}{files})"
 
 
 _RESULTS = line(

@@ -70,7 +70,8 @@ def _show_and_ask(decision: Decision, record: "VerifiedRecord") -> None:
     from releaserecord.cli import report
     from releaserecord.report.words.clearance import clearance_text
 
-    report.show(record.assessment, record.content.evidence, record.content.standards)
+    content = record.content
+    report.show(record.assessment, content.evidence, content.standards, verbose=True, roles=content.roles)
     output.line()
     output.line(f"Record {record.id}")
     output.line(f"As it stands: {clearance_text(record.clearance)}.")

@@ -3,7 +3,7 @@ from pathlib import Path
 import typer
 
 from releaserecord.bundle import DEFAULT_RECORD
-from releaserecord.cli import exits, options, output
+from releaserecord.cli import exits, options
 
 
 def build(
@@ -14,12 +14,13 @@ def build(
     archive: options.Archive = None,
     trust: options.MaybeTrust = None,
     timestamp_url: options.TimestampUrl = None,
+    verbose: options.Verbose = False,
 ) -> None:
     """Write the signed record, whatever its verdict."""
     if archive and not trust:
         raise typer.BadParameter("--archive needs --trust")
     with exits.outcome():
-        from releaserecord.cli import report
+        from releaserecord.cli import next_command, report
         from releaserecord.workflows.build import build as job
 
         built = job(
@@ -32,8 +33,8 @@ def build(
             archive=archive,
             timestamp_url=timestamp_url,
         )
-        report.show(built.assessment, built.evidence, built.standards)
-        output.line()
-        output.line(f"Wrote {out / 'record.pdf'} and record.html, signed.")
-        output.line(f"Record {built.id}")
-        raise exits.exit_for(built.verdict == "pass")
+        has_passed = built.verdict == "pass"
+        then = [f"Wrote {out / 'record.pdf'} and record.html, signed.", f"Record {built.id}"]
+        then += next_command.after_a_build(out, has_passed, built.roles, key, trust, archive)
+        report.show(built.assessment, built.evidence, built.standards, verbose=verbose, roles=built.roles, then=then)
+        raise exits.exit_for(has_passed)

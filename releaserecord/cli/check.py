@@ -27,6 +27,7 @@ def check(
         Path | None,
         typer.Option(metavar="FILE", help="Write the ids fixed, broken or lost since the baseline, as CSV."),
     ] = None,
+    verbose: options.Verbose = False,
 ) -> None:
     """Validate and judge a bundle. Needs no key, and writes nothing but --changes."""
     if archive and not trust:
@@ -55,9 +56,12 @@ def check(
 
             output.verbatim(junit(assessment, found.sources, found.standards))
         else:
-            from releaserecord.cli import report
+            from releaserecord.cli import next_command, report
 
-            report.show(assessment, found.sources, found.standards)
+            then = []
+            if assessment.verdict == "pass":
+                then = next_command.after_a_passing_check(bundle, settings or (), trust, archive)
+            report.show(assessment, found.sources, found.standards, verbose=verbose, then=then)
         raise exits.exit_for(assessment.verdict == "pass")
 
 

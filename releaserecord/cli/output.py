@@ -42,17 +42,17 @@ def as_json(value: object) -> None:
     verbatim(json.dumps(value, indent=2))
 
 
-def paragraphs(texts: Sequence[str], mark: str = "") -> None:
+def paragraphs(texts: Sequence[str], mark: str = "", widest: int = _WIDEST) -> None:
     """Each text, wrapped to the terminal, with `mark` before its first line."""
     wrapper = textwrap.TextWrapper(
-        _width(), initial_indent=mark, subsequent_indent=" " * len(mark), break_on_hyphens=False
+        _width(widest), initial_indent=mark, subsequent_indent=" " * len(mark), break_on_hyphens=False
     )
     for text in texts:
         for piece in wrapper.wrap(printable(text)):
             line(piece)
 
 
-def table(columns: Sequence[str], rows: Sequence[Sequence[str]], left: int = 1) -> None:
+def table(columns: Sequence[str], rows: Sequence[Sequence[str]], left: int = 1, widest: int = _WIDEST) -> None:
     """The first `left` columns are text; the others are figures."""
     from rich import box
     from rich.console import Console
@@ -67,22 +67,22 @@ def table(columns: Sequence[str], rows: Sequence[Sequence[str]], left: int = 1) 
         else:
             drawn.add_column(heading, overflow="fold", no_wrap=True, justify="right")
     # Where the table is too wide, counts go under their figure, so that no number is split.
-    before_counts = " (" if _fits(columns, rows) else "\n("
+    before_counts = " (" if _fits(columns, rows, _width(widest)) else "\n("
     for row in rows:
         drawn.add_row(*(Text(printable(cell).replace(" (", before_counts), COLOURS.get(cell, "")) for cell in row))
-    console = Console(width=_width())
+    console = Console(width=_width(widest))
     with console.capture() as captured:
         console.print(drawn)
     for text in captured.get().splitlines():
         verbatim(text.rstrip())
 
 
-def _fits(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
+def _fits(columns: Sequence[str], rows: Sequence[Sequence[str]], width: int) -> bool:
     widths = [max(map(len, cells)) + 2 for cells in zip(columns, *rows, strict=True)]
-    return sum(widths) <= _width()
+    return sum(widths) <= width
 
 
-def _width() -> int:
+def _width(widest: int) -> int:
     if not sys.stdout.isatty():
-        return _WIDEST
-    return max(_NARROWEST, min(shutil.get_terminal_size().columns, _WIDEST))
+        return widest
+    return max(_NARROWEST, min(shutil.get_terminal_size().columns, widest))

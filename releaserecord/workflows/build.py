@@ -39,6 +39,8 @@ class Built:
     """The Parquet files beside the folder that hold the rows which were given as frames."""
     standards: SystemStandards | None = None
     """What the trust file required of this system."""
+    roles: list[str] = field(default_factory=list)
+    """Those that must sign it off."""
 
     @property
     def verdict(self) -> Status:
@@ -89,9 +91,8 @@ def build(
     files = seal(record, signer, lambda content, record_id: record_document(content, assessment, record_id))
     with saving_beside(folder, frames) as saved_rows:
         write_folder(folder, files)
-    return Built(
-        sha256(files[file_names(Record.name).content]), folder, assessment, found.sources, saved_rows, found.standards
-    )
+    record_id = sha256(files[file_names(Record.name).content])
+    return Built(record_id, folder, assessment, found.sources, saved_rows, found.standards, record.roles)
 
 
 def _count(bundle: Input, trust: str | Path | None) -> tuple[CountedBundle, list[bytes]]:

@@ -202,16 +202,19 @@ def test_a_baseline_is_judged_at_its_own_cutoff(tmp_path):
         changes | {E + "baseline": {"name": "old", "rows": "old.csv", "unchanged": "Only the cutoff moved."}},
     )
     scored = "label,positive_score\na,0.9\na,0.2\nb,0.05\n"
-    assert "judged at this release's cutoff of 0.5" in run("check", save(tmp_path, bundle, rows=scored, old=scored)).out
+    assert (
+        "judged at this release's cutoff of 0.5"
+        in run("check", save(tmp_path, bundle, rows=scored, old=scored), "--verbose").out
+    )
     (problem,) = refused(tmp_path, bundle, old="label,positive_score,prediction\na,0.9,a\na,0.2,a\nb,0.05,b\n")
     assert (problem.code, problem.line) == ("counts-disagree", 3)
     own = edit(bundle, {E + "baseline.cutoff": {"at_least": 0.1, "chosen_on": "summer"}})
     result = assessed(tmp_path, own).evaluations["e"]
     assert (result.metrics["recall"].value, result.baseline.metrics["recall"].value) == (0.5, 1)
-    assert "judged at" not in run("check", tmp_path / "bundle.json").out
+    assert "judged at" not in run("check", tmp_path / "bundle.json", "--verbose").out
 
 
 def test_a_fresh_test_of_grouped_requests_is_in_groups_like_them(tmp_path):
     rows = [["group", "outcome"], *([n // 10, 1] for n in range(200))]
-    said = " ".join(run("check", save(tmp_path, ROWS, rows=rows)).out.split())
+    said = " ".join(run("check", save(tmp_path, ROWS, rows=rows), "--verbose").out.split())
     assert "1,184 labelled answers, in groups like these," in said

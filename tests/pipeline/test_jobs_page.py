@@ -109,5 +109,6 @@ def test_a_jobs_bundle_gives_a_passing_record(tmp_path, blank_pdfs, bundle):
     run("keygen", tmp_path / "ci", "--name", "Release pipeline", "--no-passphrase")
     built = run("build", path, "--key", tmp_path / "ci.pem", "--out", tmp_path / "record")
     assert built.code == 0, built.out + built.err
+    assert len(built.out.splitlines()) <= 24, built.out
     verified = run("verify", tmp_path / "record", "--trust", tmp_path / "ci.crt", "--evidence", path)
     assert verified.code == 0, verified.out + verified.err

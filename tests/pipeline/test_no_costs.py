@@ -57,7 +57,7 @@ def test_a_refusal_names_the_key(tmp_path, changes, code):
 
 @pytest.mark.parametrize("form", ["text", "markdown"])
 def test_the_reason_is_printed_and_no_cost_is(tmp_path, form):
-    shown = " ".join(run("check", save(tmp_path, edit(ANSWERS, NO_COSTS)), "--format", form).out.split())
+    shown = " ".join(run("check", save(tmp_path, edit(ANSWERS, NO_COSTS)), "--format", form, "--verbose").out.split())
     assert REASON in shown and "request costs" not in shown
 
 

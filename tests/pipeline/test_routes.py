@@ -54,7 +54,7 @@ def build(tmp_path, blank_pdfs):
         built = run("build", path, "--key", tmp_path / "ci.pem", "--out", tmp_path / "record")
         verified = run("verify", tmp_path / "record", "--trust", tmp_path / "ci.crt", "--evidence", path)
         assert verified.code == built.code and built.code in (0, 4), built.err + verified.err
-        shown = [run("check", path, "--format", form).out for form in ("text", "markdown")]
+        shown = [run("check", path, "--format", form, "--verbose").out for form in ("text", "markdown")]
         return [" ".join(text.split()) for text in (words(tmp_path / "record/record.html"), *shown)]
 
     return build

@@ -74,7 +74,7 @@ def test_a_smaller_error_is_the_gain(tmp_path, spread, words):
         return [["id", "label", "prediction"], *([n, 50, 50 + draw.gauss(0, spread)] for n in range(800))]
 
     bundle = save(tmp_path, edit(PREDICTIONS, BEFORE), rows=rows(spread), before=rows(6))
-    said = " ".join(run("check", bundle).out.split())
+    said = " ".join(run("check", bundle, "--verbose").out.split())
     assert f"on average (mean absolute error), {words} 4." in said
     assert f"That {'gain' if spread == 2 else 'loss'} is more than chance" in said
 

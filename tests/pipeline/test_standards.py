@@ -129,7 +129,9 @@ def test_a_dodge_is_refused_and_never_cleared(tmp_path, office, blank_pdfs, bund
 
 def test_a_record_says_whose_limits_it_met(tmp_path, office, blank_pdfs):
     trust, record = trust_file(tmp_path, office, COVERAGE), tmp_path / "record"
-    ran = run("build", save(tmp_path, ANSWERS), "--key", office.key("ci"), "--out", record, "--trust", trust)
+    ran = run(
+        "build", save(tmp_path, ANSWERS), "--key", office.key("ci"), "--out", record, "--trust", trust, "--verbose"
+    )
     assert "standard sets the bar on" in ran.out
     assert "standard sets the bar on" in (record / "record.html").read_text()
     stored = json.loads((record / "record.json").read_text())
@@ -140,7 +142,7 @@ def test_a_record_says_whose_limits_it_met(tmp_path, office, blank_pdfs):
 
 def test_a_bundle_cannot_claim_standards(tmp_path):
     assert refused(tmp_path, ANSWERS | {"standards": {"e": [COVERAGE]}})[0].code == "unknown-key"
-    assert "The releasing team set these limits" in run("check", save(tmp_path, ANSWERS)).out
+    assert "The releasing team set these limits" in run("check", save(tmp_path, ANSWERS), "--verbose").out
 
 
 def test_a_class_that_the_team_chose_is_named(tmp_path):

@@ -2,7 +2,9 @@
 
 import json
 import re
+import shlex
 import textwrap
+from datetime import UTC, datetime
 
 import pytest
 from world import ANSWERS, ROWS, E, edit, run, save
@@ -10,6 +12,9 @@ from world import ANSWERS, ROWS, E, edit, run, save
 import releaserecord
 from releaserecord.cli import archive
 from releaserecord.cli.main import app
+from releaserecord.example.router.story import demo_files
+
+ANSWERS_GATES = ANSWERS["evaluations"]["e"]["gates"]
 
 
 @pytest.fixture
@@ -74,3 +79,83 @@ def test_help_groups_the_commands_and_shows_no_type_for_a_flag():
     for words in [[], ["archive"], *commands]:
         ran = run(*words, "--help")
         assert ran.code == 0 and "<bool>" not in ran.out, words
+
+
+def said_by(*words):
+    return " ".join(run(*words).out.split())
+
+
+def follow(ran):
+    """Runs each command that the output gives as the next."""
+    commands = re.findall(r"^(?:Next|Then): releaserecord (.*)", ran.out, re.M)
+    assert commands, ran.out
+    for command in commands:
+        ran = run(*shlex.split(command), RELEASERECORD_PASSPHRASE="made-up")
+        assert ran.code == 0, ran.out + ran.err
+    return ran
+
+
+def test_the_next_commands_lead_to_a_verified_record_and_to_another(tmp_path, monkeypatch, blank_pdfs):
+    monkeypatch.chdir(tmp_path)
+    bundle = save(tmp_path, ANSWERS).rename("my bundle.json")
+    for version, folder in (("7 beta", "record"), ("8", "record-2")):
+        built = follow(run("check", bundle, "--set", f"release.version={version}"))
+        assert built.out.splitlines()[0].endswith(version) and f"{folder}/record.pdf" in built.out
+        assert "approver" not in built.out and "CLEARED" in follow(built).out
+
+
+def test_verbose_prints_the_rest(tmp_path):
+    brief, full = (run("check", save(tmp_path, ANSWERS), *flag).out for flag in ([], ["--verbose"]))
+    assert "--verbose" in brief.splitlines()[-1] and "--verbose" not in full
+    assert "Work that lands on people" in full and "Work that lands on people" not in brief
+
+
+@pytest.mark.parametrize("name", ["bundle.yaml", "rc1.yaml"])
+def test_the_demos_verdicts_fit_a_screen(tmp_path, name):
+    for file, content in demo_files(datetime.now(UTC)).items():
+        (tmp_path / file).write_bytes(content)
+    ran = run("check", tmp_path / name)
+    lines = [line for line in ran.out.splitlines() if str(tmp_path) not in line]
+    assert ran.code in (0, 4) and len(ran.out.splitlines()) <= 24 and max(map(len, lines)) <= 100, ran.out
+
+
+def test_many_gates_are_counted_and_the_unmet_come_first(tmp_path):
+    gates = [{"metric": "selective_risk", "at_most": f"{limit}%"} for limit in [*range(10, 20), 0.5]]
+    said = said_by("check", save(tmp_path, edit(ANSWERS, {E + "gates": [*gates, ANSWERS_GATES[1]]})))
+    assert said.index("fail Error rate") < said.index("pass Error rate") and "And 5 more gates that passed." in said
+    gates = [{"metric": "selective_risk", "at_most": limit / 10_000} for limit in range(1, 11)]
+    said = said_by("check", save(tmp_path, edit(ANSWERS, {E + "gates": [*gates, ANSWERS_GATES[1]]})))
+    assert "And 4 more gates, with 2 not met." in said
+
+
+@pytest.mark.parametrize("roles", [[], ["safety"]])
+def test_sign_offs_are_spoken_of_only_where_there_are_roles(tmp_path, blank_pdfs, roles):
+    bundle = save(tmp_path, edit(ANSWERS, {E + "gates.0.at_most": "0.5%"}))
+    run("keygen", tmp_path / "ci", "--name", "ci", "--no-passphrase")
+    run("keygen", tmp_path / "safety", "--name", "safety", "--no-passphrase")
+    approvers = {"approvers": {"safety": ["safety.crt"]}} if roles else {}
+    (trust := tmp_path / "trust.yaml").write_text(json.dumps({"issuers": ["ci.crt"], **approvers}))
+    said = said_by("build", bundle, "--key", tmp_path / "ci.pem", "--out", tmp_path / "record", "--trust", trust)
+    assert "Next: The release's owner (Test team) must improve the system" in said
+    assert ("approver (safety)" in said, "approver" in said) == (bool(roles), bool(roles))
+    assert ("Once every approver" in (tmp_path / "record/record.html").read_text()) == bool(roles)
+
+
+def test_what_qualifies_a_pass_is_on_the_screen(tmp_path):
+    rows = [["set", "outcome", "tone"], *[["test", "right", 1]] * 300, *[["train", "right", 1]] * 9]
+    changes = {E + "rows.where": {"set": "test"}, E + "checks": {"tone": {"judge": "a made-up model"}}}
+    gates = [{"metric": "selective_risk", "at_most": "5%"}, {"metric": "coverage", "at_least": "5%"}]
+    said = said_by("check", save(tmp_path, edit(ROWS, changes | {E + "gates": gates}), rows=rows))
+    assert said.startswith("PASS") and "the opinion of a made-up model" in said and "9 rows were left out" in said
+
+
+def test_an_earlier_attempt_is_on_the_screen(tmp_path, blank_pdfs):
+    run("keygen", tmp_path / "ci", "--name", "ci", "--no-passphrase")
+    (tmp_path / "archive").mkdir()
+    options = ["--trust", tmp_path / "ci.crt", "--archive", tmp_path / "archive"]
+    as_issuer = [*options, "--key", tmp_path / "ci.pem"]
+    short_staffed = save(tmp_path, edit(ANSWERS, {"queue.capacity.reviewers": 5}))
+    run("build", short_staffed, "--out", tmp_path / "record", *as_issuer)
+    run("archive", "add", tmp_path / "record", *as_issuer)
+    said = said_by("check", save(tmp_path, ANSWERS), *options)
+    assert said.startswith("PASS") and "1 earlier attempt: 1 did not pass" in said

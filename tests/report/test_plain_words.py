@@ -65,7 +65,7 @@ def test_every_doubt_and_every_trouble_of_the_queue_has_a_next_step():
     ],
 )
 def test_the_findings_figure_explains_the_verdict(limit, finding, step, tmp_path):
-    result = judged(tmp_path, edit(ANSWERS, {E + "gates.0.at_most": limit}))
+    result = judged(tmp_path, edit(ANSWERS, {E + "gates.0.at_most": limit, "sign_off": ["safety"]}))
     summary = summarise(*result)
     assert summary.finding.endswith("1.0% of answers were wrong (4 of 400)" + finding)
     assert step in summary.next_step
@@ -78,7 +78,7 @@ def test_the_findings_figure_explains_the_verdict(limit, finding, step, tmp_path
 def test_a_queue_that_cannot_cope_is_for_its_owner_to_mend(tmp_path):
     summary = summarise(*judged(tmp_path, edit(ANSWERS, {"queue.capacity.reviewers": 5})))
     assert summary.finding.startswith("The reviewers cannot keep up")
-    assert "If they do not accept it: The queue's owner (Support desk) must add reviewers" in summary.next_step
+    assert summary.next_step.startswith("The queue's owner (Support desk) must add reviewers")
     assert summary.peoples_work == [
         "In the test, 60.0% of requests went to people (600 of 1,000). That is about 1,440 of 2,400 requests a day.",
         "The queue needs 8 reviewers and has 5. Owner: Support desk. Wait target: 90% within 15 min. "

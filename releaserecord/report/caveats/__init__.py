@@ -10,6 +10,8 @@ from releaserecord.report.assessed import AssessedEvaluation, assessed_evaluatio
 from releaserecord.report.caveats import baseline, held_out, left_out, waits
 from releaserecord.report.words.classes import unseen_classes_text
 
+QUALIFIES_THE_RESULT = 60
+"""A caveat of this weight or more goes wherever the verdict does."""
 _LONG_NAMES = 60
 
 
@@ -104,10 +106,11 @@ CAVEATS: list[EvaluationCaveat | RecordCaveat] = [
 ]
 
 
-def caveats_of(assessment: Assessment, sources: Sequence[Source]) -> list[str]:
+def caveats_of(assessment: Assessment, sources: Sequence[Source], least_weight: int = 0) -> list[str]:
     """The caveats that apply, heaviest first."""
     lines = []
     for caveat in CAVEATS:
-        lines += caveat.lines(assessment, sources)
+        if caveat.weight >= least_weight:
+            lines += caveat.lines(assessment, sources)
     lines.sort(key=lambda line: (-line.weight, -line.size))
     return [line.text for line in lines]

@@ -17,7 +17,7 @@ _LINKED_BY_A_FORGE = re.compile(r"[@#]|:(?=//)|(?<=www)\.")
 
 
 def markdown(assessment: Assessment, sources: Sequence[Source], standards: SystemStandards | None = None) -> str:
-    """What the terminal shows, with users' text escaped."""
+    """What `--verbose` shows, with users' text escaped."""
     report = plain_report(assessment, sources, standards)
     blocks = [f"## {assessment.verdict.capitalize()}: {_escaped(report.release)}", _escaped(report.finding)]
     blocks.append(_escaped(report.next_step))

@@ -40,12 +40,15 @@ class PlainReport:
 
 
 def plain_report(
-    assessment: Assessment, sources: Sequence[Source], standards: SystemStandards | None = None
+    assessment: Assessment,
+    sources: Sequence[Source],
+    standards: SystemStandards | None = None,
+    roles: Sequence[str] = (),
 ) -> PlainReport:
     """Users' text is in it as they typed it: whoever prints it must make it safe."""
-    summary, release = summarise(assessment, sources, standards), assessment.bundle.release
+    summary, release = summarise(assessment, sources, standards, roles), assessment.bundle.release
     gates = cap(summary.gates, min(_MOST_GATES, sum(not row.is_minor for row in summary.gates)))
-    notes = _notes(gates.shown)
+    notes = gate_notes(gates.shown)
     if gates.more:
         notes.append(f"{gates.more:,} more gates, none worse than these, are in the JSON.")
     sections = [
@@ -61,13 +64,13 @@ def plain_report(
         finding=summary.finding,
         next_step=summary.next_step,
         alerts=summary.alerts + summary.doubts,
-        gates=[_cells(row) for row in gates.shown],
+        gates=[gate_cells(row) for row in gates.shown],
         gate_notes=[*notes, summary.whose_limits],
         sections=[section for section in sections if section.lines],
     )
 
 
-def _notes(rows: Sequence[GateRow]) -> list[str]:
+def gate_notes(rows: Sequence[GateRow]) -> list[str]:
     """A note that several gates have is given once, after all their titles."""
     titles: dict[str, list[str]] = {}
     for row in rows:
@@ -76,7 +79,8 @@ def _notes(rows: Sequence[GateRow]) -> list[str]:
     return [f"{'; '.join(of_note)}: {note}" for note, of_note in titles.items()]
 
 
-def _cells(row: GateRow) -> list[str]:
+def gate_cells(row: GateRow) -> list[str]:
+    """Those under `GATE_COLUMNS`."""
     return [row.status, row.title, str(row.observed), row.bound, row.limit, str(row.coverage or "")]
 
 

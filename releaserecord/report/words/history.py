@@ -76,10 +76,22 @@ def history_lines(history: History) -> list[str]:
         lines.append(_retry_text(history))
     lines.append(_overview(history))
     changes = history.since_cleared.changes if history.since_cleared else Changes()
-    lines += changes_in_full(Changes(eased=changes.eased, wait_target=changes.wait_target))
-    lines += _eased_since_others(history, changes)
-    lines += _uses(history)
+    lines += _easier_terms(history)
     return lines + changes_in_full(changes.but(eased=[], wait_target=None))
+
+
+def earlier_tries(history: History) -> list[str]:
+    """The part of the history that bears on the verdict: attempts, easier limits, and earlier uses of each test."""
+    lines = [_retry_text(history)] if history.retried else []
+    if history.attempts:
+        lines.append(_attempts(history))
+    return lines + _easier_terms(history)
+
+
+def _easier_terms(history: History) -> list[str]:
+    changes = history.since_cleared.changes if history.since_cleared else Changes()
+    eased = changes_in_full(Changes(eased=changes.eased, wait_target=changes.wait_target))
+    return eased + _eased_since_others(history, changes) + _uses(history)
 
 
 def _overview(history: History) -> str:

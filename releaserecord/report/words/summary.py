@@ -71,10 +71,15 @@ class Summary:
         return self.caveats + self.limitations
 
 
-def summarise(assessment: Assessment, sources: Sequence[Source], standards: SystemStandards | None = None) -> Summary:
+def summarise(
+    assessment: Assessment,
+    sources: Sequence[Source],
+    standards: SystemStandards | None = None,
+    roles: Sequence[str] = (),
+) -> Summary:
     """`sources` are the files that were read. Counts that none of them backs are said to be typed.
 
-    `standards` are those that the bundle was found to meet.
+    `standards` are those that the bundle was found to meet. `roles` must sign, beside any that the bundle names.
     """
     rows, history = gate_rows(assessment), assessment.bundle.history
     earlier = history_alerts(history) if history else []
@@ -87,7 +92,7 @@ def summarise(assessment: Assessment, sources: Sequence[Source], standards: Syst
         headline=_PASSED_IN_PART if passed_in_part else _HEADLINES[assessment.verdict],
         finding=sentences(_met(rows), scope) if passed_in_part else _finding(assessment, rows),
         passed_in_part=passed_in_part,
-        next_step=_next_step(assessment),
+        next_step=_next_step(assessment, has_approvers=bool(roles or assessment.bundle.sign_off)),
         tested=[describe_test(assessed) for assessed in evaluations],
         peoples_work=peoples_work(assessment),
         slices_over_limit=slices_over_limit(evaluations),
@@ -144,9 +149,13 @@ def _most_telling(assessment: Assessment, rows: list[GateRow]) -> GateRow:
     return rows[0]
 
 
-def _next_step(assessment: Assessment) -> str:
+def _next_step(assessment: Assessment, has_approvers: bool) -> str:
     """Holds whoever has signed, as signing cannot change it. Ends with all that the owners must do."""
     bundle = assessment.bundle
+    if not has_approvers and assessment.verdict == "pass":
+        return f"Once its signed record has been verified, its owner ({owner_name(bundle)}) may put it live."
+    if not has_approvers:
+        return sentences(*next_steps(assessment))
     if assessment.verdict == "pass":
         approved = f"Once every approver has approved, its owner ({owner_name(bundle)}) may put it live."
         return sentences(approved, _IF_REJECTED)

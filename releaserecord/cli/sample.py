@@ -11,11 +11,7 @@ if TYPE_CHECKING:
     from releaserecord.workflows.sample import Sample
 
 _MOST_CLASSES = 20
-_TO_FILL_IN = {
-    "audit": "right or wrong, without seeing the judge's verdict. A row that is left empty counts as wrong",
-    "outcome": "right or wrong",
-    "label": "the true class or answer",
-}
+_MOST_COLUMNS = 20
 
 
 def sample(
@@ -24,19 +20,25 @@ def sample(
     more: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="Add this many to those drawn, keeping their labels.")
     ] = None,
+    show: Annotated[
+        list[str] | None,
+        typer.Option(metavar="COLUMNS", help="Columns to put beside each id, as in question,answer. Repeatable."),
+    ] = None,
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="The CSV file to create. By default, one beside the bundle.")
     ] = None,
     evaluation: options.Evaluation = None,
+    settings: options.Set = None,
 ) -> None:
     """Draw rows at random for people to label, and print the lines to paste."""
     asked_for = size or more
     if asked_for is None or (size and more):
         raise typer.BadParameter("give either `--size` for a new draw, or `--more` to add to one")
     with exits.outcome():
+        from releaserecord.bundle.parsing.load import read
         from releaserecord.workflows.sample import sample as job
 
-        drawn = job(bundle, asked_for, out, evaluation, adding=more is not None)
+        drawn = job(read(bundle, settings or ()), asked_for, out, evaluation, adding=more is not None, show=show or ())
         output.paragraphs(_notes(drawn, asked_for))
         output.line()
         for text in _to_paste(drawn):
@@ -50,7 +52,7 @@ def _notes(drawn: "Sample", asked_for: int) -> list[str]:
         notes.append("That is all of them.")
     if drawn.kept:
         notes.append(f"They follow the {drawn.kept:,} that were drawn before, which keep their labels.")
-    notes.append(f"Have people fill in `{drawn.columns[drawn.role]}` with {_to_fill_in(drawn)}. Keep every row.")
+    notes += [_on_what_is_shown(drawn), f"{_task(drawn)} Keep every row."]
     if drawn.classes:
         notes.append(f"The classes are {quoted(drawn.classes, _MOST_CLASSES)}.")
     for earlier in drawn.replaces:
@@ -66,18 +68,42 @@ def _notes(drawn: "Sample", asked_for: int) -> list[str]:
     return notes
 
 
-def _to_fill_in(drawn: "Sample") -> str:
-    quality = drawn.quality
-    if drawn.role == "audit" and drawn.classes:
-        return "the true class, without seeing the judge's or the system's"
-    if quality is None:
-        return _TO_FILL_IN[drawn.role]
-    if quality.measure.of:
-        return "the true value, as a number, without seeing the prediction"
-    least, greatest = (f"{end:.15g}" for end in quality.measure.range or ())
-    scale = f"their own “{quality.name}”: a number from {least} to {greatest}, where {quality.better} is better"
-    unseen = ", without seeing the judge's" if drawn.role == "audit" else ""
-    return f"{scale}{unseen}. An answer that is left empty counts as the worst"
+def _on_what_is_shown(drawn: "Sample") -> str:
+    if drawn.shown:
+        return f"Beside each id it shows {quoted(drawn.shown, _MOST_COLUMNS)}."
+    if not drawn.offered:
+        return (
+            "It has only ids, as the rows have no column to show. To put each request's text beside its id, add a "
+            "file with that text to `rows.join`, and draw again with `--show`."
+        )
+    return (
+        "It has only ids. To put the question and the answer beside them, run this again with `--show` and their "
+        f"columns, which draws the same rows into a new file. It can show {quoted(drawn.offered, _MOST_COLUMNS)}."
+    )
+
+
+def _task(drawn: "Sample") -> str:
+    question, answer = _to_decide(drawn)
+    return f"For each row, people decide {question}. Have them fill in `{drawn.columns[drawn.role]}` with {answer}."
+
+
+def _to_decide(drawn: "Sample") -> tuple[str, str]:
+    """What people decide, and what they write."""
+    quality, is_audit = drawn.quality, drawn.role == "audit"
+    if drawn.classes:
+        whose = "the judge's or the system's" if is_audit else "the system's"
+        return "which class the request really belongs to", f"that class, without seeing {whose}"
+    if quality and quality.measure.of:
+        return "what the true value is", "that value, as a number, without seeing the prediction"
+    if quality:
+        least, greatest = (f"{end:.15g}" for end in quality.measure.range or ())
+        scale = f"their own “{quality.name}”: a number from {least} to {greatest}, where {quality.better} is better"
+        unseen = ", without seeing the judge's" if is_audit else ""
+        return "how good the system's answer is", f"{scale}{unseen}. An answer that is left empty counts as the worst"
+    if drawn.role == "label":
+        return "what the true answer is", "that answer, which is then compared with the system's"
+    unseen = ", without seeing the judge's verdict. A row that is left empty counts as wrong" if is_audit else ""
+    return "whether the system's answer is right", f"`right` or `wrong`{unseen}"
 
 
 def _to_paste(drawn: "Sample") -> list[str]:

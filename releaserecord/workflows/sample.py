@@ -1,6 +1,7 @@
 """Draws the rows for people to label, as a file that `rows.join` reads back."""
 
 import os
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path
@@ -8,19 +9,32 @@ from pathlib import Path
 from releaserecord.bundle.keys.bundle import Bundle
 from releaserecord.bundle.keys.evaluation import Evaluation
 from releaserecord.bundle.keys.rows import NO_COLUMN, Rows
+from releaserecord.bundle.parsing.load import Input
 from releaserecord.bundle.rules import check_bundle
 from releaserecord.counting.files import refusal
 from releaserecord.counting.readers.loaded import header_key
-from releaserecord.counting.rows.draw import before_any_sample, draw_more, draw_requests, labels_so_far, load_eligible
+from releaserecord.counting.rows.draw import (
+    Ids,
+    Texts,
+    before_any_sample,
+    draw_more,
+    draw_requests,
+    labels_so_far,
+    load_eligible,
+    texts_in_sample,
+    texts_of,
+)
 from releaserecord.counting.rows.interpret.judges import logged_judge
 from releaserecord.counting.rows.interpret.words import QUALITY, words_to_write
 from releaserecord.counting.rows.load.file import LoadedRows
+from releaserecord.counting.rows.load.instructions import Instructions
 from releaserecord.counting.rows.load.joining import DIGEST_COLUMN, DRAWN_COLUMN
+from releaserecord.counting.rows.showing import Showing
 from releaserecord.problems import Problem, Refusal, quoted, refuse_if_any
 from releaserecord.record.kinds import Mean, kind_of
 from releaserecord.workflows.steps.counting import instructions_for
-from releaserecord.workflows.steps.open_bundle import open_bundle
-from releaserecord.workflows.steps.sheets import sheet
+from releaserecord.workflows.steps.open_bundle import OpenBundle, open_bundle
+from releaserecord.workflows.steps.sheets import fitted, sheet
 from releaserecord.workflows.steps.writing import check_absent, write_file
 
 
@@ -42,6 +56,10 @@ class Sample:
     """What to write for each class, where people give each request one."""
     columns: dict[str, str]
     """Role → the file's column, for that role and for `sampled`."""
+    shown: list[str]
+    """The file's columns of text for people to read."""
+    offered: list[str]
+    """The rows' columns that could be shown."""
     join: list[str | dict[str, str]]
     """The evaluation's `rows.join`, with this file last, and without any earlier sample."""
     replaces: list[str]
@@ -50,40 +68,50 @@ class Sample:
     """The rows' own outcome column, if that is the role. It also holds escalations, so no other may take its place."""
 
 
-def sample(path: Path, size: int, out: Path | None, name: str | None = None, *, adding: bool = False) -> Sample:
+def sample(
+    given: Input,
+    size: int,
+    out: Path | None,
+    name: str | None = None,
+    *,
+    adding: bool = False,
+    show: Sequence[str] = (),
+) -> Sample:
     """Draws up to `size` rows of the evaluation `name` into a new file: `out`, or else one beside the bundle.
 
-    With `adding`, the file also has the rows that were drawn before. Raises Refusal with nothing written.
+    The columns in `show` stand beside each id. With `adding`, the file also has the rows that were drawn before, and
+    the columns that their file had. Raises Refusal with nothing written.
     """
     if out is not None:
         _check_output(out)
-    with open_bundle(path, None) as opened, opened.document.locating():
+    with open_bundle(given, None) as opened, opened.document.locating():
         bundle = opened.bundle
         refuse_if_any([*opened.problems, *check_bundle(bundle)])
         name, mapping = _chosen(bundle, name)
-        evaluation = bundle.evaluations[name]
+        evaluation, files = bundle.evaluations[name], opened.files_of(mapping.path)
         as_it_stands = replace(instructions_for(evaluation, mapping), joins=opened.joins(mapping))
         instructions = before_any_sample(opened.engine, as_it_stands)
         earlier_samples = [join for join in as_it_stands.joins if join.path.exists() and join not in instructions.joins]
-        rows = load_eligible(opened.engine, opened.files_of(mapping.path), instructions)
+        rows = load_eligible(opened.engine, files, instructions)
         role = _role_to_fill(evaluation, mapping, rows)
-        if adding or role == "audit":
-            requests = opened.requests(mapping.path, as_it_stands if adding else instructions)
-            kept, drawn = labels_so_far(requests, role), draw_more(requests, role, size)
-        else:
-            kept, drawn = {}, draw_requests(rows, size)
-    if not drawn:
-        why = "every one has been drawn already" if kept else "no request is eligible and answered"
-        raise refusal("no-rows", rows.loaded.path, f"there is nothing to draw: {why}")
+        showing = Showing(rows, as_it_stands)
+        asked_for = showing.chosen(show)
+        kept, drawn = _draw(opened, rows, as_it_stands if adding else instructions, role, size, adding)
+        labels = kept | dict.fromkeys(drawn, "")
 
-    quality = instructions.quality
+        earlier: Texts = {}
+        for file in earlier_samples if kept else ():
+            earlier |= texts_in_sample(rows, file, mapping, kept)
+        shown = list(dict.fromkeys([*showing.shown_under(earlier), *asked_for]))
+        texts = texts_of(load_eligible(opened.engine, files, instructions, shown), shown, labels) if shown else {}
+
+    quality, folder = instructions.quality, opened.document.folder
     own_names = dict(mapping.columns) | {QUALITY: quality.measure.column if quality else None}
     columns = {added: _free_name(own_names[added], added, rows) for added in ("sampled", role)}
-    header = [*map(rows.loaded.column, rows.id_columns), *columns.values(), DIGEST_COLUMN, DRAWN_COLUMN]
-    labels = kept | dict.fromkeys(drawn, "")
-    lines = [[*ids, "true", label, rows.loaded.digest.sha256, str(len(labels))] for ids, label in labels.items()]
-    out = out or _free_path(path.parent, "audit" if role == "audit" else "sample")
-    write_file(out, sheet([header, *lines], mapping.encoding))
+    to_read = {showing.heading_of(column): cells for column, cells in texts.items()}
+    to_fill = {columns["sampled"]: dict.fromkeys(labels, "true"), columns[role]: labels}
+    out = out or _free_path(folder, "audit" if role == "audit" else "sample")
+    join = _write(out, _lines(rows, labels, to_read, to_fill, earlier), mapping.encoding, folder)
     return Sample(
         evaluation=name,
         path=out,
@@ -93,10 +121,61 @@ def sample(path: Path, size: int, out: Path | None, name: str | None = None, *, 
         quality=quality,
         classes=words_to_write(evaluation.terms()),
         columns=columns,
-        join=[*(join.given.as_typed for join in instructions.joins), os.path.relpath(out, opened.document.folder)],
-        replaces=[join.given.path for join in earlier_samples],
+        shown=list(to_read),
+        offered=showing.offered,
+        join=[*(other.given.as_typed for other in instructions.joins), join],
+        replaces=[other.given.path for other in earlier_samples],
         own_outcome=_own_outcome(role, mapping, rows),
     )
+
+
+def _draw(
+    opened: OpenBundle, rows: LoadedRows, instructions: Instructions, role: str, size: int, adding: bool
+) -> tuple[dict[Ids, str], list[Ids]]:
+    """The requests that were drawn before, with their labels, and the new ones."""
+    if adding or role == "audit":
+        requests = opened.requests(instructions.rows.path, instructions)
+        kept, drawn = labels_so_far(requests, role), draw_more(requests, role, size)
+    else:
+        kept, drawn = {}, draw_requests(rows, size)
+    if not drawn:
+        why = "every one has been drawn already" if kept else "no request is eligible and answered"
+        raise refusal("no-rows", rows.loaded.path, f"there is nothing to draw: {why}")
+    return kept, drawn
+
+
+def _lines(rows: LoadedRows, drawn: Collection[Ids], to_read: Texts, to_fill: Texts, earlier: Texts) -> list[list[str]]:
+    """The sheet's header, and a line for each request."""
+    id_names = map(rows.loaded.column, rows.id_columns)
+    table = {name: {ids: ids[place] for ids in drawn} for place, name in enumerate(id_names)}
+    for heading, cells in to_read.items():
+        table |= fitted(heading, cells)
+    table |= to_fill
+    checked = {DIGEST_COLUMN: rows.loaded.digest.sha256, DRAWN_COLUMN: str(len(drawn))}
+    table |= _notes_in(earlier, known=[*table, *checked, *rows.loaded.header])
+    table |= {heading: dict.fromkeys(drawn, value) for heading, value in checked.items()}
+    return [list(table), *([cells.get(ids, "") for cells in table.values()] for ids in drawn)]
+
+
+def _notes_in(earlier: Texts, known: list[str]) -> Texts:
+    """The columns that people added to an earlier sample, less the tabs that `sheet` will put back."""
+    keys = set(map(header_key, known))
+    return {
+        heading: {ids: text.removeprefix("\t") for ids, text in texts.items()}
+        for heading, texts in earlier.items()
+        if header_key(heading) not in keys
+    }
+
+
+def _write(out: Path, lines: list[list[str]], encoding: str | None, folder: Path) -> str | dict[str, str]:
+    """Gives the file's entry in `rows.join`. It is in the rows' encoding, unless that lacks one of its letters."""
+    name = os.path.relpath(out, folder)
+    try:
+        write_file(out, sheet(lines, encoding))
+    except UnicodeEncodeError:
+        write_file(out, sheet(lines))
+        return {"path": name, "encoding": "utf-8"}
+    return name
 
 
 def _check_output(out: Path) -> None:

@@ -1,12 +1,15 @@
 """Draws rows at random for people to label. The draw depends on nothing but the rows' digest and their ids."""
 
+import json
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from releaserecord.bundle.keys.rows import Rows
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.files import refusal
 from releaserecord.counting.readers.columns import lacks, load_roles
-from releaserecord.counting.readers.loaded import Wanted
+from releaserecord.counting.readers.loaded import Loaded, Wanted
 from releaserecord.counting.rows.count.blocks import audit_of
 from releaserecord.counting.rows.count.draws import drawn_in
 from releaserecord.counting.rows.interpret.requests import Choice, Requests, totals
@@ -24,6 +27,8 @@ from releaserecord.stats.judge import Allocation, Stratum, allocate
 
 Ids = tuple[str, ...]
 """One request's cell for each of the file's `id_columns`."""
+Texts = dict[str, dict[Ids, str]]
+"""Column → what it holds for each request."""
 
 
 def before_any_sample(engine: Engine, instructions: Instructions) -> Instructions:
@@ -45,17 +50,19 @@ def _is_a_sample(engine: Engine, join: FileToJoin, rows: Rows) -> bool:
     return "sampled" in file.found
 
 
-def load_eligible(engine: Engine, files: Files, instructions: Instructions) -> LoadedRows:
+def load_eligible(engine: Engine, files: Files, instructions: Instructions, whole: Sequence[str] = ()) -> LoadedRows:
     """Who the requests are, which can be read before there is any label. The eligible ones are `kept`.
 
-    Raises Refusal unless each is one row with an id of its own.
+    The columns in `whole` are loaded too, for `texts_of`.
+    Raises Refusal unless each request is one row with an id of its own.
     """
     mapping = instructions.rows
     roles = ("id", "group", "eligible", "count", "prediction")
     joiner = Joiner(engine, instructions)
-    no_more = Wanted({}, needs_outcome=not (instructions.right_when or instructions.quality))
+    texts = _text_aliases(whole)
+    no_more = Wanted({}, lists=list(texts), needs_outcome=not (instructions.right_when or instructions.quality))
     loaded, kept = load_roles(
-        engine, files, mapping, mapping.columns, roles, {}, extend=joiner.extend, optional=no_more
+        engine, files, mapping, mapping.columns, roles, texts, extend=joiner.extend, optional=no_more
     )
     if "r_id" not in loaded.found:
         raise Refusal(lacks(loaded, "id", "a sample is joined back by id: name its column in `rows.columns.id`"))
@@ -71,6 +78,44 @@ def load_eligible(engine: Engine, files: Files, instructions: Instructions) -> L
         raise Refusal(loaded.problem("bad-table", "a request has no id", blank.rows, blank.total, fix))
     refuse_if_any(repeated(engine, loaded, rows.kept_rows, rows.identity, "r_id", "id"))
     return rows
+
+
+def _text_aliases(columns: Sequence[str]) -> dict[str, str]:
+    """They are wanted as `lists`, as no reader shortens those."""
+    return {f"text{index}": column for index, column in enumerate(columns)}
+
+
+def texts_of(rows: LoadedRows, columns: Sequence[str], requests: Collection[Ids]) -> Texts:
+    """What these requests have in the columns that were loaded whole."""
+    aliases = _text_aliases(columns)
+    asked_for = rows.engine.constants(dict.fromkeys(rows.id_columns, "VARCHAR"), requests)
+    same = " AND ".join(f"tidy(own.{column}) = asked.{column}" for column in rows.id_columns)
+    source = f"{rows.kept_rows} AS own SEMI JOIN {asked_for} AS asked ON {same}"
+    found = rows.engine.all(f"SELECT [{rows.identity}], {', '.join(aliases)} FROM {source}")
+    return {column: {tuple(row[0]): _readable(row[place]) for row in found} for place, column in enumerate(columns, 1)}
+
+
+def _readable(cell: str) -> str:
+    """A list, such as a conversation, is loaded as JSON in which each letter outside ASCII is a number."""
+    with suppress(ValueError, RecursionError):
+        if cell.startswith("[") and json.dumps(items := json.loads(cell)) == cell:
+            return json.dumps(items, ensure_ascii=False)
+    return cell
+
+
+def texts_in_sample(rows: LoadedRows, sample: FileToJoin, mapping: Rows, requests: Collection[Ids]) -> Texts:
+    """Every column of an earlier sample of these rows."""
+    ids = {alias: rows.loaded.column(alias) for alias in rows.id_columns}
+
+    def read(texts: dict[str, str]) -> Loaded:
+        return read_joined(rows.engine, sample, mapping, Wanted(ids | texts, lists=list(texts)))
+
+    columns = list(dict.fromkeys(filter(None, read({}).header)))
+    file = read(_text_aliases(columns))
+    if not ids.keys() <= file.found.keys():
+        return {}
+    with_kept = rows.engine.view(f"SELECT *, true AS kept FROM {file.view}")
+    return texts_of(LoadedRows(rows.engine, file, with_kept), columns, requests)
 
 
 def draw_requests(rows: LoadedRows, size: int) -> list[Ids]:

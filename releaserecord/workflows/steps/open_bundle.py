@@ -127,8 +127,8 @@ class OpenBundle:
 
 
 @contextmanager
-def open_bundle(given: Input | Document, trust: str | Path | None) -> Iterator[OpenBundle]:
+def open_bundle(given: Input, trust: str | Path | None) -> Iterator[OpenBundle]:
     """What is loaded from its files lasts as long as the block. Raises Refusal if the bundle cannot be read."""
-    document = given if isinstance(given, Document) else read(given)
+    document = read(given)
     with ExitStack() as stack:
         yield OpenBundle(document, trust, stack)

@@ -3,13 +3,20 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import TypeVar
 
 from releaserecord.counting.files import is_utf8
+from releaserecord.text import code_point
+
+Row = TypeVar("Row")
 
 _FORMULA = re.compile(r"\s*[=+\-@\uff1d\uff0b\uff0d\uff20]")
 _NUMBER_OR_DATE = re.compile(r"[0-9][0-9eE.,:/ +-]*")
 _KEPT_AS_TYPED = re.compile(r"0|[1-9][0-9]{0,10}")
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff]")
+_LONGEST_CELL = 32_000
+"""Excel's cells hold 32,767 characters, of which an emoji takes two. It spills the rest into new rows."""
 
 
 def sheet(rows: Iterable[Sequence[str]], encoding: str | None = None) -> bytes:
@@ -21,6 +28,18 @@ def sheet(rows: Iterable[Sequence[str]], encoding: str | None = None) -> bytes:
         return text.encode(str(encoding))
     # Excel takes a file for UTF-8 only if it starts with a byte order mark.
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
+
+
+def fitted(heading: str, texts: Mapping[Row, str]) -> dict[str, dict[Row, str]]:
+    """A column of free text, which goes on in `heading (2)` and so on where it is too long for one cell."""
+    columns: dict[str, dict[Row, str]] = {heading: {}}
+    for row, given in texts.items():
+        text = _CONTROL.sub(lambda found: code_point(found[0]), given)
+        length = _LONGEST_CELL if max(text, default="") <= "\uffff" else _LONGEST_CELL // 2
+        for number, start in enumerate(range(0, len(text), length), 1):
+            part = heading if number == 1 else f"{heading} ({number})"
+            columns.setdefault(part, {})[row] = text[start : start + length]
+    return columns
 
 
 def _as_text(cell: str) -> str:

@@ -40,7 +40,7 @@ else:
 # N is left out: it is an abstention in some versions and a failed match in others.
 _OUTCOME_WORDS = {"c": "right", "i": "wrong", "p": "wrong"}
 _SAMPLE_MEMBER = re.compile(r"samples/.*_epoch_\d+(\.json|/sample\.json)", re.DOTALL)
-_KEPT_FIELDS = ("epoch", "target", "metadata", "scores", "output")
+_KEPT_FIELDS = ("epoch", "input", "target", "metadata", "scores", "output")
 _WORTH = {"c": 1, "p": 0.5, "i": 0, "n": 0, "true": 1, "yes": 1, "false": 0, "no": 0}
 """As Inspect's own metrics count them."""
 _MODEL_OPTION = re.compile(r"(.*_)?(model|grader|judge)s?(_name)?")

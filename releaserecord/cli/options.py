@@ -45,7 +45,7 @@ _TRUST = typer.Option(envvar="RELEASERECORD_TRUST", metavar="FILE", help="Whose 
 Bundle = Annotated[
     Path,
     typer.Argument(
-        metavar="[BUNDLE]",
+        metavar="BUNDLE",
         default_factory=lambda: DEFAULT_BUNDLE,
         show_default=False,
         help=f"The evaluation bundle: YAML or JSON. By default, {DEFAULT_BUNDLE}.",

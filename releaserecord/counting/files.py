@@ -15,6 +15,7 @@ from typing import NamedTuple, TextIO
 from releaserecord.problems import Problem, Refusal, reading
 
 _LONGEST_CLOCK_TICK_NS = 2_000_000_000
+_CHARACTERS_TO_RECOGNISE = 200_000
 _BLOCK_BYTES = 1 << 20
 
 
@@ -179,6 +180,15 @@ def open_text(path: Path, encoding: str | None, errors: str = "strict") -> Itera
         raise refusal("bad-encoding", path, f"{path.name} is not {encoding or 'UTF-8'} text") from None
     except (gzip.BadGzipFile, EOFError, zlib.error):
         raise refusal("bad-table", path, f"{path.name} is not a whole gzip file: it is damaged or cut short") from None
+
+
+def start_of(path: Path, encoding: str | None) -> str:
+    """Enough of a file's text to tell its format by. Empty for a folder."""
+    if not path.is_file():
+        return ""
+    # The file may not be text at all, and a wrong encoding is reported when it is read.
+    with open_text(path, encoding, errors="replace") as file:
+        return file.read(_CHARACTERS_TO_RECOGNISE)
 
 
 def _open(path: Path, codec: str, errors: str) -> TextIO:

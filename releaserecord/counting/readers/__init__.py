@@ -2,15 +2,16 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from releaserecord.bundle.keys.rows import Rows, Table
 from releaserecord.counting.engine import Engine
-from releaserecord.counting.files import open_text, refusal, suffix_of, unchanged
-from releaserecord.counting.readers import trec
-from releaserecord.counting.readers.harnesses import inspect_ai, lm_eval, promptfoo
+from releaserecord.counting.files import refusal, start_of, suffix_of, unchanged
+from releaserecord.counting.readers import trec, unusable
+from releaserecord.counting.readers.harnesses import deepeval, inspect_ai, junit, lm_eval, promptfoo, swe_bench
 from releaserecord.counting.readers.json import shapes
 from releaserecord.counting.readers.json.mappings import load_mappings
 from releaserecord.counting.readers.loaded import Loaded, Run, Wanted
@@ -33,11 +34,12 @@ READERS = [
     promptfoo.READER,
     lm_eval.READER,
     inspect_ai.READER,
+    deepeval.READER,
+    swe_bench.READER,
+    junit.READER,
     trec.READER,
 ]
 """Where two claim a file, the earlier has it. The first also reads the files that none claims."""
-
-_CHARACTERS_TO_RECOGNISE = 200_000
 
 
 def options() -> dict[str, Option]:
@@ -74,11 +76,7 @@ def recognise(files: Files, encoding: str | None) -> Reader:
     Raises Refusal where a reader knows the file as one that its harness writes beside the rows.
     """
     path = paths_of(files)[0]
-    start = ""
-    if path.is_file():
-        # The file may not be text at all, and a wrong encoding is reported when it is read.
-        with open_text(path, encoding, errors="replace") as file:
-            start = file.read(_CHARACTERS_TO_RECOGNISE)
+    start = start_of(path, encoding)
     for reader in READERS:
         if reader.recognises and reader.recognises(path, start):
             return reader
@@ -104,8 +102,9 @@ def read_table(engine: Engine, files: Files, table: Table, wanted: Wanted, reade
 
 def _read_file(engine: Engine, path: Path, table: Table, wanted: Wanted, reader: Reader | None) -> Loaded:
     reader = reader or reader_for(path, table)
-    job = Job(path, table, reader, engine, wanted)
     with unchanged(path) as digest:
+        reader = _as_content_shows(path, table, reader)
+        job = Job(path, table, reader, engine, wanted)
         if path.is_dir() and not reader.reads_folders:
             raise refusal("unreadable-file", path, f"{path} is a folder, which only Parquet parts may be")
         if reader.is_harness and not isinstance(table, Rows):
@@ -116,12 +115,26 @@ def _read_file(engine: Engine, path: Path, table: Table, wanted: Wanted, reader:
     loaded.where = table.where
     loaded.run = job.run
     loaded.choices = job.choices
+    if unusable.is_frame_of_traces(loaded.header) and not table.is_before_format_3:
+        loaded.run = replace(job.run, extent="unknown")
     if not engine.all(f"FROM {loaded.view} LIMIT 1"):
         if job.run.unfinished and not reader.is_harness:
             raise Refusal(job.run.unfinished)
         fix = None if isinstance(table, Rows) else "if nothing is waiting, export the resolved requests too"
         raise refusal("no-rows", path, f"{path.name} has no rows", fix)
     return loaded
+
+
+def _as_content_shows(path: Path, table: Table, reader: Reader) -> Reader:
+    """A report that is read as plain rows would lose its guards. Raises Refusal for a file that holds no results."""
+    if not isinstance(table, Rows) or table.is_before_format_3 or reader not in (csv.READER, shapes.READER):
+        return reader
+    start = start_of(path, table.encoding)
+    unusable.refuse_if_known(path, start, table)
+    for other in READERS:
+        if other.needs_no_format and other.recognises and other.recognises(path, start):
+            return other
+    return reader
 
 
 def _load_rows(job: Job, yielded: Iterable[tuple[int, Any]]) -> Loaded:

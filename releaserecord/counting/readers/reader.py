@@ -54,6 +54,8 @@ class Reader:
     """Files with these suffixes, in lower case and with the dot, need no `format`."""
     recognises: Callable[[Path, str], bool] | None = None
     """For `init`: whether a file, given the start of its text, is in this format whatever its suffix says."""
+    needs_no_format: bool = False
+    """Whether `check` too goes by `recognises`, for a file that it would otherwise read as CSV or as plain JSON."""
     is_harness: bool = False
     """A harness's rows come with their roles as column names, and cannot be a queue's log."""
     outcome_words: Mapping[str, str] = field(default_factory=dict)

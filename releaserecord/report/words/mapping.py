@@ -99,7 +99,7 @@ def _origin(assessed: AssessedEvaluation, mapping: Mapping, is_harness: bool) ->
         return _comparison(mapping)
     if "outcome" in mapping.columns:
         return _column(mapping, "outcome")
-    if "label" in mapping.columns and not is_harness:
+    if "label" in mapping.columns and ("prediction" in mapping.columns or not is_harness):
         return joined(", ", [_comparison(mapping), _MATCHES.get(shown_text(mapping.options.get("match", "")))])
     picked = [line(f"{key} ", quoted(value)) for key, value in mapping.options.items() if key not in TABLE_OPTIONS]
     if picked:

@@ -4,11 +4,13 @@ import re
 from collections.abc import Collection
 from decimal import Decimal
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from releaserecord.bundle.keys.rows import Rows
-from releaserecord.counting.files import refusal
+from releaserecord.counting.files import refusal, suffix_of
+from releaserecord.counting.readers.loaded import Run
 from releaserecord.counting.readers.reader import Job, Option
+from releaserecord.counting.readers.unusable import EXPORT_ALL
 from releaserecord.problems import Problem, quoted
 from releaserecord.record.counted.reading import Extent
 
@@ -49,6 +51,39 @@ def stopped_early(path: Path, found: int, planned: int, unit: str, fix: str | No
     """The problem of a log that holds less than its run set out to do."""
     message = f"{path.name} holds {found:,} {unit}, but the run was to have {planned:,}"
     return Problem("incomplete-log", message, fix=fix, file=str(path))
+
+
+class Totals(NamedTuple):
+    """How many cases a report has, or says that it has."""
+
+    cases: int
+    failed: int
+
+
+def run_by_totals(path: Path, found: Totals, declared: Totals | None) -> Run:
+    """What a report's own totals show of whether every case is still in it. Raises Refusal if none is."""
+    if declared is None:
+        return Run(extent="unknown")
+    if found.cases < declared.cases and not found.cases:
+        message = f"{path.name} has a summary of {declared.cases:,} cases, with none of the cases themselves"
+        raise refusal("no-rows", path, message, EXPORT_ALL)
+    if found.cases < declared.cases and found.failed >= found.cases:
+        message = f"{path.name} holds only the failures: {found.cases:,} of its {declared.cases:,} cases"
+    elif found.cases < declared.cases:
+        message = f"{path.name} holds {found.cases:,} of the {declared.cases:,} cases that it declares"
+    elif found.failed < declared.failed:
+        message = f"{path.name} holds {found.failed:,} of the {declared.failed:,} failures and errors that it declares"
+    else:
+        return Run(extent="whole")
+    fix = f"give the report as the run wrote it; if it leaves some out, {EXPORT_ALL}, and any that were skipped"
+    return Run(extent="part", unfinished=Problem("incomplete-log", message, fix=fix, file=str(path)))
+
+
+def keys_in_report(path: Path, start: str, *keys: str) -> set[str]:
+    """Those of the keys that are in the start of a file, if it is one JSON object."""
+    if suffix_of(path) in (".jsonl", ".ndjson") or not start.lstrip().startswith("{"):
+        return set()
+    return {key for key in keys if re.search(rf'"{key}"\s*:', start)}
 
 
 def extent_of(items: int, set_size: int | None) -> Extent:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from releaserecord.bundle.keys.rows import Rows
 from releaserecord.counting.files import open_text, refusal, suffix_of
+from releaserecord.counting.readers import unusable
 from releaserecord.counting.readers.json.lines import load_with_duckdb
 from releaserecord.counting.readers.json.values import (
     JsonFile,
@@ -39,6 +40,8 @@ def _read(job: Job) -> Iterator[Placed] | Loaded:
         return load_with_duckdb(job) or _objects(job)
     wrapped = _key_of_wrapped_rows(report.value)
     if wrapped:
+        if unusable.is_named_for_failures(wrapped) and not job.table.is_before_format_3:
+            raise unusable.only_failures(job.path, wrapped)
         return _rows_at(job, wrapped)
     if _may_be_table(report.value):
         with _opened(job) as file:
@@ -53,7 +56,17 @@ def _read(job: Job) -> Iterator[Placed] | Loaded:
         message = f"{job.path.name} is a report, which holds rows at {_listed(places)}"
         key = job.table.where_to_give("records", f"`rows.records`; {_HARNESS_HINT}")
         raise refusal("missing-column", job.path, message, f"pick one with {key}")
+    if not _may_be_one_row(job, report.value):
+        raise unusable.summary(job.path, list(report.value))
     return _objects(job)
+
+
+def _may_be_one_row(job: Job, only: JsonObject) -> bool:
+    """A summary has no yes or no in it, and none of the wanted columns but numbers, such as its `score`."""
+    if job.table.is_before_format_3 or not isinstance(job.table, Rows):
+        return True
+    words = [name for alias, name in job.wanted.columns.items() if alias not in job.wanted.numeric]
+    return _holds_a_column(only, words) or any(isinstance(value, bool) for value in only.values())
 
 
 def _objects(job: Job) -> Iterator[Placed]:

@@ -18,7 +18,7 @@ from releaserecord.counting.readers.tables.dialect import (
     rows_of,
     separator_and_header,
 )
-from releaserecord.counting.readers.tables.grid import columns_of, load_below, refuse_strays
+from releaserecord.counting.readers.tables.grid import columns_of, last_line_of, load_below, refuse_strays
 from releaserecord.counting.readers.tables.header import Header, filled
 
 _MOST_COLUMNS_FOR_DUCKDB = 200
@@ -36,7 +36,7 @@ def _read(job: Job, separators: Sequence[str]) -> Loaded:
     separator, header = separator_and_header(job, separators)
     if _suits_duckdb(job, header):
         loaded = columns_of(job, header, separator)
-        if _store_with_duckdb(job, loaded, separator):
+        if _store_with_duckdb(job, loaded, separator, last_line_of(job, header)):
             refuse_strays(job, loaded)
             return loaded
     dialect = dialect_of(job, separator, header)
@@ -49,17 +49,17 @@ def _suits_duckdb(job: Job, header: Header) -> bool:
     It also skips empty lines, which are requests in a file of one column, and it holds thousands of rows of
     every column at once, where Python keeps only the wanted cells.
     """
-    starts_with_header = header.line == 1 and "\n" not in "".join(header.cells)
+    starts_with_header = header.line == 1 and last_line_of(job, header) <= 2 and "\n" not in "".join(header.cells)
     is_narrow = len(header.cells) <= _MOST_COLUMNS_FOR_DUCKDB
     return is_utf8(job.table.encoding) and starts_with_header and filled(header.cells) > 1 and is_narrow
 
 
-def _store_with_duckdb(job: Job, loaded: Loaded, separator: str) -> bool:
+def _store_with_duckdb(job: Job, loaded: Loaded, separator: str, header_lines: int) -> bool:
     """Twenty times as fast as Python. False: DuckDB declined the file, and nothing was stored."""
     width = len(loaded.header)
     texts = {alias: f"c{index}" for alias, index in loaded.found.items()}
-    parameters = pattern(job.path), 1, separator, compression_of(job)
-    loaded.lines = lambda rows: _lines_of(job, separator, rows)
+    parameters = pattern(job.path), header_lines, separator, compression_of(job)
+    loaded.lines = lambda rows: _lines_of(job, separator, header_lines, rows)
     try:
         store(job, loaded, texts, read_csv(width), *parameters, blank=_blank_or_declined(width, separator))
     except (duckdb.InvalidInputException, duckdb.IOException):
@@ -79,10 +79,10 @@ def _blank_or_declined(width: int, separator: str) -> str:
     return f"CASE WHEN {may_hold_rows} THEN error('declined') WHEN c0 > ' ~' THEN false ELSE tidy({text}) = '' END"
 
 
-def _lines_of(job: Job, separator: str, rows: Sequence[int]) -> list[int]:
+def _lines_of(job: Job, separator: str, header_lines: int, rows: Sequence[int]) -> list[int]:
     """The lines on which DuckDB's rows start. It numbers them from below the header, and skips empty lines."""
     with closing(rows_of(job, Dialect(separator))) as every_row:
-        lines = (line for line, cells in every_row if cells and line > 1)
+        lines = (line for line, cells in every_row if cells and line > header_lines)
         starts = list(islice(lines, max(rows) + 1))
     return [starts[row] for row in rows]
 

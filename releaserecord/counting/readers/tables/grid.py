@@ -83,10 +83,22 @@ def load_cells(job: Job, rows: Iterator[CellRow]) -> Loaded:
 def load_below(job: Job, header: Header, rows: Iterable[CellRow], separator: str = "") -> Loaded:
     """Loads those of a file's rows that come after its header. Raises Refusal for a row that is no request."""
     loaded = columns_of(job, header, separator)
-    below = ((line, cells) for line, cells in rows if line > header.line)
+    last_line = last_line_of(job, header)
+    below = ((line, cells) for line, cells in rows if line > last_line)
     spool(job, loaded, list(loaded.found), _wanted_cells(loaded, below))
     refuse_strays(job, loaded)
     return loaded
+
+
+def last_line_of(job: Job, header: Header) -> int:
+    """A row of units belongs to the header. Raises Refusal for one that may also be a request."""
+    if header.units is None or job.table.is_before_format_3:
+        return header.line
+    line = header.units.line
+    if not header.units.is_certain:
+        message = f"{job.reader.unit} {line} looks like a row of units under the header, not like a request"
+        raise refusal("bad-table", job.path, message, "remove it; if it is a request, fill in its first cell", line)
+    return line
 
 
 def columns_of(job: Job, header: Header, separator: str) -> Loaded:
@@ -101,7 +113,8 @@ def columns_of(job: Job, header: Header, separator: str) -> Loaded:
         found["leftmost"] = leftmost
     if header.first_column < leftmost and not job.table.is_before_format_3:
         found[_ROW_NAME] = header.first_column
-    return Loaded(job.path, job.reader, names, found, title_rows=header.title_rows, separator=separator)
+    title_rows = header.title_rows + (last_line_of(job, header) > header.line)
+    return Loaded(job.path, job.reader, names, found, title_rows=title_rows, separator=separator)
 
 
 def _wanted_cells(loaded: Loaded, rows: Iterable[CellRow]) -> Iterator[CellRow]:

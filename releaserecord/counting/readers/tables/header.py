@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from releaserecord.counting.readers.loaded import Wanted, header_key
 from releaserecord.counting.readers.reader import CellRow
+from releaserecord.counting.readers.tables.units import UnitsRow, units_row
 
 TOP_ROWS = 40
 """How far down the header may be."""
@@ -25,6 +26,7 @@ class Header:
     """The filled rows above it."""
     first_column: int
     """The index of the first column that holds something, in it or just below it."""
+    units: UnitsRow | None = None
 
 
 def filled(cells: Sequence[str]) -> int:
@@ -40,6 +42,12 @@ def find_header(rows: Iterable[CellRow], wanted: Wanted) -> Header | None:
     candidates = _candidates(rows, wanted)
     if not candidates:
         return None
+    header = _likeliest(candidates)
+    below = [(row.line, row.cells) for row in candidates if row.line > header.line]
+    return replace(header, units=units_row(below))
+
+
+def _likeliest(candidates: list[Header]) -> Header:
     full_rows = _full_rows(candidates)
     by_looks = _header_by_looks(candidates, full_rows[0])
     best = max(candidates, key=lambda row: (row.matches, row is by_looks, row in full_rows))

@@ -35,7 +35,10 @@ def mapping_of(file: RowsFile) -> Mapping:
 def _is_users_column(file: RowsFile, role: str) -> bool:
     if file.loaded.reader.judgements and role in ("id", *LIST_ROLES):
         return False
-    is_named = getattr(file.instructions.rows.columns, role)
+    rows = file.instructions.rows
+    if role == "outcome" and rows.columns.label and rows.columns.prediction and not rows.is_before_format_3:
+        return True  # without it, the record would say that those two were compared
+    is_named = getattr(rows.columns, role)
     return bool(is_named or file.joined_file_of(role) or not file.loaded.reader.is_harness)
 
 

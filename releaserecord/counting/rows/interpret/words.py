@@ -35,8 +35,8 @@ QUALITY = "quality"
 MARKERS = ("na", "n/a", "#n/a", "<na>", "nan", "nat", "null", "(null)", "none", "nil", "undefined", "\\n", "-")
 """What programs and people write in a cell that has no value."""
 NO_ANSWER = ("escalated", "errored")
-_PASS_AND_FAIL = {"pass": "right", "passed": "right", "fail": "wrong", "failed": "wrong"}
-VERDICT_WORDS = frozenset({*_PASS_AND_FAIL, "right", "wrong", "correct", "incorrect"})
+PASS_AND_FAIL = {"pass": "right", "passed": "right", "fail": "wrong", "failed": "wrong"}
+VERDICT_WORDS = frozenset({*PASS_AND_FAIL, "right", "wrong", "correct", "incorrect"})
 """These say whether a check passed, so `expect: false` must not turn them round."""
 _ANSWERED = ("answered", "ok", "success", "completed")
 """Beside a quality, these say no more than that there is an answer."""
@@ -77,7 +77,12 @@ class Vocabulary:
     """What the words of one file mean. Every word here is folded."""
 
     def __init__(
-        self, terms: Terms, values: Values, formats_words: Mapping[str, str], is_format_1: bool = False
+        self,
+        terms: Terms,
+        values: Values,
+        formats_words: Mapping[str, str],
+        is_format_1: bool = False,
+        is_before_format_3: bool = False,
     ) -> None:
         self.terms = terms
         self.classes = _classes_by_word(terms)
@@ -88,8 +93,11 @@ class Vocabulary:
         self.outcomes = OUTCOMES | dict(formats_words) | self.listed
         if kind_of(terms).is_graded:
             self.outcomes = dict.fromkeys(_ANSWERED, "right") | self.outcomes
+        elif not is_before_format_3:
+            # Beside a quality, `failed` more likely says that there is no answer.
+            self.outcomes = PASS_AND_FAIL | self.outcomes
         # A bundle may swap true and false for its outcome column. A check has `expect` for that.
-        self.check_words = _PASS_AND_FAIL | self.outcomes | dict(formats_words) | OUTCOMES
+        self.check_words = PASS_AND_FAIL | self.outcomes | dict(formats_words) | OUTCOMES
         # A label or prediction cell may hold one of our words too, unless that is the name of a class.
         ours = {word: word for word in ("unlabelled", *NO_ANSWER) if word not in self.classes}
         gaps = ours | self.listed

@@ -87,8 +87,8 @@ class RowsFile(LoadedRows):
     @property
     def vocabulary(self) -> Vocabulary:
         """What its words mean."""
-        values = self.instructions.rows.values
-        return Vocabulary(self.terms, values, self.loaded.reader.outcome_words, self.instructions.is_format_1)
+        rows, words = self.instructions.rows, self.loaded.reader.outcome_words
+        return Vocabulary(self.terms, rows.values, words, self.instructions.is_format_1, rows.is_before_format_3)
 
     @property
     def compares_free_text(self) -> bool:

@@ -47,8 +47,10 @@ FOR_FILES: list[Rule[RowsFile]] = [
 """These run even when the file's words cannot be read."""
 
 FOR_REQUESTS: list[Rule[Requests]] = [
+    ids.holds_more_than_the_failures,
     values.no_word_is_made_better,
     values.something_still_means_wrong,
+    values.pass_and_fail_are_plain,
     values.no_class_is_a_gap,
     values.no_classes_are_merged,
     values.every_rating_is_listed,

@@ -21,7 +21,7 @@ _WEIGHING_ROLES = (*_SIGNALS, *ERROR_ROLES, "count")
 """These decide how much an answer counts, so none may be the column of its label, its outcome or its audit."""
 _RESULT_ROLES = ("outcome", "prediction", "retrieved", "review", "audit", *_SIGNALS)
 """`where` may not look at the column of any of these."""
-_HARNESS_RESULTS = ("scores", "namedscores", "output", "response", "resps", "filtered resps")
+_HARNESS_RESULTS = ("scores", "namedscores", "output", "response", "resps", "filtered resps", "metricsdata")
 """The fields of a harness's log, with all that is nested in them, that its outcome and prediction are made from."""
 
 

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from releaserecord.counting.readers.unusable import EXPORT_ALL, is_named_for_failures
+from releaserecord.counting.rows.interpret.requests import Requests
 from releaserecord.counting.rows.load.file import RowsFile
 from releaserecord.counting.rows.load.repeats import repeated
 from releaserecord.problems import Problem
@@ -12,6 +14,17 @@ def run_is_finished(file: RowsFile) -> Iterator[Problem]:
     for loaded in (file.loaded, *(joined.loaded for joined in file.joined)):
         if loaded.run.unfinished:
             yield loaded.run.unfinished
+
+
+def holds_more_than_the_failures(requests: Requests) -> Iterator[Problem]:
+    """A list of what went wrong would say that the system is always wrong and, as a baseline, flatter any other."""
+    path = requests.loaded.path
+    if not is_named_for_failures(path.name.partition(".")[0]) or requests.kind.is_graded:
+        return
+    if not any(outcome.right for outcome in requests.outcomes):
+        message = f"{path.name} looks like an export of only the failures: its name says so, and no answer is right"
+        fix = f"{EXPORT_ALL}; if these are all of them, give the file another name"
+        yield Problem("incomplete-log", message, fix=fix, file=str(path))
 
 
 def every_row_has_its_group(file: RowsFile) -> Iterator[Problem]:

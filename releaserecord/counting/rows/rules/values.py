@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from releaserecord.counting.rows.interpret.everyday import FAILED, usual_meaning
 from releaserecord.counting.rows.interpret.requests import Requests
-from releaserecord.counting.rows.interpret.words import NO_ANSWER, is_larger_number
+from releaserecord.counting.rows.interpret.words import NO_ANSWER, PASS_AND_FAIL, is_larger_number
 from releaserecord.counting.rows.rules.columns import decides_result
 from releaserecord.problems import Problem, quoted
 from releaserecord.text import fold_value
@@ -52,6 +52,23 @@ def something_still_means_wrong(requests: Requests) -> Iterator[Problem]:
             message = f"`values.{listed[half]}` lists {quoted([half])}, and `values.wrong` names no word of the file"
             fix = f"list the word that means wrong under `values.wrong`; to swap the pair, that is `{other_half}`"
             yield decides_result(requests, message, fix)
+
+
+def pass_and_fail_are_plain(requests: Requests) -> Iterator[Problem]:
+    """Beside `right`, a `pass` may be an abstention. Beside `wrong`, a `failed` may be a crash."""
+    vocabulary = requests.vocabulary
+    if requests.kind.is_graded:
+        return  # there they are never read unlisted
+    for role in filter(requests.has, ("outcome", "review") if vocabulary.classes else ("outcome", "review", "audit")):
+        held = _words_of(requests, role)
+        for word in sorted(held & PASS_AND_FAIL.keys() - vocabulary.listed.keys()):
+            meaning = PASS_AND_FAIL[word]
+            others = sorted(one for one in held - PASS_AND_FAIL.keys() if vocabulary.outcomes.get(one) == meaning)
+            if others:
+                column = f"the {role} column `{requests.loaded.column(f'r_{role}')}`"
+                message = f"{column} holds `{word}` beside {quoted(others)}, so it may not mean {meaning}"
+                fix = f"list it under `rows.values`, as in `{{{meaning}: [{word}]}}`"
+                yield Problem("unknown-word", message, fix=fix, file=str(requests.loaded.path))
 
 
 def no_class_is_a_gap(requests: Requests) -> Iterator[Problem]:

@@ -43,6 +43,28 @@ def json_lines(count, repeats):
     at_most(*ratio(found, "check, JSON Lines", "check, CSV"), 2)
 
 
+def shards(count, repeats):
+    commands = {"check, 1 file": _check(data.bundle("plain", data.rows(count)))}
+    for files in (100, 1000):
+        folder = _shards(count, files)
+        commands[f"check, {files} files"] = _check(data.bundle(folder, folder))
+    found = side_by_side(commands, repeats)
+    one, hundred, thousand = (timing.processor_seconds for timing in found.values())
+    at_most("the cost of a file among 1,000 / among 100", (thousand - one) / 999 / ((hundred - one) / 99), 1.5)
+
+
+def _shards(count, files):
+    """The usual rows, cut into so many files."""
+    folder = WORK / f"shards-{count}-{files}"
+    if not folder.exists():
+        folder.mkdir()
+        header, *lines = (WORK / data.rows(count)).read_text().splitlines(keepends=True)
+        for number in range(files):
+            part = lines[number * count // files : (number + 1) * count // files]
+            (folder / f"part-{number}.csv").write_text(header + "".join(part))
+    return folder.name
+
+
 def init(count, repeats):
     files = {
         "Inspect log": (_made(f"log-{count}.eval", _write_inspect_log, count // 50), {"scorer": "match"}),

@@ -318,6 +318,7 @@ SECTIONS = {
     "report": report,
     "inputs": inputs,
     "json-lines": formats.json_lines,
+    "shards": formats.shards,
     "init": formats.init,
     "libraries": libraries,
     "groups": groups,

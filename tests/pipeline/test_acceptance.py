@@ -24,6 +24,7 @@ def lay_out(case, folder):
     folder.mkdir()
     (folder.parent / "data").symlink_to(SHARED / "data")
     for name, content in ({"bundle.yaml": text} | case.get("files", {})).items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_bytes(content.encode())
 
 

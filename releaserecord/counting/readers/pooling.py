@@ -75,7 +75,17 @@ def _require_one_run(first: Loaded, file: Loaded) -> None:
 
 
 def _who_ran(run: Run) -> Run:
-    return replace(run, date="", edited=0, unfinished=None)
+    return replace(run, date="", extent=None, edited=0, unfinished=None)
+
+
+def _as_one_run(runs: list[Run]) -> Run:
+    """A log may show that it is whole, but not that no other file is missing."""
+    return replace(
+        runs[0],
+        extent="unknown" if runs[0].extent else None,
+        edited=sum(run.edited for run in runs),
+        unfinished=next(filter(None, (run.unfinished for run in runs)), None),
+    )
 
 
 def _copies(files: list[Loaded]) -> Iterator[Problem]:
@@ -124,7 +134,6 @@ def _in_one_table(engine: Engine, shards: Shards, files: list[Loaded], wanted: W
         placed.append(Shard(first_row, file))
         first_row += engine.value(f"SELECT max(row) + 1 FROM {file.view}")
 
-    unfinished = next(filter(None, (file.run.unfinished for file in files)), None)
     return replace(
         files[0],
         path=shards.whole,
@@ -134,7 +143,7 @@ def _in_one_table(engine: Engine, shards: Shards, files: list[Loaded], wanted: W
         shards=placed,
         title_rows=sum(file.title_rows for file in files),
         blank_rows=sum(file.blank_rows for file in files),
-        run=replace(files[0].run, edited=sum(file.run.edited for file in files), unfinished=unfinished),
+        run=_as_one_run([file.run for file in files]),
     )
 
 

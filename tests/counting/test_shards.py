@@ -125,6 +125,26 @@ def test_a_harness_that_picks_among_runs_is_never_pooled(tmp_path):
     assert (problem.code, "`lm_eval`" in problem.message) == ("several-runs", True)
 
 
+def test_reports_are_pooled_but_cannot_show_that_they_are_all_there(tmp_path):
+    for name, inside in (("A", ""), ("B", "<failure/>")):
+        case = f'<testcase classname="{name}" name="t">{inside}</testcase>'
+        write(tmp_path, {f"TEST-{name}.xml": f'<testsuite tests="1">{case}</testsuite>'})
+    one, both = (assessed(tmp_path, at(path)).bundle.evaluations["e"] for path in ("TEST-A.xml", "TEST-*.xml"))
+    assert (one.reading.extent, both.reading.extent, both.counts.wrong) == ("whole", "unknown", 1)
+
+
+def test_reports_keep_their_judge_and_must_agree_on_it(tmp_path):
+    def report(name, judge):
+        metric = {"name": "Tone", "success": True, "score": 1, "threshold": 0.5, "evaluationModel": judge}
+        case = {"name": name, "input": name, "actualOutput": "x", "success": True, "metricsData": [metric]}
+        return json.dumps({"testCases": [case], "conversationalTestCases": []})
+
+    write(tmp_path, {"out/a.json": report("a", "made-up"), "out/b.json": report("b", "made-up")})
+    assert assessed(tmp_path, at("out")).bundle.evaluations["e"].reading.judge == "made-up"
+    write(tmp_path, {"out/b.json": report("b", "another")})
+    assert [problem.code for problem in refused(tmp_path, at("out"))] == ["several-runs"]
+
+
 def test_parquet_is_one_table_as_a_folder_and_shards_as_a_glob(tmp_path):
     (tmp_path / "out").mkdir()
     for name in ("a", "b"):

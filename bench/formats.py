@@ -83,6 +83,22 @@ def init(count, repeats):
         at_most(*ratio(found, f"init, {name}", f"check, {name}"), 1.1)
 
 
+def reports(count, repeats):
+    """A thousand cases show the start-up, which is taken out of the growth."""
+    writers = {
+        "DeepEval": (".json", _write_deepeval),
+        "JUnit": (".xml", _write_junit),
+        "SWE-bench": (".json", _write_swe_bench),
+    }
+    for name, (suffix, write) in writers.items():
+        sizes = (1000, count // 50, count // 10)
+        paths = {size: _made(f"{name}-{size}{suffix}", write, size) for size in sizes}
+        commands = {f"check, {name}, {size:,}": _check(data.answers_bundle(path, path)) for size, path in paths.items()}
+        least, middle, most = (timing.processor_seconds for timing in side_by_side(commands, repeats).values())
+        for_each = (most - least) / (sizes[2] - sizes[0]), (middle - least) / (sizes[1] - sizes[0])
+        at_most(f"CPU for a case, {sizes[2]:,} / {sizes[1]:,}", for_each[0] / for_each[1], 1.5)
+
+
 def _check(bundle):
     return [*TOOL, "check", bundle, "--format", "json"]
 
@@ -150,15 +166,41 @@ def _sample(rng, number):
     }
 
 
+def _write_junit(path, count):
+    with path.open("w") as file:
+        file.write(f'<testsuites><testsuite name="pytest" tests="{count}">\n')
+        for number in range(count):
+            mark = "" if number % 10 else '<failure message="assert False">A made-up traceback.</failure>'
+            file.write(f'<testcase classname="evals" name="test_answer[{number}]" time="0.5">{mark}</testcase>\n')
+        file.write("</testsuite></testsuites>\n")
+
+
+def _write_swe_bench(path, count):
+    ids = [f"made__up-{number}" for number in range(count)]
+    lists = {"submitted_ids": ids, "resolved_ids": ids[count // 10 :], "unresolved_ids": ids[: count // 10]}
+    path.write_text(json.dumps({"total_instances": count, "resolved_instances": count - count // 10} | lists, indent=4))
+
+
+def _write_deepeval(path, count):
+    cases = _graded_cases(count)
+    passed = sum(case["success"] for case in cases)
+    run = {"testCases": cases, "conversationalTestCases": [], "testPassed": passed, "testFailed": count - passed}
+    path.write_text(json.dumps({"testRunData": run}))
+
+
 def _write_report(path, count):
-    """Cases with three graders each, inside a report, as DeepEval saves them."""
+    path.write_text(json.dumps({"run": {"cases": _graded_cases(count), "scores": [{"metric": "Faithfulness"}]}}))
+
+
+def _graded_cases(count):
+    """With three graders each, as DeepEval saves them."""
     rng = random.Random(0)
 
     def grade(name):
         score = rng.random()
         return {"name": name, "threshold": 0.1, "success": score > 0.1, "score": score, "reason": _sentence(rng, 15)}
 
-    cases = [
+    return [
         {
             "name": f"case_{number}",
             "input": _sentence(rng, 15),
@@ -169,4 +211,3 @@ def _write_report(path, count):
         }
         for number in range(count)
     ]
-    path.write_text(json.dumps({"run": {"cases": cases, "scores": [{"metric": "Faithfulness"}]}}))

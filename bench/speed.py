@@ -320,6 +320,7 @@ SECTIONS = {
     "json-lines": formats.json_lines,
     "shards": formats.shards,
     "init": formats.init,
+    "reports": formats.reports,
     "libraries": libraries,
     "groups": groups,
     "auc": auc,

@@ -3,7 +3,7 @@
 import re
 
 from releaserecord.counting.propose.contents import ColumnContents, Contents
-from releaserecord.counting.propose.names import USUAL_NAMES
+from releaserecord.counting.propose.names import NAMES
 from releaserecord.counting.propose.roles import Roles
 from releaserecord.counting.readers.loaded import header_key
 from releaserecord.counting.telling import calls_for
@@ -19,7 +19,7 @@ _DATE_AND_TIME = re.compile(r".{6,20}[ T][0-9]{1,2}:[0-9]{2}.{0,24}|1[0-9]{9}([0
 def log_columns(contents: Contents, roles: Roles) -> dict[str, str | None]:
     """Role → column, with None for a needed one that only the user can name. Empty if the file is no queue log."""
     # A bundle can read a log neither from a harness's file nor from inside a report.
-    if contents.reader.is_harness or contents.records or roles.show_results:
+    if contents.has_own_roles or contents.records or roles.show_results:
         return {}
     times = list(filter(_holds_times, contents.columns))
     if len(times) < 2:
@@ -48,11 +48,11 @@ def _time_roles(times: list[ColumnContents]) -> dict[str, str]:
 
 
 def _identifies(column: ColumnContents) -> bool:
-    return (column.is_named(USUAL_NAMES["id"]) or calls_for("id", column.name)) and not column.mostly_repeats
+    return (column.is_named(NAMES["id"].plain) or calls_for("id", column.name)) and not column.mostly_repeats
 
 
 def _repeats_a_ticket(column: ColumnContents) -> bool:
-    return calls_for("id", column.name) and any(value and rows > 1 for value, rows in column.values.items())
+    return calls_for("id", column.name) and column.repeats
 
 
 def _holds_times(column: ColumnContents) -> bool:

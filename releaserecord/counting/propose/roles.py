@@ -1,57 +1,67 @@
-"""Guesses each column's role from its name and values, and the kind of evaluation from the roles."""
+"""Gives each role the one column whose name says so, or else leaves a question with the candidates."""
 
-import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
 
-from releaserecord.bundle import limits
-from releaserecord.bundle.keys.rows import Columns
+from releaserecord.bundle.keys.rows import NO_COLUMN, Columns
+from releaserecord.counting.propose.candidates import every_candidate, named, suggested
 from releaserecord.counting.propose.contents import ColumnContents, Contents
-from releaserecord.counting.propose.names import GRADERS_MARK, USUAL_NAMES, is_name
-from releaserecord.counting.propose.verdicts import (
-    flags_of_success,
-    holds_flags,
-    holds_verdicts,
-    is_by_judge,
-    is_by_person,
-    overall_verdicts,
-)
+from releaserecord.counting.propose.kinds import has_lists, possible_kinds
+from releaserecord.counting.propose.names import NAMES, QUALITY, RELEVANCE, Names, is_by_judge
+from releaserecord.counting.readers.columns import lacks
 from releaserecord.counting.readers.loaded import header_key
-from releaserecord.counting.readers.numbers import looks_like_count, looks_like_number
-from releaserecord.counting.rows.interpret.everyday import usual_meaning
-from releaserecord.counting.rows.interpret.words import NO_ANSWER, TRUTH
+from releaserecord.counting.readers.numbers import looks_like_count
 from releaserecord.counting.telling import ERROR_ROLES, NO_ERROR, REPEAT_NUMBER, REQUEST, calls_for
-from releaserecord.record.kinds.answers import ANSWERS
-from releaserecord.record.kinds.classes import CLASSES
-from releaserecord.record.kinds.ranking import RANKING
+from releaserecord.problems import Problem, Refusal, suggest
+from releaserecord.record.kinds import KINDS, Kind
 from releaserecord.text import fold
 
-_TAKEN_BY_NAME = [role for role in Columns.model_fields if role not in ERROR_ROLES]
+_READ_BY_NAME = [role for role in Columns.model_fields if role not in ERROR_ROLES]
+"""`check` gives each of these the column of its own name, unless the bundle says otherwise."""
+_NAMED_ONE_WAY = ("id", "group", "eligible", "review", "sampled", "audit")
+"""For these, the role's own name outranks any other."""
+_OF_A_RANKING = ("retrieved", "relevant", "rank")
 _COUNT = r"n|cnt|freq(uency)?|weight|total|count\b.*|((n|num|number of|total) )?(requests?|rows?|cases?)( count)?"
-_PROBABILITY = re.compile(r"[01]|0?[.,][0-9]+|1[.,]0+|[0-9.]+e-[0-9]+")
-_MOST_OUTCOME_WORDS = 8
 _FEW_VALUES = 30
 """An id with no more values than this may name a model or a team, and not a request."""
 
 
-class Roles:
-    """The columns that have been given roles, and the kind of evaluation that they suggest."""
+@dataclass(frozen=True)
+class Settled:
+    """What the user has answered."""
 
-    def __init__(self, contents: Contents) -> None:
+    kind: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)
+    """A role, or QUALITY → a column's name, or `none`."""
+
+
+class Roles:
+    """The kind, the columns that have roles, and the roles that only the user can settle."""
+
+    def __init__(self, contents: Contents, settled: Settled) -> None:
+        """Raises Refusal if the user named a kind or a column that there is not."""
         self._contents = contents
-        self.columns: dict[str, ColumnContents] = {}
-        self.kind = ANSWERS
-        self.possible_outcomes: list[ColumnContents] = []
-        """The columns whose values look like verdicts, where no column's name says that it is the outcome."""
+        self.switched_off = [role for role, name in settled.columns.items() if fold(name) == NO_COLUMN]
+        self.columns = {
+            role: self._column(name) for role, name in settled.columns.items() if role not in self.switched_off
+        }
         self.questions: dict[str, list[ColumnContents]] = {}
-        """Role → the columns with a telling name, where only the user can say which of them, if any, is meant."""
-        self._take_by_exact_name()
-        if not contents.reader.is_harness:
-            self._take_judge_and_audit()
-            self._take_by_usual_name()
-            self._group_repeats()
-            self._settle_kind()
-            self._settle_outcome()
-            self._settle_errors()
-            self._ask_for_group()
+        """Role → its candidates, with the likeliest first."""
+        self.needed: list[str] = []
+        """Those of the questions that must be answered with a column."""
+        self._take_own_names(_READ_BY_NAME if contents.reader.is_harness else _NAMED_ONE_WAY)
+        self.kinds = [kind_named(settled.kind)] if settled.kind else possible_kinds(contents, self.columns)
+        self.kind = self._in_its_form(self.kinds[0])
+        self.unusable = self._unusable()
+        """The roles whose own name is that of a column that is repeated, or cannot be read."""
+        if not contents.has_own_roles:
+            self._find_results()
+            self._find_requests()
+            self._find_errors()
+            self.questions |= {role: [] for role in self.unusable if role not in self.questions}
+            self._switch_off_unmeant()
+        elif self.kind.has_quality:
+            self._fill(QUALITY, is_needed=True, names=Names("(?!)", ".*"))
 
     @property
     def free(self) -> list[ColumnContents]:
@@ -60,23 +70,10 @@ class Roles:
 
     @property
     def show_results(self) -> bool:
-        """Whether the file plainly says which answers were right. A flag of any name does not."""
-        if self.kind is not ANSWERS or self._has_pair:
-            return True
+        """Whether the file's names plainly say how good the answers were. A ticket can have an outcome too."""
         outcome = self.columns.get("outcome")
-        return outcome is not None and (
-            holds_verdicts(outcome) or (holds_flags(outcome) and not self.possible_outcomes)
-        )
-
-    @property
-    def _has_pair(self) -> bool:
-        return self.has("label") and self.has("prediction")
-
-    def unusable(self) -> list[str]:
-        """The roles whose own name is that of a column that is repeated, or cannot be read."""
-        readable = {header_key(column.name) for column in self._contents.columns}
-        unreadable = set(map(header_key, self._contents.header)) - readable
-        return [role for role in _TAKEN_BY_NAME if header_key(role) in unreadable and not self.has(role)]
+        has_verdicts = outcome is not None and (outcome.holds_verdicts or outcome.holds_flags)
+        return has_verdicts or self.has("prediction", "positive_score", "retrieved", "rank")
 
     def has(self, *roles: str) -> bool:
         """Whether any of these roles has a column."""
@@ -84,157 +81,174 @@ class Roles:
 
     def values_of(self, role: str) -> list[str]:
         """The commonest values in a role's column, if it has one."""
-        if role not in self.columns:
-            return []
-        return list(self.columns[role].values)
+        return list(self.columns[role].values) if role in self.columns else []
 
-    def possible_count(self) -> ColumnContents | None:
-        """A column that may say how many requests each row stands for."""
-        if self.has("id", "count"):
-            return None
-        for column in self._contents.columns:
-            if column.is_named(_COUNT) and all(map(looks_like_count, column.values)):
-                return column
-        return None
+    def _column(self, name: str) -> ColumnContents:
+        column = self._contents.column(name)
+        if column is None:
+            raise Refusal(lacks(self._contents.loaded, name))
+        return column
 
-    def _take_by_exact_name(self) -> None:
-        for role in _TAKEN_BY_NAME:
-            for column in self._contents.columns:
-                if header_key(column.name) == header_key(role):
-                    self.columns[role] = column
+    def _is_open(self, role: str) -> bool:
+        return role not in self.columns and role not in self.switched_off and role not in self.questions
 
-    def _take_judge_and_audit(self) -> None:
-        """Beside a judge's verdicts, people's are the outcome if no answer lacks one, and otherwise the audit."""
-        verdicts = overall_verdicts(self.free)
-        by_judge = next(filter(is_by_judge, verdicts), None)
-        by_people = next(filter(is_by_person, verdicts), None)
-        if by_judge is None or self.has("outcome") or self._has_pair:
+    def _take_own_names(self, roles: Iterable[str]) -> None:
+        for role in filter(self._is_open, roles):
+            column = self._contents.column(role)
+            if column and column in self.free:
+                self.columns[role] = column
+
+    def _in_its_form(self, kind: Kind) -> Kind:
+        """A ranking has a row for each query or for each hit."""
+        if kind.with_lists is None or self.has("rank") or named("rank", self.free):
+            return kind
+        is_of_lists = self._contents.reader.judgements or has_lists(self._contents.columns)
+        return kind.with_lists if is_of_lists else kind
+
+    def _is_read(self, role: str) -> bool:
+        return role in self.kind.roles if self.kind.roles else role not in _OF_A_RANKING
+
+    def _unusable(self) -> list[str]:
+        in_header = set(map(header_key, self._contents.header))
+        roles = [role for role in _READ_BY_NAME if self._is_open(role) and self._is_read(role)]
+        return [role for role in roles if header_key(role) in in_header and not self._contents.column(role)]
+
+    def _fill(
+        self,
+        role: str,
+        is_needed: bool = False,
+        names: Names | None = None,
+        among: list[ColumnContents] | None = None,
+    ) -> None:
+        """Takes the only column whose name says so. Otherwise asks, if the role is needed or a name suggests it."""
+        if self.has(role) or not (is_needed or self._is_open(role)):
             return
-        if by_people and "" not in by_people.values and not self.has("audit"):
-            self.columns["outcome"] = by_people
-            return
-        self.columns["outcome"] = by_judge
-        if by_people:
-            self.columns.setdefault("audit", by_people)
+        columns = self.free if among is None else among
+        plain = named(role, columns, names)
+        if len(plain) == 1 and role not in (*self.switched_off, *self.unusable):
+            self.columns[role] = plain[0]
+        elif is_needed:
+            self.questions[role] = every_candidate(role, columns, names)
+            self.needed.append(role)
+        elif candidates := suggested(role, columns, names):
+            self.questions[role] = candidates
 
-    def _take_by_usual_name(self) -> None:
-        for role, usual in USUAL_NAMES.items():
-            fitting = [column for column in self.free if column.is_named(usual) and self._values_fit(role, column)]
-            if fitting:
-                self.columns.setdefault(role, min(fitting, key=lambda column: column.name.count(".")))
+    def _find_results(self) -> None:
+        if self.kind.is_ranked:
+            for role in self.kind.needed_roles:
+                self._fill(role, is_needed=True, names=RELEVANCE if role == "outcome" else None)
+        elif self.kind.has_classes:
+            self._find_classes()
+        elif self.kind.has_quality:
+            self._find_grades()
+        else:
+            self._find_answers()
+        self._fill("abstained")
+        if self.kind.takes_threshold:
+            asked = self.questions.get("positive_score", [])
+            self._fill("score", among=[column for column in self.free if column not in asked])
+        graded = self.columns.get(QUALITY) or self.columns.get("outcome")
+        if self.kind.takes_audit and graded and is_by_judge(graded.name):
+            self._fill("audit")
 
-    def _values_fit(self, role: str, column: ColumnContents) -> bool:
-        if role == "id":
-            return self.has("group") or not column.mostly_repeats
-        if role == "score":
-            are_numbers = all(map(looks_like_number, column.words))
-            return len(column.values) > 2 and are_numbers and not GRADERS_MARK.match(column.name)
-        if role in ("outcome", "abstained"):
-            return len(column.values) <= _MOST_OUTCOME_WORDS and all(map(is_name, column.values))
-        return True
-
-    def _group_repeats(self) -> None:
-        """Several runs of one request are a group. Read as independent, they would narrow every bound."""
-        if self.has("group"):
-            return
-        candidates = self.free
-        run_number = next((column for column in candidates if column.is_named(REPEAT_NUMBER)), None)
-        if run_number and self.has("id"):
-            candidates.insert(0, self.columns["id"])
-        group = next(filter(self._names_repeated_requests, candidates), None)
-        if group is None:
-            return
-        self.columns["group"] = group
-        if run_number and self.columns.get("id") in (None, group):
-            self.columns["id"] = run_number
-
-    def _names_repeated_requests(self, column: ColumnContents) -> bool:
-        if len(column.values) < 2 or not column.mostly_repeats:
+    def _compares(self, instead_of: str) -> bool:
+        """Whether the result comes from a label and a prediction, as no one column gives it."""
+        if self.has(instead_of) or instead_of in self.unusable:
             return False
-        if column.is_named(f"id|{REQUEST}"):
+        has_pair = all(self.has(role) or named(role, self.free) for role in ("label", "prediction"))
+        return instead_of in self.switched_off or (has_pair and not self._may_overrule_a_pair(instead_of))
+
+    def _may_overrule_a_pair(self, role: str) -> bool:
+        """Whether some column may be a grader's own result, which comparing the two would pass over."""
+        if named(role, self.free):
             return True
-        return not self.has("id") and len(column.values) > _FEW_VALUES and column.is_named(USUAL_NAMES["id"])
+        has_flags = any(column.holds_flags for column in suggested(role, self.free))
+        return role == "outcome" and (has_flags or any(column.holds_verdicts for column in self.free))
 
-    def _settle_kind(self) -> None:
-        if {"group", "rank", "outcome"} <= self.columns.keys():
-            self.kind = RANKING
+    def _find_answers(self) -> None:
+        if self._compares(instead_of="outcome"):
+            self._find_pair()
+        else:
+            self._fill("outcome", is_needed=True)
+            self._fill("prediction")
+
+    def _find_grades(self) -> None:
+        self._take_own_names(["outcome"])
+        if self._compares(instead_of=QUALITY):
+            self._find_pair()
+        else:
+            self._fill(QUALITY, is_needed=True)
+
+    def _find_pair(self) -> None:
+        self._fill("label", is_needed=True)
+        self._fill("prediction", is_needed=True)
+
+    def _find_classes(self) -> None:
+        """Between two classes, a cutoff on the positive class's score can make the prediction."""
+        self._fill("label", is_needed=True)
+        may_be_two = not self.has("label") or len(self.columns["label"].results) <= 2
+        if may_be_two and self.has("prediction") and self.columns["prediction"].holds_fractions:
+            self.columns["positive_score"] = self.columns.pop("prediction")
+        self._fill("prediction", among=[column for column in self.free if not column.holds_fractions])
+        is_predicted = self.has("prediction") or "prediction" in self.questions
+        if may_be_two:
+            names = NAMES["positive_score"]
+            # Beside a prediction, a probability may as well be that of the predicted class.
+            beside = Names("positive score", f"{names.plain}|score")
+            self._fill("positive_score", names=beside if is_predicted else names)
+        if not self.has("positive_score") and (is_predicted or "positive_score" not in self.questions):
+            self._fill("prediction", is_needed=True)
+        if named("outcome", self.free):
+            self._fill("outcome")
+
+    def _find_requests(self) -> None:
+        """Several runs of one request are a group. Read as independent, they would narrow every bound."""
+        self._fill("group", among=[column for column in self.free if column.repeats])
+        self._fill("id", among=[column for column in self.free if self.has("group") or not column.mostly_repeats])
+        run_number = next((column for column in self.free if column.is_named(REPEAT_NUMBER)), None)
+        if self._is_open("group"):
+            self._find_repeated_requests(run_number)
+        lacks_id = self._is_open("id") or self.columns.get("id") is self.columns.get("group")
+        if run_number and self.has("group") and lacks_id:
+            self.columns["id"] = run_number
+        self._find_count()
+
+    def _find_repeated_requests(self, run_number: ColumnContents | None) -> None:
+        numbered = [self.columns["id"]] if run_number and self.has("id") else []
+        repeated = [column for column in numbered + self.free if len(column.values) > 1 and column.mostly_repeats]
+        many = [column for column in repeated if len(column.values) > _FEW_VALUES or column.is_named(f"id|{REQUEST}")]
+        self._fill("group", names=Names(f"id|{REQUEST}", "(?!)" if self.has("id") else NAMES["id"].plain), among=many)
+        if self._is_open("group") and any(calls_for("group", one.name) and len(one.words) > 1 for one in self.free):
+            self.questions["group"] = [column for column in self.free if column.repeats and column != run_number]
+
+    def _find_count(self) -> None:
+        """Beside an id, a row is one request. With none, a wrong guess either way would change every figure."""
+        if self.has("id"):
             return
-        self.columns.pop("rank", None)
-        if not self.has("prediction", "outcome", "positive_score"):
-            self._take_probability_for_a_cutoff()
-        if self.has("prediction", "positive_score") and self._labels_are_classes() and self._predicts_classes():
-            self.kind = CLASSES
+        self._take_own_names(["count"])
+        counts = [one for one in self.free if one.is_named(_COUNT) and all(map(looks_like_count, one.values))]
+        if counts and self._is_open("count"):
+            self.questions["count"] = counts
 
-    def _labels_are_classes(self) -> bool:
-        labels = self.values_of("label")
-        most_classes = min(limits.CLASSES, max(3, self._contents.rows // 3))
-        return 2 <= len(labels) <= most_classes and all(map(is_name, labels))
-
-    def _predicts_classes(self) -> bool:
-        """A classifier may predict a class or two that no row has. Anything more is a reply in its own words."""
-        labels = self.columns["label"].words
-        others = [word for word in self.values_of("prediction") if word and fold(word) not in labels]
-        answers = [word for word in others if usual_meaning(word) not in NO_ANSWER]
-        are_few = len(answers) <= max(3, len(labels) // 2)
-        return are_few and all(is_name(word) and len(word.split()) <= 2 for word in answers)
-
-    def _take_probability_for_a_cutoff(self) -> None:
-        """A two-class file often has only the truth and a probability, from which a cutoff makes the prediction."""
-        score = self.columns.get("score") or _only(list(filter(_holds_probabilities, self.free)))
-        if score is None:
-            return
-        label = self.columns.get("label")
-        # Beside a confidence, an unnamed flag more likely says whether the answer was right.
-        if label is None and not score.is_named("(.* )?conf(idence)?"):
-            label = _only(list(filter(holds_flags, self.free)))
-        if label and len(label.words) == 2 and all(map(is_name, label.values)):
-            self.columns.pop("score", None)
-            self.columns["label"] = label
-            self.columns["positive_score"] = score
-
-    def _settle_outcome(self) -> None:
-        if self.kind is not ANSWERS:
-            return
-        if not self.has("outcome"):
-            self.possible_outcomes = self._verdict_columns()
-            if len(self.possible_outcomes) == 1:
-                self.columns["outcome"] = self.possible_outcomes[0]
-        if self.has("outcome"):
-            self.columns.pop("label", None)
-
-    def _settle_errors(self) -> None:
+    def _find_errors(self) -> None:
         """A column with no error is mapped too, for the next run. One of numbers may say how far off a guess was."""
-        for role in ERROR_ROLES:
+        for role in filter(self._is_open, ERROR_ROLES):
             telling = [column for column in self.free if calls_for(role, column.name)]
             candidates = [column for column in telling if column.words.difference(NO_ERROR)] or telling[:1]
-            if len(candidates) == 1 and not _holds_amounts(candidates[0]):
+            if len(candidates) == 1 and not candidates[0].holds_amounts:
                 self.columns[role] = candidates[0]
             elif candidates:
                 self.questions[role] = candidates
 
-    def _ask_for_group(self) -> None:
-        repeats = [column for column in self.free if calls_for("group", column.name) and len(column.words) > 1]
-        if repeats and not self.has("group"):
-            self.questions["group"] = repeats
-
-    def _verdict_columns(self) -> list[ColumnContents]:
-        """Words such as `pass` come first. A flag could be about anything, so it never displaces comparable answers."""
-        candidates = self.free
-        if self.has("label") and not self.has("prediction"):
-            candidates.append(self.columns["label"])
-        verdicts = list(filter(holds_verdicts, candidates))
-        if verdicts or (self._has_pair and all(map(is_name, self.values_of("prediction")))):
-            return verdicts
-        return flags_of_success(self.free)
+    def _switch_off_unmeant(self) -> None:
+        """`check` would give these roles the columns of their own names, which are meant for something else."""
+        for role in filter(self._is_read, ("outcome", "score", "positive_score", "abstained", "count")):
+            if self._is_open(role) and self._contents.column(role) in self.free:
+                self.switched_off.append(role)
 
 
-def _holds_amounts(column: ColumnContents) -> bool:
-    return any(map(looks_like_number, column.words - TRUTH.keys()))
-
-
-def _holds_probabilities(column: ColumnContents) -> bool:
-    return not holds_flags(column) and bool(column.words) and all(map(_PROBABILITY.fullmatch, column.words))
-
-
-def _only(columns: list[ColumnContents]) -> ColumnContents | None:
-    return columns[0] if len(columns) == 1 else None
+def kind_named(name: str) -> Kind:
+    """Raises Refusal if there is none."""
+    if fold(name) not in KINDS:
+        raise Refusal(Problem("bad-value", f"`{name}` is not a known `kind`", fix=suggest(name, KINDS)))
+    return KINDS[fold(name)]

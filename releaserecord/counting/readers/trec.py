@@ -1,8 +1,10 @@
 """TREC's run and qrels files. Each becomes a row for each query, with its `retrieved` or its `relevant` ids."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from pathlib import Path
 
 import duckdb
 
@@ -20,6 +22,14 @@ _WHOLE_LINES = (
     "read_csv(?, columns = {text: 'VARCHAR'}, delim = '\t', quote = '', escape = '', new_line = '\\n', "
     "header = false, auto_detect = false, hive_partitioning = false)"
 )
+
+
+def _recognises(path: Path, start: str) -> bool:
+    """A run, by the `Q0` in its first line. Raises Refusal for the qrels that go with one."""
+    if "qrel" in path.name.lower() and re.match(r"\s*\S+[ \t]+(0|Q0)[ \t]+\S+[ \t]+-?[0-9]+[ \t]*[\r\n]", start):
+        message = f"{path.name} holds a test's judgements (qrels), and no system's results"
+        raise refusal("unsupported-log", path, message, "start from the run, and give this file as `rows.judgements`")
+    return re.match(r"\s*\S+[ \t]+[Qq]0([ \t]+\S+){4}[ \t]*([\r\n]|$)", start) is not None
 
 
 def _read_run(job: Job) -> Loaded:
@@ -133,6 +143,7 @@ def _several_runs(hits: _Lines) -> Iterator[Problem]:
 READER = Reader(
     "trec",
     _read_run,
+    recognises=_recognises,
     judgements=Reader(JUDGEMENTS, _read_qrels),
     missing_column_hint="a TREC run needs `kind: ranking`, and `rows.join` gives its queries other columns",
 )

@@ -1,0 +1,87 @@
+"""Picks the columns to slice by. Sliced by a result, every slice would be all right or all wrong."""
+
+import re
+from dataclasses import dataclass, field
+
+from releaserecord.bundle.rules.dimensions import check_dimension
+from releaserecord.counting.propose.checks import is_about_quality
+from releaserecord.counting.propose.contents import ColumnContents, Contents
+from releaserecord.counting.propose.names import GRADERS_MARK, NAMES, QUALITY, is_by_judge, is_by_person
+from releaserecord.counting.propose.roles import Roles
+from releaserecord.counting.telling import ERROR_ROLES, calls_for
+
+_MOST_VALUES = 30
+_PRIVATE = r"(.* )?(question|prompt|query|input|output|answer|response|completion|text|message|comment|user|customer)"
+_MEASUREMENT_LIST_OR_QUESTION = r"-?[0-9]*[.,][0-9]*[1-9][0-9]*|[\[{].*|.*\?"
+_RESULT = "|".join(
+    f"{NAMES[role].plain}|{NAMES[role].possible}"
+    for role in ("outcome", "label", "prediction", "positive_score", "score", "abstained", "rank", QUALITY)
+)
+
+
+@dataclass
+class Slices:
+    """The names of the columns that have few enough values. Each is in one of these lists, or in a question."""
+
+    proposed: list[str] = field(default_factory=list)
+    doubtful: list[str] = field(default_factory=list)
+    """Only the user can tell whether these describe the request."""
+    results: list[str] = field(default_factory=list)
+
+
+def propose_slices(contents: Contents, roles: Roles, free: list[ColumnContents]) -> Slices:
+    """`free` are the columns that have no other use."""
+    slices = Slices()
+    for column in free:
+        if not _is_dimension(contents, column):
+            continue
+        is_asked_about = any(column in candidates for candidates in roles.questions.values())
+        if _is_a_result(contents, roles, column):
+            if not is_asked_about:
+                slices.results.append(column.name)
+        elif is_asked_about or _is_doubtful(column):
+            slices.doubtful.append(column.name)
+        else:
+            slices.proposed.append(column.name)
+    return slices
+
+
+def _is_dimension(contents: Contents, column: ColumnContents) -> bool:
+    if not column.name.startswith(contents.reader.slice_prefixes) or column.is_named(_PRIVATE):
+        return False
+    most_values = max(2, contents.rows // 4)
+    if not 2 <= len(column.values) <= (min(most_values, _MOST_VALUES) if column.holds_numbers else most_values):
+        return False
+    would_be_refused = any(check_dimension(column.name, column.values, ()))
+    return not would_be_refused and all(map(_is_short_name, column.values))
+
+
+def _is_short_name(value: str) -> bool:
+    return len(value) <= 40 and len(value.split()) <= 4 and not re.fullmatch(_MEASUREMENT_LIST_OR_QUESTION, value)
+
+
+def _is_a_result(contents: Contents, roles: Roles, column: ColumnContents) -> bool:
+    if column.is_named(_RESULT) or column.holds_verdicts or GRADERS_MARK.match(column.name):
+        return True
+    if any(calls_for(role, column.name) for role in ERROR_ROLES):
+        return True
+    if column.holds_flags:
+        is_an_opinion = is_about_quality(column) or is_by_judge(column.name) or is_by_person(column.name)
+        if is_an_opinion or "outcome" in roles.needed or "label" in roles.needed:
+            return True
+    elif roles.kind.has_classes and roles.has("label") and not column.holds_numbers:
+        return 2 * len(column.results & roles.columns["label"].results) > len(column.results)
+    return roles.has("outcome") and _restates(contents, column, roles.columns["outcome"])
+
+
+def _restates(contents: Contents, column: ColumnContents, outcome: ColumnContents) -> bool:
+    """Whether each of its values goes with one outcome, and each outcome with one of its values."""
+    if len(column.values) != len(outcome.values):
+        return False
+    pairs = f"SELECT DISTINCT {column.alias} AS one, {outcome.alias} AS other FROM {contents.loaded.view}"
+    count = contents.engine.value(f"SELECT count(DISTINCT (fold(one), fold(other))) FROM ({pairs})")
+    return bool(count == len(outcome.values))
+
+
+def _is_doubtful(column: ColumnContents) -> bool:
+    return column.holds_flags or is_about_quality(column) or len(column.values) > _MOST_VALUES

@@ -10,7 +10,7 @@ from world import ANSWERS, DROP, edit
 import releaserecord
 from releaserecord.bundle.privacy import why_private
 from releaserecord.counting.engine import open_engine
-from releaserecord.counting.propose import propose
+from releaserecord.counting.propose import Settled, propose
 from releaserecord.counting.rows.count.reading import mapping_of
 from releaserecord.counting.rows.interpret.requests import interpret, totals
 from releaserecord.problems import Refusal
@@ -215,7 +215,7 @@ def test_a_clear_match_needs_no_choice(counter, label, prediction, wrong):
 def test_an_unclear_match_needs_a_choice(counter, label, prediction):
     problem = refusal(counter, [["label", "prediction"], [label, prediction]])
     assert (problem.code, problem.line) == ("unclear-match", 2)
-    assert propose(counter.engine, counter.path, None, None).needs_match
+    assert propose(counter.engine, counter.path, None, None).given(Settled("answers")).needs_match
     assert compared(counter, label, prediction, match="loose") == 0
     assert compared(counter, label, prediction, match="exact") == 1
 

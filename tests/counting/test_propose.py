@@ -4,6 +4,7 @@ import json
 
 import duckdb
 import pytest
+from made_up_files import inspect_log
 from world import save
 
 import releaserecord
@@ -220,6 +221,22 @@ def test_a_trec_run(engine, tmp_path):
     assert counted(tmp_path / "run.txt", proposal, rows, k=1).eligible == 40
     with pytest.raises(Refusal, match="judgements"):
         propose(engine, tmp_path / "qrels.txt", None, None)
+
+
+def test_a_harness_whose_scorer_gives_numbers(engine, tmp_path):
+    inspect_log(tmp_path, "log.json", [0.25, 0.5, 1])
+    proposal = propose(engine, tmp_path / "log.json", None, None)
+    assert proposal.kinds == ["scores", "answers"]
+    proposal = proposal.given(Settled("scores", {"quality": proposal.questions["quality"][0]}))
+    assert proposal.quality.seen == (0.25, 1)
+    assert counted(tmp_path / "log.json", proposal, {"format": proposal.reader.name}).eligible == 3
+
+
+def test_a_column_with_a_roles_own_name_is_not_passed_over(proposed):
+    pair = {"label": one_of("It is."), "prediction": one_of("It is.", "It is not.")}
+    assert proposed(pair, outcome=lambda n: f"Failed at step {n}.").questions == {"outcome": ["outcome"]}
+    assert proposed(outcome=lambda n: flag(n) if n else "It timed out.").columns == {"outcome": "outcome"}
+    assert proposed(correct=flag, abstained=one_of("", "It found no source.")).columns["abstained"] == "abstained"
 
 
 def test_several_files(engine, tmp_path):

@@ -1,6 +1,7 @@
 """Which columns a role could have: those that their names suggest, less those that their values rule out."""
 
 from collections.abc import Callable
+from itertools import islice
 
 from releaserecord.bundle import limits
 from releaserecord.counting.propose.contents import ColumnContents
@@ -29,7 +30,7 @@ def named(role: str, columns: list[ColumnContents], names: Names | None = None) 
     """Those whose names say that they have the role."""
     pattern = (names or NAMES[role]).plain
     fitting = [column for column in columns if column.is_named(pattern) and could_be(role, column)]
-    if role == "outcome":
+    if role in ("outcome", "score"):
         return list(filter(_is_of_whole_answers, fitting))
     return fitting
 
@@ -54,8 +55,9 @@ def every_candidate(role: str, columns: list[ColumnContents], names: Names | Non
 def could_be_classes(column: ColumnContents, rows: int) -> bool:
     """Whether it holds a few short names, each on several rows."""
     most_classes = min(limits.CLASSES, max(3, rows // 3))
-    are_names = all(map(is_name, column.values)) and not (column.holds_fractions or column.holds_lists)
-    return 2 <= len(column.values) <= most_classes and are_names
+    if not 2 <= len(column.values) <= most_classes:
+        return False
+    return all(map(is_name, column.values)) and not (column.holds_fractions or column.holds_lists)
 
 
 def _is_of_whole_answers(column: ColumnContents) -> bool:
@@ -68,9 +70,15 @@ def _holds_no_lists(column: ColumnContents) -> bool:
     return not column.holds_lists
 
 
+def _is_ever_filled(column: ColumnContents) -> bool:
+    return not column.words <= {"[]", "{}"}
+
+
 def _could_be_outcome(column: ColumnContents) -> bool:
     is_a_rating = column.is_named(NAMES[QUALITY].plain) and column.holds_amounts and len(column.results) > 2
-    are_few_words = len(column.values) <= _MOST_OUTCOME_WORDS and all(map(is_name, column.values))
+    commonest = islice(column.values.items(), _MOST_OUTCOME_WORDS)
+    # A few rows may hold an error's message in place of a word.
+    are_few_words = sum(rows for value, rows in commonest if is_name(value)) >= 0.9 * sum(column.values.values())
     return are_few_words and not (is_a_rating or column.holds_lists)
 
 
@@ -84,12 +92,14 @@ def _could_be_signal(column: ColumnContents) -> bool:
 
 _VALUES_ALLOW: dict[str, Callable[[ColumnContents], bool]] = {
     "outcome": _could_be_outcome,
-    "abstained": lambda column: column.holds_flags,
+    "abstained": _could_be_outcome,
+    "label": _is_ever_filled,
+    "prediction": _is_ever_filled,
     "audit": lambda column: column.holds_amounts or all(map(is_name, column.values)),
     "score": _could_be_signal,
     "positive_score": lambda column: column.holds_amounts,
     QUALITY: lambda column: column.holds_amounts,
     "rank": lambda column: column.holds_numbers and not column.holds_fractions,
-    "retrieved": lambda column: column.holds_lists and column.words != {"[]"},
-    "relevant": lambda column: column.holds_lists and column.words != {"[]"},
+    "retrieved": lambda column: column.holds_lists and _is_ever_filled(column),
+    "relevant": lambda column: column.holds_lists and _is_ever_filled(column),
 }

@@ -77,9 +77,12 @@ class ColumnContents:
 
     @cached_property
     def holds_numbers(self) -> bool:
-        """A stray word among many numbers is a gap."""
-        numbers = sum(map(looks_like_number, self.results))
-        return numbers > 4 * (len(self.results) - numbers)
+        """Whether most of its results are numbers. A stray word among them is a gap."""
+        rows = Counter[bool]()
+        for value, count in self.values.items():
+            if fold(value) in self.results:
+                rows[looks_like_number(value)] += count
+        return rows[True] > rows[False]
 
     @property
     def holds_amounts(self) -> bool:

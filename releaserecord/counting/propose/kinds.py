@@ -28,7 +28,8 @@ def possible_kinds(contents: Contents, taken: Mapping[str, ColumnContents]) -> l
 
     has_outcome = bool(having("outcome"))
     if having("retrieved") and having("relevant"):
-        return [RANKING, ANSWERS] if has_outcome else [RANKING]
+        # A test of the whole assistant also keeps what was retrieved.
+        return [RANKING, *(kind for kind, role in ((ANSWERS, "outcome"), (SCORES, QUALITY)) if having(role))]
     if having("rank") and having("group"):
         return [RANKING]
     if having("label") and having("prediction"):

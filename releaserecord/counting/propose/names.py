@@ -29,6 +29,8 @@ _ONLY_A_HOLDER = (
 
 NOT_ONLY_OF_ANSWERS = "success|result|ok"
 """Names of an outcome that programs also give to whether a call went through."""
+NO_NAME = "(?!)"
+"""A pattern that nothing fits."""
 OF_A_CLASS = f".* ({_CLASS})|routed to"
 OF_AN_ANSWER = ".* answer"
 GRADERS_MARK = re.compile(r"metrics_?(meta)?data\.|.*/", re.IGNORECASE)
@@ -41,7 +43,7 @@ class Names:
 
     plain: str
     """These say that it has the role."""
-    possible: str = "(?!)"
+    possible: str = NO_NAME
     """These are also used for other things, so they only raise the question."""
 
 

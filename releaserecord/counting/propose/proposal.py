@@ -138,7 +138,7 @@ def _propose(contents: Contents, settled: Settled) -> Proposal:
         unusable=roles.unusable,
         quality=quality,
         words=words,
-        needs_cutoff=roles.has("positive_score") and not roles.has("prediction") and roles.kind.has_classes,
+        needs_cutoff=roles.needs_cutoff,
         needs_match=_needs_match(contents, roles),
         may_go_unanswered=may_go_unanswered(roles, words),
         looks_judged=roles.has("audit") or (roles.has("outcome") and is_by_judge(roles.columns["outcome"].name)),

@@ -7,7 +7,7 @@ from releaserecord.bundle.keys.rows import NO_COLUMN, Columns
 from releaserecord.counting.propose.candidates import every_candidate, named, suggested
 from releaserecord.counting.propose.contents import ColumnContents, Contents
 from releaserecord.counting.propose.kinds import has_lists, possible_kinds
-from releaserecord.counting.propose.names import NAMES, QUALITY, RELEVANCE, Names, is_by_judge
+from releaserecord.counting.propose.names import NAMES, NO_NAME, QUALITY, RELEVANCE, Names, is_by_judge
 from releaserecord.counting.readers.columns import lacks
 from releaserecord.counting.readers.loaded import header_key
 from releaserecord.counting.readers.numbers import looks_like_count
@@ -18,7 +18,7 @@ from releaserecord.text import fold
 
 _READ_BY_NAME = [role for role in Columns.model_fields if role not in ERROR_ROLES]
 """`check` gives each of these the column of its own name, unless the bundle says otherwise."""
-_NAMED_ONE_WAY = ("id", "group", "eligible", "review", "sampled", "audit")
+_NAMED_ONE_WAY = ("id", "group", "eligible", "review", "sampled", "audit", "abstained")
 """For these, the role's own name outranks any other."""
 _OF_A_RANKING = ("retrieved", "relevant", "rank")
 _COUNT = r"n|cnt|freq(uency)?|weight|total|count\b.*|((n|num|number of|total) )?(requests?|rows?|cases?)( count)?"
@@ -59,9 +59,10 @@ class Roles:
             self._find_requests()
             self._find_errors()
             self.questions |= {role: [] for role in self.unusable if role not in self.questions}
-            self._switch_off_unmeant()
+            self._settle_namesakes()
         elif self.kind.has_quality:
-            self._fill(QUALITY, is_needed=True, names=Names("(?!)", ".*"))
+            scores_first = sorted(self.free, key=lambda column: not column.name.startswith("score."))
+            self._fill(QUALITY, is_needed=True, names=Names(NO_NAME, ".*"), among=scores_first)
 
     @property
     def free(self) -> list[ColumnContents]:
@@ -74,6 +75,12 @@ class Roles:
         outcome = self.columns.get("outcome")
         has_verdicts = outcome is not None and (outcome.holds_verdicts or outcome.holds_flags)
         return has_verdicts or self.has("prediction", "positive_score", "retrieved", "rank")
+
+    @property
+    def needs_cutoff(self) -> bool:
+        """Whether a score has to make the prediction."""
+        roles = {*self.columns, *self.questions}
+        return self.kind.has_classes and "positive_score" in roles and "prediction" not in roles
 
     def has(self, *roles: str) -> bool:
         """Whether any of these roles has a column."""
@@ -134,6 +141,8 @@ class Roles:
             self.questions[role] = candidates
 
     def _find_results(self) -> None:
+        if self.kind.is_graded:
+            self._take_own_names(["outcome"])  # it says only whether there is an answer
         if self.kind.is_ranked:
             for role in self.kind.needed_roles:
                 self._fill(role, is_needed=True, names=RELEVANCE if role == "outcome" else None)
@@ -173,7 +182,6 @@ class Roles:
             self._fill("prediction")
 
     def _find_grades(self) -> None:
-        self._take_own_names(["outcome"])
         if self._compares(instead_of=QUALITY):
             self._find_pair()
         else:
@@ -217,7 +225,7 @@ class Roles:
         numbered = [self.columns["id"]] if run_number and self.has("id") else []
         repeated = [column for column in numbered + self.free if len(column.values) > 1 and column.mostly_repeats]
         many = [column for column in repeated if len(column.values) > _FEW_VALUES or column.is_named(f"id|{REQUEST}")]
-        self._fill("group", names=Names(f"id|{REQUEST}", "(?!)" if self.has("id") else NAMES["id"].plain), among=many)
+        self._fill("group", names=Names(f"id|{REQUEST}", NO_NAME if self.has("id") else NAMES["id"].plain), among=many)
         if self._is_open("group") and any(calls_for("group", one.name) and len(one.words) > 1 for one in self.free):
             self.questions["group"] = [column for column in self.free if column.repeats and column != run_number]
 
@@ -240,10 +248,15 @@ class Roles:
             elif candidates:
                 self.questions[role] = candidates
 
-    def _switch_off_unmeant(self) -> None:
-        """`check` would give these roles the columns of their own names, which are meant for something else."""
-        for role in filter(self._is_read, ("outcome", "score", "positive_score", "abstained", "count")):
-            if self._is_open(role) and self._contents.column(role) in self.free:
+    def _settle_namesakes(self) -> None:
+        """`check` would give a role the column of its own name. Only the user can say that an outcome is none."""
+        for role in filter(self._is_read, ("outcome", "score", "positive_score", "count")):
+            column = self._contents.column(role)
+            if column is None or column not in self.free or not self._is_open(role):
+                continue
+            if role == "outcome":
+                self.questions[role] = [column]
+            else:
                 self.switched_off.append(role)
 
 

@@ -1,6 +1,7 @@
 """Sorts a file's own words into those whose meaning is plain, and those that the user must explain."""
 
 from dataclasses import dataclass, field
+from itertools import islice
 
 from releaserecord.counting.propose.contents import ColumnContents, Contents
 from releaserecord.counting.propose.names import is_name
@@ -13,7 +14,8 @@ from releaserecord.text import fold, fold_value
 
 _LETTERS = {"c": "right", "i": "wrong"}
 _MAY_BE_A_CLASS = ("none", "nil", "-")
-_MOST_GAPS = 20
+_MOST_WORDS = 50
+"""Of one column. `check` names any other that it cannot read."""
 
 
 @dataclass
@@ -77,7 +79,7 @@ def _place_outcomes(words: Words, roles: Roles, reader: Reader) -> None:
     known = {*OUTCOMES, *reader.outcome_words}
     if any(map(is_larger_number, outcome.words)):
         known -= {"0", "1"}
-    for word in outcome.values:
+    for word in islice(outcome.values, _MOST_WORDS):
         if fold(word) not in known:
             words.add(word, letters.get(fold(word)) or usual_meaning(word))
 
@@ -86,7 +88,7 @@ def _place_gaps(words: Words, contents: Contents, column: ColumnContents) -> Non
     """A marker among numbers or flags is an empty cell. One on a single row is not among the commonest values."""
     has_no_digit = f"NOT regexp_matches({column.alias}, '[0-9]')"
     cells = f"SELECT DISTINCT {column.alias} AS cell FROM {contents.loaded.view} WHERE {has_no_digit}"
-    for (word,) in contents.engine.all(f"SELECT tidy(cell) FROM ({cells}) ORDER BY 1 LIMIT {_MOST_GAPS}"):
+    for (word,) in contents.engine.all(f"SELECT tidy(cell) FROM ({cells}) ORDER BY 1 LIMIT {_MOST_WORDS}"):
         if fold(word) in MARKERS:
             words.add(word, "unlabelled")
         elif column.holds_amounts and fold(word) not in OUTCOMES:

@@ -1,38 +1,83 @@
 import os
+import shlex
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from releaserecord.cli import output
-from releaserecord.cli.exits import outcome
+from releaserecord.bundle import DEFAULT_BUNDLE
+from releaserecord.cli import exits, options, output
+from releaserecord.cli.check import check
+
+_FROM = "Results, or a queue's log: a file, a folder or a glob. Repeatable."
 
 
 def init(
-    path: Annotated[Path, typer.Argument(metavar="PATH", help="The bundle to create.")] = Path("bundle.yaml"),
-    rows: Annotated[
-        Path | None, typer.Option("--from", metavar="FILE", help="A results table, a harness's log or a queue log.")
-    ] = None,
+    path: Annotated[Path, typer.Argument(metavar="PATH", help="The bundle to write.")] = Path(DEFAULT_BUNDLE),
+    rows: Annotated[list[Path] | None, typer.Option("--from", metavar="FILE", help=_FROM)] = None,
     encoding: Annotated[str | None, typer.Option(metavar="NAME", help="Its encoding, if not UTF-8.")] = None,
     sheet: Annotated[str | None, typer.Option(metavar="NAME", help="Its sheet, for xlsx.")] = None,
+    settings: options.Set = None,
+    trust: options.MaybeTrust = None,
 ) -> None:
-    """Write a commented bundle to fill in."""
+    """Ask about your results, write a bundle, and give its verdict. With no terminal, write it with TODOs."""
     if os.path.isdir(path):
-        path = path / "bundle.yaml"
+        path = path / DEFAULT_BUNDLE
     elif path.suffix.lower() not in ("", ".yaml", ".yml"):
-        raise typer.BadParameter(f"PATH is the YAML bundle to create; to read results, write --from {path}")
-    with outcome():
-        from releaserecord.workflows.init import init as write_starter
+        fix = "to read results, write --from before each file, or put a glob in quotes"
+        raise typer.BadParameter(f"PATH is the YAML bundle to write; {fix}, as in --from {path}")
+    opening = {key: value for key, value in {"encoding": encoding, "sheet": sheet}.items() if value}
+    with exits.outcome():
+        if sys.stdin.isatty() and sys.stdout.isatty():
+            _ask(path, rows or [], opening, settings or [])
+            _give_the_verdict(path, trust)
+        else:
+            _write_with_todos(path, rows or [], opening, settings or [])
 
-        proposal = write_starter(path, rows, encoding, sheet)
-        if rows:
-            read = f"Read {proposal.rows:,} rows of {rows.name} as {proposal.reader.name}"
-            if proposal.log_columns:
-                output.line(f"{read}; they look like a queue log, so they are under `queue.log`.")
-                output.line("The evaluation's `rows` are left as a TODO: they need a file of results.")
-            else:
-                output.line(f"{read}; they look like `{proposal.kind.name}`.")
-        output.line(f"Wrote {path}. Check what it proposes and replace each TODO, then run:")
-        output.line(f"  releaserecord check {path}")
-        output.line('  releaserecord keygen ci --name "Release pipeline"')
-        output.line(f"  releaserecord build {path} --key ci.pem --out record")
+
+def _ask(path: Path, rows: list[Path], opening: dict[str, str], settings: list[str]) -> None:
+    from releaserecord.cli.prompts import Prompts
+    from releaserecord.workflows import init as job
+
+    try:
+        job.init(path, rows, opening, settings, Prompts())
+    except job.Stopped:
+        output.line(f"Stopped. Your answers are in {path}, with a TODO for the rest.", err=True)
+        output.line(f"To go on: {_command('init', path)}", err=True)
+        raise typer.Exit(exits.INTERRUPTED) from None
+    output.line()
+    output.line(f"Wrote {path}.")
+    output.line()
+
+
+def _give_the_verdict(path: Path, trust: Path | None) -> None:
+    try:
+        check(path, trust=trust)
+    except typer.Exit as stop:
+        if stop.exit_code == exits.REFUSED:
+            output.line(f"Your answers are kept in {path}.")
+        if stop.exit_code != exits.DONE:
+            output.line(f"To judge it again: {_command('check', path)}")
+        raise
+
+
+def _write_with_todos(path: Path, rows: list[Path], opening: dict[str, str], settings: list[str]) -> None:
+    from releaserecord.workflows import init as job
+
+    state = job.init(path, rows, opening, settings)
+    known = state.known
+    if known.has_file:
+        kind = "" if known.answer("kind") is None else f"; they look like `{known.kind.name}`"
+        output.line(f"Read {known.proposal.rows:,} rows as {known.proposal.reader.name}{kind}.")
+    if known.log.rows:
+        output.line(f"Read {known.log.rows:,} rows that look like a queue log, so they are under `queue.log`.")
+    if state.open:
+        output.line(f"Wrote {path}. Replace each TODO, or run `{_command('init', path)}` on a terminal to be asked.")
+    else:
+        output.line(f"Wrote {path}.")
+    output.line(f"Next: {_command('check', path)}")
+
+
+def _command(name: str, path: Path) -> str:
+    return shlex.join(["releaserecord", name] if path == Path(DEFAULT_BUNDLE) else ["releaserecord", name, str(path)])

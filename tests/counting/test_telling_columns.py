@@ -8,13 +8,11 @@ import pytest
 from world import ANSWERS, DROP, assessed, counted_with_digests, edit, logged, refused, save
 
 import releaserecord
-from releaserecord.counting.engine import open_engine
-from releaserecord.counting.propose import propose
 from releaserecord.counting.telling import calls_for
 from releaserecord.problems import NotAuthentic, Refusal
 from releaserecord.record.documents.record import Record
+from releaserecord.workflows.init import init
 from releaserecord.workflows.steps.recount import recount
-from releaserecord.workflows.steps.starter import Starter
 
 E = "evaluations.e."
 GATES = [{"metric": "selective_risk", "at_most": "50%"}, {"metric": "coverage", "at_least": "1%"}]
@@ -50,8 +48,7 @@ def refusal(evaluation=None, **rows):
 
 def starter(text):
     write(text)
-    with open_engine() as engine:
-        return Starter(propose(engine, Path("rows.csv"), None, None), "rows.csv", None, None).text()
+    return init(Path("started.yaml"), [Path("rows.csv")], {}, []).draft.text()
 
 
 @pytest.mark.parametrize(
@@ -311,7 +308,8 @@ def test_a_ticket_with_a_row_for_each_event(tmp_path):
         ("id,outcome,epoch|a,1,1|b,0,2", "group: TODO"),
         ("id,outcome|a,1|b,5", "list each of [1, 5]"),
         ("id,outcome,latency|a,1,-1|b,0,20", "range: TODO"),
-        (graded(10), "match: TODO"),
+        (graded(10), "outcome: TODO"),
+        ("id,label,prediction|" + "|".join(f"q{n},City {n},It was {n}" for n in range(10)), "match: TODO"),
         ("number,arrived,resolved|" + "|".join(["T1,2026-03-02 08:00,2026-03-02 08:05"] * 2), "id: TODO"),
     ],
 )

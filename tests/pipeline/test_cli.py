@@ -119,8 +119,8 @@ HUMAN = {
     "at_most": "99%",
     "share": "90%",
     "within": "1h",
-    "handling_time": "6 min",
-    "threshold": "0.5",
+    "route": "review",
+    "capacity": "unmeasured",
     "chosen_on": "autumn",
     "abstention": "never",
     "positive_class": "spam",
@@ -182,11 +182,11 @@ def test_init_leaves_only_human_decisions(tmp_path, name, write, expected, dimen
         "missing-slices",
     }
     assert not re.search(r"(owner|unit|wrong_answer|escalation|at_least|at_most): (?!TODO|…)", bundle.read_text())
-    decided = HUMAN | ({"positive_class": "1"} if name == "d.csv" else {})
+    unnamed = {"kind": "classes", "label": "is_spam", "classes": "[0, 1]", "positive_class": "1"}
+    decided = HUMAN | (unnamed if name == "d.csv" else {})
     decided["size"] = expected.get("eligible", sum(expected.values()))  # for a log that may not be whole
-    bundle.write_text(
-        re.sub(r"(\w+): TODO", lambda found: f"{found[1]}: {decided.get(found[1], 3)}", bundle.read_text())
-    )
+    text = bundle.read_text().replace(" costs: TODO", " no_costs: Made up.")
+    bundle.write_text(re.sub(r"(\w+): TODO", lambda found: f"{found[1]}: {decided.get(found[1], 3)}", text))
     result = releaserecord.check(bundle).evaluations["main"]
     assert ({key: getattr(result.counts, key) for key in expected}, list(result.slices)) == (expected, dimensions)
     assert run("init", bundle).code == 3

@@ -1,6 +1,5 @@
 """What `init` proposes for an assistant's made-up export."""
 
-import pytest
 from test_init import checked, started
 from world import save
 
@@ -23,7 +22,7 @@ def test_checks_and_measures_come_with_no_limit(tmp_path):
         grounded=flag,
         pii_found=flag,
         no_leak=flag,
-        premium=flag,
+        premium=lambda n: n % 3 == 0,
         latency_ms=lambda n: 100 + n,
         rating=lambda n: n % 5 + 1,
         stars=lambda n: n % 2 + 3,
@@ -32,22 +31,16 @@ def test_checks_and_measures_come_with_no_limit(tmp_path):
     assert expected == {"grounded": "true", "pii_found": "false", "no_leak": "true"}
     assert main["measures"] == {
         "latency_ms": {"column": "latency_ms", "unit": "ms"},
-        "rating": {"column": "rating", "range": ["1", "5"], "over": "answers"},
+        "rating": {"column": "rating", "over": "answers"},
         "stars": {"column": "stars", "over": "answers"},
     }
-    assert (main["rows"]["slices"], main["dataset"]["judge"]) == (["premium"], "TODO")
+    assert (main["rows"]["slices"], main["dataset"]["judge"]) == ("TODO", "TODO")
+    assert "Such as [premium]" in (tmp_path / "bundle.yaml").read_text()
     assert main["gates"] == [{"metric": "selective_risk", "at_most": "TODO"}]
-    assert checked(tmp_path).verdict == "pass"
+    assert checked(tmp_path, slices="[premium]").verdict == "pass"
 
 
-@pytest.mark.parametrize(
-    ("by_people", "roles"),
-    [
-        (lambda n: flag(n) if n < 9 else "", {"outcome": "judge_ok", "audit": "human_ok"}),
-        (flag, {"outcome": "human_ok"}),
-    ],
-)
-def test_peoples_verdicts_are_the_audit_unless_they_are_complete(tmp_path, by_people, roles):
-    main = proposed(tmp_path, judge_ok=flag, human_ok=by_people)
-    assert main["rows"]["columns"] == {"id": "id", **roles}
-    assert "checks" not in main and "slices" not in main["rows"]
+def test_beside_a_judge_and_people_it_asks_whose_verdict_is_the_outcome(tmp_path):
+    main = proposed(tmp_path, judge_ok=flag, human_ok=lambda n: flag(n) if n < 9 else "")
+    assert main["rows"]["columns"]["outcome"] == "TODO"
+    assert "checks" not in main and not isinstance(main["rows"].get("slices"), list)

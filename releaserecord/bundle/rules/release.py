@@ -47,7 +47,7 @@ def only_a_system_is_named(bundle: Bundle) -> Problems:
 def staff_have_a_load(bundle: Bundle) -> Problems:
     """The waits are forecast from both."""
     queue = bundle.review_queue
-    if queue and (queue.is_broken("capacity") or queue.staff) and queue.load is None:
+    if queue and queue.staff and queue.load is None:
         yield missing(("queue",), "load")
 
 

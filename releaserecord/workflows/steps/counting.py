@@ -15,7 +15,7 @@ from releaserecord.bundle.rules import accepted_gates, check_bundle, check_count
 from releaserecord.bundle.stored import Found, FoundInFiles, to_counted
 from releaserecord.counting.rows.baseline.earlier_record import did_the_same_job, has_other_results, has_the_same_scale
 from releaserecord.counting.rows.load.instructions import Instructions
-from releaserecord.problems import Place, collecting, refuse_if_any
+from releaserecord.problems import Place, Problem, collecting, refuse_if_any
 from releaserecord.record.counted import queue as stored
 from releaserecord.record.counted.bundle import Artifact, Counted
 from releaserecord.record.counted.evaluation import Baseline
@@ -30,6 +30,7 @@ from releaserecord.workflows.steps.open_bundle import OpenBundle, open_bundle
 
 if TYPE_CHECKING:
     from releaserecord.counting.rows.baseline.rows import ChangedId
+    from releaserecord.counting.rows.interpret.requests import Requests
 
 _NEEDED_FOR_ROWS = (
     "kind",
@@ -92,6 +93,14 @@ class NewRelease:
         sources = [source for files in self._files.values() for source in files.sources()]
         return CountedBundle(self.opened.document, counted, sources + self._log)
 
+    def requests_of(self, name: str) -> "Requests":
+        """One evaluation's rows, even if keys that do not bear on them are missing. Raises Refusal."""
+        refuse_if_any(self._in_the_way(("evaluations", name), _NEEDED_FOR_ROWS))
+        files = EvaluationFiles(self.opened, _plan(name, self.opened.bundle.evaluations[name]), {})
+        if files.results is None or files.requests is None:  # asking for the results applies the rules on slices
+            raise ValueError(f"`{name}` has no rows")
+        return files.requests
+
     def with_digests(self, found: CountedBundle) -> CountedBundle:
         """What `count` gave, with the digests by which an archive knows each test again."""
         rows = {name: files.rows_with_digests for name, files in self._files.items()}
@@ -116,7 +125,7 @@ class NewRelease:
         with self._attempt():
             evaluations = self.opened.bundle.evaluations
             for name, evaluation in evaluations.items():
-                if self._can_read(("evaluations", name), _NEEDED_FOR_ROWS):
+                if not self._in_the_way(("evaluations", name), _NEEDED_FOR_ROWS):
                     with self._attempt():
                         self._files[name] = EvaluationFiles(self.opened, _plan(name, evaluation), self._files)
             for name, files in self._files.items():
@@ -137,7 +146,7 @@ class NewRelease:
     def _observed(self) -> Observed | None:
         with self._attempt():
             queue = self.opened.bundle.review_queue
-            if queue and queue.log and self._can_read(("queue",), _NEEDED_FOR_LOG):
+            if queue and queue.log and not self._in_the_way(("queue",), _NEEDED_FOR_LOG):
                 log = self.opened.log(queue.log, _plan_for_log(queue))
                 log.require_sound_mapping()
                 if "timezone" not in queue.model_fields_set:
@@ -152,12 +161,12 @@ class NewRelease:
         with collecting(self._problems), suppress(Broken):
             yield
 
-    def _can_read(self, place: Place, needed: tuple[str, ...]) -> bool:
+    def _in_the_way(self, place: Place, needed: tuple[str, ...]) -> list[Problem]:
         """A file is not read through a mapping that is itself refused, as its problems would only be echoes."""
         needed_places = {(*place, key) for key in needed}
         # Where a threshold was chosen has no bearing on how rows are read.
         mistakes = [problem for problem in self._problems if problem.code != "chosen-on-test"]
-        return not any(mistake.place[: len(place) + 1] in needed_places for mistake in mistakes)
+        return [mistake for mistake in mistakes if mistake.place[: len(place) + 1] in needed_places]
 
 
 def _baseline(files: EvaluationFiles, evaluation: typed.Evaluation) -> Baseline | None:

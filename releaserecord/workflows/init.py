@@ -10,7 +10,7 @@ from releaserecord.problems import Problem, Refusal, refuse_if_any
 from releaserecord.workflows.starter.draft import TODO, Draft, draft_of
 from releaserecord.workflows.starter.interview import Asker, Interview
 from releaserecord.workflows.starter.starter import Starter, State
-from releaserecord.workflows.steps.writing import check_absent, exists, replace_file, write_file
+from releaserecord.workflows.steps.writing import check_absent, replace_file, write_file
 
 
 class Stopped(Exception):
@@ -36,7 +36,8 @@ def init(
         if rows:
             changes = starter.pointing_at(rows, opening)
             if written and any(written.answer_at(place) not in (None, value) for place, value in changes.items()):
-                raise exists(path)
+                fix = "leave out `--from` to go on with it, or give the new bundle another name"
+                raise Refusal(Problem("output-exists", f"{path} already exists, and is about other files", fix=fix))
             starter.answer(changes)
         else:
             starter.answer({("evaluations", starter.evaluation, "rows", key): value for key, value in opening.items()})

@@ -1,5 +1,6 @@
 """`init`'s questions, put to a scripted person."""
 
+import re
 from pathlib import Path
 
 import pytest
@@ -160,6 +161,28 @@ def test_probabilities_that_are_named_as_the_prediction_need_a_cutoff():
     assert (main()["rows"]["columns"], verdict()) == ({"label": "label", "positive_score": "output"}, "pass")
 
 
+@pytest.mark.parametrize(("meaning", "classes", "unlabelled"), [("Nobody knows", 2, 1), ("a class", 3, 0)])
+def test_a_marker_among_classes_is_a_gap_or_a_class(meaning, classes, unlabelled):
+    interview(SPAM | {"`NA`": meaning}, [*(row[:3] for row in mail()), [999, "NA", "ham"]])
+    counts = releaserecord.check(BUNDLE).evaluations["main"].counts
+    assert (len(main()["classes"]), counts.unlabelled) == (classes, unlabelled)
+
+
+def test_a_predicted_word_can_be_corrected_to_mean_no_answer():
+    script = {"Is that right": ["No", "Yes"], "should change": "`hmm`", "`hmm`": "failed", "requests answered": "90%"}
+    interview(SPAM | script, [*(row[:3] for row in mail()), [999, "ham", "hmm"]])
+    assert (main()["classes"], main()["rows"]["values"], verdict()) == (["ham", "spam"], {"errored": ["hmm"]}, "pass")
+
+
+def test_a_joined_file_may_hold_the_outcome():
+    save(Path(), {}, graded=[row[:2] for row in answers()])
+    settings = ["evaluations.main.rows.join=graded.csv", "evaluations.main.kind=answers"]
+    assert (
+        "right | 195"
+        in interview(PLAIN | {"broken down": "language"}, [row[::2] for row in answers()], settings=settings).heard
+    )
+
+
 def test_many_classes_have_no_positive_one():
     interview(SPAM, [["label", "prediction"], *([name, name] for name in ["none", "b", "c"] * 50)])
     assert (main()["positive_class"], verdict()) == ([], "pass")
@@ -241,12 +264,13 @@ def test_going_on_keeps_what_was_typed_in_the_file():
     assert run("init", "--from", "may.csv").code == 0
     text = BUNDLE.read_text()
     text = text[: text.index("    measures:")] + text[text.index("    costs:") :]
-    typed = "  # Ask legal first.\n  rollback: |  # agreed\n    Flag #7 off.\n  details: {ticket: TODO}  # theirs\n"
+    typed = "  # Ask legal first.\n  rollback: |  # agreed\n    Flag #7 off.\n"
+    typed += '  details: {é: "a # b", ticket: TODO}\t# theirs\n'
     BUNDLE.write_text(
         text.replace("release:\n", "release:\n" + typed).replace("version: TODO", "version: 02") + "# End"
     )
     assert "Which version is being released?" not in interview(PLAIN | {"details.ticket": "T-1"}).asked
-    comments = [line[line.index("# ") :] for line in BUNDLE.read_text().splitlines() if "# " in line]
+    comments = [line[line.rindex("# ") :] for line in BUNDLE.read_text().splitlines() if re.search('# [^"]*$', line)]
     assert comments == ["# theirs", "# Ask legal first.", "# agreed", "# End"]
     assert written()["release"].items() >= {"rollback": "Flag #7 off.\n", "version": "02"}.items()
     assert ("measures" in main(), verdict()) == (False, "pass")

@@ -136,19 +136,17 @@ def as_yaml(value: object) -> str:
 
 def _comments_in(text: str) -> Iterator[tuple[int, str]]:
     """Each with its line. A `#` inside a value starts none."""
-    in_values = set[int]()
-    for token in yaml.scan(text, yaml.BaseLoader):
+    values = []
+    for token in yaml.scan(text, yaml.CBaseLoader):
         if isinstance(token, yaml.ScalarToken):
-            start = token.start_mark.index
-            if token.style in ("|", ">"):  # the line that opens it may end in a comment
-                start = text.find("\n", start)
-            in_values.update(range(start, token.end_mark.index))
-    offset = 0
-    for number, line in enumerate(text.split("\n"), 1):
-        marks = [mark.start() for mark in re.finditer("#", line) if offset + mark.start() not in in_values]
-        if marks:
-            yield number, line[marks[0] :].rstrip()
-        offset += len(line) + 1
+            start, end = token.start_mark, token.end_mark
+            is_a_block = token.style in ("|", ">")  # the line that opens one may end in a comment
+            values.append(((start.line + 1, 0) if is_a_block else (start.line, start.column), (end.line, end.column)))
+    for index, line in enumerate(text.splitlines()):
+        for mark in re.finditer("#", line):
+            if not any(first <= (index, mark.start()) < last for first, last in values):
+                yield index + 1, line[mark.start() :].rstrip()
+                break
 
 
 def _inside(value: object, step: str | int) -> Any:

@@ -108,11 +108,13 @@ def columns(known: Known) -> Entries:
     proposal = known.proposal
     for role, name in proposal.columns.items():
         yield Filled(known.place("rows", "columns", role), name)
-    for role in proposal.questions:
+    # Checks or a joined file may supply what this file lacks. If they do not, counting says so.
+    supplied = proposal.needed if known.has("right_when") or known.has("rows", "join") else []
+    for role in [role for role in proposal.questions if role not in supplied]:
         yield which_quality(known) if role == QUALITY else which_column(known, role)
     for meaning, words in proposal.words.by_meaning.items():
         yield Filled(known.place("rows", "values", meaning), words)
-    placed = {fold(word) for meaning in _MEANINGS for word in _listed(known, meaning)}
+    placed = {fold(word) for meaning in _MEANINGS for word in _listed(known, meaning)} | set(map(fold, known.classes))
     if unplaced := [word for word in proposal.words.unplaced if fold(word) not in placed]:
         listing = f"{TODO}: list each of {as_yaml(unplaced)} under its meaning: {', '.join(_MEANINGS)}"
         yield what_it_means(known, unplaced[0], listing)
@@ -155,20 +157,33 @@ def _column_choices(proposal: Proposal, candidates: Sequence[str], also: Changes
 
 
 def what_it_means(known: Known, word: str, listing: str = "") -> Question:
-    others = {meaning: [one for one in _listed(known, meaning) if fold(one) != fold(word)] for meaning in _MEANINGS}
-    also: dict[Place, object] = {}
-    meanings = list(_MEANINGS)
-    if known.kind.has_classes:
-        also[known.place("classes")] = [name for name in known.answer("classes") or [] if name != word]
-        meanings = ["escalated", "errored"]
-    choices = []
-    for meaning in meanings:
-        values = others | {meaning: [*others[meaning], word]}
-        changed = {key: words for key, words in values.items() if words or _listed(known, key)}
-        choices.append(Choice(_MEANINGS[meaning], changed, also))
-    column = known.answer("rows", "columns", "prediction" if known.kind.has_classes else "outcome")
-    asked = f"What does `{word}` mean in `{column or 'outcome'}`?"
+    """Only an outcome's word can say right or wrong. In another column it marks a gap, or is a real answer."""
+    holders = [name for name, values in known.proposal.values.items() if word in values]
+    outcome = known.answer("rows", "columns", "outcome") or "outcome"
+    is_an_outcome = outcome in holders
+    meanings = {key: words for key, words in _MEANINGS.items() if is_an_outcome or key not in ("right", "wrong")}
+    if not (is_an_outcome or known.kind.has_classes or known.kind.is_graded):
+        meanings["right"] = "It is a real answer, and no gap"
+    classes = known.classes or known.proposal.words.classes
+    as_no_class = {known.place("classes"): [name for name in classes if name != word]} if word in classes else {}
+    choices = [Choice(words, _values_with(known, word, meaning), as_no_class) for meaning, words in meanings.items()]
+    if known.kind.has_classes and not is_an_outcome:
+        as_a_class = {known.place("classes"): list(dict.fromkeys([*classes, word]))}
+        choices.append(Choice("It is a class", _values_with(known, word, None) or None, as_a_class))
+    where = f" in {_names([outcome] if is_an_outcome else holders)}" if holders else ""
+    asked = f"What does `{word}` mean{where}?"
     return Question(known.place("rows", "values"), asked, choices=choices, in_the_file=listing, adds_to_its_key=True)
+
+
+def _values_with(known: Known, word: str, meaning: str | None) -> dict[str, list[str]]:
+    """`rows.values`, with the word under this meaning only. A list that it leaves empty stays, or it would refill."""
+    values = {}
+    for key in _MEANINGS:
+        listed = _listed(known, key)
+        if listed or key == meaning:
+            others = [one for one in listed if fold(one) != fold(word)]
+            values[key] = [*others, word] if key == meaning else others
+    return values
 
 
 def _listed(known: Known, meaning: str) -> list[str]:

@@ -153,4 +153,5 @@ def test_links_lead_somewhere():
     for page in (ROOT / "README.md", ROOT / "CHANGELOG.md", *(ROOT / "docs").glob("*.md")):
         for target, anchor in re.findall(r'(?:\]\(|src=")([\w./-]+)#?([\w-]*)', page.read_text()):
             assert (page.parent / target).exists(), (page, target)
-            assert not anchor or f"# {anchor.replace('-', ' ')}\n" in (page.parent / target).read_text().lower()
+            heading = rf"# {anchor.replace('-', ' ')}\??\n"  # an anchor drops a question mark
+            assert not anchor or re.search(heading, (page.parent / target).read_text().lower()), (page, anchor)

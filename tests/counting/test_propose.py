@@ -265,5 +265,7 @@ def test_no_result_is_a_slice_and_no_slice_is_dropped(proposed):
     proposal = proposed(dimensions | results, correct=flag, premium=one_of("WAHR", "FALSCH"))
     assert (proposal.slices, proposal.other_slices) == (list(dimensions), ["premium"])
     assert proposal.other_results == list(results)
+    beside_a_pair = proposed(label=one_of("a"), prediction=lambda n: "ba"[flag(n)], richtig=results["richtig"])
+    assert (beside_a_pair.other_slices, beside_a_pair.other_results) == ([], ["richtig"])
     unnamed = proposed(richtig=results["richtig"])
     assert (unnamed.questions["outcome"], unnamed.slices, unnamed.other_slices) == (["richtig"], [], [])

@@ -17,7 +17,9 @@ _GOOD = (
 )
 _BAD = r".*\b(error|wrong|incorrect|fail|hallucinat|toxic|unsafe|harm|violat|leak|pii|invalid|irrelevan|jailbr).*"
 _NEGATED = r"(.* )?(no|not|non)\b.*|.* (free|ok|pass|passed|safe)"
-_SPENT = r".*\b(latency|duration|elapsed|ttft|ms|seconds|(response|total|run|completion) time|cost|usd|tokens)\b.*"
+_SPENT = (
+    r".*\b(latency|(run)?duration|elapsed|ttft|ms|seconds|(response|total|run|completion) time|cost|usd|tokens)\b.*"
+)
 _UNITS = {"ms": "ms", "s": "s", "sec": "s", "seconds": "s", "tokens": "tokens", "usd": "USD", "eur": "EUR"}
 _NAMES_NOTHING = re.compile(r"^(passed|score|metrics_?(meta)?data)\.|[./](success|score|value)$", re.IGNORECASE)
 

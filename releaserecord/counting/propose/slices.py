@@ -69,18 +69,30 @@ def _is_a_result(contents: Contents, roles: Roles, column: ColumnContents) -> bo
         is_an_opinion = is_about_quality(column) or is_by_judge(column.name) or is_by_person(column.name)
         if is_an_opinion or "outcome" in roles.needed or "label" in roles.needed:
             return True
-    elif roles.kind.has_classes and roles.has("label") and not column.holds_numbers:
-        return 2 * len(column.results & roles.columns["label"].results) > len(column.results)
-    return roles.has("outcome") and _restates(contents, column, roles.columns["outcome"])
+    return _holds_the_classes(roles, column) or _restates_the_result(contents, roles, column)
 
 
-def _restates(contents: Contents, column: ColumnContents, outcome: ColumnContents) -> bool:
-    """Whether each of its values goes with one outcome, and each outcome with one of its values."""
-    if len(column.values) != len(outcome.values):
+def _holds_the_classes(roles: Roles, column: ColumnContents) -> bool:
+    """As another model's predictions do. Flags and numbers are shared by too many things to tell."""
+    if not (roles.kind.has_classes and roles.has("label")) or column.holds_flags or column.holds_numbers:
         return False
-    pairs = f"SELECT DISTINCT {column.alias} AS one, {outcome.alias} AS other FROM {contents.loaded.view}"
-    count = contents.engine.value(f"SELECT count(DISTINCT (fold(one), fold(other))) FROM ({pairs})")
-    return bool(count == len(outcome.values))
+    return 2 * len(column.results & roles.columns["label"].results) > len(column.results)
+
+
+def _restates_the_result(contents: Contents, roles: Roles, column: ColumnContents) -> bool:
+    """Whether the outcome, or the match of a label and a prediction, always tells what it holds."""
+    if outcome := roles.columns.get("outcome"):
+        read, result, most_values = outcome.alias, f"fold({outcome.alias})", len(outcome.values)
+    elif roles.has("label") and roles.has("prediction") and column.holds_flags:
+        label, prediction = roles.columns["label"].alias, roles.columns["prediction"].alias
+        read, result, most_values = f"{label}, {prediction}", f"fold({label}) = fold({prediction})", 2
+    else:
+        return False
+    if len(column.values) > most_values:
+        return False
+    met = f"SELECT DISTINCT {column.alias}, {read} FROM {contents.loaded.view}"
+    varies = f"SELECT 1 FROM ({met}) GROUP BY {result} HAVING count(DISTINCT fold({column.alias})) > 1"
+    return not contents.engine.all(varies)
 
 
 def _is_doubtful(column: ColumnContents) -> bool:

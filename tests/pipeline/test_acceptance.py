@@ -6,7 +6,7 @@ import pytest
 from world import SHARED, needs_shared, run
 
 pytestmark = needs_shared
-SUITES = ("core", "inputs", "decisions", "queue", "passes", "files", "agents", "faults", "rules", "jobs")
+SUITES = ("core", "inputs", "decisions", "queue", "passes", "files", "agents", "faults", "rules", "jobs", "first")
 
 
 def cases():

@@ -14,6 +14,7 @@ from releaserecord.problems import reading
 
 _PARQUET_SUFFIXES = (".parquet", ".pq")
 _PARQUET_START = b"PAR1"
+_ONE_OF_SEVERAL = re.compile(r"(?P<series>.*?)[0-9]+[-_]?of[-_]?(?P<total>[0-9]{1,9})", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -69,11 +70,25 @@ def _named(name: str | Path, folder: Path) -> Iterator[Path]:
         return
     else:
         found, fault = _matches(str(name), folder), f"no file matches {path}"
-    first = next(found, None)
-    if first is None:
+    paths = list(islice(found, limits.FILES + 1))
+    if not paths:
         raise refusal("unreadable-file", path, fault)
-    yield first
-    yield from found
+    if len(paths) <= limits.FILES:
+        _refuse_gaps(paths)
+    yield from paths
+
+
+def _refuse_gaps(paths: list[Path]) -> None:
+    """A name such as `part-2-of-8` says how many there are, and a job that crashed may have written no file."""
+    by_series: dict[tuple[Path, str, int], list[Path]] = {}
+    for path in paths:
+        if numbered := _ONE_OF_SEVERAL.match(path.name):
+            by_series.setdefault((path.parent, numbered["series"], int(numbered["total"])), []).append(path)
+    for (_, _, total), found in by_series.items():
+        if len(found) < total:
+            message = f"{found[0].name} is one of {total:,} files by its name, but only {len(found):,} were found"
+            fix = "run the missing jobs again; to test only these, list them by name"
+            raise refusal("incomplete-log", found[0], message, fix)
 
 
 def _matches(pattern: str, folder: Path) -> Iterator[Path]:

@@ -217,7 +217,11 @@ def _role_to_fill(evaluation: Evaluation, mapping: Rows, rows: LoadedRows) -> st
     if evaluation.right_when:
         message = "`right_when` decides which answers are right, and no judge is declared whom people could check"
         raise Refusal(Problem("missing-key", message, fix="name the model that made a check in its `judge`"))
-    if mapping.columns.outcome or rows.loaded.reader.is_harness:
+    if rows.loaded.reader.is_harness:
+        message = f"the labels in {rows.loaded.path.name} are its own scorer's, and people's cannot be written into it"
+        fix = "to have people check that scorer, name it in `dataset.judge` and draw again; only their checks then pass"
+        raise Refusal(Problem("missing-key", message, fix=fix))
+    if mapping.columns.outcome:
         return "outcome"
     if mapping.columns.label or (rows.has("prediction") and not _has_column(rows, "outcome")):
         return "label"

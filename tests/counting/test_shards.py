@@ -50,6 +50,17 @@ def test_only_hidden_files_and_markers_are_passed_over(tmp_path):
     assert {file.name for file in find_files("out", tmp_path).paths} == {"_retried.csv", "a.csv", "b.csv"}
 
 
+@pytest.mark.parametrize("given", ["out", "out/*.csv"])
+def test_a_missing_file_is_noticed_where_names_give_their_number(tmp_path, given):
+    names = [f"out/run-{number:05}-of-00003.csv" for number in range(3)]
+    write(tmp_path, dict.fromkeys(names[::2], "id\n"))
+    with pytest.raises(Refusal, match="one of 3 files by its name, but only 2"):
+        find_files(given, tmp_path)
+    assert len(find_files(names[::2], tmp_path).paths) == 2
+    write(tmp_path, {names[1]: "id\n"})
+    assert len(find_files(given, tmp_path).paths) == 3
+
+
 def test_a_real_name_is_no_glob(tmp_path):
     write(tmp_path, {"r[1].csv": ONE, "r1.csv": TWO, "r*.csv": ONE})
     assert [find_files(name, tmp_path) for name in ("r[1].csv", "r*.csv")] == [

@@ -131,6 +131,16 @@ def test_an_inspect_log_shows_its_input_and_output_and_no_score(tmp_path):
     assert assessed(tmp_path, bundle).bundle.evaluations["e"].counts.audit.flagged.answers == 1
 
 
+def test_a_log_with_no_judge_is_told_how_its_scorer_can_be_audited(tmp_path):
+    inspect_log(tmp_path, "log.json", ["C", "I"])
+    bundle = edit(JUDGED, {E + "rows": {"path": "log.json", "format": "inspect"}, E + "dataset.judge": "none"})
+    path = save(tmp_path, bundle)
+    ran = run("sample", path, "--size", 2)
+    assert ran.code == 3 and "`dataset.judge`" in ran.err and not list(tmp_path.glob("*.csv"))
+    rows, _ = drawn(path, "--size", 2, "--set", "evaluations.e.dataset.judge=exact match")
+    assert [row["audit"] for row in rows] == ["", ""]
+
+
 def test_a_promptfoo_log_shows_its_variables_and_output(tmp_path):
     promptfoo_log(tmp_path, "log.json")
     mapping = {"path": "log.json", "format": "promptfoo", "provider": "shy", "join": "sheet.csv"}

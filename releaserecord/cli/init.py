@@ -44,6 +44,7 @@ def _ask(path: Path, rows: list[Path], opening: dict[str, str], settings: list[s
         job.init(path, rows, opening, settings, Prompts())
     except job.Stopped:
         output.line(f"Stopped. Your answers are in {path}, with a TODO for the rest.", err=True)
+        output.line("To be asked one of them again, replace it with TODO there.", err=True)
         output.line(f"To go on: {_command('init', path)}", err=True)
         raise typer.Exit(exits.INTERRUPTED) from None
     output.line()

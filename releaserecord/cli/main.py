@@ -82,7 +82,7 @@ def _discreetly() -> Iterator[None]:
         yield
     except typer.TyperException as error:
         # A stray word may be a passphrase, or part of a key that the shell split.
-        advice = "s, not shown as they may be secret. Put quotes around a value that has spaces."
+        advice = "s, not shown as they may be secret. Put quotes around a glob, and a value that has spaces."
         error.message = without_secrets(_EXTRA_ARGUMENTS.sub(advice, error.message))
         raise
 

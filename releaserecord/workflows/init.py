@@ -26,6 +26,9 @@ def init(
     """
     file = _BundleFile(path)
     written = file.unfinished() if asker and os.path.isfile(path) else None
+    if written is None and os.path.isfile(path):
+        fix = "edit it, or give the new bundle another name. On a terminal, `init` asks for each TODO in it"
+        raise Refusal(Problem("output-exists", f"{path} already exists", fix=fix))
     if written is None:
         check_absent(path)
     with open_engine() as engine:

@@ -269,3 +269,14 @@ def test_no_result_is_a_slice_and_no_slice_is_dropped(proposed):
     assert (beside_a_pair.other_slices, beside_a_pair.other_results) == ([], ["richtig"])
     unnamed = proposed(richtig=results["richtig"])
     assert (unnamed.questions["outcome"], unnamed.slices, unnamed.other_slices) == (["richtig"], [], [])
+
+
+def test_a_customers_review_is_no_reviewers_result(proposed):
+    pair = {"label": lambda n: "ab"[n % 2], "prediction": lambda n: "ab"[n % 3 % 2]}
+    assert proposed(pair, Review=lambda n: f"Arrived after {n} days.").columns["review"] == "none"
+    assert proposed(pair, Review=lambda n: "" if n % 5 else "right").columns["review"] == "Review"
+
+
+def test_a_row_number_is_the_last_candidate(proposed):
+    found = proposed(Nr=number, label=lambda n: "abc"[n % 3], guess=lambda n: "abc"[n % 4 % 3])
+    assert found.given(Settled("classes")).questions["prediction"] == ["guess", "Nr"]

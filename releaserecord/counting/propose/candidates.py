@@ -49,7 +49,11 @@ def every_candidate(role: str, columns: list[ColumnContents], names: Names | Non
     others = [column for column in columns if column not in first and could_be(role, column)]
     if role in ("outcome", "label"):
         others.sort(key=lambda column: (not column.holds_verdicts, not column.holds_flags, len(column.values)))
-    return first + others
+    return first + sorted(others, key=_numbers_the_rows)
+
+
+def _numbers_the_rows(column: ColumnContents) -> bool:
+    return column.holds_numbers and not (column.holds_fractions or column.repeats)
 
 
 def could_be_classes(column: ColumnContents, rows: int) -> bool:

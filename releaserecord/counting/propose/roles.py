@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from releaserecord.bundle.keys.rows import NO_COLUMN, Columns
-from releaserecord.counting.propose.candidates import every_candidate, named, suggested
+from releaserecord.counting.propose.candidates import could_be, every_candidate, named, suggested
 from releaserecord.counting.propose.contents import ColumnContents, Contents
 from releaserecord.counting.propose.kinds import has_lists, possible_kinds
 from releaserecord.counting.propose.names import NAMES, NO_NAME, QUALITY, RELEVANCE, Names, is_by_judge
@@ -102,7 +102,11 @@ class Roles:
     def _take_own_names(self, roles: Iterable[str]) -> None:
         for role in filter(self._is_open, roles):
             column = self._contents.column(role)
-            if column and column in self.free:
+            if column is None or column not in self.free:
+                continue
+            if role == "review" and column.words and not could_be("outcome", column):
+                self.switched_off.append(role)  # it holds what customers wrote, and no reviewer's result
+            else:
                 self.columns[role] = column
 
     def _in_its_form(self, kind: Kind) -> Kind:

@@ -120,4 +120,4 @@ def audit_advice(assessed: AssessedEvaluation, needed: int, is_one_of_several: b
         return f"{advice} Draw them at random from those that nobody has checked, and give them as the `audit`."
     how_many = f"--more {needed}" if has_audit else f"--size {needed}"
     which = f" --evaluation {shlex.quote(assessed.name)}" if is_one_of_several else ""
-    return f"{advice} Draw them with `releaserecord sample BUNDLE {how_many}{which}`."
+    return f"{advice} Draw them with `releaserecord sample BUNDLE {how_many}{which}`, and join its file as it says."

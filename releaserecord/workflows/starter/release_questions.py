@@ -255,7 +255,8 @@ def _review(known: Known, has_log: bool) -> Entries:
     if not isinstance(known.draft.get(at), dict):
         return
     if known.draft.get((*at, "reviewers")):
-        yield Question((*at, "reviewers"), "How many review at every hour of the week?", "A rota goes in `shifts`.")
+        hint = "If that varies, give the fewest. You can write the rota in the bundle's `shifts` afterwards."
+        yield Question((*at, "reviewers"), "How many people are reviewing at any time, day or night?", hint)
     if known.draft.get((*at, "handling_time")):
         yield Question((*at, "handling_time"), "How much work is one review, on average?", "Such as 6 min.")
     yield Question((*at, "measured_on"), "Where do those figures come from?")

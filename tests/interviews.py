@@ -30,7 +30,7 @@ REVIEW = NOBODY | {
     "what share of requests": "90%",
     "waiting now": "3",
     "how many people review": "Yes",
-    "at every hour": "4",
+    "day or night": "4",
     "one review": "5 min",
     "figures come from": "Made up.",
     "get in an hour": "20",

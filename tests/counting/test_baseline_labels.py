@@ -60,6 +60,16 @@ def test_a_respelled_or_missing_label_is_no_other(tmp_path, job):
         assert found.evaluations["e"].metrics
 
 
+@pytest.mark.parametrize("job", ["classes", "lists"])
+def test_a_judges_labels_may_differ_and_show_no_gain(tmp_path, job):
+    bundle, _, _, label, _, other = JOBS[job]
+    gain = {"metric": "accuracy" if job == "classes" else "mrr", "worsens_at_most": "99%"}
+    gates = [gain, *bundle["evaluations"]["e"]["gates"]]
+    judged = edit(bundle, BEFORE | {E + "dataset.judge": "model-x", E + "gates": gates})
+    found = assessed(tmp_path, judged, rows=run_of(job, label), before=run_of(job, other))
+    assert (found.gates[0].status, found.gates[0].reason) == ("unproven", "judged-baseline")
+
+
 def misspelled(size=200):
     return [row | {"retrieved": ["doc-a", "doc-b"]} for row in queries(size, 0)]
 

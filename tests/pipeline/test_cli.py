@@ -66,11 +66,8 @@ def test_exit_codes_and_streams(tmp_path, office):
     passed = run("check", save(tmp_path, ANSWERS))
     assert (passed.code, passed.err, passed.out.split()[0]) == (0, "", "PASS")
     assert run("check", save(tmp_path, edit(ANSWERS, {E + "gates.0.at_most": "2%"}))).code == 4
-    assert [run("check").code, run("explain", "no-such-code").code, run("check", tmp_path / "absent.yaml").code] == [
-        2,
-        2,
-        3,
-    ]
+    assert [run("check", "--no-such-option").code, run("explain", "no-such-code").code] == [2, 2]
+    assert run("check", tmp_path / "absent.yaml").code == 3
     ran = run(
         "build", tmp_path / "bundle.json", "--out", office.folder / "plain", RELEASERECORD_KEY=str(office.key("ci"))
     )

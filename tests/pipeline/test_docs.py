@@ -96,6 +96,9 @@ def test_each_input_example(tmp_path, example):
     lines = "\n".join(json.dumps({"result": {"ok": ok}, "meta": {"language": "en"}}) for ok in (True, False, None))
     save(tmp_path, {}, results=table, **{"results.jsonl": lines})
     save(tmp_path, {}, answers="id,prediction\n1,a\n2,b\n3,a\n", labels="id,label\n2,a\n1,a\n")
+    (tmp_path / "out").mkdir()
+    for n, outcome in enumerate(("right", "wrong", "escalated")):
+        (tmp_path / f"out/part-{n}.jsonl").write_text(json.dumps({"id": n, "outcome": outcome}))
     duckdb.sql(f"COPY (FROM '{tmp_path}/results.csv') TO '{tmp_path}/results.parquet'")
     workbook(tmp_path / "results.xlsx", Test=table)
     inspect_log(tmp_path, "run.eval", ["C", "I", "N"])

@@ -224,11 +224,15 @@ def instructions_for(evaluation: typed.Evaluation, rows: Rows) -> Instructions:
     sent_to_people: list[str] = []
     with suppress(Broken):
         sent_to_people = evaluation.sent_to_people or []
+    has_a_judge = False
+    with suppress(Broken):
+        has_a_judge = bool(evaluation.dataset.judge)
     return Instructions(
         evaluation.terms(),
         rows,
         has_label_sample,
         frozenset(gated_classes),
+        declares_a_judge=has_a_judge,
         checks={name: check.stored_as(Check) for name, check in evaluation.checks.items()},
         measures={name: measure.stored_as(Measure) for name, measure in evaluation.measures.items()},
         right_when=tuple(evaluation.right_when),

@@ -28,6 +28,8 @@ class Instructions:
     declares_label_sample: bool = False
     gated_classes: frozenset[str] = frozenset()
     """The classes that gates name. Like the positive class, they get the group sizes of every rate in every slice."""
+    declares_a_judge: bool = False
+    """Whether a new release's `dataset` says that a model made the labels."""
     is_recount: bool = False
     """Whether these are the rows of a record that exists, which no rule for a new release may reach."""
     is_format_1: bool = False

@@ -78,6 +78,8 @@ def agrees_on_what_is_eligible(sides: SideBySide) -> Iterator[Problem]:
 
 def agrees_on_the_labels(sides: SideBySide) -> Iterator[Problem]:
     """Otherwise a release could beat its own answers. A record shows the change even where no gate asks for it."""
+    if sides.now.instructions.declares_a_judge:
+        return  # its labels differ from run to run, and can pass no gate against a baseline
     engine, loaded = sides.before.engine, sides.before.loaded
     rows = relabelled(sides)
     found = loaded.find(engine, rows, "true", "r_id") if rows else None

@@ -63,7 +63,10 @@ def test_a_release_that_answers_less_is_plainly_worse(tmp_path):
             "Chance could explain that difference. Wrong answers fell from 9 to 7",
         ),
         ({"rr": 90, "wr": 3, "rw": 3}, "against 97% (93 of 96). Wrong answers stayed at 3."),
-        ({"rr": 60, "ur": 30, "ww": 10}, "no gain or loss is shown. Wrong answers stayed at 10, and answers with no"),
+        (
+            {"rr": 60, "ur": 30, "ww": 10},
+            "could explain that. Wrong answers stayed at 10, and answers with no",
+        ),
     ],
 )
 def test_a_change_that_is_not_shown_is_not_claimed(tmp_path, moves, said):

@@ -92,7 +92,7 @@ def _against_chance(assessed: AssessedEvaluation, before: Comparison, lead: Lead
         is_gain = (change.interval.low > 0) == (lead.better == "higher")
         return f"That {'gain' if is_gain else 'loss'} is more than chance would explain."
     if (baseline and baseline.unshared) or before.counts.unlabelled or assessed.figures.counts.unlabelled:
-        return "With some results unknown, no gain or loss is shown."
+        return "Chance and the unknown results could explain that."
     return "Chance could explain that difference." if change.value else None
 
 

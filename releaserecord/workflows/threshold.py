@@ -24,7 +24,7 @@ from releaserecord.counting.rows.steps import read_requests
 from releaserecord.counting.shards import Files, find_files
 from releaserecord.problems import Place, Problem, Refusal, public_job, quoted, refuse_if_any
 from releaserecord.record.counted.evaluation import Costs
-from releaserecord.record.counted.outcome import Outcome, is_eligible_answer
+from releaserecord.record.counted.outcome import Outcome, is_eligible_answer, is_on_the_curve
 from releaserecord.record.counted.queue import ReviewQueue
 from releaserecord.record.kinds import kind_of
 from releaserecord.report.words.certificate import Certified
@@ -237,14 +237,10 @@ def _sweep(job: Job, queue: ReviewQueue | None, requests: Requests, is_cutoff: b
     if is_cutoff:
         scores = requests.scores(role, 1, is_eligible_answer, drawn)
     else:
-        scores = requests.scores(role, job.terms.policy.direction, _could_be_answered, drawn)
+        scores = requests.scores(role, job.terms.policy.direction, is_on_the_curve, drawn)
     if scores is None:
         raise refusal("bad-number", requests.loaded.path, f"there are no answers, or some have no finite {role}")
     return Sweep(job, queue, _eligible_totals(requests, drawn), scores, is_cutoff)
-
-
-def _could_be_answered(outcome: Outcome) -> bool:
-    return outcome.scope == "eligible" and outcome.has_answer
 
 
 def _eligible_totals(requests: Requests, rows: str | None) -> list[tuple[Outcome, int]]:

@@ -200,13 +200,13 @@ class _Sign(NamedTuple):
 
 
 def _fits(text: str, pattern: str) -> str:
-    return f"regexp_full_match({text}, {_literal(pattern)})"
+    return f"regexp_full_match({text}, {sql_literal(pattern)})"
 
 
 def _without_thousands(text: str, mark: str) -> str:
-    marks = _literal(f"[{mark}{_OTHER_THOUSANDS_MARKS}]")
+    marks = sql_literal(f"[{mark}{_OTHER_THOUSANDS_MARKS}]")
     return ungrouped_number(f"regexp_replace({text}, {marks}, '', 'g')")
 
 
-def _literal(pattern: str) -> str:
+def sql_literal(pattern: str) -> str:
     return "'" + pattern.replace("'", "''") + "'"

@@ -119,18 +119,13 @@ SUCCESS_RATE = _OfAllRequests(
     when_empty="no eligible requests",
     headline=True,
 )
-END_TO_END_SUCCESS = _OfAllRequests(
+END_TO_END_SUCCESS = replace(
+    SUCCESS_RATE,
     name="end_to_end_success",
     title="End-to-end success",
     meaning="requests that end right, with review",
     said="of requests ended right, with review",
-    better="higher",
-    numerator=RIGHT,
-    rest=WRONG | ESCALATED,
-    over="requests",
-    when_empty="no eligible requests",
     needs_review=True,
-    headline=True,
 )
 PRECISION_AT_K = _OfPlaces(
     name="precision_at_k",

@@ -14,6 +14,7 @@ from releaserecord.record.counted.gate import LIMIT_KEYS
 from releaserecord.record.kinds.ranking import QUERY_METRICS
 from releaserecord.record.metrics import METRICS
 from releaserecord.record.metrics.overall import COVERAGE, RISK
+from releaserecord.report.words.prose import capitalised
 from releaserecord.stats.sample_size import size_to_pass
 from releaserecord.workflows.starter.draft import TODO
 from releaserecord.workflows.starter.question import Changes, Choice, Entries, Filled, Known, Question
@@ -135,7 +136,7 @@ def limits(known: Known) -> Entries:
     place = known.place("gates")
     if known.kind.is_ranked and known.kind.is_graded:
         if not known.answer("gates") or known.has("gates", 0, "metric"):
-            choices = [Choice(_capital(METRICS[name].meaning), name) for name in QUERY_METRICS]
+            choices = [Choice(capitalised(METRICS[name].meaning), name) for name in QUERY_METRICS]
             yield Question((*place, 0, "metric"), "Which figure must meet a limit?", choices=choices)
     else:
         yield Filled(place, _usual_gates(known))
@@ -175,8 +176,8 @@ def _which_limit(known: Known, index: int, gate: dict[str, Any]) -> Question:
     def read(text: str) -> Changes:
         return {known.place("gates"): [*gates[:index], gate | {rule: text}, *gates[index + 1 :]]}
 
-    words = f"{_capital(subject)} must be {rule.replace('_', ' ')} what?"
-    in_the_file = f"{_capital(subject)}. Fix the limit before you look at the results."
+    words = f"{capitalised(subject)} must be {rule.replace('_', ' ')} what?"
+    in_the_file = f"{capitalised(subject)}. Fix the limit before you look at the results."
     remark = partial(_if_too_small, known, gate, rule)
     return Question(known.place("gates", index, rule), words, hint, in_the_file=in_the_file, read=read, remark=remark)
 
@@ -284,10 +285,6 @@ def other_todos(known: Known) -> Entries:
     """Those that a person wrote."""
     for place in known.draft.todos():
         yield Question(place, f"What is `{dotted(place)}`?")
-
-
-def _capital(words: str) -> str:
-    return words[:1].upper() + words[1:]
 
 
 PARTS = {

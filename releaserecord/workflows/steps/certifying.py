@@ -20,6 +20,7 @@ from releaserecord.problems import Problem, Refusal
 from releaserecord.record.counted.counts import Counts, Coverage, LabelCompletion
 from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.gate import Gate
+from releaserecord.record.counted.outcome import is_on_the_curve
 from releaserecord.record.metrics import CostMetric, Guard
 from releaserecord.report.words.certificate import Certified, unusable_text
 from releaserecord.stats.curve import Scores
@@ -86,7 +87,7 @@ def _scores(requests: Requests, is_cutoff: bool) -> Scores:
         if requests.kind.has_classes:
             fix += "; to choose a cutoff, write `cutoff: {at_least: TODO}`"
         raise Refusal(lacks(requests.loaded, role, fix))
-    scores = requests.scores(role, direction, lambda outcome: outcome.scope == "eligible" and outcome.has_answer)
+    scores = requests.scores(role, direction, is_on_the_curve)
     if scores is None:
         raise refusal("bad-number", requests.loaded.path, f"there are no answers, or some have no finite {role}")
     return scores

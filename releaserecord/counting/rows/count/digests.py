@@ -9,6 +9,7 @@ from collections import Counter
 from releaserecord.counting.rows.interpret.requests import Requests, totals
 from releaserecord.counting.rows.load.file import LoadedRows
 from releaserecord.record.counted.id_sample import SAMPLED_IDS, IdSample, RightIds, SampledRequest, digest_of_right_ids
+from releaserecord.record.counted.outcome import is_on_the_curve
 
 _DIGESTED_IDS = 20_000
 """The digests cover this many ids, the first in sorted order: enough to know a set again, and quick to hash."""
@@ -66,16 +67,16 @@ def right_ids_of(file: Requests) -> RightIds | None:
         return _digest_of_grades(file, "(gain / best_gain)")  # it moves with any metric, whichever is gated
     answers: Counter[bool | None] = Counter()
     for outcome, n in totals(file):
-        if outcome.scope == "eligible" and outcome.has_answer:
+        if is_on_the_curve(outcome):
             answers[outcome.right] += n
-    is_right = file.having(lambda outcome: outcome.scope == "eligible" and outcome.has_answer and bool(outcome.right))
+    is_right = file.having(lambda outcome: is_on_the_curve(outcome) and bool(outcome.right))
     sql = f"SELECT sum((stable_hash(tidy(r_id)) >> 32)::HUGEINT * n) FROM {file.rows} WHERE {is_right}"
     return digest_of_right_ids(answers[True], answers[False], file.engine.value(sql))
 
 
 def _digest_of_grades(file: Requests, number: str) -> RightIds | None:
     """Of every id with its quality. The answers that lack the commonest value are as hard to find as wrong ones."""
-    is_graded = file.having(lambda outcome: outcome.scope == "eligible" and outcome.has_answer and bool(outcome.right))
+    is_graded = file.having(lambda outcome: is_on_the_curve(outcome) and bool(outcome.right))
     by_value = f"""SELECT sum(n) AS n, sum((stable_hash(tidy(r_id)) >> 32)::HUGEINT * n) * value AS hashes
         FROM (SELECT *, {_as_integer(number)} AS value FROM {file.rows} WHERE {is_graded}) GROUP BY value"""
     commonest, answers, hashes = file.engine.all(f"SELECT max(n), sum(n), sum(hashes) FROM ({by_value})")[0]

@@ -16,7 +16,7 @@ from releaserecord.counting.rows.interpret.unreadable import unreadable_cells, u
 from releaserecord.counting.rows.interpret.words import Unreadable, Vocabulary, Words
 from releaserecord.counting.rows.load.file import RowsFile
 from releaserecord.problems import Problem, refuse_if_any
-from releaserecord.record.counted.outcome import Outcome, is_eligible_answer
+from releaserecord.record.counted.outcome import Outcome, is_eligible_answer, is_on_the_curve
 from releaserecord.stats.curve import Scores
 
 _MOST_UNREADABLE = 2_000
@@ -152,7 +152,7 @@ def _unreadable_checks(requests: Requests) -> Iterator[Problem]:
     """Only answers are checked. One that is withheld is on the curve, for which it must be right or wrong."""
     for name, check in requests.checks.items():
         if name in requests.instructions.right_when:
-            is_counted = requests.having(lambda outcome: outcome.scope == "eligible" and outcome.has_answer)
+            is_counted = requests.having(is_on_the_curve)
         else:
             is_counted = requests.having(is_eligible_answer)
         if requests.engine.value(

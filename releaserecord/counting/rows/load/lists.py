@@ -9,6 +9,7 @@ from enum import StrEnum
 
 from releaserecord.counting.engine import Engine
 from releaserecord.counting.readers.loaded import Loaded
+from releaserecord.counting.readers.numbers import sql_literal
 from releaserecord.record.kinds.ranking import QUERY_METRICS
 
 LIST_ROLES = ("retrieved", "relevant")
@@ -46,10 +47,6 @@ _PRINTED_MAPPING = rf"\s*\{{{_PRINTED_PAIRS}\}}\s*"
 _PRINTED_ITEM = rf"(?:{_NUMPY_TYPE})?({_QUOTED}|{_NUMBER}|None)"
 
 
-def _literal(pattern: str) -> str:
-    return "'" + pattern.replace("'", "''") + "'"
-
-
 _MACROS = rf"""
     CREATE MACRO IF NOT EXISTS unquoted_item(x) AS CASE
         WHEN x = 'None' THEN NULL
@@ -57,15 +54,15 @@ _MACROS = rf"""
         WHEN contains(x, '\') THEN regexp_replace(x[2:-2], '\\(.)', '\1', 'g')
         ELSE x[2:-2] END;
     CREATE MACRO IF NOT EXISTS printed_items(x) AS
-        list_transform(regexp_extract_all(x, {_literal(_PRINTED_ITEM)}, 1), lambda item: unquoted_item(item));
+        list_transform(regexp_extract_all(x, {sql_literal(_PRINTED_ITEM)}, 1), lambda item: unquoted_item(item));
     CREATE MACRO IF NOT EXISTS listed_ids(x) AS CASE
-        WHEN regexp_full_match(x, {_literal(_JSON_LIST)}) AND json_valid(x) THEN json_extract_string(x, '$[*]')
-        WHEN regexp_full_match(x, {_literal(_PRINTED_LIST)}) THEN printed_items(x) END;
+        WHEN regexp_full_match(x, {sql_literal(_JSON_LIST)}) AND json_valid(x) THEN json_extract_string(x, '$[*]')
+        WHEN regexp_full_match(x, {sql_literal(_PRINTED_LIST)}) THEN printed_items(x) END;
     CREATE MACRO IF NOT EXISTS graded_ids(x) AS CASE
         WHEN NOT regexp_matches(x, '^\s*(?:\{{|set)') THEN {{ids: listed_ids(x), grades: NULL::VARCHAR[]}}
         WHEN json_valid(x) THEN {{ids: json_keys(x), grades: json_extract_string(x, '$.*')}}
-        WHEN regexp_full_match(x, {_literal(_PRINTED_SET)}) THEN {{ids: printed_items(x), grades: NULL}}
-        WHEN regexp_full_match(x, {_literal(_PRINTED_MAPPING)})
+        WHEN regexp_full_match(x, {sql_literal(_PRINTED_SET)}) THEN {{ids: printed_items(x), grades: NULL}}
+        WHEN regexp_full_match(x, {sql_literal(_PRINTED_MAPPING)})
             THEN {{ids: printed_items(x)[1:-1:2], grades: printed_items(x)[2:-1:2]}} END;
     CREATE MACRO IF NOT EXISTS tidy_ids(ids) AS list_transform(ids, lambda id: nullif(tidy(id), ''));
 """

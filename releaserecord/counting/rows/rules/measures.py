@@ -74,7 +74,7 @@ def scores_are_numbers(requests: Requests) -> Iterator[Problem]:
         return
     gaps = requests.engine.constants({"word": "VARCHAR"}, [[word] for word in requests.vocabulary.no_label])
     is_word = f"r_positive_score != '' AND fold(r_positive_score) NOT IN (FROM {gaps})"
-    is_answer = requests.having(lambda outcome: outcome.scope == "eligible" and outcome.has_answer)
+    is_answer = requests.having(is_on_the_curve)
     answers = f"(FROM {requests.rows} WHERE {is_word} AND {is_answer})"
     if requests.engine.all(f"FROM {answers} LIMIT 1"):
         fix = "for a missing score leave the cell empty, or list the word under `rows.values.unlabelled`"

@@ -70,6 +70,9 @@ def event(
     trust: options.Trust,
     key: options.Key,
     comment: Annotated[str, typer.Option(metavar="TEXT", help="Where, or why. Needed to withdraw.")] = "",
+    uncleared: Annotated[
+        bool, typer.Option("--uncleared", help="It went live though it is not cleared. Needs --comment.")
+    ] = False,
     archive: options.Archive = None,
     head: options.Head = None,
     timestamp_url: options.TimestampUrl = None,
@@ -85,6 +88,7 @@ def event(
             archive,
             trust,
             key,
+            uncleared=uncleared,
             passphrase=options.passphrase,
             timestamp_url=timestamp_url,
             head=head,
@@ -93,6 +97,10 @@ def event(
         if noted.copy:
             output.line(f"Entry {noted.copy.number}: a copy of {claim.system} {claim.version}, with its sign-offs.")
         output.line(f"Entry {claim.number}: {claim.system} {claim.version}, {claim.what}.")
+        if claim.uncleared:
+            output.line(f"The entry says for ever that it was not cleared: {claim.uncleared}.", "yellow")
+        elif uncleared:
+            output.line("It is cleared, so this is noted as any other deployment.")
         if noted.replaced:
             output.line(f"It replaces {noted.replaced.system} {noted.replaced.version}.")
         output.line(f"Head {noted.entry.digest}")

@@ -40,7 +40,16 @@ from releaserecord.verification.signers import (
 )
 from releaserecord.verification.verified import Verified, VerifiedRecord
 
-__all__ = ["Verified", "VerifiedRecord", "as_record", "read_page", "verify_alone", "verify_files", "verify_path"]
+__all__ = [
+    "Verified",
+    "VerifiedRecord",
+    "as_record",
+    "read_files",
+    "read_page",
+    "verify_alone",
+    "verify_files",
+    "verify_path",
+]
 
 _NO_ARCHIVE = NoArchive()
 
@@ -64,6 +73,17 @@ def verify_alone(name: str, data: bytes, trust: Trust, now: datetime, archives: 
 
 def verify_files(files: Files, trust: Trust, now: datetime, archives: AnyArchives = _NO_ARCHIVE) -> Verified:
     """Verifies the files of a whole folder. Raises `NotAuthentic`."""
+    return _verify(_copies_in(files), files, trust, now, archives)
+
+
+def read_files(files: Files) -> tuple[Sealed, Content]:
+    """What an unaltered folder says, and who signed it, with NO check that they are trusted. Raises `NotAuthentic`."""
+    copies = _copies_in(files)
+    return copies[0], _content_of(copies)
+
+
+def _copies_in(files: Files) -> list[Sealed]:
+    """The HTML and the PDF of a folder whose files all agree."""
     names = _names_to_look_for(files)
     missing = set(names) - files.keys()
     if missing:
@@ -72,7 +92,7 @@ def verify_files(files: Files, trust: Trust, now: datetime, archives: AnyArchive
     _check_copies_agree(copies)
     _check_other_files(files, copies[0])
     _check_git_attributes(files)
-    return _verify(copies, files, trust, now, archives)
+    return copies
 
 
 def read_page(data: bytes) -> tuple[Sealed, Content]:

@@ -2,26 +2,28 @@
 
 import logging
 from dataclasses import dataclass, replace
+from datetime import datetime
 from pathlib import Path
 
 from releaserecord.archive.chain.entry import Entry, EventEntry
 from releaserecord.archive.chain.links import read_entries
+from releaserecord.archive.consulted import Archives
 from releaserecord.archive.index import ArchivedRecord, Index
 from releaserecord.bundle.parsing.scalars import is_placeholder
-from releaserecord.problems import Problem, Refusal
+from releaserecord.problems import NotAuthentic, Problem, Refusal
 from releaserecord.record.documents.archive_entry import Event, EventClaim, Place
-from releaserecord.record.documents.sign_off import Clearance
+from releaserecord.record.documents.record import Record
 from releaserecord.report.words.clearance import clearance_text
 from releaserecord.report.words.standards import shortfall_text
 from releaserecord.signing.dsse import Signer
-from releaserecord.signing.folder import locked, read_folder
+from releaserecord.signing.folder import Files, locked, read_folder
 from releaserecord.signing.sign_off import LONGEST_COMMENT
 from releaserecord.signing.signature import sha256
 from releaserecord.signing.trust import Trust
 from releaserecord.text import fold, printable
 from releaserecord.verification.adding import not_allowed
 from releaserecord.verification.clearance import clearance_of
-from releaserecord.verification.documents import VerifiedRecord, as_record
+from releaserecord.verification.documents import VerifiedRecord, as_record, read_files
 from releaserecord.workflows.archive import store
 from releaserecord.workflows.steps.appending import append, not_open_to_an_approver, roles_of, writer_for
 from releaserecord.workflows.steps.consulting import archives_with, read_archives, verify_with_archive
@@ -41,6 +43,18 @@ class Noted:
     """The deployment of the record that this one replaced."""
 
 
+@dataclass(frozen=True)
+class _Subject:
+    """The record that an event is about."""
+
+    id: str
+    content: Record
+    verified: VerifiedRecord | None
+    """None: it is unaltered but no longer verifies, as when a signer has left."""
+    problem: str | None = None
+    """Why it does not."""
+
+
 def note_event(
     folder: Path,
     what: Event,
@@ -49,13 +63,17 @@ def note_event(
     trust: str | Path,
     key: str | Path,
     *,
+    uncleared: bool = False,
     passphrase: Secret = None,
     timestamp_url: str | None = None,
     head: str | None = None,
 ) -> Noted:
-    """Appends an event about the record in `folder`. Raises `Refusal` or `NotAuthentic`."""
+    """Appends an event about the record in `folder`. Raises `Refusal` or `NotAuthentic`.
+
+    `uncleared` allows the deployment of a record that is not cleared. The event says so only if it is not.
+    """
     comment = printable(comment).strip()
-    _check_comment(what, comment)
+    _check_options(what, comment, uncleared)
     writer = writer_for(archive, trust, key, passphrase, timestamp_url)
     archive, trusted, signer = writer.archive, writer.trust, writer.signer
     if roles_of(signer, trusted) and what != "withdrawn":
@@ -64,26 +82,32 @@ def note_event(
     index = Index(read_entries(archive, trusted, signer.now, head))
     with locked(folder, exclusive=False):
         files = read_folder(folder)
-    record = as_record(verify_with_archive(files, read_archives(trusted, archive, signer.now)))
+    archives = read_archives(trusted, archive, signer.now)
+    record = _subject_of(what, files, archives, index)
     archived = index.about(record.id)
-    _check_it_can_happen(what, record, record.clearance, archived)
+    _check_it_can_happen(what, archived)
+    why_not_cleared = _why_not_cleared(record, archives) if what == "deployed" else None
+    _check_is_admitted(why_not_cleared, uncleared)
     copy: Entry | None = None
-    if what == "deployed" and not _is_stored(record, archived):
-        copy = store(record.files, archive, trusted, signer, head).entry
-    elif what == "withdrawn" and not _is_stored(record, archived):
-        copy = _store_if_possible(record, archive, trusted, signer, head)
+    if what != "retired" and record.verified and not _is_stored(record.verified, archived):
+        can_do_without = what == "withdrawn" or bool(why_not_cleared and archived.copies)
+        if can_do_without:
+            copy = _store_if_possible(record.verified, archive, trusted, signer, head)
+        else:
+            copy = store(files, archive, trusted, signer, head).entry
 
     noted = []
 
     def make_claim(latest: Index, place: Place) -> EventClaim:
         # Another writer may have added entries since the record was verified.
-        archives = archives_with(archive, latest, trusted, signer.now)
-        facts = replace(record.facts, archive=archives.facts_about(record.id, record.content))
-        _check_it_can_happen(what, record, clearance_of(facts, signer.now), latest.about(record.id))
+        _check_it_can_happen(what, latest.about(record.id))
         release = record.content.subject
         claim = EventClaim(
             **dict(place), what=what, record=record.id, system=release.system, version=release.version, comment=comment
         )
+        if what == "deployed":
+            claim = claim.but(uncleared=_why_not_cleared(record, archives_with(archive, latest, trusted, signer.now)))
+            _check_is_admitted(claim.uncleared, uncleared)
         noted.append((claim, _replaced_by(claim, latest)))
         return claim
 
@@ -92,7 +116,12 @@ def note_event(
     return Noted(EventEntry(entry.envelope, claim), copy, replaced)
 
 
-def _check_comment(what: Event, comment: str) -> None:
+def _check_options(what: Event, comment: str, uncleared: bool) -> None:
+    if uncleared and what != "deployed":
+        message = f"`--uncleared` is only for a deployment: a record can be {what} whether or not it is cleared"
+        raise Refusal(Problem("conflicting-keys", message, fix="leave out `--uncleared`"))
+    if uncleared and is_placeholder(comment):
+        raise not_allowed("a deployment with `--uncleared` needs a reason", "give it with `--comment`")
     if what == "withdrawn" and is_placeholder(comment):
         raise not_allowed("a withdrawal needs a reason", "give it with `--comment`")
     if len(comment) > LONGEST_COMMENT:
@@ -100,10 +129,40 @@ def _check_comment(what: Event, comment: str) -> None:
         raise Refusal(Problem("over-limit", message, fix="shorten it"))
 
 
-def _check_it_can_happen(what: Event, record: VerifiedRecord, clearance: Clearance, archived: ArchivedRecord) -> None:
-    if what == "deployed" and not clearance.cleared:
-        reasons = "; ".join([clearance_text(clearance), *map(shortfall_text, record.facts.shortfalls)])
-        raise not_allowed(f"only a cleared record can be noted as deployed: {reasons}", "deploy what `verify` clears")
+def _subject_of(what: Event, files: Files, archives: Archives, index: Index) -> _Subject:
+    """A record that no longer verifies will do if the archive holds it, or to withdraw one that an issuer signed."""
+    try:
+        verified = as_record(verify_with_archive(files, archives))
+    except NotAuthentic as error:
+        sealed, content = read_files(files)
+        record_id = sha256(sealed.content)
+        is_known = bool(index.about(record_id).copies)
+        issued_at = datetime.fromisoformat(content.issued_at)
+        is_by_an_issuer = archives.trust.allows(sealed.statement.signature.chain, None, issued_at)
+        if isinstance(content, Record) and (is_known or (what == "withdrawn" and is_by_an_issuer)):
+            return _Subject(record_id, content, None, str(error))
+        raise
+    return _Subject(verified.id, verified.content, verified)
+
+
+def _why_not_cleared(record: _Subject, archives: Archives) -> str | None:
+    """None: it is cleared."""
+    if record.verified is None:
+        return record.problem
+    facts = replace(record.verified.facts, archive=archives.facts_about(record.id, record.content))
+    clearance = clearance_of(facts, archives.now)
+    if clearance.cleared:
+        return None
+    return "; ".join([clearance_text(clearance), *map(shortfall_text, facts.shortfalls)])
+
+
+def _check_is_admitted(why_not_cleared: str | None, uncleared: bool) -> None:
+    if why_not_cleared and not uncleared:
+        fix = "deploy what `verify` clears. If it went live all the same, add `--uncleared`, and say why in `--comment`"
+        raise not_allowed(f"only a cleared record can be noted as deployed: {why_not_cleared}", fix)
+
+
+def _check_it_can_happen(what: Event, archived: ArchivedRecord) -> None:
     if what == "retired" and not archived.live:
         message = f"only a live record can be retired, and this one was {archived.state or 'never noted as deployed'}"
         raise not_allowed(message, "`archive list` shows which record is live")
@@ -125,7 +184,7 @@ def _is_stored(record: VerifiedRecord, archived: ArchivedRecord) -> bool:
 def _store_if_possible(
     record: VerifiedRecord, archive: Path, trust: Trust, signer: Signer, head: str | None
 ) -> Entry | None:
-    """A withdrawal must not wait for a copy that this signer may not add, or that lacks an archived sign-off."""
+    """An emergency must not wait for a copy that this signer may not add, or that lacks an archived sign-off."""
     try:
         return store(record.files, archive, trust, signer, head).entry
     except Refusal as refusal:

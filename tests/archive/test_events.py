@@ -191,3 +191,56 @@ def test_the_archive_dates_a_leavers_sign_off_on_the_issuers_word(site, clock):
     assert run("collect", apart, copy, *options).code == 3
     assert run("handoff", archived, *options, "--out", site.folder / "handoff").code == 0
     assert site.verify(site.folder / "handoff").code == 0
+
+
+def test_an_emergency_rollback_is_noted_after_a_standard_was_tightened(site):
+    first, second = site.cleared("1"), site.cleared("2")
+    assert site.event(first, "deployed").code == site.event(second, "deployed", "--uncleared").code == 0
+    assert site.entries()[-1].claim.uncleared is None
+    assert site.event(second, "withdrawn", "--uncleared").code == 3
+    assert site.event(second, "withdrawn").code == 0
+    site.write_trust("archive: archive\nstandards: {assistant: {e: [{metric: coverage, at_least: 80%}]}}\n")
+    ran = site.event(first, "deployed")
+    assert (ran.code, "--uncleared" in ran.err) == (3, True)
+    assert site.event(first, "deployed", "--uncleared", comment=" ").code == 3
+    assert site.event(first, "deployed", "--uncleared", key="safety").code == 3
+    assert site.event(first, "deployed", "--uncleared").code == 0
+    assert "at_least: 80%" in site.entries()[-1].claim.uncleared
+    assert [site.archived(record).state for record in (first, second)] == ["live", "replaced"]
+    assert site.verify(first).code == 4
+
+
+def test_an_uncleared_deployment_stores_a_record_that_the_archive_lacks(site):
+    record = site.build("1")
+    assert site.event(record, "deployed", "--uncleared").code == 0
+    copy, event = site.entries()
+    assert (copy.claim.status, event.claim.uncleared) == ("awaiting", "awaiting sign-off for `safety`")
+
+
+@pytest.mark.parametrize("gone", ["unlisted", "left"])
+def test_a_record_whose_signer_has_gone_is_still_retired_and_withdrawn(site, clock, gone):
+    live, apart = site.cleared("1"), site.cleared("2")
+    assert site.event(live, "deployed").code == 0
+    shutil.copy(site.office.folder / "product.crt", site.folder)
+    key = "ci"
+    if gone == "unlisted":
+        site.write_trust(approvers="approvers: {safety: [product.crt]}\n")
+    else:
+        key, year = "product", product_clock.now().year + 1
+        issuers = f"issuers: [product.crt, {{certificate: ci.crt, until: {year}-06-30}}]\n"
+        site.trust.write_text(f"{issuers}{APPROVERS}archive: archive\n")
+        assert run("archive", "renew", "--trust", site.trust, "--key", site.office.key(key)).code == 0
+        clock(f"{year}-07-02")
+    assert site.verify(apart).code == site.event(apart, "deployed", "--uncleared", key=key).code == 5
+    assert site.event(live, "retired", key=key).code == 0
+    assert site.event(live, "deployed", "--uncleared", key=key).code == 0
+    assert bool(site.entries()[-1].claim.uncleared) == (gone == "unlisted")
+    assert [site.event(record, "withdrawn", key=key).code for record in (live, apart)] == [0, 0]
+
+
+def test_an_altered_record_or_a_strangers_takes_no_event(site):
+    record = site.build("1")
+    site.add(record)
+    (record / "record.json").write_text("{}")
+    strangers = releaserecord.build(ANSWERS, site.office.key("stranger"), site.folder / "strangers").folder
+    assert [site.event(folder, "withdrawn").code for folder in (record, strangers)] == [5, 5]

@@ -167,6 +167,8 @@ class EventClaim(Place):
     system: str
     version: str
     comment: str
+    uncleared: str | None = optional()
+    """For the deployment of a record that was not cleared: why it was not, in the words of that day."""
 
 
 class RenewalClaim(Place):

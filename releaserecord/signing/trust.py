@@ -12,6 +12,7 @@ from releaserecord.problems import Expired, NotAuthentic
 from releaserecord.record.standards import Standards
 from releaserecord.signing.keys.key import chain_from, latest_last
 from releaserecord.signing.signature import Chain, Signature, Timestamp, name_of
+from releaserecord.text import fold
 
 Listed = tuple[x509.Certificate, ...]
 """The certificates that a trust file lists for one purpose. Each is a signer's own, or a CA's."""
@@ -34,6 +35,27 @@ class Proof:
 
 
 @dataclass(frozen=True)
+class RoleScope:
+    """Of which systems a role is required, and from and to which day in UTC. None sets no bound."""
+
+    systems: tuple[str, ...] | None = None
+    since: date | None = None
+    until: date | None = None
+
+    def covers(self, system: str) -> bool:
+        """Whether the role is for this system, in any letter case."""
+        return self.systems is None or fold(system) in map(fold, self.systems)
+
+
+@dataclass(frozen=True)
+class SystemRules:
+    """What a trust file's `systems` says of one system. Spans are in days."""
+
+    review_every: int | None = None
+    accept_risk: int | Literal["forbidden", "forever"] | None = None
+
+
+@dataclass(frozen=True)
 class Trust:
     """What a trust file says. Wherever a `role` is taken, None stands for the issuer."""
 
@@ -47,6 +69,18 @@ class Trust:
     standards: Standards | None = None
     until: dict[str | None, dict[x509.Certificate, date]] = field(default_factory=dict)
     """Role → listed certificate → its last day in that role, for those that have one."""
+    scopes: dict[str, RoleScope] = field(default_factory=dict)
+    """For the roles that are not required of every system at all times."""
+    systems: dict[str, SystemRules] = field(default_factory=dict)
+    """By their folded names."""
+
+    def scope_of(self, role: str) -> RoleScope:
+        """Of what, and when, a role is required."""
+        return self.scopes.get(role, RoleScope())
+
+    def rules_for(self, system: str) -> SystemRules:
+        """The rules of a system, in any letter case."""
+        return self.systems.get(fold(system), SystemRules())
 
     def listed_for(self, role: str | None) -> Listed:
         """The certificates of those who may sign in this capacity."""

@@ -12,12 +12,13 @@ from cryptography.hazmat.primitives.serialization import Encoding, pkcs7
 
 from releaserecord.bundle import limits
 from releaserecord.bundle.keys import standards
-from releaserecord.bundle.keys.trust_file import DatedSigner, PinnedArchive, Signers, TrustFile
+from releaserecord.bundle.keys.trust_file import DatedSigner, PinnedArchive, ScopedRole, Signers, TrustFile
 from releaserecord.bundle.parsing.load import load
 from releaserecord.problems import Problem, Refusal, reading
 from releaserecord.signing.folder import Files
 from releaserecord.signing.signature import der, sha256
-from releaserecord.signing.trust import Listed, Trust
+from releaserecord.signing.trust import Listed, RoleScope, SystemRules, Trust
+from releaserecord.text import fold
 from releaserecord.workflows.steps.open_bundle import reader_options
 
 _CERTIFICATE_SUFFIXES = (".crt", ".pem", ".cer", ".der", ".p7b", ".p7c")
@@ -34,16 +35,20 @@ def load_trust(given: str | Path) -> Trust:
     if isinstance(archive, PinnedArchive):
         head = archive.head
         archive = archive.path
-    until = {role: _last_days(folder, signers) for role, signers in [(None, typed.issuers), *typed.approvers.items()]}
+    scoped = {role: given for role, given in typed.approvers.items() if isinstance(given, ScopedRole)}
+    approvers = {role: _signers_of(given) for role, given in typed.approvers.items()}
+    until = {role: _last_days(folder, signers) for role, signers in [(None, typed.issuers), *approvers.items()]}
     return Trust(
         issuers=_listed(folder, typed.issuers),
-        approvers={role: _listed(folder, signers) for role, signers in typed.approvers.items()},
+        approvers={role: _listed(folder, signers) for role, signers in approvers.items()},
         timestamp_authorities=_listed(folder, typed.timestamp_authorities),
         withdrawn=frozenset(typed.withdrawn),
         archive=folder / archive if archive else None,
         head=head,
         standards=standards.to_stored(typed.standards),
         until={role: days for role, days in until.items() if days},
+        scopes={role: _scope_of(given) for role, given in scoped.items()},
+        systems={fold(name): SystemRules(keys.review_every, keys.accept_risk) for name, keys in typed.systems.items()},
     )
 
 
@@ -68,14 +73,37 @@ def copy_of(trust: Trust) -> Files:
 
     keys: dict[str, object] = {
         "issuers": signers(None),
-        "approvers": {role: signers(role) for role in trust.approvers},
+        "approvers": {role: _role_as_typed(signers(role), trust.scopes.get(role)) for role in trust.approvers},
         "timestamp_authorities": [add(certificate) for certificate in dict.fromkeys(trust.timestamp_authorities)],
         "withdrawn": sorted(trust.withdrawn),
     }
+    if trust.systems:
+        keys["systems"] = {name: _rules_as_typed(rules) for name, rules in trust.systems.items()}
     if trust.standards is not None:
         keys["standards"] = standards.as_typed(trust.standards)
     files["trust.yaml"] = yaml.safe_dump(keys, sort_keys=False, allow_unicode=True).encode()
     return files
+
+
+def _role_as_typed(signers: list[object], scope: RoleScope | None) -> object:
+    if scope is None:
+        return signers
+    keys: dict[str, object] = {"signers": signers}
+    if scope.systems:
+        keys["systems"] = list(scope.systems)
+    return keys | {key: str(day) for key, day in (("since", scope.since), ("until", scope.until)) if day}
+
+
+def _rules_as_typed(rules: SystemRules) -> dict[str, str]:
+    return {key: f"{rule} days" if isinstance(rule, int) else rule for key, rule in vars(rules).items() if rule}
+
+
+def _signers_of(role: Signers | ScopedRole) -> Signers:
+    return role.signers if isinstance(role, ScopedRole) else role
+
+
+def _scope_of(role: ScopedRole) -> RoleScope:
+    return RoleScope(tuple(role.systems) if role.systems else None, role.since, role.until)
 
 
 def _listed(folder: Path, signers: Sequence[str | DatedSigner]) -> Listed:

@@ -13,6 +13,7 @@ import typer
 from releaserecord.cli import output
 from releaserecord.problems import (
     Expired,
+    IntactDocument,
     MachineFailure,
     NotAuthentic,
     Problem,
@@ -123,10 +124,31 @@ def show_problems(problems: Sequence[Problem]) -> None:
 
 def _show_expired(error: Expired, in_json: bool) -> None:
     if in_json:
-        found = {"authentic": False, "cleared": False, "expired": True, "reason": str(error)}
-        output.as_json({**found, "signatures": error.signatures})
-    else:
-        output.line(f"Expired: {error}.", "yellow", err=True)
+        output.as_json(_expired_as_json(error))
+        return
+    if error.document:
+        _show_intact(error.document)
+    output.line(f"Expired: {error}.", "yellow", err=True)
+    if error.document:
+        output.line(f"  help: {error.document.way_on}", err=True)
+
+
+def _expired_as_json(error: Expired) -> dict[str, object]:
+    found: dict[str, object] = {"authentic": False, "cleared": False, "expired": True, "reason": str(error)}
+    if error.document is None:
+        return found | {"signatures": None}
+    shown = ("kind", "id", "system", "version", "verdict", "decided_against", "signatures")
+    return found | {key: getattr(error.document, key) for key in shown} | {"help": error.document.way_on}
+
+
+def _show_intact(document: IntactDocument) -> None:
+    output.line(f"INTACT, TIME UNPROVEN  {document.system} {document.version}", "yellow")
+    output.section(document.kind.capitalize(), [document.id])
+    if document.decided_against:
+        output.section("Verdict", [f"{document.verdict}, but the release was {document.decided_against}"])
+    elif document.verdict:
+        output.section("Verdict", [f"{document.verdict}, but this copy clears nothing"])
+    output.section("Signatures", document.signers)
 
 
 def _show_not_authentic(error: NotAuthentic, in_json: bool) -> None:

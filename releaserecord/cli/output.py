@@ -26,6 +26,13 @@ def line(text: str = "", colour: str | None = None, err: bool = False) -> None:
     typer.secho(printable(text), fg=colour, bold=colour is not None, err=err)
 
 
+def section(title: str, lines: Sequence[str]) -> None:
+    """Lines in a column, with a title beside the first."""
+    for words in lines:
+        line(f"  {title:<15}{words}")
+        title = ""
+
+
 def progress(text: str) -> None:
     """On a terminal, a line that the next output replaces."""
     if sys.stderr.isatty():

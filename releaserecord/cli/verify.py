@@ -63,22 +63,22 @@ def _show(found: "Verification") -> None:
 
     document = found.document
     _show_heading(found)
-    _section(document.kind.capitalize(), [document.id])
-    _section("Signatures", [_issuer_line(document), *_sign_off_lines(found)])
+    output.section(document.kind.capitalize(), [document.id])
+    output.section("Signatures", [_issuer_line(document), *_sign_off_lines(found)])
     if found.record:
-        _section("Recomputation", _recomputation_lines(found.record))
+        output.section("Recomputation", _recomputation_lines(found.record))
         shortfalls = [shortfall_text(shortfall) for shortfall in found.record.facts.shortfalls]
-        _section("Clearance", [clearance_text(found.record.clearance), *shortfalls])
+        output.section("Clearance", [clearance_text(found.record.clearance), *shortfalls])
     elif found.handed_off and not found.handed_off.cleared:
         details = found.handed_off.details
         reason = clearance_text(details) if details else found.handed_off.reason
-        _section("Clearance", [f"its record is not cleared: {reason}"])
+        output.section("Clearance", [f"its record is not cleared: {reason}"])
     else:
-        _section("Clearance", [f"none: a {document.kind} clears nothing"])
+        output.section("Clearance", [f"none: a {document.kind} clears nothing"])
     if found.archived:
-        _section("Deployment", _deployment_lines(found.archived))
-    _section("Checked", found.checked)
-    _section("Not checked", found.not_checked)
+        output.section("Deployment", _deployment_lines(found.archived))
+    output.section("Checked", found.checked)
+    output.section("Not checked", found.not_checked)
 
 
 def _show_heading(found: "Verification") -> None:
@@ -92,12 +92,6 @@ def _show_heading(found: "Verification") -> None:
         output.line(f"CLEARED  {release}", "green")
     else:
         output.line(f"NOT CLEARED  {release}", "yellow")
-
-
-def _section(title: str, lines: list[str]) -> None:
-    for words in lines:
-        output.line(f"  {title:<15}{words}")
-        title = ""
 
 
 def _issuer_line(document: "Verified") -> str:

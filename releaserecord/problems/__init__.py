@@ -103,13 +103,31 @@ class NotAuthentic(Exception):
         super().__init__(without_secrets(message))
 
 
+@dataclass(frozen=True)
+class IntactDocument:
+    """What can still be said of a document whose signing time is unproven."""
+
+    kind: str
+    id: str
+    system: str
+    version: str
+    verdict: str | None
+    """For a record."""
+    decided_against: str | None
+    """`rejected` or `withdrawn`, which holds whenever it was signed."""
+    signers: list[str]
+    """A line for each."""
+    signatures: dict[str, object]
+    """The same, as `verify --format json` prints it."""
+    way_on: str = "if an archive held it by then, verify the newest copy there, with `--archive`"
+
+
 class Expired(NotAuthentic):
     """A signature is intact, but its signer's time has run out, and nothing proves that it was made before then."""
 
-    def __init__(self, message: str, signatures: dict[str, object] | None = None) -> None:
+    def __init__(self, message: str, document: IntactDocument | None = None) -> None:
         super().__init__(message)
-        self.signatures = signatures
-        """For a document: who issued it and who decided what, as `verify --format json` prints it."""
+        self.document = document
 
 
 class MachineFailure(Exception):

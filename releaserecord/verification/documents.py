@@ -3,7 +3,7 @@
 from datetime import datetime
 from pathlib import Path
 
-from releaserecord.problems import Expired, NotAuthentic, quoted
+from releaserecord.problems import Expired, IntactDocument, NotAuthentic, quoted
 from releaserecord.record.documents.content import Content
 from releaserecord.record.documents.record import Record
 from releaserecord.record.documents.types import DOCUMENT_TYPES
@@ -145,7 +145,7 @@ def _verify(copies: list[Sealed], files: Files, trust: Trust, now: datetime, arc
             uncollected=uncollected,
         )
     if expiries:
-        raise _expired(verified, expiries[0])
+        raise Expired(expiries[0], _intact(verified))
     return verified
 
 
@@ -158,23 +158,27 @@ def _content_of(copies: list[Sealed]) -> Content:
     return content
 
 
-def _expired(document: Verified, reason: str) -> Expired:
-    """What is left to say of a sound document when a signer's time has run out: who issued it, and who decided what."""
+def _intact(document: Verified) -> IntactDocument:
+    """What is left to say of a sound document when a signer's time has run out: its verdict, and who signed."""
     content = document.content
-    release = f"{content.subject.system} {content.subject.version}"
-    signed = [f"{content.issuer.name} issued this {document.kind} for {release}, dated {content.issued_at}"]
+    record = document if isinstance(document, VerifiedRecord) else None
+    signers = [f"Issued by {content.issuer.name}, dated {content.issued_at}"]
     for sign_off in document.sign_offs:
-        signed.append(f"{sign_off.heading} by {sign_off.name}, dated {sign_off.time}")
-    message = (
-        f"{reason}. Every signature matches and is by a listed key, but its date is only the signer's word: "
-        f"{'; '.join(signed)}. If an archive holds this {document.kind}, verify the newest copy there with `--archive`"
+        signers.append(f"{sign_off.heading} by {sign_off.name}, dated {sign_off.time}")
+    return IntactDocument(
+        kind=document.kind,
+        id=document.id,
+        system=content.subject.system,
+        version=content.subject.version,
+        verdict=record.verdict if record else None,
+        decided_against=record.clearance.status if record and record.clearance.is_final else None,
+        signers=signers,
+        signatures={
+            "issuer": content.issuer.to_json(),
+            "issued_at": content.issued_at,
+            "sign_offs": [sign_off.to_json() for sign_off in document.sign_offs],
+        },
     )
-    signatures: dict[str, object] = {
-        "issuer": content.issuer.to_json(),
-        "issued_at": content.issued_at,
-        "sign_offs": [sign_off.to_json() for sign_off in document.sign_offs],
-    }
-    return Expired(message, signatures)
 
 
 def _open_alone(path: Path, data: bytes) -> Sealed:

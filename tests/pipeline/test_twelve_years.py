@@ -142,9 +142,10 @@ def test_honest_records_read_the_same_for_twelve_years(company):
     assert (code, found["expired"], found["cleared"]) == (5, True, False)
     assert found["signatures"]["issuer"]["name"] == "ci-1"
     assert [(each["name"], each["decision"]) for each in found["signatures"]["sign_offs"]] == [("leaver", "approve")]
-    said = company.run("verify", company.folder / "unarchived").err
+    ran = company.run("verify", company.folder / "unarchived")
+    said = ran.err
     assert said.startswith("Expired: intact, signing time unproven") and "altered" not in said
-    assert "the certificate of time-1 expired" in said and "Approved for safety by leaver" in said
+    assert "the certificate of time-1 expired" in said and "Approved for safety by leaver" in ran.out
 
 
 @pytest.mark.parametrize("time", [None, "time-1"])

@@ -138,7 +138,7 @@ def test_pages_that_the_archive_does_not_hold_are_not_dated_by_their_content(off
     files, trust = read_folder(office.folder / "approved"), load_trust(office.trust)
     assert verify_files(files, trust, day(8000), holding(files, on=1)).clearance.cleared
     without_pdf = {name: data for name, data in files.items() if name != "record.pdf"}
-    with pytest.raises(Expired, match="Approved for safety by Test safety"):
+    with pytest.raises(Expired, match="signing time unproven"):
         verify_files(files, trust, day(8000), holding(without_pdf, on=1))
 
 

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from releaserecord import clock
 from releaserecord.archive.chain.links import HeadMissing, read_chain, read_entries
+from releaserecord.archive.chain.stored import FOLDER
 from releaserecord.archive.consulted import Archives
 from releaserecord.archive.history.attempt import NewRecord
 from releaserecord.archive.history.earlier import history_of
 from releaserecord.archive.index import Index
-from releaserecord.problems import Problem, Refusal
+from releaserecord.problems import Expired, IntactDocument, Problem, Refusal
 from releaserecord.record.counted.bundle import Counted
-from releaserecord.record.documents.record import Source
+from releaserecord.record.documents.record import Record, Source
 from releaserecord.signing.folder import Files
 from releaserecord.signing.trust import Trust
 from releaserecord.verification.documents import Verified, verify_files, verify_path
@@ -102,6 +103,27 @@ def verify_with_archive(document: Path | Files, archives: Archives) -> Verified:
 
     `document` is a path, or the files of a folder that the caller has locked. Raises `NotAuthentic` or `Refusal`.
     """
-    if isinstance(document, Path):
-        return verify_path(document, archives.trust, archives.now, archives)
-    return verify_files(document, archives.trust, archives.now, archives)
+    try:
+        if isinstance(document, Path):
+            return verify_path(document, archives.trust, archives.now, archives)
+        return verify_files(document, archives.trust, archives.now, archives)
+    except Expired as error:
+        if error.document and (way_on := _how_to_prove_time(error.document, archives)):
+            error.document = replace(error.document, way_on=way_on)
+        raise
+
+
+def _how_to_prove_time(document: IntactDocument, archives: Archives) -> str | None:
+    """None: no archive was asked, so one may yet hold it."""
+    if document.kind != Record.name:
+        return f"make the {document.kind} again, with a key that is trusted today"
+    if archives.unusable:
+        return f"an archive may prove the time, but {archives.unusable[0]}"
+    for path, index in archives.usable.items():
+        held = [copy for copy in index.about(document.id).copies if copy.is_by_an_issuer]
+        if held:
+            folder = path / held[-1].folder / FOLDER
+            return f"the archive dates only the files that it holds: verify {folder}. If that fails too, build again"
+    if archives.usable:
+        return "the archive does not vouch for this record, so build it again, with keys that are trusted today"
+    return None

@@ -7,7 +7,9 @@ from datetime import UTC, datetime
 from typing import Literal
 
 from releaserecord.archive.chain.entry import Entry, EventEntry, RecordEntry
-from releaserecord.record.documents.archive_entry import EntryClaim, EventClaim, RecordNote
+from releaserecord.archive.history.same_system import is_built_again, same_version, shares_version_or_artifacts
+from releaserecord.record.base import LAST_FORMAT_WITH_OTHER_RULES
+from releaserecord.record.documents.archive_entry import Attempt, EntryClaim, EventClaim, RecordNote
 from releaserecord.text import fold
 
 _AFTER_ALL = sys.maxsize
@@ -37,7 +39,19 @@ class ArchivedRecord:
     withdrawal: Entry | None = None
     """The first entry that withdrew it: an event, or a record's entry whose trust file did. Nothing undoes it."""
     successor: RecordEntry | None = None
-    """The entry in which an issuer first added the next record of its system."""
+    """The entry in which an issuer first added the next release of its system."""
+    is_review: bool = False
+    """Whether it looks again at a release that was archived before it. Its first entry settles that for good."""
+
+    @property
+    def note(self) -> EntryClaim:
+        """What its newest copy says. It must have one."""
+        return self.copies[-1].claim
+
+    @property
+    def first_number(self) -> int:
+        """That of its first entry. With none, it comes after them all."""
+        return self.copies[0].number if self.copies else _AFTER_ALL
 
     @property
     def deployment(self) -> Deployment | None:
@@ -90,6 +104,9 @@ class ArchivedSystem:
     """As its newest record spells it, or else its first event."""
     records: list[ArchivedRecord] = field(default_factory=list)
     """Those that an entry holds."""
+    releases: dict[str, ArchivedRecord] = field(default_factory=dict)
+    reviews: dict[str, ArchivedRecord] = field(default_factory=dict)
+    """Each record is among these or among `releases`, by its id."""
     events: list[EventEntry] = field(default_factory=list)
     setbacks: dict[str, ArchivedRecord] = field(default_factory=dict)
     """By id, the records of which any copy was rejected or did not pass."""
@@ -125,7 +142,7 @@ class Index:
 
     def before(self, record_id: str) -> "Index":
         """The archive as it was before it first held this record: what the record is due to have known."""
-        return Index(self.entries[: self._first_number(record_id) - 1])
+        return Index(self.entries[: self.about(record_id).first_number - 1])
 
     def notes(self) -> list[RecordNote]:
         """How each record stands, in the order in which they were first added."""
@@ -135,13 +152,52 @@ class Index:
         """Those of `before(record_id).notes()` that are among the system's setbacks. No other record is looked at."""
         if fold(system) not in self.systems:
             return []
-        first = self._first_number(record_id)
+        first = self.about(record_id).first_number
         earlier = [record for record in self.systems[fold(system)].setbacks.values() if record.copies[0].number < first]
         return [record.note_before(first) for record in sorted(earlier, key=lambda record: record.copies[0].number)]
 
-    def _first_number(self, record_id: str) -> int:
-        copies = self.about(record_id).copies
-        return copies[0].number if copies else _AFTER_ALL
+    def would_be_a_review(self, attempt: Attempt, record_format: int | None) -> bool:
+        """Whether a record that came after all these entries would be a review, and not a release."""
+        if (record_format or 0) <= LAST_FORMAT_WITH_OTHER_RULES:
+            return False
+        if any(note.split == "held_out" for note in attempt.evaluations.values()):
+            return False
+        releases = reversed(self.system(attempt.system).releases.values())
+        return any(shares_version_or_artifacts(release.note, attempt) for release in releases)
+
+    def releases_sharing(self, attempt: Attempt) -> list[ArchivedRecord]:
+        """Those that have its version or its artifacts, oldest first."""
+        releases = self.system(attempt.system).releases.values()
+        return [release for release in releases if shares_version_or_artifacts(release.note, attempt)]
+
+    def releases_of(self, review: ArchivedRecord) -> list[ArchivedRecord]:
+        """Those on which an archived review bears, oldest first. A release is a review of none."""
+        if not review.is_review:
+            return []
+        sharing = self.releases_sharing(review.note)
+        return [release for release in sharing if review.first_number in self._reviews(release, release.note)]
+
+    def reviews_of(self, release: ArchivedRecord, attempt: Attempt | None = None) -> list[ArchivedRecord]:
+        """Those that bear on a release, in the order of their first entries. One with no entry needs its `attempt`."""
+        if release.is_review:
+            return []
+        return list(self._reviews(release, attempt or release.note).values())
+
+    def built_before(self, release: ArchivedRecord, attempt: Attempt) -> list[ArchivedRecord]:
+        """The earlier releases that this one only repeats, oldest first."""
+        earlier = [other for other in self.releases_sharing(attempt) if other.first_number < release.first_number]
+        return [other for other in earlier if is_built_again(other.note, attempt)]
+
+    def _reviews(self, release: ArchivedRecord, attempt: Attempt) -> dict[int, ArchivedRecord]:
+        """By their first numbers. Only a release with a new version and a new test leaves earlier reviews behind."""
+        reviews = self.system(attempt.system).reviews.values()
+        repeated = self.built_before(release, attempt) if reviews else []
+        builds = [(release.first_number, attempt), *((earlier.first_number, earlier.note) for earlier in repeated)]
+        return {review.first_number: review for review in reviews if any(_bears_on(review, *each) for each in builds)}
+
+    def system(self, name: str) -> ArchivedSystem:
+        """What is said of the system with this name, which may be nothing."""
+        return self.systems.get(fold(name)) or ArchivedSystem(name)
 
     def _record(self, record_id: str) -> ArchivedRecord:
         if record_id not in self._by_id:
@@ -159,8 +215,11 @@ class Index:
         system.name = copy.claim.system
         if not record.copies:
             self.records.append(record)
-        # Adding an old record again supersedes nothing, and nor does an approver's entry.
-        if copy.is_by_an_issuer and not any(earlier.is_by_an_issuer for earlier in record.copies):
+            record.is_review = self.would_be_a_review(copy.claim, copy.claim.format)
+        (system.reviews if record.is_review else system.releases)[record.id] = record
+        # Adding an old record again supersedes nothing, and nor does a review or an approver's entry.
+        is_new = copy.is_by_an_issuer and not any(earlier.is_by_an_issuer for earlier in record.copies)
+        if is_new and not record.is_review:
             if system.newest_by_an_issuer:
                 system.newest_by_an_issuer.successor = copy
             system.newest_by_an_issuer = record
@@ -194,6 +253,12 @@ class Index:
             record.withdrawal = entry
 
 
+def _bears_on(review: ArchivedRecord, first_number: int, release: Attempt) -> bool:
+    if review.first_number > first_number:
+        return shares_version_or_artifacts(release, review.note)
+    return same_version(review.note, release)
+
+
 def rejecting_roles(copy: RecordEntry) -> list[str]:
     """The roles that had rejected the copy which this entry holds."""
     return [role for role, decision in copy.claim.sign_offs.items() if decision == "reject"]
@@ -202,6 +267,7 @@ def rejecting_roles(copy: RecordEntry) -> list[str]:
 def _only_its_rejection(by_an_approver: RecordEntry, known: EntryClaim) -> RecordEntry:
     """An approver's entry adds their rejection to what was known of the record, and cannot retell the rest."""
     claim = by_an_approver.claim
+    comments = claim.comments or {}
     heard = known.but(
         number=claim.number,
         previous=claim.previous,
@@ -210,5 +276,6 @@ def _only_its_rejection(by_an_approver: RecordEntry, known: EntryClaim) -> Recor
         status=claim.status,
         withdrawn=claim.withdrawn,
         sign_offs=known.sign_offs | {str(claim.approver): "reject"},
+        comments=(known.comments or {}) | {role: text for role, text in comments.items() if role == claim.approver},
     )
     return RecordEntry(by_an_approver.envelope, heard)

@@ -133,6 +133,15 @@ def _decisions(record: VerifiedRecord) -> dict[str, Decision]:
     return decisions
 
 
+def _comments(record: VerifiedRecord) -> dict[str, str]:
+    decisions = _decisions(record)
+    return {
+        sign_off.role: sign_off.comment
+        for sign_off in record.sign_offs
+        if sign_off.comment and sign_off.decision == decisions[sign_off.role] != "approve"
+    }
+
+
 def _last_days(record: VerifiedRecord) -> dict[str, str]:
     return {sign_off.role: str(sign_off.until) for sign_off in record.sign_offs if sign_off.until}
 
@@ -141,9 +150,11 @@ def _note_of(record: VerifiedRecord, attempt: Attempt, due: History, trust: Trus
     return RecordNote(
         **dict(attempt),
         record=record.id,
+        format=record.content.format,
         verdict=record.verdict,
         status=record.clearance.status,
         sign_offs=_decisions(record),
+        comments=_comments(record) or None,
         until=_last_days(record) or None,
         history_shown=_is_shown(due, record.content.bundle.history),
         statuses=statuses_of(record.assessment),

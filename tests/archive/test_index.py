@@ -184,3 +184,53 @@ def test_a_note_takes_in_nothing_from_the_entry_that_it_is_before():
     record = index_of(added(A, status="awaiting"), added(A), event(A, "withdrawn"), added(A, **REJECTED)).about(A)
     found = [record.note_before(number).status for number in (2, 3, 4, 5)]
     assert found == ["awaiting", "cleared", "withdrawn", "rejected"]
+
+
+def on_a_test(record, version, split="production", artifacts="", dataset=None, **changes):
+    test = {"dataset": dataset or record[0], "marks": [], "policy": (None, "at_least", None), "gates": []}
+    keys = {"format": 3, "version": version, "evaluations": {"e": test | {"split": split}}}
+    return added(record, **keys | {"artifacts": [digit * 64 for digit in artifacts]} | changes)
+
+
+@pytest.mark.parametrize(
+    ("later", "is_review"),
+    [
+        (on_a_test(B, "v1.0.0"), True),
+        (on_a_test(B, "1", artifacts="3"), True),
+        (on_a_test(B, "2", artifacts="12"), True),
+        (on_a_test(B, "2", artifacts="1"), True),
+        (on_a_test(B, "2", artifacts="13"), False),
+        (on_a_test(B, "2"), False),
+        (on_a_test(B, "1", "held_out"), False),
+        (on_a_test(B, "1", system="other"), False),
+        (on_a_test(B, "1", format=2), False),
+        (on_a_test(B, "1", format=None), False),
+    ],
+)
+def test_what_is_a_review(later, is_review):
+    index = index_of(on_a_test(A, "1", "held_out", "12"), later)
+    release, other = index.records
+    assert other.is_review == is_review
+    assert (index.reviews_of(release), index.releases_of(other)) == (([other], [release]) if is_review else ([], []))
+    assert not (is_review and release.superseded)
+
+
+def test_no_later_entry_makes_a_release_a_review():
+    index = index_of(on_a_test(A, "1"), on_a_test(B, "1", "held_out"), on_a_test(A, "1"))
+    assert [record.is_review for record in index.records] == [False, False]
+
+
+@pytest.mark.parametrize(
+    ("version", "artifacts", "dataset", "is_borne_on"),
+    [
+        ("1", "1", "a", True),
+        ("1", "2", "new", True),
+        ("2", "1", "a", True),
+        ("2", "1", "new", False),
+        ("2", "2", "a", False),
+    ],
+)
+def test_a_review_follows_a_release_that_is_built_again(version, artifacts, dataset, is_borne_on):
+    again = on_a_test(C, version, "held_out", artifacts, dataset)
+    index = index_of(on_a_test(A, "1", "held_out", "1"), on_a_test(B, "1"), again)
+    assert index.reviews_of(index.about(C)) == ([index.about(B)] if is_borne_on else [])

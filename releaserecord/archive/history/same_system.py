@@ -2,6 +2,7 @@
 
 import math
 import re
+from functools import cache
 from itertools import product
 
 from pydantic import JsonValue
@@ -43,19 +44,37 @@ def _has_faults(note: EvaluationNote) -> bool:
 
 def unchanged_release(before: Attempt, now: Attempt) -> Likeness | None:
     """The same version or scores, and no artifact changed. One that is only listed, or no longer, has not."""
-    old, new = set(before.artifacts or []), set(now.artifacts or [])
-    if old - new and new - old:
+    if artifact_changed(before, now):
         return None
-    if _same_version(before, now):
+    if same_version(before, now):
         return "version"
     return "scores" if _any_same_scores(before, now) else None
+
+
+def artifact_changed(before: Attempt, now: Attempt) -> bool:
+    """Whether each has an artifact that the other lacks."""
+    old, new = set(before.artifacts or []), set(now.artifacts or [])
+    return bool(old - new and new - old)
+
+
+def shares_version_or_artifacts(before: Attempt, now: Attempt) -> bool:
+    """What ties a review to a release. One file in common, beside another that changed, does not."""
+    has_same_artifacts = bool(before.artifacts and now.artifacts) and not artifact_changed(before, now)
+    return (has_same_artifacts or same_version(before, now)) and same_name(before, now)
+
+
+def is_built_again(before: Attempt, now: Attempt) -> bool:
+    """Whether a release repeats an earlier one: the same version or artifacts, none changed, and a test in common."""
+    if not shares_version_or_artifacts(before, now) or artifact_changed(before, now):
+        return False
+    return any(same_test(*pair) for pair in product(before.tests, now.tests))
 
 
 def resemblance(before: Attempt, now: Attempt) -> Likeness | None:
     """The same name, and the same version, whole set of artifacts, or scores. That is enough to owe a rejection."""
     if not same_name(before, now):
         return None
-    if _same_version(before, now):
+    if same_version(before, now):
         return "version"
     if now.artifacts and now.artifacts == before.artifacts:
         return "artifacts"
@@ -139,10 +158,12 @@ def _filters_overlap(before: EvaluationNote, now: EvaluationNote) -> bool:
     return all(values and values[0] & values[1] for values in compared)
 
 
-def _same_version(before: Attempt, now: Attempt) -> bool:
+def same_version(before: Attempt, now: Attempt) -> bool:
+    """However each is spelt."""
     return plain_version(before.version) == plain_version(now.version)
 
 
+@cache
 def plain_version(version: str) -> str:
     """One spelling for each version. `v1.0`, `1.0.0` and `1.00` are one; `1.0-rc1` is another, and so is `1.10`."""
     version = version.casefold().strip()

@@ -118,15 +118,24 @@ class Attempt(Complete):
     queue_owner: str | None = optional()
     """Empty if there is no queue."""
 
+    @property
+    def tests(self) -> list[EvaluationNote]:
+        """Its evaluations, but for regression suites, which are meant to be run again."""
+        return [note for note in self.evaluations.values() if note.split != "regression"]
+
 
 class RecordNote(Attempt):
     """How a record stood when it was added."""
 
     record: Sha256
+    format: int | None = optional()
+    """The record's own. Entries before format 3 have none."""
     verdict: Status
     status: Standing
     sign_offs: dict[str, Decision]
     """For a role that both approved and rejected, the rejection."""
+    comments: dict[str, str] | None = optional()
+    """Role → its reason for rejecting, or for accepting a risk. Entries before format 3 have none."""
     until: dict[str, str] | None = optional()
     """Role → the last day of its sign-off, as `2026-03-02`, for those that have one."""
     history_shown: bool

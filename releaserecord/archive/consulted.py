@@ -17,6 +17,7 @@ from releaserecord.verification.signers import ExistedBy
 
 OUT_OF_REACH: dict[Obstacle, str] = {
     "archive-missing": "there is no archive at {}",
+    "only-a-copy": "there is no archive at {}, and a copy cannot speak for today",
     "head-missing": "the archive at {} lacks the entry that the trust file pins as its `head`",
     "archive-lapsed": "the archive at {} has stopped proving time, and needs `archive renew`",
 }
@@ -33,6 +34,10 @@ class Archives:
     """Those whose chain is intact. One that has stopped proving time is heard only against a record."""
     out_of_reach: dict[Path, Obstacle] = field(default_factory=dict)
     """Those that are missing, lack their pinned head or have stopped proving time. With any, nothing is cleared."""
+    stand_in: Path | None = None
+    """The copy that is read in place of the trust file's archive, which is not on this machine."""
+    is_earlier: bool = False
+    """Whether `Past` made this view. Then `now` is that earlier moment, and `trust` gives only the rules of then."""
 
     @property
     def usable(self) -> dict[Path, Index]:
@@ -82,6 +87,7 @@ class Archives:
             withdrawn_in=withdrawal.number if withdrawal else None,
             rejection=ArchivedRejection(rejection.number, rejecting_roles(rejection)) if rejection else None,
             out_of_reach=next(iter(self.out_of_reach.values()), None),
+            not_yet_archived=self.is_earlier and not any(one.is_by_an_issuer for of in known for one in of.copies),
         )
 
     def facts_about(self, record_id: str, record: Record) -> ArchiveFacts:

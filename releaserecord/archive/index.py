@@ -1,6 +1,7 @@
 """What does the archive say about a record? One index, built in one pass over the entries. No I/O and no clock."""
 
 import sys
+from bisect import insort
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -115,10 +116,10 @@ class ArchivedSystem:
 
 
 class Index:
-    """The entries of one archive, by record and by system. Only building it changes what it holds."""
+    """The entries of one archive, by record and by system. Only `add` changes what it holds."""
 
     def __init__(self, entries: Sequence[Entry]) -> None:
-        self.entries = entries
+        self.entries: list[Entry] = []
         self.records: list[ArchivedRecord] = []
         """Those that an entry holds, in the order in which they were first added."""
         self.systems: dict[str, ArchivedSystem] = {}
@@ -126,15 +127,18 @@ class Index:
         self.dates: dict[int, datetime] = {}
         """An entry's number → its date. Format 1 may date entries out of order, and then an earlier one's counts."""
         self._by_id: dict[str, ArchivedRecord] = {}
-        latest = datetime.min.replace(tzinfo=UTC)
         for entry in entries:
-            latest = self.dates[entry.number] = max(latest, entry.added_at)
-            if isinstance(entry.claim, EntryClaim):
-                self._add_copy(RecordEntry(entry.envelope, entry.claim))
-            elif isinstance(entry.claim, EventClaim):
-                self._add_event(EventEntry(entry.envelope, entry.claim))
-        for record in self.records:
-            self._system(record.copies[-1].claim.system).records.append(record)
+            self.add(entry)
+
+    def add(self, entry: Entry) -> None:
+        """Takes in the next entry. The index is then the one that the entries so far would give."""
+        latest = self.dates[self.entries[-1].number] if self.entries else datetime.min.replace(tzinfo=UTC)
+        self.entries.append(entry)
+        self.dates[entry.number] = max(latest, entry.added_at)
+        if isinstance(entry.claim, EntryClaim):
+            self._add_copy(RecordEntry(entry.envelope, entry.claim))
+        elif isinstance(entry.claim, EventClaim):
+            self._add_event(EventEntry(entry.envelope, entry.claim))
 
     def about(self, record_id: str) -> ArchivedRecord:
         """What is said of the record with this id, which may be nothing."""
@@ -213,6 +217,7 @@ class Index:
             copy = _only_its_rejection(copy, record.copies[-1].claim)
         system = self._system(copy.claim.system)
         system.name = copy.claim.system
+        self._file_under(system, record)
         if not record.copies:
             self.records.append(record)
             record.is_review = self.would_be_a_review(copy.claim, copy.claim.format)
@@ -230,6 +235,15 @@ class Index:
             system.setbacks[record.id] = record
         for record_id in copy.claim.withdrawn or []:
             self._withdraw(record_id, copy)
+
+    def _file_under(self, system: ArchivedSystem, record: ArchivedRecord) -> None:
+        """An approver's entry may have named another system for it than its issuer's does."""
+        if record.copies:
+            earlier = self._system(record.copies[-1].claim.system)
+            if earlier is system:
+                return
+            earlier.records.remove(record)
+        insort(system.records, record, key=lambda filed: filed.first_number)
 
     def _add_event(self, event: EventEntry) -> None:
         record, system = self._record(event.claim.record), self._system(event.claim.system)

@@ -2,56 +2,63 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from datetime import date
 from itertools import pairwise
 from pathlib import Path
 
+from releaserecord.archive.chain.copies import check_is, stored_page
 from releaserecord.archive.chain.entry import EventEntry, RecordEntry
 from releaserecord.archive.chain.links import IntactChain, head_of
-from releaserecord.archive.chain.stored import FOLDER, stored_record
+from releaserecord.archive.chain.stored import FOLDER
 from releaserecord.archive.consulted import Archives
 from releaserecord.archive.history.attempt import attempt_of
 from releaserecord.archive.history.changes import changes_between
 from releaserecord.archive.index import ArchivedRecord, ArchivedSystem
+from releaserecord.archive.past import Past, as_of, stand_in
+from releaserecord.archive.spans import stretches_in
 from releaserecord.problems import Expired, NotAuthentic, Refusal
 from releaserecord.record.documents.archive_entry import Attempt
 from releaserecord.record.documents.record import Record
-from releaserecord.report.pages.register.register import Approval, Event, Listed, Register, Step, System
-from releaserecord.signing.folder import file_names
+from releaserecord.report.pages.register.register import Approval, Event, Listed, Register, Span, Step, Stretch, System
 from releaserecord.signing.sign_off import SignOff
 from releaserecord.signing.signature import Signature, name_of, sha256, spell_time
 from releaserecord.text import fold
 from releaserecord.verification.clearance import obstacles_to
-from releaserecord.verification.documents import as_record, read_page, verify_alone
+from releaserecord.verification.documents import read_page
 from releaserecord.verification.facts import facts_of_unverified
-
-_PAGE = file_names(Record.name).html
 
 
 def read_register(
-    archive: Path, chain: IntactChain, archives: Archives, system: str | None, head: str | None
+    archive: Path, chain: IntactChain, past: Past, day: date | None, system: str | None, head: str | None
 ) -> Register:
-    """The register of `archive`, which is one of `archives`. An unreadable or untrusted record is only flagged."""
-    systems = archives.indexes[archive].systems
+    """The register of `archive`, now or at the end of `day`. An unreadable or untrusted record is only flagged."""
+    archives = past.at_end_of(day) if day else past.present
+    systems, entries = archives.indexes[archive].systems, archives.indexes[archive].entries
+    stretches = stretches_in(archive, past, archives, system)
     wanted = [systems[key] for key in sorted(systems) if system is None or key == fold(system)]
     return Register(
         made_at=spell_time(archives.now),
-        entries=len(chain.entries),
-        head=head_of(chain.entries),
+        entries=len(entries),
+        head=head_of(entries),
         head_checked=head is not None or archives.trust.head is not None,
         warning=f"the archive is {chain.end_of_proof.explanation()}" if chain.end_of_proof else None,
-        systems=[_system(archived, archive, archives) for archived in wanted],
+        systems=[_system(archived, archive, past, archives, stretches) for archived in wanted],
         only_system=system,
+        as_of=as_of(archives),
+        stand_in=stand_in(past.present, archives),
     )
 
 
-def _system(system: ArchivedSystem, archive: Path, archives: Archives) -> System:
+def _system(
+    system: ArchivedSystem, archive: Path, past: Past, archives: Archives, stretches: dict[int, list[Stretch]]
+) -> System:
     events = {event.number: _event(event) for event in system.events}
     records = []
     attempts: dict[str, Attempt] = {}
     for archived in system.records:
-        listed = _as_in_the_index(archived, events)
+        listed = replace(_as_in_the_index(archived, events), spans=_spans(archived, events, stretches))
         try:
-            listed, record = _judged(listed, _page_in(archive, archived.copies[-1]), archives)
+            listed, record = _judged(listed, archive, archived.copies[-1], past, archives)
             if archived.rejection:
                 listed = replace(listed, approvals=_approvals_in_any_copy(archive, archived))
             attempts[archived.id] = attempt_of(record.bundle, record.evidence)
@@ -79,20 +86,26 @@ def _as_in_the_index(archived: ArchivedRecord, events: dict[int, Event]) -> List
     )
 
 
-def _page_in(archive: Path, copy: RecordEntry) -> bytes:
-    """The page carries all that the folder does, and is far quicker to check than the PDF."""
-    files = stored_record(archive, copy)
-    if _PAGE not in files:
-        raise NotAuthentic(f"in entry {copy.number}, `{FOLDER}/{_PAGE}` is missing")
-    return files[_PAGE]
+def _spans(archived: ArchivedRecord, events: dict[int, Event], stretches: dict[int, list[Stretch]]) -> list[Span]:
+    gates = {name: note.gates for name, note in archived.copies[-1].claim.evaluations.items()}
+    return [
+        Span(
+            events[one.start.number],
+            events.get(one.end.number) if one.end else None,
+            gates,
+            stretches[one.start.number],
+        )
+        for one in archived.deployments
+        if one.start.number in events
+    ]
 
 
-def _judged(listed: Listed, page: bytes, archives: Archives) -> tuple[Listed, Record]:
+def _judged(listed: Listed, archive: Path, copy: RecordEntry, past: Past, archives: Archives) -> tuple[Listed, Record]:
     """Raises `NotAuthentic` if the page is not this record's, whoever signed it."""
     try:
-        verified = as_record(verify_alone(_PAGE, page, archives.trust, archives.now, archives))
+        verified = past.record_in(archive, copy, archives)
     except NotAuthentic as error:
-        return _unverified(listed, page, error, archives)
+        return _unverified(listed, stored_page(archive, copy), error, archives)
     listed = _as_signed(listed, verified.id, verified.content, verified.issuer, verified.sign_offs)
     return replace(listed, verdict=verified.verdict, clearance=verified.clearance), verified.content
 
@@ -114,15 +127,10 @@ def _approvals_in_any_copy(archive: Path, archived: ArchivedRecord) -> list[Appr
     """A rejected record is shown with all that was decided, as its newest copy may lack the rejection."""
     by_place: dict[tuple[str, bool], SignOff] = {}
     for copy in archived.copies:
-        sealed, _ = read_page(_page_in(archive, copy))
-        _check_is(archived.id, sha256(sealed.content))
+        sealed, _ = read_page(stored_page(archive, copy))
+        check_is(archived.id, sha256(sealed.content))
         by_place |= {sign_off.place: sign_off for sign_off in sealed.sign_offs}
     return _approvals(by_place.values())
-
-
-def _check_is(record_id: str, stored_id: str) -> None:
-    if stored_id != record_id:
-        raise NotAuthentic("the entry holds another record than the one that it names")
 
 
 def _event(entry: EventEntry) -> Event:
@@ -134,7 +142,7 @@ def _event(entry: EventEntry) -> Event:
 
 
 def _as_signed(listed: Listed, stored_id: str, record: Record, issuer: Signature, sign_offs: list[SignOff]) -> Listed:
-    _check_is(listed.record, stored_id)
+    check_is(listed.record, stored_id)
     return replace(
         listed,
         system=record.subject.system,

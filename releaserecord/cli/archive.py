@@ -131,14 +131,15 @@ def list_records(
         Status | None, typer.Option(case_sensitive=False, help="Only this verdict or status, or what is live.")
     ] = None,
     head: options.Head = None,
+    as_of: options.AsOf = None,
     printed: options.Output = Format.text,
 ) -> None:
-    """List the archived records, with who signed each, as the trust file judges them today."""
+    """List the archived records, with who signed each, as they stand today or stood on an earlier day."""
     with exits.outcome(printed == Format.json):
         from releaserecord.cli.register import show_list
         from releaserecord.workflows.register import read, with_status
 
-        register = read(archive, trust, system=system, head=head)
+        register = read(archive, trust, system=system, head=head, as_of=as_of)
         show_list(register, with_status(register, status), printed)
 
 
@@ -149,6 +150,7 @@ def report(
     archive: options.ChosenArchive = None,
     system: System = None,
     head: options.Head = None,
+    as_of: options.AsOf = None,
 ) -> None:
     """Write the register: what is live, every attempt, who signed, and what needs attention."""
     if out.suffix.lower() not in (".html", ".csv"):
@@ -157,7 +159,7 @@ def report(
         from releaserecord.cli.register import show_written
         from releaserecord.workflows.register import report as job
 
-        register = job(archive, trust, out, system=system, head=head)
+        register = job(archive, trust, out, system=system, head=head, as_of=as_of)
         show_written(register, out)
 
 

@@ -69,6 +69,9 @@ ChosenArchive = Annotated[
     Path | None, typer.Option(metavar="DIR", help="The archive's folder. By default, the trust file's.")
 ]
 Head = Annotated[str | None, typer.Option(metavar="DIGEST", help="A head digest that was kept elsewhere.")]
+AsOf = Annotated[
+    str | None, typer.Option(metavar="DATE", help="Answer for the end of an earlier day in UTC, such as 2026-03-02.")
+]
 Out = Annotated[Path, typer.Option(metavar="DIR", help="The folder to create.")]
 Output = Annotated[Format, typer.Option("--format", case_sensitive=False, help="What to print.")]
 TimestampUrl = Annotated[

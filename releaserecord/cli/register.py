@@ -6,6 +6,7 @@ from releaserecord.cli import output
 from releaserecord.cli.options import Format
 from releaserecord.report.pages.register.register import Approval, Listed, Register
 from releaserecord.report.pages.register.words import HISTORY_NOT_SHOWN, day, decided, reason
+from releaserecord.report.words.as_of import as_of_json
 from releaserecord.report.words.digits import plural
 
 _COLUMNS = ("Entry", "Added", "System", "Version", "Verdict", "Status", "Record", "Sign-offs")
@@ -14,8 +15,10 @@ _COLUMNS = ("Entry", "Added", "System", "Version", "Verdict", "Status", "Record"
 def show_list(register: Register, records: list[Listed], printed: Format) -> None:
     """`records` are those of the register that were asked for."""
     if printed == Format.json:
-        output.as_json([_listed_as_json(listed) | {"warning": register.warning} for listed in records])
+        of_all = {"warning": register.warning, **as_of_json(register.as_of, register.stand_in)}
+        output.as_json([_listed_as_json(listed) | of_all for listed in records])
     else:
+        _say_as_of(register)
         output.table(_COLUMNS, [_as_row(listed) for listed in records], left=len(_COLUMNS))
     _warn(register, records)
 
@@ -23,11 +26,19 @@ def show_list(register: Register, records: list[Listed], printed: Format) -> Non
 def show_written(register: Register, out: Path) -> None:
     records, systems = plural(len(register.records), "record"), plural(len(register.systems), "system")
     output.line(f"Wrote {out}: {records} of {systems}.")
+    _say_as_of(register)
     _warn(register, register.records)
+
+
+def _say_as_of(register: Register) -> None:
+    if register.as_of:
+        output.line(f"As of {register.as_of.day}: {register.as_of}.")
 
 
 def _warn(register: Register, records: list[Listed]) -> None:
 
+    if register.stand_in:
+        output.line(f"Warning: {register.stand_in}.", "yellow", err=True)
     if register.warning:
         output.line(f"Warning: {register.warning}.", "yellow", err=True)
     for listed in records:

@@ -33,6 +33,7 @@ def verify(
     no_archive: Annotated[
         bool, typer.Option("--no-archive", help="You have only the file: do not ask the trust file's archive.")
     ] = False,
+    as_of: options.AsOf = None,
     printed: options.Output = Format.text,
 ) -> None:
     """Check the signatures, recompute the figures, and say whether the release is cleared."""
@@ -49,6 +50,7 @@ def verify(
             set=settings or (),
             archive=archive,
             no_archive=no_archive,
+            as_of=as_of,
         )
         if printed == Format.json:
             output.as_json(found.to_json())
@@ -63,6 +65,7 @@ def _show(found: "Verification") -> None:
 
     document = found.document
     _show_heading(found)
+    output.section("As of", [str(basis) for basis in (found.as_of, found.stand_in) if basis])
     output.section(document.kind.capitalize(), [document.id])
     output.section("Signatures", [_issuer_line(document), *_sign_off_lines(found)])
     if found.record:
@@ -73,10 +76,12 @@ def _show(found: "Verification") -> None:
         details = found.handed_off.details
         reason = clearance_text(details) if details else found.handed_off.reason
         output.section("Clearance", [f"its record is not cleared: {reason}"])
+    elif found.as_of:
+        output.section("Clearance", [f"its record was cleared; a {document.kind} itself clears nothing"])
     else:
         output.section("Clearance", [f"none: a {document.kind} clears nothing"])
     if found.archived:
-        output.section("Deployment", _deployment_lines(found.archived))
+        output.section("Deployment", _deployment_lines(found.archived, found.as_of is not None))
     output.section("Checked", found.checked)
     output.section("Not checked", found.not_checked)
 
@@ -84,6 +89,8 @@ def _show(found: "Verification") -> None:
 def _show_heading(found: "Verification") -> None:
     subject = found.document.content.subject
     release = f"{subject.system} {subject.version}"
+    if found.as_of:
+        release += f", as of {found.as_of.day}"
     if found.record is None and found.stops_the_release:
         output.line(f"AUTHENTIC {found.document.kind.upper()}, NOT CLEARED  {release}", "yellow")
     elif found.record is None:
@@ -124,18 +131,19 @@ def _sign_off_line(sign_off: "SignOff", standing: str | None) -> str:
     return words
 
 
-def _deployment_lines(archived: "ArchivedRecord") -> list[str]:
+def _deployment_lines(archived: "ArchivedRecord", is_earlier: bool) -> list[str]:
     lines = []
+    live = "live at the end of that day," if is_earlier else "live"
     deployment = archived.deployment
     if deployment is None:
         lines.append("not live: the archive notes no deployment of it")
     elif deployment.end is None:
-        lines.append(f"live since {deployment.start.claim.added_at} (entry {deployment.start.number})")
+        lines.append(f"{live} since {deployment.start.claim.added_at} (entry {deployment.start.number})")
     else:
         lines.append(f"not live: {archived.state} at {deployment.end.claim.added_at} (entry {deployment.end.number})")
     if archived.superseded_by:
         lines.append(f"superseded by {archived.superseded_by.claim.version} (entry {archived.superseded_by.number})")
-    if archived.live and archived.withdrawal:
+    if archived.live and archived.withdrawal and not is_earlier:
         lines.append("withdrawn, but still live: deploy another record, or retire this one")
     return lines
 

@@ -46,6 +46,8 @@ class ArchiveFacts:
     """Before it, the same system was rejected, and its history does not show that."""
     out_of_reach: Obstacle | None = None
     """Why an archive that is named cannot be relied on."""
+    not_yet_archived: bool = False
+    """An earlier moment is asked about, and no issuer had archived the record by then."""
 
 
 @dataclass(frozen=True)
@@ -129,6 +131,12 @@ def _archive_out_of_reach(facts: Facts, now: datetime) -> Clearance | None:
     return None
 
 
+def _not_yet_archived(facts: Facts, now: datetime) -> Clearance | None:
+    if facts.archive.not_yet_archived:
+        return Clearance(status="not-cleared", verdict=facts.verdict, obstacle="not-archived")
+    return None
+
+
 def _left_out_of_the_standards(facts: Facts, now: datetime) -> Clearance | None:
     if any(shortfall.lack is Lack.UNLISTED_SYSTEM for shortfall in facts.shortfalls):
         return _not_cleared(facts, "no-standards")
@@ -194,6 +202,7 @@ OBSTACLES: list[Callable[[Facts, datetime], Clearance | None]] = [
     _hides_a_retry,
     _hides_a_rejection,
     _archive_out_of_reach,
+    _not_yet_archived,
     _left_out_of_the_standards,
     _below_the_standards,
     # What is wrong with the sign-offs, or lacking.

@@ -1,11 +1,13 @@
 """Reads an archive's register, and writes it as a page or a table."""
 
 import os
+from datetime import date
 from pathlib import Path
 
 from releaserecord import clock
 from releaserecord.archive.chain.links import read_chain
 from releaserecord.archive.index import Index
+from releaserecord.archive.past import Past
 from releaserecord.archive.register import read_register
 from releaserecord.problems import Problem, Refusal, reading
 from releaserecord.report.pages.register.page import TITLE, register_html
@@ -14,6 +16,7 @@ from releaserecord.report.pages.register.table import COLUMNS, register_rows
 from releaserecord.signing.trust import Trust
 from releaserecord.workflows.steps.appending import chosen_archive
 from releaserecord.workflows.steps.consulting import archives_with
+from releaserecord.workflows.steps.earlier_day import earlier_day
 from releaserecord.workflows.steps.sheets import sheet
 from releaserecord.workflows.steps.trust import load_trust
 from releaserecord.workflows.steps.writing import replace_file, write_file
@@ -23,17 +26,27 @@ _MARKS = (f"<title>{TITLE}</title>".encode(), sheet([COLUMNS]))
 _START = 1024
 
 
-def read(archive: Path | None, trust: str | Path, *, system: str | None = None, head: str | None = None) -> Register:
+def read(
+    archive: Path | None,
+    trust: str | Path,
+    *,
+    system: str | None = None,
+    head: str | None = None,
+    as_of: date | str | None = None,
+) -> Register:
     """The register of the given archive, or else of the trust file's. Raises `Refusal` or `NotAuthentic`."""
     trusted = load_trust(trust)
-    return _register_of(chosen_archive(archive, trusted), trusted, system, head)
+    return _register_of(chosen_archive(archive, trusted), trusted, system, head, as_of)
 
 
-def _register_of(archive: Path, trust: Trust, system: str | None, head: str | None) -> Register:
+def _register_of(
+    archive: Path, trust: Trust, system: str | None, head: str | None, as_of: date | str | None
+) -> Register:
     now = clock.now()
+    day = None if as_of is None else earlier_day(as_of, now)
     chain = read_chain(archive, trust, now, head)
     archives = archives_with(archive, Index(chain.entries), trust, now, proves_time=chain.end_of_proof is None)
-    return read_register(archive, chain, archives, system, head)
+    return read_register(archive, chain, Past(archives, load_trust), day, system, head)
 
 
 def with_status(register: Register, status: str | None) -> list[Listed]:
@@ -45,7 +58,13 @@ def with_status(register: Register, status: str | None) -> list[Listed]:
 
 
 def report(
-    archive: Path | None, trust: str | Path, out: Path, *, system: str | None = None, head: str | None = None
+    archive: Path | None,
+    trust: str | Path,
+    out: Path,
+    *,
+    system: str | None = None,
+    head: str | None = None,
+    as_of: date | str | None = None,
 ) -> Register:
     """Writes a table if `out` ends in `.csv`, and otherwise a page. Raises `Refusal` or `NotAuthentic`.
 
@@ -54,7 +73,7 @@ def report(
     trusted = load_trust(trust)
     archive = chosen_archive(archive, trusted)
     _check_is_outside(out, archive)
-    register = _register_of(archive, trusted, system, head)
+    register = _register_of(archive, trusted, system, head, as_of)
     way = Path(os.path.relpath(archive.resolve(), out.resolve().parent)).as_posix()
     data = _in_the_form_of(out, register, way)
     if _is_a_register(out):

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 from releaserecord import clock
+from releaserecord.archive import past
 from releaserecord.archive.consulted import OUT_OF_REACH, Archives
 from releaserecord.archive.index import ArchivedRecord
 from releaserecord.bundle.parsing.load import Input, read
@@ -16,13 +18,15 @@ from releaserecord.problems import NotAuthentic, Problem, Refusal, dotted, publi
 from releaserecord.record.counted.bundle import Release
 from releaserecord.record.documents.handoff import Handoff, HandoffClearance
 from releaserecord.record.figures.assessment import Status
+from releaserecord.report.words.as_of import AsOf, StandIn, as_of_json
 from releaserecord.report.words.clearance import clearance_text
 from releaserecord.report.words.standards import shortfall_text
 from releaserecord.signing.trust import Trust
-from releaserecord.verification.clearance import obstacles_to
+from releaserecord.verification.clearance import clearance_of, obstacles_to
 from releaserecord.verification.documents import Verified, VerifiedRecord, as_record
 from releaserecord.verification.facts import facts_of_handoff
 from releaserecord.workflows.steps.consulting import read_archives, verify_with_archive
+from releaserecord.workflows.steps.earlier_day import archives_for_an_earlier_day, earlier_day
 from releaserecord.workflows.steps.trust import load_trust
 
 _DIGEST_PREFIX = "sha256:"
@@ -39,6 +43,10 @@ class Verification:
     """For a handoff: whether its record was cleared when it was made, and nothing has ended that since."""
     archived: ArchivedRecord | None = None
     """For a record that an archive knows: what became of it."""
+    as_of: AsOf | None = None
+    """If an earlier day was asked about. The clearance, the sign-offs and `live` are then those at its end."""
+    stand_in: StandIn | None = None
+    """If a copy of the archive answered, and may end before that day did."""
 
     @property
     def live(self) -> bool:
@@ -105,6 +113,8 @@ class Verification:
             "recomputation": self.record and _recomputation_json(self.record),
             "clearance": self.record and _clearance_json(self.record),
             "record_cleared": self.handed_off.cleared if self.handed_off else self.cleared,
+            "live": self.live,
+            **as_of_json(self.as_of, self.stand_in),
             "deployment": self.archived and _deployment_json(self.archived),
             "checked": self.checked,
             "not_checked": self.not_checked,
@@ -165,17 +175,20 @@ def verify(
     set: Settings = (),
     archive: str | Path | None = None,
     no_archive: bool = False,
+    as_of: date | str | None = None,
 ) -> Verification:
     """Verifies a record's or handoff's folder, or its PDF or HTML alone, offline. Raises `NotAuthentic`.
 
     `no_archive` is for someone who has only the file: the trust file's archive is not asked, as `not_checked` says.
     `set` is for the `evidence`, and repeats what `build` was given.
+    `as_of` is a day before today. The answer is then for its end in UTC, by what had been archived by then.
     """
     if set and evidence is None:
         fix = "add `--evidence BUNDLE`. To check which version the record is about, use `--release`"
         raise Refusal(Problem("bad-value", "`--set` sets keys of the evidence, and none was given", fix=fix))
-    archives = _archives_to_ask(load_trust(trust), archive, no_archive)
-    found = _consult(Path(path), archives)
+    day = None if as_of is None else earlier_day(as_of, clock.now())
+    archives = _archives_to_ask(load_trust(trust), archive, no_archive, day)
+    found = _consult(Path(path), archives) if day is None else _consult_about(day, Path(path), archives)
     document = found.document
     _say_what_was_asked(found, archives, no_archive)
     _say_what_time_rests_on(found)
@@ -201,6 +214,24 @@ def _consult(path: Path, archives: Archives) -> Verification:
     return Verification(document, archived=archives.about(document.id))
 
 
+def _consult_about(day: date, path: Path, archives: Archives) -> Verification:
+    """The document in hand must be authentic, but it only names the record: the archive's copy of that day answers."""
+    document = verify_with_archive(path, archives)
+    content = document.content
+    record_id = content.record if isinstance(content, Handoff) else document.id
+    earlier = past.Past(archives, load_trust)
+    then = earlier.at_end_of(day)
+    stored = earlier.record(record_id, then)
+    archived = None if then.out_of_reach else then.about(record_id) or ArchivedRecord(record_id)
+    found = Verification(document, archived=archived, as_of=past.as_of(then), stand_in=past.stand_in(archives, then))
+    if isinstance(content, Handoff):
+        facts = stored.facts if stored else past.facts_without_a_copy(record_id, content.record_verdict, then)
+        clearance = clearance_of(facts, then.now)
+        return replace(found, handed_off=HandoffClearance(cleared=clearance.cleared, details=clearance))
+    record = stored or past.not_yet_archived(as_record(document), then)
+    return replace(found, document=replace(record, files=document.files))
+
+
 def _as_it_stands_today(handoff: Handoff, archives: Archives) -> HandoffClearance:
     """A handoff's record may have lost its clearance since. Only the record itself can show that it has gained one."""
     facts = facts_of_handoff(handoff, archives.trust, archives.facts_by_id(handoff.record))
@@ -212,7 +243,12 @@ def _as_it_stands_today(handoff: Handoff, archives: Archives) -> HandoffClearanc
     return handoff.clearance
 
 
-def _archives_to_ask(trust: Trust, given: str | Path | None, no_archive: bool) -> Archives:
+def _archives_to_ask(trust: Trust, given: str | Path | None, no_archive: bool, day: date | None) -> Archives:
+    if day and no_archive:
+        message = "only an archive can answer for `--as-of`, and `--no-archive` was given"
+        raise Refusal(Problem("conflicting-keys", message, fix="leave out one of the two"))
+    if day:
+        return archives_for_an_earlier_day(trust, given, clock.now())
     if not no_archive:
         return read_archives(trust, given, clock.now())
     if given is not None:

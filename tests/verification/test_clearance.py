@@ -71,6 +71,7 @@ SPOILT = {
     "retry": (in_the_archive(is_a_retry=True), gives("not-cleared", "hides-retry")),
     "hidden rejection": (in_the_archive(hides_a_rejection=True), gives("not-cleared", "hides-rejection")),
     "no archive": (in_the_archive(out_of_reach="head-missing"), gives("not-cleared", "head-missing")),
+    "not archived": (in_the_archive(not_yet_archived=True), gives("not-cleared", "not-archived")),
     "no standards": (lacking(Lack.UNLISTED_SYSTEM), gives("not-cleared", "no-standards")),
     "below standards": (lacking(Lack.NO_EVALUATION), gives("not-cleared", "below-standards")),
     "signer left": (deciding("safety", may_be_too_late=True), gives("not-cleared", "signer-ended", roles=["safety"])),

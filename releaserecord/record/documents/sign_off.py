@@ -13,6 +13,8 @@ Obstacle = Literal[
     "roles-disagree",
     "verdict",
     "archive-missing",
+    "only-a-copy",
+    "not-archived",
     "head-missing",
     "archive-lapsed",
     "hides-retry",

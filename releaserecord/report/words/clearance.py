@@ -10,6 +10,11 @@ _OBSTACLES: dict[Obstacle | None, str] = {
         "there is no archive at the path that was named, so a rejection could not be looked for "
         "(`verify --no-archive` checks the file alone)"
     ),
+    "only-a-copy": (
+        "the trust file's archive is not on this machine, and a copy cannot show that nothing was rejected or "
+        "withdrawn since it was made (`--as-of DATE` answers for an earlier day)"
+    ),
+    "not-archived": "it was not yet archived on that day, and only what the archive held by then counts",
     "head-missing": (
         "the archive lacks the entry that the trust file pins as its `head`, so a rejection may have been cut from it"
     ),

@@ -58,7 +58,15 @@ def with_history(counted: Counted, sources: list[Source], archive: Path, trust: 
 
 def read_archives(trust: Trust, given: str | Path | None, now: datetime) -> Archives:
     """Reads the trust file's archive and the given one. Raises `NotAuthentic` if a chain is broken."""
-    return _read_each(archives_named(trust, given), trust, now)
+    found = _read_each(archives_named(trust, given), trust, now)
+    if trust.archive and given is not None and is_a_stand_in(Path(given), trust):
+        found.out_of_reach[trust.archive] = "only-a-copy"
+    return found
+
+
+def is_a_stand_in(given: Path, trust: Trust) -> bool:
+    """Whether the trust file's archive is not on this machine, and the given one is."""
+    return trust.archive is not None and not trust.archive.is_dir() and given.is_dir()
 
 
 def archives_with(archive: Path, index: Index, trust: Trust, now: datetime, *, proves_time: bool = True) -> Archives:
@@ -71,7 +79,7 @@ def archives_with(archive: Path, index: Index, trust: Trust, now: datetime, *, p
     found.indexes[archive] = index
     if not proves_time:
         found.out_of_reach[archive] = "archive-lapsed"
-    return found
+    return replace(found, stand_in=archive if is_a_stand_in(archive, trust) else None)
 
 
 def _read_each(archives: list[Path], trust: Trust, now: datetime) -> Archives:

@@ -56,8 +56,13 @@ def _opening(register: Register) -> list[Block]:
     made = f"As of {register.made_at.replace('T', ' ').replace('Z', ' UTC')}"
     blocks: list[Block] = [Masthead(TITLE, made, register.only_system or "All systems", "", "")]
     checked = link("checked", "What was checked")
-    about = f"{counts}, as the reader's trust file judges them. Each version links to its PDF. "
+    judged = "as they stood on that day" if register.as_of else "as the reader's trust file judges them"
+    about = f"{counts}, {judged}. Each version links to its PDF. "
     blocks.append(Paragraph(line(about, checked), "quiet"))
+    if register.as_of:
+        blocks.append(Paragraph(sentence(str(register.as_of)), "quiet"))
+    if register.stand_in:
+        blocks.append(Paragraph(line(bold("Warning. "), sentence(str(register.stand_in))), "alert fail"))
     if register.warning:
         blocks.append(Paragraph(line(bold("Warning. "), sentence(register.warning)), "alert fail"))
     return blocks

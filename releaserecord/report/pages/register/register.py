@@ -4,9 +4,12 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
+from releaserecord.record.counted.gate import Gate
 from releaserecord.record.documents.history import Changes
 from releaserecord.record.documents.sign_off import Clearance, Decision
 from releaserecord.record.figures.assessment import Status
+from releaserecord.record.standards import SystemStandards
+from releaserecord.report.words.as_of import AsOf, StandIn
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,45 @@ class Event:
     version: str
     by: str
     comment: str
+
+
+@dataclass(frozen=True)
+class Stretch:
+    """A time for which a live record stood in one way, as `--as-of` would say, under one set of standards."""
+
+    start: str
+    end: str | None
+    """The first moment at which that no longer held. None: it still does."""
+    clearance: Clearance | None
+    """None: `problem` says why it cannot be decided."""
+    problem: str | None
+    standards: SystemStandards
+    """Those that the archive's copy of the trust file then set for its system."""
+
+    @property
+    def cleared(self) -> bool:
+        return self.clearance is not None and self.clearance.cleared
+
+
+@dataclass(frozen=True)
+class Span:
+    """One time for which a record was live."""
+
+    deployed: Event
+    ended: Event | None
+    """The event that replaced or retired it."""
+    gates: dict[str, list[Gate]]
+    """The record's own limits, by evaluation."""
+    stretches: list[Stretch]
+    """Oldest first, and with no gap from the span's start to its end."""
+
+    @property
+    def uncleared(self) -> list[Stretch]:
+        return [stretch for stretch in self.stretches if not stretch.cleared]
+
+    @property
+    def cleared_throughout(self) -> bool:
+        return not self.uncleared
 
 
 @dataclass(frozen=True)
@@ -65,6 +107,8 @@ class Listed:
     """Its newest deployment."""
     ended: Event | None = None
     """The event that replaced or retired it."""
+    spans: list[Span] = field(default_factory=list)
+    """Each time that it was live, oldest first."""
 
     @property
     def status(self) -> str:
@@ -130,6 +174,9 @@ class Register:
     """Why nothing vouches for the archive today, if that is so."""
     systems: list[System]
     only_system: str | None = None
+    as_of: AsOf | None = None
+    """If it is of an earlier day. `made_at` is then that day's last second."""
+    stand_in: StandIn | None = None
 
     @property
     def records(self) -> list[Listed]:

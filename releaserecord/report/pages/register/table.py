@@ -35,9 +35,10 @@ _YES_OR_NO = {True: "yes", False: "no"}
 def register_rows(register: Register, archive: str) -> list[list[str]]:
     """The heading, then each system's rows in the order of their entries. `archive` is the way to the archive."""
     rows = [list(COLUMNS)]
+    warning = ". ".join(str(said) for said in (register.warning, register.as_of, register.stand_in) if said)
     for system in register.systems:
         for cells in _cells_of(system, archive):
-            cells |= {"system": system.name, "warning": register.warning or ""}
+            cells |= {"system": system.name, "warning": warning}
             rows.append([printable(cells.get(column, "")) for column in COLUMNS])
     return rows
 

@@ -86,12 +86,14 @@ def _pairs(given: list[str] | None) -> list[tuple[str, str]]:
 
 
 def _show_forecast(content: "Handoff") -> None:
-    from releaserecord.report.words.staffing import change_text, staff_text, stale_text
+    from releaserecord.report.words.rota import advice_text, against_record_text, week_text
+    from releaserecord.report.words.staffing import change_text, stale_text
 
     forecast = content.forecast
     next_week = ["The queue's capacity is unmeasured, so there is no plan for its staff."]
-    if forecast:
-        next_week = [change_text(forecast) or "", staff_text(forecast)]
+    if forecast and (advice := forecast.advice):
+        staff = f"Next week is {week_text(advice)}. {advice_text(advice)}"
+        next_week = [change_text(forecast) or "", staff, against_record_text(advice)]
     for words in (stale_text(content), *next_week):
         if words:
             output.line(words)

@@ -44,6 +44,7 @@ __all__ = [
     "Verified",
     "VerifiedRecord",
     "as_record",
+    "read_alone",
     "read_files",
     "read_page",
     "verify_alone",
@@ -99,6 +100,11 @@ def read_page(data: bytes) -> tuple[Sealed, Content]:
     """What an HTML page says, and who signed it, with NO check that they are trusted. Raises `NotAuthentic`."""
     sealed = html.read(data)
     return sealed, _content_of([sealed])
+
+
+def read_alone(name: str, data: bytes) -> Content:
+    """What a PDF or an HTML page says, with NO check that its signers are trusted. Raises `NotAuthentic`."""
+    return _content_of([_open_alone(Path(name), data)])
 
 
 def as_record(verified: Verified) -> VerifiedRecord:

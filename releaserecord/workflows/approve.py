@@ -25,6 +25,7 @@ from releaserecord.workflows.steps.consulting import read_archives, verify_with_
 from releaserecord.workflows.steps.sealing import Secret, require_listed, signer_for
 from releaserecord.workflows.steps.sign_offs import add_to_file, add_to_folder, settle
 from releaserecord.workflows.steps.trust import load_trust
+from releaserecord.workflows.steps.wrong_document import refuse_a_handoff
 
 _log = logging.getLogger(__name__)
 _LONGEST_NAME = 64
@@ -52,6 +53,7 @@ def approve(
     `decided_by` names who decided, when the key is a pipeline's and not their own.
     Raises `NotAuthentic` if the record does not verify, and `Refusal` if this signer may not make this decision.
     """
+    refuse_a_handoff(folder, "approve")
     trusted = load_trust(trust)
     role = fold(role)
     comment = printable(comment).strip()

@@ -33,6 +33,7 @@ from releaserecord.workflows.steps.sealing import Secret
 from releaserecord.workflows.steps.sign_offs import check_none_is_uncollected
 from releaserecord.workflows.steps.trust import load_trust
 from releaserecord.workflows.steps.writing import make_folder
+from releaserecord.workflows.steps.wrong_document import refuse_a_handoff
 
 _WARNING_AHEAD = timedelta(days=365)
 
@@ -69,6 +70,7 @@ def add(
     head: str | None = None,
 ) -> Added:
     """Verifies the record in `folder` and appends it. Raises `Refusal` or `NotAuthentic`, with nothing added."""
+    refuse_a_handoff(folder, "add")
     writer = writer_for(archive, trust, key, passphrase, timestamp_url, may_be_new=True)
     with locked(folder, exclusive=False):
         files = read_folder(folder)

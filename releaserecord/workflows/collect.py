@@ -17,6 +17,7 @@ from releaserecord.workflows.steps.consulting import read_archives, verify_with_
 from releaserecord.workflows.steps.sealing import Secret, require_listed, signer_for
 from releaserecord.workflows.steps.sign_offs import add_to_folder, settle
 from releaserecord.workflows.steps.trust import load_trust
+from releaserecord.workflows.steps.wrong_document import refuse_a_handoff
 
 _log = logging.getLogger(__name__)
 
@@ -54,6 +55,7 @@ def collect(
     A copy that cannot be used may hold a rejection, so it holds back every approval. Rejections are added regardless.
     Raises `NotAuthentic` if the folder does not verify, and `Refusal` for problems that left nothing to add.
     """
+    refuse_a_handoff(folder, "collect")
     trusted = load_trust(trust)
     signer = signer_for(key, passphrase, timestamp_url, trusted)
     require_listed(signer, trusted, None)
@@ -95,6 +97,7 @@ def _verify_copies(copies: Sequence[Path], archives: Archives, problems: list[Pr
     verified = {}
     for copy in dict.fromkeys(copies):
         with _blaming(copy, problems):
+            refuse_a_handoff(copy, "collect")
             verified[copy] = as_record(verify_with_archive(copy, archives))
     return verified
 

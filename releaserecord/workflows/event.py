@@ -28,6 +28,7 @@ from releaserecord.workflows.archive import store
 from releaserecord.workflows.steps.appending import append, not_open_to_an_approver, roles_of, writer_for
 from releaserecord.workflows.steps.consulting import archives_with, read_archives, verify_with_archive
 from releaserecord.workflows.steps.sealing import Secret
+from releaserecord.workflows.steps.wrong_document import refuse_a_handoff
 
 _log = logging.getLogger(__name__)
 
@@ -72,6 +73,7 @@ def note_event(
 
     `uncleared` allows the deployment of a record that is not cleared. The event says so only if it is not.
     """
+    refuse_a_handoff(folder, "event")
     comment = printable(comment).strip()
     _check_options(what, comment, uncleared)
     writer = writer_for(archive, trust, key, passphrase, timestamp_url)

@@ -25,6 +25,7 @@ from releaserecord.workflows.steps.consulting import read_archives, verify_with_
 from releaserecord.workflows.steps.sealing import Secret, issued_by, require_listed, seal, signer_for
 from releaserecord.workflows.steps.trust import load_trust
 from releaserecord.workflows.steps.writing import check_free, write_folder
+from releaserecord.workflows.steps.wrong_document import refuse_a_handoff
 
 _STALE_AFTER = timedelta(days=1)
 
@@ -54,6 +55,7 @@ def handoff(
     timestamp_url: str | None = None,
 ) -> Handoff:
     """Writes the handoff of the record at `path` to the new folder `out`. Raises `Refusal` or `NotAuthentic`."""
+    refuse_a_handoff(path, "handoff")
     check_free(out)
     if out.resolve().is_relative_to(path.resolve()):
         raise Refusal(Problem("output-exists", f"{out} is inside the record, which a new file would make unauthentic"))
@@ -74,7 +76,9 @@ def handoff(
         today = today.but(stale=_staleness(today, signer.now))
     next_week = None
     if isinstance(queue, StaffedQueue) and result.model:
-        next_week = forecast(queue, result.escalations_per_hour or 0.0, result.model.escalations_at_bound, work)
+        next_week = forecast(
+            queue, result.escalations_per_hour or 0.0, result.model.escalations_at_bound, work, signer.now
+        )
     content = Handoff(
         format=FORMAT,
         record=record.id,

@@ -1,11 +1,12 @@
 """Forecasts from made-up logs. The record expects about 50 requests an hour, of 6 minutes each, for 8 reviewers."""
 
 import json
+import re
 from datetime import UTC, datetime, timedelta
 
 import pytest
 from scipy.stats import poisson
-from world import ANSWERS, DROP, edit, logged, run, save
+from world import ANSWERS, DROP, RATINGS, edit, logged, run, save
 
 import releaserecord
 from releaserecord.assess.queue.forecast import forecast
@@ -13,8 +14,7 @@ from releaserecord.assess.queue.staffing import QueueModel
 from releaserecord.record.counted.queue import DAYS, Capacity, Load, ReviewQueue, Shift, WaitTarget
 from releaserecord.stats import erlang
 
-NOW = datetime.now(UTC).replace(minute=0, second=0, microsecond=0)
-"""On the hour, as a short log that covers a few seconds of its first or last hour moves that hour's forecast."""
+NOW = datetime.now(UTC).replace(microsecond=0)
 HEADER = ["id", "arrived", "started", "resolved", "assignee"]
 PLAN = ReviewQueue(
     owner="Desk",
@@ -50,7 +50,12 @@ def test_triple_the_volume_needs_more_staff(hand_off, hours):
     assert (found["comparison"], found["arrivals_from"]) == ("higher", "log")
     assert found["arrivals"] == pytest.approx(150, rel=0.02)
     assert {hour["needed"] for hour in found["week"]} <= {16, 17}
-    assert "Arrivals are higher" in page and "short in 168 hours" in page
+    assert (
+        "Arrivals are higher" in page
+        and "Add reviewers to 21 shifts" in page
+        and "requests an hour arrive, against at most" in page
+    )
+    assert f"Monday {found['advice']['monday']} to Sunday" in page and "How to agree" in page
     assert ("scaled to a week" in page) == (hours == 6)
     assert "stale" not in content["log"]
 
@@ -106,8 +111,8 @@ def test_shrinkage_counts_in_the_verdict(tmp_path, shrinkage, code):
 
 def test_shrinkage_raises_the_staff_needed_alike_in_record_and_handoff():
     plan = PLAN.but(capacity=PLAN.capacity.but(shrinkage=0.3))
-    assert QueueModel(PLAN).reviewers_needed(50) == forecast(PLAN, 50, 50, None).week[0].needed == 6
-    assert QueueModel(plan).reviewers_needed(50) == forecast(plan, 50, 50, None).week[0].needed == 9
+    assert QueueModel(PLAN).reviewers_needed(50) == forecast(PLAN, 50, 50, None, NOW).advice.needed == 6
+    assert QueueModel(plan).reviewers_needed(50) == forecast(plan, 50, 50, None, NOW).advice.rota.peak == 9
 
 
 @pytest.mark.parametrize("load", [0.2, 5, 37.5])
@@ -124,6 +129,13 @@ def test_needed_is_the_fewest_by_scipys_poisson(load):
 def test_work_at_night_needs_night_staff_only_if_it_cannot_wait(clock, hours, waits):
     shift = Shift(days=list(DAYS), start="08:00", end="18:00", reviewers=3)
     target = WaitTarget(within=hours * 3600.0, share=0.9, clock=clock)
-    week = forecast(PLAN.but(wait_target=target, capacity=PLAN.capacity.but(shifts=[shift])), 8, 8, None).week
+    week = forecast(PLAN.but(wait_target=target, capacity=PLAN.capacity.but(shifts=[shift])), 8, 8, None, NOW).week
     assert (week[2].needed == 0) == waits
     assert (week[8].needed > week[2].needed) == waits
+
+
+def test_a_mean_leads_where_a_rate_would(tmp_path, office, hand_off):
+    scores = [["id", "stars"], *([number, 3 + number % 3] for number in range(60))]
+    bundle = save(tmp_path, edit(RATINGS, {"queue": ANSWERS["queue"]}), rows=scores)
+    record = releaserecord.build(bundle, office.key("ci"), tmp_path / "r").folder
+    assert re.search(r"In the test, [^<]*4[^<]*, from 60 ", hand_off(steady(1, 1), record=record)[1])

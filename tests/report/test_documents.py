@@ -133,4 +133,4 @@ def test_a_handoff_of_a_failed_record_is_authentic_but_stands_for_no_release(han
 def test_a_handoff_clears_nothing_and_is_not_archived(tmp_path, handoff, office):
     assert not releaserecord.verify(handoff, office.trust).cleared
     signing = ["--trust", office.trust, "--key", office.key("ci")]
-    assert run("archive", "add", handoff, "--archive", tmp_path / "a", *signing).code == 5
+    assert run("archive", "add", handoff, "--archive", tmp_path / "a", *signing).code == 3

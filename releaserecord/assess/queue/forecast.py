@@ -1,14 +1,17 @@
 """Next week's work and the staff for it, from a record and a fresh log. Rates are requests per hour."""
 
 import math
+from bisect import bisect_right
+from datetime import datetime
 
 import numpy as np
 
+from releaserecord.assess.queue.advice import Workload, advise, next_monday
 from releaserecord.assess.queue.staffing import QueueModel
 from releaserecord.record.counted.queue import StaffedQueue
 from releaserecord.record.figures.forecast import Arrivals, Comparison, Forecast, LoggedWork, PlannedHour
 from releaserecord.stats import erlang
-from releaserecord.stats.week import HOUR, HOURS_IN_WEEK, Floats
+from releaserecord.stats.week import HOUR, HOURS_IN_WEEK, Floats, Rota
 
 _FEWEST_ARRIVALS = 30
 """A log of under a week with fewer than this says too little about the rate."""
@@ -18,7 +21,9 @@ _WEIGHT_OF_RECORD = 10
 _STUCK_AFTER_HANDLING_TIMES = 5
 
 
-def forecast(queue: StaffedQueue, rate: float, rate_at_bound: float, work: LoggedWork | None) -> Forecast:
+def forecast(
+    queue: StaffedQueue, rate: float, rate_at_bound: float, work: LoggedWork | None, now: datetime
+) -> Forecast:
     """The two rates are the record's. A log may show the old release's traffic, so it never lowers either figure."""
     model = QueueModel(queue)
     pattern, handling, backlog = np.array(model.profile), model.handling, model.unresolved
@@ -33,6 +38,10 @@ def forecast(queue: StaffedQueue, rate: float, rate_at_bound: float, work: Logge
             logged = _weekly_mean(work.last_week, pattern)
             comparison = _compare(logged, rate, sum(work.last_week.counts))
     arrivals = max(rate_at_bound, logged or 0.0)
+    week = _week(model, arrivals * pattern, queue.capacity.rota_time(handling), backlog)
+    recorded = Workload(rate_at_bound, model.handling, None, model.unresolved)
+    spread = None if np.allclose(pattern, model.profile) else tuple(pattern.tolist())
+    coming = Workload(arrivals, handling, spread, backlog)
     return Forecast(
         arrivals=arrivals,
         arrivals_from="log" if arrivals > rate_at_bound else "record",
@@ -45,7 +54,8 @@ def forecast(queue: StaffedQueue, rate: float, rate_at_bound: float, work: Logge
         backlog=backlog,
         shrinkage=queue.capacity.shrinkage,
         stuck_after=max(HOUR, _STUCK_AFTER_HANDLING_TIMES * handling),
-        week=_week(model, arrivals * pattern, queue.capacity.rota_time(handling), backlog),
+        week=week,
+        advice=advise(queue, recorded, coming, [hour.needed for hour in week], next_monday(now, queue.timezone)),
     )
 
 
@@ -67,6 +77,8 @@ def _weekly_mean(stretch: Arrivals, pattern: Floats) -> float:
 
 def _updated(pattern: Floats, stretch: Arrivals) -> Floats:
     """Each hour moves towards the log's as far as the log has evidence. One that it does not cover stays as it is."""
+    if not sum(stretch.counts) or not _average_hours(stretch, pattern):
+        return pattern
     mean = _weekly_mean(stretch, pattern)
     seen = np.array(stretch.counts) + _WEIGHT_OF_RECORD * pattern
     blended = seen / (mean * np.array(stretch.covered) + _WEIGHT_OF_RECORD)
@@ -83,7 +95,7 @@ def _compare(logged: float, recorded: float, count: int) -> Comparison:
 
 def _week(model: QueueModel, arrivals: Floats, rota_time: float, backlog: int) -> list[PlannedHour]:
     planned = model.rota.by_hour()
-    open_hours = [hour for hour, staff in enumerate(planned) if staff] or list(range(HOURS_IN_WEEK))
+    open_hours = _open_hours(model.rota) or list(range(HOURS_IN_WEEK))
     due = _moved_to_open_hours(model, arrivals, open_hours)
     due[open_hours] += backlog / len(open_hours)
     return [
@@ -94,6 +106,11 @@ def _week(model: QueueModel, arrivals: Floats, rota_time: float, backlog: int) -
         )
         for arriving, rate, staff in zip(arrivals.tolist(), due.tolist(), planned, strict=True)
     ]
+
+
+def _open_hours(rota: Rota) -> list[int]:
+    """Those at whose start someone is at work."""
+    return [hour for hour in range(HOURS_IN_WEEK) if rota.reviewers[bisect_right(rota.starts, hour * HOUR) - 1]]
 
 
 def _moved_to_open_hours(model: QueueModel, arrivals: Floats, open_hours: list[int]) -> Floats:

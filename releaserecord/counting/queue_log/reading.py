@@ -51,7 +51,7 @@ class QueueLog:
         kept = Observed(
             **dict(self._summary()),
             handling=band_means(self.handling),
-            by_hour=arrivals_by_hour(self.timeline, self.plan.timezone),
+            by_hour=arrivals_by_hour(self.timeline, self.plan.timezone, self.log),
             layout=self._layout(),
             out_of_scope=self.log.out_of_scope,
         )

@@ -78,24 +78,45 @@ def _logged_seconds(cells: Cells, log: Log) -> Floats:
 def logged_work(timeline: Timeline, handling: Floats, zone: str) -> LoggedWork:
     """`handling` holds the handling times that were measured, and `zone` is the queue's."""
     return LoggedWork(
-        last_week=_latest(timeline.arrived, WEEK, zone),
-        last_four_weeks=_latest(timeline.arrived, 4 * WEEK, zone),
+        last_week=_last_week(timeline.arrived, zone),
+        last_four_weeks=_whole_hours(timeline.arrived, 4 * WEEK, zone),
         handling_time=float(handling.mean()) if len(handling) >= FEWEST_HANDLED else None,
         backlog=int(np.sum(np.isnan(timeline.resolved) & ~timeline.is_abandoned)),
     )
 
 
-def _latest(arrived: Floats, seconds: int, zone: str) -> Arrivals:
+def _last_week(arrived: Floats, zone: str) -> Arrivals:
     """Ends at the last arrival and not at `as_of`, so that a log which stops early does not look quiet."""
     end = arrived.max()
-    start = max(arrived.min(), end - seconds)
-    minutes_covered = _count_by_hour(np.arange(start, end, 60), zone)
-    return Arrivals(counts=_count_by_hour(arrived[arrived > start], zone), covered=[n / 60 for n in minutes_covered])
+    start = max(arrived.min(), end - WEEK)
+    return _stretch(arrived[arrived > start], start, end, zone)
 
 
-def _count_by_hour(times: Floats, zone: str) -> list[int]:
-    hours = (local_week_times(times, zone) // HOUR).astype(np.int64)
-    return list(np.bincount(hours % HOURS_IN_WEEK, minlength=HOURS_IN_WEEK).tolist())
+def _whole_hours(arrived: Floats, seconds: int, zone: str) -> Arrivals:
+    """The hours of the queue's clock that the log's last `seconds` cover from start to end."""
+    start, end = max(arrived.min(), arrived.max() - seconds), arrived.max()
+    local_start, local_end = local_week_times(np.array([start, end]), zone)
+    start = round(start + -local_start % HOUR)
+    end = max(start, round(end - local_end % HOUR))
+    return _stretch(arrived[(arrived >= start) & (arrived < end)], start, end, zone)
+
+
+def _stretch(arrived: Floats, start: float, end: float, zone: str) -> Arrivals:
+    starts, hours = _quarters(start, end)
+    counts = _by_hour(local_week_times(arrived, zone)).astype(int)
+    return Arrivals(counts=counts.tolist(), covered=_by_hour(local_week_times(starts, zone), hours).tolist())
+
+
+def _quarters(start: float, end: float) -> tuple[Floats, Floats]:
+    """Cuts a span at each quarter hour, where some zone's hour starts. Gives each piece's start, and its hours."""
+    quarter = HOUR / 4
+    edges = np.clip(np.arange(start // quarter, end // quarter + 2) * quarter, start, end)
+    return edges[:-1], np.diff(edges) / HOUR
+
+
+def _by_hour(local_times: Floats, weights: Floats | None = None) -> Floats:
+    hours = (local_times // HOUR).astype(np.int64) % HOURS_IN_WEEK
+    return np.bincount(hours, weights, minlength=HOURS_IN_WEEK).astype(float)
 
 
 _BANDS = 200
@@ -162,7 +183,7 @@ def with_left_out(kept: Observed, cells: Cells, log: Log, times: Timelines, plan
     return Observed(
         **dict(summary.but(left_out=0, left_out_open=0, left_out_late=0)),
         handling=band_means(handling),
-        by_hour=arrivals_by_hour(timeline, plan.timezone),
+        by_hour=arrivals_by_hour(timeline, plan.timezone, log),
         layout=LogLayout(),
     ).but(requests=summary.requests + unusable, matured=summary.matured + unusable)
 
@@ -211,14 +232,16 @@ def band_means(seconds: Floats) -> list[float]:
     return list(np.round(band_totals * bands / size, 3).tolist())
 
 
-def arrivals_by_hour(timeline: Timeline, zone: str) -> list[float] | None:
+def arrivals_by_hour(timeline: Timeline, zone: str, log: Log) -> list[float] | None:
     """Mean arrivals in each hour of the week, from Monday. None when the log covers less than a week."""
-    hours = (local_week_times(timeline.arrived, zone) // HOUR).astype(np.int64)
-    hours_spanned = hours.max() - hours.min() + 1
-    if hours_spanned < HOURS_IN_WEEK and timeline.as_of.timestamp() - timeline.arrived.min() < WEEK:
+    times = local_week_times(timeline.arrived, zone)
+    start, end = times.min() // HOUR * HOUR, (times.max() // HOUR + 1) * HOUR
+    if end - start < WEEK and timeline.as_of.timestamp() - timeline.arrived.min() < WEEK:
         return None
+    if not log.is_before_format_3:
+        # An export may start and stop within an hour, so it is taken to reach only one usual gap past its arrivals.
+        gap = (times.max() - times.min()) / max(1, len(times) - 1)
+        start, end = max(start, times.min() - gap), min(end, times.max() + gap)
     # Hours that the log covers more often than others must not look busier for it.
-    covered = hours.min() + np.arange(max(hours_spanned, HOURS_IN_WEEK))
-    times_covered = np.bincount(covered % HOURS_IN_WEEK, minlength=HOURS_IN_WEEK)
-    arrivals = np.bincount(hours % HOURS_IN_WEEK, minlength=HOURS_IN_WEEK)
-    return list(np.round(arrivals / times_covered, 6).tolist())
+    times_covered = _by_hour(*_quarters(start, max(end, start + WEEK)))
+    return list(np.round(_by_hour(times) / times_covered, 6).tolist())

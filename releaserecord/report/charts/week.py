@@ -2,10 +2,11 @@
 
 from releaserecord.record.counted.queue import DAYS
 from releaserecord.record.figures.assessment import Hour
-from releaserecord.record.figures.forecast import Forecast
+from releaserecord.record.figures.forecast import Advice, Forecast
 from releaserecord.report.assessed import ModelledQueue
 from releaserecord.report.charts.drawing import BAND, GRID, INK, MAIN, MUTED, XY, Chart, Panel, round_top
 from releaserecord.report.layout.blocks import Block, Figure
+from releaserecord.report.words.rota import day_names
 from releaserecord.stats.week import HOURS_IN_WEEK
 
 _SHORT = "#e59a92"
@@ -21,7 +22,7 @@ def week_figure(queue: ModelledQueue) -> list[Block]:
     lowest = _staff_panel(chart, model.week, queue.plan.capacity.rota_time(model.handling_time))
     if any(hour.wait is not None for hour in model.week):
         lowest = _waits_panel(chart, model.week, queue.plan.wait_target.within)
-    _name_days_and_hours(lowest)
+    _name_days_and_hours(lowest, [day.capitalize() for day in DAYS])
 
     caption = f"Modelled: a week in {queue.plan.timezone} time, at the share of escalations seen in the test."
     if model.backlog_growth_per_hour is not None:
@@ -29,19 +30,19 @@ def week_figure(queue: ModelledQueue) -> list[Block]:
     return [Figure(chart, caption)]
 
 
-def forecast_figure(forecast: Forecast, zone: str) -> Block:
-    """Arrivals, and the staff needed and planned, by the hour."""
-    chart = Chart("Arrivals, and staff needed and planned, over the week", height=0)
+def forecast_figure(forecast: Forecast, advice: Advice) -> Block:
+    """Arrivals, and the staff advised and planned, by the hour."""
+    chart = Chart("Arrivals, and staff advised and planned, over the week", height=0)
     _arrivals_panel(chart, [hour.arrivals for hour in forecast.week])
-    needed = [float(hour.needed) for hour in forecast.week]
+    advised = advice.rota.by_hour()
     planned = [hour.planned for hour in forecast.week]
-    panel = _panel(chart, 114, 184, 1.1 * max(needed + planned))
-    panel.path(_area(needed), fill=_SHORT)
-    panel.path(_area([hour.needed - hour.shortfall for hour in forecast.week]), fill=BAND)
-    panel.grid("Reviewers planned (line) and needed (shaded; red where the rota is short)", 2)
+    panel = _panel(chart, 114, 184, 1.1 * max(advised + planned))
+    panel.path(_area(advised), fill=_SHORT)
+    panel.path(_area(planned), fill=BAND)
+    panel.grid("Reviewers planned (line), and those to add (red)", 2)
     panel.path(_steps(planned), INK, width=1.3)
-    _name_days_and_hours(panel)
-    return Figure(chart, f"Forecast: next week, in {zone} time.")
+    _name_days_and_hours(panel, day_names(advice))
+    return Figure(chart, f"Forecast: next week, in {advice.timezone} time.")
 
 
 def _steps(values: list[float]) -> list[XY]:
@@ -94,11 +95,11 @@ def _waits_panel(chart: Chart, week: list[Hour], target: float) -> Panel:
     return panel
 
 
-def _name_days_and_hours(panel: Panel) -> None:
+def _name_days_and_hours(panel: Panel, days: list[str]) -> None:
     """Labels the lowest panel, and ends the chart below it."""
     for hour in range(0, HOURS_IN_WEEK, 6):
         panel.path([XY(hour, 0), XY(hour, -0.06 * panel.most.y)], MUTED, width=0.7)
         panel.label(XY(hour, 0), f"{hour % 24:02}", XY(0, 15), "middle")
-    for index, day in enumerate(DAYS):
-        panel.label(XY(24 * index + 12, 0), day.capitalize(), XY(0, 29), "middle", INK)
+    for index, day in enumerate(days):
+        panel.label(XY(24 * index + 12, 0), day, XY(0, 29), "middle", INK)
     panel.chart.height = int(panel.bottom) + 35

@@ -1,7 +1,5 @@
 """Sentences about the review queue: its wait target, its staff, its log, and a handoff's forecast."""
 
-import math
-
 from releaserecord.record.base import spell_duration
 from releaserecord.record.counted.queue import DAYS, LogSummary, ReviewQueue, Shift, StaffedQueue, WaitTarget
 from releaserecord.record.counted.withheld import ShownFilter
@@ -138,17 +136,6 @@ def work_text(forecast: Forecast) -> str:
     if forecast.backlog:
         words += f", and a backlog of {forecast.backlog:,}"
     return f"{words}."
-
-
-def staff_text(forecast: Forecast) -> str:
-    """The staff at the hour that needs most, and how many hours are short."""
-    peak = max(forecast.week, key=lambda hour: (hour.needed, hour.shortfall))
-    words = f"The busiest hour needs {plural(peak.needed, 'reviewer')} and has {peak.planned:,g}."
-    if not forecast.short_hours:
-        return f"{words} No hour is short."
-    missing = sum(hour.shortfall for hour in forecast.week)
-    hours = plural(len(forecast.short_hours), "hour")
-    return f"{words} The week is short in {hours}, by {plural(math.ceil(missing), 'staff-hour')} in all."
 
 
 def shrinkage_text(forecast: Forecast) -> str:

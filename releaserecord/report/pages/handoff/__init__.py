@@ -13,6 +13,7 @@ __all__ = ["first_page", "other_pages"]
 SECTIONS: list[Callable[[HandoffPage, Layout], Iterable[Block]]] = [
     requests.check_first,
     about.decisions,
+    about.how_to_agree,
     requests.stuck_in_review,
     next_week.staffing,
     requests.other_requests,

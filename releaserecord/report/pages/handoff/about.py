@@ -1,12 +1,14 @@
-"""Where a handoff comes from: what the approvers decided and asked, what it was made from, and who issued it."""
+"""Where a handoff comes from: what the approvers decided, how to join them, what it was made from, who issued it."""
 
 from collections.abc import Iterator
+from datetime import date
 
 from releaserecord.record.documents.sign_off import Decision
 from releaserecord.report.layout.blocks import Block, Column, Fact, Facts, Heading, Paragraph, Table, row
 from releaserecord.report.layout.document import Layout
 from releaserecord.report.layout.pieces import sealed_json, signatures, whole
 from releaserecord.report.pages.handoff.page import HandoffPage
+from releaserecord.report.words.agreeing import steps_to_agree
 from releaserecord.report.words.prose import Text, code, cut, line, named, small, styled
 
 _WORDS: dict[Decision, Text] = {
@@ -30,6 +32,18 @@ def decisions(page: HandoffPage, layout: Layout) -> Iterator[Block]:
         columns = [Column("Role", 26, names_row=True), Column("Decision", 20), Column("Comment")]
         yield Heading(2, "What the approvers decided")
         yield Table(columns, rows, "cards text", frame="")
+
+
+def how_to_agree(page: HandoffPage, layout: Layout) -> Iterator[Block]:
+    """For the queue's owner."""
+    steps = steps_to_agree(page.handoff, date.fromisoformat(page.handoff.issued_at[:10]))
+    lead = (
+        "Nobody signs off this handoff. The queue's owner agrees to take the work as a role on the record, or "
+        "rejects it there. With these steps, this system's releases wait for you, apart from those that are archived "
+        "as cleared before the role's first day. If you have a role already, take only the last step, with that role."
+    )
+    facts = [Fact(f"{number}. {step.words}", code(step.typed)) for number, step in enumerate(steps, 1)]
+    yield whole(Heading(2, "How to agree"), Paragraph(lead), Facts(facts, "dense"))
 
 
 def about(page: HandoffPage, layout: Layout) -> Iterator[Block]:

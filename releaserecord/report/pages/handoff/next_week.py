@@ -3,45 +3,49 @@
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
 
 from releaserecord.record.counted.evaluation import Evaluation
-from releaserecord.record.counted.queue import DAYS, Load
+from releaserecord.record.counted.queue import Load
 from releaserecord.record.counted.slices import columns_of
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.documents.handoff import OpenRequest
 from releaserecord.record.figures.assessment import Assessment
-from releaserecord.record.figures.forecast import Forecast, PlannedHour
-from releaserecord.report.assessed import ModelledQueue
+from releaserecord.record.figures.forecast import Advice, AdvisedShift
+from releaserecord.report.assessed import ModelledQueue, assessed_evaluations
 from releaserecord.report.charts.week import forecast_figure
 from releaserecord.report.layout.blocks import Block, Cell, Column, Fact, Facts, Heading, Paragraph, Row, Table, row
 from releaserecord.report.layout.document import Layout
 from releaserecord.report.layout.pieces import more_note, whole
 from releaserecord.report.pages.handoff.page import HandoffPage
 from releaserecord.report.words import digits
-from releaserecord.report.words.prose import bold, cap, cut, stacked, where_text
+from releaserecord.report.words.prose import bold, cap, cut, sentence, stacked, where_text
+from releaserecord.report.words.rota import day_names, hours_text, outcome_text, week_text
 from releaserecord.report.words.staffing import shrinkage_text, staff_lines, started_in_time
+from releaserecord.stats.week import DAY, HOUR
 
 _SHORT = "#f8dcd8"
 
 
 def staffing(page: HandoffPage, layout: Layout) -> Iterator[Block]:
-    """A table by day and hour, how it was worked out, and the same week as a chart."""
+    """A table by shift and day, how it was worked out, and the same week as a chart."""
     forecast, queue, log = page.handoff.forecast, page.queue, page.handoff.log
-    if forecast is None or not isinstance(queue, ModelledQueue):
+    if forecast is None or forecast.advice is None or not isinstance(queue, ModelledQueue):
         return
-    plan = queue.plan
-    key = f"Reviewers needed / planned, in {plan.timezone} time. An hour that is short is shaded, and marked with “!”."
-    columns = [Column("Hours", 16, names_row=True), *(Column(day.capitalize()) for day in DAYS)]
+    plan, advice = queue.plan, forecast.advice
+    key = (
+        f"{week_text(advice)}. Reviewers advised / planned, under the day on which the shift starts. "
+        "A shift that needs more is shaded, and marked with “!”."
+    )
+    columns = [Column("Shift", 16, names_row=True), *map(Column, day_names(advice))]
     method = (
-        "Needed is the fewest who meet the wait target in that hour taken alone, by the Erlang C formula. "
-        "The backlog is spread over the week's shifts, and work that can wait for a shift is counted in that shift. "
-        f"{shrinkage_text(forecast)} A short hour also delays the next ones, which the table does not show."
+        f"{outcome_text(advice, plan.wait_target.share)} The advice keeps everyone who is planned, and adds reviewers "
+        "until the week as a whole meets the wait target and clears the backlog. "
+        f"Its busiest hours can still have longer waits. {shrinkage_text(forecast)}"
     )
     yield whole(
         Heading(2, "Staff for next week"),
         Paragraph(key),
-        Table(columns, list(_rows(forecast)), "dense rota"),
+        Table(columns, list(_rows(advice)), "dense rota"),
         Paragraph(method, "quiet"),
     )
     facts = [
@@ -50,33 +54,34 @@ def staffing(page: HandoffPage, layout: Layout) -> Iterator[Block]:
     ]
     if log and log.matured:
         facts.append(Fact("Measured in this log", started_in_time(log)))
-    yield whole(Heading(3, "The week at a glance"), forecast_figure(forecast, plan.timezone), Facts(facts, "dense"))
+    yield whole(Heading(3, "The week at a glance"), forecast_figure(forecast, advice), Facts(facts, "dense"))
 
 
-def _rows(forecast: Forecast) -> Iterator[Row]:
-    """Neighbouring hours that read the same on every day share a row."""
-
-    def cells(hour_of_day: int) -> list[Cell]:
-        return [_cell(hour) for hour in forecast.week[hour_of_day::24]]
-
-    for same, group in groupby(range(24), cells):
-        hours = list(group)
-        yield row(f"{hours[0]:02}:00–{hours[-1] + 1:02}:00", *same)
-    totals = [_total(forecast.week[start : start + 24]) for start in range(0, len(forecast.week), 24)]
+def _rows(advice: Advice) -> Iterator[Row]:
+    """Shifts with the same hours share a row."""
+    by_name: dict[str, dict[int, AdvisedShift]] = {}
+    for shift in sorted(advice.shifts, key=lambda shift: (shift.start % DAY, shift.length)):
+        name = hours_text(shift) + (" (new)" if shift.new else "")
+        by_name.setdefault(name, {})[shift.start // DAY] = shift
+    for name, by_day in by_name.items():
+        yield row(name, *(_cell(by_day.get(day)) for day in range(7)))
+    totals = [_total([shift for shift in advice.shifts if shift.start // DAY == day]) for day in range(7)]
     yield row("Staff-hours", *totals, style="chosen")
 
 
-def _cell(hour: PlannedHour) -> Cell:
-    if not hour.needed and not hour.planned:
+def _cell(shift: AdvisedShift | None) -> Cell:
+    if shift is None:
         return Cell("–", "quiet")
-    figures = f"{hour.needed:,} / {round(hour.planned, 1):,g}"
-    if hour.shortfall:
+    figures = f"{shift.advised:,} / {shift.planned:,}"
+    if shift.added:
         return Cell(bold(f"! {figures}"), "fail", _SHORT)
     return Cell(figures)
 
 
-def _total(day: list[PlannedHour]) -> str:
-    return f"{sum(hour.needed for hour in day):,} / {sum(hour.planned for hour in day):,.0f}"
+def _total(day: list[AdvisedShift]) -> str:
+    advised = sum(shift.advised * shift.length for shift in day) / HOUR
+    planned = sum(shift.planned * shift.length for shift in day) / HOUR
+    return f"{advised:,.0f} / {planned:,.0f}"
 
 
 _MOST_ROWS = 8
@@ -105,6 +110,7 @@ def what_arrives(page: HandoffPage, layout: Layout) -> Iterator[Block]:
         Heading(2, "What arrives"),
         Table(columns, rows, "dense", frame=""),
         more_note(causes.more, "kinds are", "the record"),
+        Paragraph(" ".join(_leading_figures(page.assessment)) or None),
     )
     if slices := _largest_first(_slices(page.assessment))[:_MOST_ROWS]:
         columns = [
@@ -115,6 +121,15 @@ def what_arrives(page: HandoffPage, layout: Layout) -> Iterator[Block]:
         rows = [row(cut(work.name, 160), f"{work.count:,}", f"{work.eligible:,}") for work in slices]
         yield whole(Heading(3, "Where the system most often gave no answer"), Table(columns, rows, "dense", frame=""))
     yield Paragraph(_commonest_reasons(page.open_requests))
+
+
+def _leading_figures(assessment: Assessment) -> Iterator[str]:
+    """How good the system's own answers were, by the rate or the mean that leads each test."""
+    for tested in assessed_evaluations(assessment):
+        figure = tested.lead.shown_in(tested.figures)
+        if tested.name in assessment.bundle.feeding and figure.is_defined:
+            test = f"the test “{tested.name}”" if len(assessment.evaluations) > 1 else "the test"
+            yield sentence(f"in {test}, {tested.lead.clause(figure)}")
 
 
 def _out_of(work: _Work, load: Load | None) -> str:

@@ -12,12 +12,11 @@ from releaserecord.report.words import digits
 from releaserecord.report.words.clearance import clearance_text
 from releaserecord.report.words.prose import Text, bold, cut, joined, line, sentence
 from releaserecord.report.words.reasons import reason_text
+from releaserecord.report.words.rota import advice_text, against_record_text, outcome_text, week_text
 from releaserecord.report.words.staffing import (
     basis_text,
     change_text,
-    hour_name,
     left_out_of_log,
-    staff_text,
     stale_text,
     started_in_time,
     target_text,
@@ -79,7 +78,7 @@ def _facts(page: HandoffPage, room: Room) -> Iterator[Fact]:
         after = digits.duration(page.stuck_after)
         yield Fact("Stuck in review", f"{len(page.stuck):,} started over {after} ago, and not resolved.")
     if forecast:
-        yield from _next_week(forecast)
+        yield from _next_week(forecast, queue.plan.wait_target.share)
     else:
         yield Fact("Staff", "There is no plan for next week, as the record does not say how much you can take.")
         if log and log.matured:
@@ -89,11 +88,12 @@ def _facts(page: HandoffPage, room: Room) -> Iterator[Fact]:
     yield Fact("If review is unavailable", line(cut(queue.plan.fallback, 2 * room.characters), end_of_summary()))
 
 
-def _next_week(forecast: Forecast) -> Iterator[Fact]:
+def _next_week(forecast: Forecast, target: float) -> Iterator[Fact]:
     change: Text | None = change_text(forecast)
     if change and forecast.comparison in ("higher", "lower"):
         change = bold(change)
     yield Fact("Arrivals", joined(" ", [change, basis_text(forecast)]))
-    yield Fact("Plan for", work_text(forecast))
-    yield Fact("Staff", staff_text(forecast))
-    yield Fact("Most short of staff", ", ".join(map(hour_name, forecast.short_hours[:3])))
+    if advice := forecast.advice:
+        yield Fact("Next week", f"{week_text(advice)}. Plan for {work_text(forecast)}")
+        yield Fact("Staff", line(bold(advice_text(advice)), " ", outcome_text(advice, target)))
+        yield Fact("Against the record", against_record_text(advice))

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from releaserecord.archive.chain.copies import check_is, stored_page
 from releaserecord.archive.chain.entry import EventEntry, RecordEntry
+from releaserecord.archive.chain.evidence import evidence_among
 from releaserecord.archive.chain.links import IntactChain, head_of
 from releaserecord.archive.chain.stored import FOLDER
 from releaserecord.archive.consulted import Archives
@@ -58,6 +59,8 @@ def _system(
     for archived in system.records:
         listed = replace(_as_in_the_index(archived, events), spans=_spans(archived, events, stretches))
         try:
+            if evidence := evidence_among(archive, archived.copies):
+                listed = replace(listed, evidence=evidence.folder, evidence_state=evidence.state)
             listed, record = _judged(listed, archive, archived.copies[-1], past, archives)
             if archived.rejection:
                 listed = replace(listed, approvals=_approvals_in_any_copy(archive, archived))

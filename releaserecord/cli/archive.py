@@ -25,14 +25,31 @@ def add(
     archive: options.ChosenArchive = None,
     head: options.Head = None,
     timestamp_url: options.TimestampUrl = None,
+    evidence: Annotated[
+        Path | None, typer.Option(metavar="BUNDLE", help="Count its rows again, and store them for auditors.")
+    ] = None,
+    settings: options.SetInEvidence = None,
 ) -> None:
     """Verify a record, store it, and print the new head digest. An approver may add a copy that they rejected."""
     with exits.outcome():
         from releaserecord.workflows.archive import add as job
 
-        added = job(folder, archive, trust, key, passphrase=options.passphrase, timestamp_url=timestamp_url, head=head)
+        added = job(
+            folder,
+            archive,
+            trust,
+            key,
+            passphrase=options.passphrase,
+            timestamp_url=timestamp_url,
+            head=head,
+            evidence=evidence,
+            settings=settings or (),
+        )
         claim = added.entry.claim
         output.line(f"Entry {claim.number}: {claim.system} {claim.version}, {claim.verdict}, {claim.status}.")
+        if evidence:
+            output.line(f"The bundle and its rows are now in the archive, in {added.entry.folder}/evidence.")
+            output.line("They may be personal data. If they must be erased, delete that folder: all else still holds.")
         _show_head(added.entry.digest)
         if added.unshown:
             _show_missing(added.unshown)
@@ -196,6 +213,9 @@ def verify(
             output.as_json(_as_json(found))
         else:
             _show(found)
+            for erased in found.erased:
+                words = f"The evidence of entry {erased.entry} was {erased.state}, so it cannot be counted again"
+                output.line(f"{words} ({erased.folder}). Missing evidence is no fault.")
         if not found.is_time_proven:
             raise typer.Exit(exits.NOT_AUTHENTIC)
 
@@ -209,6 +229,8 @@ def _as_json(found: "IntactArchive") -> dict[str, object]:
         "head": head_of(found.entries),
         "head_checked": bool(found.heads),
     }
+    if found.erased:
+        keys["erased_evidence"] = [erased.entry for erased in found.erased]
     if found.end_of_proof and found.is_time_proven:
         keys["warning"] = found.end_of_proof.warning()
     elif found.end_of_proof:

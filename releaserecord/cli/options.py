@@ -55,6 +55,10 @@ Set = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Set a key of the bundle, as in release.version=1.2. Repeatable."),
 ]
+SetInEvidence = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="With --evidence: each --set that `build` was given."),
+]
 Verbose = Annotated[bool, typer.Option("--verbose", help="Print every figure and caveat, not only one screen.")]
 Record = Annotated[Path, typer.Argument(metavar="DIR", help="The record's folder.")]
 Evaluation = Annotated[str | None, typer.Option(metavar="NAME", help="Which one, if there are several.")]

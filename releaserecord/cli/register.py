@@ -20,6 +20,12 @@ def show_list(register: Register, records: list[Listed], printed: Format) -> Non
     else:
         _say_as_of(register)
         output.table(_COLUMNS, [_as_row(listed) for listed in records], left=len(_COLUMNS))
+        for listed in records:
+            if listed.evidence:
+                release = f"{listed.system} {listed.version}"
+                output.line(
+                    f"Evidence of entry {listed.number}, {release}: {listed.evidence} ({listed.evidence_state})"
+                )
     _warn(register, records)
 
 
@@ -62,6 +68,8 @@ def _listed_as_json(listed: Listed) -> dict[str, object]:
         "sign_offs": listed.decisions,
         "history_shown": listed.history_shown,
         "folder": listed.folder,
+        "evidence": listed.evidence,
+        "evidence_state": listed.evidence_state,
         "cleared": listed.cleared,
         "reason": reason(listed),
         "issuer": listed.issuer or None,

@@ -25,10 +25,7 @@ def verify(
         typer.Option(metavar="PATH", help="A file or folder being deployed, or sha256:DIGEST. Repeatable."),
     ] = None,
     evidence: Annotated[Path | None, typer.Option(metavar="BUNDLE", help="Hash and count its rows again.")] = None,
-    settings: Annotated[
-        list[str] | None,
-        typer.Option("--set", metavar="KEY=VALUE", help="With --evidence: each --set that `build` was given."),
-    ] = None,
+    settings: options.SetInEvidence = None,
     archive: options.Archive = None,
     no_archive: Annotated[
         bool, typer.Option("--no-archive", help="You have only the file: do not ask the trust file's archive.")

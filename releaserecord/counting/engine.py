@@ -67,6 +67,8 @@ class Engine:
         self.connection = connection
         self.scratch = scratch
         self.files_read: dict[tuple[Path, ...], list[Read]] = {}
+        self.read_beside: dict[Path, list[Path]] = {}
+        """A file → the others in its folder that its reader opened, and that must be archived with it."""
         self._names_given = 0
 
     def name(self) -> str:

@@ -2,7 +2,7 @@
 
 import fcntl
 import os
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -22,6 +22,18 @@ KEEP_LINE_ENDS = b"* -text\n"
 """All that GIT_ATTRIBUTES may hold. It stops git from changing line ends, which would break every signature."""
 LARGEST_FILE = 256_000_000
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini", ".directory"}
+
+
+@dataclass(frozen=True)
+class OnDisk:
+    """A file to copy, which may be too large to hold in memory."""
+
+    path: Path
+    sha256: str
+
+
+Contents = Mapping[str, bytes | OnDisk]
+"""What to write in a folder, by each file's path within it."""
 
 
 @dataclass(frozen=True)

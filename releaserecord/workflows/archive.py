@@ -7,21 +7,24 @@ from pathlib import Path
 from releaserecord import clock
 from releaserecord.archive.chain import links
 from releaserecord.archive.chain.entry import Entry, RecordEntry
+from releaserecord.archive.chain.evidence import EVIDENCE, Evidence, evidence_in
 from releaserecord.archive.chain.stored import check_files
 from releaserecord.archive.chain.vouching import EndOfProof, end_of_proof, newest_by_an_issuer
 from releaserecord.archive.history.attempt import NewRecord, statuses_of
 from releaserecord.archive.history.earlier import history_of
 from releaserecord.archive.history.misses import misses_of
 from releaserecord.archive.index import ArchivedRecord, Index
+from releaserecord.bundle.parsing.settings import Settings
 from releaserecord.problems import Problem, Refusal
 from releaserecord.record.documents.archive_entry import Attempt, EntryClaim, Place, RecordNote, RenewalClaim
 from releaserecord.record.documents.history import History
 from releaserecord.record.documents.sign_off import Decision
 from releaserecord.signing.dsse import Signer
-from releaserecord.signing.folder import Files, locked, read_folder
+from releaserecord.signing.folder import Contents, Files, locked, read_folder
 from releaserecord.signing.trust import Trust, same_signer
 from releaserecord.verification.documents import VerifiedRecord, as_record
 from releaserecord.workflows.steps.appending import (
+    Writer,
     append,
     chosen_archive,
     not_open_to_an_approver,
@@ -57,6 +60,8 @@ class IntactArchive:
     is_time_proven: bool
     end_of_proof: EndOfProof | None
     """The end of its newest issuer's word, if that has come or is within a year."""
+    erased: list[Evidence]
+    """The evidence that is gone, in whole or in part. That is no fault."""
 
 
 def add(
@@ -68,16 +73,38 @@ def add(
     passphrase: Secret = None,
     timestamp_url: str | None = None,
     head: str | None = None,
+    evidence: Path | None = None,
+    settings: Settings = (),
 ) -> Added:
-    """Verifies the record in `folder` and appends it. Raises `Refusal` or `NotAuthentic`, with nothing added."""
+    """Verifies the record in `folder` and appends it. Raises `Refusal` or `NotAuthentic`, with nothing added.
+
+    `evidence` is a bundle, which is recounted with these `settings`, and stored with its files.
+    """
+    if settings and evidence is None:
+        message = "`--set` sets keys of the evidence, and none was given"
+        raise Refusal(Problem("bad-value", message, fix="add `--evidence BUNDLE`"))
     refuse_a_handoff(folder, "add")
     writer = writer_for(archive, trust, key, passphrase, timestamp_url, may_be_new=True)
     with locked(folder, exclusive=False):
         files = read_folder(folder)
-    return store(files, writer.archive, writer.trust, writer.signer, head)
+    copy: Contents = {}
+    if evidence is not None:
+        from releaserecord.workflows.steps.evidence import copy_of_evidence  # most entries count nothing
+
+        copy = copy_of_evidence(_verified_before_locking(files, writer, head).content, evidence, settings, trust)
+    return store(files, writer.archive, writer.trust, writer.signer, head, copy)
 
 
-def store(files: Files, archive: Path, trust: Trust, signer: Signer, head: str | None = None) -> Added:
+def _verified_before_locking(files: Files, writer: Writer, head: str | None) -> VerifiedRecord:
+    """Counting may take long, and other writers must not wait for it."""
+    archive, trust, signer = writer.archive, writer.trust, writer.signer
+    entries = links.read_entries(archive, trust, signer.now, head) if archive.is_dir() else []
+    return _verified(files, archive, Index(entries), trust, signer)
+
+
+def store(
+    files: Files, archive: Path, trust: Trust, signer: Signer, head: str | None = None, evidence: Contents | None = None
+) -> Added:
     """`add`, for the files of a record's folder. An approver may store only a copy that they rejected."""
     added = []
 
@@ -93,7 +120,9 @@ def store(files: Files, archive: Path, trust: Trust, signer: Signer, head: str |
 
     if not archive.is_dir():
         _start(archive, files, trust, signer, head)
-    entry = append(archive, trust, signer, make_claim, {f"record/{name}": data for name, data in files.items()}, head)
+    folders = {"record": files, EVIDENCE: evidence or {}}
+    contents = {f"{folder}/{name}": content for folder, held in folders.items() for name, content in held.items()}
+    entry = append(archive, trust, signer, make_claim, contents, head)
     ((claim, due),) = added
     return Added(RecordEntry(entry.envelope, claim), None if claim.history_shown else due)
 
@@ -226,4 +255,6 @@ def verify(archive: Path | None, trust: str | Path, head: str | None = None) -> 
     if newest and not end:
         end = end_of_proof(now + _WARNING_AHEAD, newest, trusted)
     heads = [digest.strip().lower() for digest in (head, trusted.head) if digest]
-    return IntactArchive(found.entries, heads, is_time_proven=found.end_of_proof is None, end_of_proof=end)
+    evidence = [evidence_in(archive / entry.folder, entry) for entry in found.entries]
+    erased = [given for given in evidence if given and not given.is_kept]
+    return IntactArchive(found.entries, heads, found.end_of_proof is None, end_of_proof=end, erased=erased)

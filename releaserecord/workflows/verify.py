@@ -202,7 +202,7 @@ def verify(
         return found
     record = as_record(document)
     _check_what_is_deployed(found, record.content.bundle.release, system, release, artifacts)
-    _check_evidence(found, record, None if evidence is None else read(evidence, set), trust)
+    _check_evidence(found, record, evidence, set, trust)
     return found
 
 
@@ -325,11 +325,16 @@ def _digest_given(artifact: Path) -> str:
     return digest
 
 
-def _check_evidence(found: Verification, record: VerifiedRecord, evidence: Input | None, trust: str | Path) -> None:
+def _check_evidence(
+    found: Verification, record: VerifiedRecord, evidence: Input | None, settings: Settings, trust: str | Path
+) -> None:
     if evidence is None:
         found.not_checked.append("that the counts came from the rows (--evidence)")
         return
-    from releaserecord.workflows.steps.recount import recount  # DuckDB is loaded only when there are rows to read
+    # DuckDB is loaded only when there are rows to read.
+    from releaserecord.workflows.steps.evidence import bundle_in
+    from releaserecord.workflows.steps.recount import recount
 
-    recount(record.content, evidence, trust)
+    bundle = bundle_in(Path(evidence)) if isinstance(evidence, str | Path) else evidence
+    recount(record.content, read(bundle, settings), trust)
     found.checked.append("the evidence gives the same digests and counts")

@@ -8,7 +8,7 @@ from pydantic_core import from_json, to_json
 
 from releaserecord.record.documents.archive_entry import Claim, EntryClaim, EventClaim, RenewalClaim
 from releaserecord.signing import dsse
-from releaserecord.signing.folder import Files
+from releaserecord.signing.folder import Contents, OnDisk
 from releaserecord.signing.signature import sha256
 
 ENTRIES = "entries"
@@ -73,10 +73,14 @@ def folder_of(number: int) -> str:
     return f"{ENTRIES}/{number:06}"
 
 
-def sign_entry(claim: Claim, files: Files, signer: dsse.Signer) -> Entry:
+def sign_entry(claim: Claim, files: Contents, signer: dsse.Signer) -> Entry:
     """The entry that makes this claim and holds these files."""
-    subjects = [dsse.Subject(name, sha256(files[name])) for name in sorted(files)]
+    subjects = [dsse.Subject(name, _digest(files[name])) for name in sorted(files)]
     return Entry(dsse.sign(signer, _KINDS[type(claim)], subjects, claim), claim)
+
+
+def _digest(content: bytes | OnDisk) -> str:
+    return content.sha256 if isinstance(content, OnDisk) else sha256(content)
 
 
 def parse_entry(envelope: bytes) -> Entry:

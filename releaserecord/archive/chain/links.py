@@ -3,6 +3,7 @@
     ARCHIVE/entries/000001/entry.dsse.json    names every file beside it, and the digest of the entry before
                            record/            the record's folder, as it was when added, if the entry holds one
                            trust/             the trust file and certificates then in force
+                           evidence/          the record's bundle and rows, if they were given and are not erased
 
 `vouching` says whose signatures the chain rests on.
 """

@@ -1,11 +1,13 @@
 """The files that entries hold: checked against the digests that those signed."""
 
+import hashlib
 from collections.abc import Sequence
 from pathlib import Path
 
 from releaserecord.archive.chain.entry import ENTRY, Entry
+from releaserecord.archive.chain.evidence import is_evidence
 from releaserecord.archive.chain.links import perhaps_forked_at
-from releaserecord.problems import NotAuthentic, quoted
+from releaserecord.problems import NotAuthentic, quoted, reading
 from releaserecord.signing.folder import (
     GIT_ATTRIBUTES,
     KEEP_LINE_ENDS,
@@ -20,7 +22,7 @@ FOLDER = "record"
 
 
 def check_files(archive: Path, entries: Sequence[Entry]) -> None:
-    """Raises `NotAuthentic` unless each entry's folder holds exactly the files that it signed."""
+    """Raises `NotAuthentic` unless each entry's folder holds exactly what it signed, less any erased evidence."""
     attributes = archive / GIT_ATTRIBUTES
     if entries and (not attributes.exists() or read_file(attributes) != KEEP_LINE_ENDS):
         raise NotAuthentic(f"the archive's {GIT_ATTRIBUTES} was altered or removed")
@@ -35,16 +37,25 @@ def stored_record(archive: Path, entry: Entry) -> Files:
 
 
 def _read_checked(archive: Path, entry: Entry, within: str) -> Files:
-    """The entry's files whose paths start with `within`."""
+    """The entry's files whose paths start with `within`. Evidence may be of any size, so it is only checked."""
     folder = archive / entry.folder
     digests = {subject.name: subject.sha256 for subject in entry.unseal().subjects if subject.name.startswith(within)}
     present = {name for name in names_in(folder) if name.startswith(within)} - {ENTRY}
-    if missing := digests.keys() - present:
+    if missing := [name for name in digests.keys() - present if not is_evidence(name)]:
         raise NotAuthentic(f"in entry {entry.number}, {quoted(sorted(missing))} is missing")
     hint = perhaps_forked_at(entry.number)
     if added := present - digests.keys():
         raise NotAuthentic(f"in entry {entry.number}, {quoted(sorted(added))} was added. {hint}")
-    files = {name: read_file(folder / name) for name in sorted(present)}
-    if altered := [name for name, data in files.items() if sha256(data) != digests[name]]:
+    files = {name: read_file(folder / name) for name in sorted(present) if not is_evidence(name)}
+    found = {name: sha256(files[name]) if name in files else _digest_of(folder / name) for name in sorted(present)}
+    if altered := [name for name, digest in found.items() if digest != digests[name]]:
         raise NotAuthentic(f"in entry {entry.number}, {quoted(altered)} was altered. {hint}")
     return files
+
+
+def _digest_of(path: Path) -> str | None:
+    """None for a pipe, a device or a broken link."""
+    if not path.is_file():
+        return None
+    with reading(path), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

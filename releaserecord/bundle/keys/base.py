@@ -48,6 +48,8 @@ class Context:
     """Whether broken fields are left out."""
     needs_no_key: bool = False
     """Whether required fields that are missing are left out, as in a standard, which gives only some."""
+    note_file_names: Callable[[object], None] | None = None
+    """Is given each value that `NAMES_FILES`, as it was typed."""
 
 
 class Broken(Exception):
@@ -167,6 +169,17 @@ class Model(BaseModel):
 
 def _context(info: ValidationInfo) -> Context:
     return info.context or Context()
+
+
+def _note_file_names(value: object, info: ValidationInfo) -> object:
+    if note := _context(info).note_file_names:
+        note(value)
+    return value
+
+
+NAMES_FILES = BeforeValidator(_note_file_names)
+"""Marks every key that names files to count, so that an archive can give them other names."""
+FileName = Annotated[scalars.Text, NAMES_FILES]
 
 
 def _is_blank(key: str, value: object) -> bool:

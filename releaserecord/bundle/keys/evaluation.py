@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, get_args
 from pydantic import AfterValidator, BeforeValidator, Field, Tag, ValidationInfo, model_validator
 
 from releaserecord.bundle import limits
-from releaserecord.bundle.keys.base import FIRST, SECOND, Model, Positioned, SetByTool, either, one_of
+from releaserecord.bundle.keys.base import FIRST, SECOND, FileName, Model, Positioned, SetByTool, either, one_of
 from releaserecord.bundle.keys.classes import Classes, spelt_out
 from releaserecord.bundle.keys.counts import Counts, Point, Slices
 from releaserecord.bundle.keys.named import Checks, Measures
@@ -173,7 +173,7 @@ class Baseline(Model):
     rows: MappedRows | None = Field(None, description="Its rows, read with this evaluation's mapping.")
     where: dict[Name, Names] | None = Field(None, description=_WHERE)
     out_of_scope: Text | None = Field(None, description="Why the rows that its filter leaves out are not compared.")
-    record: Text | None = Field(None, description="The folder of its signed record, which is verified first.")
+    record: FileName | None = Field(None, description="The folder of its signed record, which is verified first.")
     abstention: Policy | None = Field(None, description="Its policy, when that differs from this evaluation's.")
     cutoff: Cutoff | None = Field(None, description="Its cutoff, when that differs from this evaluation's.")
     counts: Counts | None = Field(None, description="Its counts.")

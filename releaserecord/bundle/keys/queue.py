@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, Tag, ValidationInfo, field_validator
 
-from releaserecord.bundle.keys.base import FIRST, SECOND, Model, SetByTool, either, one_of
+from releaserecord.bundle.keys.base import FIRST, SECOND, FileName, Model, SetByTool, either, one_of
 from releaserecord.bundle.keys.rows import Table
 from releaserecord.bundle.parsing import scalars
 from releaserecord.bundle.parsing.scalars import Amount, Count, Name, Names, Owner, Share, Text
@@ -147,7 +147,7 @@ class LogLayout(Table):
 class Log(LogLayout):
     """An export of the queue, with one row per escalation."""
 
-    path: Text = Field(description="The log, relative to the bundle: one row per escalation.")
+    path: FileName = Field(description="The log, relative to the bundle: one row per escalation.")
     as_of: Moment = Field(description="When the log was exported.")
     out_of_scope: Text | None = Field(None, description="Why the rows that `where` leaves out are not this queue's.")
 

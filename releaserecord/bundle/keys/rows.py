@@ -4,7 +4,16 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PrivateAttr, Tag, model_validator
 
-from releaserecord.bundle.keys.base import FIRST, SECOND, Model, WithReaderOptions, either, one_of
+from releaserecord.bundle.keys.base import (
+    FIRST,
+    NAMES_FILES,
+    SECOND,
+    FileName,
+    Model,
+    WithReaderOptions,
+    either,
+    one_of,
+)
 from releaserecord.bundle.parsing.python_values import frame_name
 from releaserecord.bundle.parsing.scalars import Keyword, Name, Names, Text, invalid
 from releaserecord.record.base import LAST_FORMAT_WITH_OTHER_RULES
@@ -24,6 +33,7 @@ def _not_empty(paths: list[str]) -> list[str]:
 Paths = Annotated[
     Annotated[Text, Tag(FIRST)] | Annotated[list[Text], AfterValidator(_not_empty), Tag(SECOND)],
     either(lambda value: isinstance(value, list)),
+    NAMES_FILES,
 ]
 """A file, a glob or a folder, or a list of those."""
 
@@ -100,7 +110,7 @@ class Values(Model):
 class Join(Model):
     """A file with more columns for the rows, and how to open it."""
 
-    path: Text = Field(description="The file, relative to the bundle.")
+    path: FileName = Field(description="The file, relative to the bundle.")
     encoding: Text | None = Field(None, description="Its text encoding, when it is not that of the rows.")
     sheet: Name | None = Field(None, description="The sheet of an xlsx file.")
     records: Name | None = Field(None, description="Where its rows are in nested JSON, as a dotted name.")
@@ -131,7 +141,9 @@ class Rows(Table, WithReaderOptions):
     )
     records: Name | None = Field(None, description="Where the rows are in nested JSON, as a dotted name.")
     join: Joins = Field([], description="A file, or a list of files, with more columns for these rows, by id.")
-    judgements: Text | None = Field(None, description="For `format: trec`: the qrels file. Its queries are the test.")
+    judgements: FileName | None = Field(
+        None, description="For `format: trec`: the qrels file. Its queries are the test."
+    )
     columns: Columns = Field(default_factory=Columns.model_construct, description="Role → the file's column.")
     values: Values = Field(default_factory=Values.model_construct, description="The file's own outcome words.")
     slices: list[Names] = Field([], description="Columns to slice by. A list of columns is a crossed dimension.")

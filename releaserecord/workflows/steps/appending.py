@@ -12,7 +12,7 @@ from releaserecord.archive.index import Index
 from releaserecord.problems import MachineFailure, Problem, Refusal
 from releaserecord.record.documents.archive_entry import Claim, Place
 from releaserecord.signing.dsse import Signer
-from releaserecord.signing.folder import GIT_ATTRIBUTES, KEEP_LINE_ENDS, STAGING, Files, locked
+from releaserecord.signing.folder import GIT_ATTRIBUTES, KEEP_LINE_ENDS, STAGING, Contents, locked
 from releaserecord.signing.signature import name_of, spell_time
 from releaserecord.signing.trust import Trust
 from releaserecord.workflows.steps.consulting import require_archive
@@ -94,7 +94,7 @@ def append(
     trust: Trust,
     signer: Signer,
     make_claim: Callable[[Index, Place], Claim],
-    files: Files,
+    files: Contents,
     head: str | None = None,
 ) -> Entry:
     """Locks the archive's folder, checks the chain, and adds an entry that holds `files` and a copy of the trust file.
@@ -103,7 +103,7 @@ def append(
     Raises `Refusal`, `NotAuthentic` or `MachineFailure`, with nothing added.
     """
     approver = next(iter(roles_of(signer, trust)), None)
-    files = files | {f"trust/{name}": data for name, data in copy_of(trust).items()}
+    files = dict(files) | {f"trust/{name}": data for name, data in copy_of(trust).items()}
     with locked(archive, exclusive=True):
         signer = replace(signer, now=clock.now())  # another writer may have held the lock for a while
         entries = read_entries(archive, trust, signer.now, head)

@@ -7,6 +7,7 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,7 +20,7 @@ from releaserecord.bundle.parsing.load import Document, Input, read, validate
 from releaserecord.counting.artifacts import artifact_digest
 from releaserecord.counting.rows.load.instructions import FileToJoin, Instructions
 from releaserecord.counting.shards import Files, find_files
-from releaserecord.problems import Place, Problem, Refusal, dotted
+from releaserecord.problems import Expired, Place, Problem, Refusal, dotted
 from releaserecord.record.counted.bundle import Artifact
 from releaserecord.record.counted.queue import ReviewQueue
 
@@ -36,6 +37,11 @@ def reader_options() -> list[str]:
     return list(options())
 
 
+def names_in_key(given: str | list[str]) -> tuple[str, ...]:
+    """One form for the value of a key that names files, as it was typed or as it was read."""
+    return tuple(str(name).strip() for name in ([given] if isinstance(given, str) else given))
+
+
 class OpenBundle:
     """Finds and reads files by the names that the bundle gives them.
 
@@ -47,6 +53,11 @@ class OpenBundle:
         with document.locating():
             self.bundle, self.problems = validate(document, typed.Bundle, reader_options)
         self.trust = trust
+        self.files_named: dict[tuple[str, ...], Files] = {}
+        """What was found so far, by `names_in_key`."""
+        self.records_named: dict[str, VerifiedRecord] = {}
+        self.first_counted_at: datetime | None = None
+        """For a recount: when the record was built."""
         self._saved_frames: dict[str, Path] = {}
         self._stack = stack
 
@@ -57,10 +68,16 @@ class OpenBundle:
 
         return self._stack.enter_context(open_engine())
 
+    @property
+    def read_beside(self) -> dict[Path, list[Path]]:
+        """As the engine has it, without starting one."""
+        return self.engine.read_beside if "engine" in vars(self) else {}
+
     def path_of(self, name: str) -> Path:
         """Where a file of rows is. A frame is first saved in the scratch folder. Raises Refusal if it cannot be."""
         if name not in self.document.frames:
-            return self.document.folder / name
+            path = self.files_named[names_in_key(name)] = self.document.folder / name
+            return path
         if name not in self._saved_frames:
             from releaserecord.counting.frames import save_frame
 
@@ -72,7 +89,8 @@ class OpenBundle:
         """The files that a path, a glob, a folder or a list of those names. Raises Refusal."""
         names = [given] if isinstance(given, str) else given
         saved = [self.path_of(name).absolute() if name in self.document.frames else name for name in names]
-        return find_files(saved, self.document.folder)
+        files = self.files_named[names_in_key(given)] = find_files(saved, self.document.folder)
+        return files
 
     def joins(self, rows: Rows) -> tuple[FileToJoin, ...]:
         """Where the files of `rows.join` are."""
@@ -123,7 +141,16 @@ class OpenBundle:
             message = f"{dotted(place)} must be verified first, and no trust file was given"
             raise Refusal(Problem("bad-trust", message, place, "pass `--trust`, or set RELEASERECORD_TRUST"))
         archives = read_archives(load_trust(self.trust), None, clock.now())
-        return as_record(verify_with_archive(self.document.folder / name, archives))
+        path = self.document.folder / name
+        try:
+            verified = verify_with_archive(path, archives)
+        except Expired:
+            if self.first_counted_at is None:
+                raise
+            # The record that is being recounted names this one by its digest, so it existed by then.
+            verified = verify_with_archive(path, replace(archives, now=self.first_counted_at))
+        self.records_named[name] = as_record(verified)
+        return self.records_named[name]
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
+from datetime import datetime
 from itertools import zip_longest
 from pathlib import Path
 
@@ -34,13 +35,16 @@ _ORDER = ("rows", "joined", "development", "baseline", "queue log")
 """That in which `EvaluationFiles` lists its sources."""
 
 
-def recount(record: Record, given: Input, trust: str | Path | None) -> None:
+def recount(record: Record, given: Input, trust: str | Path | None) -> OpenBundle:
     """Raises NotAuthentic unless the bundle's files are the record's sources, and give the record's counts.
 
-    Raises Refusal if a file cannot be read, or a key that is needed to read it is broken.
+    Raises Refusal if a file cannot be read, or a key that is needed to read it is broken. The bundle that is returned
+    is closed, and says which files were read.
     """
     counted = record.bundle
     with open_bundle(given, trust) as opened, opened.document.locating():
+        if any(source.format == EARLIER_RECORD for source in record.evidence):
+            opened.first_counted_at = datetime.fromisoformat(record.issued_at)
         again = _Recount(opened, record)
         try:
             for name, evaluation in counted.evaluations.items():
@@ -53,6 +57,7 @@ def recount(record: Record, given: Input, trust: str | Path | None) -> None:
         except Broken:
             raise Refusal(*opened.problems) from None
         again.require_every_source()
+    return opened
 
 
 class _Recount:

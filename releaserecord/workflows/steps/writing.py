@@ -1,14 +1,19 @@
 """Output appears whole or not at all, and only `replace_file` writes over something that exists."""
 
 import errno
+import hashlib
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from releaserecord.counting.scratch import scratch_folder
-from releaserecord.problems import Problem, Refusal, writing
+from releaserecord.problems import Problem, Refusal, reading, writing
+from releaserecord.signing.folder import Contents, OnDisk
+
+_BLOCK_BYTES = 1 << 20
 
 
 def exists(path: Path) -> Refusal:
@@ -54,7 +59,7 @@ def flush(folder: Path) -> None:
         os.close(descriptor)
 
 
-def write_folder(folder: Path, files: Mapping[str, bytes], staging: Path | None = None) -> None:
+def write_folder(folder: Path, files: Contents, staging: Path | None = None) -> None:
     """Writes the files to a staging folder, and renames that. Raises `Refusal` if `folder` holds anything.
 
     A `staging` folder that is given must be the caller's alone: what a killed process left there is discarded.
@@ -106,11 +111,28 @@ def replace_file(path: Path, data: bytes) -> None:
     flush(path.parent)
 
 
-def _write(path: Path, data: bytes, mode: int = 0o666) -> None:
+def _write(path: Path, data: bytes | OnDisk, mode: int = 0o666) -> None:
     with open(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, mode), "wb") as file:
-        file.write(data)
+        if isinstance(data, OnDisk):
+            _copy(data, file)
+        else:
+            file.write(data)
         file.flush()
         os.fsync(file.fileno())
+
+
+def _copy(original: OnDisk, to: BinaryIO) -> None:
+    """Raises `Refusal` unless what was copied has the digest that was expected."""
+    hashed = hashlib.sha256()
+    with reading(original.path):
+        source = original.path.open("rb")
+    with source:
+        while block := source.read(_BLOCK_BYTES):
+            hashed.update(block)
+            to.write(block)
+    if hashed.hexdigest() != original.sha256:
+        message = f"{original.path.name} changed after it was counted"
+        raise Refusal(Problem("file-changed", message, file=str(original.path)))
 
 
 @contextmanager

@@ -61,7 +61,7 @@ def _recognises(path: Path, start: str) -> bool:
 
 def _read(job: Job) -> Iterator[MappingRow]:
     chosen = chosen_for(job, _METRIC)
-    results = _results_beside(job.path)
+    results = _results_beside(job)
     metrics: dict[str, None] = {}
     count = last_doc_id = 0
     lower_is_better = False
@@ -157,8 +157,9 @@ def _option_length(sample: JsonObject, option: int) -> int:
     return max(1, len(text.removeprefix(" ")))
 
 
-def _results_beside(path: Path) -> _Results:
+def _results_beside(job: Job) -> _Results:
     """What the results file with the same timestamp says, if there is one."""
+    path = job.path
     name = _FILE_NAME.fullmatch(path.name)
     if not name:
         return _Results()
@@ -166,6 +167,7 @@ def _results_beside(path: Path) -> _Results:
     for beside in sorted(path.parent.glob(f"*{name['time']}.json")):
         if beside.name.startswith("samples_") or found.samples is not None:
             continue
+        job.engine.read_beside.setdefault(path, []).append(beside)
         with open_text(beside, None) as file:
             results = JsonFile(file, beside).next_object()
         found = _Results(

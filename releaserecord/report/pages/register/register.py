@@ -107,6 +107,9 @@ class Listed:
     """Its newest deployment."""
     ended: Event | None = None
     """The event that replaced or retired it."""
+    evidence: str | None = None
+    """The folder, within the archive, in which its rows were stored. None: they never were."""
+    evidence_state: Literal["kept", "partly erased", "erased"] | None = None
     spans: list[Span] = field(default_factory=list)
     """Each time that it was live, oldest first."""
 

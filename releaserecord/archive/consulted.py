@@ -1,7 +1,7 @@
 """The archives that a job consults, and the facts that they give to verification."""
 
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import date, datetime
 from pathlib import Path
 
 from releaserecord.archive.chain.stored import FOLDER
@@ -87,8 +87,18 @@ class Archives:
             withdrawn_in=withdrawal.number if withdrawal else None,
             rejection=ArchivedRejection(rejection.number, rejecting_roles(rejection)) if rejection else None,
             out_of_reach=next(iter(self.out_of_reach.values()), None),
+            first_cleared=self._first_cleared(record_id),
             not_yet_archived=self.is_earlier and not any(one.is_by_an_issuer for of in known for one in of.copies),
         )
+
+    def _first_cleared(self, record_id: str) -> date | None:
+        days = [
+            index.dates[copy.number].date()
+            for index in self.usable.values()
+            for copy in index.about(record_id).copies
+            if copy.is_by_an_issuer and copy.claim.status in ("cleared", "risk-accepted")
+        ]
+        return min(days, default=None)
 
     def facts_about(self, record_id: str, record: Record) -> ArchiveFacts:
         """All that the archives hold against the record."""

@@ -70,7 +70,7 @@ class Past:
         if not then.is_earlier:
             return record
         archived = then.facts_about(record.id, record.content)
-        facts = facts_of_record(record, record.content, record.verdict, record.too_late, [], then.trust, archived)
+        facts = facts_of_record(record, record.content, record.verdict, [], then.trust, archived)
         return replace(record, facts=facts, clearance=clearance_of(facts, then.now))
 
     def _verified(self, archive: Path, copy: RecordEntry) -> VerifiedRecord:

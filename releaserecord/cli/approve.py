@@ -71,8 +71,10 @@ def _show_and_ask(decision: Decision, record: "VerifiedRecord") -> None:
     from releaserecord.report.words.clearance import clearance_text
 
     content = record.content
-    report.show(record.assessment, content.evidence, content.standards, verbose=True, roles=content.roles)
+    report.show(record.assessment, content.evidence, content.standards, verbose=True, roles=content.clearing_roles)
     output.line()
     output.line(f"Record {record.id}")
     output.line(f"As it stands: {clearance_text(record.clearance)}.")
+    if last_day := record.facts.last_day_of_risk:
+        output.line(f"An accepted risk ends on {last_day}, at the latest.")
     typer.confirm(f"Sign it with the decision '{decision}'? This cannot be undone", abort=True, err=True)

@@ -18,7 +18,7 @@ def show(
     standards: SystemStandards | None,
     *,
     verbose: bool = False,
-    roles: Sequence[str] = (),
+    roles: Sequence[str] | None = None,
     then: Sequence[str] = (),
 ) -> None:
     """The verdict on one screen, or else in full.

@@ -57,7 +57,7 @@ def verify(
 
 
 def _show(found: "Verification") -> None:
-    from releaserecord.report.words.clearance import clearance_text
+    from releaserecord.report.words.clearance import clearance_text, ending_text
     from releaserecord.report.words.standards import shortfall_text
 
     document = found.document
@@ -77,6 +77,8 @@ def _show(found: "Verification") -> None:
         output.section("Clearance", [f"its record was cleared; a {document.kind} itself clears nothing"])
     else:
         output.section("Clearance", [f"none: a {document.kind} clears nothing"])
+    if found.ends:
+        output.section("Warning", [ending_text(found.ends.last_day, found.ends.clearance)])
     if found.archived:
         output.section("Deployment", _deployment_lines(found.archived, found.as_of is not None))
     output.section("Checked", found.checked)

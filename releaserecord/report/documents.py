@@ -23,7 +23,7 @@ Pages = Callable[[Layout], Sequence[Block]]
 
 def record_document(record: Record, assessment: Assessment, record_id: str) -> Document:
     """`assessment` holds the record's figures."""
-    summary = summarise(assessment, record.evidence, record.standards, record.roles)
+    summary = summarise(assessment, record.evidence, record.standards, record.clearing_roles)
     evaluations = assessed_evaluations(assessment, record.evidence)
     page = RecordPage(record, record_id, assessment, evaluations, summary)
     return _document(

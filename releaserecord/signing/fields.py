@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from releaserecord.record.documents.content import Content
 from releaserecord.record.documents.record import Record
-from releaserecord.record.documents.sign_off import Decision, decisions_open, field_name
+from releaserecord.record.documents.sign_off import Decision, field_name
 
 ISSUER = "issuer"
 SPARES = tuple(f"spare {number}" for number in range(1, 17))
@@ -17,7 +17,7 @@ def visible_fields(content: Content) -> list[str]:
     names = [ISSUER]
     if isinstance(content, Record):
         for role in content.roles:
-            names += [field_name(role, decision) for decision in decisions_open(content.verdict)]
+            names += [field_name(role, decision) for decision in content.decisions_open]
     return names
 
 

@@ -9,6 +9,7 @@ from cryptography import x509
 from cryptography.x509.oid import ExtendedKeyUsageOID
 
 from releaserecord.problems import Expired, NotAuthentic
+from releaserecord.record.documents.sign_off_rules import RiskRule
 from releaserecord.record.standards import Standards
 from releaserecord.signing.keys.key import chain_from, latest_last
 from releaserecord.signing.signature import Chain, Signature, Timestamp, name_of
@@ -46,13 +47,17 @@ class RoleScope:
         """Whether the role is for this system, in any letter case."""
         return self.systems is None or fold(system) in map(fold, self.systems)
 
+    def includes(self, day: date) -> bool:
+        """Whether the role is required on this day."""
+        return (self.since or date.min) <= day <= (self.until or date.max)
+
 
 @dataclass(frozen=True)
 class SystemRules:
     """What a trust file's `systems` says of one system. Spans are in days."""
 
     review_every: int | None = None
-    accept_risk: int | Literal["forbidden", "forever"] | None = None
+    accept_risk: RiskRule | None = None
 
 
 @dataclass(frozen=True)

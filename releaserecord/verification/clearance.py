@@ -3,13 +3,15 @@
 A new ground for refusing a release is a field of `Facts`, and a function in `OBSTACLES`.
 """
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 
-from releaserecord.record.documents.sign_off import Clearance, Decision, Obstacle
+from releaserecord.record.documents.sign_off import Clearance, Decision, Obstacle, Standing
+from releaserecord.record.documents.sign_off_rules import RiskEnd
 from releaserecord.record.figures.assessment import Status
 from releaserecord.record.standards import Lack, Shortfall
+from releaserecord.signing.trust import RoleScope
 
 
 @dataclass(frozen=True)
@@ -21,8 +23,12 @@ class RoleDecision:
     comment: str = ""
     until: date | None = None
     """It ends at 24:00 UTC on this day."""
-    may_be_too_late: bool = False
-    """Its signer's last day in the role has passed, and nothing proves that they signed by then."""
+    signer_until: date | None = None
+    """Its signer's last day in the role, if nothing proves that they signed by then. It counts only until that day."""
+
+    def may_be_too_late(self, day: date) -> bool:
+        """Whether it has stopped counting by this day."""
+        return self.signer_until is not None and self.signer_until < day
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,8 @@ class ArchiveFacts:
     """Before it, the same system was rejected, and its history does not show that."""
     out_of_reach: Obstacle | None = None
     """Why an archive that is named cannot be relied on."""
+    first_cleared: date | None = None
+    """The day on which an issuer first archived it as cleared."""
     not_yet_archived: bool = False
     """An earlier moment is asked about, and no issuer had archived the record by then."""
 
@@ -56,7 +64,7 @@ class Facts:
 
     verdict: Status
     roles: Sequence[str]
-    """Those that must sign."""
+    """Those that must sign, each on the days of its scope."""
     decisions: Sequence[RoleDecision]
     withdrawn_by_trust_file: bool
     archive: ArchiveFacts
@@ -67,6 +75,29 @@ class Facts:
     """This copy was signed in another program."""
     uncollected: Sequence[RoleDecision] = ()
     """What trusted signers decided in that program."""
+    scopes: Mapping[str, RoleScope] = field(default_factory=dict)
+    """A role that is not here is required on every day."""
+    accept_risk: RiskEnd = "forever"
+    """When an accepted risk ends, by the record and the reader's trust file. It has no bearing on a pass."""
+
+    def on(self, day: date) -> "Facts":
+        """With the roles of this day. What any other signed still counts, but it cannot be lacking or too late."""
+        roles = [role for role in self.roles if self.scopes.get(role, RoleScope()).includes(day)]
+        decisions = [each for each in self.decisions if each.role in roles or not each.may_be_too_late(day)]
+        return replace(self, roles=roles, decisions=decisions)
+
+    @property
+    def last_day_of_risk(self) -> date | None:
+        """No acceptance lasts beyond it."""
+        if self.verdict != "pass" and isinstance(self.accept_risk, date):
+            return self.accept_risk
+        return None
+
+    @property
+    def until(self) -> date | None:
+        """The last day of the first sign-off or accepted risk to end."""
+        days = [self.last_day_of_risk, *(decided.until for decided in self.decisions)]
+        return min(filter(None, days), default=None)
 
     @property
     def missing_roles(self) -> list[str]:
@@ -78,13 +109,16 @@ def clearance_of(facts: Facts, now: datetime) -> Clearance:
     """The first of `OBSTACLES` that applies. With none, the release is cleared."""
     if found := obstacles_to(facts, now):
         return found[0]
-    if _all_accept_the_risk(facts):
-        return Clearance(status="risk-accepted", verdict=facts.verdict, roles=list(facts.roles))
-    return Clearance(status="cleared", verdict=facts.verdict, roles=list(facts.roles))
+    facts = facts.on(_day_of(now))
+    roles = list(dict.fromkeys([*facts.roles, *(decided.role for decided in facts.decisions)]))
+    if facts.verdict == "pass":
+        return Clearance(status="cleared", verdict=facts.verdict, roles=roles, until=facts.until)
+    return Clearance(status="risk-accepted", verdict=facts.verdict, roles=_accepting(facts), until=facts.until)
 
 
 def obstacles_to(facts: Facts, now: datetime) -> list[Clearance]:
     """Each of `OBSTACLES` that applies, in their order."""
+    facts = facts.on(_day_of(now))
     return [found for obstacle in OBSTACLES if (found := obstacle(facts, now))]
 
 
@@ -149,16 +183,31 @@ def _below_the_standards(facts: Facts, now: datetime) -> Clearance | None:
     return None
 
 
+def _risk_is_forbidden(facts: Facts, now: datetime) -> Clearance | None:
+    if facts.verdict != "pass" and facts.accept_risk == "forbidden":
+        return Clearance(status="not-cleared", verdict=facts.verdict, obstacle="risk-forbidden")
+    return None
+
+
+def _risk_has_ended(facts: Facts, now: datetime) -> Clearance | None:
+    """Only what somebody accepted has expired. Otherwise it is just too late to."""
+    if facts.last_day_of_risk is None or _day_of(now) <= facts.last_day_of_risk:
+        return None
+    roles = _accepting(facts)
+    status: Standing = "expired" if roles else "not-cleared"
+    return Clearance(status=status, verdict=facts.verdict, obstacle="risk-ended", roles=roles, until=facts.until)
+
+
 def _signed_too_late(facts: Facts, now: datetime) -> Clearance | None:
-    if roles := [decided.role for decided in facts.decisions if decided.may_be_too_late]:
+    if roles := [decided.role for decided in facts.decisions if decided.may_be_too_late(_day_of(now))]:
         return _not_cleared(facts, "signer-ended", roles)
     return None
 
 
 def _sign_off_has_ended(facts: Facts, now: datetime) -> Clearance | None:
-    today = now.astimezone(UTC).date()
+    today = _day_of(now)
     if roles := [decided.role for decided in facts.decisions if decided.until and decided.until < today]:
-        return Clearance(status="expired", verdict=facts.verdict, roles=roles)
+        return Clearance(status="expired", verdict=facts.verdict, roles=roles, until=facts.until)
     return None
 
 
@@ -182,14 +231,14 @@ def _awaits_a_role(facts: Facts, now: datetime) -> Clearance | None:
 
 
 def _decisions_do_not_clear(facts: Facts, now: datetime) -> Clearance | None:
-    """All must approve a pass, or all accept the risk."""
-    if _all_accept_the_risk(facts):
+    """On a pass, accepting the risk is an approval. Anything else needs it accepted, by someone."""
+    if facts.verdict == "pass":
         return None
-    if facts.verdict != "pass":
-        return _not_cleared(facts, "verdict")
-    if any(decided.decision != "approve" for decided in facts.decisions):
-        return _not_cleared(facts, "roles-disagree")
-    return None
+    accepting = _accepting(facts)
+    others = [each for each in facts.decisions if each.role in facts.roles and each.role not in accepting]
+    if accepting and not others:
+        return None
+    return _not_cleared(facts, "verdict")
 
 
 OBSTACLES: list[Callable[[Facts, datetime], Clearance | None]] = [
@@ -205,6 +254,8 @@ OBSTACLES: list[Callable[[Facts, datetime], Clearance | None]] = [
     _not_yet_archived,
     _left_out_of_the_standards,
     _below_the_standards,
+    _risk_is_forbidden,
+    _risk_has_ended,
     # What is wrong with the sign-offs, or lacking.
     _signed_too_late,
     _sign_off_has_ended,
@@ -227,8 +278,10 @@ def _rejecting(decisions: Sequence[RoleDecision]) -> list[str]:
     return [decided.role for decided in decisions if decided.decision == "reject"]
 
 
-def _all_accept_the_risk(facts: Facts) -> bool:
-    """Someone must accept it, and each must give a reason."""
-    if not facts.decisions:
-        return False
-    return all(decided.decision == "accept-risk" and decided.comment.strip() for decided in facts.decisions)
+def _accepting(facts: Facts) -> list[str]:
+    """The roles that accepted the risk, which takes a reason."""
+    return [each.role for each in facts.decisions if each.decision == "accept-risk" and each.comment.strip()]
+
+
+def _day_of(now: datetime) -> date:
+    return now.astimezone(UTC).date()

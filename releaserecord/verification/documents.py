@@ -35,6 +35,7 @@ from releaserecord.verification.signers import (
     may_be_too_late,
     on_issuers_word,
     signatures_of,
+    signers_until,
     uncollected_in,
     vouch_for_all,
 )
@@ -132,6 +133,7 @@ def _verify(copies: list[Sealed], files: Files, trust: Trust, now: datetime, arc
         on_issuers_word=on_issuers_word(signatures, trust, now),
         proof=trust.proof_of(sealed.statement.signature, now, existed_by.get(sha256(sealed.statement.envelope))),
         proofs=_proofs_of_sign_offs(sealed, existed_by, trust, now),
+        signers_until=signers_until(sealed, trust, now, existed_by),
     )
     if isinstance(content, Record):
         recomputed = recompute(content)
@@ -139,7 +141,7 @@ def _verify(copies: list[Sealed], files: Files, trust: Trust, now: datetime, arc
         too_late = [sign_off for sign_off in sealed.sign_offs if may_be_too_late(sign_off, trust, now, existed_by)]
         uncollected = uncollected_in(copies, trust, now)
         archived = archives.facts_about(verified.id, content)
-        facts = facts_of_record(verified, content, verdict, too_late, uncollected, trust, archived)
+        facts = facts_of_record(verified, content, verdict, uncollected, trust, archived)
         verified = VerifiedRecord(
             **vars(verified),
             assessment=recomputed.assessment,

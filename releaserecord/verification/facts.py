@@ -1,6 +1,7 @@
 """Gathers the facts for `clearance_of` from a document, the trust file and the archives. It decides nothing."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from itertools import combinations
 from typing import Protocol
@@ -9,6 +10,7 @@ from cryptography import x509
 
 from releaserecord.record.documents.handoff import CarriedDecision, Handoff
 from releaserecord.record.documents.record import Record
+from releaserecord.record.documents.sign_off_rules import SignOffRules
 from releaserecord.record.figures.assessment import Status
 from releaserecord.record.standards import shortfalls
 from releaserecord.signing.sign_off import SignOff
@@ -16,6 +18,7 @@ from releaserecord.signing.signature import name_of
 from releaserecord.signing.trust import Trust, same_signer
 from releaserecord.text import fold
 from releaserecord.verification.clearance import ArchiveFacts, Facts, RoleDecision
+from releaserecord.verification.roles_and_risk import end_of_risk, required_roles, why_no_say
 from releaserecord.verification.signers import ExistedBy
 from releaserecord.verification.verified import Uncollected, Verified
 
@@ -44,16 +47,23 @@ def facts_of_record(
     document: Verified,
     record: Record,
     verdict: Status,
-    too_late: Sequence[SignOff],
     uncollected: Sequence[Uncollected],
     trust: Trust,
     archive: ArchiveFacts,
 ) -> Facts:
     """`record` is the document's content, and `verdict` the worse of its stored and its recomputed one."""
+    rules, system = record.sign_off_rules, record.subject.system
+    required = required_roles(rules, system, trust, archive.first_cleared)
     return Facts(
         verdict=verdict,
-        roles=_required_roles(record.roles, trust),
-        decisions=[_signed(sign_off, sign_off in too_late) for sign_off in document.sign_offs],
+        roles=list(required),
+        scopes=required,
+        accept_risk=end_of_risk(rules, system, trust),
+        decisions=[
+            replace(_signed(sign_off), signer_until=document.signers_until.get(sign_off.evidence))
+            for sign_off in document.sign_offs
+            if _counts(sign_off, rules, system, trust)
+        ],
         withdrawn_by_trust_file=document.id in trust.withdrawn,
         archive=archive,
         has_one_signer_twice=_has_one_signer_twice(document.issuer.certificate, document.sign_offs),
@@ -65,11 +75,14 @@ def facts_of_record(
 
 def facts_of_handoff(handoff: Handoff, trust: Trust, archive: ArchiveFacts) -> Facts:
     """What a handoff carries of its record. That is not all, so these facts can only end a clearance."""
-    carried = handoff.decisions or []
+    rules, system = handoff.sign_off_rules or _rules_of_an_older(handoff), handoff.release.system
+    required = required_roles(rules, system, trust, archive.first_cleared)
     return Facts(
         verdict=handoff.record_verdict,
-        roles=_required_roles([decided.role for decided in carried], trust),
-        decisions=[_carried(decided) for decided in carried],
+        roles=list(required),
+        scopes=required,
+        accept_risk=end_of_risk(rules, system, trust),
+        decisions=[_carried(each) for each in handoff.decisions or [] if _counts(each, rules, system, trust)],
         withdrawn_by_trust_file=handoff.record in trust.withdrawn,
         archive=archive,
     )
@@ -80,13 +93,22 @@ def facts_of_unverified(record_id: str, verdict: Status, trust: Trust, archive: 
     return Facts(verdict, roles=[], decisions=[], withdrawn_by_trust_file=record_id in trust.withdrawn, archive=archive)
 
 
-def _required_roles(named: Sequence[str], trust: Trust) -> list[str]:
-    """Every role that the record or the trust file names must sign, so a bundle cannot leave one out."""
-    return list(dict.fromkeys([*named, *trust.approvers]))
+def _rules_of_an_older(handoff: Handoff) -> SignOffRules:
+    """It does not say when its record was issued, which was no later than anything that it holds."""
+    carried = handoff.decisions or []
+    earliest = min([handoff.issued_at, *(each.signed_at for each in carried if each.signed_at)])
+    roles = [each.role for each in carried]
+    return SignOffRules(
+        sign_off=[], trust_roles=roles, issued_on=date.fromisoformat(earliest[:10]), accept_risk="forever"
+    )
 
 
-def _signed(sign_off: SignOff, may_be_too_late: bool = False) -> RoleDecision:
-    return RoleDecision(sign_off.role, sign_off.decision, sign_off.comment, sign_off.until, may_be_too_late)
+def _counts(decided: SignOff | CarriedDecision, rules: SignOffRules, system: str, trust: Trust) -> bool:
+    return decided.decision == "reject" or not why_no_say(decided.role, decided.signed_at, rules, system, trust)
+
+
+def _signed(sign_off: SignOff) -> RoleDecision:
+    return RoleDecision(sign_off.role, sign_off.decision, sign_off.comment, sign_off.until)
 
 
 def _carried(decided: CarriedDecision) -> RoleDecision:

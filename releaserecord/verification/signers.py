@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import UTC, date, datetime
 
 from releaserecord.problems import Expired, NotAuthentic
 from releaserecord.signing import pdf_check
@@ -95,6 +95,17 @@ def may_be_too_late(sign_off: SignOff, trust: Trust, now: datetime, existed_by: 
     if sign_off.decision == "reject":
         return False
     return trust.may_be_too_late(sign_off.signature, sign_off.role, now, existed_by.get(sha256(sign_off.data)))
+
+
+def signers_until(sealed: Sealed, trust: Trust, now: datetime, existed_by: ExistedBy) -> dict[bytes, date]:
+    """By its evidence, the day after which each sign-off `may_be_too_late`, for those that have one."""
+    days = {}
+    for sign_off in sealed.sign_offs:
+        last_day = trust.last_day(sign_off.signature.chain, sign_off.role)
+        proof = trust.proof_of(sign_off.signature, now, existed_by.get(sha256(sign_off.data)))
+        if last_day and sign_off.decision != "reject" and not (proof and proof.time.astimezone(UTC).date() <= last_day):
+            days[sign_off.evidence] = last_day
+    return days
 
 
 def collectors_of(sealed: Sealed) -> dict[bytes, str]:

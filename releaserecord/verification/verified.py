@@ -1,6 +1,7 @@
 """What verification gives. Only `documents` makes these."""
 
 from dataclasses import dataclass
+from datetime import date
 
 from releaserecord.record.differences import Difference
 from releaserecord.record.documents.content import Content
@@ -34,6 +35,8 @@ class Verified:
     """By when the issuer's statement existed."""
     proofs: dict[str, Proof | None]
     """The same for each sign-off, by the SHA-256 of its file."""
+    signers_until: dict[bytes, date]
+    """For the `evidence` of each sign-off that is not proven to be from before its signer's last day, that day."""
 
     def proof_of(self, sign_off: SignOff) -> Proof | None:
         """By when one of its sign-offs existed."""

@@ -20,6 +20,7 @@ from releaserecord.signing.trust import Trust
 from releaserecord.text import fold, printable
 from releaserecord.verification.clearance import obstacles_to
 from releaserecord.verification.documents import VerifiedRecord, as_record
+from releaserecord.verification.roles_and_risk import why_no_say
 from releaserecord.workflows.steps import sign_offs
 from releaserecord.workflows.steps.consulting import read_archives, verify_with_archive
 from releaserecord.workflows.steps.sealing import Secret, require_listed, signer_for
@@ -89,7 +90,8 @@ def approve(
         record = record_to_sign(archives)
         if shown and shown.id != record.id:
             raise Refusal(Problem("file-changed", f"the record in {folder} was replaced while it was being shown"))
-        sign_off = SignOff.make(signer, record.id, role, decision, comment, until, decided_by)
+        sign_off = SignOff.make(signer, record.id, role, decision, comment, _no_later(until, record), decided_by)
+        _say_if_it_counts_for_nothing(sign_off, record.content, trusted)
         if folder.is_file():
             return add_to_file(folder, record, sign_off, signer, archives)
         return add_to_folder(folder, record, [sign_off], signer, archives)
@@ -147,6 +149,21 @@ def _check_until(until: date | None, decision: Decision) -> None:
         raise Refusal(Problem("decision-not-allowed", f"{until} has passed, so the sign-off would be over", fix=fix))
 
 
+def _no_later(until: date | None, record: VerifiedRecord) -> date | None:
+    """A sign-off must not show a day that it will not reach."""
+    last_day = record.facts.last_day_of_risk
+    if until and last_day and last_day < until:
+        _log.warning("the accepted risk ends on %s: `--until` can only bring that day forward", last_day)
+        return last_day
+    return until
+
+
+def _say_if_it_counts_for_nothing(sign_off: SignOff, record: Record, trust: Trust) -> None:
+    reason = why_no_say(sign_off.role, sign_off.signed_at, record.sign_off_rules, record.subject.system, trust)
+    if reason and sign_off.decision != "reject":
+        _log.warning("%s, so this sign-off is not needed, and clears nothing", reason)
+
+
 def _check_signer(record: VerifiedRecord, signer: Signer, role: str, decision: Decision) -> None:
     """A rejection may follow an approval. Nothing follows a rejection, as nothing could undo it."""
     rejection = sign_offs.in_the_place_of(role, "reject", record.sign_offs)
@@ -172,6 +189,8 @@ def _check_it_could_clear(obstacles: list[Clearance], decision: Decision) -> Non
         if found.status == "withdrawn" and decision != "reject":
             message = f"no sign-off can clear this record: {clearance_text(found)}"
             raise Refusal(Problem("decision-not-allowed", message, fix="build a new record"))
+        if found.obstacle in ("risk-forbidden", "risk-ended") and decision != "reject":
+            raise Refusal(Problem("decision-not-allowed", clearance_text(found), fix="build a new record"))
         is_by_the_archive = found.entry is not None or found.obstacle in ("hides-retry", "hides-rejection")
         if is_by_the_archive and decision == "approve":
             message = f"no approval can clear this record: {clearance_text(found)}"

@@ -177,6 +177,11 @@ def _last_days(record: VerifiedRecord) -> dict[str, str]:
     return {sign_off.role: str(sign_off.until) for sign_off in record.sign_offs if sign_off.until}
 
 
+def _accepted_until(record: VerifiedRecord) -> str | None:
+    is_accepted = record.verdict != "pass" and "accept-risk" in _decisions(record).values()
+    return str(record.facts.until) if is_accepted and record.facts.until else None
+
+
 def _note_of(record: VerifiedRecord, attempt: Attempt, due: History, trust: Trust) -> RecordNote:
     return RecordNote(
         **dict(attempt),
@@ -187,6 +192,7 @@ def _note_of(record: VerifiedRecord, attempt: Attempt, due: History, trust: Trus
         sign_offs=_decisions(record),
         comments=_comments(record) or None,
         until=_last_days(record) or None,
+        accepted_until=_accepted_until(record),
         history_shown=_is_shown(due, record.content.bundle.history),
         statuses=statuses_of(record.assessment),
         misses=misses_of(record.assessment),

@@ -1,13 +1,17 @@
 """Writes a signed record."""
 
+import logging
 from dataclasses import dataclass, field, replace
+from datetime import date
 from pathlib import Path
 
 from releaserecord.bundle import DEFAULT_RECORD
 from releaserecord.bundle.parsing.load import Input, read
 from releaserecord.bundle.parsing.settings import Settings
 from releaserecord.problems import public_job
+from releaserecord.record.counted.bundle import Counted
 from releaserecord.record.documents.record import Record, Source
+from releaserecord.record.documents.sign_off_rules import USUAL_RISK_DAYS, RiskEnd, risk_end
 from releaserecord.record.figures.assessment import Assessment, Status
 from releaserecord.record.standards import SystemStandards
 from releaserecord.report.documents import record_document
@@ -26,6 +30,8 @@ from releaserecord.workflows.steps.standards import held_to
 from releaserecord.workflows.steps.trust import load_trust
 from releaserecord.workflows.steps.writing import check_free, write_folder
 
+_log = logging.getLogger(__name__)
+
 
 @dataclass(frozen=True)
 class Built:
@@ -40,7 +46,7 @@ class Built:
     standards: SystemStandards | None = None
     """What the trust file required of this system."""
     roles: list[str] = field(default_factory=list)
-    """Those that must sign it off."""
+    """Those that must sign it off. Nobody, if it did not pass and that risk may not be accepted."""
 
     @property
     def verdict(self) -> Status:
@@ -84,7 +90,8 @@ def build(
     record = Record(
         **assessment.to_json(),
         evidence=found.sources,
-        trust_roles=_roles_of(trusted),
+        trust_roles=_roles_for(assessment.bundle, trusted, signer.now.date()),
+        accept_risk=_last_day_of_risk(assessment, trusted, signer.now.date()),
         standards=found.standards,
         **issued_by(signer),
     )
@@ -92,7 +99,7 @@ def build(
     with saving_beside(folder, frames) as saved_rows:
         write_folder(folder, files)
     record_id = sha256(files[file_names(Record.name).content])
-    return Built(record_id, folder, assessment, found.sources, saved_rows, found.standards, record.roles)
+    return Built(record_id, folder, assessment, found.sources, saved_rows, found.standards, record.clearing_roles)
 
 
 def _count(bundle: Input, trust: str | Path | None) -> tuple[CountedBundle, list[bytes]]:
@@ -103,7 +110,22 @@ def _count(bundle: Input, trust: str | Path | None) -> tuple[CountedBundle, list
         return release.with_digests(release.count()), opened.counted_frames()
 
 
-def _roles_of(trusted: Trust | None) -> list[str] | None:
-    if trusted is None or not trusted.approvers:
+def _roles_for(bundle: Counted, trusted: Trust | None, today: date) -> list[str] | None:
+    """Those that the trust file requires of this system today."""
+    if trusted is None:
         return None
-    return list(trusted.approvers)
+    roles = []
+    for role in trusted.approvers:
+        scope = trusted.scope_of(role)
+        if scope.covers(bundle.release.system) and scope.includes(today):
+            roles.append(role)
+        elif role in bundle.sign_off and scope.until and scope.until < today:
+            _log.warning("the role `%s` ended on %s, and need not sign: remove it from `sign_off`", role, scope.until)
+    return roles or None
+
+
+def _last_day_of_risk(assessment: Assessment, trusted: Trust | None, today: date) -> RiskEnd | None:
+    if assessment.verdict == "pass":
+        return None
+    rule = trusted.rules_for(assessment.bundle.release.system).accept_risk if trusted else None
+    return risk_end(rule or USUAL_RISK_DAYS, today)

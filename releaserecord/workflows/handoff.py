@@ -92,6 +92,7 @@ def handoff(
         log=today,
         forecast=next_week,
         decisions=[_carried(sign_off) for sign_off in record.sign_offs],
+        sign_off_rules=record.content.sign_off_rules,
         **issued_by(signer),
     )
     files = seal(content, signer, lambda sealed, handoff_id: handoff_document(sealed, assessment, handoff_id))

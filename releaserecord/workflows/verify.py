@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +22,9 @@ from releaserecord.report.words.as_of import AsOf, StandIn, as_of_json
 from releaserecord.report.words.clearance import clearance_text
 from releaserecord.report.words.standards import shortfall_text
 from releaserecord.signing.trust import Trust
-from releaserecord.verification.clearance import clearance_of, obstacles_to
+from releaserecord.verification.clearance import Facts, clearance_of, obstacles_to
 from releaserecord.verification.documents import Verified, VerifiedRecord, as_record
+from releaserecord.verification.ending import ClearanceEnd, next_end
 from releaserecord.verification.facts import facts_of_handoff
 from releaserecord.workflows.steps.consulting import read_archives, verify_with_archive
 from releaserecord.workflows.steps.earlier_day import archives_for_an_earlier_day, earlier_day
@@ -43,6 +44,8 @@ class Verification:
     """For a handoff: whether its record was cleared when it was made, and nothing has ended that since."""
     archived: ArchivedRecord | None = None
     """For a record that an archive knows: what became of it."""
+    ends: ClearanceEnd | None = None
+    """The end of the record's clearance, if its last day is within 30 days."""
     as_of: AsOf | None = None
     """If an earlier day was asked about. The clearance, the sign-offs and `live` are then those at its end."""
     stand_in: StandIn | None = None
@@ -112,6 +115,7 @@ class Verification:
             },
             "recomputation": self.record and _recomputation_json(self.record),
             "clearance": self.record and _clearance_json(self.record),
+            "ends": self.ends and _ending_json(self.ends),
             "record_cleared": self.handed_off.cleared if self.handed_off else self.cleared,
             "live": self.live,
             **as_of_json(self.as_of, self.stand_in),
@@ -149,8 +153,13 @@ def _clearance_json(record: VerifiedRecord) -> dict[str, Any]:
         "status": clearance.status,
         "reason": clearance_text(clearance),
         "missing_roles": clearance.missing_roles,
+        "until": str(clearance.until) if clearance.until else None,
         "shortfalls": [shortfall_text(shortfall) for shortfall in record.facts.shortfalls],
     }
+
+
+def _ending_json(end: ClearanceEnd) -> dict[str, Any]:
+    return {"last_day": str(end.last_day), "status": end.clearance.status, "reason": clearance_text(end.clearance)}
 
 
 def _deployment_json(archived: ArchivedRecord) -> dict[str, Any]:
@@ -210,8 +219,12 @@ def _consult(path: Path, archives: Archives) -> Verification:
     """The document as it stands once the archives have been asked."""
     document = verify_with_archive(path, archives)
     if isinstance(document.content, Handoff):
-        return Verification(document, handed_off=_as_it_stands_today(document.content, archives))
-    return Verification(document, archived=archives.about(document.id))
+        facts = facts_of_handoff(document.content, archives.trust, archives.facts_by_id(document.content.record))
+        handed_off = _as_it_stands_today(document.content, facts, archives.now)
+        ends = next_end(facts, archives.now) if handed_off.cleared else None
+        return Verification(document, handed_off=handed_off, ends=ends)
+    ends = next_end(document.facts, archives.now) if isinstance(document, VerifiedRecord) else None
+    return Verification(document, archived=archives.about(document.id), ends=ends)
 
 
 def _consult_about(day: date, path: Path, archives: Archives) -> Verification:
@@ -232,12 +245,11 @@ def _consult_about(day: date, path: Path, archives: Archives) -> Verification:
     return replace(found, document=replace(record, files=document.files))
 
 
-def _as_it_stands_today(handoff: Handoff, archives: Archives) -> HandoffClearance:
+def _as_it_stands_today(handoff: Handoff, facts: Facts, now: datetime) -> HandoffClearance:
     """A handoff's record may have lost its clearance since. Only the record itself can show that it has gained one."""
-    facts = facts_of_handoff(handoff, archives.trust, archives.facts_by_id(handoff.record))
     # Format 1 does not carry the decisions, and a handoff that was not cleared already says why.
     judge_decisions = handoff.clearance.cleared and handoff.decisions is not None
-    for found in obstacles_to(facts, archives.now):
+    for found in obstacles_to(facts, now):
         if judge_decisions or found.is_final or found.obstacle in OUT_OF_REACH:
             return HandoffClearance(cleared=False, details=found)
     return handoff.clearance

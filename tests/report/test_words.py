@@ -96,7 +96,7 @@ def test_a_gate_on_a_missing_slice_suggests_the_nearest(tmp_path):
         ("withdrawn", "pass", {}, "the trust file withdraws this record"),
         ("not-cleared", "fail", {"obstacle": "verdict"}, "the verdict is fail"),
         ("not-cleared", "pass", {"obstacle": "same-signer"}, "one signer signed for two roles"),
-        ("not-cleared", "pass", {"obstacle": "roles-disagree"}, "the roles disagree"),
+        ("not-cleared", "pass", {"obstacle": "roles-disagree"}, "the roles disagreed"),
     ],
 )
 def test_clearance_in_words(status, verdict, details, expected):

@@ -19,6 +19,7 @@ from releaserecord.verification.clearance import (
 )
 
 NOW = datetime(2030, 6, 1, tzinfo=UTC)
+YESTERDAY = date(2030, 5, 31)
 BOTH = ["product", "safety"]
 APPROVED = Facts(
     verdict="pass",
@@ -53,8 +54,8 @@ def lacking(lack):
     return lambda facts: replace(facts, shortfalls=[*facts.shortfalls, Shortfall(lack=lack, system="s")])
 
 
-def gives(status, obstacle=None, **details):
-    return Clearance(status=status, verdict="pass", obstacle=obstacle, **details)
+def gives(status, obstacle=None, verdict="pass", **details):
+    return Clearance(status=status, verdict=verdict, obstacle=obstacle, **details)
 
 
 SPOILT = {
@@ -74,15 +75,17 @@ SPOILT = {
     "not archived": (in_the_archive(not_yet_archived=True), gives("not-cleared", "not-archived")),
     "no standards": (lacking(Lack.UNLISTED_SYSTEM), gives("not-cleared", "no-standards")),
     "below standards": (lacking(Lack.NO_EVALUATION), gives("not-cleared", "below-standards")),
-    "signer left": (deciding("safety", may_be_too_late=True), gives("not-cleared", "signer-ended", roles=["safety"])),
-    "ended": (deciding("product", until=date(2030, 5, 31)), gives("expired", roles=["product"])),
+    "risk forbidden": (having(verdict="fail", accept_risk="forbidden"), gives("not-cleared", "risk-forbidden", "fail")),
+    "risk ended": (
+        having(verdict="fail", accept_risk=YESTERDAY),
+        gives("not-cleared", "risk-ended", "fail", until=YESTERDAY),
+    ),
+    "signer left": (deciding("safety", signer_until=YESTERDAY), gives("not-cleared", "signer-ended", roles=["safety"])),
+    "ended": (deciding("product", until=YESTERDAY), gives("expired", roles=["product"], until=YESTERDAY)),
     "uncollected": (having(awaits_collect=True), gives("awaiting", "uncollected")),
     "one signer twice": (having(has_one_signer_twice=True), gives("not-cleared", "same-signer")),
     "another role": (having(roles=[*BOTH, "legal"]), gives("awaiting", missing_roles=["legal"])),
-    "disagreement": (
-        deciding("safety", decision="accept-risk", comment="Why."),
-        gives("not-cleared", "roles-disagree"),
-    ),
+    "not accepted": (having(verdict="fail"), gives("not-cleared", "verdict", "fail")),
 }
 """One way to meet each obstacle, in the order in which they are reported."""
 
@@ -101,6 +104,10 @@ def test_each_obstacle_alone_stops_it(obstacle, name):
 
 def test_of_any_two_obstacles_the_earlier_is_reported_and_both_are_listed():
     for (spoil, first), (spoil_more, second) in combinations(SPOILT.values(), 2):
+        if first.verdict != second.verdict and first.obstacle == "hides-retry":
+            continue  # it stops only a pass
+        if (first.obstacle, second.obstacle) == ("risk-forbidden", "risk-ended"):
+            continue  # one fact cannot be both
         facts = spoil(spoil_more(APPROVED))
         found = clearance_of(facts, NOW)
         assert (found.status, found.obstacle, found.entry) == (first.status, first.obstacle, first.entry)
@@ -109,9 +116,9 @@ def test_of_any_two_obstacles_the_earlier_is_reported_and_both_are_listed():
 
 def test_accepting_the_risk_makes_up_for_nothing_but_the_verdict():
     accepted = replace(APPROVED, decisions=[RoleDecision(role, "accept-risk", "Why.") for role in BOTH])
-    assert clearance_of(accepted, NOW) == gives("risk-accepted", roles=BOTH)
+    assert clearance_of(accepted, NOW) == gives("cleared", roles=BOTH)
     assert [name for name, (spoil, _) in SPOILT.items() if clearance_of(spoil(accepted), NOW).cleared] == [
-        "disagreement"
+        "not accepted"
     ]
 
 
@@ -123,8 +130,8 @@ def test_the_trust_file_alone_can_withdraw_it():
     ("verdict", "product", "safety", "status", "obstacle"),
     [
         ("pass", "approve", "approve", "cleared", None),
-        ("pass", "accept-risk", "accept-risk", "risk-accepted", None),
-        ("pass", "approve", "accept-risk", "not-cleared", "roles-disagree"),
+        ("pass", "accept-risk", "accept-risk", "cleared", None),
+        ("pass", "approve", "accept-risk", "cleared", None),
         ("pass", "approve", "reject", "rejected", None),
         ("unproven", "approve", "approve", "not-cleared", "verdict"),
         ("fail", "accept-risk", "approve", "not-cleared", "verdict"),

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 from pki import issue, trust_in
 
+from releaserecord.record.documents.sign_off_rules import SignOffRules
 from releaserecord.signing.sign_off import SignOff
 from releaserecord.verification.clearance import ArchiveFacts, clearance_of
 from releaserecord.verification.facts import facts_of_record
@@ -21,9 +22,10 @@ def signs(role, decision="approve", key=None, until=None):
 
 def clearance(sign_offs, named=BOTH, listed=BOTH, withdrawn=()):
     trust = trust_in(HOLDERS["ci"], withdrawn, **{role: HOLDERS[role] for role in listed})
-    document = SimpleNamespace(id=ID, issuer=HOLDERS["ci"], sign_offs=sign_offs)
-    record = SimpleNamespace(roles=named, bundle=None)
-    return clearance_of(facts_of_record(document, record, "pass", [], [], trust, ArchiveFacts()), datetime.now(UTC))
+    document = SimpleNamespace(id=ID, issuer=HOLDERS["ci"], sign_offs=sign_offs, signers_until={})
+    rules = SignOffRules(sign_off=named, trust_roles=[], issued_on=date(2020, 1, 1), accept_risk="forever")
+    record = SimpleNamespace(sign_off_rules=rules, subject=SimpleNamespace(system="s"), bundle=None)
+    return clearance_of(facts_of_record(document, record, "pass", [], trust, ArchiveFacts()), datetime.now(UTC))
 
 
 @pytest.mark.parametrize(("named", "listed"), [(BOTH, ["product"]), ([], BOTH)], ids=["record", "trust file"])

@@ -2,7 +2,7 @@
 
 import re
 from datetime import date
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, Tag, model_validator
 
@@ -11,6 +11,7 @@ from releaserecord.bundle.keys.standards import Standards
 from releaserecord.bundle.parsing import scalars
 from releaserecord.bundle.parsing.scalars import Name, Names, Role, Sha256, Text, Texts
 from releaserecord.problems import quoted
+from releaserecord.record.documents.sign_off_rules import RiskRule
 from releaserecord.text import fold
 
 _DAYS_IN_TWELVE = {"d": 12, "day": 12, "w": 84, "week": 84, "month": 365, "year": 4380}
@@ -48,7 +49,7 @@ def _risk_rule(value: object) -> int | str:
 _Day = Annotated[date, BeforeValidator(_day)]
 _Days = Annotated[int, BeforeValidator(_days), scalars.schema("string", examples=["180 days"])]
 _RiskRule = Annotated[
-    int | Literal["forbidden", "forever"],
+    RiskRule,
     BeforeValidator(_risk_rule),
     scalars.schema("string", examples=["30 days", "forbidden", "forever"]),
 ]

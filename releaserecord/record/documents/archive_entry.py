@@ -138,6 +138,8 @@ class RecordNote(Attempt):
     """Role → its reason for rejecting, or for accepting a risk. Entries before format 3 have none."""
     until: dict[str, str] | None = optional()
     """Role → the last day of its sign-off, as `2026-03-02`, for those that have one."""
+    accepted_until: str | None = optional()
+    """From format 3, if a risk was accepted: its last day, by the record, the sign-offs and the trust file."""
     history_shown: bool
     """Whether the record shows what the archive knew before it."""
     statuses: dict[str, Status] | None = optional()

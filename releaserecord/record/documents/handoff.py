@@ -10,6 +10,7 @@ from releaserecord.record.counted.queue import LogSummary, WaitTarget
 from releaserecord.record.counted.withheld import ShownFilter
 from releaserecord.record.documents.content import Content, Subject
 from releaserecord.record.documents.sign_off import Clearance, Decision
+from releaserecord.record.documents.sign_off_rules import SignOffRules
 from releaserecord.record.figures.assessment import Status
 from releaserecord.record.figures.forecast import Forecast
 
@@ -98,6 +99,8 @@ class Handoff(Content):
     forecast: Forecast | None = optional()
     """None if the queue's capacity is unmeasured. Format 1 has neither this nor `decisions`."""
     decisions: list[CarriedDecision] | None = optional()
+    sign_off_rules: SignOffRules | None = optional()
+    """Its record's, from format 3."""
 
     @property
     def subject(self) -> Subject:

@@ -1,13 +1,16 @@
 """The content of a record."""
 
+from datetime import date
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import JsonValue
 
-from releaserecord.record.base import WITHOUT_DEFAULTS, Complete, Count, Sha256, optional
+from releaserecord.record.base import LAST_FORMAT_WITH_OTHER_RULES, WITHOUT_DEFAULTS, Complete, Count, Sha256, optional
 from releaserecord.record.counted.bundle import Artifact, Counted
 from releaserecord.record.counted.id_sample import IdSample, RightIds
 from releaserecord.record.documents.content import Content, Subject
+from releaserecord.record.documents.sign_off import Decision, decisions_open
+from releaserecord.record.documents.sign_off_rules import USUAL_RISK_DAYS, RiskEnd, SignOffRules, risk_end
 from releaserecord.record.figures.assessment import Status
 from releaserecord.record.standards import SystemStandards
 
@@ -51,7 +54,9 @@ class Record(Content):
     bundle: Annotated[Counted, WITHOUT_DEFAULTS]
     evidence: list[Source]
     trust_roles: list[str] | None = optional()
-    """The roles of the trust file with which it was built. They must sign too."""
+    """The roles that the trust file with which it was built then required of this system. They must sign too."""
+    accept_risk: RiskEnd | None = optional()
+    """From format 3, for one that did not pass: the last day of an accepted risk."""
     standards: SystemStandards | None = optional()
     """What that trust file required of this system. A reader's own trust file decides whether it is cleared."""
 
@@ -76,3 +81,27 @@ class Record(Content):
     @property
     def roles(self) -> list[str]:
         return list(dict.fromkeys([*self.bundle.sign_off, *(self.trust_roles or [])]))
+
+    @property
+    def decisions_open(self) -> tuple[Decision, ...]:
+        """Those for which each role has a box."""
+        if self.accept_risk == "forbidden":
+            return ("reject",)
+        return decisions_open(self.verdict)
+
+    @property
+    def clearing_roles(self) -> list[str]:
+        """Those whose sign-offs would let it go live: none, if its risk may not be accepted."""
+        return [] if self.accept_risk == "forbidden" else self.roles
+
+    @property
+    def sign_off_rules(self) -> SignOffRules:
+        """A pass has the usual days too, as later methods may find that it did not pass."""
+        issued_on = date.fromisoformat(self.issued_at[:10])
+        usual = "forever" if self.format <= LAST_FORMAT_WITH_OTHER_RULES else risk_end(USUAL_RISK_DAYS, issued_on)
+        return SignOffRules(
+            sign_off=self.bundle.sign_off,
+            trust_roles=self.trust_roles or [],
+            issued_on=issued_on,
+            accept_risk=self.accept_risk or usual,
+        )

@@ -10,7 +10,7 @@ Decision = Literal["approve", "reject", "accept-risk"]
 Standing = Literal["cleared", "risk-accepted", "awaiting", "not-cleared", "rejected", "withdrawn", "expired"]
 Obstacle = Literal[
     "same-signer",
-    "roles-disagree",
+    "roles-disagree",  # only an older handoff holds it
     "verdict",
     "archive-missing",
     "only-a-copy",
@@ -23,6 +23,8 @@ Obstacle = Literal[
     "signer-ended",
     "below-standards",
     "no-standards",
+    "risk-forbidden",
+    "risk-ended",
 ]
 """Why a record is `not-cleared`. `uncollected` is why a copy that was signed in another program is `awaiting`."""
 
@@ -52,6 +54,8 @@ class Clearance(Complete):
     obstacle: Obstacle | None = None
     entry: int | None = optional()
     """The archive's entry that holds the rejection or withdrawal, when that is how it is known."""
+    until: date | None = optional()
+    """For one that is cleared or expired: the last day of the first sign-off or accepted risk to end."""
 
     @property
     def cleared(self) -> bool:

@@ -43,7 +43,7 @@ def plain_report(
     assessment: Assessment,
     sources: Sequence[Source],
     standards: SystemStandards | None = None,
-    roles: Sequence[str] = (),
+    roles: Sequence[str] | None = None,
 ) -> PlainReport:
     """Users' text is in it as they typed it: whoever prints it must make it safe."""
     summary, release = summarise(assessment, sources, standards, roles), assessment.bundle.release

@@ -1,11 +1,17 @@
 """Why a record is cleared, or is not."""
 
+from datetime import date
+
 from releaserecord.problems import quoted
 from releaserecord.record.documents.sign_off import Clearance, Obstacle
 
 _OBSTACLES: dict[Obstacle | None, str] = {
     "same-signer": "one signer signed for two roles, or both issued and signed off",
-    "roles-disagree": "the roles disagree: all must approve, or all accept the risk",
+    "roles-disagree": "the roles disagreed, by a rule that has gone: verify the record itself",
+    "risk-forbidden": (
+        "it did not pass, and `accept_risk` is `forbidden` for this system, in the trust file or when it was built: "
+        "it takes a new record that passes"
+    ),
     "archive-missing": (
         "there is no archive at the path that was named, so a rejection could not be looked for "
         "(`verify --no-archive` checks the file alone)"
@@ -38,6 +44,8 @@ def clearance_text(clearance: Clearance) -> str:
             return "the trust file withdraws this record"
         case "rejected":
             return _rejection(clearance)
+        case "expired" | "not-cleared" if clearance.obstacle == "risk-ended":
+            return _ended_risk(clearance)
         case "expired":
             return f"the sign-off for {quoted(clearance.roles)} has expired, and renewing it takes a new record"
         case "awaiting":
@@ -45,7 +53,8 @@ def clearance_text(clearance: Clearance) -> str:
         case "cleared":
             return f"passed; {_approval(clearance.roles)}"
         case "risk-accepted":
-            return f"the verdict is {clearance.verdict}; the risk was accepted for {quoted(clearance.roles)}"
+            until = f", until {clearance.until}" if clearance.until else ""
+            return f"the verdict is {clearance.verdict}; the risk was accepted for {quoted(clearance.roles)}{until}"
         case "not-cleared":
             return _obstacle(clearance)
 
@@ -55,6 +64,16 @@ def clearance_line(clearance: Clearance) -> str:
     if clearance.cleared:
         return f"Cleared: {clearance_text(clearance)}."
     return f"Not cleared: {clearance_text(clearance)}."
+
+
+def ending_text(last_day: date, then: Clearance) -> str:
+    """A clause that warns of the end of a clearance. `then` is how the record will stand on the day after."""
+    return f"it is cleared only until {last_day}. After that day: {clearance_text(then)}"
+
+
+def _ended_risk(clearance: Clearance) -> str:
+    ended = "the accepted risk has expired" if clearance.roles else "it is too late to accept the risk"
+    return f"{ended}: its last day was {clearance.until}. Build a new record, and have that one signed off"
 
 
 def _rejection(clearance: Clearance) -> str:

@@ -75,11 +75,11 @@ def summarise(
     assessment: Assessment,
     sources: Sequence[Source],
     standards: SystemStandards | None = None,
-    roles: Sequence[str] = (),
+    roles: Sequence[str] | None = None,
 ) -> Summary:
     """`sources` are the files that were read. Counts that none of them backs are said to be typed.
 
-    `standards` are those that the bundle was found to meet. `roles` must sign, beside any that the bundle names.
+    `standards` are those that the bundle was found to meet. `roles` can let it go live; None: the bundle's own.
     """
     rows, history = gate_rows(assessment), assessment.bundle.history
     earlier = history_alerts(history) if history else []
@@ -92,7 +92,7 @@ def summarise(
         headline=_PASSED_IN_PART if passed_in_part else _HEADLINES[assessment.verdict],
         finding=sentences(_met(rows), scope) if passed_in_part else _finding(assessment, rows),
         passed_in_part=passed_in_part,
-        next_step=_next_step(assessment, has_approvers=bool(roles or assessment.bundle.sign_off)),
+        next_step=_next_step(assessment, has_approvers=bool(assessment.bundle.sign_off if roles is None else roles)),
         tested=[describe_test(assessed) for assessed in evaluations],
         peoples_work=peoples_work(assessment),
         slices_over_limit=slices_over_limit(evaluations),
@@ -159,7 +159,7 @@ def _next_step(assessment: Assessment, has_approvers: bool) -> str:
     if assessment.verdict == "pass":
         approved = f"Once every approver has approved, its owner ({owner_name(bundle)}) may put it live."
         return sentences(approved, _IF_REJECTED)
-    accepted = "Once every approver has accepted the risk, it may go live, with no further test owed."
+    accepted = "Once every approver has accepted the risk, it may go live for as long as that holds."
     return sentences(accepted, _IF_REJECTED, "If they do not accept it:", *next_steps(assessment))
 
 

@@ -1,8 +1,9 @@
 """What people decided: a row for each role, the rule for going live, and how to sign."""
 
 from collections.abc import Iterator
+from datetime import date
 
-from releaserecord.record.documents.sign_off import Decision, decisions_open, field_name
+from releaserecord.record.documents.sign_off import Decision, field_name
 from releaserecord.report.layout.blocks import Block, Group, Heading, Paragraph, RoleBoxes, RoleLine, SignatureBox
 from releaserecord.report.layout.document import Layout, Room, signature_anchor
 from releaserecord.report.pages.record.page import RecordPage
@@ -61,14 +62,26 @@ def _rule(page: RecordPage, layout: Layout) -> Text:
     if not page.record.roles and has_passed:
         unless = " so its owner may put it live, unless it is rejected or your organisation requires one."
         return line(bold("This record asks for no sign-off,"), unless)
+    if page.record.accept_risk == "forbidden":
+        return line(bold("It may not go live."), " Your organisation lets nobody accept the risk for this system.")
     if not page.record.roles:
         unless = " unless your organisation's approvers accept the risk. This record names none."
-        return line(bold("It may not go live"), unless)
+        return line(bold("It may not go live"), unless, _end_of_risk(page))
     needed = "Approved" if has_passed else "Risk accepted"
     rule = line(bold("It may go live only when"), f" every role shows “{needed}” and none shows “Rejected”.")
+    rule = line(rule, _end_of_risk(page))
     if layout.on_screen:
         return rule
     return line(rule, " Unsigned means not yet.")
+
+
+def _end_of_risk(page: RecordPage) -> Text:
+    last_day = page.record.accept_risk
+    if isinstance(last_day, date):
+        return line(" ", bold(f"An accepted risk ends on {last_day}."))
+    if last_day == "forever":
+        return " An accepted risk has no set end."
+    return ""
 
 
 def _owner(page: RecordPage, room: Room) -> Text:
@@ -76,8 +89,11 @@ def _owner(page: RecordPage, room: Room) -> Text:
 
 
 def _boxes(page: RecordPage, role: str) -> RoleBoxes:
-    decisions = decisions_open(page.assessment.verdict)
-    boxes = [SignatureBox(_EMPTY_BOX[each], signature_anchor(field_name(role, each))) for each in decisions]
+    labels = dict(_EMPTY_BOX)
+    if isinstance(page.record.accept_risk, date):
+        labels["accept-risk"] += f" until {page.record.accept_risk}"
+    decisions = page.record.decisions_open
+    boxes = [SignatureBox(labels[each], signature_anchor(field_name(role, each))) for each in decisions]
     return RoleBoxes(cut(role, _LONGEST_ROLE), boxes)
 
 

@@ -12,20 +12,33 @@ from releaserecord.archive.chain.evidence import evidence_among
 from releaserecord.archive.chain.links import IntactChain, head_of
 from releaserecord.archive.chain.stored import FOLDER
 from releaserecord.archive.consulted import Archives
+from releaserecord.archive.due import proof_end, vacancies
 from releaserecord.archive.history.attempt import attempt_of
 from releaserecord.archive.history.changes import changes_between
-from releaserecord.archive.index import ArchivedRecord, ArchivedSystem
+from releaserecord.archive.index import ArchivedRecord, ArchivedSystem, Index
 from releaserecord.archive.past import Past, as_of, stand_in
 from releaserecord.archive.spans import stretches_in
 from releaserecord.problems import Expired, NotAuthentic, Refusal
 from releaserecord.record.documents.archive_entry import Attempt
 from releaserecord.record.documents.record import Record
-from releaserecord.report.pages.register.register import Approval, Event, Listed, Register, Span, Step, Stretch, System
+from releaserecord.report.pages.register.figures import key_figures, limits_of
+from releaserecord.report.pages.register.register import (
+    Approval,
+    Ending,
+    Event,
+    Listed,
+    Register,
+    Span,
+    Step,
+    Stretch,
+    System,
+)
 from releaserecord.signing.sign_off import SignOff
 from releaserecord.signing.signature import Signature, name_of, sha256, spell_time
 from releaserecord.text import fold
 from releaserecord.verification.clearance import obstacles_to
 from releaserecord.verification.documents import read_page
+from releaserecord.verification.ending import next_end
 from releaserecord.verification.facts import facts_of_unverified
 
 
@@ -47,6 +60,8 @@ def read_register(
         only_system=system,
         as_of=as_of(archives),
         stand_in=stand_in(past.present, archives),
+        vacancies=list(vacancies(archives, system)),
+        end_of_proof=proof_end(chain, entries, archives),
     )
 
 
@@ -68,7 +83,29 @@ def _system(
         except (NotAuthentic, Refusal) as error:
             listed = replace(listed, clearance=None, problem=str(error))
         records.append(listed)
+    records = _with_reviews(_with_what_is_in_use(records), system, archives.indexes[archive])
     return System(system.name, records, list(events.values()), _steps(records, attempts))
+
+
+def _with_what_is_in_use(records: list[Listed]) -> list[Listed]:
+    """Not everyone notes deployments, so the newest release is taken to be in use until an event says otherwise."""
+    newest = next((listed for listed in reversed(records) if listed.is_a_release), None)
+    return [
+        replace(listed, in_use=True)
+        if listed.live or (listed is newest and listed.state is None)
+        else replace(listed, ending=None)
+        for listed in records
+    ]
+
+
+def _with_reviews(records: list[Listed], system: ArchivedSystem, index: Index) -> list[Listed]:
+    by_id = {listed.record: listed for listed in records}
+    for review in system.reviews.values():
+        releases = [release.id for release in index.releases_of(review)]
+        by_id[review.id] = replace(by_id[review.id], review_of=releases)
+        for release in releases:
+            by_id[release] = replace(by_id[release], reviews=[*by_id[release].reviews, by_id[review.id]])
+    return list(by_id.values())
 
 
 def _as_in_the_index(archived: ArchivedRecord, events: dict[int, Event]) -> Listed:
@@ -86,18 +123,17 @@ def _as_in_the_index(archived: ArchivedRecord, events: dict[int, Event]) -> List
         state=archived.state,
         deployed=events.get(deployment.start.number) if deployment else None,
         ended=events.get(deployment.end.number) if deployment and deployment.end else None,
+        deployed_uncleared=[
+            events[event.number] for event in archived.events if event.claim.uncleared and event.number in events
+        ],
+        was_cleared=any(copy.claim.status in ("cleared", "risk-accepted") for copy in archived.copies),
+        is_review=archived.is_review,
     )
 
 
 def _spans(archived: ArchivedRecord, events: dict[int, Event], stretches: dict[int, list[Stretch]]) -> list[Span]:
-    gates = {name: note.gates for name, note in archived.copies[-1].claim.evaluations.items()}
     return [
-        Span(
-            events[one.start.number],
-            events.get(one.end.number) if one.end else None,
-            gates,
-            stretches[one.start.number],
-        )
+        Span(events[one.start.number], events.get(one.end.number) if one.end else None, stretches[one.start.number])
         for one in archived.deployments
         if one.start.number in events
     ]
@@ -110,7 +146,15 @@ def _judged(listed: Listed, archive: Path, copy: RecordEntry, past: Past, archiv
     except NotAuthentic as error:
         return _unverified(listed, stored_page(archive, copy), error, archives)
     listed = _as_signed(listed, verified.id, verified.content, verified.issuer, verified.sign_offs)
-    return replace(listed, verdict=verified.verdict, clearance=verified.clearance), verified.content
+    end = next_end(verified.facts, archives.now)
+    listed = replace(
+        listed,
+        verdict=verified.verdict,
+        clearance=verified.clearance,
+        ending=Ending(end.last_day, end.clearance) if end else None,
+        figures=key_figures(verified.assessment),
+    )
+    return listed, verified.content
 
 
 def _unverified(listed: Listed, page: bytes, error: NotAuthentic, archives: Archives) -> tuple[Listed, Record]:
@@ -141,7 +185,9 @@ def _event(entry: EventEntry) -> Event:
     by = name_of(entry.unseal().signature.certificate)
     if claim.approver:
         by += f", for {claim.approver}"
-    return Event(entry.number, claim.added_at, claim.what, claim.record, claim.version, by, claim.comment)
+    return Event(
+        entry.number, claim.added_at, claim.what, claim.record, claim.version, by, claim.comment, claim.uncleared
+    )
 
 
 def _as_signed(listed: Listed, stored_id: str, record: Record, issuer: Signature, sign_offs: list[SignOff]) -> Listed:
@@ -154,6 +200,8 @@ def _as_signed(listed: Listed, stored_id: str, record: Record, issuer: Signature
         issuer=name_of(issuer.certificate),
         issued_at=record.issued_at,
         approvals=_approvals(sign_offs),
+        owner=record.bundle.release.owner,
+        limits=limits_of(record.bundle),
     )
 
 
@@ -166,7 +214,7 @@ def _approvals(sign_offs: Iterable[SignOff]) -> list[Approval]:
 
 def _steps(records: list[Listed], attempts: dict[str, Attempt]) -> list[Step]:
     releases = [listed for listed in records if listed.is_a_release and listed.record in attempts]
-    return [
-        Step(before, after, changes_between(attempts[before.record], attempts[after.record]))
-        for before, after in pairwise(releases)
-    ]
+    steps = [Step(None, first, None) for first in releases[:1]]
+    for before, after in pairwise(releases):
+        steps.append(Step(before, after, changes_between(attempts[before.record], attempts[after.record])))
+    return steps

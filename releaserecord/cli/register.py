@@ -4,8 +4,10 @@ from pathlib import Path
 
 from releaserecord.cli import output
 from releaserecord.cli.options import Format
-from releaserecord.report.pages.register.register import Approval, Listed, Register
-from releaserecord.report.pages.register.words import HISTORY_NOT_SHOWN, day, decided, reason
+from releaserecord.report.pages.register.matters import Matter, general_matters, matters_of
+from releaserecord.report.pages.register.register import Approval, Listed, Register, Span
+from releaserecord.report.pages.register.spans import gaps_in, standards_in
+from releaserecord.report.pages.register.words import day, decided, notes_on, reason
 from releaserecord.report.words.as_of import as_of_json
 from releaserecord.report.words.digits import plural
 
@@ -19,7 +21,7 @@ def show_list(register: Register, records: list[Listed], printed: Format) -> Non
         output.as_json([_listed_as_json(listed) | of_all for listed in records])
     else:
         _say_as_of(register)
-        output.table(_COLUMNS, [_as_row(listed) for listed in records], left=len(_COLUMNS))
+        output.table(_COLUMNS, [_as_row(listed) for listed in _reviews_under_releases(records)], left=len(_COLUMNS))
         for listed in records:
             if listed.evidence:
                 release = f"{listed.system} {listed.version}"
@@ -41,6 +43,17 @@ def _say_as_of(register: Register) -> None:
         output.line(f"As of {register.as_of.day}: {register.as_of}.")
 
 
+def _reviews_under_releases(records: list[Listed]) -> list[Listed]:
+    """Each review comes once, under the newest of its releases that is listed."""
+    first_numbers = {listed.record: listed.first_number for listed in records}
+
+    def place(listed: Listed) -> tuple[int, bool]:
+        releases = [first_numbers[release] for release in listed.review_of if release in first_numbers]
+        return max(releases, default=listed.first_number), listed.is_review
+
+    return sorted(records, key=place)
+
+
 def _warn(register: Register, records: list[Listed]) -> None:
 
     if register.stand_in:
@@ -53,6 +66,17 @@ def _warn(register: Register, records: list[Listed]) -> None:
             output.line(f"{name} is live and not cleared: {reason(listed)}.", "yellow", err=True)
         elif listed.problem:
             output.line(f"{name} is {listed.status}: {listed.problem}.", "yellow", err=True)
+        for matter in matters_of(listed):
+            if matter.last_day or listed.cleared:  # the others are told above, or by the record's status
+                _say(matter, f"{listed.system} {listed.version}. ")
+    for matter in general_matters(register):
+        if not (matter.is_grave and register.warning):
+            _say(matter)
+
+
+def _say(matter: Matter, subject: str = "") -> None:
+    when = f"Due by {matter.last_day}" if matter.last_day else "Needs attention"
+    output.line(f"{when}: {subject}{matter}", "yellow", err=True)
 
 
 def _listed_as_json(listed: Listed) -> dict[str, object]:
@@ -77,7 +101,35 @@ def _listed_as_json(listed: Listed) -> dict[str, object]:
         "approvers": [_approval_as_json(approval) for approval in listed.approvals],
         "live": listed.live,
         "deployed_at": listed.deployed.at if listed.deployed else None,
+        "figures": [vars(figure) for figure in listed.figures],
+        "limits": listed.limits,
+        "review": listed.is_review,
+        "review_of": listed.review_of,
+        "reviews": [review.record for review in listed.reviews],
+        "spans": [_span_as_json(span, listed) for span in listed.spans],
+        "deployed_uncleared": [
+            {"at": event.at, "by": event.by, "comment": event.comment, "reason": event.uncleared}
+            for event in listed.deployed_uncleared
+        ],
+        "attention": [_matter_as_json(matter) for matter in matters_of(listed) if matter.last_day is None],
+        "due": [_matter_as_json(matter) for matter in matters_of(listed) if matter.last_day],
     }
+
+
+def _span_as_json(span: Span, listed: Listed) -> dict[str, object]:
+    gaps = gaps_in(span, listed)
+    return {
+        "from": span.deployed.at,
+        "until": span.ended.at if span.ended else None,
+        "cleared_throughout": not gaps,
+        "not_cleared": [vars(gap) for gap in gaps],
+        "standards": standards_in(span),
+    }
+
+
+def _matter_as_json(matter: Matter) -> dict[str, object]:
+    last_day = str(matter.last_day) if matter.last_day else None
+    return {"what": matter.what, "why": matter.why, "who": matter.who, "action": matter.action, "last_day": last_day}
 
 
 def _approval_as_json(approval: Approval) -> dict[str, object]:
@@ -85,12 +137,10 @@ def _approval_as_json(approval: Approval) -> dict[str, object]:
 
 
 def _as_row(listed: Listed) -> list[str]:
-
-    notes = [listed.status]
-    if listed.live:
-        notes.append("live")
-    if not listed.history_shown:
-        notes.append(HISTORY_NOT_SHOWN)
+    notes = [listed.status, *(["live"] if listed.live else []), *notes_on(listed)]
+    if any(gaps_in(span, listed) for span in listed.spans):
+        notes.append("not cleared throughout")
     signed = "; ".join(f"{approval.name} {decided(approval)}" for approval in listed.approvals)
-    about = [str(listed.number), day(listed.added_at), listed.system, listed.version]
+    version = f"review of {listed.version}" if listed.is_review else listed.version
+    about = [str(listed.number), day(listed.added_at), listed.system, version]
     return [*about, listed.verdict or "", ", ".join(notes), listed.record[:12], signed]

@@ -21,8 +21,8 @@ from releaserecord.workflows.steps.sheets import sheet
 from releaserecord.workflows.steps.trust import load_trust
 from releaserecord.workflows.steps.writing import replace_file, write_file
 
-_MARKS = (f"<title>{TITLE}</title>".encode(), sheet([COLUMNS]))
-"""One of these is near the start of every register."""
+_MARKS = (f"<title>{TITLE}</title>".encode(), sheet([COLUMNS[: COLUMNS.index("pdf")]]).rstrip())
+"""One of these is near the start of every register, whichever version wrote it: new columns come last."""
 _START = 1024
 
 

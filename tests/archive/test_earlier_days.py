@@ -10,6 +10,7 @@ from world import run
 
 import releaserecord
 from releaserecord.archive import past
+from releaserecord.report.pages.register.spans import gaps_in
 from releaserecord.workflows import register
 
 ROOT = Path(__file__).parents[1]
@@ -176,8 +177,8 @@ def test_the_days_that_a_release_ran_uncleared_leave_a_trace(world, monkeypatch)
     monkeypatch.setattr(register, "load_trust", lambda path: opened.append("trust") or load_trust(path))
     one, two = register.read(None, world.trust).records
     assert sorted(opened) == ["page", "page", "trust", "trust"]
-    assert [span.cleared_throughout for span in (*one.spans, *two.spans)] == [False, False, True]
-    assert [(lapse.start, lapse.end[:10]) for lapse in one.spans[0].uncleared] == [(f"{day(7)}T00:00:00Z", day(9))]
+    assert [len(gaps_in(span, listed)) for listed in (one, two) for span in listed.spans] == [1, 2, 0]
+    assert [(gap.first_day, gap.last_day) for gap in gaps_in(one.spans[0], one)] == [(day(7), day(9))]
 
 
 @pytest.mark.parametrize("folder", ["format-1", "format-1/wider", "format-2"])

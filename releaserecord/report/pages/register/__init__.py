@@ -1,1 +1,1 @@
-"""The register of an archive: `register` has what it says, `page` and `table` its two forms, and `words` its words."""
+"""The register of an archive: `register` has what it says, `page` and `table` its two forms, the rest its words."""

@@ -1,4 +1,4 @@
-"""The register as one page: what needs attention, what is live, each system, and what was checked."""
+"""The register as one page: what needs attention or is due, what is live, the exceptions, each system, the checks."""
 
 from releaserecord.report.layout.blocks import (
     Block,
@@ -10,27 +10,32 @@ from releaserecord.report.layout.blocks import (
     Heading,
     Masthead,
     Paragraph,
+    Row,
     Table,
     row,
 )
 from releaserecord.report.layout.document import web_page
+from releaserecord.report.pages.register.matters import Matter, matters_in
 from releaserecord.report.pages.register.register import Listed, Register, System
+from releaserecord.report.pages.register.spans import gaps_in
 from releaserecord.report.pages.register.system import linked_version, said, status_of, system_blocks
-from releaserecord.report.pages.register.words import day, reason_sentence
+from releaserecord.report.pages.register.words import as_sentence, day
 from releaserecord.report.words.digits import plural
-from releaserecord.report.words.prose import Text, bold, code, line, link, named, sentence, small, styled
+from releaserecord.report.words.prose import Text, bold, code, joined, line, link, named, sentence, small, styled
 
 TITLE = "Release register"
-_OPEN_MATTERS = ("unverified", "expired", "awaiting")
 _CHECKED = (
-    "Checked: the order and links of the entries, and who signed the newest. For each record: its stored JSON and "
-    "signatures, against its entry's digests; each signer, against the reader's trust file, at their proven time; "
-    "and roles, standards, rejections and withdrawals."
+    "Checked: the order and links of the entries, and who signed the newest. For each record: its stored files, "
+    "against its entry's digests; its figures, against its counts; each signer, against the reader's trust file, at "
+    "their proven time; and all that bears on its clearance."
 )
 _NOT_CHECKED = (
-    "Not checked: the figures, the linked PDFs, and whether a record's history is complete. Each verdict is the one "
-    "that its issuer signed. “releaserecord verify” recomputes a record's figures and checks its pages, and "
-    "“releaserecord archive verify” checks every stored file."
+    "Not checked: the signatures inside the linked PDFs, and the rows behind the counts. “releaserecord verify” "
+    "checks those, and “releaserecord archive verify” checks every stored file."
+)
+_EARLIER_DAYS = (
+    "Whether a release was cleared on an earlier day follows the copy of the trust file in the newest issuer's entry "
+    "by then. Every day is in UTC."
 )
 _WHOSE_WORD = (
     "A sign-off's date is its signer's own claim. What is live is the word of whoever noted it. An attempt or a "
@@ -40,7 +45,8 @@ _WHOSE_WORD = (
 
 def register_html(register: Register, archive: str) -> bytes:
     """`archive` is the way from the page's folder to the archive's."""
-    blocks: list[Block] = [*_opening(register), *_attention(register, archive), *_live(register, archive)]
+    blocks: list[Block] = [*_opening(register), *_matters(register, archive), *_live(register, archive)]
+    blocks += _exceptions(register, archive)
     for index, system in enumerate(register.systems):
         blocks += system_blocks(system, _anchor(index), archive)
     blocks += _what_was_checked(register)
@@ -60,43 +66,62 @@ def _opening(register: Register) -> list[Block]:
     about = f"{counts}, {judged}. Each version links to its PDF. "
     blocks.append(Paragraph(line(about, checked), "quiet"))
     if register.as_of:
-        blocks.append(Paragraph(sentence(str(register.as_of)), "quiet"))
+        blocks.append(Paragraph(as_sentence(str(register.as_of)), "quiet"))
     if register.stand_in:
         blocks.append(Paragraph(line(bold("Warning. "), sentence(str(register.stand_in))), "alert fail"))
-    if register.warning:
-        blocks.append(Paragraph(line(bold("Warning. "), sentence(register.warning)), "alert fail"))
     return blocks
 
 
-def _attention(register: Register, archive: str) -> list[Block]:
-    heading = Heading(2, "Needs attention")
-    matters = [listed for listed in register.records if _needs_attention(listed)]
-    if not matters:
-        return [heading, Paragraph("Nothing live lacks clearance, and nothing is expired or awaiting a signature.")]
-    matters.sort(key=lambda listed: (not listed.live, listed.status == "awaiting"))
-    columns = [Column("Record", 30, names_row=True), Column("Status", 22), Column("Why")]
-    rows = []
-    for listed in matters:
-        record = line(named(listed.system), " ", linked_version(listed, archive))
-        rows.append(row(record, _matter(listed), reason_sentence(listed)))
-    return [heading, Table(columns, rows, "text cards")]
+def _matters(register: Register, archive: str) -> list[Block]:
+    """What needs attention, and then what is due."""
+    matters = matters_in(register)
+    now = [_matter(matter, archive) for matter in matters if matter.last_day is None]
+    soon = [_matter(matter, archive) for matter in matters if matter.last_day]
+    due = f"Due in the 30 days after {register.as_of.day}" if register.as_of else "Due in the next 30 days"
+    return [
+        Heading(2, f"Needs attention on {register.as_of.day}" if register.as_of else "Needs attention"),
+        _table_of("Status", now) if now else Paragraph("Nothing needs attention."),
+        Heading(2, due),
+        _table_of("Last day", soon) if soon else Paragraph("Nothing is due."),
+    ]
 
 
-def _needs_attention(listed: Listed) -> bool:
-    """An expiry is of no concern once the release has been replaced or retired."""
-    if listed.live:
-        return not listed.cleared
-    if listed.status == "expired" and listed.ended:
-        return False
-    below_standards = listed.clearance is not None and listed.clearance.obstacle in ("below-standards", "no-standards")
-    is_newest_attempt = not listed.superseded and not listed.ended
-    return listed.status in _OPEN_MATTERS or (below_standards and is_newest_attempt)
+def _table_of(first: str, rows: list[Row]) -> Table:
+    return Table(
+        [Column(first, 22, names_row=True), Column("What, and why", 46), Column("Who acts")], rows, "text cards"
+    )
 
 
-def _matter(listed: Listed) -> Text:
-    if listed.live:
-        return styled("fail", bold(f"{listed.status.replace('-', ' ').capitalize()}, but live"))
-    return status_of(listed)
+def _matter(matter: Matter, archive: str) -> Row:
+    who = line(bold(named(matter.who)), small(as_sentence(matter.action)))
+    subject = _release_name(matter.about, archive) if matter.about else None
+    why = small(as_sentence(matter.why))
+    if matter.last_day:
+        return row(str(matter.last_day), line(joined(". ", [subject, matter.what]), why), who)
+    status = styled("fail" if matter.is_grave else "unproven", bold(matter.what))
+    return row(status, line(subject, why) if subject else as_sentence(matter.why), who)
+
+
+def _release_name(listed: Listed, archive: str) -> Text:
+    return line("Review of " if listed.is_review else "", named(listed.system), " ", linked_version(listed, archive))
+
+
+def _exceptions(register: Register, archive: str) -> list[Block]:
+    """What asks nothing of anyone now, but an auditor must not miss."""
+    items: list[Text] = []
+    for listed in register.records:
+        name = _release_name(listed, archive)
+        for event in listed.deployed_uncleared:
+            noted = f" on {day(event.at)}, as noted by "
+            why = small(as_sentence(f"not cleared then: {event.uncleared}"))
+            items.append(
+                line(name, " was ", bold("deployed uncleared"), noted, named(event.by), said(event.comment), why)
+            )
+        if days := [gap.days for span in listed.spans for gap in gaps_in(span, listed)]:
+            items.append(line(name, " ran ", bold("without clearance"), f" {', and '.join(days)}."))
+    if not items:
+        return []
+    return [Heading(2, "Exceptions on record"), Bullets(items)]
 
 
 def _live(register: Register, archive: str) -> list[Block]:
@@ -127,4 +152,8 @@ def _what_was_checked(register: Register) -> list[Block]:
         Fact("Head digest", code(register.head or "none")),
         Fact("Head kept elsewhere", held_to),
     ]
-    return [Heading(2, "What was checked", "checked"), Bullets([_CHECKED, _NOT_CHECKED, _WHOSE_WORD]), Facts(facts)]
+    return [
+        Heading(2, "What was checked", "checked"),
+        Bullets([_CHECKED, _NOT_CHECKED, _EARLIER_DAYS, _WHOSE_WORD]),
+        Facts(facts),
+    ]

@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from datetime import date
 from typing import Literal
 
-from releaserecord.record.counted.gate import Gate
 from releaserecord.record.documents.history import Changes
 from releaserecord.record.documents.sign_off import Clearance, Decision
 from releaserecord.record.figures.assessment import Status
@@ -36,6 +35,8 @@ class Event:
     version: str
     by: str
     comment: str
+    uncleared: str | None = None
+    """Why it was not cleared, if it was deployed all the same."""
 
 
 @dataclass(frozen=True)
@@ -63,18 +64,25 @@ class Span:
     deployed: Event
     ended: Event | None
     """The event that replaced or retired it."""
-    gates: dict[str, list[Gate]]
-    """The record's own limits, by evaluation."""
     stretches: list[Stretch]
     """Oldest first, and with no gap from the span's start to its end."""
 
-    @property
-    def uncleared(self) -> list[Stretch]:
-        return [stretch for stretch in self.stretches if not stretch.cleared]
 
-    @property
-    def cleared_throughout(self) -> bool:
-        return not self.uncleared
+@dataclass(frozen=True)
+class KeyFigure:
+    """One figure of one evaluation, with its counts."""
+
+    evaluation: str
+    title: str
+    shown: str
+
+
+@dataclass(frozen=True)
+class Ending:
+    """The last day of a clearance, if nobody acts, and how the record will stand after it."""
+
+    last_day: date
+    clearance: Clearance
 
 
 @dataclass(frozen=True)
@@ -112,6 +120,22 @@ class Listed:
     evidence_state: Literal["kept", "partly erased", "erased"] | None = None
     spans: list[Span] = field(default_factory=list)
     """Each time that it was live, oldest first."""
+    deployed_uncleared: list[Event] = field(default_factory=list)
+    was_cleared: bool = False
+    """Whether any entry held it as cleared."""
+    in_use: bool = False
+    """It is live, or else it is its system's newest release, and no deployment of it was ever noted."""
+    ending: Ending | None = None
+    """For one in use, if its clearance ends within 30 days."""
+    owner: str = "Its owner"
+    figures: list[KeyFigure] = field(default_factory=list)
+    """Recomputed. A record that is not verified has none."""
+    limits: list[str] = field(default_factory=list)
+    is_review: bool = False
+    review_of: list[str] = field(default_factory=list)
+    """The ids of the releases on which a review bears."""
+    reviews: list["Listed"] = field(default_factory=list)
+    """Those that bear on a release, oldest first."""
 
     @property
     def status(self) -> str:
@@ -130,8 +154,14 @@ class Listed:
 
     @property
     def is_a_release(self) -> bool:
-        """Whether it was more than an attempt: it was deployed, or is cleared, or has only expired."""
-        return self.deployed is not None or self.cleared or self.status == "expired"
+        """Whether it was more than an attempt: it was deployed, or is or was cleared, or has only expired."""
+        if self.is_review:
+            return False
+        return self.deployed is not None or self.cleared or self.was_cleared or self.status == "expired"
+
+    @property
+    def newest_review(self) -> "Listed | None":
+        return next((review for review in reversed(self.reviews) if review.status != "withdrawn"), None)
 
     @property
     def live(self) -> bool:
@@ -149,11 +179,11 @@ class Listed:
 
 @dataclass(frozen=True)
 class Step:
-    """From one release of a system to the next."""
+    """From one release of a system to the next. The first has no `before`, and no `changes`."""
 
-    before: Listed
+    before: Listed | None
     after: Listed
-    changes: Changes
+    changes: Changes | None
 
 
 @dataclass(frozen=True)
@@ -164,6 +194,24 @@ class System:
     records: list[Listed]
     events: list[Event]
     steps: list[Step]
+
+
+@dataclass(frozen=True)
+class Vacancy:
+    """A role for which nobody can sign. None stands for the issuer."""
+
+    role: str | None
+    last_day: date | None
+    """The last on which somebody can. None: it has passed."""
+
+
+@dataclass(frozen=True)
+class ProofEnd:
+    """The last day on which the archive proves time, and what ends then."""
+
+    day: date
+    cause: str
+    has_come: bool
 
 
 @dataclass(frozen=True)
@@ -180,6 +228,9 @@ class Register:
     as_of: AsOf | None = None
     """If it is of an earlier day. `made_at` is then that day's last second."""
     stand_in: StandIn | None = None
+    vacancies: list[Vacancy] = field(default_factory=list)
+    end_of_proof: ProofEnd | None = None
+    """These two are of now, or of the next 30 days."""
 
     @property
     def records(self) -> list[Listed]:

@@ -1,9 +1,13 @@
 """The register as one table: a row for each record and for each event."""
 
 from collections.abc import Sequence
+from pathlib import PurePosixPath
 
-from releaserecord.report.pages.register.register import Approval, Event, Listed, Register, System
-from releaserecord.report.pages.register.words import decided, pdf_of, reason_sentence
+from releaserecord.report.pages.register.figures import compared
+from releaserecord.report.pages.register.matters import general_matters, matters_of
+from releaserecord.report.pages.register.register import Approval, Event, Listed, Register, Span, System
+from releaserecord.report.pages.register.spans import gaps_in, standards_in
+from releaserecord.report.pages.register.words import as_sentence, day, decided, pdf_of, reason_sentence
 from releaserecord.report.words.changes import changes_sentence
 from releaserecord.text import printable
 
@@ -28,6 +32,21 @@ COLUMNS = (
     "record",
     "pdf",
     "warning",
+    "owner",
+    "figures",
+    "limits",
+    "review_of",
+    "cleared_throughout",
+    "not_cleared",
+    "standards",
+    "deployed_uncleared",
+    "attention",
+    "due",
+    "due_by",
+    "evidence",
+    "evidence_state",
+    "as_of",
+    "rules_from_entry",
 )
 _YES_OR_NO = {True: "yes", False: "no"}
 
@@ -35,20 +54,55 @@ _YES_OR_NO = {True: "yes", False: "no"}
 def register_rows(register: Register, archive: str) -> list[list[str]]:
     """The heading, then each system's rows in the order of their entries. `archive` is the way to the archive."""
     rows = [list(COLUMNS)]
-    warning = ". ".join(str(said) for said in (register.warning, register.as_of, register.stand_in) if said)
+    of_all = _cells_of_every_row(register)
     for system in register.systems:
         for cells in _cells_of(system, archive):
-            cells |= {"system": system.name, "warning": warning}
+            cells |= {"system": system.name, **of_all}
             rows.append([printable(cells.get(column, "")) for column in COLUMNS])
     return rows
 
 
+def _cells_of_every_row(register: Register) -> dict[str, str]:
+    general = [
+        f"Due by {matter.last_day}. {matter}" if matter.last_day else matter for matter in general_matters(register)
+    ]
+    warnings = (register.warning, register.as_of, register.stand_in, *general)
+    as_of = register.as_of
+    return {
+        "warning": " ".join(as_sentence(str(said)) for said in warnings if said),
+        "as_of": register.made_at,
+        "rules_from_entry": str(as_of.rules_entry or "") if as_of else "",
+    }
+
+
 def _cells_of(system: System, archive: str) -> list[dict[str, str]]:
-    changes = {step.after.record: changes_sentence(step.changes) for step in system.steps}
+    changes = {step.after.record: changes_sentence(step.changes) for step in system.steps if step.changes}
     by_entry = {event.number: _event_cells(event) | _time_live(event, system.events) for event in system.events}
     for listed in system.records:
-        by_entry[listed.number] = _record_cells(listed, archive) | {"changes": changes.get(listed.record, "")}
+        cells = _record_cells(listed, archive) | _matter_cells(listed)
+        by_entry[listed.number] = cells | {"changes": changes.get(listed.record, "")}
+        for span in listed.spans:
+            by_entry[span.deployed.number] |= _span_cells(span, listed)
     return [by_entry[number] for number in sorted(by_entry)]
+
+
+def _matter_cells(listed: Listed) -> dict[str, str]:
+    matters = list(matters_of(listed))
+    return {
+        "attention": " ".join(as_sentence(str(matter)) for matter in matters if matter.last_day is None),
+        "due": " ".join(as_sentence(str(matter)) for matter in matters if matter.last_day),
+        "due_by": min((f"{matter.last_day}T23:59:59Z" for matter in matters if matter.last_day), default=""),
+    }
+
+
+def _span_cells(span: Span, listed: Listed) -> dict[str, str]:
+    gaps = gaps_in(span, listed)
+    return {
+        "cleared_throughout": _YES_OR_NO[not gaps],
+        "not_cleared": " ".join(as_sentence(str(gap)) for gap in gaps),
+        "limits": "; ".join(listed.limits),
+        "standards": " ".join(map(as_sentence, standards_in(span))),
+    }
 
 
 def _record_cells(listed: Listed, archive: str) -> dict[str, str]:
@@ -68,6 +122,13 @@ def _record_cells(listed: Listed, archive: str) -> dict[str, str]:
         "history_shown": _YES_OR_NO[listed.history_shown],
         "record": listed.record,
         "pdf": pdf_of(listed, archive),
+        "owner": listed.owner if listed.issuer else "",
+        "figures": "; ".join(f"{name}: {shown}" for name, shown, _ in compared(listed, None)),
+        "limits": "; ".join(listed.limits),
+        "evidence": str(PurePosixPath(archive, listed.evidence)) if listed.evidence else "",
+        "evidence_state": listed.evidence_state or "",
+        "review_of": " ".join(listed.review_of),
+        "deployed_uncleared": "; ".join(f"{day(event.at)}: “{event.comment}”" for event in listed.deployed_uncleared),
     }
     if listed.deployed:
         cells["live_from"] = listed.deployed.at
@@ -89,6 +150,7 @@ def _event_cells(event: Event) -> dict[str, str]:
         "by": event.by,
         "comments": event.comment,
         "record": event.record,
+        "deployed_uncleared": as_sentence(event.uncleared or ""),
     }
 
 

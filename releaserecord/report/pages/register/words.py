@@ -10,7 +10,6 @@ from releaserecord.report.words.clearance import clearance_text
 from releaserecord.report.words.prose import sentence
 
 _DECIDED: dict[Decision, str] = {"approve": "approved", "reject": "rejected", "accept-risk": "accepted the risk"}
-HISTORY_NOT_SHOWN = "history not shown"
 
 
 def day(time: str) -> str:
@@ -28,8 +27,28 @@ def reason(listed: Listed) -> str:
 
 
 def reason_sentence(listed: Listed) -> str:
-    """`reason` for a document, with quotation marks where a terminal has backticks."""
-    return sentence(re.sub("`([^`]*)`", r"“\1”", reason(listed)))
+    """`reason` for a document."""
+    return as_sentence(reason(listed))
+
+
+def as_sentence(clause: str) -> str:
+    """A clause for a document, with quotation marks where a terminal has backticks."""
+    return sentence(re.sub("`([^`]*)`", r"“\1”", clause))
+
+
+def status_word(listed: Listed) -> str:
+    """As `Not cleared`."""
+    return listed.status.replace("-", " ").capitalize()
+
+
+def notes_on(listed: Listed) -> list[str]:
+    """What stands beside a record's status, in a few words each."""
+    notes = []
+    if listed.deployed_uncleared:
+        notes.append("deployed uncleared")
+    if not listed.history_shown:
+        notes.append("history not shown")
+    return notes
 
 
 def decided(approval: Approval) -> str:

@@ -58,9 +58,9 @@ def wording_of(gate: Gate | GateResult, evaluation: Evaluation | None = None) ->
             return PercentileWording(sort, evaluation)
 
 
-def gate_text(gate: Gate) -> str:
-    """As `error rate (each language) at most 4%`."""
-    wording = wording_of(gate)
+def gate_text(gate: Gate, evaluation: Evaluation | None = None) -> str:
+    """As `error rate (each language) at most 4%`. Without its `evaluation`, a limit has no unit."""
+    wording = wording_of(gate, evaluation)
     each = f"each {gate.each}" if gate.each and not isinstance(gate.sort, RateGap) else None
     title = with_scope(uncapitalised(wording.title()), *map(class_name, gate.classes), where_text(gate.where), each)
     return f"{title} {wording.limit()}"

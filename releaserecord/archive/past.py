@@ -52,8 +52,9 @@ class Past:
     def _rules_in(self, archive: Path, entry: Entry) -> Trust:
         digests = trust_digests(entry)
         if digests not in self._rules:
-            stored = self._read_trust(checked_trust_file(archive, entry))
-            self._rules[digests] = replace(stored, archive=self.present.trust.archive, head=self.present.trust.head)
+            self._rules[digests] = _with_rules_of(
+                self._read_trust(checked_trust_file(archive, entry)), self.present.trust
+            )
         return self._rules[digests]
 
     def record(self, record_id: str, then: Archives) -> VerifiedRecord | None:
@@ -116,6 +117,18 @@ def stand_in(present: Archives, view: Archives) -> StandIn | None:
     if newest and newest > view.now:
         return None
     return StandIn(newest.date() if newest else None)
+
+
+def _with_rules_of(stored: Trust, readers: Trust) -> Trust:
+    """The reader's keys, their last days and the pin, with what the stored copy required."""
+    return replace(
+        readers,
+        approvers={role: readers.listed_for(role) for role in stored.approvers},
+        scopes=stored.scopes,
+        systems=stored.systems,
+        standards=stored.standards,
+        withdrawn=stored.withdrawn,
+    )
 
 
 def _up_to(moment: datetime, index: Index) -> Index:

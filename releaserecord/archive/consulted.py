@@ -8,11 +8,14 @@ from releaserecord.archive.chain.stored import FOLDER
 from releaserecord.archive.history.attempt import NewRecord
 from releaserecord.archive.history.earlier import hides_a_rejection
 from releaserecord.archive.history.retries import retries_of
+from releaserecord.archive.history.reviews import review_facts
+from releaserecord.archive.history.setbacks import setback_hidden
 from releaserecord.archive.index import ArchivedRecord, Index, rejecting_roles
+from releaserecord.record.documents.history import History, SetbackKind
 from releaserecord.record.documents.record import Record
 from releaserecord.record.documents.sign_off import Obstacle
 from releaserecord.signing.trust import Proof, Trust
-from releaserecord.verification.clearance import ArchivedRejection, ArchiveFacts
+from releaserecord.verification.clearance import ArchivedRejection, ArchiveFacts, ReviewFacts
 from releaserecord.verification.signers import ExistedBy
 
 OUT_OF_REACH: dict[Obstacle, str] = {
@@ -78,8 +81,12 @@ class Archives:
                     proofs.setdefault(subject.sha256, proof)
         return proofs
 
-    def facts_by_id(self, record_id: str) -> ArchiveFacts:
-        """What can be told of a record that is not at hand: all but what its history hides."""
+    def facts_by_id(self, record_id: str, unarchived: NewRecord | None = None) -> ArchiveFacts:
+        """What can be told of a record that is not at hand: all but what its history hides.
+
+        `unarchived` is what else is known of it, by which an archive that lacks it can still tell its reviews.
+        """
+        review_of = self._releases_reviewed(record_id, unarchived)
         known = [index.about(record_id) for index in self.indexes.values()]
         withdrawal = next((archived.withdrawal for archived in known if archived.withdrawal), None)
         rejection = next((archived.rejection for archived in known if archived.rejection), None)
@@ -87,9 +94,32 @@ class Archives:
             withdrawn_in=withdrawal.number if withdrawal else None,
             rejection=ArchivedRejection(rejection.number, rejecting_roles(rejection)) if rejection else None,
             out_of_reach=next(iter(self.out_of_reach.values()), None),
+            review_of=review_of,
+            reviews=ReviewFacts() if review_of else self._reviews(record_id, unarchived),
             first_cleared=self._first_cleared(record_id),
             not_yet_archived=self.is_earlier and not any(one.is_by_an_issuer for of in known for one in of.copies),
         )
+
+    def _releases_reviewed(self, record_id: str, unarchived: NewRecord | None) -> list[str]:
+        """An archive that holds the record has settled what it is."""
+        holding = [index for index in self.indexes.values() if index.about(record_id).copies]
+        releases = [release for index in holding for release in index.releases_of(index.about(record_id))]
+        if unarchived and not holding:
+            for index in self.indexes.values():
+                if index.would_be_a_review(unarchived.attempt, unarchived.format):
+                    releases += index.releases_sharing(unarchived.attempt)
+        return list(dict.fromkeys(release.id for release in releases))
+
+    def _reviews(self, record_id: str, unarchived: NewRecord | None) -> ReviewFacts:
+        """Of several archives, the one that ends the clearance first."""
+        found = []
+        for index in self.indexes.values():
+            release = index.about(record_id)
+            if release.copies:
+                found.append(review_facts(index, release, release.note, self.trust))
+            elif unarchived:
+                found.append(review_facts(index, release, unarchived.attempt, self.trust))
+        return min(found, key=lambda of: (not of.failed, of.due or date.max, not of.uncounted), default=ReviewFacts())
 
     def _first_cleared(self, record_id: str) -> date | None:
         days = [
@@ -102,11 +132,19 @@ class Archives:
 
     def facts_about(self, record_id: str, record: Record) -> ArchiveFacts:
         """All that the archives hold against the record."""
-        new = NewRecord.of(record.bundle, record.evidence, record.format)
-        attempt = new.attempt
-        setbacks = [index.setbacks_before(record_id, attempt.system) for index in self.indexes.values()]
-        return replace(
-            self.facts_by_id(record_id),
-            is_a_retry=any(retries_of(earlier, new) for earlier in setbacks),
-            hides_a_rejection=any(hides_a_rejection(record.bundle.history, earlier, attempt) for earlier in setbacks),
-        )
+        new = NewRecord.of_record(record)
+        facts, system = self.facts_by_id(record_id, new), new.attempt.system
+        for index in self.indexes.values():
+            earlier = index.not_passed_before(record_id, system)
+            retries = retries_of(earlier, new, index.system(system).reviews, is_review=bool(facts.review_of))
+            hides = self._hidden(index, record_id, new, record.bundle.history)
+            facts = replace(facts, is_a_retry=facts.is_a_retry or bool(retries), hides=facts.hides or hides)
+        return facts
+
+    def _hidden(self, index: Index, record_id: str, new: NewRecord, shown: History | None) -> SetbackKind | None:
+        """A record of format 1 or 2 owes only rejections."""
+        if new.is_older:
+            earlier = index.not_passed_before(record_id, new.attempt.system)
+            return "rejection" if hides_a_rejection(shown, earlier, new.attempt) else None
+        archived = index.about(record_id)
+        return setback_hidden(index, archived, new, shown, archived.withdrawn_when_added(self.trust.withdrawn))

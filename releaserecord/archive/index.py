@@ -2,7 +2,7 @@
 
 import sys
 from bisect import insort
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Literal
@@ -84,6 +84,10 @@ class ArchivedRecord:
     def superseded(self) -> bool:
         return self.superseded_by is not None
 
+    def withdrawn_when_added(self, today: Collection[str]) -> Collection[str]:
+        """The records that the trust file withdrew when this one was first added. With no entry, those of `today`."""
+        return (self.copies[0].claim.withdrawn or []) if self.copies else today
+
     def note_before(self, number: int) -> RecordNote:
         """How it stood before the entry with this number: as in its newest copy, unless it was rejected or withdrawn.
 
@@ -109,7 +113,7 @@ class ArchivedSystem:
     reviews: dict[str, ArchivedRecord] = field(default_factory=dict)
     """Each record is among these or among `releases`, by its id."""
     events: list[EventEntry] = field(default_factory=list)
-    setbacks: dict[str, ArchivedRecord] = field(default_factory=dict)
+    not_passed: dict[str, ArchivedRecord] = field(default_factory=dict)
     """By id, the records of which any copy was rejected or did not pass."""
     live: Deployment | None = None
     newest_by_an_issuer: ArchivedRecord | None = None
@@ -152,19 +156,18 @@ class Index:
         """How each record stands, in the order in which they were first added."""
         return [record.note_before(_AFTER_ALL) for record in self.records]
 
-    def setbacks_before(self, record_id: str, system: str) -> list[RecordNote]:
-        """Those of `before(record_id).notes()` that are among the system's setbacks. No other record is looked at."""
-        if fold(system) not in self.systems:
-            return []
+    def not_passed_before(self, record_id: str, system: str) -> list[RecordNote]:
+        """Those of `before(record_id).notes()` that were rejected or did not pass. No other is looked at."""
         first = self.about(record_id).first_number
-        earlier = [record for record in self.systems[fold(system)].setbacks.values() if record.copies[0].number < first]
-        return [record.note_before(first) for record in sorted(earlier, key=lambda record: record.copies[0].number)]
+        earlier = [record for record in self.system(system).not_passed.values() if record.first_number < first]
+        return [record.note_before(first) for record in sorted(earlier, key=lambda record: record.first_number)]
 
     def would_be_a_review(self, attempt: Attempt, record_format: int | None) -> bool:
         """Whether a record that came after all these entries would be a review, and not a release."""
         if (record_format or 0) <= LAST_FORMAT_WITH_OTHER_RULES:
             return False
-        if any(note.split == "held_out" for note in attempt.evaluations.values()):
+        splits = {note.split for note in attempt.evaluations.values()}
+        if not splits or "held_out" in splits:
             return False
         releases = reversed(self.system(attempt.system).releases.values())
         return any(shares_version_or_artifacts(release.note, attempt) for release in releases)
@@ -232,7 +235,7 @@ class Index:
         if record.rejection is None and rejecting_roles(copy):
             record.rejection = copy
         if record.rejection or copy.claim.verdict != "pass":
-            system.setbacks[record.id] = record
+            system.not_passed[record.id] = record
         for record_id in copy.claim.withdrawn or []:
             self._withdraw(record_id, copy)
 

@@ -35,6 +35,9 @@ def build(
         )
         has_passed = built.verdict == "pass"
         then = [f"Wrote {out / 'record.pdf'} and record.html, signed.", f"Record {built.id}"]
-        then += next_command.after_a_build(out, has_passed, built.roles, key, trust, archive)
+        if built.assessment.bundle.review_of:
+            then += next_command.after_a_review(out, has_passed, built.roles, trust, archive)
+        else:
+            then += next_command.after_a_build(out, has_passed, built.roles, key, trust, archive)
         report.show(built.assessment, built.evidence, built.standards, verbose=verbose, roles=built.roles, then=then)
         raise exits.exit_for(has_passed)

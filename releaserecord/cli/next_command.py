@@ -49,6 +49,16 @@ def after_a_build(
     return [f"Next: {_command(['verify', str(record), *options])}"]
 
 
+def after_a_review(
+    record: Path, has_passed: bool, roles: Sequence[str], trust: Path | None, archive: Path | None
+) -> list[str]:
+    """A review bears on its release only from the archive, whatever it found."""
+    add = _command(["archive", "add", str(record), *_trust_options(trust, archive), "--key", "KEY"])
+    if has_passed and roles:
+        return [f"Next: {add}", f"Then each approver ({', '.join(roles)}) signs, and you add it again."]
+    return [f"Next: {add}"]
+
+
 def _free_folder() -> str:
     name, number = DEFAULT_RECORD, 1
     while os.path.lexists(name):

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from releaserecord.workflows.verify import Verification
 
 _MOST_REVISED = 12
+_ID_SHOWN = 12
 
 
 def verify(
@@ -79,7 +80,12 @@ def _show(found: "Verification") -> None:
         output.section("Clearance", [f"none: a {document.kind} clears nothing"])
     if found.ends:
         output.section("Warning", [ending_text(found.ends.last_day, found.ends.clearance)])
-    if found.archived:
+    if found.review_of:
+        releases = ", ".join(release[:_ID_SHOWN] for release in found.review_of)
+        output.section("Review", [f"of the record {releases}. Verify that one to learn if the release is cleared"])
+    elif found.record:
+        output.section("Reviews", _review_lines(found.record))
+    if found.archived and not found.review_of:
         output.section("Deployment", _deployment_lines(found.archived, found.as_of is not None))
     output.section("Checked", found.checked)
     output.section("Not checked", found.not_checked)
@@ -90,14 +96,15 @@ def _show_heading(found: "Verification") -> None:
     release = f"{subject.system} {subject.version}"
     if found.as_of:
         release += f", as of {found.as_of.day}"
+    kind = "REVIEW, " if found.review_of else ""
     if found.record is None and found.stops_the_release:
         output.line(f"AUTHENTIC {found.document.kind.upper()}, NOT CLEARED  {release}", "yellow")
     elif found.record is None:
         output.line(f"AUTHENTIC {found.document.kind.upper()}  {release}", "green")
     elif found.cleared:
-        output.line(f"CLEARED  {release}", "green")
+        output.line(f"{kind}CLEARED  {release}", "green")
     else:
-        output.line(f"NOT CLEARED  {release}", "yellow")
+        output.line(f"{kind}NOT CLEARED  {release}", "yellow")
 
 
 def _issuer_line(document: "Verified") -> str:
@@ -128,6 +135,21 @@ def _sign_off_line(sign_off: "SignOff", standing: str | None) -> str:
     if sign_off.comment:
         return f"{words}: {sign_off.comment}"
     return words
+
+
+def _review_lines(record: "VerifiedRecord") -> list[str]:
+    """What the clearance has not already said."""
+    from releaserecord.report.words.reviews import uncounted_text
+
+    reviews, told = record.facts.archive.reviews, record.clearance.uncounted
+    lines = []
+    if reviews.uncounted and not told:
+        lines.append(uncounted_text(reviews.uncounted.entry, reviews.uncounted.flaw))
+    if reviews.unproven and reviews.uncounted and reviews.unproven != reviews.uncounted.entry:
+        lines.append(uncounted_text(reviews.unproven, "unproven"))
+    if reviews.due and not record.clearance.review_due:
+        lines.append(f"the next is due by {reviews.due}")
+    return lines
 
 
 def _deployment_lines(archived: "ArchivedRecord", is_earlier: bool) -> list[str]:

@@ -163,6 +163,8 @@ def _shortfalls_of(required: Required, listed_name: str, counted: Counted) -> It
                 unmet = [unmet[0].but(standard=standard)]
             yield from unmet
         for keys, wanted, is_withheld in mismatches(required.parts, evaluation):
+            if counted.review_of and keys == ("dataset", "split") and evaluation.dataset.split == "production":
+                continue  # a review has no held-out test, and live traffic takes its place
             lack = Lack.WITHHELD_VALUE if is_withheld else Lack.OTHER_VALUE
             yield Shortfall(lack=lack, system=system, evaluation=name, keys=keys, wanted=wanted)
         for block in _with_own_scope(required, evaluation):

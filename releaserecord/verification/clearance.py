@@ -7,11 +7,19 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import UTC, date, datetime
 
-from releaserecord.record.documents.sign_off import Clearance, Decision, Obstacle, Standing
+from releaserecord.record.documents.history import SetbackKind
+from releaserecord.record.documents.sign_off import Clearance, Decision, Obstacle, Standing, UncountedReview
 from releaserecord.record.documents.sign_off_rules import RiskEnd
 from releaserecord.record.figures.assessment import Status
 from releaserecord.record.standards import Lack, Shortfall
 from releaserecord.signing.trust import RoleScope
+
+HIDING: dict[SetbackKind, Obstacle] = {
+    "rejection": "hides-rejection",
+    "withdrawal": "hides-withdrawal",
+    "failed-review": "hides-failed-review",
+    "ended-acceptance": "hides-ended-acceptance",
+}
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,29 @@ class ArchivedRejection:
 
 
 @dataclass(frozen=True)
+class FailedReview:
+    """The entry from which a review ended its release's clearance."""
+
+    entry: int
+    was_rejected: bool
+    """False: its verdict was `fail`."""
+
+
+@dataclass(frozen=True)
+class ReviewFacts:
+    """What its reviews say of a release."""
+
+    failed: FailedReview | None = None
+    """The newest, unless a later review has restored the clearance."""
+    due: date | None = None
+    """Without another review, the clearance ends at 24:00 UTC on this day."""
+    unproven: int | None = None
+    """The first entry of the newest unproven review, unless a later one counts or failed."""
+    uncounted: UncountedReview | None = None
+    """The newest review, if it neither counts nor failed."""
+
+
+@dataclass(frozen=True)
 class ArchiveFacts:
     """What the archives hold against a record. The defaults are for when no archive is asked."""
 
@@ -48,8 +79,11 @@ class ArchiveFacts:
     rejection: ArchivedRejection | None = None
     is_a_retry: bool = False
     """Before it, the same system did not pass the same test, and more was changed than adding evidence."""
-    hides_a_rejection: bool = False
-    """Before it, the same system was rejected, and its history does not show that."""
+    hides: SetbackKind | None = None
+    """Before it, the same system had such a setback, and its history does not show that."""
+    reviews: ReviewFacts = ReviewFacts()
+    review_of: Sequence[str] = ()
+    """The ids of the releases that it looks at again. Empty for a release."""
     out_of_reach: Obstacle | None = None
     """Why an archive that is named cannot be relied on."""
     first_cleared: date | None = None
@@ -79,6 +113,10 @@ class Facts:
     """A role that is not here is required on every day."""
     accept_risk: RiskEnd = "forever"
     """When an accepted risk ends, by the record and the reader's trust file. It has no bearing on a pass."""
+    says_it_is_a_review: bool = False
+    """By its own history, which holds where no archive is asked."""
+    is_to_be_deployed: bool = False
+    """Whether it is asked to clear a named system, version or artifact."""
 
     def on(self, day: date) -> "Facts":
         """With the roles of this day. What any other signed still counts, but it cannot be lacking or too late."""
@@ -100,6 +138,10 @@ class Facts:
         return min(filter(None, days), default=None)
 
     @property
+    def is_review(self) -> bool:
+        return self.says_it_is_a_review or bool(self.archive.review_of)
+
+    @property
     def missing_roles(self) -> list[str]:
         signed = {decided.role for decided in self.decisions}
         return [role for role in self.roles if role not in signed]
@@ -107,9 +149,12 @@ class Facts:
 
 def clearance_of(facts: Facts, now: datetime) -> Clearance:
     """The first of `OBSTACLES` that applies. With none, the release is cleared."""
-    if found := obstacles_to(facts, now):
-        return found[0]
-    facts = facts.on(_day_of(now))
+    found = obstacles_to(facts, now)
+    clearance = found[0] if found else _granted(facts.on(_day_of(now)))
+    return clearance.but(is_review=True) if facts.is_review else clearance
+
+
+def _granted(facts: Facts) -> Clearance:
     roles = list(dict.fromkeys([*facts.roles, *(decided.role for decided in facts.decisions)]))
     if facts.verdict == "pass":
         return Clearance(status="cleared", verdict=facts.verdict, roles=roles, until=facts.until)
@@ -153,9 +198,30 @@ def _hides_a_retry(facts: Facts, now: datetime) -> Clearance | None:
     return None
 
 
-def _hides_a_rejection(facts: Facts, now: datetime) -> Clearance | None:
-    if facts.archive.hides_a_rejection:
-        return Clearance(status="not-cleared", verdict=facts.verdict, obstacle="hides-rejection")
+def _hides_a_setback(facts: Facts, now: datetime) -> Clearance | None:
+    if facts.archive.hides:
+        return Clearance(status="not-cleared", verdict=facts.verdict, obstacle=HIDING[facts.archive.hides])
+    return None
+
+
+def _is_only_a_review(facts: Facts, now: datetime) -> Clearance | None:
+    if facts.is_review and facts.is_to_be_deployed:
+        return _not_cleared(facts, "only-a-review").but(is_review=True)
+    return None
+
+
+def _a_review_failed(facts: Facts, now: datetime) -> Clearance | None:
+    reviews = facts.archive.reviews
+    if reviews.failed:
+        clearance = _not_cleared(facts, "review-rejected" if reviews.failed.was_rejected else "review-failed")
+        return clearance.but(entry=reviews.failed.entry, uncounted=reviews.uncounted)
+    return None
+
+
+def _a_review_is_overdue(facts: Facts, now: datetime) -> Clearance | None:
+    reviews = facts.archive.reviews
+    if reviews.due and reviews.due < _day_of(now):
+        return _not_cleared(facts, "review-overdue").but(review_due=reviews.due, uncounted=reviews.uncounted)
     return None
 
 
@@ -248,8 +314,10 @@ OBSTACLES: list[Callable[[Facts, datetime], Clearance | None]] = [
     _rejected_in_another_program,
     _rejected_in_the_archive,
     # What no sign-off can make up for.
+    _is_only_a_review,
     _hides_a_retry,
-    _hides_a_rejection,
+    _hides_a_setback,
+    _a_review_failed,
     _archive_out_of_reach,
     _not_yet_archived,
     _left_out_of_the_standards,
@@ -263,6 +331,8 @@ OBSTACLES: list[Callable[[Facts, datetime], Clearance | None]] = [
     _one_signer_twice,
     _awaits_a_role,
     _decisions_do_not_clear,
+    # What a new review mends.
+    _a_review_is_overdue,
 ]
 """Any one stops the release. The order decides only which is reported."""
 

@@ -68,6 +68,7 @@ def facts_of_record(
         archive=archive,
         has_one_signer_twice=_has_one_signer_twice(document.issuer.certificate, document.sign_offs),
         shortfalls=shortfalls(record.bundle, trust.standards),
+        says_it_is_a_review=bool(record.bundle.review_of),
         awaits_collect=bool(uncollected),
         uncollected=[_signed(found.sign_off) for found in uncollected if found.objection is None],
     )
@@ -84,6 +85,7 @@ def facts_of_handoff(handoff: Handoff, trust: Trust, archive: ArchiveFacts) -> F
         accept_risk=end_of_risk(rules, system, trust),
         decisions=[_carried(each) for each in handoff.decisions or [] if _counts(each, rules, system, trust)],
         withdrawn_by_trust_file=handoff.record in trust.withdrawn,
+        says_it_is_a_review=handoff.clearance.is_of_a_review,
         archive=archive,
     )
 

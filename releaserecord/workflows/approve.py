@@ -18,7 +18,7 @@ from releaserecord.signing.folder import file_names, locked, read_folder
 from releaserecord.signing.sign_off import LONGEST_COMMENT, SignOff
 from releaserecord.signing.trust import Trust
 from releaserecord.text import fold, printable
-from releaserecord.verification.clearance import obstacles_to
+from releaserecord.verification.clearance import HIDING, obstacles_to
 from releaserecord.verification.documents import VerifiedRecord, as_record
 from releaserecord.verification.roles_and_risk import why_no_say
 from releaserecord.workflows.steps import sign_offs
@@ -191,7 +191,7 @@ def _check_it_could_clear(obstacles: list[Clearance], decision: Decision) -> Non
             raise Refusal(Problem("decision-not-allowed", message, fix="build a new record"))
         if found.obstacle in ("risk-forbidden", "risk-ended") and decision != "reject":
             raise Refusal(Problem("decision-not-allowed", clearance_text(found), fix="build a new record"))
-        is_by_the_archive = found.entry is not None or found.obstacle in ("hides-retry", "hides-rejection")
+        is_by_the_archive = (found.is_final and found.entry) or found.obstacle in ("hides-retry", *HIDING.values())
         if is_by_the_archive and decision == "approve":
             message = f"no approval can clear this record: {clearance_text(found)}"
             raise Refusal(Problem("decision-not-allowed", message, fix="have it built again, with the archive"))

@@ -112,8 +112,8 @@ def store(
         record = _verified(files, archive, index, trust, signer)
         place = place.but(approver=_rejecting_role(record, trust, signer))
         _refuse_a_stale_copy(record, index.about(record.id))
-        new = NewRecord.of(record.content.bundle, record.content.evidence, record.content.format)
-        due = history_of(index.before(record.id), new)
+        new = NewRecord.of_record(record.content)
+        due = history_of(index.before(record.id), new, index.about(record.id).withdrawn_when_added(trust.withdrawn))
         claim = EntryClaim(**dict(place), **dict(_note_of(record, new.attempt, due, trust)))
         added.append((claim, due))
         return claim

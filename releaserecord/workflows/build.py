@@ -78,13 +78,13 @@ def build(
     archive = archive_for_history(trusted, archive)
     with loading_weasyprint():
         found, frames = _count(read(bundle, set), trust)
+    if trusted and archive is not None:
+        found = replace(found, counted=with_history(found.counted, found.sources, archive, trusted))
     if trusted:
         found = held_to(trusted.standards, found)
     signer = signer_for(key, passphrase, timestamp_url, trusted)
     if trusted:
         require_listed(signer, trusted, None)
-    if trusted and archive is not None:
-        found = replace(found, counted=with_history(found.counted, found.sources, archive, trusted))
 
     assessment = judge(found)
     record = Record(

@@ -83,11 +83,11 @@ def count_with_history(release: NewRelease, archive: str | Path | None) -> Count
     folder = archive_for_history(trusted, archive)
     if trusted is None:
         return release.count()
-    found = held_to(trusted.standards, release.count())
-    if folder is None:
-        return found
-    found = release.with_digests(found)
-    return replace(found, counted=with_history(found.counted, found.sources, folder, trusted))
+    found = release.count()
+    if folder is not None:
+        found = release.with_digests(found)
+        found = replace(found, counted=with_history(found.counted, found.sources, folder, trusted))
+    return held_to(trusted.standards, found)
 
 
 def judge(found: CountedBundle) -> Assessment:

@@ -88,6 +88,8 @@ def note_event(
     record = _subject_of(what, files, archives, index)
     archived = index.about(record.id)
     _check_it_can_happen(what, archived)
+    if what == "deployed":
+        _check_is_a_release(record, archives)
     why_not_cleared = _why_not_cleared(record, archives) if what == "deployed" else None
     _check_is_admitted(why_not_cleared, uncleared)
     copy: Entry | None = None
@@ -108,7 +110,9 @@ def note_event(
             **dict(place), what=what, record=record.id, system=release.system, version=release.version, comment=comment
         )
         if what == "deployed":
-            claim = claim.but(uncleared=_why_not_cleared(record, archives_with(archive, latest, trusted, signer.now)))
+            as_they_stand = archives_with(archive, latest, trusted, signer.now)
+            _check_is_a_release(record, as_they_stand)
+            claim = claim.but(uncleared=_why_not_cleared(record, as_they_stand))
             _check_is_admitted(claim.uncleared, uncleared)
         noted.append((claim, _replaced_by(claim, latest)))
         return claim
@@ -156,6 +160,15 @@ def _why_not_cleared(record: _Subject, archives: Archives) -> str | None:
     if clearance.cleared:
         return None
     return "; ".join([clearance_text(clearance), *map(shortfall_text, facts.shortfalls)])
+
+
+def _check_is_a_release(record: _Subject, archives: Archives) -> None:
+    if record.content.bundle.review_of or archives.facts_about(record.id, record.content).review_of:
+        message = (
+            "this record is a review, which is never deployed: it has no `held_out` test, and an archived release "
+            "has its version or artifacts"
+        )
+        raise not_allowed(message, "give the release's own record, or build one with a `held_out` test")
 
 
 def _check_is_admitted(why_not_cleared: str | None, uncleared: bool) -> None:

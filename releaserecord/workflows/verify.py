@@ -10,19 +10,22 @@ from typing import Any
 from releaserecord import clock
 from releaserecord.archive import past
 from releaserecord.archive.consulted import OUT_OF_REACH, Archives
+from releaserecord.archive.history.attempt import NewRecord
 from releaserecord.archive.index import ArchivedRecord
 from releaserecord.bundle.parsing.load import Input, read
 from releaserecord.bundle.parsing.settings import Settings
 from releaserecord.counting.artifacts import artifact_digest
 from releaserecord.problems import NotAuthentic, Problem, Refusal, dotted, public_job
 from releaserecord.record.counted.bundle import Release
+from releaserecord.record.documents.archive_entry import Attempt
 from releaserecord.record.documents.handoff import Handoff, HandoffClearance
+from releaserecord.record.documents.sign_off import ENDED_BY_REVIEWS
 from releaserecord.record.figures.assessment import Status
 from releaserecord.report.words.as_of import AsOf, StandIn, as_of_json
 from releaserecord.report.words.clearance import clearance_text
 from releaserecord.report.words.standards import shortfall_text
 from releaserecord.signing.trust import Trust
-from releaserecord.verification.clearance import Facts, clearance_of, obstacles_to
+from releaserecord.verification.clearance import ArchiveFacts, Facts, ReviewFacts, clearance_of, obstacles_to
 from releaserecord.verification.documents import Verified, VerifiedRecord, as_record
 from releaserecord.verification.ending import ClearanceEnd, next_end
 from releaserecord.verification.facts import facts_of_handoff
@@ -62,6 +65,14 @@ class Verification:
         if isinstance(self.document, VerifiedRecord):
             return self.document
         return None
+
+    @property
+    def review_of(self) -> list[str]:
+        """For a review, the ids of its releases. Its own clearance says nothing of theirs."""
+        if self.record is None:
+            return []
+        stated = [release.record for release in self.record.content.bundle.review_of]
+        return list(self.record.facts.archive.review_of) or stated
 
     @property
     def cleared(self) -> bool:
@@ -115,6 +126,8 @@ class Verification:
             },
             "recomputation": self.record and _recomputation_json(self.record),
             "clearance": self.record and _clearance_json(self.record),
+            "review_of": self.review_of,
+            "reviews": self.record and _reviews_json(self.record.facts.archive.reviews),
             "ends": self.ends and _ending_json(self.ends),
             "record_cleared": self.handed_off.cleared if self.handed_off else self.cleared,
             "live": self.live,
@@ -155,6 +168,15 @@ def _clearance_json(record: VerifiedRecord) -> dict[str, Any]:
         "missing_roles": clearance.missing_roles,
         "until": str(clearance.until) if clearance.until else None,
         "shortfalls": [shortfall_text(shortfall) for shortfall in record.facts.shortfalls],
+    }
+
+
+def _reviews_json(reviews: ReviewFacts) -> dict[str, Any]:
+    return {
+        "failed": reviews.failed and reviews.failed.entry,
+        "unproven": reviews.unproven,
+        "uncounted": reviews.uncounted and reviews.uncounted.to_json(),
+        "due": reviews.due and str(reviews.due),
     }
 
 
@@ -212,6 +234,10 @@ def verify(
     record = as_record(document)
     _check_what_is_deployed(found, record.content.bundle.release, system, release, artifacts)
     _check_evidence(found, record, evidence, set, trust)
+    if record.facts.is_review and (artifacts or (system, release) != (None, None)):
+        facts = replace(record.facts, is_to_be_deployed=True)
+        refused = replace(record, facts=facts, clearance=clearance_of(facts, archives.now))
+        return replace(found, document=refused, ends=None)
     return found
 
 
@@ -219,12 +245,20 @@ def _consult(path: Path, archives: Archives) -> Verification:
     """The document as it stands once the archives have been asked."""
     document = verify_with_archive(path, archives)
     if isinstance(document.content, Handoff):
-        facts = facts_of_handoff(document.content, archives.trust, archives.facts_by_id(document.content.record))
+        facts = facts_of_handoff(document.content, archives.trust, _archive_facts(document.content, archives))
         handed_off = _as_it_stands_today(document.content, facts, archives.now)
         ends = next_end(facts, archives.now) if handed_off.cleared else None
         return Verification(document, handed_off=handed_off, ends=ends)
     ends = next_end(document.facts, archives.now) if isinstance(document, VerifiedRecord) else None
     return Verification(document, archived=archives.about(document.id), ends=ends)
+
+
+def _archive_facts(handoff: Handoff, archives: Archives) -> ArchiveFacts:
+    """Its version ties a release to its reviews, even if its record was never archived."""
+    if handoff.clearance.is_of_a_review:
+        return archives.facts_by_id(handoff.record)
+    release = Attempt.named(handoff.release.system, handoff.release.version)
+    return archives.facts_by_id(handoff.record, NewRecord(release, {}))
 
 
 def _consult_about(day: date, path: Path, archives: Archives) -> Verification:
@@ -250,8 +284,8 @@ def _as_it_stands_today(handoff: Handoff, facts: Facts, now: datetime) -> Handof
     # Format 1 does not carry the decisions, and a handoff that was not cleared already says why.
     judge_decisions = handoff.clearance.cleared and handoff.decisions is not None
     for found in obstacles_to(facts, now):
-        if judge_decisions or found.is_final or found.obstacle in OUT_OF_REACH:
-            return HandoffClearance(cleared=False, details=found)
+        if judge_decisions or found.is_final or found.obstacle in (*OUT_OF_REACH, *ENDED_BY_REVIEWS):
+            return HandoffClearance(cleared=False, details=found.but(is_review=facts.is_review or None))
     return handoff.clearance
 
 
@@ -281,6 +315,11 @@ def _say_what_was_asked(found: Verification, archives: Archives, no_archive: boo
         )
     elif not archives.indexes and not archives.out_of_reach:
         found.not_checked.append("whether another copy was rejected: it could not look for a rejection (--archive)")
+    record = found.record
+    if record and archives.trust.rules_for(record.content.subject.system).review_every:
+        reviews = record.facts.archive.reviews
+        if not (record.facts.is_review or reviews.due or reviews.failed):
+            found.not_checked.append("whether a review is overdue: `review_every` runs from its first archive entry")
 
 
 def _say_what_time_rests_on(found: Verification) -> None:

@@ -142,7 +142,7 @@ def test_an_approver_adds_their_rejection_and_retells_nothing():
 def test_an_issuers_copy_corrects_what_an_approver_said_first():
     index = index_of(rejected_by_an_approver(A, system="other"), added(A), added(A))
     assert [len(index.systems[name].records) for name in ("other", "bot")] == [0, 1]
-    assert statuses(index.setbacks_before(B, "bot")) == [(A, "rejected")]
+    assert statuses(index.not_passed_before(B, "bot")) == [(A, "rejected")]
 
 
 STORY = [
@@ -171,8 +171,8 @@ STORY = [
 def test_a_record_is_due_to_know_only_what_came_before_its_first_entry(record, known):
     index = index_of(*STORY)
     assert statuses(index.before(record).notes()) == known
-    assert statuses(index.setbacks_before(record, "Bot")) == [each for each in known if each[0] != D]
-    assert index.setbacks_before(record, "other") == []
+    assert statuses(index.not_passed_before(record, "Bot")) == [each for each in known if each[0] != D]
+    assert index.not_passed_before(record, "other") == []
 
 
 def test_no_entry_existed_before_one_that_it_follows():

@@ -13,6 +13,7 @@ from releaserecord.verification.clearance import (
     ArchivedRejection,
     ArchiveFacts,
     Facts,
+    FailedReview,
     RoleDecision,
     clearance_of,
     obstacles_to,
@@ -36,6 +37,10 @@ def having(**changes):
 
 def in_the_archive(**changes):
     return lambda facts: replace(facts, archive=replace(facts.archive, **changes))
+
+
+def by_its_reviews(**changes):
+    return lambda facts: in_the_archive(reviews=replace(facts.archive.reviews, **changes))(facts)
 
 
 def deciding(role, **changes):
@@ -69,8 +74,13 @@ SPOILT = {
         in_the_archive(rejection=ArchivedRejection(3, ["product"])),
         gives("rejected", roles=["product"], entry=3),
     ),
+    "a review": (
+        having(says_it_is_a_review=True, is_to_be_deployed=True),
+        gives("not-cleared", "only-a-review", is_review=True),
+    ),
     "retry": (in_the_archive(is_a_retry=True), gives("not-cleared", "hides-retry")),
-    "hidden rejection": (in_the_archive(hides_a_rejection=True), gives("not-cleared", "hides-rejection")),
+    "hidden rejection": (in_the_archive(hides="rejection"), gives("not-cleared", "hides-rejection")),
+    "failed review": (by_its_reviews(failed=FailedReview(5, False)), gives("not-cleared", "review-failed", entry=5)),
     "no archive": (in_the_archive(out_of_reach="head-missing"), gives("not-cleared", "head-missing")),
     "not archived": (in_the_archive(not_yet_archived=True), gives("not-cleared", "not-archived")),
     "no standards": (lacking(Lack.UNLISTED_SYSTEM), gives("not-cleared", "no-standards")),
@@ -86,6 +96,7 @@ SPOILT = {
     "one signer twice": (having(has_one_signer_twice=True), gives("not-cleared", "same-signer")),
     "another role": (having(roles=[*BOTH, "legal"]), gives("awaiting", missing_roles=["legal"])),
     "not accepted": (having(verdict="fail"), gives("not-cleared", "verdict", "fail")),
+    "overdue": (by_its_reviews(due=YESTERDAY), gives("not-cleared", "review-overdue", review_due=YESTERDAY)),
 }
 """One way to meet each obstacle, in the order in which they are reported."""
 

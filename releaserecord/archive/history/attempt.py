@@ -1,6 +1,7 @@
 """What an entry notes of a record's bundle, so that later records need not open it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from datetime import date
 from typing import Self
 
 from releaserecord.archive.history.definition import definition_of
@@ -12,7 +13,7 @@ from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.documents.archive_entry import Attempt, CheckNote, EvaluationNote, MeasureNote, Setting
-from releaserecord.record.documents.record import Source, rows_source
+from releaserecord.record.documents.record import EARLIER_RECORD, Record, Source, rows_source
 from releaserecord.record.figures.assessment import Assessment, Status, worst
 from releaserecord.record.kinds import kind_of, means_of
 from releaserecord.record.same_test import Tested
@@ -26,10 +27,25 @@ class NewRecord:
     evaluations: dict[str, Evaluation]
     is_older: bool = False
     """Whether it is of format 1 or 2."""
+    issued: date = date.min
+    """It knows of the acceptances that had ended by this day."""
+    baselines: dict[str, str] = field(default_factory=dict)
+    """Evaluation → the id of the earlier record that is its baseline."""
 
     @classmethod
-    def of(cls, counted: Counted, sources: list[Source], record_format: int = FORMAT) -> Self:
-        return cls(attempt_of(counted, sources), counted.evaluations, record_format <= LAST_FORMAT_WITH_OTHER_RULES)
+    def of(cls, counted: Counted, sources: list[Source], record_format: int = FORMAT, issued: date = date.min) -> Self:
+        is_older = record_format <= LAST_FORMAT_WITH_OTHER_RULES
+        baselines = {str(source.evaluation): source.sha256 for source in sources if source.format == EARLIER_RECORD}
+        return cls(attempt_of(counted, sources), counted.evaluations, is_older, issued, baselines)
+
+    @classmethod
+    def of_record(cls, record: Record) -> Self:
+        return cls.of(record.bundle, record.evidence, record.format, date.fromisoformat(record.issued_at[:10]))
+
+    @property
+    def format(self) -> int:
+        """The newest that it may be of."""
+        return LAST_FORMAT_WITH_OTHER_RULES if self.is_older else FORMAT
 
 
 def attempt_of(counted: Counted, sources: list[Source]) -> Attempt:

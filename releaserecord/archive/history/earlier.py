@@ -1,13 +1,15 @@
 """What an archive's entries say about a new record."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from releaserecord.archive.chain.links import head_of
 from releaserecord.archive.history.attempt import NewRecord
 from releaserecord.archive.history.changes import changes_between
 from releaserecord.archive.history.loosening import is_easier, loosened_gates
 from releaserecord.archive.history.retries import retries_of
+from releaserecord.archive.history.reviews import releases_reviewed
 from releaserecord.archive.history.same_system import resemblance, same_name
+from releaserecord.archive.history.setbacks import setbacks_to_show
 from releaserecord.archive.index import Index
 from releaserecord.record.counted.queue import WaitTarget
 from releaserecord.record.documents.archive_entry import Attempt, EvaluationNote, RecordNote
@@ -15,13 +17,27 @@ from releaserecord.record.documents.history import EarlierAttempt, EarlierGate, 
 from releaserecord.record.same_test import same_rows, same_rows_in_any_form, same_test
 
 
-def history_of(index: Index, new: NewRecord) -> History:
-    """The `history` of a counted bundle that comes after all of an archive's entries."""
-    records, now = index.notes(), new.attempt
+def history_of(index: Index, new: NewRecord, withdrawn: Collection[str] = ()) -> History:
+    """The `history` of a counted bundle that comes after all of an archive's entries.
+
+    `withdrawn` are the records that the trust file withdraws, which no entry may have noted yet.
+    """
+    records, now = [_with_withdrawal(record, withdrawn) for record in index.notes()], new.attempt
     of_system = [record for record in records if same_name(record, now)]
-    recent = _from_the_last_cleared(of_system)
-    older = of_system[: len(of_system) - len(recent)]
-    attempts = _attempts(older, recent, now)
+    reviews = index.system(now.system).reviews
+    releases = [record for record in of_system if record.record not in reviews]
+    recent = _from_the_last_cleared(releases)
+    since = index.about(recent[0].record).first_number if recent and _is_cleared(recent[0]) else 0
+    review_of = releases_reviewed(index, now) if index.would_be_a_review(now, new.format) else []
+    since_cleared: SinceCleared | None
+    if review_of:
+        reviewed = [record for record in releases if any(record.record == each.record for each in review_of)]
+        attempts, recent = [], []
+        compared = next(filter(_is_cleared, reversed(reviewed)), reviewed[-1])
+        since_cleared = _changes_since(compared, now)
+    else:
+        attempts = _attempts(releases[: len(releases) - len(recent)], recent, now)
+        since_cleared = _since_cleared(releases, now)
     return History(
         head=head_of(index.entries),
         records=len(of_system),
@@ -32,14 +48,27 @@ def history_of(index: Index, new: NewRecord) -> History:
         loosened=_loosened_since(recent, now),
         wait_target=_stricter_target(recent, now),
         uses={name: _count_uses(records, now, name) for name in now.evaluations},
-        retried=retries_of(of_system, new),
+        retried=retries_of(of_system, new, reviews, is_review=bool(review_of)),
         same_results=list(_same_results(records, now)),
-        since_cleared=_since_cleared(of_system, now),
+        since_cleared=since_cleared,
+        setbacks=[] if new.is_older else setbacks_to_show(index, new, since, withdrawn),
+        withdrawn_baselines=[] if new.is_older else _withdrawn_baselines(index, new, withdrawn),
+        review_of=review_of,
     )
 
 
+def _with_withdrawal(record: RecordNote, withdrawn: Collection[str]) -> RecordNote:
+    if record.record in withdrawn and record.status != "rejected":
+        return record.but(status="withdrawn")
+    return record
+
+
+def _withdrawn_baselines(index: Index, new: NewRecord, withdrawn: Collection[str]) -> list[str]:
+    return [name for name, record in new.baselines.items() if record in withdrawn or index.about(record).withdrawal]
+
+
 def hides_a_rejection(shown: History | None, earlier: list[RecordNote], now: Attempt) -> bool:
-    """Whether a record's history leaves out an earlier rejection of the same system."""
+    """For format 1 or 2: whether a record's history leaves out an earlier rejection of the same system."""
     rejected = {record.record for record in earlier if _is_rejection_of(record, now)}
     if shown is None:
         return bool(rejected)
@@ -64,8 +93,12 @@ def _from_the_last_cleared(records: list[RecordNote]) -> list[RecordNote]:
 def _since_cleared(records: list[RecordNote], now: Attempt) -> SinceCleared | None:
     for record in reversed(records):
         if _is_cleared(record):
-            return SinceCleared(record=record.record, version=record.version, changes=changes_between(record, now))
+            return _changes_since(record, now)
     return None
+
+
+def _changes_since(record: RecordNote, now: Attempt) -> SinceCleared:
+    return SinceCleared(record=record.record, version=record.version, changes=changes_between(record, now))
 
 
 def _attempts(older: list[RecordNote], recent: list[RecordNote], now: Attempt) -> list[EarlierAttempt]:

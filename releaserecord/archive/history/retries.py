@@ -4,7 +4,7 @@ A record of format 1 or 2 keeps the clearance that it had. It is held only to wh
 earlier record that it resembles is its own system.
 """
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass
 
 from releaserecord.archive.history import older, same_system
@@ -87,14 +87,17 @@ class _Again:
         return not now.judged and (is_relabelled or not same_file(before, now))
 
 
-def retries_of(records: list[RecordNote], new: NewRecord) -> list[Retry]:
-    """For each evaluation of the new record that tries again: the first earlier record whose terms it eases."""
+def retries_of(records: list[RecordNote], new: NewRecord, reviews: Container[str], is_review: bool) -> list[Retry]:
+    """For each evaluation of the new record that tries again: the first earlier record whose terms it eases.
+
+    `reviews` are the ids of those that are reviews. Each review takes tests of its own, so none is dropped by another.
+    """
     by_id = {record.record: record for record in records}
     found: list[Retry] = []
     met_again: list[_Again] = []
     for tried in _not_passed(records, new.attempt):
         successors = _successors(tried, new.attempt)
-        if not successors:
+        if not (successors or is_review or tried.record.record in reviews):
             found += _dropped(tried, new)
         for name in successors:
             met_again += _by_the_same_system(tried, new, name, by_id)

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field
 from releaserecord.record.base import Sha256, Stored, in_position
 from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.queue import NoReview, ReviewQueue, StaffedQueue, UnmeasuredQueue
-from releaserecord.record.documents.history import History
+from releaserecord.record.documents.history import History, Reviewed
 
 
 class Artifact(Stored):
@@ -61,6 +61,11 @@ class Counted(Stored):
     queue: StaffedQueue | UnmeasuredQueue | NoReview | None = None
     sign_off: list[str] = []
     history: History | None = None
+
+    @property
+    def review_of(self) -> list[Reviewed]:
+        """The releases that it looks at again. Empty for a release, and if no archive was at hand to tell."""
+        return self.history.review_of if self.history else []
 
     @property
     def review_queue(self) -> ReviewQueue | None:

@@ -118,6 +118,11 @@ class Attempt(Complete):
     queue_owner: str | None = optional()
     """Empty if there is no queue."""
 
+    @staticmethod
+    def named(system: str, version: str) -> "Attempt":
+        """For a record of which no more is known."""
+        return Attempt(system=system, version=version, wait_target=None, evaluations={})
+
     @property
     def tests(self) -> list[EvaluationNote]:
         """Its evaluations, but for regression suites, which are meant to be run again."""

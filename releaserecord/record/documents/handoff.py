@@ -82,6 +82,10 @@ class HandoffClearance(Complete):
     reason: str | None = optional()
     """Format 1 has these words in place of `details`."""
 
+    @property
+    def is_of_a_review(self) -> bool:
+        return bool(self.details and self.details.is_review)
+
 
 class Handoff(Content):
     name: ClassVar[str] = "handoff"

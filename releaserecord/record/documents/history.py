@@ -1,5 +1,6 @@
 """What an archive knew of a system when its record was built."""
 
+from datetime import date
 from typing import Literal
 
 from releaserecord.record.base import Count, Sha256, Stored
@@ -37,9 +38,16 @@ Likeness = Literal["results", "version", "scores", "artifacts"]
 Aspect = Literal["artifact", "threshold", "accept", "cutoff", "k", "test-set", "test-size", "owner", "queue-owner"]
 """What is compared between one release and the next, besides its limits."""
 
+SetbackKind = Literal["rejection", "withdrawal", "failed-review", "ended-acceptance"]
+
+ReviewFlaw = Literal[
+    "unproven", "withdrawn", "not-cleared", "other-artifacts", "other-setting", "looser-gates", "same-test"
+]
+"""Why a review that did not fail neither renews nor restores a release's clearance."""
+
 
 class EarlierGate(Stored):
-    """A gate of an earlier record that has been loosened or dropped."""
+    """A gate of an earlier record that has been loosened or dropped, or that a review failed."""
 
     evaluation: str
     gate: Gate
@@ -119,6 +127,30 @@ class EarlierAttempt(Stored):
     rejected: bool = False
 
 
+class Setback(Stored):
+    """Something that went against an earlier record of this system."""
+
+    what: SetbackKind
+    record: Sha256
+    version: str
+    of_a_review: bool = False
+    reasons: list[str] = []
+    """In people's own words. A trust file gives none, and nor does an entry before format 3."""
+    failed: list[EarlierGate] = []
+    """For a failed review."""
+    last_day: date | None = None
+    """For an ended acceptance."""
+
+
+class Reviewed(Stored):
+    """An archived release that this record looks at again."""
+
+    record: Sha256
+    version: str
+    flaw: ReviewFlaw | None = None
+    """Why it cannot count for that release, whatever its verdict and sign-offs."""
+
+
 class SameResults(Stored):
     """An evaluation whose rows are byte for byte those of an archived record with other artifacts."""
 
@@ -149,4 +181,10 @@ class History(Stored):
     """Oldest first: every attempt since the last cleared record, and any older rejection of the same system."""
     same_results: list[SameResults] = []
     since_cleared: SinceCleared | None = None
-    """None if no record of the system stands cleared, and in format 1."""
+    """None if no release of the system stands cleared, and in format 1. A review is compared with its own release."""
+    setbacks: list[Setback] = []
+    """Oldest first: each since the last cleared release, and any older one of the same system. From format 3."""
+    withdrawn_baselines: list[str] = []
+    """The evaluations whose baseline is a record that had been withdrawn."""
+    review_of: list[Reviewed] = []
+    """Empty for a release."""

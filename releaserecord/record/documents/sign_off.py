@@ -5,6 +5,7 @@ from typing import Literal, get_args
 from urllib.parse import unquote
 
 from releaserecord.record.base import Complete, optional
+from releaserecord.record.documents.history import ReviewFlaw
 
 Decision = Literal["approve", "reject", "accept-risk"]
 Standing = Literal["cleared", "risk-accepted", "awaiting", "not-cleared", "rejected", "withdrawn", "expired"]
@@ -19,6 +20,13 @@ Obstacle = Literal[
     "archive-lapsed",
     "hides-retry",
     "hides-rejection",
+    "hides-withdrawal",
+    "hides-failed-review",
+    "hides-ended-acceptance",
+    "review-failed",
+    "review-rejected",
+    "review-overdue",
+    "only-a-review",
     "uncollected",
     "signer-ended",
     "below-standards",
@@ -27,6 +35,17 @@ Obstacle = Literal[
     "risk-ended",
 ]
 """Why a record is `not-cleared`. `uncollected` is why a copy that was signed in another program is `awaiting`."""
+
+ENDED_BY_REVIEWS: tuple[Obstacle, ...] = ("review-failed", "review-rejected", "review-overdue")
+"""The obstacles that a later review can lift."""
+
+
+class UncountedReview(Complete):
+    """A review that neither renews nor restores its release's clearance."""
+
+    entry: int
+    """Its first."""
+    flaw: ReviewFlaw
 
 
 class SignOffClaim(Complete):
@@ -53,7 +72,13 @@ class Clearance(Complete):
     missing_roles: list[str] = []
     obstacle: Obstacle | None = None
     entry: int | None = optional()
-    """The archive's entry that holds the rejection or withdrawal, when that is how it is known."""
+    """The archive's entry that holds the rejection, withdrawal or failed review, when that is how it is known."""
+    review_due: date | None = optional()
+    """For `review-overdue`: the last day on which it was cleared."""
+    uncounted: UncountedReview | None = optional()
+    """Where a review would have lifted the obstacle: the newest that did not."""
+    is_review: bool | None = optional()
+    """True if this is a review's own standing, which says nothing of its release's."""
     until: date | None = optional()
     """For one that is cleared or expired: the last day of the first sign-off or accepted risk to end."""
 

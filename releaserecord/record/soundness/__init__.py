@@ -115,10 +115,12 @@ def _check_gate(evaluation: Evaluation, gate: Gate, place: Place) -> Problems:
 
 
 def _check_earlier_gates(history: History) -> Problems:
-    lists: dict[tuple[str, ...], Sequence[EarlierGate | StricterGate]] = {("loosened",): history.loosened}
+    lists: dict[tuple[str | int, ...], Sequence[EarlierGate | StricterGate]] = {("loosened",): history.loosened}
     if history.since_cleared:
         lists["since_cleared", "changes", "eased"] = history.since_cleared.changes.eased
         lists["since_cleared", "changes", "stricter"] = history.since_cleared.changes.stricter
+    for number, setback in enumerate(history.setbacks):
+        lists["setbacks", number, "failed"] = setback.failed
     for place, listed in lists.items():
         for index, earlier in enumerate(listed):
             at: tuple[str | int, ...] = ("history", *place, index, "gate")

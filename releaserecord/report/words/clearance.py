@@ -3,7 +3,10 @@
 from datetime import date
 
 from releaserecord.problems import quoted
-from releaserecord.record.documents.sign_off import Clearance, Obstacle
+from releaserecord.record.documents.sign_off import ENDED_BY_REVIEWS, Clearance, Obstacle
+from releaserecord.report.words.reviews import NEVER_DEPLOYED, uncounted_text
+
+_HIDES = "it lacks the archive's history, which shows that {}: build it again with the archive, and add it at once"
 
 _OBSTACLES: dict[Obstacle | None, str] = {
     "same-signer": "one signer signed for two roles, or both issued and signed off",
@@ -31,7 +34,11 @@ _OBSTACLES: dict[Obstacle | None, str] = {
         "it lacks the archive's history, by which it is at best unproven: the same system did not pass the same test "
         "before, and more was changed than adding evidence"
     ),
-    "hides-rejection": "it lacks the archive's history, which shows that the same system was rejected",
+    "hides-rejection": _HIDES.format("the same system was rejected"),
+    "hides-withdrawal": _HIDES.format("the same system was withdrawn"),
+    "hides-failed-review": _HIDES.format("the same system failed a review"),
+    "hides-ended-acceptance": _HIDES.format("an accepted risk of the same system has ended"),
+    "only-a-review": NEVER_DEPLOYED,
 }
 
 
@@ -50,6 +57,12 @@ def clearance_text(clearance: Clearance) -> str:
             return f"the sign-off for {quoted(clearance.roles)} has expired, and renewing it takes a new record"
         case "awaiting":
             return _awaited(clearance)
+        case "cleared" if clearance.is_review:
+            return f"the review passed; {_approval(clearance.roles)}"
+        case "risk-accepted" if clearance.is_review:
+            return f"the review's verdict is {clearance.verdict}, and accepting that risk does nothing for its release"
+        case "not-cleared" if clearance.obstacle in ENDED_BY_REVIEWS:
+            return _needs_a_review(clearance)
         case "cleared":
             return f"passed; {_approval(clearance.roles)}"
         case "risk-accepted":
@@ -83,6 +96,19 @@ def _rejection(clearance: Clearance) -> str:
     if clearance.obstacle == "uncollected":
         return f"{rejected} in another program; this copy awaits `collect`"
     return rejected
+
+
+def _needs_a_review(clearance: Clearance) -> str:
+    way_on = "archive a cleared review on a new test, with gates no looser than the release's"
+    if clearance.obstacle == "review-overdue":
+        cause = f"its review is overdue after {clearance.review_due}"
+    else:
+        what = "was rejected" if clearance.obstacle == "review-rejected" else "failed"
+        cause = f"a review of it {what}, in entry {clearance.entry} of the archive"
+        way_on += ", or release a changed system under a new version"
+    if clearance.uncounted:
+        cause += f"; {uncounted_text(clearance.uncounted.entry, clearance.uncounted.flaw)}"
+    return f"{cause}; to go on, {way_on}"
 
 
 def _awaited(clearance: Clearance) -> str:

@@ -4,9 +4,13 @@ from releaserecord.problems import quoted
 from releaserecord.record.documents.history import Change, Changes, EarlierAttempt, History, Retry, SameResults
 from releaserecord.report.words.changes import changes_in_full, changes_sentence, eased_text
 from releaserecord.report.words.digits import plural
+from releaserecord.report.words.reviews import why_it_cannot_count
+from releaserecord.report.words.setbacks import setback_sentences
 from releaserecord.report.words.staffing import target_text
 
 _MOST_NAMED = 5
+_MOST_SETBACKS = 3
+"""So many stand beside the verdict, and the others under “History”."""
 _ID_SHOWN = 12
 _VERDICTS = {"pass": "passed", "fail": "failed", "unproven": "was unproven"}
 CHANGES: dict[Change, str] = {
@@ -25,7 +29,10 @@ CHANGES: dict[Change, str] = {
 
 def history_alerts(history: History) -> list[str]:
     """What belongs beside the verdict, as no gate says it."""
-    alerts = []
+    alerts = why_it_cannot_count(history.review_of) + setback_sentences(history.setbacks)[:_MOST_SETBACKS]
+    if history.withdrawn_baselines:
+        names = ", ".join(history.withdrawn_baselines)
+        alerts.append(f"In {names}, the current system's results are from a record that was withdrawn.")
     if history.swept:
         alerts.append(
             f"The test set of {', '.join(history.swept)} was used before, by this version under another "
@@ -76,7 +83,7 @@ def history_lines(history: History) -> list[str]:
         lines.append(_retry_text(history))
     lines.append(_overview(history))
     changes = history.since_cleared.changes if history.since_cleared else Changes()
-    lines += _easier_terms(history)
+    lines += setback_sentences(history.setbacks)[_MOST_SETBACKS:] + _easier_terms(history)
     return lines + changes_in_full(changes.but(eased=[], wait_target=None))
 
 
@@ -99,6 +106,8 @@ def _overview(history: History) -> str:
     since = history.since_cleared
     if since is None:
         return _attempts(history)
+    if history.review_of:
+        return f"Since the release of version {since.version}, {changes_sentence(since.changes)}."
     changed = f"Since version {since.version}, the last one cleared, {changes_sentence(since.changes)}."
     if history.attempts:
         return f"{_attempts(history)} {changed}"
@@ -133,24 +142,28 @@ def _attempts(history: History) -> str:
         )
         if not history.earlier:
             return f"This version had {counts}"  # format 1 counted only those, and has no list
-        return f"This release had {counts} {_named(history.earlier)}"
+        return f"This release had {counts} {_named(history)}"
     if history.records:
         records = plural(history.records, "record")
         return f"The archive has {records} of this system, and no earlier attempt at this release."
     return "The archive has no earlier record of this system."
 
 
-def _named(attempts: list[EarlierAttempt]) -> str:
+def _named(history: History) -> str:
     """The newest few, and before them every one that was rejected."""
+    attempts = history.earlier
+    withdrawn = {setback.record for setback in history.setbacks if setback.what == "withdrawal"}
     named = [attempt for attempt in attempts[:-_MOST_NAMED] if attempt.rejected] + attempts[-_MOST_NAMED:]
-    words = "; ".join(map(_attempt, named))
+    words = "; ".join(_attempt(attempt, attempt.record in withdrawn) for attempt in named)
     if len(named) < len(attempts):
         return f"Version {words}. The record's JSON lists the other {len(attempts) - len(named):,}."
     return f"Version {words}."
 
 
-def _attempt(attempt: EarlierAttempt) -> str:
+def _attempt(attempt: EarlierAttempt, was_withdrawn: bool) -> str:
     words = f"{attempt.version} {_VERDICTS[attempt.verdict]}"
     if attempt.rejected:
         return f"{words} and was rejected"
+    if was_withdrawn:
+        return f"{words} and was withdrawn"
     return words

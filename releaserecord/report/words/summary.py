@@ -20,6 +20,7 @@ from releaserecord.report.words.next_step import next_steps, owner_name
 from releaserecord.report.words.over_limit import slices_over_limit
 from releaserecord.report.words.peoples_work import peoples_work
 from releaserecord.report.words.prose import Text, sentences
+from releaserecord.report.words.reviews import what_a_review_does
 from releaserecord.report.words.standards import whose_limits
 from releaserecord.report.words.tested import WhatWasTested, describe_test
 
@@ -152,6 +153,9 @@ def _most_telling(assessment: Assessment, rows: list[GateRow]) -> GateRow:
 def _next_step(assessment: Assessment, has_approvers: bool) -> str:
     """Holds whoever has signed, as signing cannot change it. Ends with all that the owners must do."""
     bundle = assessment.bundle
+    if bundle.review_of:
+        steps = [] if assessment.verdict == "pass" else next_steps(assessment)
+        return sentences(what_a_review_does(bundle.review_of, assessment.verdict, has_approvers), *steps)
     if not has_approvers and assessment.verdict == "pass":
         return f"Once its signed record has been verified, its owner ({owner_name(bundle)}) may put it live."
     if not has_approvers:

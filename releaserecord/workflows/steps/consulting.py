@@ -52,8 +52,9 @@ def require_archive(archive: Path) -> None:
 
 def with_history(counted: Counted, sources: list[Source], archive: Path, trust: Trust) -> Counted:
     """The counted bundle with what the archive knows of it. Raises `NotAuthentic`."""
-    index = Index(read_entries(archive, trust, clock.now()))
-    return counted.but(history=history_of(index, NewRecord.of(counted, sources)))
+    now = clock.now()
+    index = Index(read_entries(archive, trust, now))
+    return counted.but(history=history_of(index, NewRecord.of(counted, sources, issued=now.date()), trust.withdrawn))
 
 
 def read_archives(trust: Trust, given: str | Path | None, now: datetime) -> Archives:

@@ -39,6 +39,9 @@ def first_page(page: HandoffPage, layout: Layout) -> list[Block]:
 def _clearance(clearance: HandoffClearance, room: Room) -> Block:
     reason = clearance_text(clearance.details) if clearance.details else clearance.reason or ""
     reason = reason.replace("`", "")
+    if clearance.is_of_a_review:
+        source = f"These figures are from a review ({cut(reason, room.characters)})."
+        return Paragraph(f"{source} Only the release's own record says whether that is cleared.", "alert")
     if clearance.cleared:
         return Paragraph(f"For the people who review what this system passes on. The release is cleared ({reason}).")
     warning = (

@@ -1,7 +1,6 @@
 """What the record's sections are made from."""
 
 from dataclasses import dataclass
-from typing import ClassVar
 
 from releaserecord.record.documents.record import Record
 from releaserecord.record.figures.assessment import Assessment
@@ -19,13 +18,19 @@ class Findings:
 
 @dataclass(frozen=True)
 class RecordPage:
-    kind: ClassVar[str] = "Release record"
-
     record: Record
     id: str
     assessment: Assessment
     evaluations: list[AssessedEvaluation]
     summary: Summary
+
+    @property
+    def is_review(self) -> bool:
+        return bool(self.assessment.bundle.review_of)
+
+    @property
+    def kind(self) -> str:
+        return "Review record" if self.is_review else "Release record"
 
     @property
     def has_several_evaluations(self) -> bool:

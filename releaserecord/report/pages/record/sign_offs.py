@@ -57,7 +57,17 @@ def in_print(page: RecordPage, layout: Layout) -> Iterator[Block]:
         yield Group([Heading(2, DECIDED, "roles"), Paragraph(_rule(page, layout), "lead-in"), *boxes])
 
 
+def _rule_for_a_review(page: RecordPage) -> Text:
+    if not page.record.roles:
+        return line(bold("This review asks for no sign-off."))
+    if page.assessment.verdict != "pass":
+        return line(bold("No sign-off can make this review count"), " in its release's favour.")
+    return line(bold("This review is cleared only when"), " every role shows “Approved” and none shows “Rejected”.")
+
+
 def _rule(page: RecordPage, layout: Layout) -> Text:
+    if page.is_review:
+        return _rule_for_a_review(page)
     has_passed = page.assessment.verdict == "pass"
     if not page.record.roles and has_passed:
         unless = " so its owner may put it live, unless it is rejected or your organisation requires one."

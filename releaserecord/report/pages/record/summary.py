@@ -25,7 +25,8 @@ def first_page(page: RecordPage, layout: Layout) -> list[Block]:
         *sign_offs.decided(page, layout),
     ]
     rest = sign_offs.rows(page, layout)
-    if page.record.roles or page.assessment.verdict != "pass":  # otherwise the rule for going live is the next step
+    rule_says_it_all = page.assessment.verdict == "pass" and not (page.record.roles or page.is_review)
+    if not rule_says_it_all:
         rest.append(_next_step(findings, room))
     rest += [sign_offs.how_to_sign(page, layout), *_grounds(findings, room), _closing(page)]
     return [Group(opening, f"summary opening {room.style}"), Group(rest, f"summary {room.style}")]

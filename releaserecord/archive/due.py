@@ -1,4 +1,4 @@
-"""What runs out soon beside a record's own clearance: a role's last signer, and the archive's proof of time."""
+"""What is due within 30 days: a record's clearance, a role's start or last signer, the archive's proof of time."""
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime, time, timedelta
@@ -7,29 +7,54 @@ from releaserecord.archive.chain.entry import Entry
 from releaserecord.archive.chain.links import IntactChain
 from releaserecord.archive.chain.vouching import end_of_proof, newest_by_an_issuer
 from releaserecord.archive.consulted import Archives
-from releaserecord.report.pages.register.register import ProofEnd, Vacancy
+from releaserecord.report.pages.register.register import Ending, ProofEnd, Vacancy
 from releaserecord.signing.trust import Trust, is_in_date
-from releaserecord.verification.ending import SOON
+from releaserecord.verification.clearance import Facts, obstacles_to
+from releaserecord.verification.ending import SOON, next_end
 
 _DAY = timedelta(days=1)
+
+
+def endings(facts: Facts, now: datetime) -> list[Ending]:
+    """The end that `verify` warns of, and each later one that would remain if that were dealt with."""
+    if next_end(facts, now) is None:
+        return []
+    found: dict[object, Ending] = {}
+    for midnight in _midnights(now):
+        for obstacle in obstacles_to(facts, midnight):
+            cause = obstacle.obstacle or (obstacle.status, *obstacle.roles, *obstacle.missing_roles)
+            found.setdefault(cause, Ending(midnight.date() - _DAY, obstacle))
+    return list(found.values())
+
+
+def roles_to_start(archives: Archives, system: str | None) -> dict[str, date]:
+    """Each role whose `since` is soon, with that day. It bears on what is released next, even if it spares all else."""
+    days = [midnight.date() for midnight in _midnights(archives.now)]
+    scopes = {role: archives.trust.scope_of(role) for role in archives.trust.approvers}
+    return {
+        role: scope.since
+        for role, scope in scopes.items()
+        if scope.since and scope.since in days and (system is None or scope.covers(system))
+    }
 
 
 def vacancies(archives: Archives, system: str | None) -> Iterator[Vacancy]:
     """The roles that are needed while nobody can sign for them, now or soon. With `system`, only its own roles."""
     trust, now = archives.trust, archives.now
-    moments = [now, *(_start_of(now.date() + _DAY * (ahead + 1)) for ahead in range(SOON.days + 1))]
     for role in (None, *trust.approvers):
-        for moment in moments:
-            if _is_needed(role, trust, moment.date(), system) and not _has_a_signer(role, trust, moment):
-                yield Vacancy(role, None if moment == now else moment.date() - _DAY)
-                break
+        needed = [moment for moment in (now, *_midnights(now)) if _is_needed(role, trust, moment.date(), system)]
+        vacant = next((moment for moment in needed if not _has_a_signer(role, trust, moment)), None)
+        if vacant and vacant > now:
+            yield Vacancy(role, vacant.date() - _DAY)
+        elif vacant and not archives.is_earlier:  # today's trust file need not list the signers of an earlier day
+            yield Vacancy(role, None)
 
 
 def _is_needed(role: str | None, trust: Trust, day: date, system: str | None) -> bool:
     if role is None:
-        return bool(trust.issuers)  # a day before the first entry has no trust file
+        return True
     scope = trust.scope_of(role)
-    return (system is None or scope.covers(system)) and (scope.since or day) <= day <= (scope.until or day)
+    return (system is None or scope.covers(system)) and scope.includes(day)
 
 
 def _has_a_signer(role: str | None, trust: Trust, moment: datetime) -> bool:
@@ -47,7 +72,7 @@ def proof_end(chain: IntactChain, entries: Sequence[Entry], archives: Archives) 
     newest = newest_by_an_issuer(entries)
     if newest is None or any(entry.digest == archives.trust.head for entry in entries[newest.number - 1 :]):
         return None  # what the trust file pins needs no signer's word
-    end = end_of_proof(_start_of(archives.now.date() + SOON + _DAY), newest, archives.trust)
+    end = end_of_proof(_midnights(archives.now)[-1], newest, archives.trust)
     if end is None:
         return None
     has_come = end.at < archives.now
@@ -56,5 +81,7 @@ def proof_end(chain: IntactChain, entries: Sequence[Entry], archives: Archives) 
     return ProofEnd(end.at.date(), end.cause, has_come)
 
 
-def _start_of(day: date) -> datetime:
-    return datetime.combine(day, time.min, UTC)
+def _midnights(now: datetime) -> list[datetime]:
+    """The end of today, and of each of the next 30 days."""
+    today = datetime.combine(now.astimezone(UTC).date(), time.min, UTC)
+    return [today + _DAY * (ahead + 1) for ahead in range(SOON.days + 1)]

@@ -12,7 +12,7 @@ from releaserecord.archive.chain.evidence import evidence_among
 from releaserecord.archive.chain.links import IntactChain, head_of
 from releaserecord.archive.chain.stored import FOLDER
 from releaserecord.archive.consulted import Archives
-from releaserecord.archive.due import proof_end, vacancies
+from releaserecord.archive.due import endings, proof_end, roles_to_start, vacancies
 from releaserecord.archive.history.attempt import attempt_of
 from releaserecord.archive.history.changes import changes_between
 from releaserecord.archive.index import ArchivedRecord, ArchivedSystem, Index
@@ -24,7 +24,6 @@ from releaserecord.record.documents.record import Record
 from releaserecord.report.pages.register.figures import key_figures, limits_of
 from releaserecord.report.pages.register.register import (
     Approval,
-    Ending,
     Event,
     Listed,
     Register,
@@ -38,7 +37,6 @@ from releaserecord.signing.signature import Signature, name_of, sha256, spell_ti
 from releaserecord.text import fold
 from releaserecord.verification.clearance import obstacles_to
 from releaserecord.verification.documents import read_page
-from releaserecord.verification.ending import next_end
 from releaserecord.verification.facts import facts_of_unverified
 
 
@@ -60,6 +58,7 @@ def read_register(
         only_system=system,
         as_of=as_of(archives),
         stand_in=stand_in(past.present, archives),
+        roles_to_start=roles_to_start(archives, system),
         vacancies=list(vacancies(archives, system)),
         end_of_proof=proof_end(chain, entries, archives),
     )
@@ -90,12 +89,7 @@ def _system(
 def _with_what_is_in_use(records: list[Listed]) -> list[Listed]:
     """Not everyone notes deployments, so the newest release is taken to be in use until an event says otherwise."""
     newest = next((listed for listed in reversed(records) if listed.is_a_release), None)
-    return [
-        replace(listed, in_use=True)
-        if listed.live or (listed is newest and listed.state is None)
-        else replace(listed, ending=None)
-        for listed in records
-    ]
+    return [replace(listed, in_use=listed.live or (listed is newest and listed.state is None)) for listed in records]
 
 
 def _with_reviews(records: list[Listed], system: ArchivedSystem, index: Index) -> list[Listed]:
@@ -146,12 +140,15 @@ def _judged(listed: Listed, archive: Path, copy: RecordEntry, past: Past, archiv
     except NotAuthentic as error:
         return _unverified(listed, stored_page(archive, copy), error, archives)
     listed = _as_signed(listed, verified.id, verified.content, verified.issuer, verified.sign_offs)
-    end = next_end(verified.facts, archives.now)
+    reviews = verified.facts.archive.reviews
     listed = replace(
         listed,
         verdict=verified.verdict,
         clearance=verified.clearance,
-        ending=Ending(end.last_day, end.clearance) if end else None,
+        endings=endings(verified.facts, archives.now),
+        review_due=reviews.due,
+        unproven_review=reviews.unproven,
+        uncounted_review=reviews.uncounted,
         figures=key_figures(verified.assessment),
     )
     return listed, verified.content

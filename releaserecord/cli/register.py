@@ -106,6 +106,7 @@ def _listed_as_json(listed: Listed) -> dict[str, object]:
         "review": listed.is_review,
         "review_of": listed.review_of,
         "reviews": [review.record for review in listed.reviews],
+        "review_due": str(listed.review_due) if listed.review_due else None,
         "spans": [_span_as_json(span, listed) for span in listed.spans],
         "deployed_uncleared": [
             {"at": event.at, "by": event.by, "comment": event.comment, "reason": event.uncleared}

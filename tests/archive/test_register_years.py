@@ -14,6 +14,7 @@ import releaserecord
 from releaserecord.report.pages.register.figures import key_figures, limits_of
 
 START = datetime.now(UTC).date() + timedelta(days=1)
+REVIEWED = "systems: {assistant: {review_every: 180 days}}\n"
 MARKUP = "=1+<script>alert(1)</script>"
 
 
@@ -44,6 +45,9 @@ class Years(Site):
         assert self.event(record, "deployed").code == 0
         return record
 
+    def review(self, version, name, changes=None):
+        return self.release(version, {E + "dataset.split": "production", **(changes or {})}, name=name)
+
     def ask(self, *words):
         ran = run("archive", *words, "--trust", self.trust)
         assert ran.code == 0, ran.err
@@ -64,7 +68,7 @@ class Years(Site):
     def opening(self, *more):
         """What needs attention, and what is due."""
         page = self.page(*more)
-        return re.split("Due in the", page[page.index("Needs attention") : page.index("What is live")])
+        return re.split("Due in the", page[page.index("Needs attention") :].partition("What is live")[0])
 
     def table(self, *more):
         self.ask("report", "--out", self.folder / "register.csv", *more)
@@ -119,6 +123,38 @@ def test_an_end_is_due_for_30_days_then_needs_attention_and_stays_on_record(year
     ] * 2
 
 
+def test_every_end_of_the_next_30_days_is_listed_with_who_acts(years):
+    years.write_trust(f"archive: archive\n{REVIEWED}")
+    years.live("1", until=190)
+    assert f"Cleared until {day(190)} Review due by {day(180)}" in years.page()
+    years.on(170)
+    due = [(each["last_day"], each["what"], each["who"]) for each in years.listed()[0]["due"]]
+    assert due == [(day(180), "A review is due", "Test team"), (day(190), "The sign-off for safety ends", "Test team")]
+    assert years.verify(years.folder / "1", "--format", "json").json["ends"]["last_day"] == day(180)
+
+
+@pytest.mark.parametrize("is_noted_as_live", [True, False])
+def test_reviews_stand_under_their_release_and_a_bad_one_needs_attention(years, is_noted_as_live):
+    years.write_trust(f"archive: archive\n{REVIEWED}")
+    (years.live if is_noted_as_live else years.release)("1")
+    years.on(100)
+    years.review("1", "spring", {E + "gates.0.at_most": "1.2%"})
+    assert "Its review is unproven" in years.opening()[0]
+    years.on(110)
+    years.review("1", "summer", {E + "gates.0.at_most": "0.1%"})
+    now = years.opening()[0]
+    assert "A review of it failed" in now and "Nothing needs attention" not in now
+    years.on(120)
+    years.review("1", "autumn")
+    page = years.page()
+    assert "Nothing needs attention" in page
+    assert (page.count("Review of 1"), page.count("The first release."), page.count("after 1")) == (3, 1, 0)
+    release, *reviews = years.listed()
+    assert (release["review_due"], release["reviews"]) == (day(300), [review["record"] for review in reviews])
+    assert all(review["review_of"] == [release["record"]] for review in reviews)
+    assert years.ask("list").out.count("review of 1") == 3
+
+
 def test_releases_are_compared_by_figures_and_limits_and_no_digest(years):
     years.release("1")
     unsliced = {E + "slices.topic": {"orders": counts(500, 380, 5), "disputes": counts(500, 20, 1)}}
@@ -163,6 +199,13 @@ def test_what_only_the_readers_trust_file_holds_against_a_live_release_is_not_ca
     assert "The approver for legal" in years.opening()[0]
     assert "Not cleared now, by your trust file" in years.page()
     assert not years.listed()[0]["spans"][0]["cleared_throughout"]
+
+
+def test_a_role_that_starts_soon_is_due_for_its_own_systems(years):
+    legal = f"legal: {{signers: [product.crt], since: {day(9)}, systems: [router]}}"
+    years.write_trust(approvers=f"approvers: {{safety: [safety.crt], {legal}}}\n")
+    assert f"{day(8)} The role legal starts From {day(9)}" in years.opening()[1]
+    assert "Nothing is due" in years.page("--system", "assistant")
 
 
 def test_a_signer_who_leaves_is_due_only_if_nobody_is_left(years):

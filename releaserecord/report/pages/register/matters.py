@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
 
-from releaserecord.record.documents.sign_off import Clearance
+from releaserecord.record.documents.sign_off import ENDED_BY_REVIEWS, Clearance
 from releaserecord.report.pages.register.register import Ending, Listed, Register, Vacancy
 from releaserecord.report.pages.register.words import reason, status_word
 from releaserecord.report.words.clearance import clearance_text
+from releaserecord.report.words.reviews import uncounted_text
 
 _ISSUER = "An issuer"
 _TRUST_KEEPER = "The trust file's keeper"
@@ -47,12 +48,9 @@ def matters_of(listed: Listed) -> Iterator[Matter]:
         yield _not_cleared(listed, f"{status_word(listed)}, but live", is_grave=True)
     elif _is_open(listed):
         yield _not_cleared(listed, status_word(listed))
-    if not listed.in_use:
-        return
-    if listed.ending:
-        yield _ending(listed, listed.ending)
-    if review := listed.newest_review:
-        yield from _of_a_review(listed, review)
+    if listed.in_use:
+        yield from _of_its_reviews(listed)
+        yield from (_ending(listed, ending) for ending in listed.endings)
 
 
 def _is_open(listed: Listed) -> bool:
@@ -79,35 +77,52 @@ def _way_on(listed: Listed, clearance: Clearance | None) -> tuple[str, str]:
     if clearance.obstacle in _OF_THE_ARCHIVE:
         return _ARCHIVE_KEEPER, "run `archive verify`, and do as it says"
     if clearance.status == "awaiting":
-        return _signers(clearance), "decide, and have the signed copy archived"
+        return f"The approver for {', '.join(clearance.missing_roles)}", "decide, and have the signed copy archived"
+    if clearance.obstacle == "review-overdue":
+        return listed.owner, "have it reviewed on new cases, and archive the review"
+    if clearance.obstacle in ENDED_BY_REVIEWS:
+        return listed.owner, "keep it out of service until a review on new cases is cleared, or replace it"
     if listed.live:
         return listed.owner, "replace it with a cleared release, or take it out of service"
     return listed.owner, "make a new record before any release"
 
 
-def _signers(clearance: Clearance) -> str:
-    return f"The approver for {', '.join(clearance.missing_roles)}"
-
-
 def _ending(listed: Listed, ending: Ending) -> Matter:
-    who, action = _way_on(listed, ending.clearance)
-    why = f"after that day, {clearance_text(ending.clearance)}"
-    return Matter("Its clearance ends", why, who, action, listed, ending.last_day)
+    then, why = ending.clearance, "after that day, it is not cleared"
+    if then.obstacle == "review-overdue":
+        what = "A review is due"
+    elif then.obstacle == "risk-ended":
+        what = "The accepted risk ends"
+    elif then.status == "expired":
+        what = f"The sign-off for {', '.join(then.roles)} ends"
+    elif then.status == "awaiting":
+        what = f"It will need a sign-off for {', '.join(then.missing_roles)}"
+    else:
+        what, why = "Its clearance ends", f"after that day, {clearance_text(then)}"
+    return Matter(what, why, *_way_on(listed, then), listed, ending.last_day)
 
 
-def _of_a_review(release: Listed, review: Listed) -> Iterator[Matter]:
-    """One that failed or was rejected shows in the release's own clearance."""
-    if review.verdict == "unproven":
-        why = f"the review in entry {review.number} does not show that it is still good enough"
-        yield Matter("Its review is unproven", why, release.owner, "review it again, with more evidence", release)
-    elif review.verdict == "pass" and review.clearance and review.status == "awaiting":
-        why = f"the review in entry {review.number} passed, but does not count until it is signed"
-        yield Matter("Its review awaits a signature", why, *_way_on(review, review.clearance), release)
+def _of_its_reviews(release: Listed) -> Iterator[Matter]:
+    """Those that leave its clearance as it was. One that failed or was rejected has ended it."""
+    if release.clearance is None or release.clearance.obstacle in ENDED_BY_REVIEWS:
+        return
+    if release.unproven_review:
+        why = f"the review in entry {release.unproven_review} does not show that it is still good enough"
+        yield Matter("Its review is unproven", why, release.owner, "have it reviewed on more cases", release)
+    uncounted = release.uncounted_review
+    if uncounted is None or uncounted.flaw in ("unproven", "withdrawn"):
+        return
+    review = next((review for review in release.reviews if review.first_number == uncounted.entry), None)
+    way_on = (release.owner, "archive a review that counts")
+    if review and review.status == "awaiting":
+        way_on = _way_on(review, review.clearance)
+    yield Matter("Its review does not count", uncounted_text(uncounted.entry, uncounted.flaw), *way_on, release)
 
 
 def general_matters(register: Register) -> list[Matter]:
     """Those about no one record."""
     matters = [_vacancy(vacancy) for vacancy in register.vacancies]
+    matters += [_new_role(role, since) for role, since in register.roles_to_start.items()]
     if end := register.end_of_proof:
         if end.has_come:
             why = f"{end.cause} ended on {end.day}, so `verify` clears nothing in it"
@@ -118,6 +133,12 @@ def general_matters(register: Register) -> list[Matter]:
             action = "run `archive renew` with a key that lasts longer"
             matters.append(Matter("The archive stops proving time", why, _ISSUER, action, last_day=end.day))
     return matters
+
+
+def _new_role(role: str, since: date) -> Matter:
+    why = f"from {since}, a release needs its sign-off, unless it was archived as cleared before then"
+    last_day = since - timedelta(days=1)
+    return Matter(f"The role {role} starts", why, f"The approver for {role}", "be ready to sign", last_day=last_day)
 
 
 def _vacancy(vacancy: Vacancy) -> Matter:

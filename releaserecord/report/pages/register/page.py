@@ -139,8 +139,15 @@ def _live_cells(system: System, archive: str) -> list[Text]:
         if listed.live and listed.deployed:
             event = listed.deployed
             since = line(f"Since {day(event.at)}, noted by ", named(event.by), said(event.comment))
-            return [line(linked_version(listed, archive), small(status_of(listed))), since]
+            return [line(linked_version(listed, archive), _standing(listed)), since]
     return [styled("quiet", "None is noted as live"), ""]
+
+
+def _standing(listed: Listed) -> Text:
+    """With the days on which it would change, however far off they are."""
+    last_day = listed.clearance.until if listed.clearance and listed.cleared else None
+    status = small(status_of(listed), f" until {last_day}" if last_day else "")
+    return line(status, small(f"Review due by {listed.review_due}") if listed.review_due else "")
 
 
 def _what_was_checked(register: Register) -> list[Block]:

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Literal
 
 from releaserecord.record.documents.history import Changes
-from releaserecord.record.documents.sign_off import Clearance, Decision
+from releaserecord.record.documents.sign_off import Clearance, Decision, UncountedReview
 from releaserecord.record.figures.assessment import Status
 from releaserecord.record.standards import SystemStandards
 from releaserecord.report.words.as_of import AsOf, StandIn
@@ -125,8 +125,8 @@ class Listed:
     """Whether any entry held it as cleared."""
     in_use: bool = False
     """It is live, or else it is its system's newest release, and no deployment of it was ever noted."""
-    ending: Ending | None = None
-    """For one in use, if its clearance ends within 30 days."""
+    endings: list[Ending] = field(default_factory=list)
+    """What would end its clearance within 30 days, the nearest first."""
     owner: str = "Its owner"
     figures: list[KeyFigure] = field(default_factory=list)
     """Recomputed. A record that is not verified has none."""
@@ -136,6 +136,11 @@ class Listed:
     """The ids of the releases on which a review bears."""
     reviews: list["Listed"] = field(default_factory=list)
     """Those that bear on a release, oldest first."""
+    review_due: date | None = None
+    """The last day for its next review."""
+    unproven_review: int | None = None
+    """The first entry of one that no later review has settled."""
+    uncounted_review: UncountedReview | None = None
 
     @property
     def status(self) -> str:
@@ -158,10 +163,6 @@ class Listed:
         if self.is_review:
             return False
         return self.deployed is not None or self.cleared or self.was_cleared or self.status == "expired"
-
-    @property
-    def newest_review(self) -> "Listed | None":
-        return next((review for review in reversed(self.reviews) if review.status != "withdrawn"), None)
 
     @property
     def live(self) -> bool:
@@ -228,9 +229,10 @@ class Register:
     as_of: AsOf | None = None
     """If it is of an earlier day. `made_at` is then that day's last second."""
     stand_in: StandIn | None = None
+    roles_to_start: dict[str, date] = field(default_factory=dict)
     vacancies: list[Vacancy] = field(default_factory=list)
     end_of_proof: ProofEnd | None = None
-    """These two are of now, or of the next 30 days."""
+    """These three are of now, or of the next 30 days."""
 
     @property
     def records(self) -> list[Listed]:

@@ -1,6 +1,7 @@
 """The register as one table: a row for each record and for each event."""
 
 from collections.abc import Sequence
+from datetime import date
 from pathlib import PurePosixPath
 
 from releaserecord.report.pages.register.figures import compared
@@ -36,6 +37,7 @@ COLUMNS = (
     "figures",
     "limits",
     "review_of",
+    "review_due",
     "cleared_throughout",
     "not_cleared",
     "standards",
@@ -91,8 +93,13 @@ def _matter_cells(listed: Listed) -> dict[str, str]:
     return {
         "attention": " ".join(as_sentence(str(matter)) for matter in matters if matter.last_day is None),
         "due": " ".join(as_sentence(str(matter)) for matter in matters if matter.last_day),
-        "due_by": min((f"{matter.last_day}T23:59:59Z" for matter in matters if matter.last_day), default=""),
+        "due_by": min((_end_of(matter.last_day) for matter in matters if matter.last_day), default=""),
     }
+
+
+def _end_of(last_day: date) -> str:
+    """As every other time in the table."""
+    return f"{last_day}T23:59:59Z"
 
 
 def _span_cells(span: Span, listed: Listed) -> dict[str, str]:
@@ -128,6 +135,7 @@ def _record_cells(listed: Listed, archive: str) -> dict[str, str]:
         "evidence": str(PurePosixPath(archive, listed.evidence)) if listed.evidence else "",
         "evidence_state": listed.evidence_state or "",
         "review_of": " ".join(listed.review_of),
+        "review_due": _end_of(listed.review_due) if listed.review_due else "",
         "deployed_uncleared": "; ".join(f"{day(event.at)}: “{event.comment}”" for event in listed.deployed_uncleared),
     }
     if listed.deployed:

@@ -152,6 +152,8 @@ def test_an_accepted_risk_ends_after_90_days_with_a_warning_and_a_new_record_ren
     firm.rules()
     renewed = firm.verify(firm.signed("renewed", FAILING, "accept-risk"))
     assert (renewed.code, renewed.json["clearance"]["until"]) == (0, firm.day(181))
+    (setback,) = stored(firm.folder / "renewed")["bundle"]["history"]["setbacks"]
+    assert (setback["what"], setback["last_day"], setback["reasons"]) == ("ended-acceptance", firm.day(90), ["Why."])
 
 
 def test_only_an_earlier_day_applies_instead(firm, caplog):

@@ -122,6 +122,7 @@ def _reasons_to(decision: Decision, claims: list[EntryClaim]) -> list[str]:
 def _last_day_of_acceptance(claims: list[EntryClaim]) -> date | None:
     """None unless a release that did not pass was let go, or would have been had its time not run out."""
     for claim in reversed(claims):
-        if claim.verdict != "pass" and claim.until and claim.status in ("risk-accepted", "expired"):
-            return min(map(date.fromisoformat, claim.until.values()))
+        days = [day for day in (claim.accepted_until, *(claim.until or {}).values()) if day]
+        if claim.verdict != "pass" and days and claim.status in ("risk-accepted", "expired"):
+            return min(map(date.fromisoformat, days))
     return None

@@ -69,7 +69,7 @@ class Archives:
         return earliest
 
     def _first_held_in(self, index: Index, record_id: str) -> ExistedBy:
-        """An approver's entry proves no time."""
+        """An approver's entry proves no time, and nor does a disowned one."""
         proofs: dict[str, Proof] = {}
         for copy in index.about(record_id).copies:
             if not copy.is_by_an_issuer:
@@ -93,6 +93,7 @@ class Archives:
         return ArchiveFacts(
             withdrawn_in=withdrawal.number if withdrawal else None,
             rejection=ArchivedRejection(rejection.number, rejecting_roles(rejection)) if rejection else None,
+            is_disowned=any(archived.is_disowned for archived in known),
             out_of_reach=next(iter(self.out_of_reach.values()), None),
             review_of=review_of,
             reviews=ReviewFacts() if review_of else self._reviews(record_id, unarchived),

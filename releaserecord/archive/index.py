@@ -3,7 +3,7 @@
 import sys
 from bisect import insort
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Literal
 
@@ -41,6 +41,8 @@ class ArchivedRecord:
     """The first entry that withdrew it: an event, or a record's entry whose trust file did. Nothing undoes it."""
     successor: RecordEntry | None = None
     """The entry in which an issuer first added the next release of its system."""
+    has_a_stolen_issuer: bool = False
+    """Whether a disowned entry holds it, and the same key issued it."""
     is_review: bool = False
     """Whether it looks again at a release that was archived before it. Its first entry settles that for good."""
 
@@ -50,9 +52,19 @@ class ArchivedRecord:
         return self.copies[-1].claim
 
     @property
+    def is_disowned(self) -> bool:
+        """Whether a stolen key issued it, and no entry that stands vouches for it."""
+        return self.has_a_stolen_issuer and not any(copy.is_by_an_issuer for copy in self.copies)
+
+    @property
     def first_number(self) -> int:
         """That of its first entry. With none, it comes after them all."""
         return self.copies[0].number if self.copies else _AFTER_ALL
+
+    @property
+    def dated_by(self) -> int:
+        """The number of its first entry that is not disowned, if it has one, and otherwise of its first."""
+        return next((copy.number for copy in self.copies if not copy.disowned), self.first_number)
 
     @property
     def deployment(self) -> Deployment | None:
@@ -130,6 +142,8 @@ class Index:
         """By their folded names."""
         self.dates: dict[int, datetime] = {}
         """An entry's number → its date. Format 1 may date entries out of order, and then an earlier one's counts."""
+        self.disowned: list[Entry] = []
+        """They are heard only against a release."""
         self._by_id: dict[str, ArchivedRecord] = {}
         for entry in entries:
             self.add(entry)
@@ -139,10 +153,12 @@ class Index:
         latest = self.dates[self.entries[-1].number] if self.entries else datetime.min.replace(tzinfo=UTC)
         self.entries.append(entry)
         self.dates[entry.number] = max(latest, entry.added_at)
+        if entry.disowned:
+            self.disowned.append(entry)
         if isinstance(entry.claim, EntryClaim):
-            self._add_copy(RecordEntry(entry.envelope, entry.claim))
-        elif isinstance(entry.claim, EventClaim):
-            self._add_event(EventEntry(entry.envelope, entry.claim))
+            self._hear_copy(RecordEntry(entry.envelope, entry.claim, entry.disowned))
+        elif isinstance(entry.claim, EventClaim) and (entry.is_by_an_issuer or entry.claim.what == "withdrawn"):
+            self._add_event(EventEntry(entry.envelope, entry.claim, entry.disowned))
 
     def about(self, record_id: str) -> ArchivedRecord:
         """What is said of the record with this id, which may be nothing."""
@@ -214,10 +230,21 @@ class Index:
     def _system(self, name: str) -> ArchivedSystem:
         return self.systems.setdefault(fold(name), ArchivedSystem(name))
 
-    def _add_copy(self, copy: RecordEntry) -> None:
+    def _hear_copy(self, copy: RecordEntry) -> None:
+        """An entry without an issuer's word can bring a new attempt, a rejection or a withdrawal, and nothing else."""
         record = self._record(copy.claim.record)
-        if record.copies and not copy.is_by_an_issuer:
-            copy = _only_its_rejection(copy, record.copies[-1].claim)
+        if copy.disowned and copy.disowned.issued_its_record:
+            record.has_a_stolen_issuer = True
+        if copy.is_by_an_issuer:
+            self._add_copy(record, copy)
+        elif not record.copies:
+            self._add_copy(record, _without_its_approvals(copy) if copy.disowned else copy)
+        elif rejecting_roles(copy):
+            self._add_copy(record, _only_its_rejection(copy, record.note))
+        for record_id in copy.claim.withdrawn or []:
+            self._withdraw(record_id, copy)
+
+    def _add_copy(self, record: ArchivedRecord, copy: RecordEntry) -> None:
         system = self._system(copy.claim.system)
         system.name = copy.claim.system
         self._file_under(system, record)
@@ -236,8 +263,6 @@ class Index:
             record.rejection = copy
         if record.rejection or copy.claim.verdict != "pass":
             system.not_passed[record.id] = record
-        for record_id in copy.claim.withdrawn or []:
-            self._withdraw(record_id, copy)
 
     def _file_under(self, system: ArchivedSystem, record: ArchivedRecord) -> None:
         """An approver's entry may have named another system for it than its issuer's does."""
@@ -281,18 +306,27 @@ def rejecting_roles(copy: RecordEntry) -> list[str]:
     return [role for role, decision in copy.claim.sign_offs.items() if decision == "reject"]
 
 
-def _only_its_rejection(by_an_approver: RecordEntry, known: EntryClaim) -> RecordEntry:
-    """An approver's entry adds their rejection to what was known of the record, and cannot retell the rest."""
-    claim = by_an_approver.claim
+def _without_its_approvals(copy: RecordEntry) -> RecordEntry:
+    """A disowned entry's record is an attempt that nobody is known to have cleared."""
+    claim = copy.claim
+    status = claim.status if claim.status in ("rejected", "withdrawn") else "not-cleared"
+    rejections = dict.fromkeys(rejecting_roles(copy), "reject")
+    return replace(copy, claim=claim.but(status=status, sign_offs=rejections, until=None))
+
+
+def _only_its_rejection(copy: RecordEntry, known: EntryClaim) -> RecordEntry:
+    """An approver's entry, or a disowned one, adds its rejection to what was known, and cannot retell the rest."""
+    claim = copy.claim
+    roles = [claim.approver] if claim.approver else rejecting_roles(copy)
     comments = claim.comments or {}
     heard = known.but(
         number=claim.number,
         previous=claim.previous,
         added_at=claim.added_at,
         approver=claim.approver,
-        status=claim.status,
+        status="withdrawn" if claim.status == "withdrawn" else "rejected",
         withdrawn=claim.withdrawn,
-        sign_offs=known.sign_offs | {str(claim.approver): "reject"},
-        comments=(known.comments or {}) | {role: text for role, text in comments.items() if role == claim.approver},
+        sign_offs=known.sign_offs | dict.fromkeys(roles, "reject"),
+        comments=(known.comments or {}) | {role: text for role, text in comments.items() if role in roles},
     )
-    return RecordEntry(by_an_approver.envelope, heard)
+    return replace(copy, claim=heard)

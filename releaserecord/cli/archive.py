@@ -10,6 +10,7 @@ from releaserecord.cli import exits, options, output
 from releaserecord.cli.options import Format
 
 if TYPE_CHECKING:
+    from releaserecord.archive.chain.entry import Entry
     from releaserecord.record.documents.history import History
     from releaserecord.workflows.archive import IntactArchive
 
@@ -188,13 +189,28 @@ def renew(
     head: options.Head = None,
     timestamp_url: options.TimestampUrl = None,
 ) -> None:
-    """Sign the archive afresh, so that it outlives its keys. If its last signer has expired or left, give --head."""
-    with exits.outcome():
-        from releaserecord.workflows.archive import renew as job
+    """Sign the archive afresh, so that it outlives its keys. If its last signer has expired or left, give --head.
 
-        entry = job(archive, trust, key, passphrase=options.passphrase, timestamp_url=timestamp_url, head=head)
-        output.line(f"Entry {entry.number}: renewed.")
-        _show_head(entry.digest)
+    Whatever a key whose `until` has come signed after --head is disowned, as that key is taken to be stolen.
+    """
+    with exits.outcome():
+        from releaserecord.workflows.renew import renew as job
+
+        renewed = job(archive, trust, key, passphrase=options.passphrase, timestamp_url=timestamp_url, head=head)
+        output.line(f"Entry {renewed.entry.number}: renewed.")
+        _show_disowned(renewed.disowned)
+        if renewed.disowned:
+            output.line("If any of these was honest, add its record or note its event again.", err=True)
+        elif renewed.passed_the_head:
+            output.line("The entries after that head stand: no key whose `until` has come signed one.", err=True)
+        _show_head(renewed.entry.digest)
+
+
+def _show_disowned(entries: "list[Entry]") -> None:
+    from releaserecord.archive.chain.disowning import disowned_lines
+
+    for words in disowned_lines(entries):
+        output.line(words, "yellow")
 
 
 @app.command()
@@ -228,6 +244,7 @@ def _as_json(found: "IntactArchive") -> dict[str, object]:
         "entries": len(found.entries),
         "head": head_of(found.entries),
         "head_checked": bool(found.heads),
+        "disowned": [entry.number for entry in found.entries if entry.disowned],
     }
     if found.erased:
         keys["erased_evidence"] = [erased.entry for erased in found.erased]
@@ -247,10 +264,12 @@ def _show(found: "IntactArchive") -> None:
         # The head is left out, as only a digest that was kept elsewhere may be given to `renew`.
         output.line(f"INTACT, TIME UNPROVEN  {how_many}", "yellow")
         output.line(f"Every stored file is as it was signed. The archive is {found.end_of_proof.explanation()}.")
+        _show_disowned(found.entries)
         return
     last = head_of(found.entries)
     output.line(f"INTACT  {how_many}", "green")
     output.line(f"Head {last or 'none'}")
+    _show_disowned(found.entries)
     if not found.heads:
         output.line("Not checked: without --head, this cannot find a cut tail, or an archive that an issuer rewrote.")
     elif last not in found.heads:

@@ -84,6 +84,8 @@ class ArchiveFacts:
     reviews: ReviewFacts = ReviewFacts()
     review_of: Sequence[str] = ()
     """The ids of the releases that it looks at again. Empty for a release."""
+    is_disowned: bool = False
+    """A stolen key issued it, and only a disowned entry holds it."""
     out_of_reach: Obstacle | None = None
     """Why an archive that is named cannot be relied on."""
     first_cleared: date | None = None
@@ -225,6 +227,12 @@ def _a_review_is_overdue(facts: Facts, now: datetime) -> Clearance | None:
     return None
 
 
+def _disowned(facts: Facts, now: datetime) -> Clearance | None:
+    if facts.archive.is_disowned:
+        return Clearance(status="not-cleared", verdict=facts.verdict, obstacle="disowned")
+    return None
+
+
 def _archive_out_of_reach(facts: Facts, now: datetime) -> Clearance | None:
     if obstacle := facts.archive.out_of_reach:
         return Clearance(status="not-cleared", verdict=facts.verdict, obstacle=obstacle)
@@ -318,6 +326,7 @@ OBSTACLES: list[Callable[[Facts, datetime], Clearance | None]] = [
     _hides_a_retry,
     _hides_a_setback,
     _a_review_failed,
+    _disowned,
     _archive_out_of_reach,
     _not_yet_archived,
     _left_out_of_the_standards,

@@ -1,6 +1,6 @@
-"""Adds a record to an archive, renews an archive and verifies it."""
+"""Adds a record to an archive, and verifies an archive."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 from pathlib import Path
 
@@ -16,12 +16,13 @@ from releaserecord.archive.history.misses import misses_of
 from releaserecord.archive.index import ArchivedRecord, Index
 from releaserecord.bundle.parsing.settings import Settings
 from releaserecord.problems import Problem, Refusal
-from releaserecord.record.documents.archive_entry import Attempt, EntryClaim, Place, RecordNote, RenewalClaim
+from releaserecord.record.documents.archive_entry import Attempt, EntryClaim, Place, RecordNote
 from releaserecord.record.documents.history import History
 from releaserecord.record.documents.sign_off import Decision
 from releaserecord.signing.dsse import Signer
 from releaserecord.signing.folder import Contents, Files, locked, read_folder
 from releaserecord.signing.trust import Trust, same_signer
+from releaserecord.verification.clearance import clearance_of
 from releaserecord.verification.documents import VerifiedRecord, as_record
 from releaserecord.workflows.steps.appending import (
     Writer,
@@ -140,7 +141,9 @@ def _start(archive: Path, files: Files, trust: Trust, signer: Signer, head: str 
 def _verified(files: Files, archive: Path, index: Index, trust: Trust, signer: Signer) -> VerifiedRecord:
     record = as_record(verify_with_archive(files, archives_with(archive, index, trust, signer.now)))
     check_none_is_uncollected(record)
-    return record
+    # The new entry will vouch for a record that only a disowned one held.
+    facts = replace(record.facts, archive=replace(record.facts.archive, is_disowned=False))
+    return replace(record, facts=facts, clearance=clearance_of(facts, signer.now))
 
 
 def _rejecting_role(record: VerifiedRecord, trust: Trust, signer: Signer) -> str | None:
@@ -223,30 +226,6 @@ def _is_shown(due: History, shown: History | None) -> bool:
     if shown.since_cleared is None:
         due = due.but(since_cleared=None)  # format 1 has none
     return shown.head == due.head or due.but(head=shown.head).to_json() == shown.to_json()
-
-
-def renew(
-    archive: Path | None,
-    trust: str | Path,
-    key: str | Path,
-    *,
-    passphrase: Secret = None,
-    timestamp_url: str | None = None,
-    head: str | None = None,
-) -> Entry:
-    """Checks every stored file, and signs the chain afresh. Raises `Refusal` or `NotAuthentic`, with nothing added.
-
-    Once the chain has stopped proving time, `head` must be the digest of its newest issuer's entry, or of a later one.
-    """
-    writer = writer_for(archive, trust, key, passphrase, timestamp_url)
-
-    def make_claim(index: Index, place: Place) -> RenewalClaim:
-        if not index.entries:
-            raise Refusal(Problem("unreadable-file", f"{writer.archive} has no entries to renew", fix="check the path"))
-        check_files(writer.archive, index.entries)
-        return RenewalClaim(**dict(place))
-
-    return append(writer.archive, writer.trust, writer.signer, make_claim, {}, head)
 
 
 def verify(archive: Path | None, trust: str | Path, head: str | None = None) -> IntactArchive:

@@ -190,7 +190,7 @@ def _check_it_can_happen(what: Event, archived: ArchivedRecord) -> None:
 
 def _is_stored(record: VerifiedRecord, archived: ArchivedRecord) -> bool:
     """Whether the record's newest entry has every sign-off of this copy."""
-    if not archived.copies:
+    if not archived.copies or archived.copies[-1].disowned:
         return False
     stored = {subject.sha256 for subject in archived.copies[-1].unseal().subjects}
     return all(sha256(sign_off.data) in stored for sign_off in record.sign_offs)

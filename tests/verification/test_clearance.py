@@ -81,6 +81,7 @@ SPOILT = {
     "retry": (in_the_archive(is_a_retry=True), gives("not-cleared", "hides-retry")),
     "hidden rejection": (in_the_archive(hides="rejection"), gives("not-cleared", "hides-rejection")),
     "failed review": (by_its_reviews(failed=FailedReview(5, False)), gives("not-cleared", "review-failed", entry=5)),
+    "disowned": (in_the_archive(is_disowned=True), gives("not-cleared", "disowned")),
     "no archive": (in_the_archive(out_of_reach="head-missing"), gives("not-cleared", "head-missing")),
     "not archived": (in_the_archive(not_yet_archived=True), gives("not-cleared", "not-archived")),
     "no standards": (lacking(Lack.UNLISTED_SYSTEM), gives("not-cleared", "no-standards")),

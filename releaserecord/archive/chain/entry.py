@@ -22,11 +22,24 @@ _MODELS = {dsse.predicate_type(kind): model for model, kind in _KINDS.items()}
 
 
 @dataclass(frozen=True)
+class Disowning:
+    """What a later renewal says of an entry that was signed with a stolen key."""
+
+    by: int
+    """The renewal's number."""
+    signer: str
+    dated: str
+    """The date that the entry gave itself."""
+    issued_its_record: bool
+
+
+@dataclass(frozen=True)
 class Entry:
     """An entry of any sort."""
 
     envelope: bytes
     claim: Claim
+    disowned: Disowning | None = None
 
     @property
     def number(self) -> int:
@@ -47,7 +60,8 @@ class Entry:
 
     @property
     def is_by_an_issuer(self) -> bool:
-        return self.claim.approver is None
+        """Whether it carries an issuer's word. Any other entry is heard only against a release."""
+        return self.claim.approver is None and self.disowned is None
 
     def unseal(self) -> dsse.Statement:
         """Checks the entry's own signature. Raises `NotAuthentic`."""

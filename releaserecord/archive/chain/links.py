@@ -5,17 +5,17 @@
                            trust/             the trust file and certificates then in force
                            evidence/          the record's bundle and rows, if they were given and are not erased
 
-`vouching` says whose signatures the chain rests on.
+`vouching` says whose signatures the chain rests on, and `disowning` which entries have lost theirs.
 """
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import takewhile
 from pathlib import Path
 
-from releaserecord.archive.chain import vouching
+from releaserecord.archive.chain import disowning, vouching
 from releaserecord.archive.chain.entry import ENTRIES, ENTRY, Entry, folder_of, parse_entry
 from releaserecord.problems import Expired, NotAuthentic, quoted, reading
 from releaserecord.record.documents.archive_entry import EntryClaim
@@ -53,18 +53,23 @@ def head_of(entries: Sequence[Entry]) -> str | None:
     return entries[-1].digest
 
 
-def read_entries(archive: Path, trust: Trust, now: datetime, head: str | None = None) -> list[Entry]:
+def read_entries(
+    archive: Path, trust: Trust, now: datetime, head: str | None = None, *, to_renew: bool = False
+) -> list[Entry]:
     """`read_chain`, for a chain that must still prove time. Raises `NotAuthentic`, or its kind `TimeUnproven`."""
-    found = read_chain(archive, trust, now, head)
+    found = read_chain(archive, trust, now, head, to_renew=to_renew)
     if found.end_of_proof:
         raise TimeUnproven(f"the archive is {found.end_of_proof.explanation()}")
     return found.entries
 
 
-def read_chain(archive: Path, trust: Trust, now: datetime, head: str | None = None) -> IntactChain:
+def read_chain(
+    archive: Path, trust: Trust, now: datetime, head: str | None = None, *, to_renew: bool = False
+) -> IntactChain:
     """The entries, once their order, their links and their newest signers are checked. Stored records are not read.
 
     `head` is a digest that was kept elsewhere. Some entry must have it, and some entry the trust file's pinned head.
+    `to_renew` gives the chain as a renewal will leave it: what an ended key signed after `head` is disowned.
     Raises `NotAuthentic`, or its kind `HeadMissing`.
     """
     entries: list[Entry] = []
@@ -72,8 +77,11 @@ def read_chain(archive: Path, trust: Trust, now: datetime, head: str | None = No
         entry = _read_entry(archive, number)
         _check_follows(entry, number, entries)
         entries.append(entry)
+    given = _number_of(head, "the given head", entries)
+    pending = disowning.to_disown(entries[given:], trust, now) if to_renew and given else []
+    entries = disowning.with_disowned(entries, pending, now)
     _check_dates(entries)
-    pinned = max(_number_of(head, "the given head", entries), _number_of(trust.head, "the trust file's head", entries))
+    pinned = max(given, _number_of(trust.head, "the trust file's head", entries))
     vouching.check_signers(entries, trust, now)
     entries = [_with_its_withdrawals(archive, entry) for entry in entries]
     newest = vouching.newest_by_an_issuer(entries)
@@ -159,7 +167,7 @@ def _with_its_withdrawals(archive: Path, entry: Entry) -> Entry:
     if dsse.Subject(_STORED_TRUST, sha256(stored)) not in entry.unseal().subjects:
         raise NotAuthentic(f"in entry {entry.number}, `{_STORED_TRUST}` was altered or removed")
     withdrawn = re.findall("[0-9a-f]{64}", stored.decode())  # nothing else in that file is as long as a record's id
-    return Entry(entry.envelope, entry.claim.but(withdrawn=withdrawn))
+    return replace(entry, claim=entry.claim.but(withdrawn=withdrawn))
 
 
 def _forked_at(number: int) -> str:

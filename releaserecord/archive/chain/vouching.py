@@ -10,6 +10,7 @@ from datetime import datetime, timedelta
 
 from cryptography import x509
 
+from releaserecord.archive.chain.disowning import STEPS
 from releaserecord.archive.chain.entry import Entry
 from releaserecord.problems import NotAuthentic
 from releaserecord.record.documents.archive_entry import Claim, EntryClaim, EventClaim
@@ -41,7 +42,8 @@ def check_signers(entries: Sequence[Entry], trust: Trust, now: datetime) -> None
     A signer who has since expired or left is no stranger: `proves_time` says whether their word still holds.
     """
     for entry in reversed(entries):
-        _check_signer(entry, trust, now)
+        if not entry.disowned:
+            _check_signer(entry, trust, now)
         if entry.is_by_an_issuer:
             return
 
@@ -52,12 +54,12 @@ def _check_signer(entry: Entry, trust: Trust, now: datetime) -> None:
     signed_at = _stamped_or(min(entry.added_at, now), signature, trust, now)
     signed_by = f"entry {entry.number} is signed by {name_of(signature.certificate)}"
     if not trust.allows(chain, role, signed_at):
-        advice = "if they have left, list them as `{certificate: FILE, until: LAST-DAY}`"
+        advice = "if they have left, list them as `{certificate: FILE, until: LAST-DAY}`. " + STEPS
         reason = trust.why_not(chain, role, signed_at) or advice
         raise NotAuthentic(f"{signed_by}, whom the trust file does not name {capacity(role)}: {reason}")
     # An approver's `until` is not looked at, as a rejection or a withdrawal always counts.
     if entry.is_by_an_issuer and trust.has_left(chain, None, signed_at):
-        raise NotAuthentic(f"{signed_by} on {signed_at:%Y-%m-%d}, but {trust.until_text(chain, None)}")
+        raise NotAuthentic(f"{signed_by} on {signed_at:%Y-%m-%d}, but {trust.until_text(chain, None)}. {STEPS}")
 
 
 def proves_time(signature: Signature, trust: Trust, now: datetime) -> bool:
@@ -86,6 +88,8 @@ class EndOfProof:
     """The last second at which it holds."""
     cause: str
     """What ends then, such as `the certificate of the CA Acme`."""
+    is_an_until: bool
+    """Whether the trust file ended the key, as it does for one that was stolen."""
 
     def warning(self) -> str:
         """For when it is near, or when only a head digest that was kept elsewhere makes up for it."""
@@ -96,11 +100,12 @@ class EndOfProof:
 
     def explanation(self) -> str:
         """For after it has ended."""
-        return (
+        words = (
             f"intact, time unproven: the entries are in order, and entry {self.entry} is signed with a key that the "
             f"trust file names. But {self.cause} ended on {self.at:%Y-%m-%d}, and nothing shows that it was signed "
             "before then. Run `archive renew --head DIGEST`, with the newest head digest that was kept elsewhere"
         )
+        return f"{words}. {STEPS}" if self.is_an_until else words
 
 
 def end_of_proof(time: datetime, entry: Entry, trust: Trust) -> EndOfProof | None:
@@ -116,7 +121,8 @@ def end_of_proof(time: datetime, entry: Entry, trust: Trust) -> EndOfProof | Non
             holds = middle
         else:
             ended = middle
-    return EndOfProof(entry.number, holds, _what_ends(holds, signature, trust))
+    is_an_until = trust.has_left(signature.chain, None, time)
+    return EndOfProof(entry.number, holds, _what_ends(holds, signature, trust), is_an_until)
 
 
 def _what_ends(at: datetime, signature: Signature, trust: Trust) -> str:

@@ -26,7 +26,7 @@ def review_facts(index: Index, release: ArchivedRecord, attempt: Attempt, trust:
     every = trust.rules_for(attempt.system).review_every
     last_days = [] if failed else [_days_after(_start_of(release, attempt, index), every)]
     if counted:
-        ends = [_days_after(index.dates[counted.first_number].date(), every), *_sign_offs_end(counted)]
+        ends = [_days_after(index.dates[counted.dated_by].date(), every), *_sign_offs_end(counted)]
         last_days.append(min(ends))
     due = max(last_days, default=date.max)
     return ReviewFacts(
@@ -148,7 +148,7 @@ def _start_of(release: ArchivedRecord, attempt: Attempt, index: Index) -> date |
     """The day of its first entry. Building again what could already have gone live does not make it any newer."""
     earlier = [other for other in index.built_before(release, attempt) if _could_have_gone_live(other)]
     first = [*earlier, release][0]
-    return index.dates[first.first_number].date() if first.copies else None
+    return index.dates[first.dated_by].date() if first.copies else None
 
 
 def _could_have_gone_live(release: ArchivedRecord) -> bool:

@@ -187,8 +187,19 @@ class EventClaim(Place):
     """For the deployment of a record that was not cleared: why it was not, in the words of that day."""
 
 
+class DisownedEntry(Complete):
+    """An entry that was signed with a stolen key."""
+
+    number: int
+    signer: str
+    issued_its_record: bool = False
+    """Whether it holds a record that the same key issued."""
+
+
 class RenewalClaim(Place):
-    """An entry that only signs the chain afresh, so that it outlives the keys before it."""
+    """An entry that signs the chain afresh, so that it outlives the keys before it."""
+
+    disowns: list[DisownedEntry] | None = optional()
 
 
 Claim = EntryClaim | EventClaim | RenewalClaim

@@ -18,6 +18,7 @@ Obstacle = Literal[
     "not-archived",
     "head-missing",
     "archive-lapsed",
+    "disowned",
     "hides-retry",
     "hides-rejection",
     "hides-withdrawal",

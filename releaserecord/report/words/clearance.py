@@ -28,6 +28,10 @@ _OBSTACLES: dict[Obstacle | None, str] = {
         "the archive lacks the entry that the trust file pins as its `head`, so a rejection may have been cut from it"
     ),
     "archive-lapsed": "the archive's newest entry has stopped proving time: `archive verify` says how to renew it",
+    "disowned": (
+        "it was issued with a stolen key, and its entry in the archive is disowned: if it is honest, "
+        "`archive add` it with another key"
+    ),
     "below-standards": "it does not meet the trust file's `standards`, and no sign-off can make up for that",
     "no-standards": "the trust file's `standards` leave this system out, and no sign-off can make up for that",
     "hides-retry": (

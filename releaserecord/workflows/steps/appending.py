@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from releaserecord import clock
+from releaserecord.archive.chain.disowning import STEPS
 from releaserecord.archive.chain.entry import ENTRIES, ENTRY, Entry, sign_entry
 from releaserecord.archive.chain.links import head_of, read_entries
 from releaserecord.archive.chain.vouching import is_open_to_its_signer, may_sign_at
@@ -96,17 +97,20 @@ def append(
     make_claim: Callable[[Index, Place], Claim],
     files: Contents,
     head: str | None = None,
+    *,
+    to_renew: bool = False,
 ) -> Entry:
     """Locks the archive's folder, checks the chain, and adds an entry that holds `files` and a copy of the trust file.
 
     `make_claim` is given the index of the entries so far and the new one's place, and may refuse.
+    `to_renew` is as for `read_chain`.
     Raises `Refusal`, `NotAuthentic` or `MachineFailure`, with nothing added.
     """
     approver = next(iter(roles_of(signer, trust)), None)
     files = dict(files) | {f"trust/{name}": data for name, data in copy_of(trust).items()}
     with locked(archive, exclusive=True):
         signer = replace(signer, now=clock.now())  # another writer may have held the lock for a while
-        entries = read_entries(archive, trust, signer.now, head)
+        entries = read_entries(archive, trust, signer.now, head, to_renew=to_renew)
         _check_clock(entries, signer)
         place = Place(
             number=len(entries) + 1, previous=head_of(entries), added_at=spell_time(signer.now), approver=approver
@@ -126,7 +130,8 @@ def _check_clock(entries: list[Entry], signer: Signer) -> None:
         if entry.added_at > signer.now:
             raise MachineFailure(
                 f"this machine's clock says {spell_time(signer.now)}, but entry {entry.number} is dated "
-                f"{entry.claim.added_at}, and no later entry may be dated before it: set the clock right, or wait"
+                f"{entry.claim.added_at}, and no later entry may be dated before it: set the clock right, or wait. "
+                f"{STEPS}"
             )
 
 

@@ -3,32 +3,29 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from datetime import date, datetime
+from datetime import date
 from pathlib import Path
 from typing import Any
 
 from releaserecord import clock
 from releaserecord.archive import past
-from releaserecord.archive.consulted import OUT_OF_REACH, Archives
-from releaserecord.archive.history.attempt import NewRecord
+from releaserecord.archive.consulted import Archives
+from releaserecord.archive.handed_off import as_it_stands
 from releaserecord.archive.index import ArchivedRecord
 from releaserecord.bundle.parsing.load import Input, read
 from releaserecord.bundle.parsing.settings import Settings
 from releaserecord.counting.artifacts import artifact_digest
 from releaserecord.problems import NotAuthentic, Problem, Refusal, dotted, public_job
 from releaserecord.record.counted.bundle import Release
-from releaserecord.record.documents.archive_entry import Attempt
 from releaserecord.record.documents.handoff import Handoff, HandoffClearance
-from releaserecord.record.documents.sign_off import ENDED_BY_REVIEWS
 from releaserecord.record.figures.assessment import Status
 from releaserecord.report.words.as_of import AsOf, StandIn, as_of_json
 from releaserecord.report.words.clearance import clearance_text
 from releaserecord.report.words.standards import shortfall_text
 from releaserecord.signing.trust import Trust
-from releaserecord.verification.clearance import ArchiveFacts, Facts, ReviewFacts, clearance_of, obstacles_to
+from releaserecord.verification.clearance import ReviewFacts, clearance_of
 from releaserecord.verification.documents import Verified, VerifiedRecord, as_record
 from releaserecord.verification.ending import ClearanceEnd, next_end
-from releaserecord.verification.facts import facts_of_handoff
 from releaserecord.workflows.steps.consulting import read_archives, verify_with_archive
 from releaserecord.workflows.steps.earlier_day import archives_for_an_earlier_day, earlier_day
 from releaserecord.workflows.steps.trust import load_trust
@@ -44,7 +41,9 @@ class Verification:
     checked: list[str] = field(default_factory=list)
     not_checked: list[str] = field(default_factory=list)
     handed_off: HandoffClearance | None = None
-    """For a handoff: whether its record was cleared when it was made, and nothing has ended that since."""
+    """For a handoff: how its record stands."""
+    by_archived_record: bool = False
+    """For a handoff: whether the archive's copy of its record was verified."""
     archived: ArchivedRecord | None = None
     """For a record that an archive knows: what became of it."""
     ends: ClearanceEnd | None = None
@@ -229,7 +228,8 @@ def verify(
     artifacts = _paths(artifact)
     asks_about_a_release = artifacts or (system, release, evidence) != (None, None, None)
     if found.record is None and not asks_about_a_release:
-        found.not_checked.extend(f"the record that it was made from, {source}" for source in document.content.made_from)
+        said = found.checked if found.by_archived_record else found.not_checked
+        said.extend(f"the record that it was made from, {source}" for source in document.content.made_from)
         return found
     record = as_record(document)
     _check_what_is_deployed(found, record.content.bundle.release, system, release, artifacts)
@@ -245,20 +245,11 @@ def _consult(path: Path, archives: Archives) -> Verification:
     """The document as it stands once the archives have been asked."""
     document = verify_with_archive(path, archives)
     if isinstance(document.content, Handoff):
-        facts = facts_of_handoff(document.content, archives.trust, _archive_facts(document.content, archives))
-        handed_off = _as_it_stands_today(document.content, facts, archives.now)
-        ends = next_end(facts, archives.now) if handed_off.cleared else None
-        return Verification(document, handed_off=handed_off, ends=ends)
+        today = as_it_stands(document.content, past.Past(archives, load_trust))
+        ends = next_end(today.facts, archives.now) if today.clearance.cleared else None
+        return Verification(document, handed_off=today.clearance, by_archived_record=today.is_by_its_copy, ends=ends)
     ends = next_end(document.facts, archives.now) if isinstance(document, VerifiedRecord) else None
     return Verification(document, archived=archives.about(document.id), ends=ends)
-
-
-def _archive_facts(handoff: Handoff, archives: Archives) -> ArchiveFacts:
-    """Its version ties a release to its reviews, even if its record was never archived."""
-    if handoff.clearance.is_of_a_review:
-        return archives.facts_by_id(handoff.record)
-    release = Attempt.named(handoff.release.system, handoff.release.version)
-    return archives.facts_by_id(handoff.record, NewRecord(release, {}))
 
 
 def _consult_about(day: date, path: Path, archives: Archives) -> Verification:
@@ -274,19 +265,10 @@ def _consult_about(day: date, path: Path, archives: Archives) -> Verification:
     if isinstance(content, Handoff):
         facts = stored.facts if stored else past.facts_without_a_copy(record_id, content.record_verdict, then)
         clearance = clearance_of(facts, then.now)
-        return replace(found, handed_off=HandoffClearance(cleared=clearance.cleared, details=clearance))
+        handed_off = HandoffClearance(cleared=clearance.cleared, details=clearance)
+        return replace(found, handed_off=handed_off, by_archived_record=stored is not None)
     record = stored or past.not_yet_archived(as_record(document), then)
     return replace(found, document=replace(record, files=document.files))
-
-
-def _as_it_stands_today(handoff: Handoff, facts: Facts, now: datetime) -> HandoffClearance:
-    """A handoff's record may have lost its clearance since. Only the record itself can show that it has gained one."""
-    # Format 1 does not carry the decisions, and a handoff that was not cleared already says why.
-    judge_decisions = handoff.clearance.cleared and handoff.decisions is not None
-    for found in obstacles_to(facts, now):
-        if judge_decisions or found.is_final or found.obstacle in (*OUT_OF_REACH, *ENDED_BY_REVIEWS):
-            return HandoffClearance(cleared=False, details=found.but(is_review=facts.is_review or None))
-    return handoff.clearance
 
 
 def _archives_to_ask(trust: Trust, given: str | Path | None, no_archive: bool, day: date | None) -> Archives:

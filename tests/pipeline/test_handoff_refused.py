@@ -41,7 +41,7 @@ def test_each_command_says_what_to_do_instead(tmp_path, office, handoff):
     assert not (tmp_path / "archive").exists()
 
 
-def test_the_owner_who_follows_the_steps_has_signed_the_record(tmp_path, office, handoff, monkeypatch):
+def test_the_owner_who_follows_the_steps_has_signed_the_record(tmp_path, office, handoff, monkeypatch, clock):
     options = ["--role", "queue", "--decision", "approve", "--trust", office.trust, "--key", office.key("ci")]
     said = " ".join(run("approve", handoff, *options).err.split())
     keygen, role, approve = re.findall("`(.*?)`", said)[:3]
@@ -54,6 +54,7 @@ def test_the_owner_who_follows_the_steps_has_signed_the_record(tmp_path, office,
     trust = yaml.safe_load(office.trust.read_text())
     trust["approvers"] |= yaml.safe_load(role)
     (tmp_path / "trust.yaml").write_text(json.dumps(trust, default=str))
-    assert run("verify", "RECORD", "--trust", "trust.yaml").code == 4
     assert run(*shlex.split(approve)[1:]).code == 0
+    clock(str(trust["approvers"]["queue"]["since"]))
+    assert run("verify", office.folder / "approved", "--trust", "trust.yaml").code == 4
     assert run("verify", "RECORD", "--trust", "trust.yaml").code == 0

@@ -178,12 +178,6 @@ SITUATIONS = {
     an_old_copy_of_the_archive_is_listed: ("withdrawn", "in entry 2"),
     the_archive_stops_proving_time: ("not-cleared", "stopped proving time"),
 }
-ONLY_THE_RECORD_SHOWS = (
-    a_standard_is_raised,
-    a_later_method_makes_it_unproven,
-    its_entry_notes_no_retry,
-    its_entry_notes_no_earlier_rejection,
-)
 
 
 @pytest.mark.parametrize("situation", SITUATIONS, ids=lambda situation: situation.__name__)
@@ -205,8 +199,7 @@ def test_all_views_agree(site, situation):
     assert site.issue("handoff", site.record, "--out", site.folder / "late").code == 0
     assert json.loads((site.folder / "late/handoff.json").read_text())["clearance"]["details"]["status"] == status
     assert site.verify(site.folder / "late").code == verified.code
-    if situation not in ONLY_THE_RECORD_SHOWS:
-        assert site.verify(site.folder / "early").code == verified.code
+    assert site.verify(site.folder / "early").code == verified.code
 
     assert reason in " ".join(site.issue("collect", site.record, site.record).out.split())
     if situation is not the_sign_off_ends:  # a fresh sign-off has not ended
@@ -218,6 +211,29 @@ def test_all_views_agree(site, situation):
     added = site.issue("archive", "add", site.record, "--archive", site.listed)
     if situation not in (another_copy_is_rejected, the_archive_stops_proving_time):  # these refuse the entry
         assert f", {status}." in added.out
+
+
+def test_a_handoff_is_cleared_once_the_archive_holds_its_signed_record(site):
+    assert site.issue("handoff", site.unsigned, "--out", site.folder / "before").code == 0
+    site.add(site.unsigned)
+    assert (site.verify(site.folder / "before").code, site.verify(site.folder / "early").code) == (4, 0)
+    site.add()
+    ran = site.verify(site.folder / "before")
+    assert (ran.code, f"the record that it was made from, {site.id}" in ran.json["checked"]) == (0, True)
+
+
+def test_a_handoff_keeps_a_rejection_that_never_reached_the_archive(site):
+    site.add()
+    assert site.approve(site.unsigned, "reject").code == 0
+    assert site.issue("handoff", site.unsigned, "--out", site.folder / "rejected").code == 0
+    assert site.verify(site.folder / "rejected").code == 4
+
+
+def test_a_handoff_is_not_cleared_by_a_record_whose_signer_is_no_longer_trusted(site):
+    site.add()
+    site.write_trust(approvers={"safety": ["product.crt"]})
+    ran = run("verify", site.folder / "early", "--trust", site.trust)
+    assert (ran.code, "its copy in the archive does not verify" in " ".join(ran.out.split())) == (4, True)
 
 
 def test_a_sign_off_whose_collector_is_no_longer_trusted(site):

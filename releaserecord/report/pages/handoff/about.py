@@ -39,8 +39,8 @@ def how_to_agree(page: HandoffPage, layout: Layout) -> Iterator[Block]:
     steps = steps_to_agree(page.handoff, date.fromisoformat(page.handoff.issued_at[:10]))
     lead = (
         "Nobody signs off this handoff. The queue's owner agrees to take the work as a role on the record, or "
-        "rejects it there. With these steps, this system's releases wait for you, apart from those that are archived "
-        "as cleared before the role's first day. If you have a role already, take only the last step, with that role."
+        "rejects it there. From the date in step 2, this system's releases wait for you, unless they were archived "
+        "as cleared before it. If you have a role already, take only the last step, with that role."
     )
     facts = [Fact(f"{number}. {step.words}", code(step.typed)) for number, step in enumerate(steps, 1)]
     yield whole(Heading(2, "How to agree"), Paragraph(lead), Facts(facts, "dense"))

@@ -7,6 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from releaserecord.archive.chain.copies import check_is, stored_page
+from releaserecord.archive.chain.disowning import disowned_lines
 from releaserecord.archive.chain.entry import EventEntry, RecordEntry
 from releaserecord.archive.chain.evidence import evidence_among
 from releaserecord.archive.chain.links import IntactChain, head_of
@@ -56,6 +57,7 @@ def read_register(
         warning=f"the archive is {chain.end_of_proof.explanation()}" if chain.end_of_proof else None,
         systems=[_system(archived, archive, past, archives, stretches) for archived in wanted],
         only_system=system,
+        disowned=disowned_lines(archives.indexes[archive].disowned),
         as_of=as_of(archives),
         stand_in=stand_in(past.present, archives),
         roles_to_start=roles_to_start(archives, system),

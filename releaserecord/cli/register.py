@@ -60,6 +60,8 @@ def _warn(register: Register, records: list[Listed]) -> None:
         output.line(f"Warning: {register.stand_in}.", "yellow", err=True)
     if register.warning:
         output.line(f"Warning: {register.warning}.", "yellow", err=True)
+    for words in register.disowned:
+        output.line(words, "yellow", err=True)
     for listed in records:
         name = f"Entry {listed.number}, {listed.system} {listed.version},"
         if listed.live and not listed.cleared:

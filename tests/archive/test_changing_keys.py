@@ -13,6 +13,7 @@ import releaserecord
 from releaserecord import clock as product_clock
 from releaserecord.archive.chain.links import read_entries
 from releaserecord.archive.index import Index
+from releaserecord.signing.signature import sha256
 from releaserecord.workflows.steps.trust import load_trust
 
 NAMES = ("old", "other", "new", "safety")
@@ -136,6 +137,8 @@ def test_the_steps_for_a_stolen_key(firm, dated):
     assert (disowned(firm), standing(firm)) == ([3, 4], {"1": (True, True), "2": (False, False)})
     assert (firm.read("verify", honest).code, firm.read("verify", forged).code) == (0, 5)
     assert f"dated {day(dated)}" in firm.read("archive", "verify").out
+    assert "Entry 3 is disowned" in firm.read("archive", "report", "--out", firm.folder / "register.html").err
+    assert "Entry 4 is disowned" in (firm.folder / "register.html").read_text()
     assert firm.archive("add", "new", forged).code == 5
 
     assert [firm.read("verify", record, "--as-of", day(9)).code for record in (honest, forged)] == [0, 5]
@@ -212,3 +215,36 @@ def test_an_approvers_stolen_key_cannot_lock_the_archive(firm):
     assert "If the key was stolen" in firm.archive("renew", "old").err
     assert firm.archive("renew", "old", "--head", head).code == 0
     assert (disowned(firm), standing(firm)) == ([3], {"1": (False, True)})
+
+
+def test_a_disowned_review_can_end_a_clearance_but_not_restore_it(firm):
+    def review(test, changes=()):
+        keys = {"release.version": "1", E + "dataset.split": "production", E + "dataset.name": test, **dict(changes)}
+        return firm.build(test, "other", keys)
+
+    release = firm.decide(firm.build("1"))
+    head = firm.note(release, "deployed")
+    assert firm.archive("add", "old", review("March", {E + "gates.0.at_most": "0.5%"})).code == 0
+    sound = firm.decide(review("April"))
+    assert firm.archive("add", "old", sound).code == firm.read("verify", release).code == 0
+    firm.go_to(10)
+    firm.end(old=5)
+    assert firm.archive("renew", "new", "--head", head).code == 0
+    assert releaserecord.verify(release, firm.trust).record.clearance.obstacle == "review-failed"
+    assert firm.archive("add", "new", sound).code == firm.read("verify", release).code == 0
+
+
+@pytest.mark.parametrize("frozen", ["format-1", "format-2"])
+def test_an_older_archive_recovers_from_a_theft(firm, frozen):
+    firm.go_to(4000)  # after the samples were made, whenever this runs
+    shutil.copytree(Path(__file__).parents[1] / frozen / "archive", firm.folder / "archive", dirs_exist_ok=True)
+    *_, last = sorted(firm.folder.glob("archive/entries/*/entry.dsse.json"))
+    issuers = [str(path) for path in last.parent.glob("trust/**/*.crt")]
+    for name in ("old", "new"):
+        issue(name, days=(-1, 5000)).save(firm.folder / name)
+    firm.trust.write_text(f"issuers: {[*issuers, 'old.crt']}\narchive: archive\n")
+    assert firm.archive("renew", "old").code == 0
+    ended = {"certificate": "old.crt", "until": str(day(3990))}
+    firm.trust.write_text(f"issuers: {[*issuers, 'new.crt', ended]}\narchive: archive\n")
+    assert firm.archive("renew", "new", "--head", sha256(last.read_bytes())).code == 0
+    assert disowned(firm) == [int(last.parent.name) + 1]

@@ -119,6 +119,7 @@ def _exceptions(register: Register, archive: str) -> list[Block]:
             )
         if days := [gap.days for span in listed.spans for gap in gaps_in(span, listed)]:
             items.append(line(name, " ran ", bold("without clearance"), f" {', and '.join(days)}."))
+    items += [line(named(words)) for words in register.disowned]
     if not items:
         return []
     return [Heading(2, "Exceptions on record"), Bullets(items)]

@@ -233,6 +233,8 @@ class Register:
     vacancies: list[Vacancy] = field(default_factory=list)
     end_of_proof: ProofEnd | None = None
     """These three are of now, or of the next 30 days."""
+    disowned: list[str] = field(default_factory=list)
+    """A sentence for each entry that was signed with a stolen key."""
 
     @property
     def records(self) -> list[Listed]:

@@ -197,8 +197,11 @@ class Index:
         """Those on which an archived review bears, oldest first. A release is a review of none."""
         if not review.is_review:
             return []
-        sharing = self.releases_sharing(review.note)
-        return [release for release in sharing if review.first_number in self._reviews(release, release.note)]
+        return [
+            release
+            for release in self.releases_sharing(review.note)
+            if release.first_number < review.first_number or review.first_number in self._reviews(release, release.note)
+        ]
 
     def reviews_of(self, release: ArchivedRecord, attempt: Attempt | None = None) -> list[ArchivedRecord]:
         """Those that bear on a release, in the order of their first entries. One with no entry needs its `attempt`."""
@@ -214,7 +217,14 @@ class Index:
     def _reviews(self, release: ArchivedRecord, attempt: Attempt) -> dict[int, ArchivedRecord]:
         """By their first numbers. Only a release with a new version and a new test leaves earlier reviews behind."""
         reviews = self.system(attempt.system).reviews.values()
-        repeated = self.built_before(release, attempt) if reviews else []
+        if not reviews:
+            return {}
+        repeated = [
+            other
+            for other in self.releases_sharing(attempt)
+            if other.first_number < release.first_number
+            and (same_version(other.note, attempt) or is_built_again(other.note, attempt))
+        ]
         builds = [(release.first_number, attempt), *((earlier.first_number, earlier.note) for earlier in repeated)]
         return {review.first_number: review for review in reviews if any(_bears_on(review, *each) for each in builds)}
 

@@ -225,7 +225,8 @@ def _is_shown(due: History, shown: History | None) -> bool:
         return due.records == 0 and not any(due.uses.values())
     if shown.since_cleared is None:
         due = due.but(since_cleared=None)  # format 1 has none
-    return shown.head == due.head or due.but(head=shown.head).to_json() == shown.to_json()
+    as_then = due.but(head=shown.head, needs_a_review=shown.needs_a_review)
+    return shown.head == due.head or as_then.to_json() == shown.to_json()
 
 
 def verify(archive: Path | None, trust: str | Path, head: str | None = None) -> IntactArchive:

@@ -292,8 +292,8 @@ def _say_what_was_asked(found: Verification, archives: Archives, no_archive: boo
         found.not_checked.append(f"the archive: {reason}")
     if no_archive:
         found.not_checked.append(
-            "the archive (--no-archive): it could not look for a rejection of another copy, a withdrawal or an "
-            "earlier attempt, or see what is live"
+            "the archive (--no-archive): it could not look for a rejection of another copy, a withdrawal, a "
+            "failed review or an earlier attempt, or see what is live"
         )
     elif not archives.indexes and not archives.out_of_reach:
         found.not_checked.append("whether another copy was rejected: it could not look for a rejection (--archive)")

@@ -234,3 +234,9 @@ def test_a_review_follows_a_release_that_is_built_again(version, artifacts, data
     again = on_a_test(C, version, "held_out", artifacts, dataset)
     index = index_of(on_a_test(A, "1", "held_out", "1"), on_a_test(B, "1"), again)
     assert index.reviews_of(index.about(C)) == ([index.about(B)] if is_borne_on else [])
+
+
+def test_a_review_under_another_version_follows_its_release_to_a_new_test():
+    release, review = on_a_test(A, "1", "held_out", "1"), on_a_test(B, "1 in May", artifacts="1")
+    index = index_of(release, review, on_a_test(C, "1", "held_out", "1"))
+    assert index.reviews_of(index.about(C)) == [index.about(B)]

@@ -7,6 +7,7 @@ from html import unescape
 from pathlib import Path
 
 import pytest
+import yaml
 from offices import Office
 from world import ANSWERS, DROP, E, counts, edit, run
 
@@ -104,7 +105,8 @@ def test_a_failed_review_ends_the_clearance_until_a_sound_one_restores_it(site):
     assert site.event(failed, "withdrawn").code == 0
     site.add(old)
     assert site.clearance(release).obstacle == "review-failed"
-    assert site.clearance(site.release()).obstacle == "review-failed"
+    again = site.release()
+    assert (site.clearance(again).obstacle, "Sign-offs alone cannot" in page_of(again)) == ("review-failed", True)
     site.review("march")
     assert (site.verify(release).code, site.verify(handoff).code) == (0, 0)
 
@@ -219,6 +221,21 @@ def test_a_review_need_not_keep_the_evaluations_of_the_one_before(site):
     site.review("february", {"evaluations.extra": live["evaluations"]["e"]})
     assert site.clearance(site.review("march")).cleared
     assert site.verify(release, "--format", "json").json["reviews"]["unproven"] is None
+
+
+def test_a_release_and_a_withdrawal_of_format_2(site, tmp_path):
+    samples = shutil.copytree(Path(__file__).parents[1] / "format-2", tmp_path / "samples")
+    shutil.copy(site.office.issuers, samples / "today.crt")
+    trust = yaml.safe_load((samples / "trust.yaml").read_text())
+    trust |= {"issuers": [*trust["issuers"], "today.crt"], "archive": "archive"}
+    trust.pop("standards", None)
+    site.folder = samples
+    site.trust.write_text(yaml.safe_dump(trust))
+    release = samples / "archive/entries/000004/record"
+    assert site.clearance(release).cleared
+    site.review("february", FAILS | {"release.system": "made-up-agent"})
+    assert site.clearance(release).obstacle == "review-failed"
+    assert "version 1.0 was withdrawn (“" in page_of(site.build({"release.system": "made-up-classifier"}))
 
 
 def test_a_withdrawal_follows_the_system(site):

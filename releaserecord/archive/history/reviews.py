@@ -24,7 +24,8 @@ def review_facts(index: Index, release: ArchivedRecord, attempt: Attempt, trust:
     failed = _last_failure(reviews)
     counted, since = _newest_that_counts(reviews, attempt, trust)
     every = trust.rules_for(attempt.system).review_every
-    last_days = [] if failed else [_days_after(_start_of(release, attempt, index), every)]
+    start = _start_of(release, attempt, index) if every else None
+    last_days = [] if failed else [_days_after(start, every)]
     if counted:
         ends = [_days_after(index.dates[counted.dated_by].date(), every), *_sign_offs_end(counted)]
         last_days.append(min(ends))
@@ -35,6 +36,12 @@ def review_facts(index: Index, release: ArchivedRecord, attempt: Attempt, trust:
         unproven=next((review.entry for review in since if review.flaw == "unproven"), None),
         uncounted=since[0] if since else None,
     )
+
+
+def would_need_a_review(index: Index, attempt: Attempt, trust: Trust, day: date) -> bool:
+    """Whether a release that comes after all the entries inherits a failed or overdue review."""
+    reviews = review_facts(index, ArchivedRecord(""), attempt, trust)
+    return bool(reviews.failed or (reviews.due and reviews.due < day))
 
 
 def releases_reviewed(index: Index, review: Attempt) -> list[Reviewed]:

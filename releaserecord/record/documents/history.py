@@ -188,3 +188,5 @@ class History(Stored):
     """The evaluations whose baseline is a record that had been withdrawn."""
     review_of: list[Reviewed] = []
     """Empty for a release."""
+    needs_a_review: bool = False
+    """It repeats a release whose review had failed or was overdue, so sign-offs alone could not clear it."""

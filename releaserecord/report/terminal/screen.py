@@ -14,6 +14,7 @@ from releaserecord.report.words.gates import GateRow
 from releaserecord.report.words.history import earlier_tries
 from releaserecord.report.words.next_step import next_steps
 from releaserecord.report.words.prose import Text, sentences
+from releaserecord.report.words.reviews import what_a_review_does
 from releaserecord.report.words.summary import Summary, summarise
 
 COLUMNS = GATE_COLUMNS[:-1]
@@ -34,7 +35,7 @@ class Screen:
     qualifications: list[str]
     """Never cut to fit, as the verdict would mislead without them."""
     next_step: str
-    """What the owners must do. Empty for a pass."""
+    """What a review does, and what the owners must do. Empty for a release that passed."""
 
 
 def one_screen(assessment: Assessment, sources: Sequence[Source]) -> Screen:
@@ -47,8 +48,14 @@ def one_screen(assessment: Assessment, sources: Sequence[Source]) -> Screen:
         other_gates=_other_gates(summary.gates, shown),
         in_the_way=gate_notes([row for row in shown if row.status != "pass"]) + summary.doubts,
         qualifications=list(_qualifications(assessment, sources, summary)),
-        next_step="" if assessment.verdict == "pass" else sentences(*next_steps(assessment)),
+        next_step=_next_step(assessment),
     )
+
+
+def _next_step(assessment: Assessment) -> str:
+    bundle, verdict = assessment.bundle, assessment.verdict
+    steps = [] if verdict == "pass" else next_steps(assessment)
+    return sentences(what_a_review_does(bundle.review_of, verdict) if bundle.review_of else None, *steps)
 
 
 def _most_telling(rows: list[GateRow]) -> list[GateRow]:

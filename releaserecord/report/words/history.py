@@ -4,7 +4,7 @@ from releaserecord.problems import quoted
 from releaserecord.record.documents.history import Change, Changes, EarlierAttempt, History, Retry, SameResults
 from releaserecord.report.words.changes import changes_in_full, changes_sentence, eased_text
 from releaserecord.report.words.digits import plural
-from releaserecord.report.words.reviews import why_it_cannot_count
+from releaserecord.report.words.reviews import NEEDS_A_REVIEW, why_it_cannot_count
 from releaserecord.report.words.setbacks import setback_sentences
 from releaserecord.report.words.staffing import target_text
 
@@ -29,7 +29,8 @@ CHANGES: dict[Change, str] = {
 
 def history_alerts(history: History) -> list[str]:
     """What belongs beside the verdict, as no gate says it."""
-    alerts = why_it_cannot_count(history.review_of) + setback_sentences(history.setbacks)[:_MOST_SETBACKS]
+    alerts = [NEEDS_A_REVIEW] if history.needs_a_review else []
+    alerts += why_it_cannot_count(history.review_of) + setback_sentences(history.setbacks)[:_MOST_SETBACKS]
     if history.withdrawn_baselines:
         names = ", ".join(history.withdrawn_baselines)
         alerts.append(f"In {names}, the current system's results are from a record that was withdrawn.")

@@ -14,6 +14,10 @@ FLAWS: dict[ReviewFlaw, str] = {
         "its test was used by the release or an earlier review: take new cases, under a data set name of their own"
     ),
 }
+NEEDS_A_REVIEW = (
+    "Sign-offs alone cannot clear it: it repeats a release whose review failed, was rejected or is overdue. "
+    "It needs a review that passes, on new cases; or else a new version and a new test."
+)
 NEVER_DEPLOYED = (
     "it is a review, which is never deployed: give the release's own record, or build one with a `held_out` test"
 )
@@ -24,7 +28,7 @@ def versions_text(releases: list[Reviewed]) -> str:
     return " and ".join(dict.fromkeys(f"version {release.version}" for release in releases))
 
 
-def what_a_review_does(releases: list[Reviewed], verdict: Status, has_approvers: bool) -> str:
+def what_a_review_does(releases: list[Reviewed], verdict: Status) -> str:
     """For page 1 and the terminal. It holds whoever has signed."""
     versions = versions_text(releases)
     if verdict == "fail":
@@ -38,8 +42,7 @@ def what_a_review_does(releases: list[Reviewed], verdict: Status, has_approvers:
     counts_for = [release for release in releases if release.flaw is None]
     if not counts_for:
         return f"This does not count as a review of {versions}, even if it is approved. {if_rejected}"
-    once = "Once every approver has approved and it is archived" if has_approvers else "Once archived"
-    return f"{once}, this counts as a review of {versions_text(counts_for)}. {if_rejected}"
+    return f"Once it is archived as cleared, this counts as a review of {versions_text(counts_for)}. {if_rejected}"
 
 
 def why_it_cannot_count(releases: list[Reviewed]) -> list[str]:

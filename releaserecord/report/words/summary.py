@@ -155,7 +155,9 @@ def _next_step(assessment: Assessment, has_approvers: bool) -> str:
     bundle = assessment.bundle
     if bundle.review_of:
         steps = [] if assessment.verdict == "pass" else next_steps(assessment)
-        return sentences(what_a_review_does(bundle.review_of, assessment.verdict, has_approvers), *steps)
+        return sentences(what_a_review_does(bundle.review_of, assessment.verdict), *steps)
+    if bundle.history and bundle.history.needs_a_review and assessment.verdict == "pass":
+        return f"Its owner ({owner_name(bundle)}) may put it live only after a new review has passed and been archived."
     if not has_approvers and assessment.verdict == "pass":
         return f"Once its signed record has been verified, its owner ({owner_name(bundle)}) may put it live."
     if not has_approvers:

@@ -10,6 +10,7 @@ from releaserecord.archive.chain.stored import FOLDER
 from releaserecord.archive.consulted import Archives
 from releaserecord.archive.history.attempt import NewRecord
 from releaserecord.archive.history.earlier import history_of
+from releaserecord.archive.history.reviews import would_need_a_review
 from releaserecord.archive.index import Index
 from releaserecord.problems import Expired, IntactDocument, Problem, Refusal
 from releaserecord.record.counted.bundle import Counted
@@ -54,7 +55,10 @@ def with_history(counted: Counted, sources: list[Source], archive: Path, trust: 
     """The counted bundle with what the archive knows of it. Raises `NotAuthentic`."""
     now = clock.now()
     index = Index(read_entries(archive, trust, now))
-    return counted.but(history=history_of(index, NewRecord.of(counted, sources, issued=now.date()), trust.withdrawn))
+    new = NewRecord.of(counted, sources, issued=now.date())
+    history = history_of(index, new, trust.withdrawn)
+    needs_a_review = not history.review_of and would_need_a_review(index, new.attempt, trust, now.date())
+    return counted.but(history=history.but(needs_a_review=needs_a_review))
 
 
 def read_archives(trust: Trust, given: str | Path | None, now: datetime) -> Archives:

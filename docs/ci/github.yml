@@ -12,6 +12,8 @@ permissions:
 concurrency:
   group: ${{ github.event_name == 'pull_request' && github.ref || 'archive' }}
   cancel-in-progress: false
+  # Only one release can wait: a newer one cancels it. The next line lets more wait, but actionlint 1.7.12 rejects it.
+  # queue: max
 
 defaults:
   run:
@@ -29,7 +31,7 @@ jobs:
     runs-on: ubuntu-24.04
     steps:
       - &checkout
-        uses: actions/checkout@v4
+        uses: actions/checkout@v5
         with:
           persist-credentials: false
       - &install
@@ -66,7 +68,7 @@ jobs:
           git -C releases commit --quiet -m "Add an attempt"
           git -C releases push --quiet
           exit "$verdict"
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         if: ${{ !cancelled() }}
         with:
           name: built
@@ -89,7 +91,7 @@ jobs:
       - *install
       - *clone
       - &built
-        uses: actions/download-artifact@v4
+        uses: actions/download-artifact@v7
         with:
           name: built
           path: record
@@ -103,12 +105,13 @@ jobs:
       - name: Sign for them
         env: *key
         run: |
-          reviewer=$(jq --raw-output 'map(.user.login) | unique | join(", ")' reviews.json)
+          jq --raw-output 'map("--for=" + .user.login) | unique[]' reviews.json > reviewers
+          mapfile -t reviewers < reviewers
           comment=$(jq --raw-output 'map(.comment) | join(" ")' reviews.json)
           cp record/record.pdf "$ROLE.pdf"
-          releaserecord approve "$ROLE.pdf" --role "$ROLE" --decision approve --for="$reviewer" --comment="$comment" \
+          releaserecord approve "$ROLE.pdf" --role "$ROLE" --decision approve "${reviewers[@]}" --comment="$comment" \
             --archive releases/archive
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: signed-${{ matrix.role }}
           path: ${{ matrix.role }}.pdf
@@ -121,7 +124,7 @@ jobs:
       - *install
       - *clone
       - *built
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v7
         with:
           pattern: signed-*
           path: signed
@@ -134,7 +137,7 @@ jobs:
           git -C releases add archive
           git -C releases commit --quiet -m "Add the sign-offs"
           git -C releases push --quiet
-      - uses: actions/upload-artifact@v4
+      - uses: actions/upload-artifact@v6
         with:
           name: collected
           path: record
@@ -150,7 +153,7 @@ jobs:
       - *install
       - *clone
       - &collected
-        uses: actions/download-artifact@v4
+        uses: actions/download-artifact@v7
         with:
           name: collected
           path: record

@@ -20,7 +20,7 @@ default:
   rules:
     - if: $CI_PIPELINE_SOURCE == "web" && $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
 
-# One of these jobs runs at a time, so the archive has one writer.
+# One of these jobs runs at a time, so the archive has one writer. Leave the group's process mode `unordered`.
 .writer: &writer
   <<: *release
   resource_group: archive
@@ -69,11 +69,12 @@ sign-off:
     - deployment=$(jq --exit-status '.[] | select(.deployable.id == (env.CI_JOB_ID | tonumber)) | .id' deployments.json)
     - ask "deployments/$deployment" > deployment.json
     - jq --exit-status '.approvals | length > 0 and all(.status == "approved")' deployment.json
-    - reviewer=$(jq --raw-output '.approvals | map(.user.username) | unique | join(", ")' deployment.json)
+    - jq --raw-output '.approvals | map("--for=" + .user.username) | unique[]' deployment.json > reviewers
+    - mapfile -t reviewers < reviewers
     - comment=$(jq --raw-output '.approvals | map(.comment) | join(" ")' deployment.json)
     - mkdir signed
     - cp record/record.pdf "signed/$ROLE.pdf"
-    - releaserecord approve "signed/$ROLE.pdf" --role "$ROLE" --decision approve --for="$reviewer" --comment="$comment"
+    - releaserecord approve "signed/$ROLE.pdf" --role "$ROLE" --decision approve "${reviewers[@]}" --comment="$comment"
       --archive releases/archive
   artifacts: {paths: [signed]}
 

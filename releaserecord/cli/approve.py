@@ -34,8 +34,9 @@ def approve(
         datetime | None,
         typer.Option(metavar="DATE", formats=["%Y-%m-%d"], help="Your sign-off's last day in UTC, as YYYY-MM-DD."),
     ] = None,
-    decided_by: Annotated[
-        str | None, typer.Option("--for", metavar="NAME", help="Who decided, when a pipeline holds the role's key.")
+    people: Annotated[
+        list[str] | None,
+        typer.Option("--for", metavar="NAME", help="Who decided, when a pipeline holds the role's key. Repeatable."),
     ] = None,
     archive: options.Archive = None,
     timestamp_url: options.TimestampUrl = None,
@@ -53,7 +54,7 @@ def approve(
             decision.value,
             comment,
             until=until.date() if until else None,
-            decided_by=decided_by,
+            people=people or (),
             archive=archive,
             passphrase=options.passphrase,
             timestamp_url=timestamp_url,

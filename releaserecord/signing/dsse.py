@@ -1,5 +1,6 @@
 """in-toto statements in DSSE envelopes: the form of everything that is signed, apart from a PDF's own signatures."""
 
+import hashlib
 from base64 import b64decode, b64encode
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -8,6 +9,7 @@ from typing import TypeVar
 
 import rfc8785
 from cryptography import x509
+from cryptography.hazmat.primitives.serialization import Encoding, PublicFormat
 from pydantic import BaseModel, ConfigDict, Field
 
 from releaserecord.problems import NotAuthentic
@@ -91,6 +93,7 @@ class _Payload(_Json):
 
 
 class _Signed(_Json):
+    keyid: str | None = None
     sig: str
     timestamp: str | None = None
 
@@ -125,7 +128,7 @@ def sign(signer: Signer, kind: str, subjects: Iterable[Subject], predicate: Stor
     token = None
     if signer.authority:
         token = signer.authority.stamp(signature)
-    return _envelope(payload, signature, token)
+    return _envelope(payload, _key_id(signer.key.certificate), signature, token)
 
 
 def unseal(envelope: bytes, kind: str, what: str) -> Statement:
@@ -147,7 +150,8 @@ def unseal_any(envelope: bytes, what: str) -> Statement:
         inner = _Payload.model_validate_json(payload)
         chain = tuple(x509.load_der_x509_certificate(b64decode(item)) for item in inner.predicate.certificates)
 
-        has_nothing_else = envelope == _envelope(payload, signature, token)
+        key_id = _key_id(chain[0]) if signed.keyid else None  # formats 1 and 2 have none
+        has_nothing_else = envelope == _envelope(payload, key_id, signature, token)
         if not has_nothing_else or not algorithms.is_valid(chain[0], signature, _message(payload)):
             raise NotAuthentic(f"{what} has been altered: its signature does not match")
         if inner.type != STATEMENT_TYPE:
@@ -167,8 +171,14 @@ def _message(payload: bytes) -> bytes:
     return b"DSSEv1 %d %s %d %s" % (len(PAYLOAD_TYPE), PAYLOAD_TYPE.encode(), len(payload), payload)
 
 
-def _envelope(payload: bytes, signature: bytes, token: bytes | None) -> bytes:
+def _key_id(certificate: x509.Certificate) -> str:
+    """The key's OpenSSH fingerprint. cosign passes over a signature whose `keyid` is anything else."""
+    _, key = certificate.public_key().public_bytes(Encoding.OpenSSH, PublicFormat.OpenSSH).split()
+    return f"SHA256:{encode(hashlib.sha256(b64decode(key)).digest()).rstrip('=')}"
+
+
+def _envelope(payload: bytes, key_id: str | None, signature: bytes, token: bytes | None) -> bytes:
     """These exact bytes are part of every format: an envelope spelt in any other way is not authentic."""
-    signed = _Signed(sig=encode(signature), timestamp=encode(token) if token else None)
+    signed = _Signed(keyid=key_id, sig=encode(signature), timestamp=encode(token) if token else None)
     envelope = _Envelope(payload=encode(payload), payloadType=PAYLOAD_TYPE, signatures=(signed,))
     return envelope.model_dump_json(exclude_none=True).encode()

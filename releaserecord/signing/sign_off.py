@@ -16,14 +16,13 @@ from releaserecord.record.documents.sign_off import Decision, SignOffClaim
 from releaserecord.signing import dsse, foreign
 from releaserecord.signing.attachments import attachments
 from releaserecord.signing.folder import APPROVALS, Files, file_names
+from releaserecord.signing.people import share_a_person
 from releaserecord.signing.signature import Signature, name_of, parsing, sha256, spell_time
-from releaserecord.text import fold, printable
+from releaserecord.text import printable
 
 _KIND = "sign-off"
 MEANINGS: dict[Decision, str] = {"approve": "Approved", "reject": "Rejected", "accept-risk": "Risk accepted"}
 """Part of every format, like `heading` and `time` below: verification compares the documents' words with them."""
-LONGEST_COMMENT = 600
-"""For a comment that is typed into this tool."""
 _FOREIGN = b"PDF signature\n"
 """Starts evidence that is not an envelope."""
 
@@ -147,12 +146,12 @@ class SignOff:
 
     @property
     def person(self) -> str:
-        """Who decided, spelt so that two names can be compared."""
-        return fold(self.claim.decided_by or name_of(self.signature.certificate))
+        """Who decided, who may be several people."""
+        return self.claim.decided_by or name_of(self.signature.certificate)
 
     def names_the_person_of(self, other: "SignOff") -> bool:
         """Whether one person decided both, one at least with a role's key. Two keys of one name may be two people."""
-        return self.person == other.person and bool(self.claim.decided_by or other.claim.decided_by)
+        return bool(self.claim.decided_by or other.claim.decided_by) and share_a_person(self.person, other.person)
 
     @property
     def meaning(self) -> str:

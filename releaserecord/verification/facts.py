@@ -13,10 +13,10 @@ from releaserecord.record.documents.record import Record
 from releaserecord.record.documents.sign_off_rules import SignOffRules
 from releaserecord.record.figures.assessment import Status
 from releaserecord.record.standards import shortfalls
+from releaserecord.signing.people import share_a_person
 from releaserecord.signing.sign_off import SignOff
 from releaserecord.signing.signature import name_of
 from releaserecord.signing.trust import Trust, same_signer
-from releaserecord.text import fold
 from releaserecord.verification.clearance import ArchiveFacts, Facts, RoleDecision
 from releaserecord.verification.roles_and_risk import end_of_risk, required_roles, why_no_say
 from releaserecord.verification.signers import ExistedBy
@@ -121,7 +121,7 @@ def _carried(decided: CarriedDecision) -> RoleDecision:
 def _has_one_signer_twice(issuer: x509.Certificate, sign_offs: Sequence[SignOff]) -> bool:
     if any(first.names_the_person_of(second) for first, second in combinations(sign_offs, 2)):
         return True
-    if any(sign_off.claim.decided_by and sign_off.person == fold(name_of(issuer)) for sign_off in sign_offs):
+    if any(sign_off.claim.decided_by and share_a_person(sign_off.person, name_of(issuer)) for sign_off in sign_offs):
         return True
     signers = [issuer, *(sign_off.signature.certificate for sign_off in sign_offs)]
     return any(same_signer(first, second) for first, second in combinations(signers, 2))

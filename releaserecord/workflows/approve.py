@@ -1,7 +1,7 @@
 """Adds one sign-off to a record's folder, or to its PDF or HTML alone."""
 
 import logging
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
 from pathlib import Path
@@ -15,7 +15,8 @@ from releaserecord.record.documents.sign_off import Clearance, Decision
 from releaserecord.report.words.clearance import clearance_text
 from releaserecord.signing.dsse import Signer
 from releaserecord.signing.folder import file_names, locked, read_folder
-from releaserecord.signing.sign_off import LONGEST_COMMENT, SignOff
+from releaserecord.signing.people import as_one_name
+from releaserecord.signing.sign_off import SignOff
 from releaserecord.signing.trust import Trust
 from releaserecord.text import fold, printable
 from releaserecord.verification.clearance import HIDING, obstacles_to
@@ -42,7 +43,7 @@ def approve(
     comment: str = "",
     *,
     until: date | None = None,
-    decided_by: str | None = None,
+    people: Sequence[str] = (),
     archive: str | Path | None = None,
     passphrase: Secret = None,
     timestamp_url: str | None = None,
@@ -51,14 +52,14 @@ def approve(
     """Appends one sign-off, and returns the record as it then stands. `confirm` may raise to stop it.
 
     `folder` may also be a lone PDF or HTML page, which is then replaced. `until` is the sign-off's last day, in UTC.
-    `decided_by` names who decided, when the key is a pipeline's and not their own.
+    `people` are those who decided, when the key is a pipeline's and not their own.
     Raises `NotAuthentic` if the record does not verify, and `Refusal` if this signer may not make this decision.
     """
     refuse_a_handoff(folder, "approve")
     trusted = load_trust(trust)
     role = fold(role)
-    comment = printable(comment).strip()
-    decided_by = _checked_name(decided_by)
+    comment = sign_offs.comment_to_sign(comment)
+    decided_by = as_one_name(map(_checked_name, people)) or None
     _check_role(role, trusted)
     _check_until(until, decision)
     signer = signer_for(key, passphrase, timestamp_url, trusted)
@@ -119,16 +120,14 @@ def _read(path: Path, archives: Archives) -> VerifiedRecord:
     return record
 
 
-def _checked_name(decided_by: str | None) -> str | None:
+def _checked_name(decided_by: str) -> str:
     """An empty name is refused, as a pipeline's variable that was never set must not read as the key's own decision."""
-    if decided_by is None:
-        return None
     name = printable(decided_by).strip()
-    if not fold(decided_by) or is_placeholder(name):
+    if not fold(decided_by).strip(",; ") or is_placeholder(name):
         raise Refusal(Problem("decision-not-allowed", "`--for` names nobody", fix="give the name of who decided"))
     if len(name) > _LONGEST_NAME:
         message = f"the name after `--for` is over the limit of {_LONGEST_NAME} characters"
-        raise Refusal(Problem("over-limit", message, fix="shorten it"))
+        raise Refusal(Problem("over-limit", message, fix="shorten it, or give each person a `--for` of their own"))
     return name
 
 
@@ -201,6 +200,3 @@ def _check_decision(record: VerifiedRecord, decision: Decision, comment: str) ->
     sign_offs.check_decision(record, decision, comment)
     if decision == "reject" and is_placeholder(comment):
         raise Refusal(Problem("decision-not-allowed", "`reject` needs a reason", fix="give it with `--comment`"))
-    if len(comment) > LONGEST_COMMENT:
-        message = f"the comment is over the limit of {LONGEST_COMMENT} characters"
-        raise Refusal(Problem("over-limit", message, fix="shorten it"))

@@ -17,10 +17,9 @@ from releaserecord.report.words.clearance import clearance_text
 from releaserecord.report.words.standards import shortfall_text
 from releaserecord.signing.dsse import Signer
 from releaserecord.signing.folder import Files, locked, read_folder
-from releaserecord.signing.sign_off import LONGEST_COMMENT
 from releaserecord.signing.signature import sha256
 from releaserecord.signing.trust import Trust
-from releaserecord.text import fold, printable
+from releaserecord.text import fold
 from releaserecord.verification.adding import not_allowed
 from releaserecord.verification.clearance import clearance_of
 from releaserecord.verification.documents import VerifiedRecord, as_record, read_files
@@ -28,6 +27,7 @@ from releaserecord.workflows.archive import store
 from releaserecord.workflows.steps.appending import append, not_open_to_an_approver, roles_of, writer_for
 from releaserecord.workflows.steps.consulting import archives_with, read_archives, verify_with_archive
 from releaserecord.workflows.steps.sealing import Secret
+from releaserecord.workflows.steps.sign_offs import comment_to_sign
 from releaserecord.workflows.steps.wrong_document import refuse_a_handoff
 
 _log = logging.getLogger(__name__)
@@ -74,7 +74,7 @@ def note_event(
     `uncleared` allows the deployment of a record that is not cleared. The event says so only if it is not.
     """
     refuse_a_handoff(folder, "event")
-    comment = printable(comment).strip()
+    comment = comment_to_sign(comment)
     _check_options(what, comment, uncleared)
     writer = writer_for(archive, trust, key, passphrase, timestamp_url)
     archive, trusted, signer = writer.archive, writer.trust, writer.signer
@@ -130,9 +130,6 @@ def _check_options(what: Event, comment: str, uncleared: bool) -> None:
         raise not_allowed("a deployment with `--uncleared` needs a reason", "give it with `--comment`")
     if what == "withdrawn" and is_placeholder(comment):
         raise not_allowed("a withdrawal needs a reason", "give it with `--comment`")
-    if len(comment) > LONGEST_COMMENT:
-        message = f"the comment is over the limit of {LONGEST_COMMENT} characters"
-        raise Refusal(Problem("over-limit", message, fix="shorten it"))
 
 
 def _subject_of(what: Event, files: Files, archives: Archives, index: Index) -> _Subject:

@@ -15,8 +15,10 @@ from tools import tool
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "ci"
 ROLES = ("product", "safety")
+PEOPLE = ("lead", "deputy")
 TOKEN = "made-up-token"
 COMMENT = '--fine; $(touch injected) `touch injected` "quoted"'
+LONG_COMMENT = COMMENT + " More." * 150
 # Answers from the file that is named after the end of the address, so a wrong address fails.
 API = '#!/bin/bash\naddress=${!#}\ncat "$ANSWERS/${address##*/}"\n'
 
@@ -85,11 +87,12 @@ class GitHub(Run):
             "approvals": [
                 {
                     "state": state,
-                    "comment": COMMENT,
-                    "user": {"login": f"{name}-lead"},
+                    "comment": LONG_COMMENT,
+                    "user": {"login": f"{name}-{person}"},
                     "environments": [{"name": name}],
                 }
                 for name, state in reviews.items()
+                for person in PEOPLE
             ]
         }
 
@@ -133,9 +136,11 @@ class GitLab(Run):
         return [stage for stage in self.file["stages"] if self.file[stage]["rules"] == self.file[".release"]["rules"]]
 
     def answers(self, role, reviews):
-        approvals = []
-        if role in reviews:
-            approvals.append({"status": reviews[role], "comment": COMMENT, "user": {"username": f"{role}-lead"}})
+        approvals = [
+            {"status": reviews[role], "comment": comment, "user": {"username": f"{role}-{person}"}}
+            for person, comment in zip(PEOPLE, (LONG_COMMENT, None), strict=True)
+            if role in reviews
+        ]
         listed = [{"id": 42, "deployable": {"id": 9}}, {"id": 41, "deployable": {"id": 8}}]
         return {
             f"deployments?environment={role}&order_by=id&sort=desc": listed,

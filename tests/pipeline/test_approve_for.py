@@ -43,7 +43,37 @@ def test_one_name_cannot_approve_for_two_roles_but_can_reject(tmp_path, office):
     assert releaserecord.verify(record, office.trust).record.clearance.status == "rejected"
 
 
-@pytest.mark.parametrize("name", ["", " ", "x" * 200, "Test product", "test CI"])
+@pytest.mark.parametrize("first", [["a", "--for", "b"], ["a, b"]])
+def test_one_of_several_cannot_approve_for_another_role(tmp_path, office, first):
+    record = office.copy("waiting", tmp_path)
+    assert approve(office, record, "product", first[0], "approve", *first[1:]).code == 0
+    assert approve(office, record, "safety", "b", "approve", "--for", "c").code == 3
+    assert approve(office, record, "safety", "Surname, Given", "approve", "--for", "Surname, Other").code == 0
+    ran = run("verify", record, "--trust", office.trust)
+    assert (ran.code, "Surname, Given; Surname, Other, with the key of" in ran.out) == (0, True)
+
+
+def test_a_list_that_an_earlier_version_signed_does_not_clear(tmp_path, office, monkeypatch):
+    monkeypatch.setattr("releaserecord.workflows.approve._check_person", lambda *given: None)
+    record = office.copy("waiting", tmp_path)
+    assert approve(office, record, "product", "a, b").code == approve(office, record, "safety", "a").code == 0
+    assert releaserecord.verify(record, office.trust).record.clearance.obstacle == "same-signer"
+
+
+def test_a_long_comment_is_shortened_visibly(tmp_path, office):
+    record, comment = office.copy("half", tmp_path), "Fine. " * 499 + "Signed"
+    assert office.approve(record, "safety", comment=comment).code == 0
+    signed = releaserecord.verify(record, office.trust).record.sign_offs[-1].comment
+    assert signed.startswith("Fine. Fine.") and signed.endswith("… [shortened from 3,000 characters]")
+    assert len(signed) <= 600
+    (tmp_path / "archive").mkdir()
+    options = ["--archive", tmp_path / "archive", "--trust", office.trust]
+    ran = run("archive", "event", record, "--what=deployed", "--comment", comment, "--key", office.key("ci"), *options)
+    assert ran.code == run("archive", "report", *options, "--out", tmp_path / "register.csv").code == 0
+    assert (tmp_path / "register.csv").read_text().count(signed) >= 2
+
+
+@pytest.mark.parametrize("name", ["", " ", ";", "x" * 200, "Test product", "test CI"])
 def test_a_name_that_is_empty_too_long_or_another_signers(tmp_path, office, name):
     record = office.copy("half", tmp_path)
     assert approve(office, record, "safety", name).code == 3

@@ -98,7 +98,8 @@ def test_a_cleared_release_is_deployed_and_noted(pipeline):
     assert commits(pipeline)[:3] == ["Note a deployment", "Add the sign-offs", "Add an attempt"]
     listed = register(pipeline)
     assert "live" in listed.lower()
-    assert "product-lead" in listed and "safety-lead" in listed
+    assert "product-deputy; product-lead" in listed and "safety-deputy; safety-lead" in listed
+    assert "[shortened" in listed
     assert COMMENT.replace('"', '""') in listed
 
 
@@ -128,6 +129,13 @@ def test_a_rejection_in_the_archive_stops_the_deployment(pipeline, office):
 def test_github_puts_no_text_into_a_script():
     for job in GitHub.file["jobs"].values():
         assert not any("${{" in step.get("run", "") for step in job["steps"])
+
+
+def test_github_uses_no_action_that_needs_node_20():
+    first_with_node_24 = {"actions/checkout": 5, "actions/upload-artifact": 6, "actions/download-artifact": 7}
+    for job in GitHub.file["jobs"].values():
+        for action, version in (step["uses"].split("@v") for step in job["steps"] if "uses" in step):
+            assert int(version) >= first_with_node_24[action]
 
 
 def test_every_gitlab_job_that_pushes_waits_its_turn():

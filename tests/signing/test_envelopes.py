@@ -5,6 +5,8 @@ from base64 import b64decode
 from pathlib import Path
 
 import pytest
+from cryptography.hazmat.primitives.hashes import SHA256
+from cryptography.hazmat.primitives.serialization import ssh_key_fingerprint
 from pki import issue
 
 from releaserecord import NotAuthentic
@@ -46,6 +48,8 @@ SPOILERS = {
     "another payload type": lambda outer: outer | {"payloadType": "text/plain"},
     "an unsigned key": lambda outer: outer | {"approved": True},
     "text among the base64": lambda outer: outer | {"payload": "<>" + outer["payload"]},
+    "another key id": lambda outer: outer | {"signatures": [outer["signatures"][0] | {"keyid": "SHA256:other"}]},
+    "an empty key id": lambda outer: outer | {"signatures": [outer["signatures"][0] | {"keyid": ""}]},
     "an empty timestamp": lambda outer: outer | {"signatures": [outer["signatures"][0] | {"timestamp": ""}]},
 }
 
@@ -59,6 +63,11 @@ def test_a_spoiled_envelope(name):
     dsse.unseal(spelt(outer), "note", "the note")
     with pytest.raises(NotAuthentic, match="the note"):
         dsse.unseal(spelt(SPOILERS[name](outer)), "note", "the note")
+
+
+def test_the_key_id_is_the_fingerprint_that_ssh_gives():
+    fingerprint = ssh_key_fingerprint(HOLDER.chain[0].public_key(), SHA256())
+    assert json.loads(envelope())["signatures"][0]["keyid"] + "=" == f"SHA256:{dsse.encode(fingerprint)}"
 
 
 def test_a_statement_of_one_kind_is_not_taken_for_another():

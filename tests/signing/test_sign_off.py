@@ -152,7 +152,6 @@ def test_a_failed_record_clears_only_when_all_accept_the_risk_with_a_reason(tmp_
     folder = office.copy("failed", tmp_path)
     for decision, comment in (("approve", "Looks fine."), ("accept-risk", ""), ("reject", "TBD")):
         assert "decision-not-allowed" in office.approve(folder, "product", decision, comment).err
-    assert "over-limit" in office.approve(folder, "product", "accept-risk", "z" * 601).err
     assert office.approve(folder, "product", "accept-risk", comment := "A pilot with twenty users. " * 22).code == 0
     assert comment[:20] in pdf_text(folder / "record.pdf") and comment.strip() in (folder / "record.html").read_text()
     other = shutil.copytree(folder, tmp_path / "other")

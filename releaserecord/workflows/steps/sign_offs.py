@@ -3,6 +3,7 @@
 Each check raises `Refusal`. A killed command leaves all of its sign-offs or none.
 """
 
+import logging
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
@@ -16,14 +17,28 @@ from releaserecord.problems import Problem, Refusal
 from releaserecord.record.documents.sign_off import Decision
 from releaserecord.signing.dsse import Signer
 from releaserecord.signing.folder import PENDING, STAGING, Files, names_in
+from releaserecord.signing.people import share_a_person
 from releaserecord.signing.sign_off import SignOff
 from releaserecord.signing.signature import name_of
 from releaserecord.signing.trust import same_signer
-from releaserecord.text import fold
+from releaserecord.text import printable
 from releaserecord.verification.adding import files_with
 from releaserecord.verification.documents import VerifiedRecord, as_record, verify_alone
 from releaserecord.workflows.steps.consulting import verify_with_archive
 from releaserecord.workflows.steps.writing import flush, replace_file, write_folder
+
+_log = logging.getLogger(__name__)
+_LONGEST_COMMENT = 600
+
+
+def comment_to_sign(typed: str) -> str:
+    """One line, for a sign-off or an event. A long one is cut, as a pipeline cannot ask its writer for another."""
+    comment = printable(typed).strip()
+    if len(comment) <= _LONGEST_COMMENT:
+        return comment
+    _log.warning("the comment is over %d characters, so only its start is signed", _LONGEST_COMMENT)
+    mark = f"… [shortened from {len(comment):,} characters]"
+    return comment[: _LONGEST_COMMENT - len(mark)].rstrip() + mark
 
 
 def in_the_place_of(role: str, decision: Decision, sign_offs: Sequence[SignOff]) -> SignOff | None:
@@ -47,12 +62,13 @@ def check_person_is_another(
     decided_by: str | None, certificate: x509.Certificate, issuer: x509.Certificate, others: Sequence[SignOff]
 ) -> None:
     """The same by name, where someone decided with a key that is not their own. Not asked of a rejection."""
-    fix = "have another person decide for this role"
-    person = fold(decided_by or name_of(certificate))
-    if decided_by and person == fold(name_of(issuer)):
-        raise Refusal(Problem("signer-not-allowed", f"{decided_by} issued the record, so cannot sign it off", fix=fix))
+    fix = "have another person decide for this role: nobody may count for two, even as one of several"
+    person = decided_by or name_of(certificate)
+    if decided_by and share_a_person(person, name_of(issuer)):
+        message = f"{name_of(issuer)} issued the record, so cannot sign it off"
+        raise Refusal(Problem("signer-not-allowed", message, fix=fix))
     for other in others:
-        if (decided_by or other.claim.decided_by) and other.person == person:
+        if (decided_by or other.claim.decided_by) and share_a_person(other.person, person):
             raise Refusal(Problem("signer-not-allowed", f"{other.name} has signed for `{other.role}`", fix=fix))
 
 

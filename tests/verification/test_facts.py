@@ -24,7 +24,8 @@ def clearance(sign_offs, named=BOTH, listed=BOTH, withdrawn=()):
     trust = trust_in(HOLDERS["ci"], withdrawn, **{role: HOLDERS[role] for role in listed})
     document = SimpleNamespace(id=ID, issuer=HOLDERS["ci"], sign_offs=sign_offs, signers_until={})
     rules = SignOffRules(sign_off=named, trust_roles=[], issued_on=date(2020, 1, 1), accept_risk="forever")
-    record = SimpleNamespace(sign_off_rules=rules, subject=SimpleNamespace(system="s"), bundle=None)
+    bundle = SimpleNamespace(review_of=[])
+    record = SimpleNamespace(sign_off_rules=rules, subject=SimpleNamespace(system="s"), bundle=bundle)
     return clearance_of(facts_of_record(document, record, "pass", [], trust, ArchiveFacts()), datetime.now(UTC))
 
 

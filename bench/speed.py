@@ -9,6 +9,7 @@ import os
 import shutil
 import subprocess
 import sys
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import archives
@@ -272,23 +273,37 @@ def handoff(count, repeats):
     at_most("pages of the handoff", int(pdf.root["/Pages"]["/Count"]), 20)
 
 
-def archive(count, repeats):
-    """One system's records, each with its own version and sketch, as a pipeline would have added them."""
-    options = ["--trust", "ci.crt"]
-    sizes = (10, 100, 1000)
+def archives_of(sizes, count):
+    """The options that name each. All hold one system's records, each with its own version and sketch."""
     build_anew(min(count, 10_000))
     archives.make(sizes)
-    folders = {size: ["--archive", archives.folder(size), *options] for size in sizes}
+    return {size: ["--archive", archives.folder(size), "--trust", "ci.crt"] for size in sizes}
 
-    commands = {f"verify, {size:,} records": [*TOOL, "verify", "record", *folders[size]] for size in (10, 1000)}
-    at_most(*ratio(side_by_side(commands, repeats), "verify, 1,000 records", "verify, 10 records"), 2)
+
+def verify(count, repeats):
+    """The newest record's page, which is quicker to check than a folder, so that the archive's share shows."""
+    folders = archives_of((10, 1000), count)
+    yesterday = datetime.now(UTC).date() - timedelta(days=1)
+    for name, more in {"verify": [], "verify --as-of": ["--as-of", str(yesterday)]}.items():
+        commands = {
+            f"{name}, {size:,} records": [*TOOL, "verify", archives.page(size), *options, *more]
+            for size, options in folders.items()
+        }
+        found = side_by_side(commands, repeats)
+        assert all(timing.printed.startswith(b"CLEARED") for timing in found.values()), found
+        at_most(*ratio(found, f"{name}, 1,000 records", f"{name}, 10 records"), 2)
+
+
+def archive(count, repeats):
+    sizes = (10, 100, 1000)
+    folders = archives_of(sizes, count)
 
     add = [*TOOL, "archive", "add", "record", "--key", "ci.pem"]
     commands = {f"archive add, to {size:,}": [*add, *folders[size]] for size in (10, 1000)}
 
     def undo():
         for size in sizes:
-            shutil.rmtree(archives.folder(size) / folder_of(size + 1), ignore_errors=True)
+            shutil.rmtree(archives.folder(size) / folder_of(size + 2), ignore_errors=True)
 
     at_most(*ratio(side_by_side(commands, repeats, undo), "archive add, to 1,000", "archive add, to 10"), 2)
     undo()
@@ -335,6 +350,7 @@ SECTIONS = {
     "answers": answers,
     "shapes": shapes,
     "handoff": handoff,
+    "verify": verify,
     "archive": archive,
     "html": html,
 }

@@ -153,13 +153,17 @@ def _review_lines(record: "VerifiedRecord") -> list[str]:
 
 
 def _deployment_lines(archived: "ArchivedRecord", is_earlier: bool) -> list[str]:
+    from releaserecord.signing.signature import name_of
+
     lines = []
     live = "live at the end of that day," if is_earlier else "live"
     deployment = archived.deployment
     if deployment is None:
         lines.append("not live: the archive notes no deployment of it")
     elif deployment.end is None:
-        lines.append(f"{live} since {deployment.start.claim.added_at} (entry {deployment.start.number})")
+        event = deployment.start
+        by = name_of(event.unseal().signature.certificate)
+        lines.append(f"{live} since {event.claim.added_at} (entry {event.number}), noted by {by}")
     else:
         lines.append(f"not live: {archived.state} at {deployment.end.claim.added_at} (entry {deployment.end.number})")
     if archived.superseded_by:

@@ -3,14 +3,17 @@
 import json
 import os
 import re
+import shlex
+import shutil
 import subprocess
 import sys
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import duckdb
 import pytest
 import yaml
+from blank import Blank
 from made_up_files import inspect_log, lm_eval_log, promptfoo_log, workbook
 from tools import tool
 from world import ANSWERS, CLASS_ROWS, DROP, ROWS, THRESHOLD, E, assessed, edit, run, save, sliced
@@ -66,11 +69,43 @@ def test_the_other_pages_commands(released):
 
 def test_the_auditors_commands(released):
     tool("jq", "--version")
-    *others, cosign = blocks("docs/auditors.md", "sh")
+    _, *others, cosign = blocks("docs/auditors.md", "sh")
     said = shell(released, *others).stdout
     assert (said.count("Verified OK"), said.count("Signature is Valid"), "INTACT" in said) == (3, 3, True)
     tool("cosign", "version")
     assert "Verified OK" in shell(released, cosign).stderr
+
+
+def test_an_auditors_three_questions_are_answered_from_a_copy_alone(tmp_path, blank_office, clock, monkeypatch):
+    monkeypatch.setattr("releaserecord.report.documents.Document.pdf", Blank.pdf)
+    office, team, auditor = blank_office, tmp_path / "team", tmp_path / "auditor"
+    for folder in (team, auditor):
+        folder.mkdir()
+        for name in ("ci.crt", "safety.crt"):
+            shutil.copy(office.folder / name, folder)
+        (folder / "trust.yaml").write_text("issuers: [ci.crt]\napprovers: {safety: [safety.crt]}\narchive: kept\n")
+    (team / "kept").mkdir()
+    day = datetime.now(UTC).date() + timedelta(days=1)
+    clock(f"{day} 12:00")
+    rows = [["id", "outcome"], *([number, "right"] for number in range(500))]
+    bundle = save(team, edit(ROWS, {"sign_off": ["safety"]}), rows=rows)
+    record, signing = team / "record", ["--trust", team / "trust.yaml", "--key", office.key("ci")]
+    assert run("build", bundle, "--out", record, *signing).code == 0
+    assert office.approve(record, "safety", trust=team / "trust.yaml").code == 0
+    assert run("archive", "add", record, "--evidence", bundle, *signing).code == 0
+    assert run("archive", "event", record, "--what", "deployed", *signing).code == 0
+    clock(f"{day + timedelta(days=1)} 12:00")
+    assert run("archive", "event", record, "--what", "withdrawn", "--comment", "Made up.", *signing).code == 0
+    shutil.move(team / "kept", auditor / "archive")
+    shutil.rmtree(team)
+
+    monkeypatch.chdir(auditor)
+    script = blocks("docs/auditors.md", "sh")[0].replace("\\\n", "").replace("2027-06-30", str(day))
+    live, word, recount = (run(*shlex.split(command)[1:]) for command in script.splitlines())
+    assert [live.code, word.code, recount.code] == [0, 0, 0]
+    assert "cleared, live" in live.out and "entries/000001/evidence" in live.out
+    assert all(said in word.out for said in ("issued by Test ci", "approve, by Test safety", "noted by Test ci"))
+    assert "the evidence gives the same digests and counts" in recount.out
 
 
 def test_the_bundle_page(tmp_path):

@@ -20,7 +20,7 @@ from releaserecord.archive.index import ArchivedRecord, ArchivedSystem, Index
 from releaserecord.archive.past import Past, as_of, stand_in
 from releaserecord.archive.spans import stretches_in
 from releaserecord.problems import Expired, NotAuthentic, Refusal
-from releaserecord.record.documents.archive_entry import Attempt
+from releaserecord.record.documents.archive_entry import Attempt, RenewalClaim
 from releaserecord.record.documents.record import Record
 from releaserecord.report.pages.register.figures import key_figures, limits_of
 from releaserecord.report.pages.register.register import (
@@ -57,13 +57,23 @@ def read_register(
         warning=f"the archive is {chain.end_of_proof.explanation()}" if chain.end_of_proof else None,
         systems=[_system(archived, archive, past, archives, stretches) for archived in wanted],
         only_system=system,
-        disowned=disowned_lines(archives.indexes[archive].disowned),
+        disowned=_disowned(archives.indexes[archive], system),
         as_of=as_of(archives),
         stand_in=stand_in(past.present, archives),
         roles_to_start=roles_to_start(archives, system),
         vacancies=list(vacancies(archives, system)),
         end_of_proof=proof_end(chain, entries, archives),
     )
+
+
+def _disowned(index: Index, system: str | None) -> dict[int, str]:
+    """A renewal is of no one system, so it is always listed."""
+    entries = [
+        entry
+        for entry in index.disowned
+        if system is None or isinstance(entry.claim, RenewalClaim) or fold(entry.claim.system) == fold(system)
+    ]
+    return {entry.number: words for entry, words in zip(entries, disowned_lines(entries), strict=True)}
 
 
 def _system(
@@ -96,8 +106,8 @@ def _with_what_is_in_use(records: list[Listed]) -> list[Listed]:
 
 def _with_reviews(records: list[Listed], system: ArchivedSystem, index: Index) -> list[Listed]:
     by_id = {listed.record: listed for listed in records}
-    for review in system.reviews.values():
-        releases = [release.id for release in index.releases_of(review)]
+    for review in (archived for archived in system.records if archived.is_review):
+        releases = [release.id for release in index.releases_of(review) if release.id in by_id]
         by_id[review.id] = replace(by_id[review.id], review_of=releases)
         for release in releases:
             by_id[release] = replace(by_id[release], reviews=[*by_id[release].reviews, by_id[review.id]])
@@ -124,6 +134,7 @@ def _as_in_the_index(archived: ArchivedRecord, events: dict[int, Event]) -> List
         ],
         was_cleared=any(copy.claim.status in ("cleared", "risk-accepted") for copy in archived.copies),
         is_review=archived.is_review,
+        is_disowned=all(copy.disowned for copy in archived.copies),
     )
 
 
@@ -184,6 +195,8 @@ def _event(entry: EventEntry) -> Event:
     by = name_of(entry.unseal().signature.certificate)
     if claim.approver:
         by += f", for {claim.approver}"
+    if entry.disowned:
+        by = f"whoever held the key of {by}"
     return Event(
         entry.number, claim.added_at, claim.what, claim.record, claim.version, by, claim.comment, claim.uncleared
     )

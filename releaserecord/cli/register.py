@@ -60,7 +60,7 @@ def _warn(register: Register, records: list[Listed]) -> None:
         output.line(f"Warning: {register.stand_in}.", "yellow", err=True)
     if register.warning:
         output.line(f"Warning: {register.warning}.", "yellow", err=True)
-    for words in register.disowned:
+    for words in register.disowned.values():
         output.line(words, "yellow", err=True)
     for listed in records:
         name = f"Entry {listed.number}, {listed.system} {listed.version},"
@@ -69,7 +69,7 @@ def _warn(register: Register, records: list[Listed]) -> None:
         elif listed.problem:
             output.line(f"{name} is {listed.status}: {listed.problem}.", "yellow", err=True)
         for matter in matters_of(listed):
-            if matter.last_day or listed.cleared:  # the others are told above, or by the record's status
+            if listed.in_use and not (matter.is_grave or listed.problem):  # the others are told above, or by a status
                 _say(matter, f"{listed.system} {listed.version}. ")
     for matter in general_matters(register):
         if not (matter.is_grave and register.warning):
@@ -105,6 +105,7 @@ def _listed_as_json(listed: Listed) -> dict[str, object]:
         "deployed_at": listed.deployed.at if listed.deployed else None,
         "figures": [vars(figure) for figure in listed.figures],
         "limits": listed.limits,
+        "disowned": listed.is_disowned,
         "review": listed.is_review,
         "review_of": listed.review_of,
         "reviews": [review.record for review in listed.reviews],
@@ -142,7 +143,9 @@ def _approval_as_json(approval: Approval) -> dict[str, object]:
 def _as_row(listed: Listed) -> list[str]:
     notes = [listed.status, *(["live"] if listed.live else []), *notes_on(listed)]
     if any(gaps_in(span, listed) for span in listed.spans):
-        notes.append("not cleared throughout")
+        notes.append("ran without clearance")
+    if listed.in_use and listed.review_due:
+        notes.append(f"review due by {listed.review_due}")
     signed = "; ".join(f"{approval.name} {decided(approval)}" for approval in listed.approvals)
     version = f"review of {listed.version}" if listed.is_review else listed.version
     about = [str(listed.number), day(listed.added_at), listed.system, version]

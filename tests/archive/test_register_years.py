@@ -152,7 +152,8 @@ def test_reviews_stand_under_their_release_and_a_bad_one_needs_attention(years, 
     release, *reviews = years.listed()
     assert (release["review_due"], release["reviews"]) == (day(300), [review["record"] for review in reviews])
     assert all(review["review_of"] == [release["record"]] for review in reviews)
-    assert years.ask("list").out.count("review of 1") == 3
+    printed = years.ask("list").out
+    assert printed.count("review of 1") == 3 and day(300) in printed
 
 
 def test_releases_are_compared_by_figures_and_limits_and_no_digest(years):
@@ -233,6 +234,23 @@ def test_the_archives_end_of_proof_is_due_unless_its_head_is_pinned(years):
     assert "The archive has stopped proving time" in years.opening()[0]
     years.trust.write_text(f"{rest}archive: {{path: archive, head: '{head}'}}\n")
     assert "proving time" not in years.page()
+
+
+def test_disowned_entries_are_listed_and_ask_nothing_of_anyone(years):
+    years.live("1")
+    head = years.entries()[-1].digest
+    years.on(10)
+    years.live("2")
+    issuers = f"issuers: [{{certificate: ci.crt, until: {day(5)}}}, stranger.crt]"
+    years.trust.write_text(f"{issuers}\napprovers: {{safety: [safety.crt]}}\narchive: archive\n")
+    years.ask("renew", "--head", head, "--key", years.office.key("stranger"))
+    page = years.page()
+    assert "Entry 4 is disowned, by entry 5: assistant 2 deployed" in page
+    assert "Nothing needs attention" in page and "after 1" not in page
+    assert [(each["live"], each["disowned"]) for each in years.listed()] == [(True, False), (False, True)]
+    assert [row["entry"] for row in years.table() if row["what"] == "disowned"] == ["3", "4"]
+    assert "Entry 3 is disowned" in years.ask("list").err
+    assert "disowned" not in years.page("--system", "router")
 
 
 def test_a_table_with_the_columns_of_an_earlier_version_is_replaced(years):

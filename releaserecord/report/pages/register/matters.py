@@ -55,6 +55,8 @@ def matters_of(listed: Listed) -> Iterator[Matter]:
 
 def _is_open(listed: Listed) -> bool:
     """For a record that is not live. An attempt that failed, or that a later one overtook, asks nothing of anyone."""
+    if listed.is_disowned:
+        return False
     if listed.status == "unverified":
         return True
     if listed.cleared or listed.is_review or listed.state or listed.status in ("rejected", "withdrawn"):
@@ -81,7 +83,7 @@ def _way_on(listed: Listed, clearance: Clearance | None) -> tuple[str, str]:
     if clearance.obstacle == "review-overdue":
         return listed.owner, "have it reviewed on new cases, and archive the review"
     if clearance.obstacle in ENDED_BY_REVIEWS:
-        return listed.owner, "keep it out of service until a review on new cases is cleared, or replace it"
+        return listed.owner, "replace it, or stop using it until a review on new cases is cleared"
     if listed.live:
         return listed.owner, "replace it with a cleared release, or take it out of service"
     return listed.owner, "make a new record before any release"

@@ -82,7 +82,7 @@ def _matters(register: Register, archive: str) -> list[Block]:
         Heading(2, f"Needs attention on {register.as_of.day}" if register.as_of else "Needs attention"),
         _table_of("Status", now) if now else Paragraph("Nothing needs attention."),
         Heading(2, due),
-        _table_of("Last day", soon) if soon else Paragraph("Nothing is due."),
+        _table_of("When", soon) if soon else Paragraph("Nothing is due."),
     ]
 
 
@@ -97,7 +97,7 @@ def _matter(matter: Matter, archive: str) -> Row:
     subject = _release_name(matter.about, archive) if matter.about else None
     why = small(as_sentence(matter.why))
     if matter.last_day:
-        return row(str(matter.last_day), line(joined(". ", [subject, matter.what]), why), who)
+        return row(f"By {matter.last_day}", line(joined(". ", [subject, matter.what]), why), who)
     status = styled("fail" if matter.is_grave else "unproven", bold(matter.what))
     return row(status, line(subject, why) if subject else as_sentence(matter.why), who)
 
@@ -119,7 +119,7 @@ def _exceptions(register: Register, archive: str) -> list[Block]:
             )
         if days := [gap.days for span in listed.spans for gap in gaps_in(span, listed)]:
             items.append(line(name, " ran ", bold("without clearance"), f" {', and '.join(days)}."))
-    items += [line(named(words)) for words in register.disowned]
+    items += map(named, register.disowned.values())
     if not items:
         return []
     return [Heading(2, "Exceptions on record"), Bullets(items)]

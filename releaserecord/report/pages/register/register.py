@@ -131,6 +131,8 @@ class Listed:
     figures: list[KeyFigure] = field(default_factory=list)
     """Recomputed. A record that is not verified has none."""
     limits: list[str] = field(default_factory=list)
+    is_disowned: bool = False
+    """Whether only disowned entries hold it."""
     is_review: bool = False
     review_of: list[str] = field(default_factory=list)
     """The ids of the releases on which a review bears."""
@@ -160,7 +162,7 @@ class Listed:
     @property
     def is_a_release(self) -> bool:
         """Whether it was more than an attempt: it was deployed, or is or was cleared, or has only expired."""
-        if self.is_review:
+        if self.is_review or self.is_disowned:
             return False
         return self.deployed is not None or self.cleared or self.was_cleared or self.status == "expired"
 
@@ -233,8 +235,8 @@ class Register:
     vacancies: list[Vacancy] = field(default_factory=list)
     end_of_proof: ProofEnd | None = None
     """These three are of now, or of the next 30 days."""
-    disowned: list[str] = field(default_factory=list)
-    """A sentence for each entry that was signed with a stolen key."""
+    disowned: dict[int, str] = field(default_factory=dict)
+    """A sentence for each entry that was signed with a stolen key, by its number."""
 
     @property
     def records(self) -> list[Listed]:

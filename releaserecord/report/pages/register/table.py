@@ -1,4 +1,4 @@
-"""The register as one table: a row for each record and for each event."""
+"""The register as one table: a row for each record, each event and each disowned entry."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -55,13 +55,14 @@ _YES_OR_NO = {True: "yes", False: "no"}
 
 def register_rows(register: Register, archive: str) -> list[list[str]]:
     """The heading, then each system's rows in the order of their entries. `archive` is the way to the archive."""
-    rows = [list(COLUMNS)]
+    rows = [cells | {"system": system.name} for system in register.systems for cells in _cells_of(system, archive)]
+    for number, words in register.disowned.items():
+        rows.append({"what": "disowned", "entry": str(number), "reason": words})
     of_all = _cells_of_every_row(register)
-    for system in register.systems:
-        for cells in _cells_of(system, archive):
-            cells |= {"system": system.name, **of_all}
-            rows.append([printable(cells.get(column, "")) for column in COLUMNS])
-    return rows
+    return [
+        list(COLUMNS),
+        *([printable(of_all.get(column) or cells.get(column, "")) for column in COLUMNS] for cells in rows),
+    ]
 
 
 def _cells_of_every_row(register: Register) -> dict[str, str]:

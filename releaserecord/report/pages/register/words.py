@@ -44,6 +44,8 @@ def status_word(listed: Listed) -> str:
 def notes_on(listed: Listed) -> list[str]:
     """What stands beside a record's status, in a few words each."""
     notes = []
+    if listed.is_disowned:
+        notes.append("disowned")
     if listed.deployed_uncleared:
         notes.append("deployed uncleared")
     if not listed.history_shown:

@@ -10,8 +10,8 @@ from datetime import UTC, date, datetime, time
 from itertools import takewhile
 from pathlib import Path
 
-from releaserecord.archive.chain.copies import check_is, checked_trust_file, stored_page, trust_digests
 from releaserecord.archive.chain.entry import Entry, RecordEntry
+from releaserecord.archive.chain.stored import check_is, checked_trust_file, stored_page, trust_digests
 from releaserecord.archive.chain.vouching import newest_by_an_issuer
 from releaserecord.archive.consulted import Archives
 from releaserecord.archive.index import Index

@@ -6,12 +6,11 @@ from datetime import date
 from itertools import pairwise
 from pathlib import Path
 
-from releaserecord.archive.chain.copies import check_is, stored_page
 from releaserecord.archive.chain.disowning import disowned_lines
 from releaserecord.archive.chain.entry import EventEntry, RecordEntry
 from releaserecord.archive.chain.evidence import evidence_among
 from releaserecord.archive.chain.links import IntactChain, head_of
-from releaserecord.archive.chain.stored import FOLDER
+from releaserecord.archive.chain.stored import FOLDER, check_is, stored_page
 from releaserecord.archive.consulted import Archives
 from releaserecord.archive.due import endings, proof_end, roles_to_start, vacancies
 from releaserecord.archive.history.attempt import attempt_of

@@ -1,14 +1,17 @@
-"""What is due within 30 days: a record's clearance, a role's start or last signer, the archive's proof of time."""
+"""What needs a look, now or within 30 days: a clearance, a role, a system's rules, the archive's proof of time."""
 
 from collections.abc import Iterator, Sequence
 from datetime import UTC, date, datetime, time, timedelta
+from difflib import get_close_matches
 
 from releaserecord.archive.chain.entry import Entry
 from releaserecord.archive.chain.links import IntactChain
 from releaserecord.archive.chain.vouching import end_of_proof, newest_by_an_issuer
 from releaserecord.archive.consulted import Archives
+from releaserecord.archive.index import Index
 from releaserecord.report.pages.register.register import Ending, ProofEnd, Vacancy
 from releaserecord.signing.trust import Trust, is_in_date
+from releaserecord.text import fold
 from releaserecord.verification.clearance import Facts, obstacles_to
 from releaserecord.verification.ending import SOON, next_end
 
@@ -36,6 +39,14 @@ def roles_to_start(archives: Archives, system: str | None) -> dict[str, date]:
         for role, scope in scopes.items()
         if scope.since and scope.since in days and (system is None or scope.covers(system))
     }
+
+
+def misspelt_systems(archives: Archives, index: Index) -> dict[str, str]:
+    """Each name in the trust file that no archived system has, with the archived name that it is like."""
+    trust = archives.trust
+    named = {*trust.systems, *(fold(name) for scope in trust.scopes.values() for name in scope.systems or ())}
+    alike = {name: get_close_matches(name, index.systems, n=1, cutoff=0.8) for name in named - index.systems.keys()}
+    return {name: index.systems[found[0]].name for name, found in sorted(alike.items()) if found}
 
 
 def vacancies(archives: Archives, system: str | None) -> Iterator[Vacancy]:

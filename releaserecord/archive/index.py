@@ -38,7 +38,7 @@ class ArchivedRecord:
     rejection: RecordEntry | None = None
     """The first entry that holds a rejected copy. No later copy undoes it."""
     withdrawal: Entry | None = None
-    """The first entry that withdrew it: an event, or a record's entry whose trust file did. Nothing undoes it."""
+    """The first entry that withdrew it: an event, or any entry whose trust file did. Nothing undoes it."""
     successor: RecordEntry | None = None
     """The entry in which an issuer first added the next release of its system."""
     has_a_stolen_issuer: bool = False
@@ -159,6 +159,8 @@ class Index:
             self._hear_copy(RecordEntry(entry.envelope, entry.claim, entry.disowned))
         elif isinstance(entry.claim, EventClaim) and (entry.is_by_an_issuer or entry.claim.what == "withdrawn"):
             self._add_event(EventEntry(entry.envelope, entry.claim, entry.disowned))
+        for record_id in entry.claim.withdrawn or []:
+            self._withdraw(record_id, entry)
 
     def about(self, record_id: str) -> ArchivedRecord:
         """What is said of the record with this id, which may be nothing."""
@@ -251,8 +253,6 @@ class Index:
             self._add_copy(record, _without_its_approvals(copy) if copy.disowned else copy)
         elif rejecting_roles(copy):
             self._add_copy(record, _only_its_rejection(copy, record.note))
-        for record_id in copy.claim.withdrawn or []:
-            self._withdraw(record_id, copy)
 
     def _add_copy(self, record: ArchivedRecord, copy: RecordEntry) -> None:
         system = self._system(copy.claim.system)

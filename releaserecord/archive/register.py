@@ -12,7 +12,7 @@ from releaserecord.archive.chain.evidence import evidence_among
 from releaserecord.archive.chain.links import IntactChain, head_of
 from releaserecord.archive.chain.stored import FOLDER, check_is, stored_page
 from releaserecord.archive.consulted import Archives
-from releaserecord.archive.due import endings, proof_end, roles_to_start, vacancies
+from releaserecord.archive.due import endings, misspelt_systems, proof_end, roles_to_start, vacancies
 from releaserecord.archive.history.attempt import attempt_of
 from releaserecord.archive.history.changes import changes_between
 from releaserecord.archive.index import ArchivedRecord, ArchivedSystem, Index
@@ -60,6 +60,7 @@ def read_register(
         as_of=as_of(archives),
         stand_in=stand_in(past.present, archives),
         roles_to_start=roles_to_start(archives, system),
+        misspelt_systems=misspelt_systems(archives, archives.indexes[archive]),
         vacancies=list(vacancies(archives, system)),
         end_of_proof=proof_end(chain, entries, archives),
     )

@@ -120,7 +120,7 @@ def _hear_of(entry: Entry, live: list[_Live], past: Past, moment: datetime, inde
 def _may_bear_on(deployed: EventClaim, entry: Entry) -> bool:
     """Under the same rules, an entry about another system changes nothing, unless it withdraws this record."""
     claim = entry.claim
-    if isinstance(claim, EntryClaim) and deployed.record in (claim.withdrawn or []):
+    if deployed.record in (claim.withdrawn or []):
         return True
     if isinstance(claim, EntryClaim | EventClaim):
         return claim.record == deployed.record or fold(claim.system) == fold(deployed.system)

@@ -107,7 +107,13 @@ def note_event(
         _check_it_can_happen(what, latest.about(record.id))
         release = record.content.subject
         claim = EventClaim(
-            **dict(place), what=what, record=record.id, system=release.system, version=release.version, comment=comment
+            **dict(place),
+            what=what,
+            record=record.id,
+            system=release.system,
+            version=release.version,
+            comment=comment,
+            withdrawn=sorted(trusted.withdrawn) or None,
         )
         if what == "deployed":
             as_they_stand = archives_with(archive, latest, trusted, signer.now)

@@ -58,7 +58,7 @@ def renew(
                 )
         if disowns:
             _check_is_a_new_key(writer)
-        return RenewalClaim(**dict(place), disowns=disowns or None)
+        return RenewalClaim(**dict(place), disowns=disowns or None, withdrawn=sorted(writer.trust.withdrawn) or None)
 
     entry = append(writer.archive, writer.trust, writer.signer, make_claim, {}, head, to_renew=True)
     return Renewed(entry, disowned, head is not None and head.strip().lower() != entry.claim.previous)

@@ -258,3 +258,23 @@ def test_a_table_with_the_columns_of_an_earlier_version_is_replaced(years):
     out = years.folder / "register.csv"
     out.write_text(out.read_text().partition(',"owner"')[0] + "\r\n")
     assert years.table() == []
+
+
+def test_a_rule_for_a_misspelt_system_needs_attention(years):
+    years.live("1.0")
+    years.write_trust("archive: archive\nsystems: {asistant: {review_every: 9 days}, pricer: {accept_risk: 9 days}}\n")
+    attention, _ = years.opening()
+    assert "a rule for “asistant”, which does not bind “assistant”" in attention
+    assert "pricer" not in attention
+
+
+@pytest.mark.parametrize("entry", ["renew", "event"])
+def test_a_withdrawal_in_the_trust_file_of_any_entry_is_for_ever(years, entry):
+    record = years.live("1.0")
+    years.write_trust(f"archive: archive\nwithdrawn: [{years.listed()[0]['record']}]\n")
+    if entry == "renew":
+        years.ask("renew", "--key", years.office.key("ci"))
+    else:
+        assert years.event(record, "retired").code == 0
+    years.write_trust()
+    assert years.listed()[0]["status"] == "withdrawn"

@@ -185,6 +185,8 @@ class EventClaim(Place):
     comment: str
     uncleared: str | None = optional()
     """For the deployment of a record that was not cleared: why it was not, in the words of that day."""
+    withdrawn: list[Sha256] | None = optional()
+    """As in a record's entry, from format 3."""
 
 
 class DisownedEntry(Complete):
@@ -200,6 +202,8 @@ class RenewalClaim(Place):
     """An entry that signs the chain afresh, so that it outlives the keys before it."""
 
     disowns: list[DisownedEntry] | None = optional()
+    withdrawn: list[Sha256] | None = optional()
+    """As in a record's entry, from format 3."""
 
 
 Claim = EntryClaim | EventClaim | RenewalClaim

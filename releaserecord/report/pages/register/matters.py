@@ -125,6 +125,9 @@ def general_matters(register: Register) -> list[Matter]:
     """Those about no one record."""
     matters = [_vacancy(vacancy) for vacancy in register.vacancies]
     matters += [_new_role(role, since) for role, since in register.roles_to_start.items()]
+    for named, alike in register.misspelt_systems.items():
+        why = f"the trust file has a role or a rule for `{named}`, which does not bind `{alike}`"
+        matters.append(Matter("A system's name may be misspelt", why, _TRUST_KEEPER, "check the spelling"))
     if end := register.end_of_proof:
         if end.has_come:
             why = f"{end.cause} ended on {end.day}, so `verify` clears nothing in it"

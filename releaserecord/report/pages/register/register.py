@@ -235,6 +235,8 @@ class Register:
     vacancies: list[Vacancy] = field(default_factory=list)
     end_of_proof: ProofEnd | None = None
     """These three are of now, or of the next 30 days."""
+    misspelt_systems: dict[str, str] = field(default_factory=dict)
+    """A name in the trust file that no archived system has → the one that it is like."""
     disowned: dict[int, str] = field(default_factory=dict)
     """A sentence for each entry that was signed with a stolen key, by its number."""
 

@@ -118,7 +118,8 @@ def event(
         elif uncleared:
             output.line("It is cleared, so this is noted as any other deployment.")
         if noted.replaced:
-            output.line(f"It replaces {noted.replaced.system} {noted.replaced.version}.")
+            replaced = noted.replaced
+            output.line(f"It replaces {replaced.system} {replaced.version}, record {replaced.record[:12]}.")
         output.line(f"Head {noted.entry.digest}")
 
 
@@ -200,7 +201,8 @@ def renew(
         output.line(f"Entry {renewed.entry.number}: renewed.")
         _show_disowned(renewed.disowned)
         if renewed.disowned:
-            output.line("If any of these was honest, add its record or note its event again.", err=True)
+            output.line("If one was honest, note its event again, or add its record again.", err=True)
+            output.line("A record that the stolen key issued must be built again, unless its time is proven.", err=True)
         elif renewed.passed_the_head:
             output.line("The entries after that head stand: no key whose `until` has come signed one.", err=True)
         _show_head(renewed.entry.digest)

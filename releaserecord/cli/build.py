@@ -35,7 +35,10 @@ def build(
         )
         has_passed = built.verdict == "pass"
         then = [f"Wrote {out / 'record.pdf'} and record.html, signed.", f"Record {built.id}"]
-        if built.assessment.bundle.review_of:
+        history = built.assessment.bundle.history
+        if history and history.needs_a_review:
+            then.append("Next: build a review on new cases, and archive it. Until then no sign-off clears this record.")
+        elif built.assessment.bundle.review_of:
             then += next_command.after_a_review(out, has_passed, built.roles, trust, archive)
         else:
             then += next_command.after_a_build(out, has_passed, built.roles, key, trust, archive)

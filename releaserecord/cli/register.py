@@ -126,7 +126,7 @@ def _span_as_json(span: Span, listed: Listed) -> dict[str, object]:
         "from": span.deployed.at,
         "until": span.ended.at if span.ended else None,
         "cleared_throughout": not gaps,
-        "not_cleared": [vars(gap) for gap in gaps],
+        "not_cleared": [{"first_day": gap.first_day, "last_day": gap.last_day, "reason": gap.reason} for gap in gaps],
         "standards": standards_in(span),
     }
 

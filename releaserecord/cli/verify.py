@@ -74,10 +74,9 @@ def _show(found: "Verification") -> None:
         details = found.handed_off.details
         reason = clearance_text(details) if details else found.handed_off.reason
         output.section("Clearance", [f"its record is not cleared: {reason}"])
-    elif found.as_of:
-        output.section("Clearance", [f"its record was cleared; a {document.kind} itself clears nothing"])
     else:
-        output.section("Clearance", [f"none: a {document.kind} clears nothing"])
+        tense = "was" if found.as_of else "is"
+        output.section("Clearance", [f"its record {tense} cleared; a {document.kind} itself clears nothing"])
     if found.ends:
         output.section("Warning", [ending_text(found.ends.last_day, found.ends.clearance)])
     if found.review_of:

@@ -33,6 +33,14 @@ class KnownTest(Protocol):
     def right_ids(self) -> RightIds | None:
         """None without ids, with few errors, and before format 3."""
 
+    @property
+    def requests(self) -> int | None:
+        """None if they were not noted."""
+
+    @property
+    def errors(self) -> int | None:
+        """The answers known to be wrong. None if they were not noted."""
+
 
 @dataclass(frozen=True)
 class Tested:
@@ -43,6 +51,8 @@ class Tested:
     where: ShownFilter | None = None
     id_sample: IdSample | None = None
     right_ids: RightIds | None = None
+    requests: int | None = None
+    errors: int | None = None
 
     @classmethod
     def of(cls, dataset: str, rows: Source | None, reading: Reading | None) -> Self:
@@ -68,7 +78,16 @@ def same_test(before: KnownTest, now: KnownTest) -> bool:
         return named_alike or same_rows_in_any_form(before, now)
     if not old.shares_most_ids(new):
         return False
-    return named_alike or same_file(before, now) or old.has_same_scores(new) or old.has_same_outcomes(new)
+    if named_alike or same_file(before, now) or _lost_only_errors(before, now):
+        return True
+    return old.has_same_scores(new) or old.has_same_outcomes(new)
+
+
+def _lost_only_errors(before: KnownTest, now: KnownTest) -> bool:
+    """Exactly as many requests are gone as errors. With few errors left, there is no digest to show that."""
+    if before.requests is None or before.errors is None or now.requests is None or now.errors is None:
+        return False
+    return 0 < before.errors - now.errors == before.requests - now.requests
 
 
 def same_file(before: KnownTest, now: KnownTest) -> bool:

@@ -16,7 +16,10 @@ _MAY_JOIN_NAMES = re.compile(r"[,，、&/+|]|\sand\s", re.IGNORECASE)
 
 def as_one_name(people: Iterable[str]) -> str:
     """How a sign-off names all who decided."""
-    return "; ".join({fold(person): person for person in people}.values())
+    spellings: dict[str, str] = {}
+    for person in people:
+        spellings.setdefault(fold(person), person)
+    return "; ".join(spellings.values())
 
 
 def share_a_person(first: str, second: str) -> bool:

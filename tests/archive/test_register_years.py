@@ -278,3 +278,11 @@ def test_a_withdrawal_in_the_trust_file_of_any_entry_is_for_ever(years, entry):
         assert years.event(record, "retired").code == 0
     years.write_trust()
     assert years.listed()[0]["status"] == "withdrawn"
+
+
+def test_a_gap_that_only_the_readers_trust_file_has_ended_is_not_said_to_go_on(years):
+    years.write_trust(f"archive: archive\n{REVIEWED}")
+    years.live("1.0")
+    years.on(200)
+    years.write_trust()
+    assert f"without clearance from {day(181)} until the trust file was changed" in years.page()

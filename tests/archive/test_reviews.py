@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 import yaml
 from offices import Office
-from world import ANSWERS, DROP, E, counts, edit, run
+from world import ANSWERS, DROP, RULE, E, counts, edit, run
 
 import releaserecord
 
@@ -271,3 +271,16 @@ def test_an_acceptance_is_owed_only_by_a_record_built_after_it_ended(site, clock
     assert site.clearance(site.add(in_time)).status == "awaiting"
     assert site.clearance(site.build(fresh, blind=True)).obstacle == "hides-ended-acceptance"
     assert "which ended on 2028-01-10 (“A pilot.”)" in page_of(site.build(fresh))
+
+
+def test_a_failed_review_with_its_errors_deleted_and_a_new_name_restores_nothing(site):
+    def review(name, wrong):
+        lines = [f"{number},{'wrong' if number >= 400 else 'right'}" for number in range(400 + wrong)]
+        (site.folder / "rows.csv").write_text("\n".join(["id,outcome", *lines]))
+        site.review(name, by_rule | {E + "counts": DROP, E + "rows": {"path": str(site.folder / "rows.csv")}})
+
+    by_rule = {E + "risk_coverage": DROP, E + "abstention": RULE}
+    release = site.release(by_rule)
+    review("february", wrong=80)
+    review("march", wrong=2)
+    assert site.clearance(release).obstacle == "review-failed"

@@ -109,7 +109,7 @@ def _needs_a_review(clearance: Clearance) -> str:
     else:
         what = "was rejected" if clearance.obstacle == "review-rejected" else "failed"
         cause = f"a review of it {what}, in entry {clearance.entry} of the archive"
-        way_on += ", or release a changed system under a new version"
+        way_on += ", or make a new release, with a new version and a new test"
     if clearance.uncounted:
         cause += f"; {uncounted_text(clearance.uncounted.entry, clearance.uncounted.flaw)}"
     return f"{cause}; to go on, {way_on}"

@@ -11,7 +11,7 @@ FLAWS: dict[ReviewFlaw, str] = {
     "other-setting": "its threshold or cutoff is not the release's",
     "looser-gates": "it lacks one of the release's requirements, or has it with a looser limit",
     "same-test": (
-        "its test was used by the release or an earlier review: take new cases, under a data set name of their own"
+        "its test was used by the release or an earlier review: take new cases, with a name and ids of their own"
     ),
 }
 NEEDS_A_REVIEW = (

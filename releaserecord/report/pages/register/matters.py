@@ -74,6 +74,8 @@ def _not_cleared(listed: Listed, what: str, is_grave: bool = False) -> Matter:
 
 def _way_on(listed: Listed, clearance: Clearance | None) -> tuple[str, str]:
     """Who acts on this obstacle, and how."""
+    if listed.time_unproven:
+        return listed.owner, "build it again with keys that are trusted today, or withdraw it"
     if clearance is None:
         return _ARCHIVE_KEEPER, "check the trust file, and run `archive verify`"
     if clearance.obstacle in _OF_THE_ARCHIVE:

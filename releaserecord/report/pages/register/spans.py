@@ -1,6 +1,6 @@
 """A time for which a release was live, in words: the days on which it was not cleared, and the standards in force."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from itertools import groupby
 
@@ -22,11 +22,15 @@ class Gap:
     last_day: str | None
     """None: it goes on."""
     reason: str
+    has_ended_unnoted: bool = False
+    """The reader's trust file has lifted the cause, but no entry says so, or since when."""
 
     @property
     def days(self) -> str:
         if self.first_day is None:
             return "now, by your trust file"
+        if self.has_ended_unnoted:
+            return f"from {self.first_day} until the trust file was changed, which the next entry will date"
         if self.last_day is None:
             return f"since {self.first_day}"
         if self.first_day == self.last_day:
@@ -46,6 +50,8 @@ def gaps_in(span: Span, listed: Listed) -> list[Gap]:
             gaps.append(Gap(day(stretches[0].start), _last_day(stretches[-1]), why))
     if span.ended is None and not listed.cleared and span.stretches[-1].cleared:
         gaps.append(Gap(None, None, reason(listed)))
+    if span.ended is None and listed.cleared and not span.stretches[-1].cleared:
+        gaps[-1] = replace(gaps[-1], has_ended_unnoted=True)
     return gaps
 
 

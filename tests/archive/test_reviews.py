@@ -193,6 +193,19 @@ def test_reviews_fall_due(site, clock):
     assert site.clearance(release).obstacle == "review-overdue"
 
 
+def test_a_release_on_a_new_test_is_not_overdue_by_the_review_that_restored_its_version(site, clock):
+    site.write_trust(EVERY_30_DAYS)
+    clock("2031-01-01")
+    first = site.release()
+    site.review("january", FAILS)
+    site.review("february")
+    clock("2031-06-01")
+    again = site.release({E + "dataset.name": "summer"})
+    assert (site.clearance(first).obstacle, site.clearance(again).status) == ("review-overdue", "cleared")
+    clock("2031-07-02")
+    assert site.clearance(again).review_due == date(2031, 7, 1)
+
+
 def test_a_review_is_never_deployed(site):
     site.release(WITH_MODEL)
     review = site.review("february", WITH_MODEL)

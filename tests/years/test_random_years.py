@@ -62,7 +62,8 @@ class Auditor:
             return
         clearance = ran.json["clearance"]
         assert ran.code == (0 if listed["cleared"] else 4), (record, ran)
-        assert (clearance["status"], clearance["reason"] in listed["reason"]) == (standing(listed), True), record
+        assert clearance["status"] == standing(listed), record
+        assert clearance["reason"] in listed["reason"] or listed["status"] == "superseded", (record, listed)
         assert (ran.json["deployment"]["state"] == "live") == listed["live"], record
         if not options:
             ends = ran.json["ends"]

@@ -27,7 +27,9 @@ def review_facts(index: Index, release: ArchivedRecord, attempt: Attempt, trust:
     start = _start_of(release, attempt, index) if every else None
     last_days = [] if failed else [_days_after(start, every)]
     if counted:
-        ends = [_days_after(index.dates[counted.dated_by].date(), every), *_sign_offs_end(counted)]
+        # A release on a new test may be newer than the review that restored its version.
+        last_tested = max(index.dates[counted.dated_by].date(), start or date.min)
+        ends = [_days_after(last_tested, every), *_sign_offs_end(counted)]
         last_days.append(min(ends))
     due = max(last_days, default=date.max)
     return ReviewFacts(

@@ -102,10 +102,9 @@ def test_a_deployment_stores_the_sign_offs_once(site):
         ("retired", "ci", "Made up.", [], 3),
         ("withdrawn", "stranger", "Made up.", [], 3),
         ("withdrawn", "ci", " ", [], 3),
-        ("deployed", "ci", "x" * 100_000, [], 3),
         ("deployed", "ci", "Made up.", ["--head", "0" * 64], 5),
     ],
-    ids=["approver", "not live", "stranger", "no reason", "long comment", "other head"],
+    ids=["approver", "not live", "stranger", "no reason", "other head"],
 )
 def test_a_refused_event_writes_nothing(site, what, key, comment, more, code):
     assert site.event(site.cleared("1"), what, *more, key=key, comment=comment).code == code
@@ -244,3 +243,9 @@ def test_an_altered_record_or_a_strangers_takes_no_event(site):
     (record / "record.json").write_text("{}")
     strangers = releaserecord.build(ANSWERS, site.office.key("stranger"), site.folder / "strangers").folder
     assert [site.event(folder, "withdrawn").code for folder in (record, strangers)] == [5, 5]
+
+
+def test_a_long_comment_is_shortened_and_does_not_stop_the_event(site):
+    record = site.cleared("1")
+    assert site.event(record, "deployed", comment="x" * 100_000).code == 0
+    assert site.archived(record).events[0].claim.comment.endswith("[shortened from 100,000 characters]")

@@ -18,11 +18,13 @@ _EMPTY_BOX: dict[Decision, str] = {"approve": "Approve", "accept-risk": "Accept 
 
 
 def decided(page: RecordPage, layout: Layout) -> list[Block]:
-    """The heading and the rule. On a screen, the sign-offs that are appended to the file are shown right after it."""
-    return [Heading(4, DECIDED, "sign-offs"), Paragraph(_rule(page, layout))]
+    """The section, for the top level of page 1. On a screen, appended sign-offs are shown between its two groups."""
+    rule: list[Block] = [Heading(4, DECIDED, "sign-offs"), Paragraph(_rule(page, layout))]
+    style = f"summary {layout.room.style}"
+    return [Group(rule, f"{style} decided"), Group([*_rows(page, layout), _how_to_sign(page, layout)], style)]
 
 
-def rows(page: RecordPage, layout: Layout) -> list[Block]:
+def _rows(page: RecordPage, layout: Layout) -> list[Block]:
     """A row for each role, or where to find them."""
     roles = page.record.roles
     if layout.on_screen:
@@ -35,7 +37,7 @@ def rows(page: RecordPage, layout: Layout) -> list[Block]:
     return [_boxes(page, role) for role in roles]
 
 
-def how_to_sign(page: RecordPage, layout: Layout) -> Block:
+def _how_to_sign(page: RecordPage, layout: Layout) -> Block:
     """Also says where to look for a sign-off that has no row."""
     file, place = "this PDF", "in the PDF's signature list"
     if layout.on_screen:

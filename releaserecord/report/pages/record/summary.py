@@ -17,33 +17,38 @@ _FIRST_NOTE = 240
 
 
 def first_page(page: RecordPage, layout: Layout) -> list[Block]:
-    """As much of the summary as the layout has room for. On a screen, sign-offs are shown between its two groups."""
+    """As much of the summary as the layout has room for."""
     room, findings = layout.room, Findings(page.assessment, page.summary)
-    opening: list[Block] = [
-        masthead(page.kind, page.record, layout),
-        *_what_the_test_showed(findings, room),
-        *sign_offs.decided(page, layout),
-    ]
-    rest = sign_offs.rows(page, layout)
+    opening = [masthead(page.kind, page.record, layout), _about(findings, room)]
+    rest = list(_what_the_test_showed(findings, room))
     rule_says_it_all = page.assessment.verdict == "pass" and not (page.record.roles or page.is_review)
     if not rule_says_it_all:
         rest.append(_next_step(findings, room))
-    rest += [sign_offs.how_to_sign(page, layout), *_grounds(findings, room), _closing(page)]
-    return [Group(opening, f"summary opening {room.style}"), Group(rest, f"summary {room.style}")]
+    rest += [*_grounds(findings, room), _closing(page)]
+    return [
+        Group(opening, f"summary opening {room.style}"),
+        *sign_offs.decided(page, layout),
+        Group(rest, f"summary {room.style}"),
+    ]
 
 
 def findings_blocks(page: Findings, room: Room) -> list[Block]:
     """The part of page 1 that needs no signature."""
-    blocks: list[Block] = [*_what_the_test_showed(page, room), _next_step(page, room), *_grounds(page, room)]
+    blocks = [_about(page, room), *_what_the_test_showed(page, room), _next_step(page, room), *_grounds(page, room)]
     return [Group(blocks, "summary")]
 
 
-def _what_the_test_showed(page: Findings, room: Room) -> Iterator[Block]:
-    """What the release is, the finding, and what a reader must not miss."""
-    release, verdict = page.assessment.bundle.release, page.assessment.verdict
+def _about(page: Findings, room: Room) -> Block:
+    """What the release is, and whose."""
+    release = page.assessment.bundle.release
     details = [f"{name}: {value}" for name, value in release.details.items()]
     about = "; ".join([f"Owner: {_shortened(release.owner, room, 0.4)}", *details])
-    yield Paragraph(line(named(_shortened(release.purpose, room)), " ", styled("quiet", _shortened(about, room))))
+    return Paragraph(line(named(_shortened(release.purpose, room)), " ", styled("quiet", _shortened(about, room))))
+
+
+def _what_the_test_showed(page: Findings, room: Room) -> Iterator[Block]:
+    """The finding, and what a reader must not miss."""
+    verdict = page.assessment.verdict
     longest = max(2 * room.characters, _FIRST_NOTE)
     if page.summary.passed_in_part:
         longest += _FIRST_NOTE  # the reason must not crowd out the other figure

@@ -1,10 +1,11 @@
 """The record's pages after the first, as blocks and as HTML."""
 
+import random
 import re
 
 import pytest
 from specimens import SPECIMENS
-from world import ANSWERS, CLASSES, E, edit, save
+from world import ANSWERS, CLASSES, DROP, UNSLICED, E, counts, edit, save
 
 from releaserecord.assess.assessment import assess
 from releaserecord.record.documents.record import Record
@@ -12,11 +13,11 @@ from releaserecord.record.figures.interval import Interval
 from releaserecord.record.metrics.overall import COVERAGE, RISK
 from releaserecord.report.charts.drawing import ALERT
 from releaserecord.report.documents import record_document
-from releaserecord.report.layout.blocks import Fact, Facts, Figure, Group, Heading, Paragraph, Table
+from releaserecord.report.layout.blocks import Bullets, Fact, Facts, Figure, Group, Heading, Paragraph, Table
 from releaserecord.report.layout.document import Layout
 from releaserecord.report.pages.record.baseline import direction
 from releaserecord.report.pages.record.reading_aids import glossary
-from releaserecord.report.words.prose import Span, line, named
+from releaserecord.report.words.prose import Span, cut_name, line, named
 from releaserecord.workflows.steps.counting import count
 
 ISSUED = {"issuer": {"name": "CI", "certificate_sha256": "0" * 64}, "issued_at": "2026-01-01T00:00:00Z", "tool": "1"}
@@ -85,11 +86,65 @@ def test_the_glossary_explains_only_words_that_are_printed():
     assert [fact.name for fact in glossary(blocks).blocks[1].facts] == ["Slice"]
 
 
+def scale_of(plot):
+    return [str(tick) for tick in plot.columns[-1].heading.parts[-1].parts]
+
+
+def plots_of(document):
+    return [table for table in tables_of(document) if "plotted" in table.style]
+
+
+def test_every_dimension_has_one_axis_which_a_tiny_slice_does_not_stretch(tmp_path):
+    slices = {
+        "topic": {"a": counts(500, 200, 2), "b": counts(500, 200, 2)},
+        "site": {"x": counts(800, 298, 0), "y": counts(198, 100, 4), "z": counts(2, 2, 0)},
+    }
+    document = document_of(tmp_path, edit(ANSWERS, {E + "slices": slices}))
+    assert [scale_of(plot) for plot in plots_of(document)] == [["0%", "10%", "20%"]] * 2
+    assert "passes the end of the scale is cut off" in repr(blocks_of(document))
+
+
+def test_names_that_differ_anywhere_are_cut_to_names_that_differ():
+    draw = random.Random(1)
+    for _ in range(200):
+        words = ["".join(draw.choices("abcdefgh", k=draw.randint(2, 9))) for _ in range(30)]
+        places = draw.choices(range(31), k=4)
+        names = {" ".join([*words[:place], extra, *words[place:]]) for place in places for extra in ("1", "2", "12")}
+        names.add(" ".join(words))
+        most = draw.randint(10, 80)
+        assert len({cut_name(name, most, names) for name in names}) == len(names)
+    assert cut_name("start " + "x" * 200 + " end", 20) == "start xxxxxxxxx…x end"
+
+
+LONG = "customers who wrote in about a delayed refund on an {} order, after two earlier contacts, from the {} region"
+LONG_NAMES = [LONG.format(how, region) for how in ("online", "in-store") for region in ("north", "south")]
+
+
+def with_long_names():
+    """A pair of long columns, whose long values differ in the middle or at the end. Half of them do badly."""
+    columns = [LONG.format("old", "home"), LONG.format("new", "home")]
+    values = [f"{one} × {other}" for one in LONG_NAMES[::2] for other in LONG_NAMES[:2]]
+    slices = {value: counts(250, 100, wrong) for value, wrong in zip(values, [30, 30, 0, 0], strict=True)}
+    changes = {E + "counts": counts(1000, 400, 60), E + "slices": {" × ".join(columns): slices}}
+    return edit(UNSLICED, changes | {E + "no_slices": DROP})
+
+
+def test_slices_with_long_names_can_be_told_apart(tmp_path):
+    document = document_of(tmp_path, with_long_names())
+    titles = [str(row.cells[0].text) for row in plots_of(document)[0].rows]
+    assert len(set(titles)) == 4
+    assert all("…" in title and ("online" in title or "in-store" in title) for title in titles)
+    findings = [str(item) for block in blocks_of(document) if isinstance(block, Bullets) for item in block.items]
+    first, second = (finding for finding in findings if "elsewhere" in finding)
+    assert first != second
+    assert "an old" in first and "an new" in first
+
+
 def test_a_slice_is_drawn_against_the_limit(tmp_path):
-    plot = next(table for table in tables_of(document_of(tmp_path, ANSWERS)) if "plotted" in table.style)
+    plot = plots_of(document_of(tmp_path, ANSWERS))[0]
     assert [str(row.cells[0].text) for row in plot.rows] == ["disputes", "orders"]
-    assert plot.columns[-1].heading.endswith("0 to 25%")
-    _, interval, result, limit = plot.rows[0].cells[-1].picture  # 1 wrong of 20, against 2.5%
+    assert scale_of(plot) == ["0%", "12.5%", "25%"]
+    *_, interval, result, limit = plot.rows[0].cells[-1].picture  # 1 wrong of 20, against 2.5%
     assert (limit.fill, limit.x + limit.width / 2) == (ALERT, 10)
     assert result.x + result.width / 2 == 20
     assert interval.x + interval.width == pytest.approx(4 * 24.87, abs=0.2)

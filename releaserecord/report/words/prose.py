@@ -1,10 +1,11 @@
 """Finished text. A document shows its marks, such as bold; `str` gives the bare words for a terminal."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 from typing import Generic, TypeVar
 
-from releaserecord.record.counted.slices import Where
+from releaserecord.record.counted.slices import Slice, Slices, Where
 
 T = TypeVar("T")
 _LEEWAY = 5
@@ -18,6 +19,8 @@ class Span:
     parts: tuple["Text", ...]
     tag: str = ""
     attributes: dict[str, str] = field(default_factory=dict)
+    among: Collection[str] = field(default=(), repr=False)
+    """Of a name: the others that it must not be taken for when it is cut."""
 
     def __str__(self) -> str:
         return "".join(map(str, self.parts))
@@ -40,9 +43,9 @@ def joined(separator: str, parts: Iterable[Text | None]) -> Span:
     return Span(tuple(pieces[1:]))
 
 
-def named(name: str) -> Span:
+def named(name: str, among: Collection[str] = ()) -> Span:
     """A name that a user gave. Its writing direction does not leak into the sentence around it."""
-    return Span((name,), "bdi")
+    return Span((name,), "bdi", among=among)
 
 
 def bold(*parts: Text) -> Span:
@@ -79,12 +82,30 @@ def cut(text: str, most: int) -> str:
     return text[: most - 1] + "…"
 
 
+def cut_name(name: str, most: int, among: Iterable[str] = ()) -> str:
+    """About `most` characters: its start, its end, and each place where it first differs from one of the others."""
+    if len(name) <= most + _LEEWAY:
+        return name
+    reach = max(most // 6, _LEEWAY)
+    kept = set(range(len(name) - most // 4, len(name)))
+    for fork in {_first_difference(name, other) for other in among if other != name}:
+        kept.update(range(fork - reach, fork + reach))
+    kept.update(range(max(most - len(kept), most // 4)))
+    runs = groupby(range(len(name)), key=kept.__contains__)
+    return "".join("".join(name[place] for place in run) if is_kept else "…" for is_kept, run in runs)
+
+
+def _first_difference(one: str, other: str) -> int:
+    shorter = min(len(one), len(other))
+    return next((place for place in range(shorter) if one[place] != other[place]), shorter)
+
+
 def cut_names(text: Text, most: int) -> Text:
     """The same text, with each `named` piece cut."""
     if isinstance(text, str):
         return text
     if text.tag == "bdi":
-        return named(cut(str(text), most))
+        return named(cut_name(str(text), most, text.among), text.among)
     return replace(text, parts=tuple(cut_names(part, most) for part in text.parts))
 
 
@@ -116,6 +137,25 @@ def class_name(name: str) -> str:
 def where_text(where: Where) -> str:
     """As `language is “de” and topic is “orders”`."""
     return " and ".join(f"{column} is “{value}”" for column, value in where.items())
+
+
+def values_by_column(slices: Iterable[Slice]) -> dict[str, set[str]]:
+    values: dict[str, set[str]] = {}
+    for one in slices:
+        for column, value in one.where.items():
+            values.setdefault(column, set()).add(value)
+    return values
+
+
+def slice_name(where: Where, slices: Slices) -> Span:
+    """`where_text`, for `cut_names`: however it is cut, it is not taken for another of these slices."""
+    every = [Slice(dimension, *item) for dimension, by_value in slices.items() for item in by_value.items()]
+    values = values_by_column(every)
+    parts = [
+        line(named(column, values), " is “", named(value, values.get(column, ())), "”")
+        for column, value in where.items()
+    ]
+    return joined(" and ", parts)
 
 
 @dataclass(frozen=True)

@@ -12,12 +12,14 @@ from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.layout.blocks import Block, Column, Heading, Paragraph, Table, row
 from releaserecord.report.layout.pieces import figure_text, rate_text, whole
 from releaserecord.report.pages.record.rates import distinct_rates
+from releaserecord.report.pages.record.slices import slice_title
 from releaserecord.report.words import digits
 from releaserecord.report.words.comparison import change_in_all, request_by_request
 from releaserecord.report.words.lead import Figure, Lead, of_mean, of_rate
-from releaserecord.report.words.prose import Text, capitalised, cut, line, named, small, styled, where_text
+from releaserecord.report.words.prose import Text, capitalised, joined, line, named, small, styled
 
-_MOST_MOVED = 8
+_MOST_MOVED, _ALWAYS_LISTED = 8, 3
+"""Beyond the first few, a slice is listed only if it is marked as better or worse."""
 _MOVED = (
     "A slice is marked only where its 95% intervals before and now do not overlap. "
     "These slices were picked for moving most, so part of each move may be chance."
@@ -97,15 +99,13 @@ def direction(lead: Lead, rise: Interval) -> Text | None:
     return styled("worse", "Worse")
 
 
-def _now(assessed: AssessedEvaluation, lead: Lead, old: Figure, new: Figure) -> Text:
-    """A slice's figure in this release, with its direction if the two intervals are apart."""
-    figure = figure_text(lead.shown(new))
+def _mark(assessed: AssessedEvaluation, lead: Lead, old: Figure, new: Figure) -> Text | None:
+    """The direction in which a slice moved, if its two intervals are apart."""
     if old.interval is None or new.interval is None or assessed.evaluation.is_regression:
-        return figure
+        return None
     if assessed.tally.by_people and old.sampled != new.sampled:
-        return figure  # one is people's, and the other the judge's
-    word = direction(lead, Interval(new.interval.low - old.interval.high, new.interval.high - old.interval.low))
-    return line(word, " ", figure) if word else figure
+        return None  # one is people's, and the other the judge's
+    return direction(lead, Interval(new.interval.low - old.interval.high, new.interval.high - old.interval.low))
 
 
 def _right(totals: Totals) -> Text:
@@ -120,15 +120,19 @@ def _equal_coverage_text(equal: EqualCoverage) -> str:
 
 
 def _moved(assessed: AssessedEvaluation, before: Comparison) -> Table:
-    metrics = [of_rate(COVERAGE), assessed.lead]
+    metrics = [assessed.lead]
+    if before.counts.escalated or assessed.figures.counts.escalated:
+        metrics.insert(0, of_rate(COVERAGE))
     columns = [Column("Slice", 28, names_row=True)]
     for metric in metrics:
         columns += [Column(f"{metric.title} before"), Column(f"{metric.title} now")]
     rows = []
-    for moved in before.moved[:_MOST_MOVED]:
-        cells: list[Text] = [cut(where_text(moved.where), 120)]
+    for place, moved in enumerate(before.moved[:_MOST_MOVED]):
+        cells, marks = [slice_title(assessed, moved.where)], []
         for metric in metrics:
             old, new = moved.before[metric.name], moved.after[metric.name]
-            cells += [figure_text(metric.shown(old)), _now(assessed, metric, old, new)]
-        rows.append(row(*cells))
+            marks.append(_mark(assessed, metric, old, new))
+            cells += [figure_text(metric.shown(old)), joined(" ", [marks[-1], figure_text(metric.shown(new))])]
+        if place < _ALWAYS_LISTED or any(marks) or assessed.evaluation.is_regression:
+            rows.append(row(*cells))
     return Table(columns, rows, "dense stacked")

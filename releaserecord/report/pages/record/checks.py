@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 
+from releaserecord.record.counted.slices import Where
 from releaserecord.record.figures.evaluation import Rate
 from releaserecord.record.metrics.named import of_check
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.layout.blocks import Block, Column, Heading, Paragraph, Row, Table, row
 from releaserecord.report.layout.pieces import figure_text, frame_for, more_note, whole
+from releaserecord.report.pages.record.slices import slice_title, slices_with_figures
 from releaserecord.report.words import digits
 from releaserecord.report.words.evaluation import rule_text
-from releaserecord.report.words.prose import Text, bold, cap, cut, line, named, small, where_text
+from releaserecord.report.words.prose import Text, bold, cap, cut, line, named, small
 
 MOST_SLICES = 8
 """For each check or measure."""
@@ -22,7 +24,8 @@ def checks(assessed: AssessedEvaluation) -> Iterator[Block]:
         rule = line("An answer passes when ", rule_text(check), ".") if check.column else "The counts were typed."
         opinion = line(" This is the opinion of ", named(check.judge), ".") if check.judge else ""
         slices = cap(_weakest_first(assessed, name), MOST_SLICES)
-        rows = [*_whole_test(assessed, name), *slices.shown]
+        rows = list(_whole_test(assessed, name))
+        rows += [_row(slice_title(assessed, where), name, rate) for where, rate in slices.shown]
         columns = [Column("Answers", names_row=True), Column("Pass", 30), Column("95% interval", 17)]
         table = Table(columns, rows, "dense stacked", frame_for(rows))
         yield whole(*lead, Paragraph(line(bold(named(cut(name, 120))), ". ", rule, opinion)), table)
@@ -37,18 +40,9 @@ def _whole_test(assessed: AssessedEvaluation, name: str) -> Iterator[Row]:
         yield _row(line("The baseline ", small(named(cut(baseline.name, 60)))), name, baseline.checks[name])
 
 
-def _weakest_first(assessed: AssessedEvaluation, name: str) -> list[Row]:
-    rates: dict[str, Rate] = {}
-    for dimension, blocks in assessed.figures.slices.items():
-        for value, block in blocks.items():
-            if name in block.checks:
-                rates[where_text({dimension: value})] = block.checks[name]
-
-    def least_share(place: str) -> float:
-        allowed = rates[place].range
-        return allowed.low if allowed else 0.0
-
-    return [_row(named(cut(place, 120)), name, rates[place]) for place in sorted(rates, key=least_share)]
+def _weakest_first(assessed: AssessedEvaluation, name: str) -> list[tuple[Where, Rate]]:
+    found = [(where, block.checks[name]) for where, block in slices_with_figures(assessed) if name in block.checks]
+    return sorted(found, key=lambda item: item[1].range.low if item[1].range else 0.0)
 
 
 def _row(title: Text, name: str, rate: Rate, style: str | None = None) -> Row:

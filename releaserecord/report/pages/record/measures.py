@@ -3,16 +3,18 @@
 from collections.abc import Iterator
 
 from releaserecord.record.counted.named import Bin, Measure
+from releaserecord.record.counted.slices import Where
 from releaserecord.record.figures.evaluation import MeasureFigures
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.charts.histogram import histogram
 from releaserecord.report.layout.blocks import Block, Column, Figure, Heading, Paragraph, Row, Table, row
 from releaserecord.report.layout.pieces import more_note, whole
 from releaserecord.report.pages.record.checks import MOST_SLICES
+from releaserecord.report.pages.record.slices import slice_title, slices_with_figures
 from releaserecord.report.words import digits
 from releaserecord.report.words.evaluation import mean_text, span_text
 from releaserecord.report.words.mapping import quoted
-from releaserecord.report.words.prose import Text, bold, cap, cut, joined, line, named, small, where_text
+from releaserecord.report.words.prose import Text, bold, cap, cut, joined, line, named, small
 
 _COLUMNS = (
     Column("Values", names_row=True),
@@ -46,8 +48,10 @@ def _each(assessed: AssessedEvaluation, names: list[str], lead: list[Block]) -> 
         if assessed.figures.measures[name].sampled and assessed.tally.by_people:
             measure = measure.but(judge=None, column=None)  # these values are people's
         unit = digits.Unit(is_share=measure.is_share)
-        slices = cap(_slice_rows(assessed, name, unit), MOST_SLICES)
-        table = Table(_COLUMNS, [*_whole_test(assessed, name, unit), *slices.shown], "dense")
+        slices = cap(_worst_first(assessed, name), MOST_SLICES)
+        rows = list(_whole_test(assessed, name, unit))
+        rows += [_row(unit, slice_title(assessed, where), figures) for where, figures in slices.shown]
+        table = Table(_COLUMNS, rows, "dense")
         yield whole(*lead, Paragraph(_description(name, measure)), *_chart(assessed, name), table)
         yield more_note(slices.more, "slices, whose means are no worse than these, are")
         lead = []
@@ -98,15 +102,9 @@ def _whole_test(assessed: AssessedEvaluation, name: str, unit: digits.Unit) -> I
         yield _row(unit, line("The baseline ", small(named(cut(baseline.name, 60)))), baseline.measures[name])
 
 
-def _slice_rows(assessed: AssessedEvaluation, name: str, unit: digits.Unit) -> list[Row]:
-    """The worst mean first."""
-    found: dict[str, MeasureFigures] = {}
-    for dimension, blocks in assessed.figures.slices.items():
-        for value, block in blocks.items():
-            if name in block.measures:
-                found[where_text({dimension: value})] = block.measures[name]
-    places = sorted(found, key=lambda place: found[place].mean or 0.0, reverse=not _higher_is_better(assessed, name))
-    return [_row(unit, named(cut(place, 120)), found[place]) for place in places]
+def _worst_first(assessed: AssessedEvaluation, name: str) -> list[tuple[Where, MeasureFigures]]:
+    found = [(where, block.measures[name]) for where, block in slices_with_figures(assessed) if name in block.measures]
+    return sorted(found, key=lambda item: item[1].mean or 0.0, reverse=not _higher_is_better(assessed, name))
 
 
 def _higher_is_better(assessed: AssessedEvaluation, name: str) -> bool:

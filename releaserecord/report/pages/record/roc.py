@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.record.counted.score_order import ScoreOrder
+from releaserecord.record.counted.slices import Where
 from releaserecord.record.figures.evaluation import Auc
 from releaserecord.record.metrics.auc import AUC
 from releaserecord.record.metrics.of_a_class import FALSE_POSITIVE_RATE, RECALL
@@ -11,8 +12,9 @@ from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.charts.roc import roc_chart
 from releaserecord.report.layout.blocks import Block, Column, Figure, Heading, Paragraph, Row, Table, row
 from releaserecord.report.layout.pieces import MOST_ROWS, figure_text, frame_for, more_note, whole
+from releaserecord.report.pages.record.slices import slice_title, slices_with_figures
 from releaserecord.report.words.auc import shown_auc
-from releaserecord.report.words.prose import Text, cap, cut, named, sentences, where_text
+from releaserecord.report.words.prose import Text, cap, sentences
 
 _COLUMNS = (Column("", names_row=True), Column(AUC.title), Column("95% interval"))
 
@@ -33,8 +35,8 @@ def roc(assessed: AssessedEvaluation) -> Iterator[Block]:
     rows = [_row("The whole test", figure)]
     if (baseline := assessed.figures.baseline) and baseline.auc:
         rows.append(_row("The baseline", baseline.auc))
-    slices = cap(_slice_rows(assessed), MOST_ROWS)
-    rows += slices.shown
+    slices = cap(_weakest_first(assessed), MOST_ROWS)
+    rows += [_row(slice_title(assessed, where), auc) for where, auc in slices.shown]
     yield Table(_COLUMNS, rows, "dense stacked", frame=frame_for(rows))
     yield more_note(slices.more, "slice is" if slices.more == 1 else "slices are")
 
@@ -73,15 +75,10 @@ def _caption(assessed: AssessedEvaluation, has_baseline: bool) -> str:
     )
 
 
-def _slice_rows(assessed: AssessedEvaluation) -> list[Row]:
-    """The weakest first, and last those that have none."""
-    found = []
-    for dimension in assessed.evaluation.dimensions:
-        for one in assessed.evaluation.slices_of(dimension):
-            if figure := assessed.figures.slices[dimension][one.value].auc:
-                found.append((where_text(one.where), figure))
-    found.sort(key=lambda item: item[1].range.low if item[1].range else 2)
-    return [_row(named(cut(where, 100)), figure) for where, figure in found]
+def _weakest_first(assessed: AssessedEvaluation) -> list[tuple[Where, Auc]]:
+    """Last come the slices where it is undefined."""
+    found = [(where, block.auc) for where, block in slices_with_figures(assessed) if block.auc]
+    return sorted(found, key=lambda item: item[1].range.low if item[1].range else 2)
 
 
 def _row(title: Text, figure: Auc) -> Row:

@@ -3,64 +3,88 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from releaserecord.record.counted.slices import Where
+from releaserecord.record.counted.slices import CROSS, Slice, Where, columns_of
 from releaserecord.record.figures.evaluation import Block as SliceFigures
 from releaserecord.record.figures.evaluation import Finding
+from releaserecord.record.figures.interval import Interval
 from releaserecord.record.metrics.of_a_class import RECALL
 from releaserecord.record.metrics.overall import COVERAGE, LABEL_COMPLETION
 from releaserecord.report.assessed import AssessedEvaluation
-from releaserecord.report.charts.against_limit import against_limit, shared_axis
+from releaserecord.report.charts.against_limit import against_limit, scale, shared_axis
 from releaserecord.report.layout.blocks import Block, Bullets, Cell, Column, Heading, Paragraph, Row, Table, row
 from releaserecord.report.layout.pieces import MOST_ROWS, figure_text, frame_for, more_note
 from releaserecord.report.pages.record.rates import limit_on
 from releaserecord.report.words import digits, evaluation
 from releaserecord.report.words.digits import plural
 from releaserecord.report.words.lead import Lead, RateLead, of_rate
-from releaserecord.report.words.prose import Text, bold, cap, cut, line, named, styled
+from releaserecord.report.words.prose import (
+    Text,
+    bold,
+    cut_names,
+    joined,
+    line,
+    named,
+    sentences,
+    slice_name,
+    styled,
+    values_by_column,
+)
 
 _MOST_FINDINGS = 10
+_LONGEST_NAME = 60
 
 
 def slices(assessed: AssessedEvaluation) -> Iterator[Block]:
-    """What the searches found, and then an interval plot for each dimension."""
+    """What the searches found, and then an interval plot for each dimension. With no slices, a caveat says why."""
+    if not assessed.figures.slices:
+        return
     yield Heading(3, "Kinds of request (slices)")
-    if assessed.evaluation.no_slices:
-        yield Paragraph(f"There are none: {assessed.evaluation.no_slices}")
     errors = evaluation.search_for_errors(assessed)
     yield from _findings(
+        assessed,
         errors,
-        if_found=f"{errors.subject} cluster in these slices by more than chance would explain.",
-        if_none=f"No slice has more {errors.subject.lower()} than chance would explain.",
+        if_found=f"{errors.subject} are more common here than elsewhere, by more than chance would explain.",
+        if_none=f"No slice has more {errors.subject.lower()} than the others, beyond what chance would explain.",
     )
     if assessed.figures.counts.escalated:
         yield from _findings(
+            assessed,
             evaluation.search_for_escalations(assessed),
             if_found="The system gives up more often in these slices.",
             if_none="No slice is escalated more often than chance would explain.",
         )
-    for dimension in assessed.figures.slices:
-        yield from _dimension(assessed, dimension)
+    yield from _plots(assessed)
 
 
-def _findings(search: evaluation.Search, if_found: str, if_none: str) -> Iterator[Block]:
+def slices_with_figures(assessed: AssessedEvaluation) -> Iterator[tuple[Where, SliceFigures]]:
+    """Those of every dimension."""
+    for dimension, by_value in assessed.figures.slices.items():
+        for one in assessed.evaluation.slices_of(dimension):
+            yield one.where, by_value[one.value]
+
+
+def slice_title(assessed: AssessedEvaluation, where: Where) -> Text:
+    """A slice's name, short enough for a table."""
+    return cut_names(slice_name(where, assessed.evaluation.slices), _LONGEST_NAME)
+
+
+def _findings(assessed: AssessedEvaluation, search: evaluation.Search, if_found: str, if_none: str) -> Iterator[Block]:
     if not search.comparisons:
         return
     allowance = styled("quiet", f"(This allows for the {plural(search.comparisons, 'comparison')} made.)")
     if search.findings:
         yield Paragraph(line(f"{if_found} ", allowance), "lead-in")
-        yield Bullets([_finding(found, search.counted) for found in search.findings[:_MOST_FINDINGS]])
+        yield Bullets([_finding(assessed, found, search.counted) for found in search.findings[:_MOST_FINDINGS]])
     else:
         yield Paragraph(line(f"{if_none} ", allowance))
 
 
-def _finding(found: Finding, counted: str) -> Text:
-    place = cut(evaluation.place_text(found.where), 160)
-    if found.lowest_scores:
-        place = place.capitalize()
+def _finding(assessed: AssessedEvaluation, found: Finding, counted: str) -> Text:
+    place = slice_title(assessed, found.where) if found.where else evaluation.place_text(found.where).capitalize()
     here = digits.percent(found.k / found.n, found.n)
     elsewhere = digits.percent(found.rest_k / found.rest_n, found.rest_n)
     return line(
-        bold(named(place)),
+        bold(place),
         f": {found.k:,} of {found.n:,} {counted} ({here}), ",
         f"against {found.rest_k:,} of {found.rest_n:,} elsewhere ({elsewhere})",
     )
@@ -90,55 +114,71 @@ def _limit(assessed: AssessedEvaluation, lead: Lead, where: Where) -> float | No
     return (max if lead.better == "higher" else min)(limits, default=None)
 
 
-def _dimension(assessed: AssessedEvaluation, dimension: str) -> Iterator[Block]:
-    by_value, plotted = assessed.figures.slices[dimension], _plotted(assessed)
+def _plots(assessed: AssessedEvaluation) -> Iterator[Block]:
+    """Every dimension is drawn on one axis, so that its bars can be compared with those of the others."""
+    plotted, dimensions = _plotted(assessed), assessed.figures.slices
+    lines = {dimension: _lines(assessed, plotted, dimension) for dimension in dimensions}
+    every = [each for of_dimension in lines.values() for each in of_dimension]
+    limits = [each.limit for each in every if each.limit is not None]
+    axis = shared_axis([plotted.of(each.figures) for each in every], limits, plotted.possible)
+    if not assessed.evaluation.is_regression:
+        yield Paragraph(_plot_key(every, _limit(assessed, plotted, {}), plotted, axis), "quiet lead-in")
+    columns = {column for dimension in dimensions for column in columns_of(dimension)}
+    for dimension, shown in lines.items():
+        title = joined(CROSS, [named(column, columns) for column in columns_of(dimension)])
+        yield Heading(4, line("By ", cut_names(title, _LONGEST_NAME), ", weakest first"))
+        yield _plot(assessed, plotted, shown, axis)
+        yield more_note(len(dimensions[dimension]) - len(shown), "slices, none weaker than these, are")
 
-    def weakness(value: str) -> tuple[float, float]:
-        return -_worst(by_value[value], plotted), by_value[value].rate(COVERAGE).value or 0.0
 
-    values = cap(sorted(by_value, key=weakness), MOST_ROWS)
+def _lines(assessed: AssessedEvaluation, plotted: Lead, dimension: str) -> list[_Line]:
+    """The weakest slices of a dimension."""
+    by_value, every = assessed.figures.slices[dimension], list(assessed.evaluation.slices_of(dimension))
+
+    def weakness(one: Slice) -> tuple[float, float]:
+        return -_worst(by_value[one.value], plotted), by_value[one.value].rate(COVERAGE).value or 0.0
+
+    values = values_by_column(every)
     overall = _limit(assessed, plotted, {})
     lines = []
-    for value in values.shown:
-        own = _limit(assessed, plotted, {dimension: value})
-        lines.append(_Line(named(cut(value, 120)), by_value[value], overall if own is None else own))
-    yield Heading(4, line("By ", named(cut(dimension, 80)), ", weakest first"))
-    if not assessed.evaluation.is_regression:
-        yield Paragraph(_plot_key(lines, overall, plotted.unit), "quiet lead-in")
-    yield _plot(assessed, plotted, lines)
-    yield more_note(values.more, "slices, none weaker than these, are")
+    for one in sorted(every, key=weakness)[:MOST_ROWS]:
+        title = joined(CROSS, [named(value, values[column]) for column, value in one.where.items()])
+        own = _limit(assessed, plotted, one.where)
+        lines.append(_Line(cut_names(title, _LONGEST_NAME), by_value[one.value], overall if own is None else own))
+    return lines
 
 
-def _plot_key(lines: list[_Line], overall: float | None, unit: digits.Unit) -> str:
-    key = "The dark mark is the result, and the pale bar its 95% interval."
+def _plot_key(lines: list[_Line], overall: float | None, plotted: Lead, axis: Interval) -> str:
     own = sorted({each.limit for each in lines if each.limit is not None and each.limit != overall})
     limits = []
     if own:
-        limits.append(f"the slice's own limit ({', '.join(map(unit.exact, own))})")
+        limits.append(f"the slice's own limit ({', '.join(map(plotted.unit.exact, own))})")
     if overall is not None:
-        limits.append(f"the limit for the whole test ({unit.exact(overall)})")
-    if not limits:
-        return key
-    return f"{key} The red line is {', or else '.join(limits)}."
+        limits.append(f"the limit for the whole test ({plotted.unit.exact(overall)})")
+    intervals = [plotted.of(each.figures).interval for each in lines]
+    runs_off = any(interval and interval.high > axis.high for interval in intervals)
+    return sentences(
+        "The dark mark is the result, and the pale bar its 95% interval.",
+        f"The red line is {', or else '.join(limits)}." if limits else None,
+        "A bar that passes the end of the scale is cut off." if runs_off else None,
+    )
 
 
 def _other_rates(assessed: AssessedEvaluation, plotted: Lead) -> list[Lead]:
+    others: list[Lead] = [of_rate(COVERAGE)] if assessed.figures.counts.escalated else []
     if assessed.evaluation.positive_class:
-        return [lead for lead in (of_rate(COVERAGE), assessed.lead, of_rate(RECALL)) if lead != plotted]
-    return [of_rate(COVERAGE)]
+        others += [lead for lead in (assessed.lead, of_rate(RECALL)) if lead != plotted]
+    return others
 
 
-def _plot(assessed: AssessedEvaluation, plotted: Lead, lines: list[_Line]) -> Table:
+def _plot(assessed: AssessedEvaluation, plotted: Lead, lines: list[_Line], axis: Interval) -> Table:
     metrics = [*_other_rates(assessed, plotted), plotted]
-    limits = [each.limit for each in lines if each.limit is not None]
-    axis = shared_axis([plotted.of(each.figures) for each in lines], limits, plotted.possible)
     columns = [Column("Slice", names_row=True), *(Column(metric.title, 14) for metric in metrics)]
     rows = [_rates_row(each, metrics) for each in lines]
     if assessed.evaluation.is_regression:  # it claims no interval
         return Table(columns, rows, "dense stacked", frame_for(rows))
     columns.append(Column("95% interval", 13, style="wide-only"))
-    start, end = (plotted.unit.exact(round(value, 12)) for value in axis)
-    columns.append(Column(f"{plotted.title}, {start.removesuffix('%')} to {end}", 27))
+    columns.append(Column(line(plotted.title, " ", scale(axis, plotted.unit)), 24))
     for index, each in enumerate(lines):
         figure = plotted.of(each.figures)
         interval, picture = plotted.shown(figure).interval, against_limit(figure, each.limit, axis)
@@ -163,6 +203,7 @@ def label_completion(assessed: AssessedEvaluation) -> Iterator[Block]:
     yield Heading(3, "Missing labels")
     yield Paragraph(_completion_text(assessed))
     yield from _findings(
+        assessed,
         evaluation.search_for_missing_labels(assessed),
         if_found="Labels are missing more often here, so the unlabelled answers may be the hard ones.",
         if_none="Missing labels do not cluster in any slice that was searched, which relaxes no requirement.",

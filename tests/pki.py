@@ -76,6 +76,7 @@ def authority(holder, fault=None):
     stamper = DummyTimeStamper(
         asn1.Certificate.load(holder.chain[0].public_bytes(Encoding.DER)),
         keys.PrivateKeyInfo.load(holder.private(Encoding.DER)),
+        override_md="sha1" if fault == "sha1" else None,
     )
 
     class Handler(BaseHTTPRequestHandler):

@@ -20,8 +20,8 @@ from releaserecord.signing.fields import ISSUER, fields_open_to
 from releaserecord.signing.pdf import reason_for
 from releaserecord.signing.sealed import Sealed
 from releaserecord.signing.sign_off import SignOff
-from releaserecord.signing.signature import Signature, Timestamp, parsing, sha256
-from releaserecord.signing.timestamp import chain_in, read_token
+from releaserecord.signing.signature import Signature, parsing, sha256
+from releaserecord.signing.timestamp import chain_in, timestamp_on
 
 _WHOLE = (SignatureCoverageLevel.ENTIRE_FILE, SignatureCoverageLevel.ENTIRE_REVISION)
 
@@ -87,7 +87,7 @@ def _check_signature(embedded: EmbeddedPdfSignature) -> Signature:
         raise NotAuthentic("the PDF has been altered: a signature does not match")
     if not _are_later_changes_allowed(embedded):
         raise NotAuthentic("the PDF was changed after it was signed")
-    return Signature(chain, _timestamp(embedded))
+    return Signature(chain, timestamp_on(embedded.signer_info))
 
 
 def _are_later_changes_allowed(embedded: EmbeddedPdfSignature) -> bool:
@@ -103,14 +103,6 @@ def _are_later_changes_allowed(embedded: EmbeddedPdfSignature) -> bool:
 def _digest_after(embedded: EmbeddedPdfSignature, pdf: bytes) -> str:
     *_, start, length = embedded.byte_range
     return sha256(pdf[: start + length])
-
-
-def _timestamp(embedded: EmbeddedPdfSignature) -> Timestamp | None:
-    signer = embedded.signer_info
-    for attribute in signer["unsigned_attrs"]:
-        if attribute["type"].native == "signature_time_stamp_token":
-            return read_token(attribute["values"][0].dump(), signer["signature"].native)
-    return None
 
 
 def _check_nothing_unsigned(reader: PdfFileReader) -> None:

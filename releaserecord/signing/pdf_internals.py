@@ -6,6 +6,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from pyhanko.pdf_utils import generic
+from pyhanko.pdf_utils.extensions import DeveloperExtension
 from pyhanko.pdf_utils.incremental_writer import IncrementalPdfFileWriter
 from pyhanko.pdf_utils.reader import PdfFileReader
 from pyhanko.pdf_utils.xref import XRefBuilder, XRefSection
@@ -30,6 +31,15 @@ class Writer(IncrementalPdfFileWriter):
 
     def _update_meta(self) -> None:
         """pyHanko would rewrite the dates and the producer, and a sign-off may change nothing but its own field."""
+
+    def ensure_output_version(self, version: tuple[int, int]) -> None:
+        """PDF/A-3 is PDF 1.7. For an elliptic-curve key pyHanko would declare 2.0, which no program needs."""
+        super().ensure_output_version(min(version, (1, 7)))  # type: ignore[no-untyped-call]
+
+    def register_extension(self, ext: DeveloperExtension) -> None:
+        """Nor is an extension of PDF 2.0 declared."""
+        if ext.base_version != "/2.0":
+            super().register_extension(ext)
 
     def add_object(self, obj: Any, obj_stream: Any = None, idnum: Any = None) -> Any:
         """pyHanko has no option for another key in a signature, so it is added as the signature goes by."""

@@ -23,6 +23,8 @@ class Timestamp:
 
     time: datetime
     chain: Chain
+    is_weak: bool = False
+    """Whether it rests on a hash such as SHA-1. It then proves no time, and the signature stands as if it had none."""
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import suppress
 
 from asn1crypto import cms, core, tsp
 from cryptography import x509
@@ -70,6 +71,22 @@ def chain_in(signed: cms.SignedData) -> Chain:
     return tuple(x509.load_der_x509_certificate(item.dump()) for item in (found.signer_cert, *found.other_certs))
 
 
+def timestamp_on(signer: cms.SignerInfo) -> Timestamp | None:
+    """The one that came with a PDF's signature. Raises `NotAuthentic` as `read_token` does."""
+    for attribute in signer["unsigned_attrs"]:
+        if attribute["type"].native == "signature_time_stamp_token":
+            return read_token(attribute["values"][0].dump(), signer["signature"].native)
+    return None
+
+
+def uses_strong_hashes(signer: cms.SignerInfo) -> bool:
+    """One hash is of what was signed. The signature's algorithm may name another."""
+    hashes = [signer["digest_algorithm"]["algorithm"].native]
+    with suppress(ValueError):  # it names none
+        hashes.append(signer["signature_algorithm"].hash_algo)
+    return all(name in _STRONG_HASHES for name in hashes)
+
+
 def _granted_token(body: bytes) -> cms.ContentInfo:
     reply = _Reply.load(body)
     status = reply["status"].native
@@ -100,13 +117,13 @@ def _check(token: cms.ContentInfo, expected_digest: bytes) -> Timestamp:
     content = signed["encap_content_info"]["content"]
     hash_of_content = signer["digest_algorithm"]["algorithm"].native
 
-    is_strong = hash_of_content in _STRONG_HASHES and _hash_of_imprint(token) in _STRONG_HASHES
-    if not is_strong or content.parsed["message_imprint"]["hashed_message"].native != expected_digest:
-        raise NotAuthentic("a timestamp is for something else, or uses a weak hash")
+    if content.parsed["message_imprint"]["hashed_message"].native != expected_digest:
+        raise NotAuthentic("a timestamp is for something else")
 
     certificate = extract_certificate_info(signed).signer_cert
     digest = hashlib.new(hash_of_content, bytes(content)).digest()
     intact, valid = validate_sig_integrity(signer, certificate, "tst_info", digest)
     if not (intact and valid):
         raise NotAuthentic("a timestamp's own signature is not valid")
-    return Timestamp(content.parsed["gen_time"].native, chain_in(signed))
+    is_strong = uses_strong_hashes(signer) and _hash_of_imprint(token) in _STRONG_HASHES
+    return Timestamp(content.parsed["gen_time"].native, chain_in(signed), is_weak=not is_strong)

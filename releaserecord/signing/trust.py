@@ -18,6 +18,7 @@ from releaserecord.text import fold
 Listed = tuple[x509.Certificate, ...]
 """The certificates that a trust file lists for one purpose. Each is a signer's own, or a CA's."""
 _Extension = TypeVar("_Extension", bound=x509.ExtensionType)
+PROVES_NO_TIME = "uses a weak hash such as SHA-1, so it proves no time"
 _CLOCK_SLACK = timedelta(hours=1)
 _NOT_FOR_DOCUMENTS = {
     ExtendedKeyUsageOID.SERVER_AUTH: "TLS servers",
@@ -144,7 +145,7 @@ class Trust:
     def _stamped(self, signature: Signature, now: datetime, witnessed: Proof | None) -> Proof | None:
         """An authority that has expired still counts for a timestamp that the archive held while it was valid."""
         stamp = signature.timestamp
-        if stamp is None or not _may_timestamp(stamp.chain[0]):
+        if stamp is None or stamp.is_weak or not _may_timestamp(stamp.chain[0]):
             return None
         if is_trusted(self.timestamp_authorities, stamp.chain, now):
             return Proof(stamp.time, "timestamp")
@@ -178,7 +179,7 @@ class Trust:
             raise self._not_allowed(chain, role, now, "now")
         raise Expired(
             f"intact, signing time unproven: {ending}, and no trusted timestamp or archive entry shows that "
-            f"{name_of(signature.certificate)} signed before then{self._expired_authority(signature, now)}"
+            f"{name_of(signature.certificate)} signed before then{self._failed_timestamp(signature, now)}"
         )
 
     def _could_sign(self, chain: Chain, role: str | None, at: datetime) -> bool:
@@ -196,9 +197,11 @@ class Trust:
             return self.until_text(chain, None)
         return f"{_called(first_to_expire, chain)} expired on {expiry:%Y-%m-%d}"
 
-    def _expired_authority(self, signature: Signature, now: datetime) -> str:
-        """Words to add if the signature's timestamp would have counted, but for its authority's dates."""
+    def _failed_timestamp(self, signature: Signature, now: datetime) -> str:
+        """Words to add if the signature's timestamp would have counted, but for its hash or its authority's dates."""
         stamp = signature.timestamp
+        if stamp and stamp.is_weak:
+            return f" (its timestamp {PROVES_NO_TIME})"
         if stamp is None or not is_trusted(self.timestamp_authorities, stamp.chain, stamp.time):
             return ""
         chain = chain_from(stamp.chain[0], latest_last([*stamp.chain, *filter(_is_ca, self.timestamp_authorities)]))
@@ -238,6 +241,8 @@ def capacity(role: str | None) -> str:
 def objection_to(stamp: Timestamp, trust: Trust | None, now: datetime) -> str | None:
     """Why a fresh timestamp would be of no use later, as words that follow "the timestamp authority"."""
     certificate = stamp.chain[0]
+    if stamp.is_weak:
+        return f"{PROVES_NO_TIME}: give `--timestamp-url` one that signs with SHA-256"
     if not (_may_timestamp(certificate) and may_sign(certificate) and is_in_date(certificate, now)):
         return "has no valid certificate for timestamping"
     if abs(stamp.time - now) > _CLOCK_SLACK:

@@ -22,7 +22,7 @@ from releaserecord.record.figures.assessment import Status
 from releaserecord.report.words.as_of import AsOf, StandIn, as_of_json
 from releaserecord.report.words.clearance import clearance_text
 from releaserecord.report.words.standards import shortfall_text
-from releaserecord.signing.trust import Trust
+from releaserecord.signing.trust import PROVES_NO_TIME, Trust
 from releaserecord.verification.clearance import ReviewFacts, clearance_of
 from releaserecord.verification.documents import Verified, VerifiedRecord, as_record
 from releaserecord.verification.ending import ClearanceEnd, next_end
@@ -306,6 +306,11 @@ def _say_what_was_asked(found: Verification, archives: Archives, no_archive: boo
 
 def _say_what_time_rests_on(found: Verification) -> None:
     document = found.document
+    uncollected = [each.sign_off for each in found.record.uncollected] if found.record else []
+    for sign_off in [*document.sign_offs, *uncollected]:
+        stamp = sign_off.signature.timestamp
+        if stamp and stamp.is_weak:
+            found.not_checked.append(f"the timestamp on the signature of {sign_off.name}: it {PROVES_NO_TIME}")
     if document.timestamped:
         return
     words = "when it was signed: there is no trusted timestamp"

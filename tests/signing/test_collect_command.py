@@ -1,5 +1,6 @@
 """Every route by which a sign-off reaches a record, and the copies that must clear nothing."""
 
+import io
 import shutil
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -12,11 +13,14 @@ from blank import Blank
 from other_programs import sign_with_pdfsig, sign_with_pyhanko
 from pdf_changes import paint_over, set_in_field
 from pyhanko.pdf_utils import generic
+from pyhanko.pdf_utils.reader import PdfFileReader
+from pyhanko.sign.timestamps import HTTPTimeStamper
 from tools import tool
 from world import ANSWERS, E, edit, run, save
 
 from releaserecord.report.documents import Document
-from releaserecord.signing import html
+from releaserecord.signing import html, pdf_check
+from releaserecord.signing.attachments import attachments
 from releaserecord.signing.folder import read_folder
 from releaserecord.signing.sign_off import SignOff
 from releaserecord.signing.signature import sha256
@@ -178,6 +182,36 @@ def test_a_copy_of_another_record_an_unsigned_one_and_a_missing_one_are_all_name
     assert desk.statuses() == {(4, "awaiting")}
 
 
+@pytest.mark.parametrize(("role", "may_be_pdfsig"), [("product", True), ("safety", False)], ids=["P-256", "RSA"])
+def test_a_signature_that_does_not_match_may_be_pdfsigs_fault_only_with_an_elliptic_curve(desk, role, may_be_pdfsig):
+    copy = desk.signed(f"{role}: approve", role, "Fine")
+    copy.write_bytes(copy.read_bytes().replace(b"(Fine)", b"(Nope)"))
+    ran = desk.collect(copy)
+    assert (ran.code, "does not match" in ran.err, "pdfsig with an RSA key" in ran.err) == (3, True, may_be_pdfsig)
+
+
+@pytest.mark.parametrize("fault", [None, "sha1"])
+def test_a_timestamp_signed_with_sha_1_proves_no_time_and_voids_nothing(desk, tmp_path, fault):
+    authority = pki.issue("Made-up clock", stamps=True)
+    with pki.authority(authority, fault) as url:
+        copy = desk.signed("safety: approve", "safety", timestamper=HTTPTimeStamper(url))
+    assert desk.collect(copy, desk.approved("product")).code == 0
+    for path, code in ((copy, 4), (desk.record, 0)):
+        ran = desk.run("verify", path)
+        assert (ran.code, "it proves no time" in ran.out) == (code, fault == "sha1")
+
+    (sign_off,) = pdf_check.read(copy.read_bytes()).uncollected
+    trust = pki.trust_in(authority, authority=authority)
+    assert (trust.proof_of(sign_off.signature, datetime.now(UTC)) is None) == (fault == "sha1")
+
+
+def test_we_ask_no_authority_that_signs_with_sha_1(desk):
+    copy, files = desk.approved("product"), read_folder(desk.record)
+    with pki.authority(pki.issue("Made-up clock", stamps=True), "sha1") as url:
+        ran = desk.collect(copy, "--timestamp-url", url)
+    assert (ran.code, "one that signs with SHA-256" in ran.err, read_folder(desk.record)) == (1, True, files)
+
+
 def test_collecting_needs_an_issuers_key(desk):
     assert "as an issuer" in desk.collect(desk.approved("safety"), key="safety").err
 
@@ -215,7 +249,8 @@ def test_an_approver_can_reject_after_approving_and_nothing_follows(desk):
 
 def test_a_record_that_did_not_pass_needs_the_risk_accepted_with_a_reason(failed):
     assert "plainly approved" in failed.collect(failed.forced("safety", "approve", "safety")).err
-    assert "needs a reason" in failed.collect(failed.signed("safety: accept-risk", "safety")).err
+    said = failed.collect(failed.signed("safety: accept-risk", "safety")).err
+    assert "needs a reason" in said and '"Show reasons"' in said
     copies = [failed.signed(f"{role}: accept-risk", role, "A pilot.") for role in ("product", "safety")]
     assert failed.collect(*copies).code == 0
     assert failed.statuses() == {(0, "risk-accepted")}
@@ -255,10 +290,19 @@ def test_a_record_of_format_1_takes_no_copies(desk, tmp_path):
     assert (ran.code, "format 1" in ran.err) == (3, True)
 
 
+def assert_catalogue_is_of_pdf_a_3(path):
+    reader = PdfFileReader(io.BytesIO(path.read_bytes()))
+    assert reader.input_version == (1, 7) and list(reader.root["/Extensions"]) == ["/ESIC"]
+    assert sorted(file.get_object()["/UF"] for file in reader.root["/AF"]) == sorted(attachments(reader))
+
+
 def test_verapdf_passes_a_real_record_after_collect(home, tmp_path):
     desk = Desk(home, tmp_path / "real")
     assert run("build", save(tmp_path, BUNDLE), "--key", home / "ci.pem", "--out", desk.record).code == 0
+    assert_catalogue_is_of_pdf_a_3(desk.record / "record.pdf")
     assert desk.collect(desk.approved("product"), ROUTES["pdfsig"](desk)).code == 0
+    assert_catalogue_is_of_pdf_a_3(desk.record / "record.pdf")
+    assert tool("pdfsig", desk.record / "record.pdf", check=False).stdout.count("Signature is Valid") == 3
     assert desk.statuses() == {(0, "cleared")}
     said = tool("verapdf", "--flavour", "3u", "--format", "text", "--verbose", desk.record / "record.pdf", check=False)
     assert said.stdout.startswith("PASS "), said.stdout

@@ -45,6 +45,12 @@ def test_signing_changes_nothing_but_its_field(certified):
     assert reader.trailer_view["/Info"] == PdfFileReader(io.BytesIO(certified)).trailer_view["/Info"]
 
 
+def test_an_elliptic_curve_signs_after_rsa_and_leaves_the_catalogue_alone():
+    printed, boxes = Blank().pdf({}, ["issuer", "second"])
+    reader = sign(Writer(pdf.certify(printed, boxes, issue("Issuer", use_rsa=True).signer)))
+    assert reader.input_version == (1, 7) and only_fills_its_field(reader, reader.embedded_signatures[1])
+
+
 @pytest.mark.parametrize(
     "change",
     [paint_over, retitle, set_in_field("second", "/F", generic.NumberObject(2))],

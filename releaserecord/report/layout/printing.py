@@ -138,8 +138,14 @@ class Printed:
         attach = load_weasyprint().Attachment
         attached = [attach(string=data, name=name, relationship="Data") for name, data in attachments.items()]
         with _strictly() as lacking:
-            pdf = self.document.write_pdf(pdf_variant="pdf/a-3u", attachments=attached)
+            pdf = self.document.write_pdf(pdf_variant="pdf/a-3u", attachments=attached, finisher=_list_attachments_once)
         return pdf, lacking
+
+
+def _list_attachments_once(_: object, pdf: Any) -> None:
+    """WeasyPrint puts each one twice into the catalogue's list of associated files."""
+    if "AF" in pdf.catalog:
+        pdf.catalog["AF"][:] = dict.fromkeys(pdf.catalog["AF"])
 
 
 def _points(pixels: float) -> int:

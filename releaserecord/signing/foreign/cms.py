@@ -11,11 +11,16 @@ from pyhanko.sign.validation.generic_cms import extract_self_reported_ts, valida
 
 from releaserecord.problems import NotAuthentic
 from releaserecord.signing.algorithms import SUPPORTED, is_supported
-from releaserecord.signing.signature import Signature, Timestamp
-from releaserecord.signing.timestamp import chain_in, read_token
+from releaserecord.signing.signature import Signature
+from releaserecord.signing.timestamp import chain_in, timestamp_on, uses_strong_hashes
 
 _FORMATS = ("/adbe.pkcs7.detached", "/ETSI.CAdES.detached")
-_STRONG_HASHES = ("sha256", "sha384", "sha512")
+_ALTERED = "the PDF has been altered: a signature does not match. Sign it again, and send it unchanged"
+_ALTERED_OR_FAULTY = (
+    "a signature does not match: the PDF has been altered, or its program wrote a corrupt signature, as pdfsig 22.12 "
+    "often does with an elliptic-curve key such as this one. Sign a fresh copy, in pdfsig with an RSA key or else in "
+    "another program, and send it unchanged"
+)
 
 
 def check_signature(dictionary: Any, signed_data: cms.SignedData, covered: bytes) -> Signature:
@@ -23,16 +28,17 @@ def check_signature(dictionary: Any, signed_data: cms.SignedData, covered: bytes
     if dictionary.get("/SubFilter") not in _FORMATS or signed_data["encap_content_info"]["content"].native is not None:
         raise NotAuthentic("the signature is of an unsupported kind: set your PDF program to PKCS#7 detached or CAdES")
     signer = extract_signer_info(signed_data)
-    if not _hashes_used(signer) <= set(_STRONG_HASHES):
+    if not uses_strong_hashes(signer):
         raise NotAuthentic("the signature uses a weak or unsupported hash: set your PDF program to SHA-256")
     digest = hashlib.new(signer["digest_algorithm"]["algorithm"].native, covered).digest()
-    intact, valid = validate_sig_integrity(signer, extract_certificate_info(signed_data).signer_cert, "data", digest)
+    certificate = extract_certificate_info(signed_data).signer_cert
+    intact, valid = validate_sig_integrity(signer, certificate, "data", digest)
     if not (intact and valid):
-        raise NotAuthentic("the PDF has been altered: a signature does not match. Sign it again, and send it unchanged")
+        raise NotAuthentic(_ALTERED_OR_FAULTY if certificate.public_key.algorithm == "ec" else _ALTERED)
     chain = chain_in(signed_data)
     if not is_supported(chain[0]):
         raise NotAuthentic(f"the signer's key is weak or unsupported: ask for a certificate for {SUPPORTED}")
-    return Signature(chain, _timestamp(signer))
+    return Signature(chain, timestamp_on(signer))
 
 
 def claimed_time(dictionary: Any, signed_data: cms.SignedData) -> datetime | None:
@@ -45,19 +51,3 @@ def claimed_time(dictionary: Any, signed_data: cms.SignedData) -> datetime | Non
 def is_document_timestamp(signed_data: cms.SignedData) -> bool:
     """Some programs add one after signing. It is nobody's decision."""
     return bool(signed_data["encap_content_info"]["content_type"].native == "tst_info")
-
-
-def _hashes_used(signer: cms.SignerInfo) -> set[str]:
-    """One hashes the document. The signature's algorithm may name another."""
-    hashes = {signer["digest_algorithm"]["algorithm"].native}
-    mechanism = signer["signature_algorithm"]
-    if mechanism["algorithm"].native not in ("rsassa_pkcs1v15", "ecdsa"):
-        hashes.add(mechanism.hash_algo)
-    return hashes
-
-
-def _timestamp(signer: cms.SignerInfo) -> Timestamp | None:
-    for attribute in signer["unsigned_attrs"]:
-        if attribute["type"].native == "signature_time_stamp_token":
-            return read_token(attribute["values"][0].dump(), signer["signature"].native)
-    return None

@@ -78,7 +78,11 @@ def check_decision(record: VerifiedRecord, decision: Decision, comment: str) -> 
         message = f"the verdict is {record.verdict}, so it cannot be plainly approved"
         raise Refusal(Problem("decision-not-allowed", message))
     if decision == "accept-risk" and is_placeholder(comment):
-        fix = "sign again, and give it with `--comment`, or as the signature's reason in a PDF program"
+        fix = (
+            "sign again, and give it with `--comment`, or as the signature's reason in a fresh copy of the PDF. "
+            'Acrobat asks for one only if "Show reasons" is ticked in Preferences > Signatures > '
+            "Creation & Appearance > More"
+        )
         raise Refusal(Problem("decision-not-allowed", "`accept-risk` needs a reason", fix=fix))
 
 

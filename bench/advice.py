@@ -22,7 +22,7 @@ from releaserecord.stats.sample_size import POWER
 
 ANSWERS, RISK_OF_SYSTEM, TRIES = 10_000, 0.04, 300
 LEAST_AT_WORST = 0.6
-"""docs/methods.md gives the range. Less than this in any setting is a fault."""
+"""docs/methods.md gives the worst setting. Less than this in any setting is a fault."""
 SCOPES = {"whole test": (1, 0.06), "a quarter": (0.25, 0.09)}
 """The gate's share of the test, and its limit."""
 GROUPS = {

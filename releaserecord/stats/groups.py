@@ -2,6 +2,15 @@
 
 One group is added, as large as the largest and at the worst end, as Clopper-Pearson's bound adds one request. Every
 count is then divided by the design effect.
+
+- Melded, gap, cost, projected, percentile and queue bounds take the Beta variables that result, each from its own
+  share's sums.
+- For a mean or a paired difference, a group's value is the sum of its requests'. The effect is the groups' sum of
+  squares over the requests'. Gaffke's bound has each count over the effect, with the added group at the worst end.
+- In an audit, the flagged share and each verdict's checked answers have their own effect and largest group. No effect
+  is less than that of all the checked answers.
+- Findings, tests of a draw, and the intervals of the curve's other points and of constant answers only divide their
+  counts by Σm² / Σm.
 """
 
 import math

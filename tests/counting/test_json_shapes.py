@@ -17,7 +17,7 @@ from releaserecord.counting.readers.json import values
 from releaserecord.counting.readers.loaded import Wanted
 from releaserecord.problems import Refusal
 
-MANUAL = (Path(__file__).parents[2] / "docs" / "json.md").read_text()
+MANUAL = (Path(__file__).parents[2] / "docs" / "inputs.md").read_text()
 EXAMPLES = re.findall(r"```json\n(.*?)```\n```yaml\n(.*?)```", MANUAL, re.DOTALL)
 REPORT = {"run": {"scores": [{"metric": "m"}], "v1.2": {"cases": [{"ok": "a"}, {"ok": "b"}]}, "size": 2}}
 
@@ -57,7 +57,21 @@ def test_every_example_of_the_manual_is_run():
 def test_an_example_of_the_manual(column, content, bundle):
     rows = yaml.safe_load(bundle)["rows"]
     assert column(content, rows["columns"]["outcome"], **rows) == ["true", "false"]
-    assert column(content, rows["columns"].get("id", "id"), **rows) == ["a", "b"]
+    assert column(content, "id", **rows) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("content", "name"),
+    [
+        ('{"result": {"ok": true}}\n{"result": {"ok": false}}', "result.ok"),
+        ({"columns": ["id", "ok"], "data": [["a", True], ["b", False]]}, "ok"),
+        ({"id": ["a", "b"], "ok": [True, False]}, "ok"),
+        ([{"metrics": [{"name": "Judge v1.2", "ok": ok}]} for ok in (True, False)], "metrics.Judge v1.2.ok"),
+        ([{"grades": [{"ok": True}, {"ok": False}]}, {"grades": [{"ok": False}]}], "grades.0.ok"),
+    ],
+)
+def test_shapes_and_dotted_names(column, content, name):
+    assert column(content, name) == ["true", "false"]
 
 
 @pytest.mark.parametrize("index", [[0, 1, 2], [9, 3, 5], ["x", "y", "z"]])

@@ -2,12 +2,10 @@
 
 import re
 import zipfile
-from pathlib import Path
 
 import duckdb
 import openpyxl
 import pytest
-import yaml
 from world import ROWS, E, assessed, edit, refused
 
 from releaserecord.bundle.keys.rows import Table
@@ -16,7 +14,6 @@ from releaserecord.counting.readers import read_table
 from releaserecord.counting.readers.loaded import Wanted
 from releaserecord.problems import Refusal
 
-PAGE = Path(__file__).parents[2] / "docs/tables.md"
 TEXTS = {
     "results.csv": "gold;routed_to\na;a\na;b\nb;b\n",
     "results.txt": "gold\trouted_to\na\ta\na\tb, c\nb\tb\n",
@@ -65,8 +62,17 @@ def reading(**rows):
     return edit(ROWS, {E + "rows": rows})
 
 
-@pytest.mark.parametrize("example", re.findall(r"```yaml\n(.*?)```", PAGE.read_text(), re.S))
-def test_each_example_in_the_manual(tmp_path, example):
+@pytest.mark.parametrize(
+    "rows",
+    [
+        *({"path": name} for name in [*TEXTS, "results.parquet"]),
+        {"path": "results.txt", "format": "tsv"},
+        {"path": "results.xlsx", "sheet": "Test"},
+        {"path": "nested.parquet", "columns": {"label": "golds.0", "prediction": "steps.router.output"}},
+    ],
+    ids=lambda rows: rows["path"],
+)
+def test_each_shape_gives_the_same_counts(tmp_path, rows):
     for name, text in TEXTS.items():
         (tmp_path / name).write_text(text)
     workbook(tmp_path, [["gold", "routed_to"], ["a", "a"], [None, "b"], ["b", "b"]], ["A2:A3"])
@@ -74,7 +80,8 @@ def test_each_example_in_the_manual(tmp_path, example):
         COPY (SELECT [gold, 'z'] AS golds,
                      [{{name: 'guard', output: 'z'}}, {{name: 'router', output: routed_to}}] AS steps
               FROM '{tmp_path}/results.csv') TO '{tmp_path}/nested.parquet'""")
-    counts = assessed(tmp_path, reading(**yaml.safe_load(example)["rows"])).evaluations["e"].counts
+    rows = {"columns": {"label": "gold", "prediction": "routed_to"}} | rows
+    counts = assessed(tmp_path, reading(**rows)).evaluations["e"].counts
     assert (counts.right, counts.wrong) == (2, 1)
 
 

@@ -14,11 +14,10 @@ import duckdb
 import pytest
 import yaml
 from blank import Blank
-from made_up_files import inspect_log, lm_eval_log, promptfoo_log, workbook
+from made_up_files import inspect_log, workbook
 from tools import tool
 from world import ANSWERS, CLASS_ROWS, DROP, ROWS, THRESHOLD, E, assessed, edit, run, save, sliced
 
-import releaserecord
 from releaserecord.example.router.story import demo_files, files
 from releaserecord.record.metrics import METRICS
 
@@ -108,9 +107,7 @@ def test_an_auditors_three_questions_are_answered_from_a_copy_alone(tmp_path, bl
     assert "the evidence gives the same digests and counts" in recount.out
 
 
-def test_the_bundle_page(tmp_path):
-    (tmp_path / "b.yaml").write_text(blocks("docs/bundle.md", "yaml")[0])
-    assert releaserecord.check(tmp_path / "b.yaml").verdict == "pass"
+def test_the_bundle_page_lists_every_metric():
     page = (ROOT / "docs/bundle.md").read_text().lower()
     assert all(f"| `{m.name}` | {m.meaning.lower()} | `{m.rule}` |" in page for m in METRICS.values())
 
@@ -122,30 +119,37 @@ def test_the_queue_page(tmp_path):
 
 @pytest.mark.parametrize(
     "example",
-    blocks("docs/inputs.md", "yaml") + blocks("docs/harnesses.md", "yaml"),
+    # The JSON example is run in test_json_shapes.py, and the TREC one below.
+    [example for example in blocks("docs/inputs.md", "yaml") if not re.search("records:|trec", example)],
     ids=lambda text: re.search(r"path: (\S+)", text)[1],
 )
 def test_each_input_example(tmp_path, example):
     table = [["ticket", "gold", "routed_to", "confidence", "model", "language", "tier"]]
     table += [[n, "a", routed, 0.9, "v2", "en", "free"] for n, routed in enumerate(("a", "b", "ABSTAIN"))]
-    lines = "\n".join(json.dumps({"result": {"ok": ok}, "meta": {"language": "en"}}) for ok in (True, False, None))
-    save(tmp_path, {}, results=table, **{"results.jsonl": lines})
+    save(tmp_path, {}, results=table)
     save(tmp_path, {}, answers="id,prediction\n1,a\n2,b\n3,a\n", labels="id,label\n2,a\n1,a\n")
     (tmp_path / "out").mkdir()
     for n, outcome in enumerate(("right", "wrong", "escalated")):
         (tmp_path / f"out/part-{n}.jsonl").write_text(json.dumps({"id": n, "outcome": outcome}))
-    duckdb.sql(f"COPY (FROM '{tmp_path}/results.csv') TO '{tmp_path}/results.parquet'")
     workbook(tmp_path / "results.xlsx", Test=table)
     inspect_log(tmp_path, "run.eval", ["C", "I", "N"])
-    lm_eval_log(tmp_path)
-    promptfoo_log(tmp_path, "promptfoo.json")
     rows = yaml.load(example, yaml.BaseLoader)["rows"]
     counts = (
         assessed(tmp_path, edit(ROWS, {E + "rows": rows} | ({E + "no_slices": DROP} if "slices" in rows else {})))
         .evaluations["e"]
         .counts
     )
-    assert counts.right and counts.wrong and counts.eligible in (3, 6)
+    assert counts.right and counts.wrong and counts.eligible == 3
+
+
+def test_the_trec_example(tmp_path):
+    (example,) = (example for example in blocks("docs/inputs.md", "yaml") if "trec" in example)
+    bundle = yaml.load(blocks("docs/bundle.md", "yaml")[0], yaml.BaseLoader)
+    ranking = {"kind": "ranking", "k": 10, "no_slices": "Made up.", "gates": [{"metric": "mrr", "at_least": 0.9}]}
+    bundle["evaluations"]["main"] |= ranking | yaml.safe_load(example)
+    hits = "".join(f"q{n} Q0 d{n} 1 9 bm25\n" for n in range(100))
+    qrels = "".join(f"q{n} 0 d{n} 2\n" for n in range(100))
+    assert assessed(tmp_path, bundle, **{"run.txt": hits, "qrels.txt": qrels}).verdict == "pass"
 
 
 def test_the_group_by_gives_the_raw_rows_figures(tmp_path):

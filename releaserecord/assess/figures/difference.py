@@ -1,4 +1,13 @@
-"""How much higher one system's rate is than another's, with the bound that the evidence allows."""
+"""How much higher one system's rate is than another's, with the bound that the evidence allows.
+
+A request that only one system was given is the release's worst and the baseline's best for a pass, and the other way
+for a fail. The worst may be a wrong answer or none.
+
+- For the paired bound, it keeps the true class that the other file gives it. For the melded bound it could be of any.
+- A labelled sample gets its share of such requests. With groups, they are taken to be in groups of the largest size.
+- If each file repeats all its groups equally often, or they share no id, whole groups are matched. Five trials of each
+  task then compare with ten.
+"""
 
 import math
 from collections import Counter

@@ -1,4 +1,12 @@
-"""Whether the rows that were drawn, for labelling or for an audit, look like a random draw. One test serves both."""
+"""Whether the rows that were drawn, for labelling or for an audit, look like a random draw. One test serves both.
+
+- An audit of classes must also be even across the judge's classes, and between the answers that it calls right and
+  wrong.
+- An audit of scores must be even across the judge's: in each tenth of them (or each score, if there are at most 11), in
+  all the answers up to each, and in those that it did not score.
+- Scores have no errors. A draw of them must have its share of the known values beyond each of 20 marks, at either end.
+- Typed counts with several dimensions do not show what is inside a slice, so there the whole test must pass.
+"""
 
 import math
 from dataclasses import dataclass

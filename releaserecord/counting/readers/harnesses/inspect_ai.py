@@ -1,4 +1,9 @@
-"""Inspect AI logs, version 2: `.eval` archives and `.json` files."""
+"""Inspect AI logs, version 2: `.eval` archives and `.json` files.
+
+A sample with an error is errored, unless it has an output and no score: then its scorer failed, and it is unlabelled.
+So is one that was scored NaN, or invalidated. A scorer is a judge if it called a model, is one of `model_graded_*`, or
+was given a model or a role. If the run has a grader role, so is every scorer but Inspect's plain ones.
+"""
 
 import io
 import re

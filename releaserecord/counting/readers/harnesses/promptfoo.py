@@ -1,4 +1,9 @@
-"""promptfoo output, format 3: `.json` or `.jsonl`."""
+"""promptfoo output, format 3: `.json` or `.jsonl`.
+
+The planned size is the configuration's tests times their repeats. A `.jsonl` file has no configuration, so it cannot
+show that it is whole. Nor can a run with `scenarios`, or one whose tests the file only names. `--filter-range` gives a
+part. The other filters leave no mark, so such a run is refused as one that stopped early.
+"""
 
 import hashlib
 import json

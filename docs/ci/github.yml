@@ -1,4 +1,7 @@
-# Save as .github/workflows/release.yml. docs/ci.md lists the secrets and environments that it needs.
+# Save as .github/workflows/release.yml. docs/pipeline.md lists the secrets and environments that it needs.
+# - Limit every environment to the default branch.
+# - A pull request from a fork gets no secrets, so it cannot be checked.
+# - If `note` fails, the release is live and the register does not say so. Run that job again.
 name: Release
 
 on:

@@ -1,4 +1,10 @@
-# Save as .gitlab-ci.yml. docs/ci.md lists the variables and environments that it needs.
+# Save as .gitlab-ci.yml. docs/pipeline.md lists the variables and environments that it needs.
+# - Protect the environments, and mark their variables as protected. Give the keys the type File, and mask the other secrets.
+# - Let nobody set variables when starting a pipeline.
+# - After approving, run the `sign-off` job. It names everyone who approved.
+# - Leave the resource group `archive` `unordered`: with `oldest_first`, one pipeline that nobody approves stalls every
+#   later `build`. So finish one release's `note` before you sign off the next, or they may be noted in the wrong order.
+# - If `note` fails, the release is live and the register does not say so. Run that job again.
 stages: [check, build, sign-off, collect, deploy, note]
 
 variables:

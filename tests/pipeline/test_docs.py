@@ -63,7 +63,8 @@ def test_the_workflow_deploys_only_the_cleared_file(released):
 def test_the_other_pages_commands(released):
     said = shell(released, *blocks("docs/methods.md", "sh"), *blocks("docs/queue.md", "sh")).stdout
     assert "threshold: 0." in said and (released / "handoff/handoff.pdf").exists()
-    assert tool(sys.executable, "-c", *blocks("docs/python.md", "python")[:1], cwd=released).stdout.endswith("False\n")
+    functions = blocks("docs/pipeline.md", "python")[0]
+    assert tool(sys.executable, "-c", functions, cwd=released).stdout.endswith("False\n")
 
 
 def test_the_auditors_commands(released):

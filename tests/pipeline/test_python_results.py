@@ -51,6 +51,6 @@ def test_a_refusal_has_a_short_repr():
 
 def test_the_docs_frame_is_shown_without_a_pdf_library(tmp_path):
     pytest.importorskip("pandas")
-    _, example = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/python.md").read_text(), re.S)
+    _, example = re.findall(r"```python\n(.*?)```", (Path(__file__).parents[2] / "docs/pipeline.md").read_text(), re.S)
     shown = "releaserecord.check(bundle)._repr_html_()\nimport sys\nprint({'weasyprint', 'pyhanko'} & set(sys.modules))"
     assert tool(sys.executable, "-c", example + shown, cwd=tmp_path).stdout == "pass\nset()\n"

@@ -153,12 +153,12 @@ def test_a_class_that_the_team_chose_is_named(tmp_path):
 
 
 def test_the_documented_example(tmp_path, office):
-    page = (Path(__file__).parents[2] / "docs" / "standards.md").read_text()
-    trust, gates, with_parts = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
+    page = (Path(__file__).parents[2] / "docs" / "keys.md").read_text()
+    _, trust, with_parts = re.findall(r"```yaml\n(.*?)```", page, re.DOTALL)
     assert standards_of(yaml.safe_load(with_parts)["standards"])["support-router"]["routing"].parts
     (tmp_path / "trust.yaml").write_text(trust)
     (tmp_path / "ci.crt").write_bytes(office.issuers.read_bytes())
-    routing = ANSWERS["evaluations"]["e"] | yaml.safe_load(gates)
+    routing = ANSWERS["evaluations"]["e"] | {"gates": yaml.safe_load(trust)["standards"]["support-router"]["routing"]}
     bundle = edit(ANSWERS, {"release.system": "support-router", "evaluations": {"routing": routing}})
     assert run("check", save(tmp_path, bundle), "--trust", tmp_path / "trust.yaml").code == 0
 

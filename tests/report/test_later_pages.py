@@ -5,6 +5,7 @@ import re
 
 import pytest
 from specimens import SPECIMENS
+from test_words import Parsed
 from world import ANSWERS, CLASSES, DROP, UNSLICED, E, counts, edit, save
 
 from releaserecord.assess.assessment import assess
@@ -15,6 +16,7 @@ from releaserecord.report.charts.drawing import ALERT
 from releaserecord.report.documents import record_document
 from releaserecord.report.layout.blocks import Bullets, Fact, Facts, Figure, Group, Heading, Paragraph, Table
 from releaserecord.report.layout.document import Layout
+from releaserecord.report.layout.printing import Printed
 from releaserecord.report.pages.record.baseline import direction
 from releaserecord.report.pages.record.reading_aids import glossary
 from releaserecord.report.words.prose import Span, cut_name, line, named
@@ -60,8 +62,8 @@ def document(request, tmp_path_factory):
     return document_of(tmp_path_factory.mktemp("pages"), *SPECIMENS[request.param]())
 
 
-def test_the_contents_link_to_every_section_and_each_anchor_is_there_once(document):
-    html = document.html(b"{}").decode()
+def test_the_contents_link_to_every_section_and_each_anchor_is_there_once(tmp_path):
+    html = document_of(tmp_path, *SPECIMENS["agent"]()).html(b"{}").decode()
     contents, rest = html.split('id="contents"')[1].split("</section>", 1)
     links = re.findall(r'href="#([^"]+)"', contents)
     assert links == re.findall(r'<h[23] id="([^"]+)"', rest)
@@ -83,7 +85,7 @@ def test_every_table_has_a_title_of_its_own_and_no_row_twice(document):
 
 def test_the_glossary_explains_only_words_that_are_printed():
     blocks = [Paragraph(line("Two slices of ", named("recall")), "unproven"), Facts([Fact("Judge", None)])]
-    assert [fact.name for fact in glossary(blocks).blocks[1].facts] == ["Slice"]
+    assert [fact.name for fact in glossary(blocks)[1].facts] == ["Slice"]
 
 
 def scale_of(plot):
@@ -181,11 +183,45 @@ def test_no_label_of_the_curve_is_inside_its_axes(tmp_path):
     assert "this release" in [label.text for label in chart.labels]
 
 
-def test_a_rollback_supports_no_monitoring_plan(tmp_path):
-    bundle = edit(ANSWERS, {"release.rollback": "Switch it off.", E + "gates.0.why": "Made up."})
-    html = document_of(tmp_path, bundle).html(b"{}").decode()
-    supported, not_covered = html.rsplit("What this record does not cover", 1)
-    assert "A way to roll back</th>" in supported
-    assert "Annex IV 9" not in supported
-    assert "Annex IV 9" in not_covered
-    assert "Retention (Art. 18(1)): this record has none." in not_covered
+TEN_TICKETS = edit(
+    CLASSES,
+    {
+        "queue": DROP,
+        E + "sent_to_people": "none",
+        E + "abstention": "never",
+        E + "no_slices": "Ten tickets are too few to divide.",
+        E + "classes": ["needs_human", "routine"],
+        E + "positive_class": "needs_human",
+        E + "costs": {"unit": "minutes", "false_positive": 5, "false_negative": 100},
+        E + "gates": [{"metric": "recall", "at_least": "60%"}],
+        E + "counts": {
+            "coverage": {"eligible": 10, "answered": 10},
+            "label_completion": {"labelled": 10, "unlabelled": 0},
+            "support": {"needs_human": 3, "routine": 7},
+            "confusion": {"tp": 2, "fp": 1, "tn": 6, "fn": 1},
+        },
+    },
+)
+
+
+def test_ten_tickets_take_three_pages(tmp_path):
+    printed = Printed(document_of(tmp_path, TEN_TICKETS).render(Layout()), set())
+    assert (printed.page_of("release"), len(printed.document.pages)) == (1, 3)
+
+
+def test_a_short_record_has_no_contents_and_nothing_on_what_it_does_not_use(tmp_path):
+    text = Parsed(document_of(tmp_path, TEN_TICKETS).render(Layout()).partition("</style>")[2]).text
+    unused = "contents|escalat|slice|threshold|fisher|repeats or turns|silent miss|rates by class|regression|annex"
+    assert re.findall(unused, text, re.I) == []
+    for kept in ["2 caught, 1 missed, 1 false alarm", "10 requests, all answered", "7/10", "recall 0/3", "10.5"]:
+        assert kept in text
+
+
+def test_the_other_class_has_its_rates_if_a_requirement_names_it(tmp_path):
+    gate = {"metric": "recall", "class": "routine", "at_least": "60%"}
+    bundle = edit(TEN_TICKETS, {E + "gates": [*TEN_TICKETS["evaluations"]["e"]["gates"], gate]})
+    assert titles_in(document_of(tmp_path, bundle), "Class") == ["needs_human", "routine"]
+
+
+def test_no_page_says_cleared(document):
+    assert "cleared" not in document.render(Layout()).lower()

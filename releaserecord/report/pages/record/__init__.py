@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterable, Iterator
 
 from releaserecord.report.assessed import AssessedEvaluation
-from releaserecord.report.layout.blocks import Block, Heading
+from releaserecord.report.layout.blocks import Block, Group, Heading
 from releaserecord.report.layout.document import Layout
 from releaserecord.report.pages.record import (
     baseline,
     checks,
     classes,
-    clauses,
     costs,
     counts,
     curve,
@@ -34,10 +33,8 @@ __all__ = ["first_page", "other_pages"]
 EVALUATION_SECTIONS: list[Callable[[AssessedEvaluation], Iterable[Block]]] = [
     counts.held_out_set,
     mapping.how_rows_were_read,
-    counts.counts,
     counts.judge,
     measures.quality,
-    classes.class_to_catch,
     classes.confusion,
     query_means.query_means,
     rates.ratios,
@@ -66,16 +63,15 @@ SECTIONS: list[Callable[[RecordPage, Layout], Iterable[Block]]] = [
     release.release,
     _evaluations,
     review_queue.queue,
-    methods.evidence,
     methods.methods,
+    methods.evidence,
 ]
 
 
 def other_pages(page: RecordPage, layout: Layout) -> list[Block]:
-    """Everything after page 1: the contents, the sections, the glossary and the appendix."""
+    """Everything after page 1: the contents of a long record, the sections and the glossary."""
     blocks: list[Block] = []
     for section in SECTIONS:
         blocks += section(page, layout)
-    appendix = list(clauses.clauses(page, layout))
-    blocks.append(glossary([*first_page(page, layout), *blocks, *appendix]))
-    return with_contents([*blocks, *appendix])
+    blocks += glossary([*first_page(page, layout), *blocks])
+    return [Group(with_contents(blocks), "new-page")]

@@ -7,11 +7,12 @@ from releaserecord.record.counted.paired import RESULTS, Paired
 from releaserecord.record.figures.evaluation import Change, Comparison, EqualCoverage, Totals
 from releaserecord.record.figures.interval import Interval
 from releaserecord.record.kinds import means_of
+from releaserecord.record.metrics import RateMetric
 from releaserecord.record.metrics.overall import COVERAGE, SUCCESS_RATE
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.layout.blocks import Block, Column, Heading, Paragraph, Table, row
 from releaserecord.report.layout.pieces import figure_text, rate_text, whole
-from releaserecord.report.pages.record.rates import distinct_rates
+from releaserecord.report.pages.record.rates import ABOUT_ESCALATIONS, distinct_rates
 from releaserecord.report.pages.record.slices import slice_title
 from releaserecord.report.words import digits
 from releaserecord.report.words.comparison import change_in_all, request_by_request
@@ -31,9 +32,10 @@ def baseline(assessed: AssessedEvaluation) -> Iterator[Block]:
     before, stored = assessed.figures.baseline, assessed.evaluation.baseline
     if before is None or stored is None:
         return
-    heading = Heading(3, line("Against the baseline, ", named(before.name)))
     in_all = change_in_all(assessed)
-    yield whole(heading, *([Paragraph(capitalised(in_all))] if in_all else []), _changes(assessed, before))
+    yield Heading(3, line("Against the baseline, ", named(before.name)))
+    yield Paragraph(capitalised(in_all) if in_all else None, "lead-in")
+    yield _changes(assessed, before)
     if text := request_by_request(assessed):
         yield Paragraph(text)
     if stored.paired and stored.paired.results and SUCCESS_RATE.name in before.metrics:
@@ -42,6 +44,21 @@ def baseline(assessed: AssessedEvaluation) -> Iterator[Block]:
         yield Paragraph(_equal_coverage_text(before.equal_coverage))
     if before.moved:
         yield whole(Heading(4, "The slices that moved most"), _moved(assessed, before), Paragraph(_MOVED, "quiet"))
+
+
+def _both_answer_all(assessed: AssessedEvaluation, before: Comparison) -> bool:
+    return not (before.counts.escalated or assessed.figures.counts.escalated)
+
+
+def _compared(assessed: AssessedEvaluation, before: Comparison) -> list[RateMetric]:
+    """The headline rates. Where both systems answer everything, some would say nothing, or the same as another."""
+    every = dict.fromkeys([SUCCESS_RATE, *distinct_rates(assessed)])
+    metrics = [metric for metric in every if metric.headline and metric.name in before.metrics]
+    if _both_answer_all(assessed, before):
+        metrics = [metric for metric in metrics if metric.name not in ABOUT_ESCALATIONS]
+        if SUCCESS_RATE in metrics:
+            metrics = [metric for metric in metrics if not metric.is_over_answers]
+    return metrics
 
 
 def _changes(assessed: AssessedEvaluation, before: Comparison) -> Table:
@@ -54,10 +71,9 @@ def _changes(assessed: AssessedEvaluation, before: Comparison) -> Table:
     if not assessed.evaluation.is_regression:
         columns += [Column("95% interval", 15, style="wide-only"), Column("Better or worse", 17)]
     rows = []
-    for metric in dict.fromkeys([SUCCESS_RATE, *distinct_rates(assessed)]):
-        if metric.headline and metric.name in before.metrics:
-            old, new = rate_text(before.rate(metric), metric), rate_text(assessed.figures.rate(metric), metric)
-            rows.append([metric.title, old, new, *_change_cells(of_rate(metric), before.changes.get(metric.name))])
+    for metric in _compared(assessed, before):
+        old, new = rate_text(before.rate(metric), metric), rate_text(assessed.figures.rate(metric), metric)
+        rows.append([metric.title, old, new, *_change_cells(of_rate(metric), before.changes.get(metric.name))])
     means = [
         of_mean(mean, assessed.evaluation) for mean in means_of(assessed.evaluation) if mean.name in before.measures
     ]
@@ -121,7 +137,7 @@ def _equal_coverage_text(equal: EqualCoverage) -> str:
 
 def _moved(assessed: AssessedEvaluation, before: Comparison) -> Table:
     metrics = [assessed.lead]
-    if before.counts.escalated or assessed.figures.counts.escalated:
+    if not _both_answer_all(assessed, before):
         metrics.insert(0, of_rate(COVERAGE))
     columns = [Column("Slice", 28, names_row=True)]
     for metric in metrics:

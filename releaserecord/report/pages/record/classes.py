@@ -10,36 +10,48 @@ from releaserecord.record.metrics.macro import MACRO_F1
 from releaserecord.record.metrics.of_a_class import F1
 from releaserecord.record.metrics.overall import COVERAGE
 from releaserecord.report.assessed import AssessedEvaluation
-from releaserecord.report.layout.blocks import Block, Cell, Column, Heading, Paragraph, Row, Table, Tile, Tiles, row
+from releaserecord.report.layout.blocks import Block, Cell, Column, Heading, Paragraph, Row, Table, row
 from releaserecord.report.layout.pieces import MOST_ROWS, figure_text, frame_for, more_note, rate_text, whole
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import plural
-from releaserecord.report.words.prose import Text, bold, cap, class_name, cut, joined, line, named, stacked
+from releaserecord.report.words.prose import (
+    Text,
+    bold,
+    cap,
+    class_name,
+    cut,
+    cut_name,
+    joined,
+    line,
+    named,
+    sentences,
+    stacked,
+)
 
 _MOST_IN_MATRIX = 8
 _MOST_IN_FULL, _LONG_COUNT = 10, 10_000
 """So many classes fit across a page if the counts are short, as no column is then needed for the others."""
 _MOST_CONFUSIONS = 5
+_READ_AT_A_GLANCE = 3
+"""A matrix of so few classes needs no words under it."""
 _HEADING_CHARACTERS = 70
 """How many characters fit across the matrix. With longer names, its columns are numbered."""
 
 
-def class_to_catch(assessed: AssessedEvaluation) -> Iterator[Block]:
+def _class_to_catch(assessed: AssessedEvaluation) -> Text | None:
     """The four counts of the positive class."""
     positive, totals = assessed.evaluation.positive_class, assessed.figures.counts
     if positive is None:
-        return
-    cases = plural(totals.support or 0, "known case")
+        return None
+    counts = (
+        f"{totals.tp:,} caught, {totals.fn:,} missed, {plural(totals.fp or 0, 'false alarm')}, "
+        f"and {totals.tn:,} rightly with no alarm."
+    )
     escalated = assessed.tally.parts()[Part.ESCALATED_POSITIVE]
-    held = f". The test holds {cases} of it, {escalated:,} of them not answered."
-    tiles = [
-        Tile("Caught", f"{totals.tp:,}", "true positives"),
-        Tile("Missed", f"{totals.fn:,}", "false negatives"),
-        Tile("False alarms", f"{totals.fp:,}", "false positives"),
-        Tile("Correctly no alarm", f"{totals.tn:,}", "true negatives"),
-    ]
-    lead = Paragraph(line("The class to catch is ", bold(named(positive)), held))
-    yield whole(Heading(3, "The class to catch"), lead, Tiles(tiles))
+    unanswered = f"{plural(escalated, 'more real case was', 'more real cases were')} not answered."
+    return line(
+        "The class to catch is ", bold(named(positive)), ": ", sentences(counts, unanswered if escalated else None)
+    )
 
 
 def _weakest_first(assessed: AssessedEvaluation) -> list[str]:
@@ -65,27 +77,34 @@ def confusion(assessed: AssessedEvaluation) -> Iterator[Block]:
     if hidden:
         which = "The class to catch and the weakest" if assessed.evaluation.positive_class else "The weakest classes"
         caption += f" {which} are shown; {hidden:,} more rows are in the record's JSON."
-    largest = Paragraph(_largest_confusions(assessed.tally))
-    matrix = _matrix(assessed.tally, shown, has_others=hidden > 0)
-    yield whole(Heading(3, "What was taken for what"), matrix, Paragraph(caption, "quiet"), largest)
+    below = [Paragraph(caption, "quiet"), Paragraph(_largest_confusions(assessed.tally))]
+    yield whole(
+        Heading(3, "What was taken for what"),
+        Paragraph(_class_to_catch(assessed)),
+        _matrix(assessed, shown, has_others=hidden > 0),
+        *(below if len(classes) > _READ_AT_A_GLANCE else []),
+    )
 
 
-def _matrix(tally: Tally, shown: list[str], has_others: bool) -> Table:
+def _matrix(assessed: AssessedEvaluation, shown: list[str], has_others: bool) -> Table:
     numbered = max(map(len, shown)) * (len(shown) + 1) > _HEADING_CHARACTERS
     columns = [Column(stacked("Answered as →", "True class ↓"), 26 if numbered else 19, names_row=True)]
     rows = []
     for number, name in enumerate(shown, start=1):
-        title = named(cut(name, 60))
+        title = named(cut_name(name, 60, assessed.evaluation.classes))
         if numbered:
             title = line(f"({number}) ", title)
         columns.append(Column(f"({number})" if numbered else name))
-        rows.append(_matrix_row(tally, title, name, shown, has_others))
+        rows.append(_matrix_row(assessed, title, name, shown, has_others))
     if has_others:
         columns.append(Column("Other"))
-    return Table([*columns, Column("Not answered", 11), Column("All", 9)], rows, "matrix")
+    if assessed.figures.counts.escalated:
+        columns.append(Column("Not answered", 11))
+    return Table([*columns, Column("All labelled", 11)], rows, "matrix")
 
 
-def _matrix_row(tally: Tally, title: Text, actual: str, shown: list[str], has_others: bool) -> Row:
+def _matrix_row(assessed: AssessedEvaluation, title: Text, actual: str, shown: list[str], has_others: bool) -> Row:
+    tally = assessed.tally
     support = tally.support[actual]
 
     def cell(count: int, style: str | None = None) -> Cell:
@@ -97,7 +116,9 @@ def _matrix_row(tally: Tally, title: Text, actual: str, shown: list[str], has_ot
     cells = [cell(tally.cells[actual, predicted], "hit" if predicted == actual else None) for predicted in shown]
     if has_others:
         cells.append(cell(tally.actual[actual] - sum(tally.cells[actual, predicted] for predicted in shown)))
-    return row(title, *cells, cell(support - tally.actual[actual]), Cell(f"{support:,}", "quiet"))
+    if assessed.figures.counts.escalated:
+        cells.append(cell(support - tally.actual[actual]))
+    return row(title, *cells, Cell(f"{support:,}", "quiet"))
 
 
 def _largest_confusions(tally: Tally) -> Text | None:
@@ -116,19 +137,29 @@ def _in_a_sentence(name: str) -> Text:
     return named(cut(class_name(name), 60))
 
 
+def _is_told_by_one_class(assessed: AssessedEvaluation) -> bool:
+    """Of two classes, the rates of the one to catch tell all, unless a requirement looks at the other."""
+    positive = assessed.evaluation.positive_class
+    if positive is None or len(assessed.evaluation.classes) > 2:
+        return False
+    return all(gate.of_class in (None, positive) and gate.metric != MACRO_F1.name for gate in assessed.gates)
+
+
 def rates_by_class(assessed: AssessedEvaluation) -> Iterator[Block]:
-    """Each class with the coverage of its own requests."""
-    if not assessed.evaluation.classes:
+    """Each class, with the coverage of its own requests if any went unanswered."""
+    if not assessed.evaluation.classes or _is_told_by_one_class(assessed):
         return
     metrics = [metric for metric in rates_of(assessed.evaluation.kind) if metric.for_every_class]
     classes, tally = cap(_weakest_first(assessed), MOST_ROWS), assessed.tally
+    has_coverage = assessed.figures.counts.escalated > 0
     rows = []
     for name in classes.shown:
-        coverage = digits.fraction(tally.actual[name], tally.support[name])
         worded = [assessed.evaluation.worded(metric, name) for metric in metrics]
         rates = [rate_text(assessed.figures.classes[name][metric.name], metric) for metric in worded]
-        rows.append(row(cut(name, 80), figure_text(coverage), *rates))
-    columns = [Column(metric.title) for metric in (COVERAGE, *metrics)]
+        if has_coverage:
+            rates.insert(0, figure_text(digits.fraction(tally.actual[name], tally.support[name])))
+        rows.append(row(cut_name(name, 80, assessed.evaluation.classes), *rates))
+    columns = [Column(metric.title) for metric in ([COVERAGE, *metrics] if has_coverage else metrics)]
     yield Heading(3, "Rates by class")
     yield Paragraph(_averages(assessed), "lead-in")
     yield Table([Column("Class", 28, names_row=True), *columns], rows, "dense stacked", frame_for(rows))

@@ -54,7 +54,7 @@ def _provisos(assessed: AssessedEvaluation, cost: Cost) -> Iterator[str]:
 
 def _policies(figures: EvaluationFigures, cost: Cost) -> Table:
     bound = small(f"at most {digits.amount(cost.bound, digits.UP)} at 95% confidence")
-    rows = [row("This release", line(f"{digits.amounts(cost.per_request)} ", bound), style="chosen")]
+    rows = [row(line("This release ", bound), digits.amounts(cost.per_request), style="chosen")]
     for policy, amounts in cost.baselines.items():
         if policy == "always_no" and figures.constants[policy].predicts == figures.constants["majority"].predicts:
             continue
@@ -62,4 +62,4 @@ def _policies(figures: EvaluationFigures, cost: Cost) -> Table:
         if constant := figures.constants.get(policy):
             title = line(title, " ", small(cut(class_name(constant.predicts), 60)))
         rows.append(row(title, digits.amounts(amounts)))
-    return Table([Column("Policy", names_row=True), Column("Cost per request")], rows, "dense stacked", frame="")
+    return Table([Column("Policy", names_row=True), Column("Cost per request", 25)], rows, "dense", frame="")

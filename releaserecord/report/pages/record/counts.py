@@ -8,23 +8,11 @@ from releaserecord.record.counted.terms import Terms
 from releaserecord.record.figures.evaluation import Judged, MeasureFigures, Rate, Totals
 from releaserecord.record.metrics.overall import RISK
 from releaserecord.report.assessed import AssessedEvaluation
-from releaserecord.report.layout.blocks import (
-    Block,
-    Column,
-    Fact,
-    Facts,
-    Heading,
-    Paragraph,
-    Row,
-    Table,
-    Tile,
-    Tiles,
-    row,
-)
+from releaserecord.report.layout.blocks import Block, Column, Fact, Facts, Heading, Paragraph, Row, Table, row
 from releaserecord.report.layout.pieces import figure_text, whole
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import plural
-from releaserecord.report.words.evaluation import skipped_text
+from releaserecord.report.words.evaluation import size_text, skipped_text
 from releaserecord.report.words.grades import is_graded_by_a_sample
 from releaserecord.report.words.labels import is_corrected, judge_text
 from releaserecord.report.words.prose import sentences
@@ -42,7 +30,7 @@ _DRAWN: dict[Sampling, str] = {
 
 
 def held_out_set(assessed: AssessedEvaluation) -> Iterator[Block]:
-    """Which set it was, who labelled it, and when the system answers."""
+    """Which set it was, who labelled it, when the system answers, and the totals."""
     evaluation, dataset = assessed.evaluation, assessed.evaluation.dataset
     facts = [
         Fact("Test set", f"{dataset.name}, {_SPLITS[dataset.split]}; {_DRAWN[dataset.sampling]}"),
@@ -57,8 +45,7 @@ def held_out_set(assessed: AssessedEvaluation) -> Iterator[Block]:
     facts.append(Fact("Sent to people", ", ".join(evaluation.sent_to_people or [])))
     if reading := evaluation.reading:
         facts.append(Fact("Harness log", ", ".join(filter(None, [reading.model, reading.date]))))
-    yield Heading(3, "The test set")
-    yield Facts(facts, "whole")
+    yield Facts([*facts, *_totals(assessed)], "dense")
 
 
 def _settings(terms: Terms) -> Iterator[Fact]:
@@ -73,32 +60,34 @@ def _settings(terms: Terms) -> Iterator[Fact]:
         yield Fact("It raises an alarm when", f"{rule}, a cutoff chosen on {cutoff.chosen_on}")
 
 
-def counts(assessed: AssessedEvaluation) -> Iterator[Block]:
-    """The totals, and where every row that was read went."""
-    totals, nouns, reading = assessed.figures.counts, assessed.nouns, assessed.evaluation.reading
-    tiles = [
-        Tile("In scope", f"{totals.eligible:,}", nouns.requests),
-        Tile("Answered", f"{totals.answered:,}"),
-        Tile("Not answered", f"{totals.escalated:,}", f"{totals.errored:,} by an error" if totals.errored else ""),
-        _result_tile(assessed),
-    ]
-    if totals.unlabelled:
-        tiles.append(Tile("Unlabelled", f"{totals.unlabelled:,}", nouns.answers))
-    yield whole(Heading(3, "Counts"), Tiles(tiles))
+def _totals(assessed: AssessedEvaluation) -> Iterator[Fact]:
+    """Where every row that was read went. What is zero is left out."""
+    totals, reading = assessed.figures.counts, assessed.evaluation.reading
     if reading and not assessed.kind.has_hits:
         balance = (
-            f"{reading.requests:,} read = {totals.eligible:,} in scope + {totals.ineligible:,} out of scope "
+            f"{reading.requests:,} = {totals.eligible:,} in scope + {totals.ineligible:,} out of scope "
             f"+ {reading.left_out:,} left out."
         )
-        yield Paragraph(sentences(balance, skipped_text(assessed)), "quiet")
+        is_all_in_scope = reading.requests == totals.eligible
+        yield Fact("Read", sentences(None if is_all_in_scope else balance, skipped_text(assessed)))
+    answered = "all answered"
+    if totals.escalated:
+        answered = f"{totals.answered:,} answered and {totals.escalated:,} not"
+    if totals.errored:
+        answered += f" ({totals.errored:,} by an error)"
+    yield Fact("In scope", f"{size_text(assessed)}, {answered}")
+    yield Fact("Results", _results_text(assessed))
 
 
-def _result_tile(assessed: AssessedEvaluation) -> Tile:
+def _results_text(assessed: AssessedEvaluation) -> str:
     totals, nouns = assessed.figures.counts, assessed.nouns
-    if assessed.kind.is_graded:
-        return Tile(nouns.right.capitalize(), f"{totals.labelled:,}", nouns.answers)
-    marked = "labelled" if totals.unlabelled else nouns.answers
-    return Tile(nouns.wrong.capitalize(), f"{totals.wrong:,}", f"of {totals.labelled:,} {marked}")
+    labelled = plural(totals.labelled, nouns.answer, nouns.answers)
+    results = f"{labelled} {nouns.right}"
+    if not assessed.kind.is_graded:
+        results = f"{totals.wrong:,} {nouns.wrong} of {labelled}"
+    if totals.unlabelled:
+        results += f", and {totals.unlabelled:,} more {nouns.unlabelled}"
+    return results
 
 
 def judge(assessed: AssessedEvaluation) -> Iterator[Block]:

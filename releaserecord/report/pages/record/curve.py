@@ -13,7 +13,7 @@ from releaserecord.report.layout.pieces import MOST_ROWS, figure_text, rate_text
 from releaserecord.report.words import digits
 from releaserecord.report.words.evaluation import areas_text
 from releaserecord.report.words.grades import amount_text, is_graded_by_a_sample
-from releaserecord.report.words.prose import Text, cut, joined, line, small
+from releaserecord.report.words.prose import Text, cut, joined, line, sentences, small
 
 _EVENLY_SPACED = 7
 
@@ -33,9 +33,10 @@ def curve(assessed: AssessedEvaluation) -> Iterator[Block]:
         columns.append(Column(f"Cost per request, {cut(costs.unit, 30)}"))
     rows = [_row(assessed, plotted) for plotted in _listed(assessed)]
     rows = [replace(each, cells=each.cells[: len(columns)]) for each in rows]
-    yield whole(Heading(4, "Some points on the curve"), Table(columns, rows, "dense stacked"))
     warning = "This table describes the held-out set. A threshold picked from it would need a fresh test."
-    yield Paragraph(warning if has_quality else f"{warning} {areas_text(assessed)}", "quiet")
+    areas = None if has_quality or assessed.figures.areas.aurc is None else areas_text(assessed)
+    note = Paragraph(sentences(warning, areas), "quiet")
+    yield whole(Heading(4, "Some points on the curve"), Table(columns, rows, "dense stacked"), note)
 
 
 def _caption(figures: EvaluationFigures) -> str:

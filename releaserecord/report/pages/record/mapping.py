@@ -6,7 +6,7 @@ from releaserecord.record.counted.reading import Mapping
 from releaserecord.record.counted.withheld import ShownFilter
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.layout.blocks import Block, Fact, Facts, Heading, Paragraph
-from releaserecord.report.layout.pieces import MOST_ROWS, whole
+from releaserecord.report.layout.pieces import MOST_ROWS
 from releaserecord.report.words.mapping import decided_text, kept_text, quoted
 from releaserecord.report.words.prose import Text, cap, cut, joined, line, named
 
@@ -46,7 +46,7 @@ def how_rows_were_read(assessed: AssessedEvaluation) -> Iterator[Block]:
         Fact("Why others are left out", reading.out_of_scope),
         *_baseline_filter(assessed),
     ]
-    yield whole(Heading(3, "How the rows were read"), Paragraph(decided), Facts(facts, "dense"))
+    yield from (Heading(3, "How the rows were read"), Paragraph(decided, "lead-in"), Facts(facts, "dense"))
 
 
 def rows_kept(where: ShownFilter) -> str:
@@ -104,7 +104,9 @@ def _options(mapping: Mapping) -> Iterator[Fact]:
 
 
 def _baseline_filter(assessed: AssessedEvaluation) -> Iterator[Fact]:
+    """Nothing where neither system's rows were filtered."""
     baseline = assessed.evaluation.baseline
-    if baseline and baseline.reading:
+    reading = assessed.evaluation.reading
+    if baseline and baseline.reading and (baseline.reading.where or (reading and reading.where)):
         yield Fact("The baseline's rows kept", rows_kept(baseline.reading.where))
         yield Fact("Why its others are left out", baseline.reading.out_of_scope)

@@ -16,25 +16,29 @@ from releaserecord.report.layout.blocks import Block, Fact, Facts, Heading, Para
 from releaserecord.report.layout.document import Layout
 from releaserecord.report.layout.pieces import sealed_json, signatures, whole
 from releaserecord.report.pages.record.page import RecordPage
-from releaserecord.report.words.prose import Text, bold, code, cut, line, sentences
+from releaserecord.report.words.prose import Text, bold, code, cut, joined, line, sentences
 
 
 def evidence(page: RecordPage, layout: Layout) -> Iterator[Block]:
+    """How to verify, and the digests of the files that were read and released."""
     record, history = page.record, page.record.bundle.history
-    lead = line(
-        "This file holds ",
-        sealed_json(record, layout),
-        ", which has every count behind every figure, and no request. "
-        "These SHA-256 digests tie it to the files that were read and released.",
+    holds = line(
+        "This file holds ", sealed_json(record, layout), ", which has every count behind every figure, and no request. "
     )
-    facts = [Fact("This record's id", code(page.id))]
+    facts = [Fact("This record's id", code(page.id))] if layout.on_screen else []  # a PDF has it on every page
     facts += [Fact(_source_title(page, source), code(source.sha256)) for source in record.evidence]
     facts += [Fact(f"Released: {artifact.name}", code(artifact.sha256)) for artifact in record.artifacts]
     if history and history.head:
         facts.append(Fact("Archive head", code(history.head)))
     facts.append(Fact("Issuer's certificate", code(record.issuer.certificate_sha256)))
-    facts.append(Fact("Made with", f"releaserecord {record.tool}, format {record.format}, methods {record.methods}"))
-    yield whole(Heading(2, "Evidence", "evidence"), Paragraph(lead), Facts(facts, "dense"), signatures(record, layout))
+    facts.append(
+        Fact(
+            "Made with",
+            f"releaserecord {record.tool}, format {record.format}, methods {record.methods}; digests are SHA-256",
+        )
+    )
+    lead = Paragraph(line(holds, _how_to_verify(layout)))
+    yield whole(Heading(3, "How to verify", "evidence"), lead, Facts(facts, "dense"), signatures(record, layout))
 
 
 def _source_title(page: RecordPage, source: Source) -> str:
@@ -46,18 +50,16 @@ def _source_title(page: RecordPage, source: Source) -> str:
 
 
 _RESULTS = line(
-    bold("Three results."),
-    " A requirement passes when its one-sided 95% bound meets the limit. It fails when even the most favourable "
-    "reading of what was observed misses the limit. Anything else is unproven: the evidence is too thin to say. Counts"
-    " are facts about this test, and are judged without a bound. A requirement is also unproven when the evidence is "
-    "in doubt, as when a filter sorts on the result or a classifier is not shown to beat guessing; its note gives the "
-    "reason.",
+    bold("A requirement"),
+    " passes when its one-sided 95% bound meets the limit, and fails when even the most favourable reading of what was "
+    "observed misses it. Otherwise, or when its evidence is in doubt, it is unproven.",
 )
+_FACTS = "Counts, and the results of a regression suite, are facts about this test, and are judged without a bound."
 _INTERVALS = line(
     bold("Intervals"),
-    " are exact binomial (Clopper-Pearson) and are rounded outwards. Tables show both sides, so they are a little "
-    "wider than a requirement's own bound. Repeats or turns count by their effective number, with one more bad group.",
+    " of rates are exact binomial (Clopper-Pearson), rounded outwards, and two-sided, so wider than a bound.",
 )
+_GROUPS = "Repeats or turns count by their effective number, with one more bad group."
 _RECALL = line(bold("Recall"), " keeps an escalated case in its denominator, so abstaining cannot raise it.")
 _PAIRED = (
     "Where both systems were given the same requests, they are compared request by request, with a paired bound "
@@ -114,25 +116,37 @@ _GAP = line(
     " passes when the melded bound of Fay, Proschan and Brittain meets the limit for every pair of slices. As the "
     "widest gap is partly chance, it fails only when some pair is shown to be further apart than the limit.",
 )
+_FINDINGS = line(
+    bold("Findings about slices"),
+    " compare each with the rest of the test, by Fisher's test with Holm's correction. They never change the verdict.",
+)
 _ASSUMPTIONS = line(
     bold("Every bound assumes"),
-    " that the requests, or their groups, are independent draws from the traffic to be served; that the labels are "
-    "right; and that the threshold and the requirements were fixed before the held-out set was read. Findings about "
-    "slices use Fisher's test with Holm's correction. They inform, and never change the verdict.",
+    " that the requests, or their groups, are independent draws from the traffic to be served, that the labels are "
+    "right, and that the system and its requirements were fixed before the test was read.",
 )
 
 
 def methods(page: RecordPage, layout: Layout) -> Iterator[Block]:
-    texts: list[Text] = [_RESULTS, _INTERVALS]
-    if any(assessed.evaluation.classes for assessed in page.evaluations):
+    """Describes only the methods that this record uses."""
+    every = page.evaluations
+    has_facts = any(gate.definition.is_fact or one.evaluation.is_regression for one in every for gate in one.gates)
+    has_groups = any(one.evaluation.counts.groups for one in every)
+    texts: list[Text] = [
+        joined(" ", [_RESULTS, _FACTS if has_facts else None]),
+        joined(" ", [_INTERVALS, _GROUPS if has_groups else None]),
+    ]
+    if any(one.evaluation.classes and one.figures.counts.escalated for one in every):
         texts.append(_RECALL)
-    if any(map(_lacks_labels, page.evaluations)):
+    if any(map(_lacks_labels, every)):
         texts.append(_MISSING)
-    if any(assessed.figures.baseline for assessed in page.evaluations):
+    if any(one.figures.baseline for one in every):
         texts.append(_changes(page))
     texts += _other_bounds(page)
-    paragraphs = map(Paragraph, [*texts, _ASSUMPTIONS, _how_to_verify(layout)])
-    yield whole(Heading(2, "Methods, and how to verify", "methods"), *paragraphs)
+    if any(one.figures.slices or one.figures.searched.label_gaps for one in every):
+        texts.append(_FINDINGS)
+    yield Heading(2, "Methods and evidence", "methods")
+    yield from map(Paragraph, [*texts, _ASSUMPTIONS])
 
 
 def _lacks_labels(assessed: AssessedEvaluation) -> bool:
@@ -141,7 +155,6 @@ def _lacks_labels(assessed: AssessedEvaluation) -> bool:
 
 
 def _other_bounds(page: RecordPage) -> Iterator[Text]:
-    """Describes only the bounds that this record uses."""
     judged = [assessed.figures.judged for assessed in page.evaluations if assessed.figures.judged]
     if any(one.own_risk for one in judged):
         yield _JUDGE
@@ -163,7 +176,6 @@ def _other_bounds(page: RecordPage) -> Iterator[Text]:
 
 
 def _changes(page: RecordPage) -> Text:
-    """Describes only the bounds that this record uses."""
     found = set()
     for assessed in page.evaluations:
         pairings = [(gate.definition.name, gate.paired) for gate in assessed.gates if gate.paired is not None]
@@ -178,10 +190,9 @@ def _changes(page: RecordPage) -> Text:
 def _how_to_verify(layout: Layout) -> Text:
     file = "record.html" if layout.on_screen else "record.pdf"
     return line(
-        bold("A page cannot vouch for itself."),
-        " To check this file, get the trust file from your own organisation and run ",
+        bold("A page cannot vouch for itself:"),
+        " get the trust file from your own organisation, and run ",
         code(f"releaserecord verify {file} --trust TRUST"),
-        ". It works offline: it checks each signature, recomputes every figure from the counts, and says whether the "
-        "release is cleared. A signature shows who issued these figures and that they are unchanged. It does not show "
-        "that the test was run honestly.",
+        ". Offline, it checks each signature, recomputes every figure, and says how the release stands. A signature "
+        "shows who issued these figures and that they are unchanged, not that the test was run honestly.",
     )

@@ -7,15 +7,18 @@ from releaserecord.record.counted.gate_sorts import RateLimit
 from releaserecord.record.counted.slices import Where
 from releaserecord.record.figures.evaluation import Constant, Rate
 from releaserecord.record.metrics import RateMetric
-from releaserecord.record.metrics.of_a_class import RECALL
-from releaserecord.record.metrics.overall import ACCURACY, LABEL_COMPLETION, SUCCESS_RATE
+from releaserecord.record.metrics.of_a_class import RECALL, SILENT_MISS_RATE
+from releaserecord.record.metrics.overall import ACCURACY, COVERAGE, LABEL_COMPLETION, SUCCESS_RATE
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.charts.strips import interval_picture
 from releaserecord.report.layout.blocks import Block, Cell, Column, Heading, Paragraph, Row, Table, row
-from releaserecord.report.layout.pieces import figure_text, rate_text, whole
+from releaserecord.report.layout.pieces import rate_text, whole
 from releaserecord.report.words import digits
 from releaserecord.report.words.lead import RateLead
 from releaserecord.report.words.prose import Text, class_name, cut, line, named, sentences, small
+
+ABOUT_ESCALATIONS = (COVERAGE.name, SILENT_MISS_RATE.name)
+"""When every request is answered, the first is 100%, and the second is what recall leaves."""
 
 
 def are_opposites(one: RateMetric, other: RateMetric) -> bool:
@@ -57,38 +60,44 @@ def limit_on(assessed: AssessedEvaluation, metric: RateMetric, where: Where) -> 
 
 
 def ratios(assessed: AssessedEvaluation) -> Iterator[Block]:
-    """Every rate with its interval, and what always giving one class would score."""
+    """Each rate that says something, with its interval, and what always giving one class would score."""
     heading: Text = "Figure"
     if positive := assessed.evaluation.positive_class:
         heading = line("Figure (class rates are for ", named(cut(class_name(positive), 40)), ")")
     columns = [
-        Column(heading, 50, names_row=True),
-        Column("Observed", 20),
-        Column("95% interval", 16),
-        Column("0 to 100%", 14),
+        Column(heading, names_row=True),
+        Column("Observed", 13),
+        Column("Counts", 13, style="quiet"),
+        Column("95% interval", 13),
+        Column("0 to 100%", 12),
     ]
     rows = [
-        _row(_title(assessed, metric), assessed.figures.rate(metric), metric) for metric in distinct_rates(assessed)
+        _row(_title(assessed, metric), assessed.figures.rate(metric), metric)
+        for metric in distinct_rates(assessed)
+        if assessed.figures.counts.escalated or metric.name not in ABOUT_ESCALATIONS
     ]
+    if not rows:
+        return
     rows += _constants(assessed.figures.constants)
     if assessed.evaluation.is_regression:  # it claims no interval
-        columns = [replace(column, width=None) for column in columns[:2]]
-        rows = [replace(each, cells=each.cells[:2]) for each in rows]
-    yield whole(Heading(3, "Rates"), Table(columns, rows, "stacked ratios"), Paragraph(_caption(assessed), "quiet"))
+        columns = columns[:3]
+        rows = [replace(each, cells=each.cells[:3]) for each in rows]
+    yield from (Heading(3, "Rates"), Table(columns, rows, "dense ratios"), Paragraph(_caption(assessed), "quiet"))
 
 
 def _title(assessed: AssessedEvaluation, metric: RateMetric) -> Text:
-    """With the opposite rate, which has no row of its own."""
-    meaning = metric.meaning
+    """The opposite rate has no row of its own. It is given here if it is accuracy, or has a requirement."""
+    meaning, gated = metric.meaning, {gate.metric for gate in assessed.gates}
     for other in assessed.rate_metrics:
-        if are_opposites(metric, other):
-            meaning += f"; the rest is {other.title.lower()}, {assessed.shown(other)}"
+        if are_opposites(metric, other) and (other is ACCURACY or other.name in gated):
+            meaning += f"; {other.title.lower()} is {assessed.shown(other)}"
     return line(f"{metric.title} ", small(meaning))
 
 
 def _row(title: Text, rate: Rate, metric: RateMetric, style: str | None = None) -> Row:
     shown = digits.shown(rate, metric)
-    return row(title, figure_text(shown), shown.interval, Cell(picture=interval_picture(rate)), style=style)
+    picture = Cell(picture=interval_picture(rate))
+    return row(title, shown.lead, shown.counts, shown.interval, picture, style=style)
 
 
 def _constants(constants: dict[str, Constant]) -> list[Row]:
@@ -96,15 +105,17 @@ def _constants(constants: dict[str, Constant]) -> list[Row]:
     if not constants:
         return []
     always_no, majority = constants.get("always_no"), constants["majority"]
-    if always_no is None or always_no.predicts == majority.predicts:
-        return _constant_rows(majority, "the commonest class")
-    return _constant_rows(always_no, "never an alarm") + _constant_rows(majority, "the commonest class")
+    rows = [_constant_row(majority, "the commonest class")]
+    if always_no and always_no.predicts != majority.predicts:
+        rows.insert(0, _constant_row(always_no, "never an alarm"))
+    return rows
 
 
-def _constant_rows(constant: Constant, description: str) -> list[Row]:
-    always = line(" of “always ", named(cut(class_name(constant.predicts), 30)), "” ", small(description))
-    rates = [(ACCURACY, constant.accuracy), (RECALL, constant.recall)]
-    return [_row(line(metric.title, always), rate, metric, "quiet") for metric, rate in rates if rate]
+def _constant_row(constant: Constant, description: str) -> Row:
+    if constant.recall:
+        description += f"; recall {digits.shown(constant.recall, RECALL)}"
+    title = line("Accuracy of “always ", named(cut(class_name(constant.predicts), 30)), "” ", small(description))
+    return _row(title, constant.accuracy, ACCURACY, "quiet")
 
 
 def _has_a_range(assessed: AssessedEvaluation) -> bool:
@@ -113,13 +124,10 @@ def _has_a_range(assessed: AssessedEvaluation) -> bool:
 
 
 def _caption(assessed: AssessedEvaluation) -> str:
-    totals, classes, review = assessed.figures.counts, assessed.evaluation.classes, assessed.evaluation.counts.review
+    totals, review = assessed.figures.counts, assessed.evaluation.counts.review
     said = []
     if totals.unlabelled or _has_a_range(assessed):
-        said.append("An observed range is what the missing labels allow; the counts under it are of known labels.")
-    if classes:
-        rows = "row shows" if assessed.evaluation.no_positive_class else "rows show"
-        said.append(f"The grey {rows} what giving one answer to every request would score.")
+        said.append("An observed range is what the missing labels allow; its counts are of known labels.")
     reviewed = [metric.title.lower() for metric in assessed.rate_metrics if metric.needs_review]
     if review and reviewed:
         said.append(

@@ -29,7 +29,9 @@ def queue(page: RecordPage, layout: Layout) -> Iterator[Block]:
     if reviewed := assessed_queue(page.assessment):
         yield from _review_queue(page, reviewed)
     elif isinstance(plan, NoReview) and result:
-        yield whole(Heading(2, "Requests that are passed on", "queue"), Facts(list(_no_review(page, plan, result))))
+        yield whole(
+            Heading(2, "Requests that are passed on", "queue"), Facts(list(_no_review(page, plan, result)), "dense")
+        )
 
 
 def _no_review(page: RecordPage, plan: NoReview, result: QueueResult) -> Iterator[Fact]:
@@ -56,7 +58,7 @@ def _review_queue(page: RecordPage, reviewed: AssessedQueue) -> Iterator[Block]:
     facts.append(Fact("Without review", plan.fallback))
     if any(source.role == "queue log" for source in page.record.evidence):
         facts += _how_the_log_was_read(plan)
-    yield whole(Heading(2, "Review queue", "queue"), Facts(facts))
+    yield from (Heading(2, "Review queue", "queue"), Facts(facts, "dense"))
     if result.observed:
         yield _measured(result.observed)
     if isinstance(reviewed, ModelledQueue):

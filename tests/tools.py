@@ -9,9 +9,17 @@ import pytest
 MAY_BE_ABSENT = ("verapdf", "cosign", "certutil", "pk12util")
 
 
-def tool(name, *words, check=True, **options):
-    if not shutil.which(name) and (name in MAY_BE_ABSENT or not os.environ.get("CI")):
+def installed(name):
+    """The program's path."""
+    path = shutil.which(name)
+    if not path and (name in MAY_BE_ABSENT or not os.environ.get("CI")):
         pytest.skip(f"{name} is not installed")
+    assert path, f"{name} is not installed"
+    return path
+
+
+def tool(name, *words, check=True, **options):
+    installed(name)
     done = subprocess.run([name, *map(str, words)], capture_output=True, text=True, **options)
     assert not check or done.returncode == 0, done.stdout + done.stderr
     return done

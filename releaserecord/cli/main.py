@@ -24,6 +24,7 @@ from releaserecord.cli import (
     output,
     sample,
     schema,
+    signing_page,
     size,
     threshold,
     verify,
@@ -43,7 +44,12 @@ _COMMANDS_BY_USER: dict[str, list[Any]] = {
         explain.explain,
     ],
     "For whoever plans the test": [size.size, sample.sample, threshold.threshold, schema.schema],
-    "For approvers and the release's owner": [approve.approve, collect.collect, handoff.handoff],
+    "For approvers and the release's owner": [
+        approve.approve,
+        signing_page.signing_page,
+        collect.collect,
+        handoff.handoff,
+    ],
     _AUDITORS: [verify.verify],
 }
 

@@ -1,6 +1,7 @@
 """The record and the handoff, as documents."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from releaserecord.record.documents.content import Content
 from releaserecord.record.documents.handoff import Handoff
@@ -13,6 +14,7 @@ from releaserecord.report.pages import handoff as handoff_page
 from releaserecord.report.pages import record as record_page
 from releaserecord.report.pages.handoff.page import HandoffPage
 from releaserecord.report.pages.record.page import RecordPage
+from releaserecord.report.signing_page import signing_terms
 from releaserecord.report.words.prose import cut
 from releaserecord.report.words.summary import summarise
 
@@ -26,13 +28,14 @@ def record_document(record: Record, assessment: Assessment, record_id: str) -> D
     summary = summarise(assessment, record.evidence, record.standards, record.clearing_roles)
     evaluations = assessed_evaluations(assessment, record.evidence)
     page = RecordPage(record, record_id, assessment, evaluations, summary)
-    return _document(
+    document = _document(
         page.kind,
         record,
         record_id,
         first_page=lambda layout: record_page.first_page(page, layout),
         other_pages=lambda layout: record_page.other_pages(page, layout),
     )
+    return replace(document, signing_terms=signing_terms(record))
 
 
 def handoff_document(handoff: Handoff, assessment: Assessment, handoff_id: str) -> Document:

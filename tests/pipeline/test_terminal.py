@@ -74,7 +74,7 @@ def test_help_groups_the_commands_and_shows_no_type_for_a_flag():
     top = run("--help").out
     order = ["releasing team", " init ", " build ", "For approvers", " approve ", "audits", " verify ", " archive "]
     assert [top.index(words) for words in order] == sorted(top.index(words) for words in order)
-    commands = [[one.callback.__name__] for one in app.registered_commands]
+    commands = [[one.callback.__name__.replace("_", "-")] for one in app.registered_commands]
     commands += [["archive", one.name or one.callback.__name__] for one in archive.app.registered_commands]
     for words in [[], ["archive"], *commands]:
         ran = run(*words, "--help")

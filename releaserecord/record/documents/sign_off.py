@@ -40,6 +40,10 @@ Obstacle = Literal[
 ENDED_BY_REVIEWS: tuple[Obstacle, ...] = ("review-failed", "review-rejected", "review-overdue")
 """The obstacles that a later review can lift."""
 
+LONGEST_NAME = 64
+LONGEST_COMMENT = 600
+"""In characters, for a new sign-off."""
+
 
 class UncountedReview(Complete):
     """A review that neither renews nor restores its release's clearance."""
@@ -98,6 +102,11 @@ def decisions_open(verdict: Literal["pass", "unproven", "fail"]) -> tuple[Decisi
     if verdict == "pass":
         return ("approve", "reject")
     return ("accept-risk", "reject")
+
+
+def needs_reason(decision: Decision) -> bool:
+    """Whether its signer is asked to say why."""
+    return decision != "approve"
 
 
 def field_name(role: str, decision: Decision) -> str:

@@ -77,6 +77,8 @@ class Document:
     """Goes into the style sheet, so it must hold none of a user's text."""
     first_page: Callable[[Layout], Sequence[Block]]
     other_pages: Callable[[Layout], Sequence[Block]]
+    signing_terms: str = ""
+    """For the signing page, which finds them in the head of a record's HTML."""
 
     def html(self, data: bytes) -> bytes:
         """Carries `data`, the sealed JSON. The page is left open at its end, where its seal and sign-offs are added."""
@@ -103,7 +105,12 @@ class Document:
             blocks.append(Group(self.other_pages(layout)))
         template = _environment().get_template("document.html.j2")
         return template.render(
-            title=self.title, created=self.created, footer=self.footer, on_screen=layout.on_screen, blocks=blocks
+            title=self.title,
+            created=self.created,
+            footer=self.footer,
+            signing_terms=self.signing_terms,
+            on_screen=layout.on_screen,
+            blocks=blocks,
         )
 
     def _printed(self, layout: Layout, lacking: set[str]) -> Printed:

@@ -33,7 +33,7 @@ _MOST_IN_FULL, _LONG_COUNT = 10, 10_000
 """So many classes fit across a page if the counts are short, as no column is then needed for the others."""
 _MOST_CONFUSIONS = 5
 _READ_AT_A_GLANCE = 3
-"""A matrix of so few classes needs no words under it."""
+"""A matrix of so few classes is not said again in words."""
 _HEADING_CHARACTERS = 70
 """How many characters fit across the matrix. With longer names, its columns are numbered."""
 
@@ -77,12 +77,13 @@ def confusion(assessed: AssessedEvaluation) -> Iterator[Block]:
     if hidden:
         which = "The class to catch and the weakest" if assessed.evaluation.positive_class else "The weakest classes"
         caption += f" {which} are shown; {hidden:,} more rows are in the record's JSON."
-    below = [Paragraph(caption, "quiet"), Paragraph(_largest_confusions(assessed.tally))]
+    is_small = len(classes) <= _READ_AT_A_GLANCE
     yield whole(
         Heading(3, "What was taken for what"),
         Paragraph(_class_to_catch(assessed)),
         _matrix(assessed, shown, has_others=hidden > 0),
-        *(below if len(classes) > _READ_AT_A_GLANCE else []),
+        Paragraph(None if is_small and not assessed.figures.counts.unlabelled else caption, "quiet"),
+        Paragraph(None if is_small else _largest_confusions(assessed.tally)),
     )
 
 
@@ -100,7 +101,7 @@ def _matrix(assessed: AssessedEvaluation, shown: list[str], has_others: bool) ->
         columns.append(Column("Other"))
     if assessed.figures.counts.escalated:
         columns.append(Column("Not answered", 11))
-    return Table([*columns, Column("All labelled", 11)], rows, "matrix")
+    return Table([*columns, Column("All", 9)], rows, "matrix")
 
 
 def _matrix_row(assessed: AssessedEvaluation, title: Text, actual: str, shown: list[str], has_others: bool) -> Row:

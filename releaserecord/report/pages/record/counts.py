@@ -86,7 +86,7 @@ def _results_text(assessed: AssessedEvaluation) -> str:
     if not assessed.kind.is_graded:
         results = f"{totals.wrong:,} {nouns.wrong} of {labelled}"
     if totals.unlabelled:
-        results += f", and {totals.unlabelled:,} more {nouns.unlabelled}"
+        results += f"; another {totals.unlabelled:,} {nouns.unlabelled}"
     return results
 
 

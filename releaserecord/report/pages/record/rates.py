@@ -79,10 +79,10 @@ def ratios(assessed: AssessedEvaluation) -> Iterator[Block]:
     if not rows:
         return
     rows += _constants(assessed.figures.constants)
+    table = Table(columns, rows, "dense ratios")
     if assessed.evaluation.is_regression:  # it claims no interval
-        columns = columns[:3]
-        rows = [replace(each, cells=each.cells[:3]) for each in rows]
-    yield from (Heading(3, "Rates"), Table(columns, rows, "dense ratios"), Paragraph(_caption(assessed), "quiet"))
+        table = Table(columns[:3], [replace(each, cells=each.cells[:3]) for each in rows], "dense")
+    yield from (Heading(3, "Rates"), table, Paragraph(_caption(assessed), "quiet"))
 
 
 def _title(assessed: AssessedEvaluation, metric: RateMetric) -> Text:

@@ -1,5 +1,4 @@
 import os
-import shlex
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +8,7 @@ import typer
 from releaserecord.bundle import DEFAULT_BUNDLE
 from releaserecord.cli import exits, options, output
 from releaserecord.cli.check import check
+from releaserecord.cli.next_command import command_for
 
 _FROM = "Results, or a queue's log: a file, a folder or a glob. Repeatable."
 
@@ -45,7 +45,7 @@ def _ask(path: Path, rows: list[Path], opening: dict[str, str], settings: list[s
     except job.Stopped:
         output.line(f"Stopped. Your answers are in {path}, with a TODO for the rest.", err=True)
         output.line("To be asked one of them again, replace it with TODO there.", err=True)
-        output.line(f"To go on: {_command('init', path)}", err=True)
+        output.line(f"To go on: {command_for('init', path)}", err=True)
         raise typer.Exit(exits.INTERRUPTED) from None
     output.line()
     output.line(f"Wrote {path}.")
@@ -59,7 +59,7 @@ def _give_the_verdict(path: Path, trust: Path | None) -> None:
         if stop.exit_code == exits.REFUSED:
             output.line(f"Your answers are kept in {path}.")
         if stop.exit_code != exits.DONE:
-            output.line(f"To judge it again: {_command('check', path)}")
+            output.line(f"To judge it again: {command_for('check', path)}")
         raise
 
 
@@ -74,11 +74,7 @@ def _write_with_todos(path: Path, rows: list[Path], opening: dict[str, str], set
     if known.log.rows:
         output.line(f"Read {known.log.rows:,} rows that look like a queue log, so they are under `queue.log`.")
     if state.open:
-        output.line(f"Wrote {path}. Replace each TODO, or run `{_command('init', path)}` on a terminal to be asked.")
+        output.line(f"Wrote {path}. Replace each TODO, or run `{command_for('init', path)}` on a terminal to be asked.")
     else:
         output.line(f"Wrote {path}.")
-    output.line(f"Next: {_command('check', path)}")
-
-
-def _command(name: str, path: Path) -> str:
-    return shlex.join(["releaserecord", name] if path == Path(DEFAULT_BUNDLE) else ["releaserecord", name, str(path)])
+    output.line(f"Next: {command_for('check', path)}")

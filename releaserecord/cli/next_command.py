@@ -15,7 +15,7 @@ def after_a_passing_check(
     bundle: Path, settings: Sequence[str] = (), trust: Path | None = None, archive: Path | None = None
 ) -> list[str]:
     """`build`, and first `keygen` if there is no sign of a key."""
-    build = ["build"] if bundle == Path(DEFAULT_BUNDLE) else ["build", str(bundle)]
+    build = _words_for("build", bundle)
     for setting in settings:
         build += ["--set", setting]
     if (out := _free_folder()) != DEFAULT_RECORD:
@@ -76,6 +76,15 @@ def _certificate_beside(key: str) -> str:
 def _trust_options(trust: Path | str | None, archive: Path | None) -> list[str]:
     options = ["--trust", str(trust)] if trust else []
     return [*options, "--archive", str(archive)] if archive else options
+
+
+def command_for(name: str, bundle: Path) -> str:
+    """The command of this name, on this bundle."""
+    return _command(_words_for(name, bundle))
+
+
+def _words_for(name: str, bundle: Path) -> list[str]:
+    return [name] if bundle == Path(DEFAULT_BUNDLE) else [name, str(bundle)]
 
 
 def _command(words: Sequence[str]) -> str:

@@ -1,11 +1,22 @@
 """An archive treats a PDF as bytes, so these tests use blank ones, unless they are marked `real_pdfs`."""
 
+import shutil
+
 import pytest
 
 
 @pytest.fixture(scope="session")
 def office(blank_office):
     return blank_office
+
+
+@pytest.fixture
+def site_folder(tmp_path, office):
+    """Holds an empty archive, and the certificates that a trust file beside it can list."""
+    for name in ("ci", "safety"):
+        shutil.copy(office.folder / f"{name}.crt", tmp_path)
+    (tmp_path / "archive").mkdir()
+    return tmp_path
 
 
 @pytest.fixture(autouse=True)

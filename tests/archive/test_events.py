@@ -62,11 +62,8 @@ class Site:
 
 
 @pytest.fixture
-def site(tmp_path, office, blank_pdfs):
-    for name in ("ci", "safety"):
-        shutil.copy(office.folder / f"{name}.crt", tmp_path)
-    (tmp_path / "archive").mkdir()
-    site = Site(office, tmp_path)
+def site(site_folder, office, blank_pdfs):
+    site = Site(office, site_folder)
     site.write_trust()
     return site
 

@@ -78,11 +78,8 @@ class Site:
 
 
 @pytest.fixture
-def site(tmp_path, office):
-    for name in ("ci", "safety"):
-        shutil.copy(office.folder / f"{name}.crt", tmp_path)
-    (tmp_path / "archive").mkdir()
-    site = Site(office, tmp_path)
+def site(site_folder, office):
+    site = Site(office, site_folder)
     site.write_trust()
     return site
 

@@ -145,7 +145,7 @@ def test_a_grade_is_a_measure_and_only_a_name_gives_the_signal(proposed, tmp_pat
 
 def test_classes(proposed, tmp_path):
     proposal = proposed(obs=one_of("a", "b", "c"), pred=one_of("a", "b"), old=one_of("c", "a"), fold=one_of("x", "y"))
-    assert (proposal.kind.name, proposal.kinds, proposal.positive_classes) == ("classes", [], [])
+    assert (proposal.kind.name, proposal.kinds, sorted(proposal.words.classes)) == ("classes", [], ["a", "b", "c"])
     assert (proposal.slices, proposal.other_results) == (["fold"], ["old"])
     assert counted(tmp_path / "rows.csv", proposal, positive_class="none").right == 14
 
@@ -160,7 +160,7 @@ def test_two_classes_and_a_score(proposed, tmp_path, name, is_asked):
         assert proposal.questions == {"positive_score": [name]}
         proposal = proposal.given(Settled("classes", {"positive_score": name}))
     assert proposal.columns == {"label": "label", "positive_score": name}
-    assert proposal.needs_cutoff and proposal.positive_classes == ["ham", "spam"]
+    assert proposal.needs_cutoff and proposal.words.classes == ["ham", "spam"]
     cutoff = {"at_least": 0.5, "chosen_on": "another"}
     gates = [{"metric": "recall", "at_least": "1%"}, {"metric": "precision", "at_least": "1%"}]
     assert counted(tmp_path / "rows.csv", proposal, positive_class="spam", cutoff=cutoff, gates=gates).tp == 20

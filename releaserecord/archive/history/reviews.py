@@ -105,11 +105,10 @@ def _flaw_in_standing(review: ArchivedRecord, trust: Trust) -> ReviewFlaw | None
 
 def _has_the_readers_roles(claim: EntryClaim, trust: Trust) -> bool:
     """An entry's status is by the trust file of whoever added it, which may have asked for fewer."""
-    day = claim.added_at[:10]
+    day = date.fromisoformat(claim.added_at[:10])
     for role in trust.approvers.keys() - claim.sign_offs.keys():
         scope = trust.scope_of(role)
-        is_in_force = str(scope.since or date.min) <= day <= str(scope.until or date.max)
-        if scope.covers(claim.system) and is_in_force:
+        if scope.covers(claim.system) and scope.includes(day):
             return False
     return True
 

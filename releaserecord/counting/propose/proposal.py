@@ -84,11 +84,6 @@ class Proposal:
     checks: list[ProposedCheck] = field(default_factory=list)
     measures: list[ProposedMeasure] = field(default_factory=list)
 
-    @property
-    def positive_classes(self) -> list[str]:
-        """The two to choose from. Among more classes, none is the positive one."""
-        return self.words.classes if len(self.words.classes) == 2 else []
-
     def given(self, settled: Settled) -> "Proposal":
         """Proposes again, from all that the user has settled. It reads nothing, but needs the engine still open.
 

@@ -8,12 +8,10 @@ from releaserecord.counting.rows.count.ranking import value_of_hits
 from releaserecord.counting.rows.interpret.requests import Requests
 from releaserecord.counting.rows.load.file import PEOPLES_GRADE
 from releaserecord.counting.rows.load.lists import value_of_query
-from releaserecord.record.base import LARGEST_COUNT
 from releaserecord.record.counted.counts import BY_PEOPLE, Path
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.counted.named import Measure
 from releaserecord.record.counted.outcome import Outcome, is_eligible_answer, is_on_the_curve
-from releaserecord.record.figures.interval import Interval
 from releaserecord.record.kinds.ranking import leading_metric
 
 
@@ -102,12 +100,6 @@ class OwnMeanColumn(MeasureColumn):
     @property
     def of_hits(self) -> str:
         return value_of_hits(self.name, self.requests)
-
-
-def is_in_range(number: str, possible: Interval | None) -> str:
-    """SQL for whether a measure or a check may have this number. With no range, it may not be negative or huge."""
-    low, high = possible or (0, LARGEST_COUNT)
-    return f"({number} BETWEEN '{low!r}'::DOUBLE AND '{high!r}'::DOUBLE)"
 
 
 def measure_columns(requests: Requests) -> list[MeasureColumn]:

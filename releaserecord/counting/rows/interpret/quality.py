@@ -6,13 +6,15 @@ A graded answer is not wrong, but some rules must know which answers a release w
 
 from releaserecord.counting.rows.interpret.words import SAME, Grade
 from releaserecord.counting.rows.load.file import PEOPLES_GRADE, RowsFile
+from releaserecord.record.base import LARGEST_COUNT
 from releaserecord.record.counted.named import Measure
+from releaserecord.record.figures.interval import Interval
 from releaserecord.record.kinds import Mean
 
 
 def grade_of(file: RowsFile, quality: Mean, number: str) -> str:
     """SQL for the `Grade` of a row's `number`. One out of range is refused in an answer that counts."""
-    is_known = _is_known(number, quality)
+    is_known = is_in_range(number, quality.possible)
     limit = quality.strictest_limit(file.instructions.gates)
     if limit is None:
         limit = file.engine.value(f"SELECT quantile_disc({number}, 0.5) FROM {file.kept_rows} WHERE {is_known}") or 0
@@ -21,6 +23,12 @@ def grade_of(file: RowsFile, quality: Mean, number: str) -> str:
     return f"""CASE WHEN {is_known} THEN CASE WHEN {is_poor} THEN '{Grade.POOR}' ELSE '{Grade.GOOD}' END
         WHEN {number} {worse} {_literal(end)} AND NOT {is_gap(file, quality.measure, number)} THEN '{Grade.BEYOND}'
         ELSE '{Grade.MISSING}' END"""
+
+
+def is_in_range(number: str, possible: Interval | None) -> str:
+    """SQL for whether a measure or a check may have this number. With no range, it may not be negative or huge."""
+    low, high = possible or (0, LARGEST_COUNT)
+    return f"({number} BETWEEN {_literal(low)} AND {_literal(high)})"
 
 
 def is_gap(file: RowsFile, measure: Measure, number: str) -> str:
@@ -34,13 +42,7 @@ def is_gap(file: RowsFile, measure: Measure, number: str) -> str:
 
 def peoples_verdict(quality: Mean) -> str:
     """SQL for the audit's word. As for a judge's grade, an answer is `right` where it has one."""
-    return f"CASE WHEN {_is_known(f'{PEOPLES_GRADE}_number', quality)} THEN '{SAME}' ELSE '' END"
-
-
-def _is_known(number: str, quality: Mean) -> str:
-    assert quality.measure.range is not None, "a sound quality has a range"
-    least, greatest = map(_literal, quality.measure.range)
-    return f"{number} BETWEEN {least} AND {greatest}"
+    return f"CASE WHEN {is_in_range(f'{PEOPLES_GRADE}_number', quality.possible)} THEN '{SAME}' ELSE '' END"
 
 
 def _literal(number: float) -> str:

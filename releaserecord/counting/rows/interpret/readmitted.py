@@ -6,10 +6,10 @@ missing. Nor does any of their text reach the counts.
 
 from dataclasses import replace
 
-from releaserecord.counting.rows.count.measure_columns import MeasureColumn, is_in_range, measure_columns
+from releaserecord.counting.rows.count.measure_columns import MeasureColumn, measure_columns
 from releaserecord.counting.rows.count.ranking import HAS_RANK
 from releaserecord.counting.rows.interpret.checks import CheckColumn, Verdict
-from releaserecord.counting.rows.interpret.quality import is_gap
+from releaserecord.counting.rows.interpret.quality import is_gap, is_in_range
 from releaserecord.counting.rows.interpret.requests import Requests, reread
 from releaserecord.counting.rows.interpret.slicing import SliceColumn, slice_columns
 from releaserecord.counting.rows.interpret.words import QUALITY, TRUTH, Grade, Unreadable, Vocabulary, Words

@@ -6,11 +6,11 @@ from dataclasses import replace
 from releaserecord.counting.readers.loaded import FoundRows
 from releaserecord.counting.rows.count.measure_columns import (
     MeasureColumn,
-    is_in_range,
     measure_columns,
     peoples_column,
 )
 from releaserecord.counting.rows.interpret.keys import among
+from releaserecord.counting.rows.interpret.quality import is_in_range
 from releaserecord.counting.rows.interpret.requests import Requests
 from releaserecord.counting.rows.interpret.unreadable import unreadable_cells
 from releaserecord.problems import Problem

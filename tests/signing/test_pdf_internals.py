@@ -2,6 +2,7 @@
 
 import asyncio
 import io
+from pathlib import Path
 
 import pytest
 from blank import Blank
@@ -27,8 +28,8 @@ def certified():
     return certify()
 
 
-def sign(writer):
-    metadata = signers.PdfSignatureMetadata(field_name="second")
+def sign(writer, field="second"):
+    metadata = signers.PdfSignatureMetadata(field_name=field)
     return PdfFileReader(signers.sign_pdf(writer, metadata, pdf.KeySigner(SIGNER.key), existing_fields_only=True))
 
 
@@ -49,6 +50,12 @@ def test_an_elliptic_curve_signs_after_rsa_and_leaves_the_catalogue_alone():
     printed, boxes = Blank().pdf({}, ["issuer", "second"])
     reader = sign(Writer(pdf.certify(printed, boxes, issue("Issuer", use_rsa=True).signer)))
     assert reader.input_version == (1, 7) and only_fills_its_field(reader, reader.embedded_signatures[1])
+
+
+def test_an_older_pdf_that_declares_version_2_is_signed_and_left_so():
+    older = Path(__file__).parents[1] / "format-2/archive/entries/000001/record/record.pdf"
+    reader = sign(Writer(older.read_bytes()), "spare 16")
+    assert reader.input_version == (2, 0) and only_fills_its_field(reader, reader.embedded_signatures[-1])
 
 
 @pytest.mark.parametrize(

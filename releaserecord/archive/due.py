@@ -10,7 +10,7 @@ from releaserecord.archive.chain.vouching import end_of_proof, newest_by_an_issu
 from releaserecord.archive.consulted import Archives
 from releaserecord.archive.index import Index
 from releaserecord.report.pages.register.register import Ending, ProofEnd, Vacancy
-from releaserecord.signing.trust import Trust, is_in_date
+from releaserecord.signing.trust import Trust
 from releaserecord.text import fold
 from releaserecord.verification.clearance import Facts, obstacles_to
 from releaserecord.verification.ending import SOON, next_end
@@ -70,10 +70,7 @@ def _is_needed(role: str | None, trust: Trust, day: date, system: str | None) ->
 
 def _has_a_signer(role: str | None, trust: Trust, moment: datetime) -> bool:
     """A listed CA counts as one, since it can certify somebody."""
-    return any(
-        is_in_date(certificate, moment) and not trust.has_left((certificate,), role, moment)
-        for certificate in trust.listed_for(role)
-    )
+    return any(trust.can_sign(listed, role, moment) for listed in trust.listed_for(role))
 
 
 def proof_end(chain: IntactChain, entries: Sequence[Entry], archives: Archives) -> ProofEnd | None:

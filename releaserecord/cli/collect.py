@@ -11,7 +11,8 @@ from releaserecord.cli import exits, options, output
 def collect(
     folder: options.Record,
     copies: Annotated[
-        list[Path], typer.Argument(metavar="COPY...", help="A folder, PDF or HTML page that someone signed apart.")
+        list[Path],
+        typer.Argument(metavar="COPY...", help="A signed folder, PDF or HTML page, or a passkey's .signoff file."),
     ],
     trust: options.Trust,
     key: options.Key,

@@ -127,6 +127,8 @@ def _sign_off_lines(found: "Verification") -> list[str]:
 
 def _sign_off_line(sign_off: "SignOff", standing: str | None) -> str:
     words = f"{sign_off.role}: {sign_off.decision}, by {sign_off.name} at {sign_off.signed_at}"
+    if sign_off.origin:
+        words += f", with a passkey at {sign_off.origin}"
     if sign_off.until:
         words += f", until {sign_off.until}"
     if standing:

@@ -12,7 +12,7 @@ from cryptography.hazmat.primitives.asymmetric.types import PrivateKeyTypes
 SUPPORTED = "P-256, P-384, or RSA or RSA-PSS of 2,048 bits or more with SHA-256, SHA-384 or SHA-512"
 _HASHES = {"sha256": hashes.SHA256(), "sha384": hashes.SHA384(), "sha512": hashes.SHA512()}
 _HASH_OF_CURVE = {"secp256r1": "sha256", "secp384r1": "sha384"}
-_FEWEST_RSA_BITS = 2048
+FEWEST_RSA_BITS = 2048
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def is_supported(certificate: x509.Certificate) -> bool:
         return False
     if isinstance(key, ec.EllipticCurvePublicKey):
         return key.curve.name in _HASH_OF_CURVE
-    if not isinstance(key, rsa.RSAPublicKey) or key.key_size < _FEWEST_RSA_BITS:
+    if not isinstance(key, rsa.RSAPublicKey) or key.key_size < FEWEST_RSA_BITS:
         return False
     algorithm = algorithm_of(certificate)
     return algorithm.hash in _HASHES and (algorithm.pss is None or algorithm.pss.mask_hash in _HASHES)

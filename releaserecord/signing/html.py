@@ -95,6 +95,7 @@ def read(page: bytes) -> SealedHtml:
             sign_offs=[SignOff.from_evidence(evidence, issued_pdf) for evidence in signed_off],
             signatures=[seal.signature for seal in seals],
             digests=[sha256(page[: line.end()]) for line in lines],
+            page=sha256(page[: lines[0].start()]),
             additions=[page[previous.end() : own.start()] for previous, own in pairwise(lines)],
         )
 

@@ -59,11 +59,16 @@ def reason_for(sign_off: SignOff, signer: x509.Certificate) -> str:
     return reason[:_LONGEST_REASON]
 
 
-def certify(pdf: bytes, boxes: Mapping[str, Box], signer: Signer, invisible: Sequence[str] = ()) -> bytes:
-    """Adds the signature fields, and signs the issuer's so that only filling the others is allowed."""
-    writer = Writer(pdf)
-    for name, (page, rectangle) in boxes.items():
-        fields.append_signature_field(writer, fields.SigFieldSpec(name, on_page=page, box=rectangle))
+def certify(
+    pdf: bytes, boxes: Mapping[str, Box], signer: Signer, invisible: Sequence[str] = (), page: str | None = None
+) -> bytes:
+    """Adds the signature fields, and signs the issuer's so that only filling the others is allowed.
+
+    `page` is the digest of the same document's HTML, which is what a passkey signs.
+    """
+    writer = Writer(pdf, page=page)
+    for name, (index, rectangle) in boxes.items():
+        fields.append_signature_field(writer, fields.SigFieldSpec(name, on_page=index, box=rectangle))
     for name in invisible:
         fields.append_signature_field(writer, fields.SigFieldSpec(name))
     stamp = Stamp(heading="Issued", lines=(name_of(signer.key.certificate), f"{signer.now:%Y-%m-%d %H:%M:%S} UTC"))

@@ -70,6 +70,7 @@ def _read_own(pdf: bytes) -> SealedPdf:
             sign_offs=sign_offs,
             signatures=signatures,
             digests=[_digest_after(signature, pdf) for signature in embedded],
+            page=pdf_internals.page_in(embedded[0]),
             fields=names,
         )
 

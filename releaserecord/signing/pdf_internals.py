@@ -15,6 +15,7 @@ from pyhanko.sign.signers.pdf_byterange import SignatureObject
 from pyhanko.sign.validation import EmbeddedPdfSignature
 
 _ENVELOPE_KEY = "/ReleaseRecordSignOff"
+_PAGE_KEY = "/ReleaseRecordPage"
 _LONGEST_STRING = 30_000  # PDF/A allows 32,767 bytes
 _FILLED_BY_SIGNING = ("/V", "/AP")  # a field's value and its appearance
 
@@ -23,10 +24,11 @@ vars(pdf_signer)["tzlocal"] = SimpleNamespace(get_localzone=lambda: UTC)
 
 
 class Writer(IncrementalPdfFileWriter):
-    """Appends to a PDF without touching its metadata. Any `envelope` goes inside the signature that it writes."""
+    """Appends to a PDF without touching its metadata. Any `envelope` or `page` goes inside its signature."""
 
-    def __init__(self, pdf: bytes, envelope: bytes = b"") -> None:
+    def __init__(self, pdf: bytes, envelope: bytes = b"", page: str | None = None) -> None:
         self.envelope = envelope
+        self.page = page
         super().__init__(io.BytesIO(pdf))
 
     def _update_meta(self) -> None:
@@ -47,14 +49,23 @@ class Writer(IncrementalPdfFileWriter):
             starts = range(0, len(self.envelope), _LONGEST_STRING)
             pieces = [generic.ByteStringObject(self.envelope[start : start + _LONGEST_STRING]) for start in starts]
             obj[_ENVELOPE_KEY] = generic.ArrayObject(pieces)
+        if isinstance(obj, SignatureObject) and self.page:
+            obj[_PAGE_KEY] = generic.TextStringObject(self.page)
         return super().add_object(obj, obj_stream, idnum)
 
 
 def envelope_in(signature: EmbeddedPdfSignature) -> bytes | None:
-    """What `Writer` put inside this signature."""
+    """The envelope that `Writer` put inside this signature."""
     if _ENVELOPE_KEY not in signature.sig_object:
         return None
     return b"".join(piece.original_bytes for piece in signature.sig_object[_ENVELOPE_KEY])
+
+
+def page_in(signature: EmbeddedPdfSignature) -> str | None:
+    """The digest of the HTML page that `Writer` put inside this signature."""
+    if _PAGE_KEY not in signature.sig_object:
+        return None
+    return str(signature.sig_object[_PAGE_KEY])
 
 
 def is_each_revision_signed(reader: PdfFileReader) -> bool:

@@ -1,4 +1,4 @@
-"""Do two names, as given with `--for` or on a certificate, name one person?
+"""Do two names, as given with `--for`, in a `.passkey` file or on a certificate, name one person?
 
 A name may hold several people. Semicolons part them, as this tool writes it. So do commas, as a pipeline may write
 it, unless the name reads as `Surname, Given`.
@@ -20,6 +20,11 @@ def as_one_name(people: Iterable[str]) -> str:
     for person in people:
         spellings.setdefault(fold(person), person)
     return "; ".join(spellings.values())
+
+
+def names_nobody(name: str) -> bool:
+    """Whether it is blank, or holds only what parts one name from the next."""
+    return not _surely_named(name)
 
 
 def share_a_person(first: str, second: str) -> bool:

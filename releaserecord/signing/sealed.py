@@ -21,6 +21,8 @@ class Sealed:
     """Those over the file's own bytes: the issuer's, then one for each sign-off, by its approver or collector."""
     digests: list[str]
     """The SHA-256 of the file as each of those signatures left it. A file only ever grows."""
+    page: str | None
+    """The SHA-256 of the HTML as issued, up to its first seal. A PDF before format 3 does not give it."""
 
     def carries_the_same_as(self, other: "Sealed") -> bool:
         """Whether both have the same content, statement and sign-offs, byte for byte."""

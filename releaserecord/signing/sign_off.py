@@ -14,10 +14,20 @@ from releaserecord.problems import NotAuthentic
 from releaserecord.record.documents.record import Record
 from releaserecord.record.documents.sign_off import Decision, SignOffClaim
 from releaserecord.signing import dsse, foreign
+from releaserecord.signing.assertion import WHAT, Assertion
 from releaserecord.signing.attachments import attachments
 from releaserecord.signing.folder import APPROVALS, Files, file_names
+from releaserecord.signing.passkey import Passkey, is_from_the_signing_page
 from releaserecord.signing.people import share_a_person
-from releaserecord.signing.signature import Signature, name_of, parsing, sha256, spell_time
+from releaserecord.signing.signature import (
+    AnySignature,
+    Credential,
+    PasskeySignature,
+    name_of,
+    parsing,
+    sha256,
+    spell_time,
+)
 from releaserecord.text import printable
 
 _KIND = "sign-off"
@@ -33,12 +43,14 @@ class SignOff:
 
     claim: SignOffClaim
     subjects: list[dsse.Subject]
-    signature: Signature
+    signature: AnySignature
     """The approver's own, whoever put it into the documents."""
     evidence: bytes
-    """What the documents carry: our envelope, or the bytes that another program added to the issued PDF."""
+    """What the documents carry: our envelope, a passkey's assertion, or what another program added to the PDF."""
     issued_pdf: bytes | None = None
     """What another program's signature covers, besides the bytes that it added."""
+    page: str | None = None
+    """For a passkey's: the digest of the HTML that its signer was shown."""
 
     @classmethod
     def make(
@@ -72,8 +84,22 @@ class SignOff:
         return cls(claim, _subjects(sha256(content)), found.signature, _FOREIGN + found.added, issued_pdf)
 
     @classmethod
+    def of_assertion(cls, assertion: Assertion) -> Self:
+        """Raises `NotAuthentic` unless it holds, with the passkey that it carries."""
+        said = assertion.claim
+        comment = printable(said.comment).strip()
+        claim = SignOffClaim(role=assertion.role, decision=said.decision, comment=comment, signed_at=said.signed_at)
+        return cls(claim, _subjects(said.record), assertion.checked_signature(), assertion.data, page=said.page)
+
+    @classmethod
     def from_evidence(cls, evidence: bytes, issued_pdf: bytes | None) -> Self:
-        """Checks again what a document carries, of either kind. Raises `NotAuthentic`."""
+        """Checks again what a document carries, of any kind. Raises `NotAuthentic`."""
+        if is_from_the_signing_page(evidence):
+            with parsing(WHAT):
+                sign_off = cls.of_assertion(Assertion.read(evidence))
+            if sign_off.evidence != evidence:
+                raise NotAuthentic(f"{WHAT} is not spelt as `collect` writes it")
+            return sign_off
         if not evidence.startswith(_FOREIGN):
             return cls.read(evidence)
         if issued_pdf is None:
@@ -94,13 +120,31 @@ class SignOff:
             message = "a sign-off holds a decision or a key that is unknown to this version; verify it with a later one"
             raise NotAuthentic(message) from None
 
+    def as_collected_by(self, collector: dsse.Signer) -> Self:
+        """A passkey cannot ask for a timestamp, so its collector does. Raises `MachineFailure` if that fails."""
+        if self.origin is None or collector.authority is None:
+            return self
+        assertion = Assertion.read(self.evidence)
+        token = assertion.timestamp or collector.authority.stamp(assertion.signature)
+        return self.of_assertion(assertion.but(timestamp=token))
+
     def is_about(self, record_id: str) -> bool:
         """Whether it was signed for this record."""
         return self.subjects == _subjects(record_id)
 
     def is_collected_by(self, signer: x509.Certificate) -> bool:
         """Whether this signer, on putting it into a document, acts as an issuer and not as the approver."""
-        return self.is_foreign or signer != self.signature.certificate
+        return self.is_foreign or signer != self.signer
+
+    @property
+    def signer(self) -> Credential:
+        """The approver's certificate or passkey."""
+        return self.signature.chain[0]
+
+    @property
+    def origin(self) -> str | None:
+        """Of the signing page, if a passkey signed."""
+        return self.signature.origin if isinstance(self.signature, PasskeySignature) else None
 
     @property
     def is_foreign(self) -> bool:
@@ -138,8 +182,8 @@ class SignOff:
 
     @property
     def name(self) -> str:
-        """The signer's, from their certificate, after that of the person for whom a role's key signed."""
-        holder = name_of(self.signature.certificate)
+        """The signer's, from their certificate or passkey, after that of the person for whom a role's key signed."""
+        holder = name_of(self.signer)
         if self.claim.decided_by:
             return f"{printable(self.claim.decided_by)}, with the key of {holder}"
         return holder
@@ -147,11 +191,16 @@ class SignOff:
     @property
     def person(self) -> str:
         """Who decided, who may be several people."""
-        return self.claim.decided_by or name_of(self.signature.certificate)
+        return self.claim.decided_by or name_of(self.signer)
+
+    @property
+    def is_known_by_name(self) -> bool:
+        """Whether `person` is compared with other signers' names."""
+        return is_known_by_name(self.signer, self.claim.decided_by)
 
     def names_the_person_of(self, other: "SignOff") -> bool:
-        """Whether one person decided both, one at least with a role's key. Two keys of one name may be two people."""
-        return bool(self.claim.decided_by or other.claim.decided_by) and share_a_person(self.person, other.person)
+        """Whether one person decided both, going by their names."""
+        return (self.is_known_by_name or other.is_known_by_name) and share_a_person(self.person, other.person)
 
     @property
     def meaning(self) -> str:
@@ -182,18 +231,26 @@ class SignOff:
 
     @property
     def suffix(self) -> str:
+        if self.origin:
+            return ".signoff"
         return ".pdf" if self.is_foreign else ".dsse.json"
 
     @property
     def data(self) -> bytes:
-        """Its file's bytes: the envelope, or the PDF as the approver signed it."""
+        """Its file's bytes: the envelope, the assertion, or the PDF as the approver signed it."""
         if self.issued_pdf is None:
             return self.evidence
         return self.issued_pdf + self.evidence.removeprefix(_FOREIGN)
 
     def to_json(self) -> dict[str, str]:
         """The claim and its signer's name, for a command's output."""
-        return {"role": self.role, "name": self.name} | self.claim.to_json()
+        where = {"signing_page": self.origin} if self.origin else {}
+        return {"role": self.role, "name": self.name} | self.claim.to_json() | where
+
+
+def is_known_by_name(signer: Credential, decided_by: str | None) -> bool:
+    """Whether a name tells who decided, as with a role's key or a passkey. Two certificates may be namesakes'."""
+    return bool(decided_by) or isinstance(signer, Passkey)
 
 
 def approval_files(sign_offs: Iterable[SignOff]) -> Files:

@@ -11,10 +11,13 @@ from cryptography.hazmat.primitives.serialization import Encoding
 
 from releaserecord.problems import NotAuthentic
 from releaserecord.record.documents.content import Issuer
+from releaserecord.signing.passkey import Passkey
 from releaserecord.text import printable
 
 Chain = tuple[x509.Certificate, ...]
 """The signer's certificate, then any that lead towards its CA."""
+Credential = x509.Certificate | Passkey
+"""Who signed: a name and a public key, which a trust file may list."""
 
 
 @dataclass(frozen=True)
@@ -40,6 +43,24 @@ class Signature:
         return self.chain[0]
 
 
+@dataclass(frozen=True)
+class PasskeySignature:
+    """The same for a passkey, which only signs off. Its timestamp is one that its collector asked for."""
+
+    passkey: Passkey
+    origin: str
+    """Of the page on which it was made."""
+    timestamp: Timestamp | None
+
+    @property
+    def chain(self) -> tuple[Passkey]:
+        """No CA vouches for a passkey."""
+        return (self.passkey,)
+
+
+AnySignature = Signature | PasskeySignature
+
+
 def sha256(data: bytes) -> str:
     """The digest, in hexadecimal."""
     return hashlib.sha256(data).hexdigest()
@@ -50,12 +71,14 @@ def der(certificate: x509.Certificate) -> bytes:
     return certificate.public_bytes(Encoding.DER)
 
 
-def name_of(certificate: x509.Certificate) -> str:
-    """The holder's common name, or failing that the whole subject, made safe to show."""
-    common_names = certificate.subject.get_attributes_for_oid(x509.NameOID.COMMON_NAME)
+def name_of(signer: Credential) -> str:
+    """A passkey's name, or a certificate's common name or failing that its whole subject, made safe to show."""
+    if isinstance(signer, Passkey):
+        return signer.name
+    common_names = signer.subject.get_attributes_for_oid(x509.NameOID.COMMON_NAME)
     if common_names:
         return printable(str(common_names[0].value))
-    return printable(certificate.subject.rfc4514_string())
+    return printable(signer.subject.rfc4514_string())
 
 
 def identity(certificate: x509.Certificate) -> Issuer:

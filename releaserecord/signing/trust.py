@@ -1,9 +1,10 @@
 """Every decision on whom to trust. No I/O and no clock. A certificate inside a record is never a reason."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
 from pathlib import Path
-from typing import Literal, TypeVar
+from typing import Literal, TypeGuard, TypeVar
 
 from cryptography import x509
 from cryptography.x509.oid import ExtendedKeyUsageOID
@@ -12,11 +13,21 @@ from releaserecord.problems import Expired, NotAuthentic
 from releaserecord.record.documents.sign_off_rules import RiskRule
 from releaserecord.record.standards import Standards
 from releaserecord.signing.keys.key import chain_from, latest_last
-from releaserecord.signing.signature import Chain, Signature, Timestamp, name_of
+from releaserecord.signing.passkey import Passkey, host_of
+from releaserecord.signing.signature import (
+    AnySignature,
+    Chain,
+    Credential,
+    PasskeySignature,
+    Signature,
+    Timestamp,
+    name_of,
+)
 from releaserecord.text import fold
 
 Listed = tuple[x509.Certificate, ...]
 """The certificates that a trust file lists for one purpose. Each is a signer's own, or a CA's."""
+Credentials = tuple[Credential, ...]
 _Extension = TypeVar("_Extension", bound=x509.ExtensionType)
 PROVES_NO_TIME = "uses a weak hash such as SHA-1, so it proves no time"
 _CLOCK_SLACK = timedelta(hours=1)
@@ -66,19 +77,21 @@ class Trust:
     """What a trust file says. Wherever a `role` is taken, None stands for the issuer."""
 
     issuers: Listed
-    approvers: dict[str, Listed]
+    approvers: Mapping[str, Credentials]
     timestamp_authorities: Listed
     withdrawn: frozenset[str]
     archive: Path | None = None
     head: str | None = None
     """The digest of an entry that the archive must hold."""
     standards: Standards | None = None
-    until: dict[str | None, dict[x509.Certificate, date]] = field(default_factory=dict)
-    """Role → listed certificate → its last day in that role, for those that have one."""
+    until: dict[str | None, dict[Credential, date]] = field(default_factory=dict)
+    """Role → listed certificate or passkey → its last day in that role, for those that have one."""
     scopes: dict[str, RoleScope] = field(default_factory=dict)
     """For the roles that are not required of every system at all times."""
     systems: dict[str, SystemRules] = field(default_factory=dict)
     """By their folded names."""
+    signing_pages: tuple[str, ...] = ()
+    """The origins at which a passkey may sign."""
 
     def scope_of(self, role: str) -> RoleScope:
         """Of what, and when, a role is required."""
@@ -88,18 +101,39 @@ class Trust:
         """The rules of a system, in any letter case."""
         return self.systems.get(fold(system), SystemRules())
 
-    def listed_for(self, role: str | None) -> Listed:
-        """The certificates of those who may sign in this capacity."""
+    def listed_for(self, role: str | None) -> Credentials:
+        """The certificates and passkeys of those who may sign in this capacity."""
         if role is None:
             return self.issuers
         return self.approvers.get(role, ())
+
+    def certificates_for(self, role: str | None) -> Listed:
+        return tuple(listed for listed in self.listed_for(role) if isinstance(listed, x509.Certificate))
+
+    def passkeys_for(self, role: str | None) -> list[Passkey]:
+        return [listed for listed in self.listed_for(role) if isinstance(listed, Passkey)]
+
+    def can_sign(self, listed: Credential, role: str | None, at: datetime) -> bool:
+        """Whether someone who is listed in this capacity could sign then. A passkey needs its host's signing page."""
+        if self.has_left((listed,), role, at):
+            return False
+        if isinstance(listed, Passkey):
+            return host_of(listed.origin) in map(host_of, self.signing_pages)
+        return is_in_date(listed, at)
+
+    def why_not_at(self, origin: str) -> str | None:
+        """Why a passkey's signature from this origin does not count. Any other page could have shown anything."""
+        if origin in self.signing_pages:
+            return None
+        listed = f"lists only {', '.join(self.signing_pages)} as" if self.signing_pages else "has no"
+        return f"a passkey signed at the origin {origin}, but the trust file {listed} `signing_page`"
 
     def allows(self, chain: Chain, role: str | None, at: datetime) -> bool:
         """Whether this signer is listed in this capacity, with certificates valid then. See also `has_left`.
 
         A CA also certifies servers and clocks, so their certificates count only if they are listed themselves.
         """
-        listed = self.listed_for(role)
+        listed = self.certificates_for(role)
         if chain[0] not in listed and wrong_purpose(chain[0]):
             return False
         return is_trusted(listed, chain, at)
@@ -110,39 +144,41 @@ class Trust:
 
     def _completed(self, chain: Chain, role: str | None) -> Chain:
         """The chain, with the CAs that only the trust file holds."""
-        return chain_from(chain[0], latest_last([*chain, *filter(_is_ca, self.listed_for(role))]))
+        return chain_from(chain[0], latest_last([*chain, *filter(_is_ca, self.certificates_for(role))]))
 
-    def last_day(self, chain: Chain, role: str | None) -> date | None:
+    def last_day(self, chain: Credentials, role: str | None) -> date | None:
         """The signer's `until`. Their own listing decides; else the earliest for their key, or for a CA of theirs."""
         dated = self.until.get(role, {})
-        if chain[0] in self.listed_for(role):
+        if chain[0] in self.certificates_for(role):
             return dated.get(chain[0])
         return min((day for listed, day in dated.items() if self._stands_for(listed, chain, role)), default=None)
 
-    def _stands_for(self, listed: x509.Certificate, chain: Chain, role: str | None) -> bool:
+    def _stands_for(self, listed: Credential, chain: Credentials, role: str | None) -> bool:
         if listed.public_key() == chain[0].public_key():
             return True
+        if isinstance(listed, Passkey) or not _are_certificates(chain):
+            return False
         # By name, so that a CA's renewed certificate, or a stray one in the chain, cannot shed the date.
         issuers = {certificate.issuer for certificate in (*chain, *self._completed(chain, role))}
         return _is_ca(listed) and listed.subject in issuers
 
-    def has_left(self, chain: Chain, role: str | None, at: datetime) -> bool:
+    def has_left(self, chain: Credentials, role: str | None, at: datetime) -> bool:
         """Whether 24:00 UTC on the signer's `until` had come."""
         last_day = self.last_day(chain, role)
         return last_day is not None and at > _end_of(last_day)
 
     def may_be_too_late(
-        self, signature: Signature, role: str | None, now: datetime, witnessed: Proof | None = None
+        self, signature: AnySignature, role: str | None, now: datetime, witnessed: Proof | None = None
     ) -> bool:
         """Whether its signer's `until` has passed, and it is not proven to have existed by then."""
         times = self._times_to_judge(signature, now, witnessed)
         return all(self.has_left(signature.chain, role, at) for at in times)
 
-    def proof_of(self, signature: Signature, now: datetime, witnessed: Proof | None = None) -> Proof | None:
+    def proof_of(self, signature: AnySignature, now: datetime, witnessed: Proof | None = None) -> Proof | None:
         """By when the signature existed: its trusted timestamp, or else `witnessed`, which the archive proves."""
         return self._stamped(signature, now, witnessed) or witnessed
 
-    def _stamped(self, signature: Signature, now: datetime, witnessed: Proof | None) -> Proof | None:
+    def _stamped(self, signature: AnySignature, now: datetime, witnessed: Proof | None) -> Proof | None:
         """An authority that has expired still counts for a timestamp that the archive held while it was valid."""
         stamp = signature.timestamp
         if stamp is None or stamp.is_weak or not _may_timestamp(stamp.chain[0]):
@@ -153,7 +189,7 @@ class Trust:
             return Proof(stamp.time, witnessed.by)
         return None
 
-    def _times_to_judge(self, signature: Signature, now: datetime, witnessed: Proof | None) -> list[datetime]:
+    def _times_to_judge(self, signature: AnySignature, now: datetime, witnessed: Proof | None) -> list[datetime]:
         """A timestamp says when it was made. Without one, it is enough that it existed while its signer could sign."""
         stamped = self._stamped(signature, now, witnessed)
         if stamped:
@@ -162,12 +198,15 @@ class Trust:
             return [now, witnessed.time]
         return [now]
 
-    def vouch(self, signature: Signature, role: str | None, now: datetime, witnessed: Proof | None = None) -> None:
+    def vouch(self, signature: AnySignature, role: str | None, now: datetime, witnessed: Proof | None = None) -> None:
         """Raises `NotAuthentic` unless the signer is allowed in this capacity: at its proven time, or else now.
 
         It is `Expired` if they once were, and only proof of the time is lacking. An approver's `until` is not looked
         at, as it bears on whether their sign-off counts (`may_be_too_late`), and not on whether it is theirs.
         """
+        if isinstance(signature, PasskeySignature):
+            self._vouch_for_passkey(signature, role)
+            return
         chain = signature.chain
         times = self._times_to_judge(signature, now, witnessed)
         if any(self._could_sign(chain, role, at) for at in times):
@@ -181,6 +220,17 @@ class Trust:
             f"intact, signing time unproven: {ending}, and no trusted timestamp or archive entry shows that "
             f"{name_of(signature.certificate)} signed before then{self._failed_timestamp(signature, now)}"
         )
+
+    def _vouch_for_passkey(self, signature: PasskeySignature, role: str | None) -> None:
+        """The documents' word for its name counts only if the trust file gives that key the same name."""
+        passkey = signature.passkey
+        names = [listed.name for listed in self.passkeys_for(role) if same_signer(listed, passkey)]
+        if not names:
+            raise NotAuthentic(f"signed by {passkey.name}, whose passkey the trust file does not list {capacity(role)}")
+        if passkey.name not in names:
+            raise NotAuthentic(f"signed as {passkey.name}, with a passkey that the trust file lists as {names[0]}")
+        if reason := self.why_not_at(signature.origin):
+            raise NotAuthentic(reason)
 
     def _could_sign(self, chain: Chain, role: str | None, at: datetime) -> bool:
         if role is None and self.has_left(chain, None, at):
@@ -210,7 +260,7 @@ class Trust:
             return ""
         return f" (the timestamp authority's word has run out too: {reason})"
 
-    def until_text(self, chain: Chain, role: str | None) -> str:
+    def until_text(self, chain: Credentials, role: str | None) -> str:
         """Says when the time of a signer who has an `until` ends."""
         return f"the trust file names {name_of(chain[0])} {capacity(role)} only until {self.last_day(chain, role)}"
 
@@ -252,10 +302,12 @@ def objection_to(stamp: Timestamp, trust: Trust | None, now: datetime) -> str | 
     return None
 
 
-def same_signer(first: x509.Certificate, second: x509.Certificate) -> bool:
+def same_signer(first: Credential, second: Credential) -> bool:
     """One key, or one subject of one CA holding two keys. Anyone can put any name on a self-signed certificate."""
     if first.public_key() == second.public_key():
         return True
+    if isinstance(first, Passkey) or isinstance(second, Passkey):
+        return False
     is_self_signed = first.issuer == first.subject
     return first.subject == second.subject and first.issuer == second.issuer and not is_self_signed
 
@@ -300,6 +352,10 @@ def may_sign(certificate: x509.Certificate) -> bool:
     """Whether its key usage allows signing. A certificate that states none allows everything."""
     usage = _extension(certificate, x509.KeyUsage)
     return usage is None or usage.digital_signature or usage.content_commitment
+
+
+def _are_certificates(chain: Credentials) -> TypeGuard[Chain]:
+    return all(isinstance(credential, x509.Certificate) for credential in chain)
 
 
 def _end_of(day: date) -> datetime:

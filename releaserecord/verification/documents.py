@@ -8,7 +8,7 @@ from releaserecord.record.documents.content import Content
 from releaserecord.record.documents.record import Record
 from releaserecord.record.documents.types import DOCUMENT_TYPES
 from releaserecord.record.figures.assessment import worst
-from releaserecord.signing import html, pdf_check
+from releaserecord.signing import assertion, html, pdf_check
 from releaserecord.signing.document import subjects_of
 from releaserecord.signing.fields import all_fields
 from releaserecord.signing.folder import (
@@ -21,6 +21,7 @@ from releaserecord.signing.folder import (
     read_file,
     read_folder,
 )
+from releaserecord.signing.passkey import is_from_the_signing_page
 from releaserecord.signing.sealed import Sealed
 from releaserecord.signing.sign_off import approval_files
 from releaserecord.signing.signature import identity, sha256
@@ -126,6 +127,7 @@ def _verify(copies: list[Sealed], files: Files, trust: Trust, now: datetime, arc
         id=sha256(sealed.content),
         content=content,
         files=files,
+        page=sealed.page,
         issuer=sealed.statement.signature,
         sign_offs=sealed.sign_offs,
         collectors=collectors_of(sealed),
@@ -162,6 +164,7 @@ def _content_of(copies: list[Sealed]) -> Content:
     content = read_content(sealed)
     _check_statement_is_about(content, sealed)
     _check_sign_offs_are_about(content, sealed)
+    _check_page(content, copies)
     _check_each_copy(content, copies)
     return content
 
@@ -193,6 +196,11 @@ def _open_alone(path: Path, data: bytes) -> Sealed:
     suffix = path.suffix.lower()
     if suffix == ".pdf" or data.startswith(b"%PDF"):
         return pdf_check.read(data)
+    if is_from_the_signing_page(data):
+        raise NotAuthentic(
+            f"{path.name} was saved by the signing page, and is no record: "
+            "give a sign-off to `collect` as a COPY, and list a passkey in the trust file"
+        )
     if suffix == ".json":
         raise NotAuthentic(f"{path.name} cannot be verified alone: give its folder, or the PDF or the HTML")
     return html.read(data)
@@ -256,6 +264,20 @@ def _check_sign_offs_are_about(content: Content, sealed: Sealed) -> None:
             raise NotAuthentic("a sign-off is about another record")
     if len({sign_off.place for sign_off in sealed.sign_offs}) < len(sealed.sign_offs):
         raise NotAuthentic("a role has signed twice")
+
+
+def _check_page(content: Content, copies: list[Sealed]) -> None:
+    """Both documents, and each passkey, must mean the same HTML."""
+    signed = {sign_off.page for sign_off in copies[0].sign_offs if sign_off.page}
+    if content.format < assertion.FIRST_FORMAT:
+        if signed:
+            raise NotAuthentic(f"a record of format {content.format} takes no passkey's sign-off")
+        return
+    issued = {copy.page for copy in copies}
+    if None in issued or len(issued) > 1:
+        raise NotAuthentic("the PDF's certification does not hold the digest of the HTML that was issued with it")
+    if not signed <= issued:
+        raise NotAuthentic("a passkey signed a page that is not this record's HTML as it was issued")
 
 
 def _check_each_copy(content: Content, copies: list[Sealed]) -> None:

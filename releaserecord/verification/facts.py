@@ -121,7 +121,7 @@ def _carried(decided: CarriedDecision) -> RoleDecision:
 def _has_one_signer_twice(issuer: x509.Certificate, sign_offs: Sequence[SignOff]) -> bool:
     if any(first.names_the_person_of(second) for first, second in combinations(sign_offs, 2)):
         return True
-    if any(sign_off.claim.decided_by and share_a_person(sign_off.person, name_of(issuer)) for sign_off in sign_offs):
+    if any(sign_off.is_known_by_name and share_a_person(sign_off.person, name_of(issuer)) for sign_off in sign_offs):
         return True
-    signers = [issuer, *(sign_off.signature.certificate for sign_off in sign_offs)]
+    signers = [issuer, *(sign_off.signer for sign_off in sign_offs)]
     return any(same_signer(first, second) for first, second in combinations(signers, 2))

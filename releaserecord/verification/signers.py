@@ -8,7 +8,7 @@ from releaserecord.problems import Expired, NotAuthentic
 from releaserecord.signing import pdf_check
 from releaserecord.signing.sealed import Sealed
 from releaserecord.signing.sign_off import SignOff
-from releaserecord.signing.signature import Signature, name_of, sha256
+from releaserecord.signing.signature import AnySignature, Signature, name_of, sha256
 from releaserecord.signing.trust import Proof, Trust
 from releaserecord.verification.verified import Uncollected
 
@@ -20,7 +20,7 @@ ExistedBy = Mapping[str, Proof]
 class Signed:
     """A signature, and the role for which it was made. None: an issuer's."""
 
-    signature: Signature
+    signature: AnySignature
     role: str | None
     witnessed: Proof | None
     """By when the archive held it."""
@@ -80,7 +80,7 @@ def on_issuers_word(signatures: list[Signed], trust: Trust, now: datetime) -> li
     for signed in signatures:
         proof = trust.proof_of(signed.signature, now, signed.witnessed)
         if proof and proof.by == "issuer":
-            names.append(name_of(signed.signature.certificate))
+            names.append(name_of(signed.signature.chain[0]))
     return list(dict.fromkeys(names))
 
 

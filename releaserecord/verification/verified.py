@@ -23,6 +23,8 @@ class Verified:
     content: Content
     files: Files
     """Those that were verified: the whole folder, or one file."""
+    page: str | None
+    """See `Sealed.page`."""
     issuer: Signature
     sign_offs: list[SignOff]
     collectors: dict[bytes, str]

@@ -152,7 +152,7 @@ def _rejecting_role(record: VerifiedRecord, trust: Trust, signer: Signer) -> str
     if not roles:
         return None
     for sign_off in record.sign_offs:
-        is_theirs = sign_off.role in roles and same_signer(sign_off.signature.certificate, signer.key.certificate)
+        is_theirs = sign_off.role in roles and same_signer(sign_off.signer, signer.key.certificate)
         if is_theirs and sign_off.decision == "reject":
             return sign_off.role
     raise not_open_to_an_approver(signer)

@@ -9,17 +9,21 @@ from pathlib import Path
 from releaserecord import clock
 from releaserecord.archive.consulted import Archives
 from releaserecord.problems import NotAuthentic, Problem, Refusal, refuse_if_any
-from releaserecord.signing.folder import locked, read_folder
+from releaserecord.signing.folder import locked, read_file, read_folder
+from releaserecord.signing.passkey import is_from_the_signing_page
 from releaserecord.signing.sign_off import SignOff
 from releaserecord.verification.documents import VerifiedRecord, as_record
 from releaserecord.workflows.steps import sign_offs
 from releaserecord.workflows.steps.consulting import read_archives, verify_with_archive
+from releaserecord.workflows.steps.saved_sign_off import sign_off_in
 from releaserecord.workflows.steps.sealing import Secret, require_listed, signer_for
 from releaserecord.workflows.steps.sign_offs import add_to_folder, settle
 from releaserecord.workflows.steps.trust import load_trust
 from releaserecord.workflows.steps.wrong_document import refuse_a_handoff
 
 _log = logging.getLogger(__name__)
+_Copy = VerifiedRecord | bytes
+"""A signed copy of a record, or a file that the signing page saved."""
 
 
 @dataclass(frozen=True)
@@ -61,15 +65,16 @@ def collect(
     require_listed(signer, trusted, None)
     archives = read_archives(trusted, archive, signer.now)
     problems: list[Problem] = []
-    verified = _verify_copies(copies, archives, problems)  # before the lock: a copy may be the folder itself
+    opened = _open_copies(copies, archives, problems)  # before the lock: a copy may be the folder itself
 
     with locked(folder, exclusive=True):
         signer = replace(signer, now=clock.now())
-        record = as_record(verify_with_archive(read_folder(folder), replace(archives, now=signer.now)))
+        archives = replace(archives, now=signer.now)
+        record = as_record(verify_with_archive(read_folder(folder), archives))
         _check_takes_copies(record)
         settle(folder)
         before = len(record.sign_offs)
-        offers = _offers_for(record, verified, problems)
+        offers = _offers_for(record, opened, archives, problems)
         record = add_to_folder(folder, record, _new_rejections(record, offers), signer, archives)
         approvals = _new_approvals(record, offers, problems)
         if not problems:
@@ -93,13 +98,19 @@ def _blaming(path: Path, problems: list[Problem]) -> Iterator[None]:
         problems.extend(replace(problem, file=str(path)) for problem in refusal.problems)
 
 
-def _verify_copies(copies: Sequence[Path], archives: Archives, problems: list[Problem]) -> dict[Path, VerifiedRecord]:
-    verified = {}
+def _open_copies(copies: Sequence[Path], archives: Archives, problems: list[Problem]) -> dict[Path, _Copy]:
+    opened = {}
     for copy in dict.fromkeys(copies):
         with _blaming(copy, problems):
-            refuse_a_handoff(copy, "collect")
-            verified[copy] = as_record(verify_with_archive(copy, archives))
-    return verified
+            opened[copy] = _open(copy, archives)
+    return opened
+
+
+def _open(copy: Path, archives: Archives) -> _Copy:
+    if copy.is_file() and is_from_the_signing_page(data := read_file(copy)):
+        return data
+    refuse_a_handoff(copy, "collect")
+    return as_record(verify_with_archive(copy, archives))
 
 
 def _check_takes_copies(record: VerifiedRecord) -> None:
@@ -110,13 +121,18 @@ def _check_takes_copies(record: VerifiedRecord) -> None:
     sign_offs.check_none_is_uncollected(record)
 
 
-def _offers_for(record: VerifiedRecord, copies: dict[Path, VerifiedRecord], problems: list[Problem]) -> list[_Offer]:
+def _offers_for(
+    record: VerifiedRecord, copies: dict[Path, _Copy], archives: Archives, problems: list[Problem]
+) -> list[_Offer]:
     """The copies' sign-offs, earliest first, so that the order of the copies decides nothing."""
     offers = []
     for path, copy in copies.items():
         with _blaming(path, problems):
-            _check_is_a_signed_copy(copy, record)
-            offers += _offers_in(copy, path, problems)
+            if isinstance(copy, bytes):
+                offers.append(_Offer(sign_off_in(copy, record, archives.trust, archives.now), path))
+            else:
+                _check_is_a_signed_copy(copy, record)
+                offers += _offers_in(copy, path, problems)
     return sorted(offers, key=lambda offer: (offer.sign_off.signed_at, offer.sign_off.evidence))
 
 
@@ -140,6 +156,8 @@ def _offers_in(copy: VerifiedRecord, path: Path, problems: list[Problem]) -> lis
 def _check_is_a_signed_copy(copy: VerifiedRecord, record: VerifiedRecord) -> None:
     if copy.id != record.id:
         raise Refusal(Problem("unusable-copy", f"it is a copy of the record {copy.id[:12]}, not of {record.id[:12]}"))
+    if any(sign_off.page not in (None, record.page) for sign_off in copy.sign_offs):
+        raise Refusal(Problem("unusable-copy", "a passkey signed a page in it that is not this folder's HTML"))
     if not copy.sign_offs and not copy.uncollected:
         fix = "ask for the file that was saved after signing: a typed name or a drawing is no digital signature"
         raise Refusal(Problem("unusable-copy", "nobody has signed off in it", fix=fix))
@@ -162,9 +180,9 @@ def _new_approvals(record: VerifiedRecord, offers: list[_Offer], problems: list[
             continue
         with _blaming(offer.copy, problems):
             others = [other for other in kept if other.role != sign_off.role]
-            sign_offs.check_signer_is_another(sign_off.signature.certificate, record.issuer.certificate, others)
+            sign_offs.check_signer_is_another(sign_off.signer, record.issuer.certificate, others)
             sign_offs.check_person_is_another(
-                sign_off.claim.decided_by, sign_off.signature.certificate, record.issuer.certificate, others
+                sign_off.claim.decided_by, sign_off.signer, record.issuer.certificate, others
             )
             sign_offs.check_decision(record, sign_off.decision, sign_off.comment)
             new.append(sign_off)
@@ -175,7 +193,7 @@ def _has_room(offer: _Offer, kept: list[SignOff]) -> bool:
     """Warns if another sign-off has its place. One that is there itself needs no word."""
     sign_off = offer.sign_off
     earlier = sign_offs.in_the_place_of(sign_off.role, sign_off.decision, kept)
-    if earlier and earlier.evidence != sign_off.evidence:
+    if earlier and (earlier.claim, earlier.signer) != (sign_off.claim, sign_off.signer):
         message = "%s: the sign-off by %s is left out, as %s has signed for `%s`: %s"
         _log.warning(message, offer.copy, sign_off.name, earlier.name, earlier.role, earlier.meaning.lower())
     return earlier is None

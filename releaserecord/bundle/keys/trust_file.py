@@ -3,6 +3,7 @@
 import re
 from datetime import date
 from typing import Annotated, Self
+from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, BeforeValidator, Field, Tag, model_validator
 
@@ -19,6 +20,8 @@ _DAYS_IN_TWELVE = {"d": 12, "day": 12, "w": 84, "week": 84, "month": 365, "year"
 _SPAN = re.compile(rf"([0-9]{{1,9}})?[ -]*({'|'.join(_DAYS_IN_TWELVE)})s?")
 _MOST_DAYS = 36_500
 _AS_A_SPAN = "write a whole number of days, weeks, months or years, such as `90 days`"
+_USUAL_PORTS = {"https": 443, "http": 80}
+_HOST_NAME = re.compile(r"([a-z0-9_-]+\.)*[a-z][a-z0-9_-]*\.?")
 
 
 def _day(value: object) -> date:
@@ -46,6 +49,27 @@ def _risk_rule(value: object) -> int | str:
     return _days(value, f"{_AS_A_SPAN}; or `forbidden`, or `forever`")
 
 
+def _origin(value: object) -> str:
+    """An address as a browser spells its origin: in lower case, with no path and no usual port."""
+    typed = scalars.text(value)
+    fix = "give the page's address, such as `https://sign.example.com`; to try it out, `http://localhost:PORT`"
+    try:
+        address = urlsplit(typed if "://" in typed else f"https://{typed}")
+        host, port = (address.hostname or "").encode("idna").decode(), address.port
+    except ValueError:
+        raise scalars.invalid(f"is {quoted([value])}, which is not a web address", fix) from None
+    if not _HOST_NAME.fullmatch(host):
+        raise scalars.invalid(f"is {quoted([value])}, but a passkey needs one host's name, and no IP address", fix)
+    is_local = address.scheme == "http" and host.split(".")[-1] == "localhost"
+    if address.scheme != "https" and not is_local:
+        raise scalars.invalid(f"is {quoted([value])}, but passkeys work only over HTTPS, or on localhost", fix)
+    if port in (None, _USUAL_PORTS[address.scheme]):
+        return f"{address.scheme}://{host}"
+    return f"{address.scheme}://{host}:{port}"
+
+
+_Origin = Annotated[str, BeforeValidator(_origin), scalars.schema("string", examples=["https://sign.example.com"])]
+_Origins = Annotated[list[_Origin], BeforeValidator(scalars.listed, json_schema_input_type=list[_Origin] | _Origin)]
 _Day = Annotated[date, BeforeValidator(_day)]
 _Days = Annotated[int, BeforeValidator(_days), scalars.schema("string", examples=["180 days"])]
 _RiskRule = Annotated[
@@ -58,7 +82,7 @@ _RiskRule = Annotated[
 class DatedSigner(Model):
     """Someone who has left, or a key that was replaced. What is proven to have been signed by then still counts."""
 
-    certificate: Text = Field(description="The file of certificates, relative to this file.")
+    certificate: Text = Field(description="The file of certificates, or the `.passkey` file, relative to this file.")
     until: _Day = Field(description="Their last day. It ends at 24:00 UTC.")
 
 
@@ -114,7 +138,7 @@ class SystemKeys(Model):
 
 def _is_scoped(value: object) -> bool:
     """One signer with a last day is a mapping too."""
-    return isinstance(value, dict) and ("signers" in value or "certificate" not in value)
+    return isinstance(value, dict) and ("signers" in value or value.keys().isdisjoint({"certificate", "passkey"}))
 
 
 def _each_once(systems: dict[str, SystemKeys]) -> dict[str, SystemKeys]:
@@ -129,12 +153,13 @@ _Approvers = Annotated[Annotated[Signers, Tag(FIRST)] | Annotated[ScopedRole, Ta
 
 
 class TrustFile(Model):
-    """Whose signatures count. Each path is a PEM file of certificates, or of their CA, relative to this file."""
+    """Whose signatures count. Each path is of certificates, their CA or an approver's passkey, from this file."""
 
     issuers: Signers = Field(description="Who may sign records, handoffs and archive entries.", min_length=1)
     approvers: dict[Role, _Approvers] = Field(
         {}, description="Role → who may sign for it. It must sign every record, but for its `systems` and days."
     )
+    signing_page: _Origins = Field([], description="The origins at which passkeys may sign. Keep an old one listed.")
     systems: Annotated[dict[Name, SystemKeys], AfterValidator(_each_once)] = Field(
         {}, description="System → how often it is reviewed, and how long an accepted risk lasts."
     )

@@ -82,8 +82,9 @@ def seal(content: AnyContent, signer: Signer, lay_out: Callable[[AnyContent, str
     document = lay_out(content, document_id)
     printed, boxes = document.pdf(attachments, visible_fields(content))
     spares = [name for name in all_fields(content) if name not in boxes]
+    page = document.html(data)
     return attachments | {
         GIT_ATTRIBUTES: KEEP_LINE_ENDS,
-        names.html: html.seal(document.html(data), signer, envelope),
-        names.pdf: pdf.certify(printed, boxes, signer, spares),
+        names.html: html.seal(page, signer, envelope),
+        names.pdf: pdf.certify(printed, boxes, signer, spares, sha256(page)),
     }

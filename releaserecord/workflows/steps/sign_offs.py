@@ -11,18 +11,21 @@ from pathlib import Path
 
 from cryptography import x509
 
+from releaserecord import clock
 from releaserecord.archive.consulted import Archives
 from releaserecord.bundle.parsing.scalars import is_placeholder
 from releaserecord.problems import Problem, Refusal
 from releaserecord.record.documents.sign_off import Decision
+from releaserecord.report.words.clearance import clearance_text
 from releaserecord.signing.dsse import Signer
 from releaserecord.signing.folder import PENDING, STAGING, Files, names_in
 from releaserecord.signing.people import share_a_person
-from releaserecord.signing.sign_off import SignOff
-from releaserecord.signing.signature import name_of
+from releaserecord.signing.sign_off import SignOff, is_known_by_name
+from releaserecord.signing.signature import Credential, name_of
 from releaserecord.signing.trust import same_signer
 from releaserecord.text import printable
 from releaserecord.verification.adding import files_with
+from releaserecord.verification.clearance import obstacles_to
 from releaserecord.verification.documents import VerifiedRecord, as_record, verify_alone
 from releaserecord.workflows.steps.consulting import verify_with_archive
 from releaserecord.workflows.steps.writing import flush, replace_file, write_folder
@@ -49,41 +52,46 @@ def in_the_place_of(role: str, decision: Decision, sign_offs: Sequence[SignOff])
     return None
 
 
-def check_signer_is_another(certificate: x509.Certificate, issuer: x509.Certificate, others: Sequence[SignOff]) -> None:
+def check_signer_is_another(signer: Credential, issuer: x509.Certificate, others: Sequence[SignOff]) -> None:
     """A release needs a different person for each role, none of them its issuer. Not asked of a rejection."""
-    if same_signer(certificate, issuer):
+    if same_signer(signer, issuer):
         raise Refusal(Problem("signer-not-allowed", "this key issued the record, so it cannot also sign it off"))
     for other in others:
-        if same_signer(certificate, other.signature.certificate):
+        if same_signer(signer, other.signer):
             raise Refusal(Problem("signer-not-allowed", f"this key, or its holder, has signed for `{other.role}`"))
 
 
 def check_person_is_another(
-    decided_by: str | None, certificate: x509.Certificate, issuer: x509.Certificate, others: Sequence[SignOff]
+    decided_by: str | None, signer: Credential, issuer: x509.Certificate, others: Sequence[SignOff]
 ) -> None:
-    """The same by name, where someone decided with a key that is not their own. Not asked of a rejection."""
+    """The same by name, where someone decided with a passkey or a role's key. Not asked of a rejection."""
     fix = "have another person decide for this role: nobody may count for two, even as one of several"
-    person = decided_by or name_of(certificate)
-    if decided_by and share_a_person(person, name_of(issuer)):
+    person = decided_by or name_of(signer)
+    by_name = is_known_by_name(signer, decided_by)
+    if by_name and share_a_person(person, name_of(issuer)):
         message = f"{name_of(issuer)} issued the record, so cannot sign it off"
         raise Refusal(Problem("signer-not-allowed", message, fix=fix))
     for other in others:
-        if (decided_by or other.claim.decided_by) and share_a_person(other.person, person):
+        if (by_name or other.is_known_by_name) and share_a_person(other.person, person):
             raise Refusal(Problem("signer-not-allowed", f"{other.name} has signed for `{other.role}`", fix=fix))
 
 
 def check_decision(record: VerifiedRecord, decision: Decision, comment: str) -> None:
-    """Only a pass can be plainly approved, and a risk is accepted only with a reason."""
+    """Only a pass can be plainly approved, and a risk is accepted only with a reason, while it may be."""
     if decision == "approve" and record.verdict != "pass":
         message = f"the verdict is {record.verdict}, so it cannot be plainly approved"
         raise Refusal(Problem("decision-not-allowed", message))
     if decision == "accept-risk" and is_placeholder(comment):
         fix = (
-            "sign again, and give it with `--comment`, or as the signature's reason in a fresh copy of the PDF. "
+            "sign again, and give it on the signing page, with `--comment`, "
+            "or as the signature's reason in a fresh copy of the PDF. "
             'Acrobat asks for one only if "Show reasons" is ticked in Preferences > Signatures > '
             "Creation & Appearance > More"
         )
         raise Refusal(Problem("decision-not-allowed", "`accept-risk` needs a reason", fix=fix))
+    for found in obstacles_to(record.facts, clock.now()):
+        if found.obstacle in ("risk-forbidden", "risk-ended") and decision != "reject":
+            raise Refusal(Problem("decision-not-allowed", clearance_text(found), fix="build a new record"))
 
 
 def check_none_is_uncollected(record: VerifiedRecord) -> None:
@@ -106,7 +114,7 @@ def add_to_folder(
         return record
     changed: Files = {}
     for sign_off in sign_offs:
-        changed |= files_with(record, sign_off, signer)
+        changed |= files_with(record, sign_off.as_collected_by(signer), signer)
         record = as_record(verify_with_archive(record.files | changed, replace(archives, now=signer.now)))
     write_folder(folder / PENDING, changed, staging=folder / STAGING)
     settle(folder)

@@ -11,7 +11,7 @@ from releaserecord.archive.consulted import Archives
 from releaserecord.bundle.parsing.scalars import is_placeholder
 from releaserecord.problems import Problem, Refusal, suggest
 from releaserecord.record.documents.record import Record
-from releaserecord.record.documents.sign_off import Clearance, Decision
+from releaserecord.record.documents.sign_off import LONGEST_NAME, Clearance, Decision, needs_reason
 from releaserecord.report.words.clearance import clearance_text
 from releaserecord.signing.dsse import Signer
 from releaserecord.signing.folder import file_names, locked, read_folder
@@ -30,7 +30,6 @@ from releaserecord.workflows.steps.trust import load_trust
 from releaserecord.workflows.steps.wrong_document import refuse_a_handoff
 
 _log = logging.getLogger(__name__)
-_LONGEST_NAME = 64
 """As for the name in a certificate."""
 
 
@@ -125,8 +124,8 @@ def _checked_name(decided_by: str) -> str:
     name = printable(decided_by).strip()
     if not fold(decided_by).strip(",; ") or is_placeholder(name):
         raise Refusal(Problem("decision-not-allowed", "`--for` names nobody", fix="give the name of who decided"))
-    if len(name) > _LONGEST_NAME:
-        message = f"the name after `--for` is over the limit of {_LONGEST_NAME} characters"
+    if len(name) > LONGEST_NAME:
+        message = f"the name after `--for` is over the limit of {LONGEST_NAME} characters"
         raise Refusal(Problem("over-limit", message, fix="shorten it, or give each person a `--for` of their own"))
     return name
 
@@ -198,5 +197,5 @@ def _check_it_could_clear(obstacles: list[Clearance], decision: Decision) -> Non
 
 def _check_decision(record: VerifiedRecord, decision: Decision, comment: str) -> None:
     sign_offs.check_decision(record, decision, comment)
-    if decision == "reject" and is_placeholder(comment):
-        raise Refusal(Problem("decision-not-allowed", "`reject` needs a reason", fix="give it with `--comment`"))
+    if needs_reason(decision) and is_placeholder(comment):
+        raise Refusal(Problem("decision-not-allowed", f"`{decision}` needs a reason", fix="give it with `--comment`"))

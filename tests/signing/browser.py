@@ -11,6 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 from tools import installed
 from world import run
 
+ES256, RS256 = -7, -257
 PLAIN_HOST = "sign.test"
 """The browser takes it for this computer, and can resolve no other name but localhost."""
 _RESOLVING = f"--host-resolver-rules=MAP {PLAIN_HOST} 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"
@@ -18,6 +19,13 @@ _DROP = """files => {
     const dataTransfer = new DataTransfer();
     for (const [name, bytes] of files) dataTransfer.items.add(new File([Uint8Array.from(bytes)], name));
     document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+}"""
+
+_OFFER_ONLY = """algorithm => {
+    const create = navigator.credentials.create.bind(navigator.credentials);
+    navigator.credentials.create = ({ publicKey }) => create({
+        publicKey: { ...publicKey, pubKeyCredParams: [publicKey.pubKeyCredParams.find(one => one.alg === algorithm)] },
+    });
 }"""
 
 
@@ -79,6 +87,10 @@ class Approver:
         """Whether the fingerprint is given. A page cannot tell a failed one from a cancelled prompt."""
         self._devices.send("WebAuthn.setUserVerified", self._device | {"isUserVerified": does})
 
+    def takes_a_device_that_knows_only(self, algorithm):
+        self._devices.send("WebAuthn.clearCredentials", self._device)
+        self.page.evaluate(_OFFER_ONLY, algorithm)
+
     def passkeys(self):
         return self._devices.send("WebAuthn.getCredentials", self._device)["credentials"]
 
@@ -93,6 +105,16 @@ class Approver:
 
     def field(self, name):
         return self.page.get_by_role("textbox", name=name)
+
+    def tab_to(self, control, *keys):
+        """Presses Tab until it has the focus, which takes three at most, and then these keys."""
+        for _ in range(3):
+            self.page.keyboard.press("Tab")
+            if control.evaluate("control => control === document.activeElement"):
+                break
+        expect(control).to_be_focused()
+        for key in keys:
+            self.page.keyboard.press(key)
 
     def is_told(self, words):
         expect(self.page.get_by_role("alert").filter(has_text=words)).to_be_visible()

@@ -7,7 +7,7 @@ from base64 import b64encode
 from pathlib import Path
 
 import pytest
-from browser import PLAIN_HOST, Approver, Site, chromium_tab, serving
+from browser import ES256, PLAIN_HOST, RS256, Approver, Site, chromium_tab, serving
 from playwright.sync_api import expect
 from world import ANSWERS, edit, run, save
 
@@ -57,6 +57,73 @@ def issued_bytes(record):
 
 def seal_as_issued(page, office, folder):
     (folder / "record.html").write_bytes(html.seal(page, signer_for(office.key("ci"), None, None, None), b""))
+
+
+def collected(office, site, record, passkeys, sign_offs):
+    """What `verify` says of the record, once these passkeys are listed for their roles and the sign-offs collected."""
+    approvers = {"product": [str(office.folder / "product.crt")]} | {
+        role: [str(file)] for role, file in passkeys.items()
+    }
+    trust = record.parent / "trust.yaml"
+    trust.write_text(
+        json.dumps({"issuers": [str(office.issuers)], "approvers": approvers, "signing_page": [site.origin]})
+    )
+    ran = run("collect", record, *sign_offs, "--trust", trust, "--key", office.key("ci"))
+    assert ran.code == 0, ran.err
+    return run("verify", record, "--trust", trust, "--format", "json")
+
+
+@pytest.mark.parametrize(
+    ("name", "decision", "status"), [("waiting", "Approve", "cleared"), ("failed", "Accept the risk", "risk-accepted")]
+)
+def test_two_approvers_make_passkeys_and_clear_a_record(approver, office, site, tmp_path, name, decision, status):
+    record, passkeys, sign_offs = office.copy(name, tmp_path), {}, []
+    reason = 'Made up: "naïve" \\ 😀\non two lines.'
+    for role, algorithm in [("product", ES256), ("safety", RS256)]:
+        approver.visit()
+        approver.takes_a_device_that_knows_only(algorithm)
+        passkeys[role] = approver.make_passkey(f"Test {role} lead")
+        approver.drop(record / "record.html")
+        approver.has_opened()
+        approver.decide(role, decision, reason)
+        sign_offs.append(approver.sign())
+    assert [file.name for file in sign_offs] == ["assistant-1.10-product.signoff", "assistant-1.10-safety.signoff"]
+    expect(approver.page.get_by_text("to the release’s owner, Test team")).to_be_visible()
+
+    verified = collected(office, site, record, passkeys, sign_offs)
+    assert (verified.code, verified.json["clearance"]["status"]) == (0, status)
+    assert [(each["name"], each["comment"]) for each in verified.json["signatures"]["sign_offs"]] == [
+        (f"Test {role} lead", reason.replace("\n", " ")) for role in passkeys
+    ]
+    assert site.asked_for == ["/sign.html"] * 3
+
+
+def test_by_keyboard_alone_a_role_that_the_record_does_not_name_rejects_it(approver, office, site, tmp_path):
+    record, page, keys = office.copy("half", tmp_path), approver.page, approver.page.keyboard
+    approver.tab_to(page.get_by_text("First time here?"), "Enter")
+    approver.tab_to(approver.field("Your full name"))
+    keys.type("Test counsel")
+    passkey = approver.saved_by(lambda: keys.press("Enter"))
+    expect(page.get_by_role("heading", name="Passkey made for Test counsel")).to_be_focused()
+
+    with page.expect_file_chooser() as chooser:
+        approver.tab_to(page.get_by_label("Choose record.html"), "Space")
+    chooser.value.set_files(record / "record.html")
+    approver.has_opened()
+    approver.tab_to(page.get_by_role("link", name="Go to your decision"), "Enter")
+    approver.tab_to(approver.radio("product"), "ArrowDown", "ArrowDown")
+    approver.tab_to(approver.field("Name of your role"))
+    keys.type("Legal")
+    approver.tab_to(approver.radio(re.compile("^Approve")), "ArrowDown")
+    approver.tab_to(approver.field("Your reason"))
+    keys.type("Made up.")
+    sign_off = approver.saved_by(lambda: approver.tab_to(approver.button("Sign with"), "Enter"))
+    expect(page.get_by_role("heading", name="Signed.")).to_be_focused()
+
+    verified = collected(office, site, record, {"legal": passkey}, [sign_off])
+    assert (verified.code, verified.json["clearance"]["status"]) == (4, "rejected")
+    last = verified.json["signatures"]["sign_offs"][-1]
+    assert (last["role"], last["name"], last["comment"]) == ("legal", "Test counsel", "Made up.")
 
 
 def test_the_issued_bytes_are_shown_and_signed_without_later_sign_offs(approver, office):

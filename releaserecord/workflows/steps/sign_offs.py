@@ -15,7 +15,7 @@ from releaserecord import clock
 from releaserecord.archive.consulted import Archives
 from releaserecord.bundle.parsing.scalars import is_placeholder
 from releaserecord.problems import Problem, Refusal
-from releaserecord.record.documents.sign_off import Decision
+from releaserecord.record.documents.sign_off import LONGEST_COMMENT, Decision
 from releaserecord.report.words.clearance import clearance_text
 from releaserecord.signing.dsse import Signer
 from releaserecord.signing.folder import PENDING, STAGING, Files, names_in
@@ -31,17 +31,16 @@ from releaserecord.workflows.steps.consulting import verify_with_archive
 from releaserecord.workflows.steps.writing import flush, replace_file, write_folder
 
 _log = logging.getLogger(__name__)
-_LONGEST_COMMENT = 600
 
 
 def comment_to_sign(typed: str) -> str:
     """One line, for a sign-off or an event. A long one is cut, as a pipeline cannot ask its writer for another."""
     comment = printable(typed).strip()
-    if len(comment) <= _LONGEST_COMMENT:
+    if len(comment) <= LONGEST_COMMENT:
         return comment
-    _log.warning("the comment is over %d characters, so only its start is signed", _LONGEST_COMMENT)
+    _log.warning("the comment is over %d characters, so only its start is signed", LONGEST_COMMENT)
     mark = f"… [shortened from {len(comment):,} characters]"
-    return comment[: _LONGEST_COMMENT - len(mark)].rstrip() + mark
+    return comment[: LONGEST_COMMENT - len(mark)].rstrip() + mark
 
 
 def in_the_place_of(role: str, decision: Decision, sign_offs: Sequence[SignOff]) -> SignOff | None:

@@ -69,7 +69,7 @@ def test_the_other_pages_commands(released):
 
 def test_the_auditors_commands(released):
     tool("jq", "--version")
-    _, *others, cosign = blocks("docs/auditors.md", "sh")
+    _, *others, cosign = [block for block in blocks("docs/auditors.md", "sh") if "check_passkey" not in block]
     said = shell(released, *others).stdout
     assert (said.count("Verified OK"), said.count("Signature is Valid"), "INTACT" in said) == (3, 3, True)
     tool("cosign", "version")

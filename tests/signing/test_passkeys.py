@@ -1,6 +1,7 @@
 """Sign-offs that a passkey made: from the trust file, through `collect`, to each document alone and the archive."""
 
 import json
+import re
 import shutil
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
@@ -11,6 +12,7 @@ import pytest
 from blank import Blank
 from other_programs import sign_with_pyhanko
 from passkeys import ORIGIN, PRESENT, VERIFIED, Authenticator, rsa_key
+from tools import tool
 from world import ANSWERS, E, edit, run, save
 
 from releaserecord.problems import Refusal
@@ -166,6 +168,25 @@ def test_collect_refuses_by_cause_and_holds_back_approvals(desk, case):
 def test_verify_checks_it_all_again_so_an_issuer_alone_makes_none(desk, case):
     passkey = {"unlisted": "stranger.passkey", "another role's": "product.passkey"}.get(case, "safety.passkey")
     assert [desk.run("verify", copy).code for copy in desk.forced(SPOILT[case][0](desk), passkey)] == [5, 5]
+
+
+def audited(desk, saved, passkey):
+    """Runs the auditors' recipe, with this as the sign-off and the listed passkey."""
+    tool("jq", "--version")
+    page = (Path(__file__).parents[2] / "docs/auditors.md").read_text()
+    (recipe,) = [block for block in re.findall(r"```sh\n(.*?)```", page, re.S) if "check_passkey" in block]
+    recipe = recipe.replace("record/approvals/safety.signoff", str(saved)).replace("keys/safety", passkey)
+    return tool("bash", "-ec", recipe.replace("record/", "passed/"), cwd=desk.folder, check=False)
+
+
+def test_an_auditor_checks_one_with_openssl(desk):
+    assert desk.collect(desk.signed(PRODUCT, "product"), desk.signed(comment='Ça va: "sûr" \\ 😀')).code == 0
+    for role in ("product", "safety"):
+        said = audited(desk, f"record/approvals/{role}.signoff", role)
+        assert (said.returncode, f"Test {role}" in said.stdout) == (0, True), said.stderr
+    for case, (spoil, _) in SPOILT.items():
+        said = audited(desk, spoil(desk), "safety")
+        assert (said.returncode, "Test safety" in said.stdout) == (1, False), case
 
 
 def test_an_issuer_cannot_give_a_passkey_another_name(desk):

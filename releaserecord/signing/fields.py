@@ -2,46 +2,54 @@
 
 from collections.abc import Collection
 
+from releaserecord.record.base import LAST_FORMAT_WITH_OTHER_RULES
 from releaserecord.record.documents.content import Content
 from releaserecord.record.documents.record import Record
-from releaserecord.record.documents.sign_off import Decision, field_name
+from releaserecord.record.documents.sign_off import Decision, field_name, shared_field_names
 
 ISSUER = "issuer"
-SPARES = tuple(f"spare {number}" for number in range(1, 17))
-"""Invisible. They serve roles that a trust file names and the record does not."""
-_SPARES_IN_FORMAT_1 = SPARES[:4]
-
-
-def visible_fields(content: Content) -> list[str]:
-    """The fields that have a box on the page: the issuer's, and each role's two."""
-    names = [ISSUER]
-    if isinstance(content, Record):
-        for role in content.roles:
-            names += [field_name(role, decision) for decision in content.decisions_open]
-    return names
+_SPARES_IN_FORMAT_2 = tuple(f"spare {number}" for number in range(1, 17))
+"""Invisible. They serve the roles that such a record does not name."""
+_SPARES_IN_FORMAT_1 = _SPARES_IN_FORMAT_2[:4]
+_BOXES_FOR: dict[Decision, tuple[Decision, ...]] = {
+    "approve": ("approve",),
+    "accept-risk": ("accept-risk", "approve"),  # a record that passed has no box for it
+    "reject": ("reject", "approve", "accept-risk"),  # after a rejection, no box is of any other use
+}
+"""For each decision, those whose boxes it may fill, the best first."""
 
 
 def all_fields(content: Content) -> list[str]:
-    """Every signature field of a document, in its own format."""
-    if content.roles is None:
+    """Every signature field of a document, in its own format. From format 3, each has a box on a page."""
+    if not isinstance(content, Record):
         return [ISSUER]
     if content.format == 1:
         return [ISSUER, *map(_field_in_format_1, content.roles), *_SPARES_IN_FORMAT_1]
-    return [*visible_fields(content), *SPARES]
+    names = [ISSUER]
+    for role in content.roles:
+        names += [field_name(role, decision) for decision in content.decisions_open]
+    if content.format <= LAST_FORMAT_WITH_OTHER_RULES:
+        return [*names, *_SPARES_IN_FORMAT_2]
+    for decision in content.decisions_open:
+        names += shared_field_names(decision)
+    return names
 
 
-def fields_open_to(role: str, decision: Decision, fields: Collection[str]) -> list[str]:
-    """Those of a PDF's `fields` that this decision may fill, the best first.
+def fields_open_to(role: str, decision: Decision, fields: Collection[str], filled: Collection[str]) -> list[str]:
+    """Those of a PDF's `fields` that this decision may fill, when those in `filled` are taken. The best comes first.
 
-    A decision that has a box on the page may fill no other field, so it cannot be hidden in a spare.
+    A role with a box of its own may fill no other. Shared boxes fill in order: the first rejection is on page 1.
     """
-    boxes = [field_name(role, decision)]
-    if decision == "accept-risk":  # a record that passed has no box for it, and the page must still show it
-        boxes.append(field_name(role, "approve"))
-    for box in boxes:
-        if box in fields:
-            return [box]
-    return [name for name in (_field_in_format_1(role), *SPARES) if name in fields]
+    for kind in _BOXES_FOR[decision]:
+        own = field_name(role, kind)
+        if own in fields:
+            return [] if own in filled else [own]
+    empty = set(fields) - set(filled)
+    for kind in _BOXES_FOR[decision]:
+        for shared in shared_field_names(kind):
+            if shared in empty:
+                return [shared]
+    return [name for name in (_field_in_format_1(role), *_SPARES_IN_FORMAT_2) if name in empty]
 
 
 def _field_in_format_1(role: str) -> str:

@@ -1,7 +1,7 @@
 """PAdES signatures: the issuer certifies the PDF, and each sign-off fills one reserved field."""
 
 import io
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from asn1crypto import algos
 from asn1crypto import x509 as asn1
@@ -11,22 +11,23 @@ from pyhanko.sign import fields, signers
 from pyhanko_certvalidator.registry import SimpleCertificateStore
 
 from releaserecord.problems import Problem, Refusal
+from releaserecord.record.documents.record import Record
+from releaserecord.record.documents.sign_off import shared_field_names
 from releaserecord.signing.algorithms import Algorithm, algorithm_of
 from releaserecord.signing.dsse import Signer
 from releaserecord.signing.event_loop import run_in_thread
 from releaserecord.signing.fields import ISSUER, fields_open_to
 from releaserecord.signing.keys.key import Key
 from releaserecord.signing.pdf_internals import Writer
-from releaserecord.signing.sign_off import SignOff
+from releaserecord.signing.sign_off import SignOff, content_of
 from releaserecord.signing.signature import der, name_of
-from releaserecord.signing.stamp import AMBER, GREEN, RED, Stamp
+from releaserecord.signing.stamp import Stamp, issuers_stamp, stamp_of
 
 Box = tuple[int, tuple[int, int, int, int]]
 """A page's index, and a rectangle on it in PDF points."""
 
 _LONGEST_REASON = 8_000  # characters; PDF/A allows 32,767 bytes, and another program's comment has no limit
 _LONGEST_SIGNATURE = 1024
-_COLOURS = {"approve": GREEN, "accept-risk": AMBER, "reject": RED}
 
 
 class KeySigner(signers.Signer):
@@ -59,9 +60,7 @@ def reason_for(sign_off: SignOff, signer: x509.Certificate) -> str:
     return reason[:_LONGEST_REASON]
 
 
-def certify(
-    pdf: bytes, boxes: Mapping[str, Box], signer: Signer, invisible: Sequence[str] = (), page: str | None = None
-) -> bytes:
+def certify(pdf: bytes, boxes: Mapping[str, Box], signer: Signer, page: str | None = None) -> bytes:
     """Adds the signature fields, and signs the issuer's so that only filling the others is allowed.
 
     `page` is the digest of the same document's HTML, which is what a passkey signs.
@@ -69,10 +68,7 @@ def certify(
     writer = Writer(pdf, page=page)
     for name, (index, rectangle) in boxes.items():
         fields.append_signature_field(writer, fields.SigFieldSpec(name, on_page=index, box=rectangle))
-    for name in invisible:
-        fields.append_signature_field(writer, fields.SigFieldSpec(name))
-    stamp = Stamp(heading="Issued", lines=(name_of(signer.key.certificate), f"{signer.now:%Y-%m-%d %H:%M:%S} UTC"))
-    return _sign(writer, signer, ISSUER, "Issued", stamp)
+    return _sign(writer, signer, ISSUER, "Issued", issuers_stamp(name_of(signer.key.certificate), signer.now))
 
 
 def add_sign_off(pdf: bytes, signer: Signer, sign_off: SignOff) -> bytes:
@@ -81,12 +77,7 @@ def add_sign_off(pdf: bytes, signer: Signer, sign_off: SignOff) -> bytes:
     Raises `Refusal` if no field is left for it.
     """
     field = _empty_field(pdf, sign_off)
-    stamp = Stamp(
-        heading=sign_off.heading,
-        lines=(sign_off.name, sign_off.time + sign_off.ending),
-        comment=sign_off.comment,
-        colours=_COLOURS[sign_off.decision],
-    )
+    stamp = stamp_of(sign_off, Record.from_json(content_of(pdf)))
     return _sign(Writer(pdf, sign_off.evidence), signer, field, reason_for(sign_off, signer.key.certificate), stamp)
 
 
@@ -105,11 +96,16 @@ def _pss_mechanism(algorithm: Algorithm) -> algos.SignedDigestAlgorithm | None:
 def _empty_field(pdf: bytes, sign_off: SignOff) -> str:
     reader = PdfFileReader(io.BytesIO(pdf))
     values = {name: value for name, value, _ in fields.enumerate_sig_fields(reader)}
-    for name in fields_open_to(sign_off.role, sign_off.decision, values):
-        if values[name] is None:
-            return name
-    message = f"the PDF has no field left for `{sign_off.role}`"
-    raise Refusal(Problem("over-limit", message, fix="list the roles under `sign_off`, and build the record again"))
+    filled = [name for name, value in values.items() if value is not None]
+    for name in fields_open_to(sign_off.role, sign_off.decision, values, filled):
+        return name
+    if not fields_open_to(sign_off.role, sign_off.decision, values, filled=()):
+        raise Refusal(Problem("decision-not-allowed", f"this record has no box for `{sign_off.decision}`"))
+    message = f"the PDF has no box left for `{sign_off.role}`"
+    fix = "build the record again with `--trust`, which gives each role boxes of its own"
+    if shared_field_names("reject")[0] in filled:
+        fix = "nothing more is needed: the record is already rejected, and nothing undoes that"
+    raise Refusal(Problem("over-limit", message, fix=fix))
 
 
 def _sign(writer: Writer, signer: Signer, field: str, reason: str, stamp: Stamp) -> bytes:

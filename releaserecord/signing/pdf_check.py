@@ -118,7 +118,8 @@ def _check_sign_off(pdf: bytes, reader: PdfFileReader, embedded: EmbeddedPdfSign
     if evidence is None:
         raise NotAuthentic("the PDF holds a signature that is not a sign-off")
     sign_off = SignOff.from_evidence(evidence, foreign.issued_part(pdf))
-    is_in_its_field = embedded.field_name in fields_open_to(sign_off.role, sign_off.decision, names)
+    filled = [each.field_name for each in reader.embedded_signatures if each.signed_revision < embedded.signed_revision]
+    is_in_its_field = embedded.field_name in fields_open_to(sign_off.role, sign_off.decision, names, filled)
     reason = reason_for(sign_off, chain_in(embedded.signed_data)[0])
     if not is_in_its_field or embedded.sig_object["/Reason"] != reason:
         raise NotAuthentic("a signature in the PDF does not match its sign-off")

@@ -2,7 +2,7 @@
 
 import io
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from typing import Self
 
@@ -12,7 +12,7 @@ from pyhanko.pdf_utils.reader import PdfFileReader
 
 from releaserecord.problems import NotAuthentic
 from releaserecord.record.documents.record import Record
-from releaserecord.record.documents.sign_off import Decision, SignOffClaim
+from releaserecord.record.documents.sign_off import UNTOLD_ROLE, Decision, SignOffClaim
 from releaserecord.signing import dsse, foreign
 from releaserecord.signing.assertion import WHAT, Assertion
 from releaserecord.signing.attachments import attachments
@@ -33,8 +33,8 @@ from releaserecord.text import printable
 _KIND = "sign-off"
 MEANINGS: dict[Decision, str] = {"approve": "Approved", "reject": "Rejected", "accept-risk": "Risk accepted"}
 """Part of every format, like `heading` and `time` below: verification compares the documents' words with them."""
-_FOREIGN = b"PDF signature\n"
-"""Starts evidence that is not an envelope."""
+_FOREIGN = b"PDF signature"
+"""Starts the first line of evidence from another program. For a shared box, that line goes on ` for ROLE`."""
 
 
 @dataclass(frozen=True)
@@ -74,14 +74,14 @@ class SignOff:
     def of_foreign(cls, found: foreign.ForeignSignature, issued_pdf: bytes) -> Self:
         """The field is the decision, and the reason is the comment."""
         with parsing("the PDF"):
-            content = attachments(PdfFileReader(io.BytesIO(issued_pdf)))[file_names(Record.name).content]
+            content = content_of(issued_pdf)
         claim = SignOffClaim(
             role=found.role,
             decision=found.decision,
             comment=printable(found.reason).strip(),
             signed_at=spell_time(found.claimed_time) if found.claimed_time else "",
         )
-        return cls(claim, _subjects(sha256(content)), found.signature, _FOREIGN + found.added, issued_pdf)
+        return cls(claim, _subjects(sha256(content)), found.signature, _FOREIGN + b"\n" + found.added, issued_pdf)
 
     @classmethod
     def of_assertion(cls, assertion: Assertion) -> Self:
@@ -104,10 +104,13 @@ class SignOff:
             return cls.read(evidence)
         if issued_pdf is None:
             raise NotAuthentic("a sign-off lacks the PDF that was signed")
-        added = evidence.removeprefix(_FOREIGN)
+        first_line, _, added = evidence.partition(b"\n")
         for found in foreign.signatures_in(issued_pdf + added, issued_pdf):
-            if found.added == added:
-                return cls.of_foreign(found, issued_pdf)
+            sign_off = cls.of_foreign(found, issued_pdf)
+            if found.role == UNTOLD_ROLE:
+                sign_off = sign_off.for_role(first_line.partition(b" for ")[2].decode())
+            if sign_off.evidence == evidence:
+                return sign_off
         raise NotAuthentic("a collected sign-off has no approver's signature behind it")
 
     @classmethod
@@ -119,6 +122,20 @@ class SignOff:
         except ValidationError:
             message = "a sign-off holds a decision or a key that is unknown to this version; verify it with a later one"
             raise NotAuthentic(message) from None
+
+    def for_role(self, role: str) -> Self:
+        """A signature in a shared box names no role, so its collector's choice of one goes into the evidence."""
+        evidence = _FOREIGN + f" for {role}\n".encode() + self._added_to_pdf
+        return replace(self, claim=self.claim.but(role=role), evidence=evidence)
+
+    @property
+    def is_in_a_shared_box(self) -> bool:
+        """Whether its role is its collector's word, and not its signer's."""
+        return self.evidence.startswith(_FOREIGN + b" for ")
+
+    @property
+    def _added_to_pdf(self) -> bytes:
+        return self.evidence.partition(b"\n")[2]
 
     def as_collected_by(self, collector: dsse.Signer) -> Self:
         """A passkey cannot ask for a timestamp, so its collector does. Raises `MachineFailure` if that fails."""
@@ -240,12 +257,17 @@ class SignOff:
         """Its file's bytes: the envelope, the assertion, or the PDF as the approver signed it."""
         if self.issued_pdf is None:
             return self.evidence
-        return self.issued_pdf + self.evidence.removeprefix(_FOREIGN)
+        return self.issued_pdf + self._added_to_pdf
 
     def to_json(self) -> dict[str, str]:
         """The claim and its signer's name, for a command's output."""
         where = {"signing_page": self.origin} if self.origin else {}
         return {"role": self.role, "name": self.name} | self.claim.to_json() | where
+
+
+def content_of(pdf: bytes) -> bytes:
+    """The JSON that a record's PDF carries."""
+    return attachments(PdfFileReader(io.BytesIO(pdf)))[file_names(Record.name).content]
 
 
 def is_known_by_name(signer: Credential, decided_by: str | None) -> bool:

@@ -141,7 +141,7 @@ def _verify(copies: list[Sealed], files: Files, trust: Trust, now: datetime, arc
         recomputed = recompute(content)
         verdict = worst(content.verdict, recomputed.assessment.verdict)
         too_late = [sign_off for sign_off in sealed.sign_offs if may_be_too_late(sign_off, trust, now, existed_by)]
-        uncollected = uncollected_in(copies, trust, now)
+        uncollected = uncollected_in(copies, content, trust, now)
         archived = archives.facts_about(verified.id, content)
         facts = facts_of_record(verified, content, verdict, uncollected, trust, archived)
         verified = VerifiedRecord(
@@ -262,6 +262,8 @@ def _check_sign_offs_are_about(content: Content, sealed: Sealed) -> None:
     for sign_off in sealed.sign_offs:
         if content.roles is None or not sign_off.is_about(document_id):
             raise NotAuthentic("a sign-off is about another record")
+        if sign_off.is_in_a_shared_box and sign_off.decision != "reject" and sign_off.role in content.roles:
+            raise NotAuthentic(f"a sign-off for `{sign_off.role}` was signed in a box for other roles")
     if len({sign_off.place for sign_off in sealed.sign_offs}) < len(sealed.sign_offs):
         raise NotAuthentic("a role has signed twice")
 

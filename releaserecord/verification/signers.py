@@ -4,7 +4,9 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime
 
-from releaserecord.problems import Expired, NotAuthentic
+from releaserecord.problems import Expired, NotAuthentic, quoted
+from releaserecord.record.documents.record import Record
+from releaserecord.record.documents.sign_off import UNTOLD_ROLE
 from releaserecord.signing import pdf_check
 from releaserecord.signing.sealed import Sealed
 from releaserecord.signing.sign_off import SignOff
@@ -117,12 +119,31 @@ def collectors_of(sealed: Sealed) -> dict[bytes, str]:
     return names
 
 
-def uncollected_in(copies: list[Sealed], trust: Trust, now: datetime) -> list[Uncollected]:
+def uncollected_in(copies: list[Sealed], record: Record, trust: Trust, now: datetime) -> list[Uncollected]:
     """The signatures that another program added to the PDF. An untrusted one does not make the record a forgery."""
     for copy in copies:
         if isinstance(copy, pdf_check.SealedPdf):
-            return [Uncollected(sign_off, _objection(sign_off, trust, now)) for sign_off in copy.uncollected]
+            return [_uncollected(sign_off, record, trust, now) for sign_off in copy.uncollected]
     return []
+
+
+def _uncollected(sign_off: SignOff, record: Record, trust: Trust, now: datetime) -> Uncollected:
+    """A shared box does not tell the role, so the trust file must. A rejection stands whichever role it is for."""
+    if sign_off.role != UNTOLD_ROLE:
+        return Uncollected(sign_off, _objection(sign_off, trust, now))
+    held = [role for role in trust.approvers if not _objection(sign_off.for_role(role), trust, now)]
+    unnamed = [role for role in held if role not in record.roles]
+    if held and sign_off.decision == "reject":
+        return Uncollected(sign_off.for_role((unnamed or held)[0]), None)
+    if len(unnamed) == 1:
+        return Uncollected(sign_off.for_role(unnamed[0]), None)
+    if unnamed:
+        why = f"names for {quoted(unnamed)}: they must choose one, on the signing page or with `approve`"
+    elif held:
+        why = f"names only for roles with their own boxes: they must sign a fresh copy, in the box of {quoted(held)}"
+    else:
+        why = "does not name for any role today"
+    return Uncollected(sign_off, f"a box for other roles was signed by {sign_off.name}, whom the trust file {why}")
 
 
 def _objection(sign_off: SignOff, trust: Trust, now: datetime) -> str | None:

@@ -75,7 +75,10 @@ def collect(
         settle(folder)
         before = len(record.sign_offs)
         offers = _offers_for(record, opened, archives, problems)
-        record = add_to_folder(folder, record, _new_rejections(record, offers), signer, archives)
+        for offer in offers:
+            if offer.sign_off.decision == "reject" and _has_room(offer, record.sign_offs):
+                with _blaming(offer.copy, problems):  # one at a time, so that one with no box costs no other its own
+                    record = add_to_folder(folder, record, [offer.sign_off], signer, archives)
         approvals = _new_approvals(record, offers, problems)
         if not problems:
             with _blaming(folder, problems):
@@ -161,14 +164,6 @@ def _check_is_a_signed_copy(copy: VerifiedRecord, record: VerifiedRecord) -> Non
     if not copy.sign_offs and not copy.uncollected:
         fix = "ask for the file that was saved after signing: a typed name or a drawing is no digital signature"
         raise Refusal(Problem("unusable-copy", "nobody has signed off in it", fix=fix))
-
-
-def _new_rejections(record: VerifiedRecord, offers: list[_Offer]) -> list[SignOff]:
-    new: list[SignOff] = []
-    for offer in offers:
-        if offer.sign_off.decision == "reject" and _has_room(offer, [*record.sign_offs, *new]):
-            new.append(offer.sign_off)
-    return new
 
 
 def _new_approvals(record: VerifiedRecord, offers: list[_Offer], problems: list[Problem]) -> list[SignOff]:

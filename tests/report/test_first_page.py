@@ -6,7 +6,7 @@ import pytest
 from world import ANSWERS, E, assessed, edit
 
 from releaserecord.record.documents.record import Record
-from releaserecord.record.documents.sign_off import decisions_open, field_name
+from releaserecord.record.documents.sign_off import decisions_open, field_name, shared_field_names
 from releaserecord.report.charts.strips import limit_picture
 from releaserecord.report.documents import record_document
 from releaserecord.report.layout.document import Layout
@@ -23,26 +23,33 @@ def document(folder, changes):
     return record_document(Record(**stored, evidence=[], tool="1", **issued), assessment, "0" * 64)
 
 
-@pytest.mark.parametrize(("how_many", "on_page_one"), [(8, True), (9, False)])
-def test_the_boxes_of_up_to_eight_roles_are_on_page_one(tmp_path, how_many, on_page_one):
+@pytest.mark.parametrize(("how_many", "on_page_one"), [(5, True), (6, False)])
+def test_the_boxes_of_up_to_five_roles_and_one_shared_box_are_on_page_one(tmp_path, how_many, on_page_one):
     roles = [f"role {number}" for number in range(how_many)]
     fields = [field_name(role, decision) for role in roles for decision in decisions_open("pass")]
-    _, boxes = document(tmp_path, {"sign_off": roles}).pdf({}, ["issuer", *fields])
-    assert boxes.pop("issuer").page > 0
-    assert len(set(boxes.values())) == len(fields)
-    for page, (left, bottom, right, top) in boxes.values():
-        assert (page == 0) == on_page_one
-        assert (right - left) / POINTS_PER_MILLIMETRE == pytest.approx(60, abs=1)
-        assert (top - bottom) / POINTS_PER_MILLIMETRE == pytest.approx(13, abs=1)
+    first_rejection, *shared = [*shared_field_names("reject"), *shared_field_names("approve")]
+    _, boxes = document(tmp_path, {"sign_off": roles}).pdf({}, ["issuer", *fields, first_rejection, *shared])
+    assert len(set(boxes.values())) == len(boxes)
+    assert {boxes[field].page == 0 for field in fields} == {on_page_one}
+    assert boxes[first_rejection].page == 0
+    assert {boxes[field].page for field in shared} == {max(box.page for box in boxes.values())}
+    del boxes["issuer"]
+    for _, (left, bottom, right, top) in boxes.values():
+        assert (right - left) / POINTS_PER_MILLIMETRE > 55
+        assert top - bottom >= 56  # five rows of a stamp
 
 
 @pytest.mark.parametrize(
     ("changes", "boxes", "rule"),
     [
-        ({"sign_off": ["safety"]}, ["Approve", "Reject"], "every role shows “Approved”"),
-        ({"sign_off": ["safety"]} | FAILS, ["Accept the risk", "Reject"], "every role shows “Risk accepted”"),
-        ({}, [], "asks for no sign-off"),
-        (FAILS, [], "It may not go live"),
+        ({"sign_off": ["safety"]}, ["Approve", "Reject", "Reject"], "every named role shows “Approved”"),
+        (
+            {"sign_off": ["safety"]} | FAILS,
+            ["Accept the risk, with a reason", "Reject", "Reject"],
+            "every named role shows “Risk accepted”",
+        ),
+        ({}, ["Reject"], "asks for no sign-off"),
+        (FAILS, ["Reject"], "It may not go live"),
     ],
 )
 def test_only_the_open_decisions_have_a_box_and_the_rule_names_them(tmp_path, changes, boxes, rule):
@@ -54,9 +61,9 @@ def test_only_the_open_decisions_have_a_box_and_the_rule_names_them(tmp_path, ch
 def test_a_role_stays_out_of_the_style_sheets(tmp_path):
     page = document(tmp_path, {"sign_off": ["product", "qualité"]}).html(b"{}").decode()
     styles = "".join(re.findall(r"<style>(.*?)</style>", page, re.S))
-    assert 'body:has(> .sign-off[data-row="1"]) #role-1 { display: none }' in styles
+    assert 'body:has(> .sign-off[data-row="1"]) #role-1 > .unsigned { display: none }' in styles
     assert "qualité" not in styles
-    assert page.count("Not yet signed") == 2
+    assert page.count("has yet to sign") == 2
 
 
 @pytest.mark.parametrize(

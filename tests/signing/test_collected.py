@@ -1,6 +1,5 @@
 """Sign-offs that an issuer puts into the documents, and what each document alone then proves."""
 
-import io
 from dataclasses import replace
 from datetime import UTC, date, datetime
 from types import SimpleNamespace
@@ -9,13 +8,11 @@ import pytest
 from blank import Blank
 from other_programs import sign_with_pdfsig, sign_with_pyhanko
 from pki import issue
-from pyhanko.pdf_utils.reader import PdfFileReader
 from world import ANSWERS, save
 
 import releaserecord
 from releaserecord.problems import NotAuthentic, Refusal
 from releaserecord.record.documents.sign_off import field_name, read_field_name
-from releaserecord.signing import pdf
 from releaserecord.signing.folder import read_folder
 from releaserecord.signing.sign_off import SignOff
 from releaserecord.verification.adding import files_with
@@ -162,11 +159,3 @@ def test_a_lone_document_takes_a_sign_off(world):
         files = files_with(lone, own(world, "safety"), world.signers["safety"])
         assert list(files) == [name]
         assert alone(world, name, files[name]).clearance.missing_roles == ["product"]
-
-
-def test_a_role_that_the_record_does_not_name_fills_an_invisible_spare(world):
-    signed = pdf.add_sign_off(world.record.files[PDF], world.signers["safety"], own(world, "legal", key="safety"))
-    field = PdfFileReader(io.BytesIO(signed)).embedded_signatures[-1].sig_field
-    assert (field["/T"], list(field["/Rect"])) == ("spare 1", [0, 0, 0, 0])
-    trust = replace(world.trust, approvers={"legal": world.trust.approvers["safety"]})
-    assert verify_alone(PDF, signed, trust, datetime.now(UTC)).sign_offs[0].role == "legal"

@@ -10,6 +10,7 @@ from pyhanko.pdf_utils import generic
 from tools import pdf_text
 from world import run
 
+from releaserecord.problems import Refusal
 from releaserecord.signing import html, pdf
 from releaserecord.signing.sign_off import SignOff
 from releaserecord.signing.signature import sha256
@@ -155,8 +156,9 @@ def test_a_failed_record_clears_only_when_all_accept_the_risk_with_a_reason(tmp_
     assert office.approve(folder, "product", "accept-risk", comment := "A pilot with twenty users. " * 22).code == 0
     assert comment[:20] in pdf_text(folder / "record.pdf") and comment.strip() in (folder / "record.html").read_text()
     other = shutil.copytree(folder, tmp_path / "other")
-    force(other, office, "safety", "safety", "approve")
-    assert codes(other, office.trust) == [4, 4, 4]
+    with pytest.raises(Refusal, match="no box for `approve`"):
+        force(other, office, "safety", "safety", "approve")  # which does sign the HTML
+    assert codes(other, office.trust) == [5, 4, 4]
     assert office.approve(folder, "safety", "accept-risk", "Agreed.").code == 0
     assert codes(folder, office.trust) == [0, 0, 0]
 

@@ -39,6 +39,10 @@ Obstacle = Literal[
 
 ENDED_BY_REVIEWS: tuple[Obstacle, ...] = ("review-failed", "review-rejected", "review-overdue")
 """The obstacles that a later review can lift."""
+UNTOLD_ROLE = "(no role)"
+"""Stands for the role of a signature in a shared box, until the trust file has told it. No real role has brackets."""
+_SHARED_BOXES: dict[Decision, int] = {"approve": 6, "accept-risk": 6, "reject": 4}
+"""Part of format 3, as verification compares the names of a PDF's fields."""
 
 LONGEST_NAME = 64
 LONGEST_COMMENT = 600
@@ -115,8 +119,16 @@ def field_name(role: str, decision: Decision) -> str:
     return f"{escaped}: {decision}"
 
 
+def shared_field_names(decision: Decision) -> list[str]:
+    """From format 3, the boxes for the roles that a record does not name. The first `reject` is on page 1."""
+    return [f"other role: {decision} {number}" for number in range(1, _SHARED_BOXES[decision] + 1)]
+
+
 def read_field_name(name: str) -> tuple[str, Decision] | None:
     """The role and the decision that a field stands for. None: it is the issuer's, a spare, or not one of ours."""
+    for decision in get_args(Decision):
+        if name in shared_field_names(decision):
+            return UNTOLD_ROLE, decision
     escaped, _, last = name.rpartition(": ")
     role = unquote(escaped)
     for decision in get_args(Decision):

@@ -181,21 +181,35 @@ class SignatureBox:
 
 @dataclass(frozen=True)
 class RoleBoxes:
-    """In a PDF: one role, and a box for each decision that is open to it."""
+    """In a PDF: a row of boxes, after the role that they are for, if any."""
 
     macro: ClassVar[str] = "role_boxes"
-    role: str
     boxes: Sequence[SignatureBox]
+    role: str = ""
+    note: str = ""
+    """Under the role."""
+    instead: str = ""
+    """Stands in the place of a first box that is on another page."""
 
 
 @dataclass(frozen=True)
-class RoleLine:
-    """On a screen: one role, until a sign-off with the same `data-row` is appended to the page."""
+class RoleStates:
+    """All that can be said of one role. The style sheet shows what the appended sign-offs make true."""
 
-    macro: ClassVar[str] = "role_line"
-    role: str
-    index: int
-    unsigned: str
-    unless: str
-    """Follows `unsigned` in a browser that cannot tell whether a sign-off was appended."""
+    row: int | None
+    """The `data-row` of its sign-offs. None stands for every role that has none."""
+    unsigned: Text
+    signed: dict[str, Text]
+    """By decision."""
+
+
+@dataclass(frozen=True)
+class WhoHasSigned:
+    """On a screen: one line about every role."""
+
+    macro: ClassVar[str] = "who_has_signed"
+    roles: Sequence[RoleStates]
     rejected: str
+    """Starts the line once anyone has rejected."""
+    caveat: str
+    """Ends it in a browser that cannot tell whether a sign-off was appended."""

@@ -27,6 +27,7 @@ class ForeignSignature:
 
     field: str
     role: str
+    """`UNTOLD_ROLE` if the box is a shared one."""
     decision: Decision
     reason: str
     claimed_time: datetime | None

@@ -13,7 +13,7 @@ from releaserecord.record.documents.content import Content, Issuer
 from releaserecord.signing import html, pdf
 from releaserecord.signing.document import sign_content
 from releaserecord.signing.dsse import Signer
-from releaserecord.signing.fields import all_fields, visible_fields
+from releaserecord.signing.fields import all_fields
 from releaserecord.signing.folder import GIT_ATTRIBUTES, KEEP_LINE_ENDS, Files, file_names
 from releaserecord.signing.keys.key import Passphrase
 from releaserecord.signing.keys.load import load_key
@@ -80,11 +80,10 @@ def seal(content: AnyContent, signer: Signer, lay_out: Callable[[AnyContent, str
     attachments = {names.content: data, names.statement: envelope}
 
     document = lay_out(content, document_id)
-    printed, boxes = document.pdf(attachments, visible_fields(content))
-    spares = [name for name in all_fields(content) if name not in boxes]
+    printed, boxes = document.pdf(attachments, all_fields(content))
     page = document.html(data)
     return attachments | {
         GIT_ATTRIBUTES: KEEP_LINE_ENDS,
         names.html: html.seal(page, signer, envelope),
-        names.pdf: pdf.certify(printed, boxes, signer, spares, sha256(page)),
+        names.pdf: pdf.certify(printed, boxes, signer, sha256(page)),
     }

@@ -69,9 +69,9 @@ SECTIONS: list[Callable[[RecordPage, Layout], Iterable[Block]]] = [
 
 
 def other_pages(page: RecordPage, layout: Layout) -> list[Block]:
-    """Everything after page 1: the contents of a long record, the sections and the glossary."""
+    """Everything after page 1: the contents of a long record, the sections, the glossary and the shared boxes."""
     blocks: list[Block] = []
     for section in SECTIONS:
         blocks += section(page, layout)
     blocks += glossary([*first_page(page, layout), *blocks])
-    return [Group(with_contents(blocks), "new-page")]
+    return [Group([*with_contents(blocks), *sign_offs.last_page(page, layout)], "new-page")]

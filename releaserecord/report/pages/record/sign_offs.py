@@ -1,119 +1,170 @@
-"""What people decided: a row for each role, the rule for going live, and how to sign."""
+"""What people decided: the rule for going live, a box for each decision or a line that sums them up, and how to sign.
+
+A certified page cannot change, so every sentence here is true whoever signs.
+"""
 
 from collections.abc import Iterator
-from datetime import date
 
-from releaserecord.record.documents.sign_off import Decision, field_name
-from releaserecord.report.layout.blocks import Block, Group, Heading, Paragraph, RoleBoxes, RoleLine, SignatureBox
-from releaserecord.report.layout.document import Layout, Room, signature_anchor
+from releaserecord.record.documents.sign_off import Decision, field_name, shared_field_names
+from releaserecord.report.layout.blocks import (
+    Block,
+    Group,
+    Heading,
+    Paragraph,
+    RoleBoxes,
+    RoleStates,
+    SignatureBox,
+    WhoHasSigned,
+)
+from releaserecord.report.layout.document import Layout, signature_anchor
 from releaserecord.report.pages.record.page import RecordPage
 from releaserecord.report.words.prose import Text, bold, cut, line, link, named
 
 DECIDED = "What people decided"
 
-_MOST_ROLES = 8
+_MOST_ROLES = 5
 """More rows than this would push the evidence off page 1."""
-_LONGEST_ROLE = 60
+_BOXES_IN_A_ROW = 3
 _EMPTY_BOX: dict[Decision, str] = {"approve": "Approve", "accept-risk": "Accept the risk", "reject": "Reject"}
+_DONE: dict[Decision, str] = {"approve": "approved", "accept-risk": "accepted the risk", "reject": "rejected"}
 
 
 def decided(page: RecordPage, layout: Layout) -> list[Block]:
     """The section, for the top level of page 1. On a screen, appended sign-offs are shown between its two groups."""
-    rule: list[Block] = [Heading(4, DECIDED, "sign-offs"), Paragraph(_rule(page, layout))]
+    heading, rule = Heading(4, DECIDED, "sign-offs"), _rule(page)
     style = f"summary {layout.room.style}"
-    return [Group(rule, f"{style} decided"), Group([*_rows(page, layout), _how_to_sign(page, layout)], style)]
-
-
-def _rows(page: RecordPage, layout: Layout) -> list[Block]:
-    """A row for each role, or where to find them."""
-    roles = page.record.roles
     if layout.on_screen:
-        return [_line(role, index) for index, role in enumerate(roles)]
-    if len(roles) > _MOST_ROLES:
-        where = line(f"The rows of all {len(roles):,} roles are under ", link("roles", f"“{DECIDED}”", "to-page"), ".")
-        if layout.is_trial:
-            where = line(str(where))  # the link would lead to a page that a trial leaves out
-        return [Paragraph(bold("This page alone does not show who has signed. ", where), "alert")]
-    return [_boxes(page, role) for role in roles]
-
-
-def _how_to_sign(page: RecordPage, layout: Layout) -> Block:
-    """Also says where to look for a sign-off that has no row."""
-    file, place = "this PDF", "in the PDF's signature list"
-    if layout.on_screen:
-        file, place = "this record's PDF", "here"
-    if not page.record.roles:
-        return Paragraph(f"If anyone has signed, that is shown {place}.", "aside")
-    reason = ""
-    if page.assessment.verdict != "pass":
-        reason = ", give your reason"
-    how = f" use your digital ID on one box in your row{reason}, and send {file} to "
-    others = f". Other roles show {place}."
-    return Paragraph(line(bold("To sign,"), how, _owner(page, layout.room), others), "aside")
+        above: list[Block] = [heading, _who_has_signed(page), Paragraph(line(rule, _end_of_risk(page)))]
+    else:
+        above = [heading, Paragraph(rule), *_named_rows(page, layout), _shared_row(page)]
+    return [Group(above, f"{style} decided"), Group([_how_to_sign(page, layout)], f"{style} how-to-sign")]
 
 
 def in_print(page: RecordPage, layout: Layout) -> Iterator[Block]:
     """Every role's row, when page 1 of the PDF has no room for them."""
     if not layout.on_screen and len(page.record.roles) > _MOST_ROLES:
-        boxes = [_boxes(page, role) for role in page.record.roles]
-        yield Group([Heading(2, DECIDED, "roles"), Paragraph(_rule(page, layout), "lead-in"), *boxes])
+        rows = [_row(page, role) for role in page.record.roles]
+        yield Group([Heading(2, DECIDED, "roles"), Paragraph(_rule(page), "lead-in"), *rows])
 
 
-def _rule_for_a_review(page: RecordPage) -> Text:
-    if not page.record.roles:
-        return line(bold("This review asks for no sign-off."))
-    if page.assessment.verdict != "pass":
-        return line(bold("No sign-off can make this review count"), " in its release's favour.")
-    return line(bold("This review is cleared only when"), " every role shows “Approved” and none shows “Rejected”.")
+def last_page(page: RecordPage, layout: Layout) -> Iterator[Block]:
+    """The PDF's other shared boxes, for the roles that the record does not name."""
+    if layout.on_screen:
+        return
+    boxes = []
+    for decision in page.record.decisions_open:
+        boxes += [_box(page, decision, field) for field in shared_field_names(decision) if field != _first_rejection()]
+    rows = [RoleBoxes(boxes[start : start + _BOXES_IN_A_ROW]) for start in range(0, len(boxes), _BOXES_IN_A_ROW)]
+    lead = line("Sign any empty box. To reject, use the box on page 1, unless it is taken.", _end_of_risk(page))
+    yield Group([Heading(4, "For roles that this record does not name"), Paragraph(lead), *rows], "whole shared-boxes")
 
 
-def _rule(page: RecordPage, layout: Layout) -> Text:
+def _rule(page: RecordPage) -> Text:
     if page.is_review:
         return _rule_for_a_review(page)
     has_passed = page.assessment.verdict == "pass"
-    if not page.record.roles and has_passed:
-        unless = " so its owner may put it live, unless it is rejected or your organisation requires one."
-        return line(bold("This record asks for no sign-off,"), unless)
     if page.record.accept_risk == "forbidden":
         return line(bold("It may not go live."), " Your organisation lets nobody accept the risk for this system.")
+    if page.record.roles:
+        return line(bold("It may go live only when"), _every_role_shows("Approved" if has_passed else "Risk accepted"))
+    if has_passed:
+        unless = " It may go live, unless it is rejected or your organisation requires one."
+        return line(bold("This record asks for no sign-off."), unless)
+    return line(bold("It may not go live"), " unless your organisation's approvers accept the risk. It names none.")
+
+
+def _rule_for_a_review(page: RecordPage) -> Text:
+    if page.assessment.verdict == "fail":
+        return line(bold("No sign-off can keep the release live."), " Signing only shows who has read this review.")
+    if page.assessment.verdict == "unproven":
+        return line(bold("This review renews nothing,"), " whoever signs. A rejection stops the release.")
     if not page.record.roles:
-        unless = " unless your organisation's approvers accept the risk. This record names none."
-        return line(bold("It may not go live"), unless, _end_of_risk(page))
-    needed = "Approved" if has_passed else "Risk accepted"
-    rule = line(bold("It may go live only when"), f" every role shows “{needed}” and none shows “Rejected”.")
-    rule = line(rule, _end_of_risk(page))
-    if layout.on_screen:
-        return rule
-    return line(rule, " Unsigned means not yet.")
+        return line(bold("This review asks for no sign-off."), " A rejection stops the release.")
+    return line(bold("This review counts only when"), _every_role_shows("Approved"))
+
+
+def _every_role_shows(decision: str) -> str:
+    return f" every named role shows “{decision}” and none “Rejected”."
+
+
+def _how_to_sign(page: RecordPage, layout: Layout) -> Block:
+    where = "Sign the PDF" if layout.on_screen else "Sign a box digitally"
+    owner = named(cut(page.assessment.bundle.release.owner, layout.room.characters // 3))
+    return Paragraph(line(f"{where}, or use your signing page. Send the file to ", owner, "."), "aside")
 
 
 def _end_of_risk(page: RecordPage) -> Text:
-    last_day = page.record.accept_risk
-    if isinstance(last_day, date):
-        return line(" ", bold(f"An accepted risk ends on {last_day}."))
-    if last_day == "forever":
-        return " An accepted risk has no set end."
-    return ""
+    end = page.record.accept_risk
+    if page.is_review or end in (None, "forbidden"):
+        return ""
+    ending = "has no set end" if end == "forever" else f"ends on {end}"
+    return line(" ", bold(f"An accepted risk {ending}."))
 
 
-def _owner(page: RecordPage, room: Room) -> Text:
-    return named(cut(page.assessment.bundle.release.owner, room.characters // 3))
+def _beside_the_box(page: RecordPage) -> str:
+    """The risk's last day is outside its box, which a PDF program may cover with anything."""
+    end = page.record.accept_risk
+    if page.is_review or end in (None, "forbidden"):
+        return ""
+    return "No set end" if end == "forever" else f"Risk ends by {end}"
 
 
-def _boxes(page: RecordPage, role: str) -> RoleBoxes:
-    labels = dict(_EMPTY_BOX)
-    if isinstance(page.record.accept_risk, date):
-        labels["accept-risk"] += f" until {page.record.accept_risk}"
-    decisions = page.record.decisions_open
-    boxes = [SignatureBox(labels[each], signature_anchor(field_name(role, each))) for each in decisions]
-    return RoleBoxes(cut(role, _LONGEST_ROLE), boxes)
+def _named_rows(page: RecordPage, layout: Layout) -> list[Block]:
+    """A row for each role, or where to find them."""
+    roles = page.record.roles
+    if len(roles) <= _MOST_ROLES:
+        return [_row(page, role) for role in roles]
+    where = line(f"The boxes of all {len(roles):,} roles are under ", link("roles", f"“{DECIDED}”", "to-page"), ".")
+    if layout.is_trial:
+        where = line(str(where))  # the link would lead to a page that a trial leaves out
+    return [Paragraph(bold("This page alone does not show who has approved or rejected. ", where), "alert")]
 
 
-def _line(role: str, index: int) -> RoleLine:
-    return RoleLine(
-        role,
-        index,
-        unsigned="Not yet signed",
-        unless=", unless this page shows a sign-off for this role",
-        rejected="Rejected: see the top of this page",
+def _row(page: RecordPage, role: str) -> RoleBoxes:
+    boxes = [_box(page, decision, field_name(role, decision)) for decision in page.record.decisions_open]
+    return RoleBoxes(boxes, role, _beside_the_box(page))
+
+
+def _shared_row(page: RecordPage) -> RoleBoxes:
+    """The roles that the record does not name reject here, so that page 1 is never all green beside a rejection."""
+    roles, first = page.record.roles, page.record.decisions_open[0]
+    elsewhere = "" if first == "reject" else f"{_label(page, first)} on the last page"
+    note = "" if roles else _beside_the_box(page)
+    return RoleBoxes(
+        [_box(page, "reject", _first_rejection())], "Other roles" if roles else "Any role", note, elsewhere
     )
+
+
+def _first_rejection() -> str:
+    return shared_field_names("reject")[0]
+
+
+def _label(page: RecordPage, decision: Decision) -> str:
+    if page.is_review and decision == "accept-risk":
+        return "Acknowledge the risk"
+    return _EMPTY_BOX[decision]
+
+
+def _box(page: RecordPage, decision: Decision, field: str) -> SignatureBox:
+    needs = ", with a reason" if decision == "accept-risk" else ""
+    return SignatureBox(_label(page, decision) + needs, signature_anchor(field))
+
+
+def _who_has_signed(page: RecordPage) -> WhoHasSigned:
+    roles = page.record.roles
+    waiting = "has not rejected" if page.record.accept_risk == "forbidden" else "has yet to sign"
+    states = [
+        _states(bold(named(role)), row, line(bold(named(role)), f" {waiting}.")) for row, role in enumerate(roles)
+    ]
+    if roles:
+        states.append(_states("Another role", None, ""))
+    else:
+        states.append(_states("A role", None, "Nobody has signed."))
+    rejected = (
+        "Rejected: the release may not stay live." if page.is_review else "Rejected: this record may not go live."
+    )
+    return WhoHasSigned(states, rejected, caveat="That is as it was issued: any sign-offs are shown below.")
+
+
+def _states(who: Text, row: int | None, unsigned: Text) -> RoleStates:
+    return RoleStates(row, unsigned, {decision: line(who, f" has {done}.") for decision, done in _DONE.items()})

@@ -18,7 +18,7 @@ from releaserecord.bundle.parsing.settings import Settings
 from releaserecord.problems import Problem, Refusal
 from releaserecord.record.documents.archive_entry import Attempt, EntryClaim, Place, RecordNote
 from releaserecord.record.documents.history import History
-from releaserecord.record.documents.sign_off import Decision
+from releaserecord.record.documents.sign_off import Decision, decision_of_each_role
 from releaserecord.signing.dsse import Signer
 from releaserecord.signing.folder import Contents, Files, locked, read_folder
 from releaserecord.signing.trust import Trust, same_signer
@@ -159,12 +159,7 @@ def _rejecting_role(record: VerifiedRecord, trust: Trust, signer: Signer) -> str
 
 
 def _decisions(record: VerifiedRecord) -> dict[str, Decision]:
-    """Each role's decision. Its rejection wins, whether it came before or after its approval."""
-    decisions: dict[str, Decision] = {}
-    for sign_off in record.sign_offs:
-        if decisions.get(sign_off.role) != "reject":
-            decisions[sign_off.role] = sign_off.decision
-    return decisions
+    return decision_of_each_role((each.role, each.decision) for each in record.sign_offs)
 
 
 def _comments(record: VerifiedRecord) -> dict[str, str]:

@@ -1,5 +1,6 @@
 """What people decided about a record, and whether that clears it."""
 
+from collections.abc import Iterable
 from datetime import date
 from typing import Literal, get_args
 from urllib.parse import unquote
@@ -111,6 +112,15 @@ def decisions_open(verdict: Literal["pass", "unproven", "fail"]) -> tuple[Decisi
 def needs_reason(decision: Decision) -> bool:
     """Whether its signer is asked to say why."""
     return decision != "approve"
+
+
+def decision_of_each_role(signed: Iterable[tuple[str, Decision]]) -> dict[str, Decision]:
+    """From each sign-off's role and decision. A role's rejection wins, whether it came before or after its approval."""
+    decisions: dict[str, Decision] = {}
+    for role, decision in signed:
+        if decisions.get(role) != "reject":
+            decisions[role] = decision
+    return decisions
 
 
 def field_name(role: str, decision: Decision) -> str:

@@ -5,7 +5,7 @@ from datetime import date
 from typing import Literal
 
 from releaserecord.record.documents.history import Changes
-from releaserecord.record.documents.sign_off import Clearance, Decision, UncountedReview
+from releaserecord.record.documents.sign_off import Clearance, Decision, UncountedReview, decision_of_each_role
 from releaserecord.record.figures.assessment import Status
 from releaserecord.record.standards import SystemStandards
 from releaserecord.report.words.as_of import AsOf, StandIn
@@ -172,12 +172,7 @@ class Listed:
 
     @property
     def decisions(self) -> dict[str, Decision]:
-        """Each role's decision. Its rejection wins, whether it came before or after its approval."""
-        decisions: dict[str, Decision] = {}
-        for approval in self.approvals:
-            if decisions.get(approval.role) != "reject":
-                decisions[approval.role] = approval.decision
-        return decisions
+        return decision_of_each_role((each.role, each.decision) for each in self.approvals)
 
 
 @dataclass(frozen=True)

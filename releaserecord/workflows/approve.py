@@ -15,7 +15,7 @@ from releaserecord.record.documents.sign_off import LONGEST_NAME, Clearance, Dec
 from releaserecord.report.words.clearance import clearance_text
 from releaserecord.signing.dsse import Signer
 from releaserecord.signing.folder import file_names, locked, read_folder
-from releaserecord.signing.people import as_one_name
+from releaserecord.signing.people import as_one_name, names_nobody
 from releaserecord.signing.sign_off import SignOff
 from releaserecord.signing.trust import Trust
 from releaserecord.text import fold, printable
@@ -30,7 +30,6 @@ from releaserecord.workflows.steps.trust import load_trust
 from releaserecord.workflows.steps.wrong_document import refuse_a_handoff
 
 _log = logging.getLogger(__name__)
-"""As for the name in a certificate."""
 
 
 def approve(
@@ -122,7 +121,7 @@ def _read(path: Path, archives: Archives) -> VerifiedRecord:
 def _checked_name(decided_by: str) -> str:
     """An empty name is refused, as a pipeline's variable that was never set must not read as the key's own decision."""
     name = printable(decided_by).strip()
-    if not fold(decided_by).strip(",; ") or is_placeholder(name):
+    if names_nobody(decided_by) or is_placeholder(name):
         raise Refusal(Problem("decision-not-allowed", "`--for` names nobody", fix="give the name of who decided"))
     if len(name) > LONGEST_NAME:
         message = f"the name after `--for` is over the limit of {LONGEST_NAME} characters"
@@ -187,8 +186,6 @@ def _check_it_could_clear(obstacles: list[Clearance], decision: Decision) -> Non
         if found.status == "withdrawn" and decision != "reject":
             message = f"no sign-off can clear this record: {clearance_text(found)}"
             raise Refusal(Problem("decision-not-allowed", message, fix="build a new record"))
-        if found.obstacle in ("risk-forbidden", "risk-ended") and decision != "reject":
-            raise Refusal(Problem("decision-not-allowed", clearance_text(found), fix="build a new record"))
         is_by_the_archive = (found.is_final and found.entry) or found.obstacle in ("hides-retry", *HIDING.values())
         if is_by_the_archive and decision == "approve":
             message = f"no approval can clear this record: {clearance_text(found)}"

@@ -137,14 +137,6 @@ class SignOff:
     def _added_to_pdf(self) -> bytes:
         return self.evidence.partition(b"\n")[2]
 
-    def as_collected_by(self, collector: dsse.Signer) -> Self:
-        """A passkey cannot ask for a timestamp, so its collector does. Raises `MachineFailure` if that fails."""
-        if self.origin is None or collector.authority is None:
-            return self
-        assertion = Assertion.read(self.evidence)
-        token = assertion.timestamp or collector.authority.stamp(assertion.signature)
-        return self.of_assertion(assertion.but(timestamp=token))
-
     def is_about(self, record_id: str) -> bool:
         """Whether it was signed for this record."""
         return self.subjects == _subjects(record_id)
@@ -271,7 +263,7 @@ def content_of(pdf: bytes) -> bytes:
 
 
 def is_known_by_name(signer: Credential, decided_by: str | None) -> bool:
-    """Whether a name tells who decided, as with a role's key or a passkey. Two certificates may be namesakes'."""
+    """Whether a name tells who decided, as with a role's key or a passkey. Namesakes may each hold a certificate."""
     return bool(decided_by) or isinstance(signer, Passkey)
 
 

@@ -9,9 +9,11 @@ from pathlib import Path
 from releaserecord import clock
 from releaserecord.archive.consulted import Archives
 from releaserecord.problems import NotAuthentic, Problem, Refusal, refuse_if_any
+from releaserecord.signing.dsse import Signer
 from releaserecord.signing.folder import locked, read_file, read_folder
 from releaserecord.signing.passkey import is_from_the_signing_page
 from releaserecord.signing.sign_off import SignOff
+from releaserecord.signing.trust import Trust
 from releaserecord.verification.documents import VerifiedRecord, as_record
 from releaserecord.workflows.steps import sign_offs
 from releaserecord.workflows.steps.consulting import read_archives, verify_with_archive
@@ -69,12 +71,11 @@ def collect(
 
     with locked(folder, exclusive=True):
         signer = replace(signer, now=clock.now())
-        archives = replace(archives, now=signer.now)
-        record = as_record(verify_with_archive(read_folder(folder), archives))
+        record = as_record(verify_with_archive(read_folder(folder), replace(archives, now=signer.now)))
         _check_takes_copies(record)
         settle(folder)
         before = len(record.sign_offs)
-        offers = _offers_for(record, opened, archives, problems)
+        offers = _offers_for(record, opened, trusted, signer, problems)
         for offer in offers:
             if offer.sign_off.decision == "reject" and _has_room(offer, record.sign_offs):
                 with _blaming(offer.copy, problems):  # one at a time, so that one with no box costs no other its own
@@ -125,14 +126,14 @@ def _check_takes_copies(record: VerifiedRecord) -> None:
 
 
 def _offers_for(
-    record: VerifiedRecord, copies: dict[Path, _Copy], archives: Archives, problems: list[Problem]
+    record: VerifiedRecord, copies: dict[Path, _Copy], trust: Trust, collector: Signer, problems: list[Problem]
 ) -> list[_Offer]:
     """The copies' sign-offs, earliest first, so that the order of the copies decides nothing."""
     offers = []
     for path, copy in copies.items():
         with _blaming(path, problems):
             if isinstance(copy, bytes):
-                offers.append(_Offer(sign_off_in(copy, record, archives.trust, archives.now), path))
+                offers.append(_Offer(sign_off_in(copy, record, trust, collector), path))
             else:
                 _check_is_a_signed_copy(copy, record)
                 offers += _offers_in(copy, path, problems)

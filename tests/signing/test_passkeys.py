@@ -283,6 +283,9 @@ def test_the_collectors_timestamp_proves_until_and_travels_with_the_sign_off(des
     unsigned = Desk(desk.folder, shutil.copytree(desk.record, desk.folder / "unsigned"))
     with pki.authority(stamper) as url:
         desk.clear("--timestamp-url", url)
+        files = read_folder(desk.record)
+        again = desk.collect(*desk.folder.glob("*.signoff"), "--timestamp-url", url)
+    assert (again.code, again.err, read_folder(desk.record)) == (0, "", files)
     clock(LATER)
     assert desk.statuses() == {"cleared"}
     assert unsigned.collect(desk.record).code == 0
@@ -300,6 +303,19 @@ def test_the_archive_proves_until_keeps_the_passkeys_and_answers_for_an_earlier_
     assert desk.statuses(*archive) == {"cleared"}
     assert desk.run("verify", desk.record, *archive, "--as-of", TODAY + timedelta(1)).code == 0
     assert desk.run("archive", "verify", *archive).code == 0
+
+
+def test_a_sign_off_from_a_copy_keeps_its_bytes_and_so_the_archives_proof(desk, clock):
+    stamper, archive = pki.issue("Test clock", stamps=True), ["--archive", desk.folder / "archive"]
+    stamper.save(desk.folder / "clock")
+    desk.trust(safety=UNTIL, more="timestamp_authorities: [clock.crt]")
+    unsigned = Desk(desk.folder, shutil.copytree(desk.record, desk.folder / "unsigned"))
+    desk.clear()
+    assert desk.run("archive", "add", desk.record, *archive, key="ci").code == 0
+    clock(LATER)
+    with pki.authority(stamper) as url:
+        assert unsigned.collect(desk.record, *archive, "--timestamp-url", url).code == 0
+    assert unsigned.run("verify", unsigned.record, *archive).code == 0
 
 
 def test_a_listed_passkey_can_sign_while_its_host_is_a_signing_page_and_until_its_last_day(desk):

@@ -1,9 +1,8 @@
 """Turns a file that the signing page saved into a sign-off, or says why it cannot be one, and what to do."""
 
-from datetime import datetime
-
 from releaserecord.problems import NotAuthentic, Problem, Refusal
 from releaserecord.signing.assertion import FIRST_FORMAT, Assertion
+from releaserecord.signing.dsse import Signer
 from releaserecord.signing.passkey import Passkey, is_a_passkey_file
 from releaserecord.signing.sign_off import SignOff
 from releaserecord.signing.trust import Trust
@@ -15,18 +14,24 @@ _SIGN_AGAIN = (
 )
 
 
-def sign_off_in(saved: bytes, record: VerifiedRecord, trust: Trust, now: datetime) -> SignOff:
-    """Raises `Refusal` for the first thing that is wrong. Verification checks all of it again."""
+def sign_off_in(saved: bytes, record: VerifiedRecord, trust: Trust, collector: Signer) -> SignOff:
+    """Raises `Refusal` for the first thing that is wrong. Verification checks all of it again.
+
+    A passkey cannot ask for a timestamp, so the collector does. Raises `MachineFailure` if that fails.
+    """
     assertion = _read(saved)
     try:
         _check_origin(assertion.checked_origin(), trust)
         _check_is_about(record, assertion)
-        sign_off = SignOff.of_assertion(assertion.but(passkey=_listed_passkey(assertion, trust)))
+        assertion = assertion.but(passkey=_listed_passkey(assertion, trust))
+        sign_off = SignOff.of_assertion(assertion)
     except NotAuthentic as error:
         raise _unusable(str(error)) from None
-    if sign_off.decision != "reject" and trust.may_be_too_late(sign_off.signature, sign_off.role, now):
+    if sign_off.decision != "reject" and trust.may_be_too_late(sign_off.signature, sign_off.role, collector.now):
         message = f"{trust.until_text(sign_off.signature.chain, sign_off.role)}, and it was not collected by then"
         raise _unusable(message, f"have someone whom the trust file names today sign for `{sign_off.role}`")
+    if collector.authority and not assertion.timestamp:
+        return SignOff.of_assertion(assertion.but(timestamp=collector.authority.stamp(assertion.signature)))
     return sign_off
 
 

@@ -113,7 +113,7 @@ def add_to_folder(
         return record
     changed: Files = {}
     for sign_off in sign_offs:
-        changed |= files_with(record, sign_off.as_collected_by(signer), signer)
+        changed |= files_with(record, sign_off, signer)
         record = as_record(verify_with_archive(record.files | changed, replace(archives, now=signer.now)))
     write_folder(folder / PENDING, changed, staging=folder / STAGING)
     settle(folder)

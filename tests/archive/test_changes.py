@@ -108,5 +108,5 @@ def test_the_last_cleared_record_is_neither_withdrawn_nor_rejected(attempt):
 
 def test_a_loosened_limit_is_spelt_out_once(attempt):
     lines = history_lines(history_after([entry(1, attempt({"release.version": "1"}))], attempt(LOOSER)))
-    assert lines[0] == "Since version 1, the last one cleared, 1 limit was loosened."
+    assert lines[0] == "Since the release of version 1, 1 limit was loosened."
     assert sum("loosened to at most 9%" in line for line in lines) == 1

@@ -134,6 +134,15 @@ def test_a_review_built_without_the_archive_can_end_a_clearance_but_not_hide_a_f
     assert "the review in entry 3 does not count" in site.verify(release).out
 
 
+@pytest.mark.parametrize("model", [MODEL, "2" * 64])
+def test_a_new_version_of_the_very_model_that_failed_a_review_says_so(site, model):
+    site.release(WITH_MODEL)
+    site.review("february", FAILS | WITH_MODEL)
+    artifacts = [{"name": "model", "sha256": model}]
+    renamed = site.build({"release.version": "2.0", "release.artifacts": artifacts, E + "dataset.name": "spring"})
+    assert ("the very same files as those of version 1.0" in page_of(renamed)) == (model == MODEL)
+
+
 def test_sign_offs_on_a_review(site):
     site.write_trust(ROLE)
     release = site.add(site.sign(site.build()))
@@ -258,7 +267,7 @@ def test_a_withdrawal_follows_the_system(site):
     page = page_of(again)
     assert "version 1.0 was withdrawn (“It leaks data.”)" in page
     assert "from a record that was withdrawn" in page
-    assert "the last one cleared" not in page
+    assert "Since the release of" not in page
     assert site.clearance(site.add(again)).cleared
 
 

@@ -55,7 +55,7 @@ def test_a_gain_passes_on_its_bound_and_fails_as_observed(tmp_path, subject, gai
     ("gain", "rest"),
     [
         ("10%", "; allowing for chance it is at least 14.8 points better, which meets the limit (at least 10 points"),
-        ("18%", ", but with so few cases it could be only 14.8 points better, and it must be at least 18 points"),
+        ("18%", ", but allowing for chance it could be only 14.8 points better, and it must be at least 18 points"),
         ("30%", ", but it must be at least 30 points better."),
     ],
 )
@@ -63,7 +63,8 @@ def test_it_is_worded_as_an_improvement(tmp_path, gain, rest):
     rows = gate_rows(gaining_20_points(tmp_path, {"metric": "accuracy", "improves_at_least": gain}))
     row = next(row for row in rows if row.title == "Accuracy")
     assert (row.limit, row.bound) == (f"at least {gain[:-1]} points better", "≥ 14.8 points better")
-    assert row.plain.worst == "at least 14.8 points better"
+    assert row.plain.worst == "14.8 points better"
+    assert row.plain.result == "20.0 points better"
     assert f"the current system has 70.0% (140 of 200). This release is 20.0 points better{rest}" in row.plain.finding
 
 

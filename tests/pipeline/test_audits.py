@@ -35,9 +35,9 @@ def first(assessment):
     return assessment.gates[0].status, assessment.gates[0].reason
 
 
-def page_one(assessment):
+def what_was_tested(assessment):
     (tested,) = summarise(assessment, []).tested
-    return str(tested.paragraph), {portion.name: portion.count for portion in tested.portions}
+    return " ".join(map(str, tested.origin)), {portion.name: portion.count for portion in tested.portions}
 
 
 # What is known
@@ -63,8 +63,8 @@ def test_errors_found_outside_the_draw(tmp_path, reported, expected):
     assert first(assessment) == expected
     if expected[0] == "fail":
         assert (assessment.gates[0].rate.k, assessment.gates[0].bound) == (151, None)
-        assert "Another 131 answers are known to be wrong." in page_one(assessment)[0]
-        assert page_one(assessment)[1] == {"known to be wrong": 151, "not known to be wrong": 2849}
+        assert "Another 131 answers are known to be wrong." in what_was_tested(assessment)[0]
+        assert what_was_tested(assessment)[1] == {"known to be wrong": 151, "not known to be wrong": 2849}
 
 
 def test_they_fail_a_gate_even_if_nothing_was_drawn(tmp_path):
@@ -83,7 +83,7 @@ def test_the_advice_for_a_count_settles_it(tmp_path):
 def test_page_one_gives_the_judges_own_figure_and_a_bar_that_agrees_with_the_headline(tmp_path):
     rows = table("outcome audit", (1700, 1, ""), (180, 1, 1), (20, 1, 0), (50, 0, ""), (45, 0, 0), (5, 0, 1))
     assessment = assessed(tmp_path, judged(RISK), rows=rows)
-    words, bar = page_one(assessment)
+    words, bar = what_was_tested(assessment)
     assert "By its word alone, 5.0% of answers were wrong" in words
     assert "overturned it on 20 of 200 that it called right and 5 of 50 that it did not" in words
     assert assessment.gates[0].rate.value == pytest.approx(280 / 2000)
@@ -155,7 +155,7 @@ def test_a_classifiers_gates_are_judged_on_peoples_labels(tmp_path):
     recall = assessment.gates[0]
     assert (recall.status, recall.rate.k, recall.rate.n) == ("fail", 200, 260)
     assert recall.bound == pytest.approx(beta.ppf(0.05, 200, 61))
-    words, bar = page_one(assessment)
+    words, bar = what_was_tested(assessment)
     assert "People labelled 420 of 2,100 requests, and overturned it on 80." in words
     assert bar == {"right (estimated)": 1800, "wrong (estimated)": 300}
     assert figures(releaserecord.check(assessment.to_json()["bundle"])) == figures(assessment)

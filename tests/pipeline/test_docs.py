@@ -15,7 +15,7 @@ import pytest
 import yaml
 from blank import Blank
 from made_up_files import inspect_log, workbook
-from tools import tool
+from tools import first_page, tool
 from world import ANSWERS, CLASS_ROWS, DROP, ROWS, THRESHOLD, E, assessed, edit, run, save, sliced
 
 from releaserecord.example.router.story import demo_files, files
@@ -174,6 +174,8 @@ def test_the_demo_runs_and_can_be_run_again(tmp_path):
     said = tool(sys.executable, "-m", "releaserecord", "demo", "--out", tmp_path).stdout
     places = [said.index(words) for words in ("Refused", "FAIL", "PASS", "CLEARED", "Not authentic", "register.html")]
     assert places == sorted(places)
+    page_1 = first_page(tmp_path / "run-2/record/record.pdf")
+    assert len(page_1.split()) <= 400 and "Safety lead (demo)" in page_1 and "had 1 earlier attempt" in page_1
     register = (tmp_path / "run-2/register.html").read_text()
     assert "2.4.0-rc1" in register and "A made-up rollout." in register
     assert "Stale log" not in (tmp_path / "run-2/handoff/handoff.html").read_text()

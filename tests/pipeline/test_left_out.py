@@ -287,8 +287,8 @@ def test_the_headline_says_when_the_verdict_rests_on_the_reason(tmp_path):
 
     resting = summary((100, "wrong"), (100, "right"))
     assert resting.headline == "It passed the test, but only with some cases left out"
-    assert WHY in resting.finding and "(104 of 600)" in resting.finding
-    assert summary((100, "right")).headline == "It passed the test"
+    assert all(WHY in text and "(104 of 600)" in text for text in (resting.why, resting.finding))
+    assert summary((100, "right")).headline == "It met both requirements"
 
 
 def test_the_second_count_must_hold_the_first(tmp_path):

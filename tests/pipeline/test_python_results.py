@@ -20,7 +20,7 @@ def page_of(result):
 def test_a_check_shows_page_1_and_says_that_it_is_not_signed(tmp_path):
     checked = assessed(tmp_path, edit(ANSWERS, {"release.purpose": 'Says "<script>alert(1)</script>" & more'}))
     page = page_of(checked)
-    assert "It is not signed" in page and "What it had to meet" in page and 'class="finding pass"' in page
+    assert "It is not signed" in page and "What it had to meet" in page and "It met all 3 requirements" in page
     assert "&lt;script&gt;" in page and not re.search(r"<script|src=|href=|url\(", page)
     assert len(repr(checked)) < 120 and len(str(checked)) < 120 and "verdict='pass'" in repr(checked)
 

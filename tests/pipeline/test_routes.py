@@ -94,9 +94,11 @@ def test_another_system_is_named_as_untested(tmp_path, build, name):
 def test_a_class_that_people_handle_is_not_said_to_be_left(tmp_path, build, queue):
     bundle = edit(CLASSES, {"queue": queue, E + "sent_to_people": ["a"]})
     assert assessed(tmp_path, bundle).queue.unresolved == 100
-    for text in build(bundle):
+    page, *terminal = build(bundle)
+    assert "194 of 1,000" in page and "the other 100 of 1,000" in page and "does not show that they keep up" in page
+    for text in terminal:
         assert "19.4% of requests went to people (194 of 1,000): those that it marked “a”." in text
-        assert "does not show that they keep up. In the test, 10.0% of requests got no answer (100 of 1,000)." in text
+        assert "10.0% of requests got no answer (100 of 1,000)." in text and "No queue is described" in text
 
 
 @pytest.mark.parametrize(
@@ -122,7 +124,7 @@ def test_unmeasured_capacity_is_unproven_and_says_how_to_go_on(tmp_path, build):
     assert (queue.model, queue.escalations_per_hour, queue.share_within_target) == (None, None, None)
     assert figures(releaserecord.check(assessment.bundle.to_json())) == figures(assessment)
     for text in build(UNMEASURED):
-        assert "60.0% of requests went to people" in text and "Requests still waiting: 12" in text
+        assert "600 of 1,000" in text and "Still waiting: 12" in text
         assert "The queue's owner (Support desk) must state the staff" in text
         assert not re.search(r"(?i)nobody|a forecast from|requests a day", text)
 

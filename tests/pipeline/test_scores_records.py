@@ -58,7 +58,7 @@ def test_a_record_is_recomputed_recounted_and_never_says_right_or_wrong(tmp_path
 
     page = re.sub(r"<style.*?</style>|<[^>]*>", " ", (record / "record.html").read_text(), flags=re.S)
     page = " ".join(page.split()).partition("Methods and evidence A requirement")[0]
-    assert "the average “stars” was 3." in page.partition("Where it does worse")[2]
+    assert "the average “stars” was 3." in page.partition("What could change your mind")[2]
     assert not re.findall(r"\b(?:right|wrong|errors?|accuracy|fixed|broke)\b", page, flags=re.I)
 
     first = releaserecord.check(tmp_path / "bundle.json")

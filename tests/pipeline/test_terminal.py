@@ -158,4 +158,4 @@ def test_an_earlier_attempt_is_on_the_screen(tmp_path, blank_pdfs):
     run("build", short_staffed, "--out", tmp_path / "record", *as_issuer)
     run("archive", "add", tmp_path / "record", *as_issuer)
     said = said_by("check", save(tmp_path, ANSWERS), *options)
-    assert said.startswith("PASS") and "1 earlier attempt: 1 did not pass" in said
+    assert said.startswith("PASS") and "had 1 earlier attempt" in said

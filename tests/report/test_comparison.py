@@ -1,6 +1,7 @@
 """The comparison with the baseline leads with what changed in all, and its figures add up."""
 
 import csv
+import re
 
 import pytest
 from every_gate import html_of
@@ -39,10 +40,16 @@ def test_75_right_that_became_118_is_a_real_gain_everywhere(tmp_path):
         "That gain is more than chance would explain. But wrong answers rose from 8 to 12"
     )
     page_1, page, text = words_on_page_1(assessment, sources), html_of(assessment), markdown(assessment, sources)
-    assert (lead in page_1, page.count(lead), lead in text) == (True, 2, True)
+    assert (page.count(lead), lead in text) == (1, True)
+    assert re.findall(r"Current system: (\S+)", page_1) == ["10%", "55.3%", "none"]
     assert not JARGON.search(page_1)
     paired = "75 right became 118: this release fixed 43 (8 wrong before, 35 unanswered), broke 0"
     assert (paired in page, paired in text, "no more than chance" in page + text) == (True, True, False)
+
+
+def test_page_1_says_when_a_loss_is_more_than_chance(tmp_path):
+    worse = files({pair[::-1]: size for pair, size in GAIN.items()})
+    assert "It is worse than the current system, by more" in words_on_page_1(*judged(tmp_path, BUNDLE, **worse))
 
 
 def test_a_release_that_answers_less_is_plainly_worse(tmp_path):

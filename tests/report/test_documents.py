@@ -13,7 +13,7 @@ from releaserecord.problems import MachineFailure
 from releaserecord.report.layout.printing import Printed
 
 RIGHT_MARGIN = 548
-HEADLINES = {"pass": "It passed the test", "fail": "It failed the test", "unproven": "Unproven: the test"}
+HEADLINES = {"pass": "It met ", "fail": "It failed the test", "unproven": "Unproven: the test"}
 
 
 @pytest.fixture(scope="module")
@@ -64,16 +64,16 @@ def test_page_one_is_whole_and_nothing_runs_off_a_page(built, office, name):
 @pytest.mark.parametrize(
     ("name", "words"),
     [
-        ("pass", ["396 right", "600 not answered", "Support desk", "90% within 15 min", "topic is “disputes”"]),
-        ("pass", ["typed in", "not observed"]),
+        ("pass", ["4 of 400 answers", "600 of 1,000", "Support desk", "90% within 15 min", "topic is “disputes”"]),
+        ("pass", ["typed in", "(forecast)"]),
         ("fail", ["1.0% of answers were wrong (4 of 400)", "at most 0.5%", "An email the next working day."]),
         ("fail", ["needs 8 reviewers and has 5"]),
         (
             "unproven",
-            ["85.0% of real cases were caught", "78.7–85.3% (170 of 200)", "a larger test on new cases", "None apply."],
+            ["85.0% of real cases were caught", "85.0% (170 of 200)", "a larger test on new cases", "None apply."],
         ),
         ("nothing answered", ["no result", "Nothing answered"]),
-        ("500 slices", ["requests got no answer", "no ids", "of them unmet"]),
+        ("500 slices", ["Left with no answer", "no ids", "of them unmet"]),
         ("crowded", ["fewer requests were answered correctly", "extra cases to catch"]),
     ],
 )

@@ -1,4 +1,4 @@
-"""Page 1 of a record: where its boxes are, what it says of going live, and the picture of each gate."""
+"""Page 1 of a record: where its boxes are, and what it says of going live."""
 
 import re
 
@@ -7,10 +7,8 @@ from world import ANSWERS, E, assessed, edit
 
 from releaserecord.record.documents.record import Record
 from releaserecord.record.documents.sign_off import decisions_open, field_name, shared_field_names
-from releaserecord.report.charts.strips import limit_picture
 from releaserecord.report.documents import record_document
 from releaserecord.report.layout.document import Layout
-from releaserecord.report.words.plain_gates import Picture
 
 FAILS = {E + "gates.0.at_most": "0.5%"}
 POINTS_PER_MILLIMETRE = 72 / 25.4
@@ -64,18 +62,3 @@ def test_a_role_stays_out_of_the_style_sheets(tmp_path):
     assert 'body:has(> .sign-off[data-row="1"]) #role-1 > .unsigned { display: none }' in styles
     assert "qualité" not in styles
     assert page.count("has yet to sign") == 2
-
-
-@pytest.mark.parametrize(
-    ("picture", "is_inside"),
-    [
-        (Picture(low=0.01, high=0.01, bound=0.018, limit=0.02, better="lower"), True),
-        (Picture(low=0.01, high=0.01, bound=0.023, limit=0.02, better="lower"), False),
-        (Picture(low=0.9, high=0.95, bound=0.85, limit=0.8, better="higher"), True),
-        (Picture(low=0.01, high=0.01, bound=-0.03, limit=-0.02, better="higher"), False),
-        (Picture(low=0, high=0, bound=None, limit=0, better="lower"), True),
-    ],
-)
-def test_a_gates_bar_leaves_the_shaded_side_only_if_its_bound_is_past_the_limit(picture, is_inside):
-    _, allowed, bar, _, _ = limit_picture(picture)
-    assert (allowed.x <= bar.x and bar.x + bar.width <= allowed.x + allowed.width) == is_inside

@@ -68,10 +68,10 @@ def plain(tmp_path_factory):
         ({"columns": {}}, "the harness's own scores."),
     ],
 )
-def test_page_one_and_the_terminal_say_how_right_was_decided(plain, mapping, words):
+def test_the_record_and_the_terminal_say_how_right_was_decided(plain, mapping, words):
     assessment = changed(plain, reading=reading(mapping=Mapping(**mapping)))
     assert f"Right or wrong comes from {words}" in terminal(assessment)
-    assert f"Right or wrong comes from {words}" in page_one(assessment, SOURCES, ROOMS[-1])
+    assert f"Right or wrong comes from {words}" in Parsed(page_of(assessment, SOURCES)).text
 
 
 def test_classes_are_decided_by_comparison_even_beside_an_outcome(tmp_path):

@@ -41,7 +41,7 @@ def outcomes(*place, right, wrong):
 def test_page_1_has_no_jargon(name, tmp_path):
     bundle, files = SPECIMENS[name]()
     words = words_on_page_1(*judged(tmp_path, bundle, **files))
-    assert "What was tested" in words
+    assert "What the test showed" in words
     assert not [found[0] for found in JARGON.finditer(words)]
 
 
@@ -60,7 +60,11 @@ def test_every_doubt_and_every_trouble_of_the_queue_has_a_next_step():
     ("limit", "finding", "step"),
     [
         ("2.5%", "; allowing for chance it could be 2.3%, which meets the limit (at most 2.5%).", "every approver"),
-        ("2%", ", but with so few cases it could be 2.3%, and it must be at most 2%.", "(Test team) must run a larger"),
+        (
+            "2%",
+            ", but allowing for chance it could be 2.3%, and it must be at most 2%.",
+            "(Test team) must run a",
+        ),
         ("0.5%", ", but it must be at most 0.5%.", "(Test team) must improve the system"),
     ],
 )
@@ -69,7 +73,8 @@ def test_the_findings_figure_explains_the_verdict(limit, finding, step, tmp_path
     summary = summarise(*result)
     assert summary.finding.endswith("1.0% of answers were wrong (4 of 400)" + finding)
     assert step in summary.next_step
-    assert "After any rejection this record can never go live" in summary.next_step
+    assert "after a rejection" in summary.next_step.lower()
+    assert ("owed even if the risk is accepted" in summary.next_step) == (result[0].verdict != "pass")
     assert summary.finding in markdown(*result)
     assert summary.next_step in markdown(*result)
     assert not re.search("missing|no label|unlabelled", words_on_page_1(*result))
@@ -80,23 +85,22 @@ def test_a_queue_that_cannot_cope_is_for_its_owner_to_mend(tmp_path):
     assert summary.finding.startswith("The reviewers cannot keep up")
     assert summary.next_step.startswith("The queue's owner (Support desk) must add reviewers")
     assert summary.peoples_work == [
-        "In the test, 60.0% of requests went to people (600 of 1,000). That is about 1,440 of 2,400 requests a day.",
-        "The queue needs 8 reviewers and has 5. Owner: Support desk. Wait target: 90% within 15 min. "
-        "Requests still waiting: 12.",
+        "In the test, 60.0% of requests went to people (600 of 1,000).",
+        "People get about 1,440 of 2,400 requests a day. Queue owner: Support desk. Wait target: 90% within 15 min. "
+        "Still waiting: 12. The queue needs 8 reviewers and has 5.",
     ]
 
 
-def test_peoples_work_and_the_bar_count_the_classes_that_are_sent_to_people(tmp_path):
+def test_peoples_work_counts_the_classes_that_are_sent_to_people(tmp_path):
     rows = [["label", "prediction"], *[["a", "a"]] * 200, *[["b", "a"]] * 40, *[["b", ""]] * 192]
     rows += [["b", "b"]] * 1558 + [["a", "b"]] * 10
     bundle = edit(CLASS_ROWS, {E + "sent_to_people": ["a"], "queue": ANSWERS["queue"]})
     summary = summarise(*judged(tmp_path, bundle, rows=rows))
     assert summary.peoples_work[0] == (
         "In the test, 21.6% of requests went to people (432 of 2,000): 192 that the system did not answer, "
-        "240 that it marked “a”. That is about 518 of 2,400 requests a day."
+        "240 that it marked “a”."
     )
-    bar = {portion.style: portion.count for portion in summary.tested[0].portions}
-    assert bar == {"right": 1558, "wrong": 10, "sent": 240, "escalated": 192}
+    assert [portion.count for portion in summary.tested[0].portions] == [1558, 10, 240, 192]
 
 
 def test_a_slice_over_the_limit_is_given_with_its_rate_unless_it_is_too_small_to_judge(tmp_path):

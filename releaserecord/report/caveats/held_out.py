@@ -76,10 +76,9 @@ def missing_labels(assessed: AssessedEvaluation) -> str | None:
     if assessed.evaluation.counts.sample or is_graded_by_a_sample(assessed) or not missing:
         return None
     answers = plural(missing, f"{nouns.answer} has", f"{nouns.answers} have")
-    words = f"In all, {answers} no label, so results are ranges, and the worse end is the one judged."
     if assessed.figures.label_gaps:
-        words += " They are not spread evenly, and may be the hard cases."
-    return words
+        return f"{answers} no label. They cluster, and may be the hard cases."
+    return f"{answers} no label, which the requirements allow for."
 
 
 def unjudged_queries(assessed: AssessedEvaluation) -> str | None:

@@ -141,29 +141,6 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Key:
-    """One entry of a legend."""
-
-    colour: str
-    text: Text
-
-
-@dataclass(frozen=True)
-class Legend:
-    macro: ClassVar[str] = "legend"
-    keys: Sequence[Key]
-    remark: str = ""
-
-
-@dataclass(frozen=True)
-class Bar:
-    macro: ClassVar[str] = "bar"
-    title: str
-    segments: Sequence[Rectangle]
-    legend: Legend
-
-
-@dataclass(frozen=True)
 class Figure:
     macro: ClassVar[str] = "figure"
     chart: Chart

@@ -32,23 +32,19 @@ class Room:
     gates: int
     evaluations: int
     notes: int
+    """How many points are shown, beside those that page 1 must have."""
     characters: int
     style: str = ""
 
-    @property
-    def asides(self) -> int:
-        """How many lines the lesser lists get: the slices that are over a limit, and the history."""
-        return max(1, self.notes // 3)
-
 
 ROOMS = (
-    Room(gates=10, evaluations=4, notes=9, characters=480),
-    Room(gates=8, evaluations=3, notes=8, characters=320, style="tight"),
-    Room(gates=6, evaluations=3, notes=6, characters=320, style="tighter"),
-    Room(gates=4, evaluations=2, notes=5, characters=240, style="tighter"),
-    Room(gates=3, evaluations=1, notes=4, characters=200, style="tighter"),
-    Room(gates=2, evaluations=1, notes=3, characters=110, style="tighter"),
-    Room(gates=1, evaluations=1, notes=2, characters=50, style="tighter"),
+    Room(gates=10, evaluations=2, notes=4, characters=480),
+    Room(gates=8, evaluations=2, notes=4, characters=320, style="tight"),
+    Room(gates=6, evaluations=2, notes=4, characters=320, style="tighter"),
+    Room(gates=4, evaluations=1, notes=3, characters=240, style="tighter"),
+    Room(gates=3, evaluations=1, notes=2, characters=200, style="tighter"),
+    Room(gates=2, evaluations=1, notes=1, characters=110, style="tighter"),
+    Room(gates=1, evaluations=1, notes=1, characters=50, style="tighter"),
 )
 
 

@@ -32,7 +32,7 @@ def junit(assessment: Assessment, sources: Sequence[Source], standards: SystemSt
     cases = list(map(_gate_case, summary.gates))
     if worst("pass", *(row.status for row in summary.gates)) != assessment.verdict:
         cases.append(_judged("release", "The verdict", assessment.verdict, summary.finding, summary.history))
-    notes = [f"{summary.headline}.", summary.finding, *summary.alerts, *summary.not_shown]
+    notes = [summary.finding, *summary.alerts, *summary.not_shown]
     return _xml(f"{release.system} {release.version}", cases, notes)
 
 

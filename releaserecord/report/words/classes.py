@@ -47,16 +47,16 @@ def _weakness(result: GateResult) -> tuple[int, float, float]:
 
 
 def finding_among_equals(result: GateResult, finding: str, assessed: AssessedEvaluation) -> str:
-    """With no positive class, page 1 leads with a figure over all classes, and with the weakest class."""
+    """With no positive class, a finding leads with a figure over all classes, and with the weakest class."""
     accuracy = assessed.shown(ACCURACY)
     if result.of_class is None:
-        return sentences(finding, _weakest_class_text(assessed))
+        return sentences(finding, weakest_class_text(assessed))
     if result.status != "pass" or not accuracy.is_defined:
         return finding
-    return sentences(sentence(rate_clause(ACCURACY, accuracy)), _weakest_class_text(assessed))
+    return sentences(sentence(rate_clause(ACCURACY, accuracy)), weakest_class_text(assessed))
 
 
-def _weakest_class_text(assessed: AssessedEvaluation) -> str | None:
+def weakest_class_text(assessed: AssessedEvaluation) -> str | None:
     """The class of which the smallest share was recognised."""
     recalls = {name: rates[RECALL.name] for name, rates in assessed.figures.classes.items()}
     lowest = {name: (one.range.low, one.n) for name, one in recalls.items() if one.range and one.value is not None}
@@ -66,7 +66,7 @@ def _weakest_class_text(assessed: AssessedEvaluation) -> str | None:
     classes = plural(len(lowest), "class", "classes") + ("" if len(lowest) == len(recalls) else " with a known case")
     if recalls[name].range == (1, 1) and not recalls[name].sampled:
         return f"It recognised every case of its {classes}."
-    figure = spelled(digits.shown(recalls[name]))
+    figure = spelled(digits.shown(digits.as_found(recalls[name])))
     return f"Of its {classes}, the weakest is “{cut(name, _LONGEST_NAME)}”, with {figure} recognised."
 
 

@@ -1,5 +1,7 @@
 """An evaluation against its baseline, in words: what changed in all, and what became of each request."""
 
+from typing import Literal
+
 from releaserecord.assess.figures.rates import rate_of
 from releaserecord.record.counted.counts import judge_of
 from releaserecord.record.counted.evaluation import Baseline
@@ -20,7 +22,7 @@ _GIVE_ROWS = "To compare request by request, run the baseline on this test, and 
 
 
 def against_current_system(assessed: AssessedEvaluation) -> Text | None:
-    """For page 1 and the terminal. None with no baseline."""
+    """For the terminal. None with no baseline."""
     before = assessed.figures.baseline
     if before is None:
         return None
@@ -84,16 +86,40 @@ def _way(old: Figure, new: Figure) -> str | None:
 
 
 def _against_chance(assessed: AssessedEvaluation, before: Comparison, lead: Lead) -> str | None:
-    """By the interval in the table of changes, so that the two agree."""
-    change, baseline = before.changes.get(lead.name), assessed.evaluation.baseline
-    if change is None or assessed.evaluation.is_regression:
+    shown, baseline = _change_shown(assessed, lead), assessed.evaluation.baseline
+    if shown is None:
         return None
-    if not change.interval.low <= 0 <= change.interval.high:
-        is_gain = (change.interval.low > 0) == (lead.better == "higher")
-        return f"That {'gain' if is_gain else 'loss'} is more than chance would explain."
+    if shown != "neither":
+        return f"That {shown} is more than chance would explain."
     if (baseline and baseline.unshared) or before.counts.unlabelled or assessed.figures.counts.unlabelled:
         return "Chance and the unknown results could explain that."
-    return "Chance could explain that difference." if change.value else None
+    return "Chance could explain that difference." if before.changes[lead.name].value else None
+
+
+def loss_beyond_chance(assessed: AssessedEvaluation) -> str | None:
+    """For page 1, whose large figures alone do not show whether a fall is real."""
+    for lead in (assessed.lead, of_rate(SUCCESS_RATE)):
+        if _change_shown(assessed, lead) == "loss":
+            return f"It is worse than the current system, by more than chance would explain, on {lead.meaning}."
+    return None
+
+
+def lead_within_chance(assessed: AssessedEvaluation) -> str | None:
+    """The same, where the two systems' figures differ and that shows nothing."""
+    if _change_shown(assessed, assessed.lead) == "neither":
+        return f"The test does not show that it differs from the current system on {assessed.lead.meaning}."
+    return None
+
+
+def _change_shown(assessed: AssessedEvaluation, lead: Lead) -> Literal["gain", "loss", "neither"] | None:
+    """By the interval in the table of changes, so that all pages agree. None where no change is judged."""
+    before = assessed.figures.baseline
+    change = before.changes.get(lead.name) if before else None
+    if change is None or assessed.evaluation.is_regression:
+        return None
+    if change.interval.low <= 0 <= change.interval.high:
+        return "neither"
+    return "gain" if (change.interval.low > 0) == (lead.better == "higher") else "loss"
 
 
 def _the_other_requests(assessed: AssessedEvaluation, before: Comparison, has_gained: bool) -> str:

@@ -1,7 +1,7 @@
 """How figures are printed: no more digits than the counts support, and never rounded across a limit."""
 
 from dataclasses import dataclass
-from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_UP, Decimal
+from decimal import ROUND_CEILING, ROUND_FLOOR, ROUND_HALF_DOWN, ROUND_HALF_UP, Decimal
 
 from releaserecord.record.figures.evaluation import Rate
 from releaserecord.record.figures.interval import Interval
@@ -204,8 +204,22 @@ def shown(rate: Rate, metric: RateMetric | None = None, limit: float | None = No
     return Shown(percents(rate.range, rate.n, limit), counts, interval)
 
 
+def as_found(rate: Rate) -> Rate:
+    """The rate among known labels, in place of the range that missing ones allow. Page 1 shows only that."""
+    if rate.value is None or rate.range is None:
+        return rate
+    return rate.but(range=Interval(rate.value, rate.value))
+
+
 def fraction(k: int, n: int, limit: float | None = None) -> Shown:
     """`k` of `n`, shown as a rate that has no missing labels and claims no interval."""
     if n == 0:
         return Shown("undefined", "no requests")
     return shown(Rate(k=k, n=n, value=k / n, range=Interval(k / n, k / n), interval=None), limit=limit)
+
+
+def passed_on(k: int, n: int) -> Shown:
+    """As `fraction`, but a half is rounded down, so that with the share that was kept it comes to 100%."""
+    if n < FEWEST_FOR_PERCENT:
+        return fraction(k, n)
+    return Shown(percent(k / n, n, ROUND_HALF_DOWN), f"{k:,}/{n:,}")

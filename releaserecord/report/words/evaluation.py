@@ -24,7 +24,6 @@ from releaserecord.report.words.reasons import reason_text
 class OutcomeCount:
     """One of the four portions that the eligible requests, or a ranking's top places, divide into."""
 
-    style: str
     name: str
     count: int
 
@@ -36,10 +35,10 @@ def portions(assessed: AssessedEvaluation) -> list[OutcomeCount]:
     if assessed.kind.has_hits:
         unanswered = assessed.tally.parts()[Part.UNFILLED]
     return [
-        OutcomeCount("right", nouns.right, counts.labelled - counts.wrong),
-        OutcomeCount("wrong", nouns.wrong, counts.wrong),
-        OutcomeCount("unlabelled", nouns.unlabelled, counts.unlabelled),
-        OutcomeCount("escalated", nouns.unanswered, unanswered),
+        OutcomeCount(nouns.right, counts.labelled - counts.wrong),
+        OutcomeCount(nouns.wrong, counts.wrong),
+        OutcomeCount(nouns.unlabelled, counts.unlabelled),
+        OutcomeCount(nouns.unanswered, unanswered),
     ]
 
 
@@ -78,6 +77,10 @@ class Search:
     subject: str
     counted: str
     """What a finding's `k` requests are."""
+
+    def has_found(self, where: Where) -> bool:
+        """Whether this slice is worse than the rest by more than chance would explain."""
+        return any(found.where == where for found in self.findings)
 
 
 def search_for_errors(assessed: AssessedEvaluation) -> Search:

@@ -7,8 +7,10 @@ from releaserecord.assess.doubts.doubt import Doubt
 from releaserecord.assess.queue.doubts import doubts_of_queue
 from releaserecord.record.counted.bundle import Counted
 from releaserecord.record.counted.evaluation import Evaluation
+from releaserecord.record.counted.gate_sorts import MeanLimit
 from releaserecord.record.counted.slices import Where, find_dimension, find_slice, value_in
 from releaserecord.record.figures.assessment import BEST_TO_WORST, Assessment, GateResult, Status
+from releaserecord.record.figures.evaluation import Block, EvaluationFigures
 from releaserecord.record.figures.reasons import OF_THE_FIGURE
 from releaserecord.record.metrics.overall import COVERAGE
 from releaserecord.report.assessed import (
@@ -87,7 +89,7 @@ def doubts_told(rows: list[GateRow]) -> list[str]:
 def _gate_row(listed: Listed, assessed: AssessedEvaluation, scope: str | None, doubts: list[Doubt]) -> GateRow:
     gate, evaluation = listed.result, assessed.evaluation
     wording = wording_of(gate, evaluation)
-    observed = wording.observed(gate)
+    observed, block = wording.observed(gate), _judged_block(assessed, gate.where)
     note = sentences(
         _widest_pair(gate),
         *_own_reasons(gate, evaluation, doubts),
@@ -105,9 +107,9 @@ def _gate_row(listed: Listed, assessed: AssessedEvaluation, scope: str | None, d
         bound=observed.bound,
         limit=wording.limit(),
         note=note,
-        plain=plain_gate(gate, evaluation, scope, listed.weakest_of),
+        plain=plain_gate(gate, evaluation, scope, listed.weakest_of, _known_mean(gate, block)),
         doubts=_doubt_texts(gate, evaluation, scope, doubts),
-        coverage=_coverage(assessed, gate.where),
+        coverage=digits.shown(block.rate(COVERAGE), COVERAGE) if block else None,
         why=gate.why,
         result=gate,
         is_minor=listed.is_minor,
@@ -137,15 +139,18 @@ def _doubt_texts(gate: GateResult, evaluation: Evaluation, scope: str | None, do
     return [f"In {scope}: {text}" if scope else text for text in texts if text]
 
 
-def _coverage(assessed: AssessedEvaluation, where: Where) -> Shown | None:
-    """The coverage of the requests that a gate judges. None when its slice does not exist."""
+def _judged_block(assessed: AssessedEvaluation, where: Where) -> Block | EvaluationFigures | None:
+    """The figures of the requests that a gate judges. None when its slice does not exist."""
     if not where:
-        return assessed.shown(COVERAGE)
+        return assessed.figures
     dimension = find_dimension(where, assessed.evaluation.dimensions) or ""
     found = find_slice(assessed.evaluation.slices, dimension, value_in(dimension, where))
-    if found is None:
-        return None
-    return digits.shown(assessed.figures.slices[found.dimension][found.value].rate(COVERAGE), COVERAGE)
+    return assessed.figures.slices[found.dimension][found.value] if found else None
+
+
+def _known_mean(gate: GateResult, block: Block | EvaluationFigures | None) -> float | None:
+    measure = block.measures.get(gate.definition.name) if block and isinstance(gate.sort, MeanLimit) else None
+    return measure.mean if measure else None
 
 
 def _queue_row(queue: AssessedQueue, bundle: Counted) -> GateRow:

@@ -1,9 +1,12 @@
 """What an archive knew of a system, in words."""
 
 from releaserecord.problems import quoted
+from releaserecord.record.counted.bundle import Release
 from releaserecord.record.documents.history import Change, Changes, EarlierAttempt, History, Retry, SameResults
+from releaserecord.report.caveats import Point, weighed
 from releaserecord.report.words.changes import changes_in_full, changes_sentence, eased_text
 from releaserecord.report.words.digits import plural
+from releaserecord.report.words.prose import sentences
 from releaserecord.report.words.reviews import NEEDS_A_REVIEW, why_it_cannot_count
 from releaserecord.report.words.setbacks import setback_sentences
 from releaserecord.report.words.staffing import target_text
@@ -27,10 +30,47 @@ CHANGES: dict[Change, str] = {
 }
 
 
+def history_points(history: History, release: Release) -> list[Point]:
+    """All of it, for page 1 and the page after."""
+    changes = history.since_cleared.changes if history.since_cleared else Changes()
+    return [
+        *weighed(_obstacles(history), 130),
+        *weighed(_failed_review_of_these_artifacts(history, release), 126),
+        *weighed(setback_sentences(history.setbacks), 125),
+        *weighed([_retry_text(history)] if history.retried else [], 120),
+        *weighed(_suspect_results(history), 110),
+        *weighed(_eased(history), 105),
+        *weighed([_attempts(history)], 100 if history.attempts else 5),
+        *weighed(_uses(history), 35),
+        *weighed(filter(None, [_what_changed(history)]), 30),
+        *weighed(changes_in_full(changes.but(eased=[], wait_target=None)), 5),
+    ]
+
+
 def history_alerts(history: History) -> list[str]:
-    """What belongs beside the verdict, as no gate says it."""
-    alerts = [NEEDS_A_REVIEW] if history.needs_a_review else []
-    alerts += why_it_cannot_count(history.review_of) + setback_sentences(history.setbacks)[:_MOST_SETBACKS]
+    """For the terminal: what belongs beside the verdict, as no gate says it."""
+    return _obstacles(history) + setback_sentences(history.setbacks)[:_MOST_SETBACKS] + _suspect_results(history)
+
+
+def _obstacles(history: History) -> list[str]:
+    """What no sign-off can overcome."""
+    return ([NEEDS_A_REVIEW] if history.needs_a_review else []) + why_it_cannot_count(history.review_of)
+
+
+def _failed_review_of_these_artifacts(history: History, release: Release) -> list[str]:
+    """A new version number can be put on the very model that failed."""
+    since = history.since_cleared
+    if since is None or history.review_of or not release.artifacts:
+        return []
+    may_differ = "artifact" in [*since.changes.not_compared, *(each.what for each in since.changes.differences)]
+    has_failed = any(each.what == "failed-review" and each.version == since.version for each in history.setbacks)
+    if may_differ or not has_failed:
+        return []
+    return [f"Its artifacts are the very same files as those of version {since.version}, which failed a review."]
+
+
+def _suspect_results(history: History) -> list[str]:
+    alerts = []
     if history.withdrawn_baselines:
         names = ", ".join(history.withdrawn_baselines)
         alerts.append(f"In {names}, the current system's results are from a record that was withdrawn.")
@@ -84,7 +124,7 @@ def history_lines(history: History) -> list[str]:
         lines.append(_retry_text(history))
     lines.append(_overview(history))
     changes = history.since_cleared.changes if history.since_cleared else Changes()
-    lines += setback_sentences(history.setbacks)[_MOST_SETBACKS:] + _easier_terms(history)
+    lines += setback_sentences(history.setbacks)[_MOST_SETBACKS:] + _eased(history) + _uses(history)
     return lines + changes_in_full(changes.but(eased=[], wait_target=None))
 
 
@@ -93,26 +133,25 @@ def earlier_tries(history: History) -> list[str]:
     lines = [_retry_text(history)] if history.retried else []
     if history.attempts:
         lines.append(_attempts(history))
-    return lines + _easier_terms(history)
+    return lines + _eased(history) + _uses(history)
 
 
-def _easier_terms(history: History) -> list[str]:
+def _eased(history: History) -> list[str]:
     changes = history.since_cleared.changes if history.since_cleared else Changes()
     eased = changes_in_full(Changes(eased=changes.eased, wait_target=changes.wait_target))
-    return eased + _eased_since_others(history, changes) + _uses(history)
+    return eased + _eased_since_others(history, changes)
 
 
 def _overview(history: History) -> str:
-    """What changed and the earlier attempts share a line, as page 1 may have room for only one."""
+    changed = _what_changed(history)
+    if changed and not history.attempts:
+        return changed
+    return sentences(_attempts(history), changed)
+
+
+def _what_changed(history: History) -> str | None:
     since = history.since_cleared
-    if since is None:
-        return _attempts(history)
-    if history.review_of:
-        return f"Since the release of version {since.version}, {changes_sentence(since.changes)}."
-    changed = f"Since version {since.version}, the last one cleared, {changes_sentence(since.changes)}."
-    if history.attempts:
-        return f"{_attempts(history)} {changed}"
-    return changed
+    return f"Since the release of version {since.version}, {changes_sentence(since.changes)}." if since else None
 
 
 def _eased_since_others(history: History, since_cleared: Changes) -> list[str]:
@@ -143,6 +182,8 @@ def _attempts(history: History) -> str:
         )
         if not history.earlier:
             return f"This version had {counts}"  # format 1 counted only those, and has no list
+        if len(history.earlier) <= _MOST_NAMED:
+            return f"This release had {plural(history.attempts, 'earlier attempt')}. {_named(history)}"
         return f"This release had {counts} {_named(history)}"
     if history.records:
         records = plural(history.records, "record")

@@ -9,8 +9,10 @@ from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import plural
 from releaserecord.report.words.gate_sorts.rates import rate_clause
-from releaserecord.report.words.grades import grading_text
-from releaserecord.report.words.prose import Text, joined, line, named, sentences
+from releaserecord.report.words.grades import grading_text, is_graded_by_a_sample
+from releaserecord.report.words.prose import Text, cut, joined, line, named, sentences
+
+_LONGEST_NAME = 60
 
 
 def labels_text(assessed: AssessedEvaluation) -> Text:
@@ -27,6 +29,24 @@ def judge_text(assessed: AssessedEvaluation) -> Text | None:
     if judge is None:
         return None
     return line("The judge is a model, ", named(judge), f". {_checking_text(assessed)}")
+
+
+def judge_in_brief(assessed: AssessedEvaluation) -> str | None:
+    """For page 1, where the judge's own figure would be a second number for one result."""
+    judge, judged = judge_of(assessed.evaluation), assessed.figures.judged
+    if judge is None:
+        return None
+    by_a_model = f"A model ({cut(judge, _LONGEST_NAME)}) judged the answers."
+    if judged and judged.own_mean:
+        is_checked, is_used = judged.apart is not None, is_graded_by_a_sample(assessed)
+    else:
+        is_checked = judged is not None and judged.agreement is not None
+        is_used = is_corrected(assessed) or bool(assessed.figures.rate(RISK).sampled)
+    if is_used:
+        return f"{by_a_model} The main figure rests on people's checks of a sample; others may be the model's."
+    if is_checked:
+        return f"{by_a_model} People's checks cannot correct the overall figures, so those are the model's."
+    return f"{by_a_model} The figures are its word alone."
 
 
 def _checking_text(assessed: AssessedEvaluation) -> str:

@@ -27,6 +27,7 @@ class Lead(ABC):
 
     name: str
     title: str
+    meaning: str
     better: Better
     possible: Interval
     unit: digits.Unit
@@ -41,6 +42,14 @@ class Lead(ABC):
     @abstractmethod
     def clause(self, figure: Shown) -> str:
         """For a figure that is defined, as `1.0% of answers were wrong (8 of 808)`."""
+
+    def result(self, figure: Figure, limit: float | None = None) -> Shown:
+        """As page 1 gives it: what the known values come to, and not the range that the missing ones allow."""
+        if isinstance(figure, Rate):
+            return self.shown(digits.as_found(figure), limit)
+        if figure.mean is not None:
+            figure = figure.but(range=Interval(figure.mean, figure.mean))
+        return self.shown(figure, limit)
 
     def shown_in(self, block: Block | EvaluationFigures) -> Shown:
         return self.shown(self.of(block))
@@ -95,12 +104,13 @@ class MeanLead(Lead):
 
 
 def of_rate(metric: RateMetric) -> RateLead:
-    return RateLead(metric.name, metric.title, metric.better, Interval(0, 1), digits.Unit(is_share=True), metric)
+    unit = digits.Unit(is_share=True)
+    return RateLead(metric.name, metric.title, metric.meaning, metric.better, Interval(0, 1), unit, metric)
 
 
 def of_mean(mean: Mean, evaluation: Evaluation) -> MeanLead:
     is_judged = evaluation.quality is not None and judge_of(evaluation) is not None
-    return MeanLead(mean.name, mean.title, mean.better, mean.possible, unit_of(mean), mean, is_judged)
+    return MeanLead(mean.name, mean.title, mean.meaning, mean.better, mean.possible, unit_of(mean), mean, is_judged)
 
 
 def lead_of(evaluation: Evaluation) -> Lead:

@@ -9,8 +9,11 @@ from releaserecord.record.counted.slices import Where, find_dimension
 from releaserecord.record.figures.assessment import GateResult
 from releaserecord.record.figures.evaluation import Block, Rate
 from releaserecord.record.metrics import RateMetric
+from releaserecord.record.metrics.overall import COVERAGE, LABEL_COMPLETION
 from releaserecord.report.assessed import AssessedEvaluation
+from releaserecord.report.caveats import Point, weighed
 from releaserecord.report.words.digits import plural
+from releaserecord.report.words.evaluation import search_for_errors, search_for_escalations
 from releaserecord.report.words.lead import Figure, Lead, of_rate
 from releaserecord.report.words.prose import Text, bold, line, named, where_text
 
@@ -29,6 +32,8 @@ class _Miss:
     limit: float
     is_judges: bool
     """Whether the rate is a judge's own, where people's checks correct that of the whole test."""
+    stands_out: bool
+    """Whether the search of the slices found it, so that a later page calls it more than chance."""
 
     @property
     def margin(self) -> float:
@@ -38,17 +43,27 @@ class _Miss:
         beyond = self.limit - most if lead.better == "higher" else least - self.limit
         return beyond / (lead.possible.high - lead.possible.low)
 
+    @property
+    def may_be_chance(self) -> bool:
+        return self.margin <= 0 and not self.stands_out
 
-def slices_over_limit(evaluations: list[AssessedEvaluation]) -> list[Text]:
-    """A sentence for each, the surest first, and then one for all that are too small to judge."""
+
+def slice_points(evaluations: list[AssessedEvaluation]) -> list[Point]:
+    """A sentence for each, the surest first, and then one for all that are too small to judge.
+
+    A lack of labels comes after the others, as it is no fault of the system.
+    """
     misses = [miss for assessed in evaluations for miss in _misses(assessed)]
-    telling = [miss for miss in misses if miss.figure.n >= _FEWEST or miss.margin > 0]
-    telling.sort(key=lambda miss: miss.margin, reverse=True)
-    lines = [_sentence(miss, is_one_of_several=len(evaluations) > 1) for miss in telling]
-    if tiny := len(misses) - len(telling):
+    misses.sort(key=lambda miss: (miss.lead.name == LABEL_COMPLETION.name, -miss.margin))
+    is_one_of_several = len(evaluations) > 1
+    sure = [_sentence(miss, is_one_of_several) for miss in misses if not miss.may_be_chance]
+    unsure = [_sentence(miss, is_one_of_several) for miss in misses if miss.may_be_chance and miss.figure.n >= _FEWEST]
+    points = weighed(sure, 75, then=55) + weighed(unsure, 40)
+    if tiny := len(misses) - len(points):
         results = plural(tiny, "result misses", "results miss")
-        lines.append(f"{results} a limit for a kind of request with under {_FEWEST} cases, too few to judge.")
-    return lines
+        words = f"{results} a limit for a kind of request with under {_FEWEST} cases, too few to judge."
+        points.append(Point(words, 10))
+    return points
 
 
 def _misses(assessed: AssessedEvaluation) -> Iterator[_Miss]:
@@ -59,9 +74,18 @@ def _misses(assessed: AssessedEvaluation) -> Iterator[_Miss]:
         if not isinstance(metric, RateMetric) or not _is_overall(gate, assessed):
             continue
         own_limits = _with_own_limits(assessed, gate)
+        search = search_for_escalations(assessed) if metric.name == COVERAGE.name else search_for_errors(assessed)
         for where, rate in [*_slice_rates(assessed, gate), *_pair_rates(assessed, metric)]:
             if rate.value is not None and not metric.meets(rate.value, gate.limit) and where not in own_limits:
-                yield _Miss(assessed.name, where, rate, of_rate(metric), gate.limit, _is_judges(gate, rate))
+                yield _Miss(
+                    assessed.name,
+                    where,
+                    rate,
+                    of_rate(metric),
+                    gate.limit,
+                    _is_judges(gate, rate),
+                    search.has_found(where),
+                )
 
 
 def _means_that_miss(assessed: AssessedEvaluation, gate: GateResult) -> Iterator[_Miss]:
@@ -71,7 +95,8 @@ def _means_that_miss(assessed: AssessedEvaluation, gate: GateResult) -> Iterator
             figures = assessed.figures.slices[dimension][found.value].measures[lead.name]
             is_missed = figures.mean is not None and not gate.definition.meets(figures.mean, gate.limit)
             if is_missed and found.where not in own_limits:
-                yield _Miss(assessed.name, found.where, figures, lead, gate.limit, is_judges=False)
+                stands_out = search_for_errors(assessed).has_found(found.where)
+                yield _Miss(assessed.name, found.where, figures, lead, gate.limit, False, stands_out)
 
 
 def _is_judges(gate: GateResult, rate: Rate) -> bool:
@@ -119,10 +144,10 @@ def _pair_rates(assessed: AssessedEvaluation, metric: RateMetric) -> Iterator[tu
 
 def _sentence(miss: _Miss, is_one_of_several: bool) -> Text:
     lead = line("In “", named(miss.evaluation), "”, where ") if is_one_of_several else "Where "
-    found = miss.lead.clause(miss.lead.shown(miss.figure, miss.limit))
+    found = miss.lead.clause(miss.lead.result(miss.figure, miss.limit))
     if miss.is_judges:
         found += " by the model's labels"
     limit = "limit" if miss.lead.better == "lower" else "minimum"
-    chance = "" if miss.margin > 0 else " This may be chance."
+    chance = " This may be chance." if miss.may_be_chance else ""
     against = f", {found}, against the {limit} of {miss.lead.unit.after(miss.lead.unit.exact(miss.limit))}.{chance}"
     return line(lead, bold(named(where_text(miss.where))), against)

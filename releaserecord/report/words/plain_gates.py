@@ -1,11 +1,11 @@
 """A gate as page 1 gives it, for a reader with no statistics. That reader knows a gate as a requirement."""
 
 from dataclasses import dataclass, replace
-from typing import Literal
 
 from releaserecord.record.counted.evaluation import Evaluation
-from releaserecord.record.counted.gate_sorts import Sort
+from releaserecord.record.counted.gate_sorts import CountLimit, Sort
 from releaserecord.record.figures.assessment import GateResult
+from releaserecord.record.figures.interval import Interval
 from releaserecord.record.figures.reasons import Reason
 from releaserecord.report.assessed import AssessedQueue, ModelledQueue
 from releaserecord.report.words import digits
@@ -18,33 +18,31 @@ from releaserecord.report.words.staffing import within_text
 
 
 @dataclass(frozen=True, kw_only=True)
-class Picture:
-    """A result, its bound and its limit, on one scale. `low` and `high` differ when labels are missing."""
-
-    low: float
-    high: float
-    bound: float | None
-    limit: float
-    better: Literal["higher", "lower"]
-
-
-@dataclass(frozen=True, kw_only=True)
 class PlainGate:
     subject: str
     result: str
     worst: str
-    """As `could be 2.3%`, or `at least 4.1 points better`. Empty where no bound is claimed."""
+    """What the result could be, as `2.3%` or `4.1 points better`. Empty where it could be no other."""
     limit: str
     note: str
-    picture: Picture | None
     finding: str
     """The sentence that gives the result, and says why it passes or does not."""
 
 
-def plain_gate(gate: GateResult, evaluation: Evaluation, scope: str | None, weakest_of: int | None = None) -> PlainGate:
-    """`scope` names the evaluation, when there are several. `weakest_of` is how many classes it speaks for."""
-    wording = wording_of(gate, evaluation)
-    observed, subject, limit = wording.observed(gate), wording.plain_subject(), wording.plain_limit()
+def plain_gate(
+    gate: GateResult,
+    evaluation: Evaluation,
+    scope: str | None,
+    weakest_of: int | None = None,
+    mean: float | None = None,
+) -> PlainGate:
+    """`scope` names the evaluation, when there are several. `weakest_of` is how many classes it speaks for.
+
+    `mean` is that of the known values, for a gate on a mean.
+    """
+    wording, known = wording_of(gate, evaluation), _known_result(gate, mean)
+    observed = wording.observed(_with_one_result(gate, known))
+    subject, limit = wording.plain_subject(), wording.plain_limit()
     worst = observed.worst if wording.is_judged_by_a_bound() else ""
     result, found = "no result", f"there is no result for {subject}"
     if observed.figure.is_defined:
@@ -53,22 +51,56 @@ def plain_gate(gate: GateResult, evaluation: Evaluation, scope: str | None, weak
     # Names come after the figure: one that is written right to left would reorder the digits that follow it.
     confined = _confined_to(gate, scope)
     found = sentences(found, confined)
+    notes = [sentence(gate_reason(gate, evaluation))]
     if current := _current_system(gate):
         found += f", and {current}"
+        notes.insert(0, f"It has {result}, and {current}.")
     if change := wording.plain_change(gate):
         found += f". This release is {change}"
+        result = change
+    if is_range(gate) and known is None and not gate.is_against_baseline:
+        notes.append("Unknown results are counted against it.")
     finding = sentence(found + _standing(gate, evaluation, wording, worst, observed.is_gain))
     if gate.with_left_out and gate.status != "pass":
         finding = sentences(finding, counting_all(gate.with_left_out, evaluation, scope))
     return PlainGate(
         subject=with_scope(capitalised(subject), confined, f"the weakest of {weakest_of:,}" if weakest_of else None),
         result=result,
-        worst=f"at least {worst}" if observed.is_gain else _could_be(worst, observed.figure.lead),
+        worst=worst or _most_possible(gate),
         limit=limit,
-        note=sentences(sentence(current), _this_release(change), sentence(gate_reason(gate, evaluation))),
-        picture=_picture(gate, wording),
+        note=sentences(*notes),
         finding=finding,
     )
+
+
+def _known_result(gate: GateResult, mean: float | None) -> float | None:
+    """What the known labels or values come to. None where only a range was worked out."""
+    if gate.range is None or gate.projected or gate.is_against_baseline:
+        return None
+    if isinstance(gate.sort, CountLimit):
+        return gate.range.low
+    figure = gate.rate or gate.auc or gate.average
+    known = figure.value if figure else mean
+    return known if known is not None and gate.range.low <= known <= gate.range.high else None
+
+
+def _with_one_result(gate: GateResult, known: float | None) -> GateResult:
+    """The gate with one figure in place of a range: the known one, or else the worse end."""
+    if gate.rate:
+        gate = gate.but(rate=digits.as_found(gate.rate))
+    if gate.range is None or gate.is_against_baseline:
+        return gate
+    if known is None:
+        known = gate.range.low if gate.rule == "at_least" else gate.range.high
+    point = Interval(known, known)
+    return gate.but(range=point, auc=gate.auc and gate.auc.but(range=point))
+
+
+def _most_possible(gate: GateResult) -> str:
+    """A count claims no bound, but missing labels could add to it."""
+    if isinstance(gate.sort, CountLimit) and gate.range and is_range(gate):
+        return f"{gate.range.high:,.0f}"
+    return ""
 
 
 def counting_all(other: GateResult, evaluation: Evaluation, scope: str | None) -> str:
@@ -83,20 +115,10 @@ def _confined_to(gate: GateResult, scope: str | None) -> str:
     return " ".join(filter(None, [test, of_class, place]))
 
 
-def _could_be(worst: str, result: str) -> str:
-    if worst in ("", result):
-        return ""
-    return f"could be {worst}"
-
-
 def _current_system(gate: GateResult) -> str:
     if gate.baseline is None or gate.baseline.value is None:
         return ""
-    return f"the current system has {spelled(shown_for(gate, gate.baseline))}"
-
-
-def _this_release(change: str) -> str:
-    return f"This release is {change}." if change else ""
+    return f"the current system has {spelled(shown_for(gate, digits.as_found(gate.baseline)))}"
 
 
 def _standing(gate: GateResult, evaluation: Evaluation, wording: Wording[Sort], worst: str, is_gain: bool) -> str:
@@ -126,10 +148,8 @@ def _allowance(gate: GateResult, wording: Wording[Sort]) -> str:
 
 def _uncertainty(gate: GateResult, wording: Wording[Sort]) -> str:
     if gate.checks_needed:
-        return "with so few checked by people"
-    if gate.labels_missing or is_range(gate):
-        return f"allowing for {_allowance(gate, wording)}"
-    return "with so few cases"
+        return "allowing for chance in what people checked,"
+    return f"allowing for {_allowance(gate, wording)}"
 
 
 def _objection(gate: GateResult) -> str:
@@ -138,34 +158,20 @@ def _objection(gate: GateResult) -> str:
     return "That is not shown, because"
 
 
-def _picture(gate: GateResult, wording: Wording[Sort]) -> Picture | None:
-    if gate.range is None:
-        return None
-    limit, better = wording.scale()
-    bound = gate.bound if wording.is_judged_by_a_bound() else None
-    return Picture(low=gate.range.low, high=gate.range.high, bound=bound, limit=limit, better=better)
-
-
 def plain_queue(queue: AssessedQueue) -> PlainGate:
     """The wait target, as one more requirement."""
-    target, share = queue.plan.wait_target, queue.result.share_within_target or 0.0
+    target = queue.plan.wait_target
     without_a_forecast = PlainGate(
         subject=f"Reviews started {within_text(target)}",
         result="no forecast",
         worst="",
         limit=f"at least {digits.share(target.share)}",
         note=sentence(reason_text(queue.result.reason)),
-        picture=None,
         finding=_queue_finding(queue),
     )
     if not isinstance(queue, ModelledQueue):
         return without_a_forecast
-    return replace(
-        without_a_forecast,
-        result=f"{queue.within_target} (forecast)",
-        worst=_could_be(queue.within_target_at_bound, queue.within_target),
-        picture=Picture(low=share, high=share, bound=queue.model.share_at_bound, limit=target.share, better="higher"),
-    )
+    return replace(without_a_forecast, result=f"{queue.within_target} (forecast)", worst=queue.within_target_at_bound)
 
 
 def _queue_finding(queue: AssessedQueue) -> str:
@@ -178,7 +184,7 @@ def _queue_finding(queue: AssessedQueue) -> str:
         if queue.result.status == "fail":
             return f"The reviewers cannot keep up: {because}. So {forecast}, but {needed}."
         if reason is Reason.MISSES_TARGET_AT_BOUND:
-            because = f"{forecast}, but with so few cases it could be {queue.within_target_at_bound}, and {needed}"
+            because = f"{forecast}, but allowing for chance it could be {queue.within_target_at_bound}, and {needed}"
     if reason is Reason.LOG_MISSES_TARGET and log:
         in_time = spelled(digits.fraction(log.met, log.matured, target.share))
         because = f"in the queue's own log, {in_time} started {within_text(target)}, but {needed}"

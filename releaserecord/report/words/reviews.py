@@ -6,7 +6,7 @@ from releaserecord.record.figures.assessment import Status
 FLAWS: dict[ReviewFlaw, str] = {
     "unproven": "it is unproven",
     "withdrawn": "it was withdrawn",
-    "not-cleared": "no entry holds it as cleared: once every role has approved it, add it again",
+    "not-cleared": "no entry holds it with every approval: once every role has approved it, add it again",
     "other-artifacts": "its artifacts are not the release's",
     "other-setting": "its threshold or cutoff is not the release's",
     "looser-gates": "it lacks one of the release's requirements, or has it with a looser limit",
@@ -15,7 +15,7 @@ FLAWS: dict[ReviewFlaw, str] = {
     ),
 }
 NEEDS_A_REVIEW = (
-    "Sign-offs alone cannot clear it: it repeats a release whose review failed, was rejected or is overdue. "
+    "Sign-offs alone cannot release it: it repeats a release whose review failed, was rejected or is overdue. "
     "It needs a review that passes, on new cases; or else a new version and a new test."
 )
 NEVER_DEPLOYED = (
@@ -33,23 +33,24 @@ def what_a_review_does(releases: list[Reviewed], verdict: Status) -> str:
     versions = versions_text(releases)
     if verdict == "fail":
         return (
-            f"Once archived, this review ends the clearance of {versions}, even if the risk is accepted. "
+            f"Once archived, this review ends the permission to use {versions}, even if the risk is accepted. "
             "Only a later review that passes, on new cases, restores it."
         )
-    if_rejected = "A rejection ends the clearance."
+    if_rejected = "A rejection ends the permission to use the release."
     if verdict == "unproven":
         return f"This does not count as a review of {versions}, even if the risk is accepted. {if_rejected}"
     counts_for = [release for release in releases if release.flaw is None]
     if not counts_for:
         return f"This does not count as a review of {versions}, even if it is approved. {if_rejected}"
-    return f"Once it is archived as cleared, this counts as a review of {versions_text(counts_for)}. {if_rejected}"
+    archived = "Once its owner has archived it with every approval that it needs"
+    return f"{archived}, this counts as a review of {versions_text(counts_for)}. {if_rejected}"
 
 
 def why_it_cannot_count(releases: list[Reviewed]) -> list[str]:
     """So that its owner and approvers learn this before they sign. The newest record of a version speaks for it."""
     newest = {release.version: release.flaw for release in releases}
     return [
-        f"This review cannot renew or restore the clearance of version {version}, as {FLAWS[flaw]}."
+        f"This review cannot renew or restore the permission to use version {version}, as {FLAWS[flaw]}."
         for version, flaw in newest.items()
         if flaw
     ]

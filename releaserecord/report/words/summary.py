@@ -1,45 +1,44 @@
 """What page 1 and the terminal both say: what the test showed, what happens next, and what it does not show."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from releaserecord.record.documents.record import Source
 from releaserecord.record.figures.assessment import Assessment, Status
 from releaserecord.record.metrics import Guard
-from releaserecord.record.metrics.overall import ACCURACY
 from releaserecord.record.standards import SystemStandards
-from releaserecord.report.assessed import assessed_evaluations, assessed_queue
-from releaserecord.report.caveats import caveats_of
-from releaserecord.report.words import digits
+from releaserecord.report.assessed import assessed_evaluations
+from releaserecord.report.caveats import Point, caveats_of
 from releaserecord.report.words.classes import finding_among_equals
 from releaserecord.report.words.digits import plural
+from releaserecord.report.words.gate_sorts.wording import is_range
 from releaserecord.report.words.gates import GateRow, doubts_told, gate_rows
 from releaserecord.report.words.history import history_alerts, history_lines
+from releaserecord.report.words.key_figures import LargeFigure, large_figures
 from releaserecord.report.words.left_out import rests_on_scope
 from releaserecord.report.words.next_step import next_steps, owner_name
-from releaserecord.report.words.over_limit import slices_over_limit
-from releaserecord.report.words.peoples_work import peoples_work
+from releaserecord.report.words.over_limit import slice_points
+from releaserecord.report.words.peoples_work import peoples_work, who_takes_the_work
+from releaserecord.report.words.points import answers_less, fallback, points_of
 from releaserecord.report.words.prose import Text, sentences
 from releaserecord.report.words.reviews import what_a_review_does
 from releaserecord.report.words.standards import whose_limits
 from releaserecord.report.words.tested import WhatWasTested, describe_test
 
 FOUND = "What the test showed"
-NEXT = "What happens next"
-TESTED = "What was tested"
 PEOPLES_WORK = "Work that lands on people"
 REQUIREMENTS = "What it had to meet"
 OVER_LIMIT = "Where it does worse (limits apply to the whole test, so the result stands)"
 NOT_SHOWN = "What the evidence does not show"
-PICTURE_KEY = "“Could be” allows for chance (95%), and must meet the limit too."
+POINTS = "What could change your mind"
 _HEADLINES: dict[Status, str] = {
-    "pass": "It passed the test",
     "fail": "It failed the test",
     "unproven": "Unproven: the test does not show that it is good enough",
 }
 _PASSED_IN_PART = "It passed the test, but only with some cases left out"
-_IF_REJECTED = (
-    "After any rejection this record can never go live: the owner deals with the objection and makes a new record."
+_IF_ACCEPTED = (
+    "That is owed even if the risk is accepted. Once every approver has accepted it, the release may go live only "
+    "while their acceptance lasts, and never after a rejection."
 )
 
 
@@ -48,11 +47,19 @@ class Summary:
     """Everything but `doubts`, and the gates' own notes, is worded for a reader with no statistics."""
 
     headline: str
+    why: str
+    """The figure behind the headline. Empty for a plain pass."""
     finding: str
+    """For the terminal, in place of both."""
     passed_in_part: bool
     """Whether the pass rests on `out_of_scope`. The finding then has the reason and the other figure."""
     next_step: str
     tested: list[WhatWasTested]
+    large_figures: dict[str, list[LargeFigure]]
+    """By evaluation. A regression suite is not traffic, and has none."""
+    who_takes_the_work: str
+    points: list[Point]
+    """All that could change a reader's mind, heaviest first. The terminal has it by subject, in the lists below."""
     peoples_work: list[str]
     slices_over_limit: list[Text]
     doubts: list[str]
@@ -89,16 +96,26 @@ def summarise(
     passed_in_part = bool(scope) and assessment.verdict == "pass"
     if scope and not passed_in_part:
         earlier.append(scope)
+    finding = sentences(_met(rows), scope) if passed_in_part else _finding(assessment, rows)
+    if assessment.verdict == "pass":
+        headline, why = _PASSED_IN_PART if scope else _met(rows).removesuffix("."), scope
+    else:
+        headline, why = _HEADLINES[assessment.verdict], _why_not(rows, lambda row: row.plain.finding)
+    queue, traffic = assessment.queue, [each for each in evaluations if not each.evaluation.is_regression]
     return Summary(
-        headline=_PASSED_IN_PART if passed_in_part else _HEADLINES[assessment.verdict],
-        finding=sentences(_met(rows), scope) if passed_in_part else _finding(assessment, rows),
+        headline=headline,
+        why=why,
+        finding=finding,
         passed_in_part=passed_in_part,
         next_step=_next_step(assessment, has_approvers=bool(assessment.bundle.sign_off if roles is None else roles)),
         tested=[describe_test(assessed) for assessed in evaluations],
+        large_figures={each.name: large_figures(each, assessment.bundle.queue) for each in traffic},
+        who_takes_the_work=who_takes_the_work(assessment, with_staff=bool(queue and queue.status != "pass")),
+        points=points_of(assessment, sources),
         peoples_work=peoples_work(assessment),
-        slices_over_limit=slices_over_limit(evaluations),
+        slices_over_limit=[point.text for point in slice_points(evaluations)],
         doubts=doubts_told(rows),
-        alerts=[*earlier, *_answers_less(assessment), *_fallback(assessment)],
+        alerts=[*earlier, *answers_less(assessment), *fallback(assessment)],
         gates=rows,
         whose_limits=whose_limits(assessment.bundle, standards),
         caveats=caveats_of(assessment, sources),
@@ -107,16 +124,32 @@ def summarise(
     )
 
 
+def could_be_text(rows: Sequence[GateRow]) -> str | None:
+    """What the column “Could be” means for these rows. None if it is empty."""
+    with_one = [row for row in rows if row.plain.worst]
+    if not with_one:
+        return None
+    has_gaps = any(row.result and is_range(row.result) for row in with_one)
+    allows = "“Could be” allows for chance" + (" and missing results" if has_gaps else "")
+    if any(row.status == "unproven" for row in with_one):
+        return f"{allows}, and must meet the limit too."
+    return f"{allows}."
+
+
 def _finding(assessment: Assessment, rows: list[GateRow]) -> str:
-    unmet = [row for row in rows if row.status != "pass"]
-    if len(unmet) > 1:
-        others = plural(len(unmet) - 1, "other requirement is", "other requirements are")
-        return f"{_with_its_classes(unmet[0], assessment)} {others} also not met."
-    if unmet:
-        return _with_its_classes(unmet[0], assessment)
     if assessment.verdict != "pass":
-        return "It met every requirement, but it took the same test before under other terms, so this is no fair test."
+        return _why_not(rows, lambda row: _with_its_classes(row, assessment))
     return sentences(_met(rows), _with_its_classes(_most_telling(assessment, rows), assessment))
+
+
+def _why_not(rows: list[GateRow], worded: Callable[[GateRow], str]) -> str:
+    unmet = [row for row in rows if row.status != "pass"]
+    if not unmet:
+        return "It met every requirement, but it took the same test before under other terms, so this is no fair test."
+    if len(unmet) == 1:
+        return worded(unmet[0])
+    others = plural(len(unmet) - 1, "other requirement is", "other requirements are")
+    return f"{worded(unmet[0])} {others} also not met."
 
 
 def _with_its_classes(row: GateRow, assessment: Assessment) -> str:
@@ -151,37 +184,18 @@ def _most_telling(assessment: Assessment, rows: list[GateRow]) -> GateRow:
 
 
 def _next_step(assessment: Assessment, has_approvers: bool) -> str:
-    """Holds whoever has signed, as signing cannot change it. Ends with all that the owners must do."""
+    """Holds whoever has signed, on whatever terms and on any later day, as signing cannot change it."""
     bundle = assessment.bundle
+    steps = [] if assessment.verdict == "pass" else next_steps(assessment)
     if bundle.review_of:
-        steps = [] if assessment.verdict == "pass" else next_steps(assessment)
         return sentences(what_a_review_does(bundle.review_of, assessment.verdict), *steps)
-    if bundle.history and bundle.history.needs_a_review and assessment.verdict == "pass":
-        return f"Its owner ({owner_name(bundle)}) may put it live only after a new review has passed and been archived."
-    if not has_approvers and assessment.verdict == "pass":
-        return f"Once its signed record has been verified, its owner ({owner_name(bundle)}) may put it live."
-    if not has_approvers:
-        return sentences(*next_steps(assessment))
-    if assessment.verdict == "pass":
-        approved = f"Once every approver has approved, its owner ({owner_name(bundle)}) may put it live."
-        return sentences(approved, _IF_REJECTED)
-    accepted = "Once every approver has accepted the risk, it may go live for as long as that holds."
-    return sentences(accepted, _IF_REJECTED, "If they do not accept it:", *next_steps(assessment))
-
-
-def _answers_less(assessment: Assessment) -> Iterator[str]:
-    for assessed in assessed_evaluations(assessment):
-        before, now = assessed.figures.baseline, assessed.figures.counts
-        if before and before.answers_less:
-            where = f" in {assessed.name}" if len(assessment.evaluations) > 1 else ""
-            yield (
-                f"Accuracy{where} rose from {digits.shown(before.rate(ACCURACY))} to {assessed.shown(ACCURACY)}, "
-                f"but fewer requests were answered correctly: it got {now.right:,} of {now.eligible:,} requests right, "
-                f"where {before.name} got {before.counts.right:,} of {before.counts.eligible:,}."
-            )
-
-
-def _fallback(assessment: Assessment) -> Iterator[str]:
-    queue = assessed_queue(assessment)
-    if queue and queue.result.status != "pass":
-        yield f"When review cannot keep up, this is what the user gets: {queue.plan.fallback}"
+    owner = owner_name(bundle)
+    if bundle.history and bundle.history.needs_a_review:
+        reviewed = f"Its owner ({owner}) may put it live only after a new review has passed and been archived."
+        return sentences(*steps, reviewed)
+    if steps:
+        return sentences(*steps, _IF_ACCEPTED if has_approvers else None)
+    if has_approvers:
+        approved = f"Once every approver has approved, {owner} may put it live, on the approvers' terms."
+        return f"{approved} After a rejection, it needs a new record."
+    return f"Once its signed record has been verified, {owner} may put it live, unless it is rejected."

@@ -1,20 +1,17 @@
-"""What was tested, for page 1: which set, how many, how drawn, who labelled it, and how the system did."""
+"""What was tested: which set, how many, how drawn, who labelled it, and how its requests divide."""
 
 from dataclasses import dataclass, replace
 
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.assess.queue.sent import sent_in_test
 from releaserecord.record.counted.evaluation import Sampling, Split
-from releaserecord.record.counted.gate_sorts import RateLimit
 from releaserecord.record.figures.reasons import Reason
-from releaserecord.record.metrics.overall import COVERAGE, RISK
+from releaserecord.record.metrics.overall import RISK
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words import labels
-from releaserecord.report.words.comparison import against_current_system
 from releaserecord.report.words.evaluation import OutcomeCount, portions, size_text
-from releaserecord.report.words.gate_sorts.rates import rate_clause
 from releaserecord.report.words.mapping import decided_text, quoted
-from releaserecord.report.words.prose import Text, joined, line, sentence
+from releaserecord.report.words.prose import Text, line
 
 _DRAWN: dict[Sampling, str] = {
     "random": "drawn at random",
@@ -32,58 +29,39 @@ _SPLITS: dict[Split, str] = {
 class WhatWasTested:
     """One evaluation."""
 
-    name: str
+    in_brief: Text
+    """For page 1: its name, its size and how it was drawn."""
     origin: list[Text]
     """Sentences on the set and its labels."""
-    results: str
-    """The rates that no gate gives. It may be empty."""
-    comparison: Text | None
     portions: list[OutcomeCount]
     """Each request once. None is empty."""
-
-    @property
-    def paragraph(self) -> Text:
-        return joined(" ", list(filter(None, [*self.origin, self.results])))
 
 
 def describe_test(assessed: AssessedEvaluation) -> WhatWasTested:
     """Users' names are marked, so that a crowded page can cut them."""
-    dataset = assessed.evaluation.dataset
-    drawn = _DRAWN[dataset.sampling] + _SPLITS[dataset.split]
-    which = line(f"{size_text(assessed)} from ", quoted(dataset.name), f", {drawn}")
+    dataset, size = assessed.evaluation.dataset, size_text(assessed)
+    drawn = _DRAWN[dataset.sampling]
+    which = line(f"{size} from ", quoted(dataset.name), f", {drawn}{_SPLITS[dataset.split]}")
     origin = [which, labels.labels_text(assessed), labels.opinions_text(assessed), decided_text(assessed)]
+    if assessed.evaluation.is_regression:
+        drawn = "known beforehand, which say nothing about others"
+    elif dataset.split == "production":
+        drawn += " from live traffic"
     return WhatWasTested(
-        name=assessed.name,
+        in_brief=line(quoted(dataset.name), f", {size} {drawn}"),
         origin=[text for text in origin if text],
-        results=_results(assessed),
-        comparison=against_current_system(assessed),
         portions=[portion for portion in _portions(assessed) if portion.count],
     )
 
 
-def _results(assessed: AssessedEvaluation) -> str:
-    """The figure that leads, always with how much was answered. A share that a gate prints is not printed again."""
-    gated = {gate.metric for gate in assessed.gates if not gate.where and isinstance(gate.sort, RateLimit)}
-    lead, counts = assessed.lead, assessed.figures.counts
-    clauses = []
-    figure = lead.shown_in(assessed.figures)
-    if figure.is_defined and not any(lead.is_limited_by(gate) for gate in assessed.gates if not gate.where):
-        clauses.append(lead.clause(figure))
-    if COVERAGE.name not in gated:
-        clauses.append(rate_clause(COVERAGE, assessed.shown(COVERAGE)))
-    elif clauses:
-        clauses.append(f"it answered {counts.answered:,} of the {size_text(assessed)}")
-    return sentence(", and ".join(clauses))
-
-
 def _portions(assessed: AssessedEvaluation) -> list[OutcomeCount]:
-    """Answers in a class that people then handle are set apart, so that the bar shows all of people's work."""
+    """Answers in a class that people then handle are set apart, so that these show all of people's work."""
     right, wrong, unlabelled, unanswered = portions(assessed)
     classes = set(assessed.evaluation.sent_to_people or ())
     if (people := assessed.tally.by_people) and assessed.kind.is_graded:
         scored = people.counts.label_completion.labelled
-        others = OutcomeCount("unlabelled", "not scored by people", people.counts.coverage.answered - scored)
-        return [OutcomeCount("right", "scored by people", scored), others, unanswered]
+        others = OutcomeCount("not scored by people", people.counts.coverage.answered - scored)
+        return [OutcomeCount("scored by people", scored), others, unanswered]
     if assessed.evaluation.counts.audit or assessed.evaluation.counts.label_audit:
         return [*_audited_answers(assessed), unanswered]
     if not classes:
@@ -95,10 +73,10 @@ def _portions(assessed: AssessedEvaluation) -> list[OutcomeCount]:
     sent_wrong = sent - sent_right - sent_unlabelled
     mistaken = f" ({sent_wrong:,} wrongly)" if sent_wrong else ""
     return [
-        OutcomeCount(right.style, "right with no person", right.count - sent_right),
-        OutcomeCount(wrong.style, "wrong with no person", wrong.count - sent_wrong),
-        OutcomeCount(unlabelled.style, "unlabelled with no person", unlabelled.count - sent_unlabelled),
-        OutcomeCount("sent", f"passed on{mistaken}", sent),
+        OutcomeCount("right with no person", right.count - sent_right),
+        OutcomeCount("wrong with no person", wrong.count - sent_wrong),
+        OutcomeCount("unlabelled with no person", unlabelled.count - sent_unlabelled),
+        OutcomeCount(f"passed on{mistaken}", sent),
         unanswered,
     ]
 
@@ -109,14 +87,14 @@ def _audited_answers(assessed: AssessedEvaluation) -> list[OutcomeCount]:
     if assessed.evaluation.sent_to_people:  # an audit does not say how many of each are wrong
         sent = sent_in_test(SystemResults.of_release(assessed.evaluation)).k - counts.escalated
         return [
-            OutcomeCount("right", "answered with no person", counts.answered - sent),
-            OutcomeCount("sent", "passed on", sent),
+            OutcomeCount("answered with no person", counts.answered - sent),
+            OutcomeCount("passed on", sent),
         ]
     if any(gate.reason is Reason.KNOWN_ERRORS and not gate.where for gate in assessed.gates):
         wrong = assessed.tally.known_wrong
         return [
-            OutcomeCount("right", "not known to be wrong", counts.answered - wrong),
-            OutcomeCount("wrong", "known to be wrong", wrong),
+            OutcomeCount("not known to be wrong", counts.answered - wrong),
+            OutcomeCount("known to be wrong", wrong),
         ]
     if risk.range is None or not (risk.corrected or risk.sampled):
         right, wrong_by_judge, unlabelled, _ = portions(assessed)
@@ -124,7 +102,7 @@ def _audited_answers(assessed: AssessedEvaluation) -> list[OutcomeCount]:
     least, most = (round(share * counts.answered) for share in risk.range)
     estimated = " (estimated)" if risk.n < counts.answered else ""
     return [
-        OutcomeCount("right", f"right{estimated}", counts.answered - most),
-        OutcomeCount("wrong", f"wrong{estimated}", least),
-        OutcomeCount("unlabelled", "not known", most - least),
+        OutcomeCount(f"right{estimated}", counts.answered - most),
+        OutcomeCount(f"wrong{estimated}", least),
+        OutcomeCount("not known", most - least),
     ]

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from releaserecord.record.figures.assessment import Status
-from releaserecord.report.charts.strips import limit_picture
 from releaserecord.report.layout.blocks import Cell, Column, Row, Table, row
 from releaserecord.report.layout.pieces import figure_text, status_word
 from releaserecord.report.words.gates import GateRow
@@ -15,12 +14,11 @@ ALL_GATES = "All requirements"
 _LONGEST = 2000
 _MET: dict[Status, str] = {"pass": "✓ Met", "fail": "✗ Not met", "unproven": "? Unproven"}
 _PLAIN_COLUMNS = (
-    Column("", 10.5),
-    Column("", 32.5, names_row=True),
-    Column("Result", 21.5, label="Result"),
-    Column("", 13.5, style="quiet worst"),
-    Column("Must be", 12.5, label="Must be"),
-    Column("", 9.5),
+    Column("", 12),
+    Column("", 37, names_row=True),
+    Column("Result", 25, label="Result"),
+    Column("Could be", 12, label="Could be"),
+    Column("Must be", 14, label="Must be"),
 )
 _COLUMNS = (
     Column("Result", 12.5),
@@ -45,7 +43,6 @@ def _plain_row(gate: GateRow, characters: int) -> Row:
         plain.result,
         plain.worst,
         plain.limit,
-        Cell(picture=limit_picture(plain.picture) if plain.picture else ()),
         style="noted" if plain.note else None,
         note=cut(plain.note, 2 * characters),
     )

@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 
 from releaserecord.report.layout.blocks import Block, Bullets, Fact, Facts, Group, Heading
-from releaserecord.report.layout.document import Layout, Room
+from releaserecord.report.layout.document import Layout
 from releaserecord.report.layout.pieces import more_note
 from releaserecord.report.pages.record.gates import ALL_GATES, gates_table
 from releaserecord.report.pages.record.page import RecordPage
+from releaserecord.report.pages.record.summary import OTHER_POINTS, OTHER_POINTS_ANCHOR, left_for_page_two
 from releaserecord.report.words.gates import GateRow
 from releaserecord.report.words.prose import Text, cap
-from releaserecord.report.words.summary import NEXT, NOT_SHOWN, OVER_LIMIT
 
 _MOST_GATES = 40
 
@@ -28,26 +28,17 @@ def release(page: RecordPage, layout: Layout) -> Iterator[Block]:
     ]
     blocks: list[Block] = [
         Heading(2, "The release", "release"),
+        *_listed(OTHER_POINTS, left_for_page_two(summary, room), OTHER_POINTS_ANCHOR),
         Facts(facts),
         *_gates(summary.gates),
         *_listed("Doubts about the evidence", summary.doubts),
-        *_in_full(NEXT, [summary.next_step], 1, room),
-        *_in_full("Points to note", summary.alerts, room.notes, room),
-        *_in_full(OVER_LIMIT, summary.slices_over_limit, room.asides, room),
-        *_in_full(NOT_SHOWN, summary.not_shown, room.notes, room),
-        *_in_full("History", summary.history, room.asides, room),
     ]
     yield Group(blocks)
 
 
-def _in_full(title: str, lines: Sequence[Text], most: int, room: Room) -> Iterator[Block]:
-    if len(lines) > most or any(len(str(line)) > room.characters for line in lines):
-        yield from _listed(title, lines)
-
-
-def _listed(title: str, lines: Sequence[Text]) -> Iterator[Block]:
+def _listed(title: str, lines: Sequence[Text], anchor: str | None = None) -> Iterator[Block]:
     if lines:
-        yield Heading(3, title)
+        yield Heading(3, title, anchor)
         yield Bullets(lines)
 
 

@@ -39,9 +39,9 @@ def _no_review(page: RecordPage, plan: NoReview, result: QueueResult) -> Iterato
     yield Fact("Who takes them", who_takes_the_rest(plan))
     for name, sent in result.sent.items():
         unanswered = page.assessment.evaluations[name].counts.escalated
-        yield Fact(_by(page, "Not answered", name), f"{digits.fraction(unanswered, sent.n)} {_OF_THE_TEST}")
+        yield Fact(_by(page, "Not answered", name), f"{digits.passed_on(unanswered, sent.n)} {_OF_THE_TEST}")
         if marked := sent.k - unanswered:
-            share = f"{digits.fraction(marked, sent.n)} {_OF_THE_TEST}."
+            share = f"{digits.passed_on(marked, sent.n)} {_OF_THE_TEST}."
             yield Fact(_by(page, "Sent to people", name), sentences(share, NO_QUEUE_FOR_MARKED))
     yield Fact("With no answer", plan.fallback)
 
@@ -54,7 +54,7 @@ def _review_queue(page: RecordPage, reviewed: AssessedQueue) -> Iterator[Block]:
     plan, result = reviewed.plan, reviewed.result
     facts = [Fact("Owner", plan.owner), *_review_facts(reviewed)]
     for name, sent in result.sent.items():
-        facts.append(Fact(_by(page, "Passed on", name), f"{digits.shown(sent)} {_OF_THE_TEST}"))
+        facts.append(Fact(_by(page, "Passed on", name), f"{digits.passed_on(sent.k, sent.n)} {_OF_THE_TEST}"))
     facts.append(Fact("Without review", plan.fallback))
     if any(source.role == "queue log" for source in page.record.evidence):
         facts += _how_the_log_was_read(plan)

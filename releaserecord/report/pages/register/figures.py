@@ -3,15 +3,14 @@
 from releaserecord.record.counted.bundle import Counted
 from releaserecord.record.documents.history import ChangedAspect, Changes
 from releaserecord.record.figures.assessment import Assessment
-from releaserecord.report.assessed import AssessedEvaluation, assessed_evaluations
+from releaserecord.report.assessed import assessed_evaluations
 from releaserecord.report.pages.register.register import KeyFigure, Listed
 from releaserecord.report.words.changes import changes_in_full, changes_sentence
-from releaserecord.report.words.digits import Shown, fraction, spelled
+from releaserecord.report.words.digits import spelled
 from releaserecord.report.words.gate_sorts import gate_text
+from releaserecord.report.words.key_figures import HANDLED_ALONE, handled_alone
 from releaserecord.report.words.prose import sentence
 from releaserecord.report.words.staffing import target_text
-
-_ALONE = "Handled alone"
 
 
 def key_figures(assessment: Assessment) -> list[KeyFigure]:
@@ -20,15 +19,8 @@ def key_figures(assessment: Assessment) -> list[KeyFigure]:
     for assessed in assessed_evaluations(assessment):
         lead = assessed.lead
         figures.append(KeyFigure(assessed.name, lead.title, spelled(lead.shown_in(assessed.figures))))
-        figures.append(KeyFigure(assessed.name, _ALONE, spelled(_handled_alone(assessed, assessment))))
+        figures.append(KeyFigure(assessed.name, HANDLED_ALONE, spelled(handled_alone(assessed))))
     return figures
-
-
-def _handled_alone(assessed: AssessedEvaluation, assessment: Assessment) -> Shown:
-    """An answer in a class that people then handle is people's work."""
-    counts = assessed.figures.counts
-    sent = assessment.queue.sent.get(assessed.name) if assessment.queue else None
-    return fraction(counts.eligible - sent.k if sent else counts.answered, counts.eligible)
 
 
 def limits_of(bundle: Counted) -> list[str]:

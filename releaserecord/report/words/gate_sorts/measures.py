@@ -8,7 +8,7 @@ from releaserecord.record.counted.gate_sorts import (
     MeanLimit,
     PercentileLimit,
 )
-from releaserecord.record.counted.named import Better, Measure
+from releaserecord.record.counted.named import Measure
 from releaserecord.record.figures.assessment import GateResult
 from releaserecord.record.kinds.means import Mean, mean_of
 from releaserecord.record.kinds.ranking import QUERY_METRICS
@@ -128,9 +128,6 @@ class MeanChangeWording(_MeasureWording[MeanChange]):
             return f"on average, answers were {figure} than the current system's ({self._mean.title.lower()})"
         return f"{self.plain_subject()} was {figure} than the current system's"
 
-    def scale(self) -> tuple[float, Better]:
-        return self.sort.limit, "lower"
-
 
 class PercentileWording(_MeasureWording[PercentileLimit]):
     """The result is a share of the values, though the gate's limit is in the measure's unit."""
@@ -168,9 +165,6 @@ class PercentileWording(_MeasureWording[PercentileLimit]):
 
     def plain_result(self, figure: Shown) -> str:
         return spelled(figure)
-
-    def scale(self) -> tuple[float, Better]:
-        return self._share, "higher"
 
     @property
     def _share(self) -> float:

@@ -7,10 +7,10 @@ from releaserecord.record.counted.gate_sorts import (
     RateGap,
     RateLimit,
 )
-from releaserecord.record.counted.named import Better
 from releaserecord.record.figures.assessment import GateResult
 from releaserecord.record.metrics import RateMetric
 from releaserecord.record.metrics.named import CheckRate
+from releaserecord.record.metrics.overall import COVERAGE
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import UP, Shown, spelled
 from releaserecord.report.words.gate_sorts.changes import (
@@ -27,7 +27,6 @@ from releaserecord.report.words.gate_sorts.wording import (
     Wording,
     floor_or_ceiling,
     in_the_opinion_of,
-    is_range,
     side_of_bound,
     uncapitalised,
 )
@@ -54,6 +53,8 @@ class _RateWording(Wording[OfRate]):
         metric = self.sort.metric
         if self.evaluation and metric.name in self.evaluation.own_means:
             return self.evaluation.own_means[metric.name].subject
+        if metric.name == COVERAGE.name and self.evaluation and self.evaluation.sent_to_people:
+            return f"{metric.meaning}, alone or by marking them for people"
         return f"answers that pass “{metric.name}”" if isinstance(metric, CheckRate) else metric.meaning
 
 
@@ -81,13 +82,8 @@ class RateLimitWording(_RateWording[RateLimit]):
         return spelled(figure)
 
     def plain_finding(self, result: GateResult, figure: Shown) -> str:
-        """The rate among known labels stands in for a range, where the finding's “could be” allows for the rest."""
         if self.evaluation and (mean := self.evaluation.own_means.get(self.sort.metric.name)):
             return mean_clause(mean, figure.lead)
-        rate = result.rate
-        is_only_open = is_range(result) and not result.projected and not result.reason
-        if is_only_open and rate and rate.value is not None and not rate.corrected:
-            figure = Shown(digits.percent(rate.value, rate.n, limit=self.sort.limit), figure.counts)
         return rate_clause(self.sort.metric, figure)
 
 
@@ -114,9 +110,6 @@ class RateChangeWording(_RateWording[RateChange]):
             return ""
         return change_text(result.range, self.sort.limit, rounded_points)
 
-    def scale(self) -> tuple[float, Better]:
-        return self.sort.limit, "lower"
-
 
 class RateGapWording(_RateWording[RateGap]):
     def title(self) -> str:
@@ -141,10 +134,10 @@ class RateGapWording(_RateWording[RateGap]):
     def is_judged_by_a_bound(self) -> bool:
         return True
 
-    def scale(self) -> tuple[float, Better]:
-        return self.sort.limit, "lower"
-
 
 def rate_clause(metric: RateMetric, figure: Shown) -> str:
     """As `1.0% of answers were wrong (8 of 808)`."""
-    return spelled(Shown(f"{figure.lead} {metric.said or f'were {metric.meaning}'}", figure.counts))
+    said = metric.said or f"were {metric.meaning}"
+    if not figure.counts:
+        said = said.removeprefix("of ")  # with few cases, the counts lead
+    return spelled(Shown(f"{figure.lead} {said}", figure.counts))

@@ -11,7 +11,6 @@ from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.gate_sorts import (
     Sort,
 )
-from releaserecord.record.counted.named import Better
 from releaserecord.record.figures.assessment import GateResult
 from releaserecord.record.figures.evaluation import Rate
 from releaserecord.record.metrics import Metric, RateMetric
@@ -93,10 +92,6 @@ class Wording(ABC, Generic[S]):
 
     def is_judged_by_a_bound(self) -> bool:
         return not self.sort.metric.is_fact
-
-    def scale(self) -> tuple[float, Better]:
-        """The limit on the scale of the result's range and bound, and which way is better there."""
-        return self.sort.limit, self.sort.metric.better
 
 
 def with_scope(title: str, *scope: str | None) -> str:

@@ -1,0 +1,157 @@
+"""The three large figures of page 1: how often the system is wrong, what it handles alone, and what lands on people."""
+
+from dataclasses import dataclass
+
+from releaserecord.assess.figures.system import SystemResults
+from releaserecord.assess.queue.sent import sent_in_test
+from releaserecord.record.counted.counts import judge_of
+from releaserecord.record.counted.gate_sorts import RateLimit
+from releaserecord.record.counted.queue import NoReview, ReviewQueue
+from releaserecord.record.figures.assessment import GateResult
+from releaserecord.record.figures.evaluation import Rate
+from releaserecord.record.metrics.overall import ACCURACY, COVERAGE, RISK
+from releaserecord.report.assessed import AssessedEvaluation
+from releaserecord.report.words import digits
+from releaserecord.report.words.digits import Shown, plural
+from releaserecord.report.words.lead import Figure, Lead, of_rate
+from releaserecord.report.words.peoples_work import marked_as
+from releaserecord.report.words.prose import capitalised
+
+HANDLED_ALONE = "Handled alone"
+_OF_ANSWERS = {RISK.name: "Wrong answers", ACCURACY.name: "Right answers"}
+_THE_REST = {"unresolved": "Left with no answer", "system": "To another system", None: "Not answered"}
+
+
+@dataclass(frozen=True)
+class LargeFigure:
+    label: str
+    figure: str
+    details: list[str]
+    """Its counts, what makes them add up, and the current system's figure."""
+
+
+@dataclass(frozen=True)
+class _Division:
+    """Where one system's requests went. The three parts add up to all of them."""
+
+    alone: int
+    to_people: int
+    the_rest: int
+    """Those with no answer, where no queue takes them."""
+
+    @classmethod
+    def of(cls, system: SystemResults, is_reviewed: bool) -> "_Division":
+        sent, counts = sent_in_test(system).k, system.results.counts
+        the_rest = 0 if is_reviewed else counts.escalated
+        return cls(counts.coverage.eligible - sent, sent - the_rest, the_rest)
+
+    @property
+    def requests(self) -> int:
+        return self.alone + self.to_people + self.the_rest
+
+    def share_alone(self, limit: float | None = None) -> Shown:
+        return digits.fraction(self.alone, self.requests, limit)
+
+    def share_to_people(self) -> Shown:
+        return digits.passed_on(self.to_people, self.requests) if self.to_people else Shown("none")
+
+
+def handled_alone(assessed: AssessedEvaluation) -> Shown:
+    """An answer in a class that people then handle is people's work."""
+    division = _Division.of(SystemResults.of_release(assessed.evaluation), is_reviewed=True)
+    is_coverage = division.alone == assessed.figures.counts.answered
+    gate = _gate_on(assessed, of_rate(COVERAGE)) if is_coverage else None
+    return division.share_alone(gate.limit if gate else None)
+
+
+def large_figures(assessed: AssessedEvaluation, queue: ReviewQueue | NoReview | None) -> list[LargeFigure]:
+    """A figure that a requirement is on reads here exactly as it does there."""
+    release, is_reviewed = SystemResults.of_release(assessed.evaluation), isinstance(queue, ReviewQueue)
+    now, alone = _Division.of(release, is_reviewed), handled_alone(assessed)
+    of_alone = [f"{_counts(alone)} {assessed.nouns.requests}"] if alone.counts else []
+    people = now.share_to_people()
+    of_people = [_counts(people), _causes(assessed, now)] if now.to_people else []
+    if now.the_rest:
+        fate = _THE_REST[queue.route if queue else None]
+        of_people.append(f"{fate}: the other {now.the_rest:,} of {now.requests:,}")
+    if release.baseline:
+        before = _Division.of(release.baseline, is_reviewed)
+        of_alone.append(_current(before.share_alone()))
+        of_people.append(_current(before.share_to_people()))
+    return [
+        _quality(assessed),
+        LargeFigure(HANDLED_ALONE, _lead(alone), of_alone),
+        LargeFigure("Lands on people", capitalised(_lead(people)), list(filter(None, of_people))),
+    ]
+
+
+def _causes(assessed: AssessedEvaluation, division: _Division) -> str:
+    """Why more can land on people than went unanswered."""
+    unanswered = assessed.figures.counts.escalated - division.the_rest
+    marked = division.to_people - unanswered
+    if not marked:
+        return ""
+    sent_on = f"marked {marked_as(assessed.evaluation)}"
+    return f"{unanswered:,} unanswered, {marked:,} {sent_on}" if unanswered else f"All {sent_on}"
+
+
+def _quality(assessed: AssessedEvaluation) -> LargeFigure:
+    lead, gate = assessed.lead, _gate_on(assessed, assessed.lead)
+    figure, wording = lead.of(assessed.figures), lead
+    if gate and gate.rate and isinstance(gate.sort, RateLimit):
+        figure, wording = gate.rate, of_rate(gate.sort.metric)
+    result = wording.result(figure, gate.limit if gate else None)
+    label, counts = _OF_ANSWERS.get(lead.name), _counts(result)
+    if label and result.counts and result.is_defined and not _is_estimated(figure):
+        counts += " answers"
+    details = [None if label else _meaning(assessed), capitalised(counts), _unknown(assessed, figure)]
+    if before := assessed.figures.baseline:
+        current = _current(lead.result(lead.of(before)))
+        if judge_of(assessed.evaluation) and _is_estimated(figure) and not _is_estimated(lead.of(before)):
+            current += " by the judge alone, so not comparable"
+        details.append(current)
+    label = label or ("Quality" if lead.better == "higher" else "Quality (lower is better)")
+    return LargeFigure(label, capitalised(_lead(result)), list(filter(None, details)))
+
+
+def _meaning(assessed: AssessedEvaluation) -> str:
+    """A grade says nothing without its scale."""
+    lead, evaluation = assessed.lead, assessed.evaluation
+    if evaluation.quality is None or evaluation.measures[evaluation.quality].of:
+        return capitalised(lead.meaning)
+    least, most = map(digits.exact, lead.possible)
+    return capitalised(f"{lead.meaning}, from {least} to {most}")
+
+
+def _gate_on(assessed: AssessedEvaluation, lead: Lead) -> GateResult | None:
+    whole = (gate for gate in assessed.gates if not gate.where and not gate.projected)
+    return next(filter(lead.is_limited_by, whole), None)
+
+
+def _is_estimated(figure: Figure) -> bool:
+    return bool(figure.sampled or (isinstance(figure, Rate) and figure.corrected))
+
+
+def _unknown(assessed: AssessedEvaluation, figure: Figure) -> str | None:
+    """What the figure leaves out. Beside a sample, labels are missing by design."""
+    if not isinstance(figure, Rate):
+        return f"{plural(figure.missing, 'more has', 'more have')} no value" if figure.missing else None
+    missing = assessed.figures.counts.unlabelled
+    if not missing or _is_estimated(figure):
+        return None
+    which = ("hit has", "hits have") if assessed.kind.has_hits else ("more has", "more have")
+    return f"{plural(missing, *which)} no label"
+
+
+def _current(figure: Shown) -> str:
+    return f"Current system: {_lead(figure)}"
+
+
+def _lead(figure: Shown) -> str:
+    if not figure.is_defined:
+        return "no result"
+    return digits.spelled(Shown(figure.lead)) if not figure.counts else figure.lead
+
+
+def _counts(figure: Shown) -> str:
+    return figure.counts.replace("/", " of ")

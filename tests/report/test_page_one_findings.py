@@ -1,0 +1,133 @@
+"""Page 1's large figures, its one result for each requirement, and its list of what could change a reader's mind."""
+
+import re
+from datetime import date
+from typing import get_args
+
+import pytest
+from specimens import agent, crowded
+from test_mapping_and_caveats import changed, page_one, reading, with_bundle
+from test_plain_words import judged, outcomes, words_on_page_1
+from test_words import Parsed, page_of
+from world import ANSWERS, CLASS_ROWS, DROP, NO_REVIEW, ROWS, E, edit, sliced
+
+from releaserecord.record.counted.gate import Gate
+from releaserecord.record.documents.history import (
+    Changes,
+    EarlierAttempt,
+    EarlierGate,
+    History,
+    Reviewed,
+    ReviewFlaw,
+    Setback,
+    SinceCleared,
+)
+from releaserecord.report.layout.document import ROOMS
+from releaserecord.report.words.points import for_page_one
+from releaserecord.report.words.summary import summarise
+
+ID = "1" * 64
+FIRST_TRY = History(records=1, attempts=0, not_passed=0, rejections=0)
+SINCE = SinceCleared(record=ID, version="1.0", changes=Changes())
+
+
+def large(summary):
+    return [(each.label, each.figure, *each.details) for each in summary.large_figures["e"]]
+
+
+def marking(tmp_path, queue):
+    """433 of 2,000 is 21.65%, so that both shares would be rounded up."""
+    rows = [["label", "prediction"], *[["a", "a"]] * 200, *[["b", "a"]] * 40, *[["b", ""]] * 193]
+    rows += [["b", "b"]] * 1550 + [["a", "b"]] * 10 + [["", "b"]] * 7
+    return summarise(*judged(tmp_path, edit(CLASS_ROWS, {E + "sent_to_people": ["a"], "queue": queue}), rows=rows))
+
+
+def test_the_large_figures_add_up_and_say_why_more_was_answered_than_handled_alone(tmp_path):
+    summary = marking(tmp_path, ANSWERS["queue"])
+    assert large(summary) == [
+        ("Wrong answers", "2.8%", "50 of 1,800 answers", "7 more have no label"),
+        ("Handled alone", "78.4%", "1,567 of 2,000 requests"),
+        ("Lands on people", "21.6%", "433 of 2,000", "193 unanswered, 240 marked “a”"),
+    ]
+    assert "Requests answered, alone or by marking them for people" in [row.plain.subject for row in summary.gates]
+
+
+def test_with_no_review_the_figures_say_where_the_rest_go(tmp_path):
+    people = large(marking(tmp_path, NO_REVIEW))[2]
+    assert people[1:] == ("12.0%", "240 of 2,000", "All marked “a”", "Left with no answer: the other 193 of 2,000")
+    people = large(summarise(*judged(tmp_path, edit(ANSWERS, {"queue": NO_REVIEW | {"route": "system"}}))))[2]
+    assert people[1:] == ("None", "To another system: the other 600 of 1,000")
+
+
+def test_a_judges_corrected_figure_is_the_only_one_and_a_suite_has_none(tmp_path):
+    bundle, files = agent()
+    assessment, sources = judged(tmp_path, bundle, **files)
+    summary = summarise(assessment, sources)
+    assert list(summary.large_figures) == ["e"]
+    assert summary.gates[0].plain.result == f"{large(summary)[0][1]} (corrected, 300 checked)"
+    words = words_on_page_1(assessment, sources)
+    assert "A model (model-x) judged the answers" in words and "word alone" not in words
+
+
+@pytest.mark.parametrize("limit", ["9%", "3%", "1%"])
+def test_missing_labels_give_one_result_everywhere_and_are_plain_to_see(tmp_path, limit):
+    rows = [["outcome"], *outcomes(right=980, wrong=20), *[["unlabelled"]] * 30]
+    assessment, sources = judged(tmp_path, edit(ROWS, {E + "gates.0.at_most": limit}), rows=rows)
+    summary, words = summarise(assessment, sources), words_on_page_1(assessment, sources)
+    (row,) = [row.plain for row in summary.gates if row.title == "Error rate"]
+    assert (large(summary)[0][1], row.result, row.worst) == ("2.0%", "2.0% (20 of 1,000)", "6.2%")
+    assert "30 more have no label" in words and not re.search(r"\d–\d|so few", words)
+
+
+def test_a_mean_with_missing_values_has_one_result_too(tmp_path):
+    stars = {"stars": {"column": "stars", "unit": "stars", "range": [1, 5]}}
+    gates = [*ROWS["evaluations"]["e"]["gates"], {"measure": "stars", "at_least": 3}]
+    rows = [["outcome", "stars"], *[["right", 4]] * 450, *[["right", ""]] * 50]
+    summary = summarise(*judged(tmp_path, edit(ROWS, {E + "measures": stars, E + "gates": gates}), rows=rows))
+    assert summary.gates[-1].plain.result == "4.00 stars"
+    assert float(summary.gates[-1].plain.worst) < 3.7
+
+
+def test_a_slice_that_a_later_page_calls_more_than_chance_is_not_put_down_to_chance(tmp_path):
+    rows = [["language", "outcome"], *outcomes("en", right=3000, wrong=5), *outcomes("de", right=95, wrong=5)]
+    page = page_of(*judged(tmp_path, edit(ROWS, sliced("language") | {E + "gates.0.at_most": "4%"}), rows=rows))
+    assert "(5 of 100), against the limit of 4%.<" in page and "by more than chance would explain" in page
+
+
+def test_the_most_crowded_page_keeps_what_it_must_and_page_two_has_the_rest(tmp_path):
+    bundle, files = crowded()
+    bundle = edit(bundle, {"evaluations.agent.costs": DROP, "evaluations.agent.no_costs": "It is only advice."})
+    assessment, sources = judged(tmp_path, bundle, **files)
+    history = History(
+        records=3,
+        attempts=1,
+        not_passed=1,
+        rejections=0,
+        earlier=[EarlierAttempt(record=ID, version="0.9", verdict="fail")],
+        loosened=[EarlierGate(evaluation="agent", gate=Gate(metric="coverage", at_least=0.9), now=0.5)],
+        setbacks=[
+            Setback(what="withdrawal", record=ID, version="0.7", reasons=["It leaks."]),
+            Setback(what="ended-acceptance", record="2" * 64, version="0.8", last_day=date(2026, 1, 2)),
+        ],
+    )
+    assessment = with_bundle(changed(assessment, "retrieval", reading=reading(unjudged_queries=9)), history=history)
+    page = page_one(assessment, sources, ROOMS[-1])
+    kept = ["It leaks.", "ended on 2026-01-02", "was loosened", "1 earlier attempt", "9 queries", "only advice"]
+    assert [words for words in [*kept, "not split by kind"] if words not in page] == []
+
+    points = summarise(assessment, sources).points
+    assert f"{len(points) - len(for_page_one(points, ROOMS[-1].notes))} more" in page
+    whole = Parsed(page_of(assessment, sources)).text
+    assert [point for point in points if str(point.text) not in whole] == []
+
+
+@pytest.mark.parametrize("limit", ["2.5%", "2%", "0.5%"])
+def test_no_page_says_cleared_and_a_review_does_not_talk_of_going_live(tmp_path, limit):
+    assessment, sources = judged(tmp_path, edit(ANSWERS, {E + "gates.0.at_most": limit, "sign_off": ["safety"]}))
+    flawed = [Reviewed(record=ID, version=flaw.replace("clear", ""), flaw=flaw) for flaw in get_args(ReviewFlaw)]
+    reviews = [FIRST_TRY.but(review_of=releases) for releases in ([Reviewed(record=ID, version="1.0")], flawed)]
+    for history in [*reviews, FIRST_TRY.but(needs_a_review=True)]:
+        page = page_of(with_bundle(assessment, history=history.but(since_cleared=SINCE)), sources)
+        words = Parsed(page.partition("<body>")[2]).text
+        assert not re.findall(r"(?i).{0,40}(?:cleared|clearance|clears? (?:it|th\w+ release))", words)
+        assert bool(re.search(r"(go|put it) live", words)) == history.needs_a_review

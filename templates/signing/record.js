@@ -1,10 +1,12 @@
 // Reads record.html. Whether it is authentic, and whether a sign-off counts, is for `collect` to say.
 
 const LARGEST_FILE = 100_000_000;
+const SAVED_BY_A_BROWSER = /\.(mht|mhtml|webarchive)$/i;
 const SEAL = /^<!-- releaserecord-seal ([A-Za-z0-9+/=]+) -->\n/gm;
 
 /** The record in this file, as it was issued. Throws a `Problem` that says what else the file is. */
 async function readRecord(file) {
+  if (SAVED_BY_A_BROWSER.test(file.name)) throw new Problem("changed");
   const bytes = await bytesOf(file);
   // One character for each byte, so that a place in the text is a place in the file.
   const text = new TextDecoder("latin1").decode(bytes);

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import quopri
 import re
 from base64 import b64encode
 from pathlib import Path
@@ -193,6 +194,21 @@ def test_a_missing_passkey_or_a_cancelled_prompt_loses_nothing(approver, office)
     assert (claim["role"], claim["decision"], claim["comment"]) == ("safety", "reject", "Made up.")
 
 
+def test_a_failure_of_the_device_or_the_browser_is_named(approver, office):
+    def fails(method, error):
+        approver.page.evaluate(f"() => {{ {method} = () => Promise.reject(new DOMException('Made up.', '{error}')) }}")
+
+    approver.page.get_by_text("First time here?").click()
+    approver.field("Your full name").fill("Test approver")
+    for error, words in {"ConstraintError": "cannot make a passkey", "UnknownError": "UnknownError: Made up."}.items():
+        fails("navigator.credentials.create", error)
+        approver.button("Make my").click()
+        approver.is_told(words)
+    fails("File.prototype.arrayBuffer", "NotFoundError")
+    approver.choose(office.folder / "waiting/record.html")
+    approver.is_told("could not be read")
+
+
 def test_a_decision_can_be_saved_again_or_changed_but_reaches_no_other_record(approver, office):
     approver.make_passkey("Test approver")
     approver.open(office.folder / "waiting")
@@ -220,6 +236,7 @@ def test_each_file_that_is_no_record_is_named(approver, office, blank_pdfs, tmp_
     approver.open(record)
     changed = {
         "saved.html": approver.page.frames[1].content().encode(),
+        "saved.mhtml": b"MIME-Version: 1.0\r\n\r\n" + quopri.encodestring(page),
         "line-ends.html": page.replace(b"\n", b"\r\n"),
         "cut.html": page[: len(page) // 2],
         "edited.html": page.replace(b"A made-up test", b"A real test"),

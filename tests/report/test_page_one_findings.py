@@ -91,7 +91,7 @@ def test_a_mean_with_missing_values_has_one_result_too(tmp_path):
 def test_a_slice_that_a_later_page_calls_more_than_chance_is_not_put_down_to_chance(tmp_path):
     rows = [["language", "outcome"], *outcomes("en", right=3000, wrong=5), *outcomes("de", right=95, wrong=5)]
     page = page_of(*judged(tmp_path, edit(ROWS, sliced("language") | {E + "gates.0.at_most": "4%"}), rows=rows))
-    assert "(5 of 100), against the limit of 4%.<" in page and "by more than chance would explain" in page
+    assert "(5 of 100), against the overall limit of 4%.<" in page and "by more than chance would explain" in page
 
 
 def test_the_most_crowded_page_keeps_what_it_must_and_page_two_has_the_rest(tmp_path):

@@ -8,7 +8,7 @@ from releaserecord.report.words.prose import sentences
 
 
 def grading_text(assessed: AssessedEvaluation, judged: Judged) -> str:
-    """For page 1: people's figure, the judge's own, and how far the two differ."""
+    """People's figure, the judge's own, and how far the two differ."""
     people = assessed.tally.by_people
     drawn = people.sample.grades if people and people.sample else None
     if people is None or drawn is None or not people.counts.label_completion.labelled:

@@ -149,5 +149,6 @@ def _sentence(miss: _Miss, is_one_of_several: bool) -> Text:
         found += " by the model's labels"
     limit = "limit" if miss.lead.better == "lower" else "minimum"
     chance = " This may be chance." if miss.may_be_chance else ""
-    against = f", {found}, against the {limit} of {miss.lead.unit.after(miss.lead.unit.exact(miss.limit))}.{chance}"
+    unit = miss.lead.unit
+    against = f", {found}, against the overall {limit} of {unit.after(unit.exact(miss.limit))}.{chance}"
     return line(lead, bold(named(where_text(miss.where))), against)

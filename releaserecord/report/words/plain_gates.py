@@ -58,7 +58,8 @@ def plain_gate(
     if change := wording.plain_change(gate):
         found += f". This release is {change}"
         result = change
-    if is_range(gate) and known is None and not gate.is_against_baseline:
+    if _shows_the_worse_end(gate, known):
+        found += ", with unknown results counted against it"
         notes.append("Unknown results are counted against it.")
     finding = sentence(found + _standing(gate, evaluation, wording, worst, observed.is_gain))
     if gate.with_left_out and gate.status != "pass":
@@ -94,6 +95,11 @@ def _with_one_result(gate: GateResult, known: float | None) -> GateResult:
         known = gate.range.low if gate.rule == "at_least" else gate.range.high
     point = Interval(known, known)
     return gate.but(range=point, auc=gate.auc and gate.auc.but(range=point))
+
+
+def _shows_the_worse_end(gate: GateResult, known: float | None) -> bool:
+    has_its_own_figure = gate.is_against_baseline or (gate.rate is not None and not gate.projected)
+    return is_range(gate) and known is None and not has_its_own_figure
 
 
 def _most_possible(gate: GateResult) -> str:

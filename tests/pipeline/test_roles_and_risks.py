@@ -177,7 +177,7 @@ def test_where_it_is_forbidden_no_acceptance_clears_and_none_is_offered(firm):
     record = firm.build(changes=FAILING)
     page = (record / "record.html").read_text()
     assert "lets nobody accept the risk" in page
-    assert "has accepted the risk" not in page and "accepts the risk" not in firm.built.out
+    assert "Once every approver" not in page and "accepts the risk" not in firm.built.out
     firm.rules()
     refused = firm.sign(record, "product", "accept-risk")
     assert (refused.code, "`forbidden`" in refused.err) == (3, True)

@@ -2,6 +2,7 @@
 
 import random
 import re
+from dataclasses import replace
 
 import pytest
 from specimens import SPECIMENS
@@ -15,11 +16,11 @@ from releaserecord.record.metrics.overall import COVERAGE, RISK
 from releaserecord.report.charts.drawing import ALERT
 from releaserecord.report.documents import record_document
 from releaserecord.report.layout.blocks import Bullets, Fact, Facts, Figure, Group, Heading, Paragraph, Table
-from releaserecord.report.layout.document import Layout
+from releaserecord.report.layout.document import ROOMS, Layout
 from releaserecord.report.layout.printing import Printed
 from releaserecord.report.pages.record.baseline import direction
 from releaserecord.report.pages.record.reading_aids import glossary
-from releaserecord.report.words.prose import Span, cut_name, line, named
+from releaserecord.report.words.prose import Span, cut_name, cut_names, line, named
 from releaserecord.workflows.steps.counting import count
 
 ISSUED = {"issuer": {"name": "CI", "certificate_sha256": "0" * 64}, "issued_at": "2026-01-01T00:00:00Z", "tool": "1"}
@@ -142,6 +143,35 @@ def test_slices_with_long_names_can_be_told_apart(tmp_path):
     assert "an old" in first and "an new" in first
 
 
+@pytest.mark.parametrize("room", [ROOMS[0], ROOMS[-1]])
+@pytest.mark.parametrize("has_own_gates", [False, True])
+def test_page_one_tells_them_apart_however_crowded_it_is(tmp_path, room, has_own_gates):
+    bundle = with_long_names()
+    if has_own_gates:
+        evaluation = bundle["evaluations"]["e"]
+        [pair] = evaluation["slices"]
+        evaluation["gates"].append({"metric": "selective_risk", "at_most": "20%", "each": pair})
+    document = document_of(tmp_path, bundle)
+    assert ("the slice's own limit (20%)" in repr(blocks_of(document))) == has_own_gates
+    blocks = list(flat(document.first_page(Layout(replace(room, gates=9, notes=9)))))
+    named_there = [str(item) for block in blocks if isinstance(block, Bullets) for item in block.items]
+    named_there += [str(row.cells[1].text) for block in blocks if isinstance(block, Table) for row in block.rows]
+    cut_short = [text for text in named_there if "…" in text]
+    assert len(set(cut_short)) == len(cut_short) == (4 if has_own_gates else 2)
+
+
+def test_a_name_that_is_cut_twice_is_cut_from_its_whole():
+    name = named(LONG_NAMES[0], LONG_NAMES)
+    assert str(cut_names(cut_names(name, 60), 20)) == cut_name(LONG_NAMES[0], 20, LONG_NAMES)
+
+
+def test_what_page_one_cuts_short_of_the_release_is_given_in_full(tmp_path):
+    purpose = "It does a made-up thing. " * 30
+    blocks = blocks_of(document_of(tmp_path, edit(ANSWERS, {"release.purpose": purpose})))
+    facts = next(block for block in blocks if isinstance(block, Facts)).facts
+    assert [(fact.name, fact.value) for fact in facts if fact.value] == [("Purpose", purpose.strip())]
+
+
 def test_a_slice_is_drawn_against_the_limit(tmp_path):
     plot = plots_of(document_of(tmp_path, ANSWERS))[0]
     assert [str(row.cells[0].text) for row in plot.rows] == ["disputes", "orders"]
@@ -211,9 +241,18 @@ def test_ten_tickets_take_three_pages(tmp_path):
 
 def test_a_short_record_has_no_contents_and_nothing_on_what_it_does_not_use(tmp_path):
     text = Parsed(document_of(tmp_path, TEN_TICKETS).render(Layout()).partition("</style>")[2]).text
-    unused = "contents|escalat|slice|threshold|fisher|repeats or turns|silent miss|rates by class|regression|annex"
+    unused = "contents|escalat|slice|threshold|fisher|repeats or|silent miss|by class|regression|annex|coverage"
     assert re.findall(unused, text, re.I) == []
-    for kept in ["2 caught, 1 missed, 1 false alarm", "10 requests, all answered", "7/10", "recall 0/3", "10.5"]:
+    for kept in [
+        "2 caught",
+        "1 missed",
+        "1 false alarm",
+        "6 rightly",
+        "10 requests, all answered",
+        "7/10",
+        "recall 0/3",
+        "10.5",
+    ]:
         assert kept in text
 
 

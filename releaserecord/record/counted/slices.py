@@ -50,8 +50,17 @@ def value_in(dimension: str, where: Mapping[str, str]) -> str:
     """The stored name of the slice that `where` picks from a dimension with the same columns."""
     if len(where) == 1:
         return next(iter(where.values()))
-    by_column = {fold(column): value for column, value in where.items()}
-    return crossed(by_column.get(fold(column), "") for column in columns_of(dimension))
+    folded = {fold(column): value for column, value in where.items()}
+    return crossed(folded.get(fold(column), "") for column in columns_of(dimension))
+
+
+def by_column(where: Where) -> Where:
+    """Each column of a crossed dimension with its own value, unless the values cannot be told apart again."""
+    apart: Where = {}
+    for dimension, value in where.items():
+        columns, values = columns_of(dimension), value.split(CROSS)
+        apart |= dict(zip(columns, values, strict=True)) if len(columns) == len(values) else {dimension: value}
+    return apart
 
 
 @dataclass(frozen=True)
@@ -64,11 +73,7 @@ class Slice:
 
     @property
     def where(self) -> Where:
-        """Each column with its own value, unless the values cannot be told apart again."""
-        columns, values = columns_of(self.dimension), self.value.split(CROSS)
-        if len(columns) != len(values):
-            return {self.dimension: self.value}
-        return dict(zip(columns, values, strict=True))
+        return by_column({self.dimension: self.value})
 
 
 def find_slice(slices: Slices, dimension: str, value: str) -> Slice | None:

@@ -172,11 +172,13 @@ def request_by_request(assessed: AssessedEvaluation) -> str | None:
     if changes.lost is None:
         both = f"among those that both answered, it fixed {changes.fixed:,} and broke {changes.broken:,}"
         return sentences(f"{same}, {both}.", newly)
+    has_unknowns = before.counts.unlabelled or assessed.figures.counts.unlabelled
+    of_known = ", which unlike the table leaves the unknown results out," if has_unknowns else ""
     return sentences(
         f"{same}, {_fixed_and_lost(baseline.paired, changes)}.",
         _labels_moved(baseline.paired),
         newly if changes.newly_answered or changes.newly_escalated else None,
-        None if assessed.evaluation.is_regression else f"McNemar's test gives {digits.p_value(changes.p)}.",
+        None if assessed.evaluation.is_regression else f"McNemar's test{of_known} gives {digits.p_value(changes.p)}.",
     )
 
 

@@ -11,7 +11,7 @@ from releaserecord.report.words.advice import size_of_test, terms_of_test, then_
 from releaserecord.report.words.digits import plural
 from releaserecord.report.words.gate_sorts import wording_of
 from releaserecord.report.words.labels import checking
-from releaserecord.report.words.prose import cut, where_text
+from releaserecord.report.words.prose import cut, slice_name
 
 _LONGEST_NAME = 60
 _MOST_SIZES = 2
@@ -141,7 +141,7 @@ def _sizes(gates: list[GateResult], evaluation: Evaluation) -> str:
         if size is None:
             return without_size
         of_class = f" of the class “{gate.of_class}”" if gate.of_class else ""
-        place = of_class + (f" where {where_text(gate.where)}" if gate.where else "")
+        place = of_class + (f" where {slice_name(gate.where, evaluation.slices)}" if gate.where else "")
         counted = size.partition(" ")[2]
         largest[counted, place] = size + place
     if len(largest) > _MOST_SIZES:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from releaserecord.assess.figures.rates import plain_rate
 from releaserecord.record.counted.gate_sorts import MeanLimit, RateLimit
-from releaserecord.record.counted.slices import Where, find_dimension
+from releaserecord.record.counted.slices import Where, by_column, find_dimension
 from releaserecord.record.figures.assessment import GateResult
 from releaserecord.record.figures.evaluation import Block, Rate
 from releaserecord.record.metrics import RateMetric
@@ -15,7 +15,7 @@ from releaserecord.report.caveats import Point, weighed
 from releaserecord.report.words.digits import plural
 from releaserecord.report.words.evaluation import search_for_errors, search_for_escalations
 from releaserecord.report.words.lead import Figure, Lead, of_rate
-from releaserecord.report.words.prose import Text, bold, line, named, where_text
+from releaserecord.report.words.prose import Text, bold, line, named, slice_name
 
 _FEWEST = 30
 """A smaller slice is named only when chance cannot explain its rate, as one case moves it by over three points."""
@@ -25,7 +25,7 @@ _FEWEST = 30
 class _Miss:
     """One slice's figure, beside the gate on the whole test whose limit it misses."""
 
-    evaluation: str
+    assessed: AssessedEvaluation
     where: Where
     figure: Figure
     lead: Lead
@@ -78,7 +78,7 @@ def _misses(assessed: AssessedEvaluation) -> Iterator[_Miss]:
         for where, rate in [*_slice_rates(assessed, gate), *_pair_rates(assessed, metric)]:
             if rate.value is not None and not metric.meets(rate.value, gate.limit) and where not in own_limits:
                 yield _Miss(
-                    assessed.name,
+                    assessed,
                     where,
                     rate,
                     of_rate(metric),
@@ -96,7 +96,7 @@ def _means_that_miss(assessed: AssessedEvaluation, gate: GateResult) -> Iterator
             is_missed = figures.mean is not None and not gate.definition.meets(figures.mean, gate.limit)
             if is_missed and found.where not in own_limits:
                 stands_out = search_for_errors(assessed).has_found(found.where)
-                yield _Miss(assessed.name, found.where, figures, lead, gate.limit, False, stands_out)
+                yield _Miss(assessed, found.where, figures, lead, gate.limit, False, stands_out)
 
 
 def _is_judges(gate: GateResult, rate: Rate) -> bool:
@@ -116,7 +116,7 @@ def _with_own_limits(assessed: AssessedEvaluation, gate: GateResult) -> list[Whe
     def limited(one: GateResult) -> tuple[object, ...]:
         return one.metric, one.check, one.measure, one.percentile, one.rule, one.of_class
 
-    return [other.where for other in assessed.gates if limited(other) == limited(gate)]
+    return [by_column(other.where) for other in assessed.gates if limited(other) == limited(gate)]
 
 
 def _slice_rates(assessed: AssessedEvaluation, gate: GateResult) -> Iterator[tuple[Where, Rate]]:
@@ -143,7 +143,7 @@ def _pair_rates(assessed: AssessedEvaluation, metric: RateMetric) -> Iterator[tu
 
 
 def _sentence(miss: _Miss, is_one_of_several: bool) -> Text:
-    lead = line("In “", named(miss.evaluation), "”, where ") if is_one_of_several else "Where "
+    lead = line("In “", named(miss.assessed.name), "”, where ") if is_one_of_several else "Where "
     found = miss.lead.clause(miss.lead.result(miss.figure, miss.limit))
     if miss.is_judges:
         found += " by the model's labels"
@@ -151,4 +151,4 @@ def _sentence(miss: _Miss, is_one_of_several: bool) -> Text:
     chance = " This may be chance." if miss.may_be_chance else ""
     unit = miss.lead.unit
     against = f", {found}, against the overall {limit} of {unit.after(unit.exact(miss.limit))}.{chance}"
-    return line(lead, bold(named(where_text(miss.where))), against)
+    return line(lead, bold(slice_name(miss.where, miss.assessed.evaluation.slices)), against)

@@ -12,7 +12,7 @@ from releaserecord.report.words import digits
 from releaserecord.report.words.digits import spelled
 from releaserecord.report.words.gate_sorts import wording_of
 from releaserecord.report.words.gate_sorts.wording import Wording, is_range, shown_for, with_scope
-from releaserecord.report.words.prose import capitalised, sentence, sentences, where_text
+from releaserecord.report.words.prose import capitalised, sentence, sentences, slice_name
 from releaserecord.report.words.reasons import gate_reason, reason_text
 from releaserecord.report.words.staffing import within_text
 
@@ -49,7 +49,7 @@ def plain_gate(
         result, found = wording.plain_result(observed.figure), wording.plain_finding(gate, observed.figure)
 
     # Names come after the figure: one that is written right to left would reorder the digits that follow it.
-    confined = _confined_to(gate, scope)
+    confined = _confined_to(gate, evaluation, scope)
     found = sentences(found, confined)
     notes = [sentence(gate_reason(gate, evaluation))]
     if current := _current_system(gate):
@@ -114,10 +114,10 @@ def counting_all(other: GateResult, evaluation: Evaluation, scope: str | None) -
     return f"With the cases left out counted too: {plain_gate(other, evaluation.unfiltered(), scope).finding}"
 
 
-def _confined_to(gate: GateResult, scope: str | None) -> str:
+def _confined_to(gate: GateResult, evaluation: Evaluation, scope: str | None) -> str:
     test = f"in “{scope}”" if scope else None
     of_class = f"for the class “{gate.of_class}”" if gate.of_class else None
-    place = f"where {where_text(gate.where)}" if gate.where else None
+    place = f"where {slice_name(gate.where, evaluation.slices)}" if gate.where else None
     return " ".join(filter(None, [test, of_class, place]))
 
 

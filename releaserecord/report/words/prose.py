@@ -1,15 +1,17 @@
 """Finished text. A document shows its marks, such as bold; `str` gives the bare words for a terminal."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 from typing import Generic, TypeVar
 
-from releaserecord.record.counted.slices import Slice, Slices, Where
+from releaserecord.record.counted.slices import Slices, Where, by_column, columns_of
 
 T = TypeVar("T")
 _LEEWAY = 5
 """Text that is only this many characters too long is not worth cutting."""
+LONGEST_SLICE_NAME = 60
+"""For each column and each value."""
 
 
 @dataclass(frozen=True)
@@ -19,8 +21,10 @@ class Span:
     parts: tuple["Text", ...]
     tag: str = ""
     attributes: dict[str, str] = field(default_factory=dict)
-    among: Collection[str] = field(default=(), repr=False)
+    among: Iterable[str] = field(default=(), repr=False, compare=False)
     """Of a name: the others that it must not be taken for when it is cut."""
+    in_full: str = field(default="", repr=False, compare=False)
+    """Of a name that was cut: what it was, so that it can be cut shorter."""
 
     def __str__(self) -> str:
         return "".join(map(str, self.parts))
@@ -43,7 +47,7 @@ def joined(separator: str, parts: Iterable[Text | None]) -> Span:
     return Span(tuple(pieces[1:]))
 
 
-def named(name: str, among: Collection[str] = ()) -> Span:
+def named(name: str, among: Iterable[str] = ()) -> Span:
     """A name that a user gave. Its writing direction does not leak into the sentence around it."""
     return Span((name,), "bdi", among=among)
 
@@ -90,7 +94,7 @@ def cut_name(name: str, most: int, among: Iterable[str] = ()) -> str:
     kept = set(range(len(name) - most // 4, len(name)))
     for fork in {_first_difference(name, other) for other in among if other != name}:
         kept.update(range(fork - reach, fork + reach))
-    kept.update(range(max(most - len(kept), most // 4)))
+    kept.update(range(max(most - len(kept), most // 2)))
     runs = groupby(range(len(name)), key=kept.__contains__)
     return "".join("".join(name[place] for place in run) if is_kept else "…" for is_kept, run in runs)
 
@@ -105,7 +109,10 @@ def cut_names(text: Text, most: int) -> Text:
     if isinstance(text, str):
         return text
     if text.tag == "bdi":
-        return named(cut_name(str(text), most, text.among), text.among)
+        if len(str(text)) <= most + _LEEWAY:
+            return text
+        name = text.in_full or str(text)
+        return replace(text, parts=(cut_name(name, most, text.among),), in_full=name)
     return replace(text, parts=tuple(cut_names(part, most) for part in text.parts))
 
 
@@ -139,23 +146,28 @@ def where_text(where: Where) -> str:
     return " and ".join(f"{column} is “{value}”" for column, value in where.items())
 
 
-def values_by_column(slices: Iterable[Slice]) -> dict[str, set[str]]:
-    values: dict[str, set[str]] = {}
-    for one in slices:
-        for column, value in one.where.items():
-            values.setdefault(column, set()).add(value)
-    return values
+@dataclass(frozen=True)
+class ColumnValues:
+    """The values that one column has in the slices. They are looked up only when a name is long enough to be cut."""
+
+    slices: Slices
+    column: str
+
+    def __iter__(self) -> Iterator[str]:
+        for dimension, by_value in self.slices.items():
+            for value in by_value:
+                if found := by_column({dimension: value}).get(self.column):
+                    yield found
 
 
-def slice_name(where: Where, slices: Slices) -> Span:
-    """`where_text`, for `cut_names`: however it is cut, it is not taken for another of these slices."""
-    every = [Slice(dimension, *item) for dimension, by_value in slices.items() for item in by_value.items()]
-    values = values_by_column(every)
+def slice_name(where: Where, slices: Slices) -> Text:
+    """`where_text`, with long names cut. However much more `cut_names` cuts, it is not taken for another slice."""
+    columns = {column for dimension in slices for column in columns_of(dimension)}
     parts = [
-        line(named(column, values), " is “", named(value, values.get(column, ())), "”")
-        for column, value in where.items()
+        line(named(column, columns), " is “", named(value, ColumnValues(slices, column)), "”")
+        for column, value in by_column(where).items()
     ]
-    return joined(" and ", parts)
+    return cut_names(joined(" and ", parts), LONGEST_SLICE_NAME)
 
 
 @dataclass(frozen=True)

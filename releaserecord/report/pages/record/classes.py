@@ -44,8 +44,9 @@ def _class_to_catch(assessed: AssessedEvaluation) -> Text | None:
     if positive is None:
         return None
     counts = (
-        f"{totals.tp:,} caught, {totals.fn:,} missed, {plural(totals.fp or 0, 'false alarm')}, "
-        f"and {totals.tn:,} rightly with no alarm."
+        f"{totals.tp:,} caught (true positives), {totals.fn:,} missed (false negatives), "
+        f"{plural(totals.fp or 0, 'false alarm')} (false positives), "
+        f"and {totals.tn:,} rightly with no alarm (true negatives)."
     )
     escalated = assessed.tally.parts()[Part.ESCALATED_POSITIVE]
     unanswered = f"{plural(escalated, 'more real case was', 'more real cases were')} not answered."
@@ -69,6 +70,9 @@ def confusion(assessed: AssessedEvaluation) -> Iterator[Block]:
     classes = assessed.evaluation.classes
     if not classes:
         return
+    if assessed.evaluation.positive_class and len(classes) == 2 and not assessed.figures.counts.escalated:
+        yield whole(Heading(3, "What was taken for what"), Paragraph(_class_to_catch(assessed)))
+        return  # the matrix would hold the same four counts
     all_fit = len(classes) <= _MOST_IN_FULL and max(assessed.tally.support.values(), default=0) < _LONG_COUNT
     weakest = classes if all_fit else _weakest_first(assessed)[:_MOST_IN_MATRIX]
     shown = [name for name in classes if name in weakest]

@@ -1,12 +1,13 @@
 """The gates as a table: in plain words for page 1, and in full."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from releaserecord.record.figures.assessment import Status
 from releaserecord.report.layout.blocks import Cell, Column, Row, Table, row
 from releaserecord.report.layout.pieces import figure_text, status_word
 from releaserecord.report.words.gates import GateRow
-from releaserecord.report.words.prose import cut, line, sentences, small
+from releaserecord.report.words.prose import cut, cut_name, line, sentences, small
 
 ALL_GATES = "All requirements"
 """The heading over the full table."""
@@ -22,7 +23,7 @@ _PLAIN_COLUMNS = (
 )
 _COLUMNS = (
     Column("Result", 12.5),
-    Column("Requirement", 28.5, names_row=True, style="left"),
+    Column("Requirement", names_row=True, style="left"),
     Column("Observed", 16, label="Observed"),
     Column("At 95% confidence", 12.5, label="At 95%"),
     Column("Must be", 16, label="Must be"),
@@ -32,14 +33,15 @@ _COLUMNS = (
 
 def plain_gates_table(gates: Sequence[GateRow], characters: int) -> Table:
     """A subject is cut at `characters`, and a note at twice that."""
-    return Table(_PLAIN_COLUMNS, [_plain_row(gate, characters) for gate in gates], "gates cards", frame="")
+    subjects = [gate.plain.subject for gate in gates]
+    return Table(_PLAIN_COLUMNS, [_plain_row(gate, characters, subjects) for gate in gates], "gates cards", frame="")
 
 
-def _plain_row(gate: GateRow, characters: int) -> Row:
+def _plain_row(gate: GateRow, characters: int, subjects: list[str]) -> Row:
     plain = gate.plain
     return row(
         Cell(_MET[gate.status], f"status {gate.status}"),
-        cut(plain.subject, characters),
+        cut_name(plain.subject, characters, subjects),
         plain.result,
         plain.worst,
         plain.limit,
@@ -48,9 +50,11 @@ def _plain_row(gate: GateRow, characters: int) -> Row:
     )
 
 
-def gates_table(gates: Sequence[GateRow]) -> Table:
+def gates_table(gates: Sequence[GateRow], has_coverage: bool) -> Table:
     """Each gate's exact terms, and the reason for its limit."""
-    return Table(_COLUMNS, [_row(gate) for gate in gates], "cards", frame="")
+    columns = _COLUMNS if has_coverage else _COLUMNS[:-1]
+    rows = [replace(each, cells=each.cells[: len(columns)]) for each in map(_row, gates)]
+    return Table(columns, rows, "cards", frame="")
 
 
 def _row(gate: GateRow) -> Row:

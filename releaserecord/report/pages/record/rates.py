@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from releaserecord.record.counted.gate_sorts import RateLimit
-from releaserecord.record.counted.slices import Where
+from releaserecord.record.counted.slices import Where, by_column
 from releaserecord.record.figures.evaluation import Constant, Rate
 from releaserecord.record.metrics import RateMetric
 from releaserecord.record.metrics.of_a_class import RECALL, SILENT_MISS_RATE
@@ -46,7 +46,7 @@ def limit_on(assessed: AssessedEvaluation, metric: RateMetric, where: Where) -> 
     limits = []
     for gate in assessed.gates:
         sort = gate.sort
-        if gate.where != where or not isinstance(sort, RateLimit):
+        if by_column(gate.where) != where or not isinstance(sort, RateLimit):
             continue
         if gate.of_class not in (None, assessed.evaluation.positive_class):
             continue

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from releaserecord.record.counted.slices import CROSS, Slice, Where, columns_of
+from releaserecord.record.counted.slices import CROSS, Slice, Where, by_column, columns_of
 from releaserecord.record.figures.evaluation import Block as SliceFigures
 from releaserecord.record.figures.evaluation import Finding
 from releaserecord.record.figures.interval import Interval
@@ -18,6 +18,8 @@ from releaserecord.report.words import digits, evaluation
 from releaserecord.report.words.digits import plural
 from releaserecord.report.words.lead import Lead, RateLead, of_rate
 from releaserecord.report.words.prose import (
+    LONGEST_SLICE_NAME,
+    ColumnValues,
     Text,
     bold,
     cut_names,
@@ -27,11 +29,9 @@ from releaserecord.report.words.prose import (
     sentences,
     slice_name,
     styled,
-    values_by_column,
 )
 
 _MOST_FINDINGS = 10
-_LONGEST_NAME = 60
 
 
 def slices(assessed: AssessedEvaluation) -> Iterator[Block]:
@@ -65,7 +65,7 @@ def slices_with_figures(assessed: AssessedEvaluation) -> Iterator[tuple[Where, S
 
 def slice_title(assessed: AssessedEvaluation, where: Where) -> Text:
     """A slice's name, short enough for a table."""
-    return cut_names(slice_name(where, assessed.evaluation.slices), _LONGEST_NAME)
+    return slice_name(where, assessed.evaluation.slices)
 
 
 def _findings(assessed: AssessedEvaluation, search: evaluation.Search, if_found: str, if_none: str) -> Iterator[Block]:
@@ -110,7 +110,7 @@ def _limit(assessed: AssessedEvaluation, lead: Lead, where: Where) -> float | No
     """The strictest in exactly this slice, or with no slice on the whole test."""
     if isinstance(lead, RateLead):
         return limit_on(assessed, lead.metric, where)
-    limits = [gate.limit for gate in assessed.gates if gate.where == where and lead.is_limited_by(gate)]
+    limits = [gate.limit for gate in assessed.gates if by_column(gate.where) == where and lead.is_limited_by(gate)]
     return (max if lead.better == "higher" else min)(limits, default=None)
 
 
@@ -126,7 +126,7 @@ def _plots(assessed: AssessedEvaluation) -> Iterator[Block]:
     columns = {column for dimension in dimensions for column in columns_of(dimension)}
     for dimension, shown in lines.items():
         title = joined(CROSS, [named(column, columns) for column in columns_of(dimension)])
-        yield Heading(4, line("By ", cut_names(title, _LONGEST_NAME), ", weakest first"))
+        yield Heading(4, line("By ", cut_names(title, LONGEST_SLICE_NAME), ", weakest first"))
         yield _plot(assessed, plotted, shown, axis)
         yield more_note(len(dimensions[dimension]) - len(shown), "slices, none weaker than these, are")
 
@@ -138,13 +138,13 @@ def _lines(assessed: AssessedEvaluation, plotted: Lead, dimension: str) -> list[
     def weakness(one: Slice) -> tuple[float, float]:
         return -_worst(by_value[one.value], plotted), by_value[one.value].rate(COVERAGE).value or 0.0
 
-    values = values_by_column(every)
     overall = _limit(assessed, plotted, {})
     lines = []
     for one in sorted(every, key=weakness)[:MOST_ROWS]:
-        title = joined(CROSS, [named(value, values[column]) for column, value in one.where.items()])
+        names = [named(value, ColumnValues(assessed.evaluation.slices, column)) for column, value in one.where.items()]
+        title = cut_names(joined(CROSS, names), LONGEST_SLICE_NAME)
         own = _limit(assessed, plotted, one.where)
-        lines.append(_Line(cut_names(title, _LONGEST_NAME), by_value[one.value], overall if own is None else own))
+        lines.append(_Line(title, by_value[one.value], overall if own is None else own))
     return lines
 
 

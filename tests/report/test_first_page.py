@@ -1,10 +1,12 @@
 """Page 1 of a record: where its boxes are, and what it says of going live."""
 
 import re
+from datetime import date
 
 import pytest
 from world import ANSWERS, E, assessed, edit
 
+from releaserecord.record.documents.history import History, Reviewed
 from releaserecord.record.documents.record import Record
 from releaserecord.record.documents.sign_off import decisions_open, field_name, shared_field_names
 from releaserecord.report.documents import record_document
@@ -14,10 +16,14 @@ FAILS = {E + "gates.0.at_most": "0.5%"}
 POINTS_PER_MILLIMETRE = 72 / 25.4
 
 
-def document(folder, changes):
+def document(folder, changes, review_of=None):
     assessment = assessed(folder, edit(ANSWERS, changes))
+    if review_of:
+        history = History(records=1, attempts=0, not_passed=0, rejections=0, review_of=[review_of])
+        assessment = assessment.but(bundle=assessment.bundle.but(history=history))
     issued = {"issuer": {"name": "Test", "certificate_sha256": "0" * 64}, "issued_at": "2026-03-02T12:00:00Z"}
     stored = {key: value for key, value in assessment.to_json().items() if key in Record.model_fields}
+    stored["accept_risk"] = None if assessment.verdict == "pass" else date(2026, 5, 31)
     return record_document(Record(**stored, evidence=[], tool="1", **issued), assessment, "0" * 64)
 
 
@@ -32,9 +38,9 @@ def test_the_boxes_of_up_to_five_roles_and_one_shared_box_are_on_page_one(tmp_pa
     assert boxes[first_rejection].page == 0
     assert {boxes[field].page for field in shared} == {max(box.page for box in boxes.values())}
     del boxes["issuer"]
-    for _, (left, bottom, right, top) in boxes.values():
+    for field, (_, (left, bottom, right, top)) in boxes.items():
         assert (right - left) / POINTS_PER_MILLIMETRE > 55
-        assert top - bottom >= 56  # five rows of a stamp
+        assert top - bottom >= (47 if field in shared else 56)  # four rows of a stamp, or five
 
 
 @pytest.mark.parametrize(
@@ -54,6 +60,28 @@ def test_only_the_open_decisions_have_a_box_and_the_rule_names_them(tmp_path, ch
     page = document(tmp_path, changes).render(Layout(is_trial=True))
     assert re.findall(r'<div class="box"[^>]*>([^<]*)<', page) == boxes
     assert rule in page
+
+
+def test_the_last_day_of_a_risk_is_printed_outside_the_boxes(tmp_path):
+    page = document(tmp_path, {"sign_off": ["safety"]} | FAILS).render(Layout(is_trial=True))
+    assert "<bdi>safety</bdi> <small>Risk ends by 2026-05-31</small>" in page
+
+
+@pytest.mark.parametrize(
+    ("changes", "flaw", "box", "rule"),
+    [
+        ({}, None, "Approve", "This review counts only when"),
+        ({}, "same-test", "Approve", "This review renews nothing"),
+        ({E + "gates.0.at_most": "1.5%"}, None, "Acknowledge the risk, with a reason", "This review renews nothing"),
+        (FAILS, None, "Acknowledge the risk, with a reason", "No sign-off can keep the release live"),
+    ],
+)
+def test_a_review_offers_no_way_to_go_live(tmp_path, changes, flaw, box, rule):
+    reviewed = Reviewed(record="0" * 64, version="1.10", flaw=flaw)
+    page = document(tmp_path, {"sign_off": ["safety"]} | changes, reviewed).render(Layout(is_trial=True))
+    section = page[page.index('id="sign-offs"') : page.index("What the test showed")]
+    assert f">{box}<" in section and rule in section
+    assert not re.search("Accept the risk|2026-05-31|go live|cleared", section)
 
 
 def test_a_role_stays_out_of_the_style_sheets(tmp_path):

@@ -90,7 +90,7 @@ def glossary(blocks: Sequence[Block]) -> list[Block]:
     text = " ".join(_words(blocks)).lower().replace("held-out", "held out")
     text = re.sub("@[0-9]+", "@k", text)
     used = [term for term in _MEANINGS if re.search(rf"\b{re.escape(term.lower())}s?\b(?!@)", text)]
-    return [Heading(2, "Glossary", "glossary"), Facts([Fact(term, _MEANINGS[term]) for term in used], "dense")]
+    return [Heading(2, "Glossary", "glossary"), Facts([Fact(term, _MEANINGS[term]) for term in used], "terms")]
 
 
 def _words(value: object) -> Iterator[str]:

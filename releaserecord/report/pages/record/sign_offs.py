@@ -70,13 +70,13 @@ def _rule(page: RecordPage) -> Text:
     if has_passed:
         unless = " It may go live, unless it is rejected or your organisation requires one."
         return line(bold("This record asks for no sign-off."), unless)
-    return line(bold("It may not go live"), " unless your organisation's approvers accept the risk. It names none.")
+    return line(bold("It may not go live"), " unless your organisation's approvers accept the risk.")
 
 
 def _rule_for_a_review(page: RecordPage) -> Text:
     if page.assessment.verdict == "fail":
         return line(bold("No sign-off can keep the release live."), " Signing only shows who has read this review.")
-    if page.assessment.verdict == "unproven":
+    if page.assessment.verdict == "unproven" or all(release.flaw for release in page.record.bundle.review_of):
         return line(bold("This review renews nothing,"), " whoever signs. A rejection stops the release.")
     if not page.record.roles:
         return line(bold("This review asks for no sign-off."), " A rejection stops the release.")

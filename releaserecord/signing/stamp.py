@@ -158,7 +158,10 @@ class _Drawing(AppearanceContent):
         """The decision, who made it and when, and as much of the reason as there is room for."""
         rows = [replace(row, is_bold=True) for row in self._pair(self.heading, self.effect, _HEADING_SIZE)]
         rows += self._pair(self.name, f", {self.time}", _TEXT_SIZE)
-        return rows + self._start_of(self.comment, _TEXT_SIZE, self._rows_left(rows, _TEXT_SIZE))
+        rows_left = self._rows_left(rows, _TEXT_SIZE)
+        if self.comment and rows_left < 1:  # it must still show that there is a reason
+            return rows[:-1] + self._start_of(f"{rows[-1].text}, {self.comment}", _TEXT_SIZE, 1)
+        return rows + self._start_of(self.comment, _TEXT_SIZE, rows_left)
 
     def _pair(self, first: str, second: str, size: float) -> list[_Row]:
         """One row if both fit on it, or else a row each. `second` starts with the mark that joins them."""

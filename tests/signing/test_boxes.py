@@ -191,7 +191,7 @@ def test_long_text_is_cut_and_never_shrunk(desk, tmp_path):
 
     (sizes, _), (sizes_of_long, text) = drawn("Short", ""), drawn("A long name " * 5, "A long reason. " * 30)
     assert sizes == sizes_of_long == {b"10.50", b"8.00"}
-    assert "..." in text and "until 2031-05-01" in text
+    assert "until 2031-05-01" in text and re.search(r"A long name.*\.\.\. .* UTC, A long.*\.\.\.", text)
 
 
 def test_an_older_record_keeps_its_stamp(keys):

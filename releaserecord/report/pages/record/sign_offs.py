@@ -84,7 +84,7 @@ def _rule_for_a_review(page: RecordPage) -> Text:
 
 
 def _every_role_shows(decision: str) -> str:
-    return f" every named role shows “{decision}” and none “Rejected”."
+    return f" every named role shows “{decision}” and nobody “Rejected”."
 
 
 def _how_to_sign(page: RecordPage, layout: Layout) -> Block:

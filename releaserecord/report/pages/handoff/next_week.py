@@ -18,7 +18,7 @@ from releaserecord.report.layout.document import Layout
 from releaserecord.report.layout.pieces import more_note, whole
 from releaserecord.report.pages.handoff.page import HandoffPage
 from releaserecord.report.words import digits
-from releaserecord.report.words.prose import bold, cap, cut, sentence, stacked, where_text
+from releaserecord.report.words.prose import bold, cap, cut, sentence, slice_name, stacked
 from releaserecord.report.words.rota import day_names, hours_text, outcome_text, week_text
 from releaserecord.report.words.staffing import shrinkage_text, staff_lines, started_in_time
 from releaserecord.stats.week import DAY, HOUR
@@ -118,7 +118,7 @@ def what_arrives(page: HandoffPage, layout: Layout) -> Iterator[Block]:
             Column("Passed on"),
             Column("Of requests"),
         ]
-        rows = [row(cut(work.name, 160), f"{work.count:,}", f"{work.eligible:,}") for work in slices]
+        rows = [row(work.name, f"{work.count:,}", f"{work.eligible:,}") for work in slices]
         yield whole(Heading(3, "Where the system most often gave no answer"), Table(columns, rows, "dense", frame=""))
     yield Paragraph(_commonest_reasons(page.open_requests))
 
@@ -164,7 +164,8 @@ def _slices(assessment: Assessment) -> Iterator[_Work]:
         for dimension in evaluation.dimensions:
             if len(columns_of(dimension)) == 1:
                 for found in evaluation.slices_of(dimension):
-                    yield _Work(where_text(found.where), found.counts.escalated, found.counts.coverage.eligible)
+                    name = str(slice_name(found.where, evaluation.slices))
+                    yield _Work(name, found.counts.escalated, found.counts.coverage.eligible)
 
 
 def _commonest_reasons(requests: list[OpenRequest]) -> str | None:

@@ -112,6 +112,9 @@ class _Run:
 class _Drawing(AppearanceContent):
     """Every box has the same sizes of type, so that no decision looks smaller for having a reason."""
 
+    _INSET = 2
+    """Keeps the text clear of the frame."""
+
     def __init__(self, writer: Any, box: Any, stamp: Stamp) -> None:
         super().__init__(writer, box)
         texts = [printable(text) for text in (stamp.heading, stamp.effect, stamp.name, stamp.time, stamp.comment)]
@@ -133,9 +136,9 @@ class _Drawing(AppearanceContent):
         commands = [f"q {self.look.ground} rg {whole_box} f {self.look.ink} rg".encode()]
         if self.look.frame:
             commands.append(f"q {self.look.frame} {whole_box} S Q".encode())
-        y = float(self.box.height)
+        y = float(self.box.height - self._INSET)
         for row in self._rows():
-            x = float(_PADDING)
+            x = float(_PADDING + self._INSET)
             y -= row.size * _LEADING
             for run in self._runs(row.text):
                 shaped = self.shapers[run.font].shape(run.text)
@@ -171,7 +174,7 @@ class _Drawing(AppearanceContent):
         return self._start_of(first, size, 1) + self._start_of(second.lstrip(":, "), size, 1)
 
     def _rows_left(self, rows: list[_Row], size: float) -> int:
-        room = self.box.height - _PADDING - sum(row.size * _LEADING for row in rows)
+        room = self.box.height - _PADDING - self._INSET - sum(row.size * _LEADING for row in rows)
         return int(room // (size * _LEADING))
 
     def _start_of(self, text: str, size: float, most_rows: int) -> list[_Row]:
@@ -187,7 +190,7 @@ class _Drawing(AppearanceContent):
 
     def _wrap(self, line: str, size: float) -> Iterator[_Row]:
         """Breaks after the last space that fits, or inside a word that is wider than the box."""
-        room = (self.box.width - 2 * _PADDING) / size
+        room = (self.box.width - 2 * _PADDING - self._INSET) / size
         start, width = 0, 0.0
         for index, character in enumerate(line):
             width += self.width_of[character]
@@ -213,6 +216,7 @@ class _Drawing(AppearanceContent):
 class _ShrinkingDrawing(_Drawing):
     """In the largest type in which all but the comment fits, with a row for that."""
 
+    _INSET = 0
     _LARGEST_SIZE = 8.5
     _HEADING_SCALE = 1.35
     _SHRINK = 0.96

@@ -58,7 +58,7 @@ def test_the_queue_gives_every_obstacle():
     queue = QUEUE | {"unresolved": 100_000, "load": {"requests_per_hour": 650}}
     assessment = assess(of_answers(queue, counts=counts(1000, 900, 4)))
     assert assessment.queue.reasons == [Reason.MISSES_TARGET_AT_BOUND, Reason.BACKLOG]
-    assert "add reviewers or hours; and clear the requests" in summarise(assessment, []).next_step
+    assert "add reviewers or hours. They must also clear the requests" in summarise(assessment, []).next_step
 
 
 NEW, OLD = Reason.RETRIED, Reason.PART_OF_SET
@@ -83,4 +83,4 @@ def test_an_older_status_is_kept_only_if_newer_rules_alone_lower_it(given, statu
 def test_a_gate_that_fails_on_a_judges_word_is_told_that_people_must_check_too():
     assessment = assess(of_answers(dataset=DATASET | {"judge": "a made-up model"}, counts=counts(1000, 900, 90)))
     assert assessment.gates[0].reasons == [Reason.MISSES_LIMIT, Reason.JUDGE_UNCHECKED]
-    assert "test it again; and have people check a random sample" in summarise(assessment, []).next_step
+    assert "test it again. They must also have people check a random sample" in summarise(assessment, []).next_step

@@ -85,7 +85,7 @@ def test_only_people_catch_what_a_silent_miss_rate_leaves_out(tmp_path):
 def test_another_system_is_named_as_untested(tmp_path, build, name):
     for text in build(edit(ANSWERS, {"queue": SYSTEM} | ({} if name else {"queue.system": DROP}))):
         assert f"goes to another system{name}, which is untested here" in text
-        assert not re.search(r"(?i)nobody|unresolved|went to people", text)
+        assert not re.search(r"(?i)nobody handles|unresolved|went to people", text)
     refusal = hand_off(tmp_path)
     assert refusal.code == 3 and "no review queue" in refusal.err and "nobody" not in refusal.err
 
@@ -95,7 +95,11 @@ def test_a_class_that_people_handle_is_not_said_to_be_left(tmp_path, build, queu
     bundle = edit(CLASSES, {"queue": queue, E + "sent_to_people": ["a"]})
     assert assessed(tmp_path, bundle).queue.unresolved == 100
     page, *terminal = build(bundle)
-    assert "194 of 1,000" in page and "the other 100 of 1,000" in page and "does not show that they keep up" in page
+    assert (
+        "194 of 1,000" in page
+        and "the other 10.0% (100 of 1,000)" in page
+        and "does not show that they keep up" in page
+    )
     for text in terminal:
         assert "19.4% of requests went to people (194 of 1,000): those that it marked “a”." in text
         assert "10.0% of requests got no answer (100 of 1,000)." in text and "No queue is described" in text
@@ -126,7 +130,7 @@ def test_unmeasured_capacity_is_unproven_and_says_how_to_go_on(tmp_path, build):
     for text in build(UNMEASURED):
         assert "600 of 1,000" in text and "Still waiting: 12" in text
         assert "The queue's owner (Support desk) must state the staff" in text
-        assert not re.search(r"(?i)nobody|a forecast from|requests a day", text)
+        assert not re.search(r"(?i)nobody handles|a forecast from|requests a day", text)
 
 
 def test_a_load_is_used_though_capacity_is_unmeasured(tmp_path, build):

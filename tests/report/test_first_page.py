@@ -64,7 +64,7 @@ def test_only_the_open_decisions_have_a_box_and_the_rule_names_them(tmp_path, ch
 
 def test_the_last_day_of_a_risk_is_printed_outside_the_boxes(tmp_path):
     page = document(tmp_path, {"sign_off": ["safety"]} | FAILS).render(Layout(is_trial=True))
-    assert "<bdi>safety</bdi> <small>Risk ends by 2026-05-31</small>" in page
+    assert "<bdi>safety</bdi> <small>Acceptance ends 2026-05-31</small>" in page
 
 
 @pytest.mark.parametrize(
@@ -73,7 +73,7 @@ def test_the_last_day_of_a_risk_is_printed_outside_the_boxes(tmp_path):
         ({}, None, "Approve", "This review counts only when"),
         ({}, "same-test", "Approve", "This review renews nothing"),
         ({E + "gates.0.at_most": "1.5%"}, None, "Acknowledge the risk, with a reason", "This review renews nothing"),
-        (FAILS, None, "Acknowledge the risk, with a reason", "No sign-off can keep the release live"),
+        (FAILS, None, "Acknowledge the risk, with a reason", "The release may not stay live"),
     ],
 )
 def test_a_review_offers_no_way_to_go_live(tmp_path, changes, flaw, box, rule):

@@ -54,9 +54,14 @@ def test_the_large_figures_add_up_and_say_why_more_was_answered_than_handled_alo
 
 def test_with_no_review_the_figures_say_where_the_rest_go(tmp_path):
     people = large(marking(tmp_path, NO_REVIEW))[2]
-    assert people[1:] == ("12.0%", "240 of 2,000", "All marked “a”", "Left with no answer: the other 193 of 2,000")
+    assert people[1:] == (
+        "12.0%",
+        "240 of 2,000",
+        "All marked “a”",
+        "Left with no answer: the other 9.7% (193 of 2,000)",
+    )
     people = large(summarise(*judged(tmp_path, edit(ANSWERS, {"queue": NO_REVIEW | {"route": "system"}}))))[2]
-    assert people[1:] == ("None", "To another system: the other 600 of 1,000")
+    assert people[1:] == ("None", "To another system: the other 60.0% (600 of 1,000)")
 
 
 def test_a_judges_corrected_figure_is_the_only_one_and_a_suite_has_none(tmp_path):
@@ -131,3 +136,10 @@ def test_no_page_says_cleared_and_a_review_does_not_talk_of_going_live(tmp_path,
         words = Parsed(page.partition("<body>")[2]).text
         assert not re.findall(r"(?i).{0,40}(?:cleared|clearance|clears? (?:it|th\w+ release))", words)
         assert bool(re.search(r"(go|put it) live", words)) == history.needs_a_review
+
+
+def test_real_cases_that_got_no_answer_are_told_from_those_answered_wrongly(tmp_path):
+    rows = [["label", "prediction"], *[["a", "a"]] * 129, *[["a", "b"]] * 3, *[["a", ""]] * 15, *[["b", "b"]] * 250]
+    gates = [{"metric": "recall", "at_least": "75%"}, {"metric": "coverage", "at_least": "80%"}]
+    summary = summarise(*judged(tmp_path, edit(CLASS_ROWS, {E + "gates": gates}), rows=rows))
+    assert "Of the 18 not caught, 15 got no answer." in [row.plain.note for row in summary.gates]

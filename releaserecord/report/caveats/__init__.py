@@ -15,6 +15,7 @@ QUALIFIES_THE_RESULT = 60
 """A caveat of this weight or more goes wherever the verdict does."""
 NEVER_LEFT_OFF = 95
 """One of this weight or more stays on page 1, however crowded that is."""
+_GRAVE = 120
 _MOST_KEPT = 3
 """Of one sort, so that page 1 has room for every sort."""
 _LONG_NAMES = 60
@@ -29,6 +30,11 @@ class Point:
     is_kept: bool = False
     """Whether page 1 must have it."""
     size: int = 0
+
+    @property
+    def is_grave(self) -> bool:
+        """Whether it tells of something that went against this very system. Page 1 then warns of it."""
+        return self.weight >= _GRAVE
 
 
 def weighed(texts: Iterable[Text], weight: int, then: int | None = None, is_kept: bool = False) -> list[Point]:

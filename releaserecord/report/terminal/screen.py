@@ -12,7 +12,7 @@ from releaserecord.report.words import labels
 from releaserecord.report.words.digits import plural
 from releaserecord.report.words.gates import GateRow
 from releaserecord.report.words.history import earlier_tries
-from releaserecord.report.words.next_step import next_steps
+from releaserecord.report.words.next_step import next_steps, owner_name
 from releaserecord.report.words.prose import Text, sentences
 from releaserecord.report.words.reviews import what_a_review_does
 from releaserecord.report.words.summary import Summary, summarise
@@ -55,7 +55,8 @@ def one_screen(assessment: Assessment, sources: Sequence[Source]) -> Screen:
 def _next_step(assessment: Assessment) -> str:
     bundle, verdict = assessment.bundle, assessment.verdict
     steps = [] if verdict == "pass" else next_steps(assessment)
-    return sentences(what_a_review_does(bundle.review_of, verdict) if bundle.review_of else None, *steps)
+    of_a_review = what_a_review_does(bundle.review_of, verdict, owner_name(bundle)) if bundle.review_of else None
+    return sentences(of_a_review, *steps)
 
 
 def _most_telling(rows: list[GateRow]) -> list[GateRow]:

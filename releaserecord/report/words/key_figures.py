@@ -73,7 +73,7 @@ def large_figures(assessed: AssessedEvaluation, queue: ReviewQueue | NoReview | 
     of_people = [_counts(people), _causes(assessed, now)] if now.to_people else []
     if now.the_rest:
         fate = _THE_REST[queue.route if queue else None]
-        of_people.append(f"{fate}: the other {now.the_rest:,} of {now.requests:,}")
+        of_people.append(f"{fate}: the other {digits.spelled(digits.fraction(now.the_rest, now.requests))}")
     if release.baseline:
         before = _Division.of(release.baseline, is_reviewed)
         of_alone.append(_current(before.share_alone()))
@@ -104,6 +104,8 @@ def _quality(assessed: AssessedEvaluation) -> LargeFigure:
     label, counts = _OF_ANSWERS.get(lead.name), _counts(result)
     if label and result.counts and result.is_defined and not _is_estimated(figure):
         counts += " answers"
+    elif counts and " of " not in counts:
+        counts = f"based on {counts}"
     details = [None if label else _meaning(assessed), capitalised(counts), _unknown(assessed, figure)]
     if before := assessed.figures.baseline:
         current = _current(lead.result(lead.of(before)))

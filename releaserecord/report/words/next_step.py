@@ -48,7 +48,7 @@ ACTIONS = {
     Reason.OUTSIDE_RANGE: "count the cases that were left out, with a range that holds them",
     Reason.PART_OF_SET: _RUN_ALL,
     Reason.MAY_BE_PART: _RUN_ALL,
-    Reason.GUESSING: "improve the system, or test it on more cases of every class",
+    Reason.GUESSING: "show that it beats guessing, with a better system or more cases of every class",
     Reason.OTHER_REQUESTS: _SAME_CASES,
     Reason.OTHER_TEST: _SAME_CASES,
     Reason.BORROWED_THRESHOLD: _OWN_SETTINGS,
@@ -72,7 +72,7 @@ def owner_name(bundle: Counted) -> str:
 
 
 def next_steps(assessment: Assessment) -> list[str]:
-    """For a release that did not pass: a sentence for each owner, with all that they must do, and nothing twice."""
+    """For a release that did not pass: for each owner, all that they must do, and nothing twice."""
     bundle, queue = assessment.bundle, assessed_queue(assessment)
     of_release = list(_for_the_gates(assessment))
     of_queue: list[str] = []
@@ -90,10 +90,8 @@ def next_steps(assessment: Assessment) -> list[str]:
 
 
 def _all_of(actions: Iterable[str]) -> str:
-    *others, last = dict.fromkeys(actions)
-    if not others:
-        return last
-    return f"{'; '.join(others)}; and {last}"
+    """A sentence for each, as one action may hold an "and" or an "or" of its own."""
+    return ". They must also ".join(dict.fromkeys(actions))
 
 
 def _for_the_gates(assessment: Assessment) -> Iterator[str]:

@@ -4,9 +4,11 @@ from dataclasses import dataclass, replace
 
 from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.gate_sorts import CountLimit, Sort
+from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.assessment import GateResult
 from releaserecord.record.figures.interval import Interval
 from releaserecord.record.figures.reasons import Reason
+from releaserecord.record.metrics.of_a_class import RECALL
 from releaserecord.report.assessed import AssessedQueue, ModelledQueue
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import spelled
@@ -58,20 +60,36 @@ def plain_gate(
     if change := wording.plain_change(gate):
         found += f". This release is {change}"
         result = change
+        if is_range(gate):
+            notes.append("Some results are unknown, so this is not the plain difference.")
+    notes.append(_unanswered_misses(gate, evaluation))
     if _shows_the_worse_end(gate, known):
         found += ", with unknown results counted against it"
         notes.append("Unknown results are counted against it.")
     finding = sentence(found + _standing(gate, evaluation, wording, worst, observed.is_gain))
     if gate.with_left_out and gate.status != "pass":
         finding = sentences(finding, counting_all(gate.with_left_out, evaluation, scope))
+    compared = "against the current system" if gate.is_against_baseline else None
+    weakest = f"the weakest of {weakest_of:,}" if weakest_of else None
     return PlainGate(
-        subject=with_scope(capitalised(subject), confined, f"the weakest of {weakest_of:,}" if weakest_of else None),
+        subject=with_scope(capitalised(subject), confined, compared, weakest),
         result=result,
         worst=worst or _most_possible(gate),
         limit=limit,
         note=sentences(*notes),
         finding=finding,
     )
+
+
+def _unanswered_misses(gate: GateResult, evaluation: Evaluation) -> str:
+    """Why more real cases can go uncaught than there are wrong answers."""
+    if gate.metric != RECALL.name or gate.where or gate.of_class is None or gate.rate is None or gate.rate.sampled:
+        return ""
+    tally = Tally(evaluation, evaluation.counts)
+    unanswered = tally.support[gate.of_class] - tally.actual[gate.of_class]
+    if not unanswered or gate.rate.n != tally.support[gate.of_class]:
+        return ""
+    return f"Of the {gate.rate.n - gate.rate.k:,} not caught, {unanswered:,} got no answer."
 
 
 def _known_result(gate: GateResult, mean: float | None) -> float | None:

@@ -28,13 +28,13 @@ def versions_text(releases: list[Reviewed]) -> str:
     return " and ".join(dict.fromkeys(f"version {release.version}" for release in releases))
 
 
-def what_a_review_does(releases: list[Reviewed], verdict: Status) -> str:
+def what_a_review_does(releases: list[Reviewed], verdict: Status, owner: str) -> str:
     """For page 1 and the terminal. It holds whoever has signed."""
     versions = versions_text(releases)
     if verdict == "fail":
         return (
-            f"Once archived, this review ends the permission to use {versions}, even if the risk is accepted. "
-            "Only a later review that passes, on new cases, restores it."
+            f"{owner} must archive this review, and take {versions} out of service. "
+            "Only a later review that passes, on new cases, lets it back."
         )
     if_rejected = "A rejection ends the permission to use the release."
     if verdict == "unproven":

@@ -130,7 +130,7 @@ def could_be_text(rows: Sequence[GateRow]) -> str | None:
     if not with_one:
         return None
     has_gaps = any(row.result and is_range(row.result) for row in with_one)
-    allows = "“Could be” allows for chance" + (" and missing results" if has_gaps else "")
+    allows = "“Could be” is the worst, given chance" + (" and missing results" if has_gaps else "")
     if any(row.status == "unproven" for row in with_one):
         return f"{allows}, and must meet the limit too."
     return f"{allows}."
@@ -149,7 +149,8 @@ def _why_not(rows: list[GateRow], worded: Callable[[GateRow], str]) -> str:
     if len(unmet) == 1:
         return worded(unmet[0])
     others = plural(len(unmet) - 1, "other requirement is", "other requirements are")
-    return f"{worded(unmet[0])} {others} also not met."
+    standing = "also not met" if any(row.status == "fail" for row in unmet[1:]) else "unproven"
+    return f"{worded(unmet[0])} {others} {standing}."
 
 
 def _with_its_classes(row: GateRow, assessment: Assessment) -> str:
@@ -187,9 +188,9 @@ def _next_step(assessment: Assessment, has_approvers: bool) -> str:
     """Holds whoever has signed, on whatever terms and on any later day, as signing cannot change it."""
     bundle = assessment.bundle
     steps = [] if assessment.verdict == "pass" else next_steps(assessment)
-    if bundle.review_of:
-        return sentences(what_a_review_does(bundle.review_of, assessment.verdict), *steps)
     owner = owner_name(bundle)
+    if bundle.review_of:
+        return sentences(what_a_review_does(bundle.review_of, assessment.verdict, owner), *steps)
     if bundle.history and bundle.history.needs_a_review:
         reviewed = f"Its owner ({owner}) may put it live only after a new review has passed and been archived."
         return sentences(*steps, reviewed)
@@ -198,4 +199,4 @@ def _next_step(assessment: Assessment, has_approvers: bool) -> str:
     if has_approvers:
         approved = f"Once every approver has approved, {owner} may put it live, on the approvers' terms."
         return f"{approved} After a rejection, it needs a new record."
-    return f"Once its signed record has been verified, {owner} may put it live, unless it is rejected."
+    return f"{owner} may verify the signed record and put it live, unless it is rejected."

@@ -75,7 +75,7 @@ def _rule(page: RecordPage) -> Text:
 
 def _rule_for_a_review(page: RecordPage) -> Text:
     if page.assessment.verdict == "fail":
-        return line(bold("No sign-off can keep the release live."), " Signing only shows who has read this review.")
+        return line(bold("The release may not stay live,"), " whoever signs.")
     if page.assessment.verdict == "unproven" or all(release.flaw for release in page.record.bundle.review_of):
         return line(bold("This review renews nothing,"), " whoever signs. A rejection stops the release.")
     if not page.record.roles:
@@ -106,7 +106,7 @@ def _beside_the_box(page: RecordPage) -> str:
     end = page.record.accept_risk
     if page.is_review or end in (None, "forbidden"):
         return ""
-    return "No set end" if end == "forever" else f"Risk ends by {end}"
+    return "No set end" if end == "forever" else f"Acceptance ends {end}"
 
 
 def _named_rows(page: RecordPage, layout: Layout) -> list[Block]:

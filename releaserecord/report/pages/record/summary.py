@@ -28,6 +28,7 @@ from releaserecord.report.words.prose import (
 )
 
 OTHER_POINTS, OTHER_POINTS_ANCHOR = "What else could change your mind", "other-points"
+_READ_FIRST = "Before you decide, read the warning below."
 _ESSENTIAL = 240
 """What a reader must not miss keeps this many characters, however crowded the page is."""
 
@@ -86,7 +87,8 @@ def _what_the_test_showed(page: Findings, room: Room) -> Iterator[Block]:
     tested = line(joined("; ", tests.shown), f"; and {tests.more:,} more." if tests.more else ".")
     standing = "unproven" if summary.passed_in_part else page.assessment.verdict
     yield Heading(4, words.FOUND)
-    yield Paragraph(line(bold(styled(standing, f"{summary.headline}.")), " ", why), "finding")
+    warning = _warning(_READ_FIRST) if any(point.is_grave for point in summary.points) else None
+    yield Paragraph(joined(" ", [bold(styled(standing, f"{summary.headline}.")), why, warning]), "finding")
     yield Paragraph(line("Tested on ", tested), "quiet")
     yield Paragraph(line(bold("Next:"), " ", _next_step(summary, room)))
 
@@ -117,8 +119,8 @@ def _requirements(summary: words.Summary, room: Room) -> Iterator[Block]:
     yield plain_gates_table(shown, room.characters // 2)
     if others:
         unmet = sum(gate.status != "pass" for gate in others)
-        how_many = f"{unmet:,}" if unmet else "none"
-        yield Paragraph(bold(f"{len(others):,} more, {how_many} of them unmet; see “{ALL_GATES}”."))
+        how_many = f"{unmet:,} of them unmet" if unmet else "all met"
+        yield Paragraph(bold(f"{len(others):,} more, {how_many}; see “{ALL_GATES}”."))
     whose = cut(summary.whose_limits, max(room.characters, _ESSENTIAL))
     yield Paragraph(sentences(words.could_be_text(shown), whose), "aside")
 
@@ -126,9 +128,14 @@ def _requirements(summary: words.Summary, room: Room) -> Iterator[Block]:
 def _points(points: list[Point], room: Room) -> Iterator[Block]:
     yield Heading(4, words.POINTS)
     if points:
-        yield Bullets([_point(point.text, room) for point in points])
+        texts = [(_point(point.text, room), point.is_grave) for point in points]
+        yield Bullets([_warning(text) if is_grave else text for text, is_grave in texts])
     else:
         yield Paragraph("The evidence raises nothing of weight.")
+
+
+def _warning(text: Text) -> Text:
+    return bold(styled("fail", text))
 
 
 def _more_points(more: int, layout: Layout) -> Block:

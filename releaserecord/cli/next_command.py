@@ -42,7 +42,7 @@ def after_a_build(
             if has_passed
             else f"To go live as it is, each approver ({who}) accepts the risk"
         )
-        return [f"{step} in the PDF or with `approve`."]
+        return [f"{step} on the signing page, in the PDF or with `approve`."]
     if not has_passed:
         return []
     options = _trust_options(trust or _certificate_beside(key), archive)

@@ -226,7 +226,10 @@ class Trust:
         passkey = signature.passkey
         names = [listed.name for listed in self.passkeys_for(role) if same_signer(listed, passkey)]
         if not names:
-            raise NotAuthentic(f"signed by {passkey.name}, whose passkey the trust file does not list {capacity(role)}")
+            raise NotAuthentic(
+                f"signed by {passkey.name}, whose passkey the trust file does not list {capacity(role)}; "
+                "give the YAML trust file that lists it, and keep a passkey listed after it is replaced"
+            )
         if passkey.name not in names:
             raise NotAuthentic(f"signed as {passkey.name}, with a passkey that the trust file lists as {names[0]}")
         if reason := self.why_not_at(signature.origin):

@@ -7,7 +7,8 @@ const chosen = (name) => radios(name).find((radio) => radio.checked);
 
 /** The record that was last opened. */
 let record = null;
-const savedNames = new Set();
+/** Each record and role that was signed for on this visit. */
+const signedPlaces = new Set();
 
 // Messages
 
@@ -73,7 +74,6 @@ function save(link, name, content) {
   link.href = URL.createObjectURL(file);
   link.download = name;
   link.click();
-  savedNames.add(name);
 }
 
 // Making a passkey
@@ -219,10 +219,12 @@ async function signAndSave() {
   const given = answers();
   const decision = chosen("decision").closest("label").querySelector("b").innerText;
   const signed = await signOff(record, given);
-  const file = fileName([record.system, record.version, given.role], ".signoff");
+  const file = fileName([record.system, record.version, given.role, given.decision], ".signoff");
   fill({ decision, role: given.role, reason: given.comment, "sign-off-file": file });
   byId("no-reason").hidden = given.comment !== "";
-  byId("signed-twice").hidden = !savedNames.has(file);
+  const place = `${record.id} ${given.role}`;
+  byId("signed-twice").hidden = !signedPlaces.has(place);
+  signedPlaces.add(place);
   byId("signed").className = given.decision;
   showSigned(true);
   save(byId("save-sign-off"), file, signed);

@@ -54,7 +54,7 @@ def test_the_workflow_deploys_only_the_cleared_file(released):
     assert (released / "summary.md").read_text().startswith("## Pass")
     assert (released / "record/record.html").stat().st_size < 300_000
     (released / "deployed").unlink()
-    assert "Rolled out to everyone." in (released / "register.html").read_text()
+    assert "cleared, live" in shell(released, "releaserecord archive list --archive archive --trust trust.yaml").stdout
     job = blocks("docs/pipeline.md", "sh")[0].partition("# In the deploy job\n")[2].strip()
     shell(released, job.replace("router.model", "tickets.csv") + " || [ $? = 5 ]")
     assert not (released / "deployed").exists()

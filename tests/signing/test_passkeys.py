@@ -380,3 +380,9 @@ def test_a_trust_file_takes_only_a_sound_passkey_and_only_for_a_role(desk):
     (desk.folder / "trust.yaml").write_text("issuers: [ci.crt, safety.passkey]")
     with pytest.raises(Refusal, match="cannot be an issuer"):
         load_trust(desk.folder / "trust.yaml")
+
+
+def test_a_rejection_that_cannot_be_used_is_called_one(desk):
+    ran = desk.collect(desk.signed(STRANGER, "legal", "reject", "No licence \ud800."))
+    assert (ran.code, "REJECTS the release (`No licence" in ran.err) == (3, True), ran.err
+    assert "REJECTS" not in desk.collect(desk.signed(STRANGER, "legal")).err

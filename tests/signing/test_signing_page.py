@@ -88,7 +88,8 @@ def test_two_approvers_make_passkeys_and_clear_a_record(approver, office, site, 
         approver.has_opened()
         approver.decide(role, decision, reason)
         sign_offs.append(approver.sign())
-    assert [file.name for file in sign_offs] == ["assistant-1.10-product.signoff", "assistant-1.10-safety.signoff"]
+    decided = "approve" if status == "cleared" else "accept-risk"
+    assert [file.name for file in sign_offs] == [f"assistant-1.10-{role}-{decided}.signoff" for role in passkeys]
     expect(approver.page.get_by_text("to the release’s owner, Test team")).to_be_visible()
 
     verified = collected(office, site, record, passkeys, sign_offs)
@@ -319,7 +320,7 @@ def test_users_text_stays_text(approver, office, blank_pdfs, tmp_path):
     approver.field("Name of your role").fill(markup)
     approver.radio("Reject").check()
     approver.field("Your reason").fill(markup)
-    assert approver.sign().name == "u-a-u-u-a-u-u-a-u.signoff"
+    assert approver.sign().name == "u-a-u-u-a-u-u-a-u-reject.signoff"
     expect(approver.page.locator("dl")).to_contain_text(f"../{markup} {markup}")
     expect(approver.page.locator("u")).to_have_count(0)
 

@@ -1,6 +1,8 @@
 """Turns a file that the signing page saved into a sign-off, or says why it cannot be one, and what to do."""
 
-from releaserecord.problems import NotAuthentic, Problem, Refusal
+from dataclasses import replace
+
+from releaserecord.problems import NotAuthentic, Problem, Refusal, quoted
 from releaserecord.signing.assertion import FIRST_FORMAT, Assertion
 from releaserecord.signing.dsse import Signer
 from releaserecord.signing.passkey import Passkey, is_a_passkey_file
@@ -20,6 +22,17 @@ def sign_off_in(saved: bytes, record: VerifiedRecord, trust: Trust, collector: S
     A passkey cannot ask for a timestamp, so the collector does. Raises `MachineFailure` if that fails.
     """
     assertion = _read(saved)
+    try:
+        return _checked(assertion, record, trust, collector)
+    except Refusal as refusal:
+        if assertion.claim.decision != "reject":
+            raise
+        (problem,) = refusal.problems
+        said = f"it says that it REJECTS the release ({quoted([assertion.claim.comment])}), and does not yet count"
+        raise Refusal(replace(problem, message=f"{said}: {problem.message}")) from None
+
+
+def _checked(assertion: Assertion, record: VerifiedRecord, trust: Trust, collector: Signer) -> SignOff:
     try:
         _check_origin(assertion.checked_origin(), trust)
         _check_is_about(record, assertion)
@@ -60,7 +73,8 @@ def _check_origin(origin: str, trust: Trust) -> None:
 
 def _check_is_about(record: VerifiedRecord, assertion: Assertion) -> None:
     if assertion.claim.record != record.id:
-        raise _unusable(f"it signs the digest of another record, {assertion.claim.record[:12]}, not {record.id[:12]}")
+        message = f"it signs the digest of another record, {assertion.claim.record[:12]}, not {record.id[:12]}"
+        raise _unusable(message, f"send them this folder's record.html, of version {record.content.subject.version}")
     if record.content.format < FIRST_FORMAT:
         fix = "build the record again, or have them sign it with `approve` or in a PDF program"
         raise _unusable(f"a record of format {record.content.format} takes no passkey's sign-off", fix)
@@ -81,6 +95,7 @@ def _listed_passkey(assertion: Assertion, trust: Trust) -> Passkey:
         raise _unusable("it has been altered: its signature does not match the listed passkey")
     fix = (
         f"if they hold that role, have their `.passkey` file listed under `approvers: {assertion.role}`, and collect "
-        "again. If they have several passkeys, they can instead sign again with the listed one"
+        "again. A new role must sign every record, unless it has `since` or `systems`. If they have several "
+        "passkeys, they can instead sign again with the listed one"
     )
     raise _unusable(f"it is signed for `{assertion.role}` with a passkey that the trust file does not list", fix)

@@ -31,6 +31,7 @@ from releaserecord.workflows.steps.consulting import verify_with_archive
 from releaserecord.workflows.steps.writing import flush, replace_file, write_folder
 
 _log = logging.getLogger(__name__)
+_ANOTHER_PERSON = "have another person decide for this role: nobody may count for two, even as one of several"
 
 
 def comment_to_sign(typed: str) -> str:
@@ -57,22 +58,24 @@ def check_signer_is_another(signer: Credential, issuer: x509.Certificate, others
         raise Refusal(Problem("signer-not-allowed", "this key issued the record, so it cannot also sign it off"))
     for other in others:
         if same_signer(signer, other.signer):
-            raise Refusal(Problem("signer-not-allowed", f"this key, or its holder, has signed for `{other.role}`"))
+            message = f"this key, or its holder, has signed for `{other.role}`"
+            raise Refusal(Problem("signer-not-allowed", message, fix=_ANOTHER_PERSON))
 
 
 def check_person_is_another(
     decided_by: str | None, signer: Credential, issuer: x509.Certificate, others: Sequence[SignOff]
 ) -> None:
     """The same by name, where someone decided with a passkey or a role's key. Not asked of a rejection."""
-    fix = "have another person decide for this role: nobody may count for two, even as one of several"
     person = decided_by or name_of(signer)
     by_name = is_known_by_name(signer, decided_by)
     if by_name and share_a_person(person, name_of(issuer)):
         message = f"{name_of(issuer)} issued the record, so cannot sign it off"
-        raise Refusal(Problem("signer-not-allowed", message, fix=fix))
+        raise Refusal(Problem("signer-not-allowed", message, fix=_ANOTHER_PERSON))
     for other in others:
         if (by_name or other.is_known_by_name) and share_a_person(other.person, person):
-            raise Refusal(Problem("signer-not-allowed", f"{other.name} has signed for `{other.role}`", fix=fix))
+            raise Refusal(
+                Problem("signer-not-allowed", f"{other.name} has signed for `{other.role}`", fix=_ANOTHER_PERSON)
+            )
 
 
 def check_decision(record: VerifiedRecord, decision: Decision, comment: str) -> None:

@@ -37,6 +37,7 @@ def definition_of(evaluation: Evaluation) -> Definition:
     """All that decides its verdict, apart from its gates and its results. It holds no text that a record does not."""
     dataset = evaluation.dataset.but(judge=judge_of(evaluation))
     definition = keys_of(evaluation.but(dataset=dataset, abstention=evaluation.policy, gates=[], baseline=None))
+    del definition["gates"]
     definition["slices"] = _plain(evaluation.dimensions)
     definition["counts"] = {}
     if evaluation.counts.groups:

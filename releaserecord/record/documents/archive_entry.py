@@ -151,7 +151,7 @@ class RecordNote(Attempt):
     """Evaluation → the worst status of its gates."""
     misses: dict[str, list[Annotated[Miss, WITHOUT_DEFAULTS]]] | None = optional()
     """By evaluation. Entries before format 3 have none."""
-    retried: list[Retry] | None = optional()
+    retried: list[Annotated[Retry, WITHOUT_DEFAULTS]] | None = optional()
     """By the entries before the record's first, whether or not the record shows them."""
     withdrawn: list[Sha256] | None = optional()
     """The records that the trust file then withdrew."""

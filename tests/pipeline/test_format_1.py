@@ -2,10 +2,10 @@
 
 import shutil
 from datetime import UTC, datetime
-from pathlib import Path
 
 import pytest
 import yaml
+from frozen import EVIDENCE_AGREES, samples_of
 from world import run
 
 from releaserecord import NotAuthentic
@@ -15,7 +15,7 @@ from releaserecord.assess import methods
 from releaserecord.verification.documents import verify_path
 from releaserecord.workflows.steps.trust import load_trust
 
-SAMPLES = Path(__file__).parents[1] / "format-1"
+SAMPLES = samples_of(1)
 WIDER = SAMPLES / "wider"
 TRUST = load_trust(SAMPLES / "trust.yaml")
 WHILE_VALID = datetime(2030, 1, 1, tzinfo=UTC)
@@ -79,7 +79,7 @@ def test_a_later_version_verifies_each_record_with_its_evidence(later_version, n
         VERDICTS[name],
     )
     assert ran.json["recomputation"]["recomputed"]["methods"] == methods.current() > 1
-    assert "the evidence gives the same digests and counts" in ran.json["checked"]
+    assert EVIDENCE_AGREES in ran.json["checked"]
 
 
 def test_a_later_version_works_out_its_new_metric_for_an_old_record(later_version):

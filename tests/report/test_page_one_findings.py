@@ -58,7 +58,7 @@ def test_with_no_review_the_figures_say_where_the_rest_go(tmp_path):
         "12.0%",
         "240 of 2,000",
         "All marked “a”",
-        "Left with no answer: the other 9.7% (193 of 2,000)",
+        "Left with no answer: the other 9.6% (193 of 2,000)",
     )
     people = large(summarise(*judged(tmp_path, edit(ANSWERS, {"queue": NO_REVIEW | {"route": "system"}}))))[2]
     assert people[1:] == ("None", "To another system: the other 60.0% (600 of 1,000)")
@@ -143,3 +143,4 @@ def test_real_cases_that_got_no_answer_are_told_from_those_answered_wrongly(tmp_
     gates = [{"metric": "recall", "at_least": "75%"}, {"metric": "coverage", "at_least": "80%"}]
     summary = summarise(*judged(tmp_path, edit(CLASS_ROWS, {E + "gates": gates}), rows=rows))
     assert "Of the 18 not caught, 15 got no answer." in [row.plain.note for row in summary.gates]
+    assert "Real cases not caught: 18 of 147" in large(summary)[0]

@@ -77,7 +77,7 @@ def missing_labels(assessed: AssessedEvaluation) -> str | None:
         return None
     answers = plural(missing, f"{nouns.answer} has", f"{nouns.answers} have")
     if assessed.figures.label_gaps:
-        return f"{answers} no label. They cluster, and may be the hard cases."
+        return f"{answers} no label. They may be the hard cases."
     return f"{answers} no label, which the requirements allow for."
 
 

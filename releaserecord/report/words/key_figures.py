@@ -9,6 +9,7 @@ from releaserecord.record.counted.gate_sorts import RateLimit
 from releaserecord.record.counted.queue import NoReview, ReviewQueue
 from releaserecord.record.figures.assessment import GateResult
 from releaserecord.record.figures.evaluation import Rate
+from releaserecord.record.metrics.of_a_class import RECALL
 from releaserecord.record.metrics.overall import ACCURACY, COVERAGE, RISK
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words import digits
@@ -73,7 +74,7 @@ def large_figures(assessed: AssessedEvaluation, queue: ReviewQueue | NoReview | 
     of_people = [_counts(people), _causes(assessed, now)] if now.to_people else []
     if now.the_rest:
         fate = _THE_REST[queue.route if queue else None]
-        of_people.append(f"{fate}: the other {digits.spelled(digits.fraction(now.the_rest, now.requests))}")
+        of_people.append(f"{fate}: the other {digits.spelled(digits.passed_on(now.the_rest, now.requests))}")
     if release.baseline:
         before = _Division.of(release.baseline, is_reviewed)
         of_alone.append(_current(before.share_alone()))
@@ -106,7 +107,12 @@ def _quality(assessed: AssessedEvaluation) -> LargeFigure:
         counts += " answers"
     elif counts and " of " not in counts:
         counts = f"based on {counts}"
-    details = [None if label else _meaning(assessed), capitalised(counts), _unknown(assessed, figure)]
+    details = [
+        None if label else _meaning(assessed),
+        capitalised(counts),
+        _unknown(assessed, figure),
+        _uncaught(assessed),
+    ]
     if before := assessed.figures.baseline:
         current = _current(lead.result(lead.of(before)))
         if judge_of(assessed.evaluation) and _is_estimated(figure) and not _is_estimated(lead.of(before)):
@@ -114,6 +120,17 @@ def _quality(assessed: AssessedEvaluation) -> LargeFigure:
         details.append(current)
     label = label or ("Quality" if lead.better == "higher" else "Quality (lower is better)")
     return LargeFigure(label, capitalised(_lead(result)), list(filter(None, details)))
+
+
+def _uncaught(assessed: AssessedEvaluation) -> str | None:
+    """Few wrong answers can hide many missed cases, where those are rare or go unanswered."""
+    gate = _gate_on(assessed, of_rate(RECALL))
+    if gate is None or gate.rate is None or gate.of_class != assessed.evaluation.positive_class:
+        return None
+    missed = gate.rate.n - gate.rate.k
+    if not missed or _is_estimated(gate.rate):
+        return None
+    return f"Real cases not caught: {missed:,} of {gate.rate.n:,}"
 
 
 def _meaning(assessed: AssessedEvaluation) -> str:

@@ -104,20 +104,24 @@ def _for_the_gates(assessment: Assessment) -> Iterator[str]:
             if reason in ACTIONS and not (gate.checks_needed and reason in _SETTLED_BY_CHECKS):
                 yield ACTIONS[reason]
     for name, evaluation in assessment.bundle.evaluations.items():
-        unproven = [gate for gate in assessment.gates if gate.evaluation == name and gate.status == "unproven"]
+        gates = [gate for gate in assessment.gates if gate.evaluation == name]
         which = f"for “{cut(name, _LONGEST_NAME)}”, " if len(assessment.evaluations) > 1 else ""
-        for action in _more_evidence(unproven, evaluation):
+        for action in _more_evidence(gates, evaluation):
             yield which + action
 
 
-def _more_evidence(gates: list[GateResult], evaluation: Evaluation) -> Iterator[str]:
-    """One audit and one test serve every gate, so they must be as large as the neediest asks."""
+def _more_evidence(every_gate: list[GateResult], evaluation: Evaluation) -> Iterator[str]:
+    """One audit and one test serve every gate, so they must be as large as the neediest asks.
+
+    After a fail the system must change, and neither this test's missing labels nor its rates then matter.
+    """
+    gates = [gate for gate in every_gate if gate.status == "unproven"]
     if checks := max((gate.checks_needed or 0 for gate in gates), default=0):
         yield f"have people {checking(evaluation)} {plural(checks, 'further answer')}, drawn at random"
         if any(gate.checks_needed and gate.labels_missing for gate in gates):
             yield "fill in those that were drawn before and left blank"
     too_few = [gate for gate in gates if Reason.BOUND_TOO_WIDE in gate.obstacles and not gate.checks_needed]
-    if not too_few:
+    if not too_few or any(gate.status == "fail" for gate in every_gate):
         return
     larger = "run a larger test on new cases" + _sizes(too_few, evaluation)
     if not all(gate.labels_missing for gate in too_few):

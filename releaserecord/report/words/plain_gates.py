@@ -59,9 +59,9 @@ def plain_gate(
         notes.insert(0, f"It has {result}, and {current}.")
     if change := wording.plain_change(gate):
         found += f". This release is {change}"
-        result = change
+        result = change.removeprefix("at least ").removeprefix("up to ")  # chance may still take it further
         if is_range(gate):
-            notes.append("Some results are unknown, so this is not the plain difference.")
+            notes.append(f"Unknown results are counted {'in its favour' if gate.status == 'fail' else 'against it'}.")
     notes.append(_unanswered_misses(gate, evaluation))
     if _shows_the_worse_end(gate, known):
         found += ", with unknown results counted against it"

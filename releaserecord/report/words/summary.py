@@ -130,7 +130,7 @@ def could_be_text(rows: Sequence[GateRow]) -> str | None:
     if not with_one:
         return None
     has_gaps = any(row.result and is_range(row.result) for row in with_one)
-    allows = "“Could be” is the worst, given chance" + (" and missing results" if has_gaps else "")
+    allows = "“Could be”: the likely worst, given chance" + (" and missing results" if has_gaps else "")
     if any(row.status == "unproven" for row in with_one):
         return f"{allows}, and must meet the limit too."
     return f"{allows}."

@@ -43,7 +43,8 @@ def _clearance(clearance: HandoffClearance, room: Room) -> Block:
         source = f"These figures are from a review ({cut(reason, room.characters)})."
         return Paragraph(f"{source} Only the release's own record says whether that is cleared.", "alert")
     if clearance.cleared:
-        return Paragraph(f"For the people who review what this system passes on. The release is cleared ({reason}).")
+        readers = "For the people who review what this system passes on."
+        return Paragraph(f"{readers} The release was cleared when this was issued ({reason}).")
     warning = (
         f"This release is not cleared: {cut(reason, room.characters)}. "
         "Use this document to plan; it is no permission to deploy."

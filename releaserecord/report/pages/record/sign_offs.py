@@ -131,7 +131,7 @@ def _shared_row(page: RecordPage) -> RoleBoxes:
     elsewhere = "" if first == "reject" else f"{_label(page, first)} on the last page"
     note = "" if roles else _beside_the_box(page)
     return RoleBoxes(
-        [_box(page, "reject", _first_rejection())], "Other roles" if roles else "Any role", note, elsewhere
+        [_box(page, "reject", _first_rejection())], "Other roles, if any" if roles else "Any role", note, elsewhere
     )
 
 

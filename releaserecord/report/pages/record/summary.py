@@ -28,7 +28,7 @@ from releaserecord.report.words.prose import (
 )
 
 OTHER_POINTS, OTHER_POINTS_ANCHOR = "What else could change your mind", "other-points"
-_READ_FIRST = "Before you decide, read the warning below."
+_READ_FIRST = "Also read the warning below."
 _ESSENTIAL = 240
 """What a reader must not miss keeps this many characters, however crowded the page is."""
 

@@ -46,9 +46,10 @@ def test_a_failed_gate_is_not_told_what_a_better_system_would_end():
 def test_each_doubt_and_each_step_is_told_once():
     assessment = cut_short(0.05, 0.04, 0.025, 0.024, 0.01)
     step, text = summarise(assessment, []).next_step, markdown(assessment, [])
-    largest = assessment.gates[3].fresh_test
-    for action in ("improve the system", "run the whole test set", f"new cases (about {largest:,} labelled answers)"):
-        assert step.count(action) == 1
+    assert [step.count(action) for action in ("improve the system", "run the whole test set", "larger")] == [1, 1, 0]
+    unproven = cut_short(0.05, 0.04, 0.025, 0.024)
+    size = f"new cases (about {unproven.gates[3].fresh_test:,} labelled answers)"
+    assert summarise(unproven, []).next_step.count(size) == 1
     assert text.count("The run covers only") == 1
     assert "only a part of the data set" not in text.lower()
     assert "and 2 more" in text

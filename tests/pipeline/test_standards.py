@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from world import ANSWERS, CLASSES, ROWS, E, assessed, edit, refused, run, save
+from world import ANSWERS, CLASSES, RATINGS, ROWS, E, assessed, edit, refused, run, save
 
 import releaserecord
 from releaserecord.bundle.keys.standards import as_typed, to_stored
@@ -286,3 +286,18 @@ def test_an_undefined_standard_stops_a_new_record_and_clears_what_it_did(tmp_pat
     assert [run("verify", record, "--trust", trust).code for trust in (vague, defined)] == [0, 0]
     stored = json.loads((record / "record.json").read_text())
     assert stored.get("predicate", stored)["standards"]["e"].keys() == {"gates", *part}
+
+
+def test_a_standard_on_a_quality_says_how_to_name_it(tmp_path, blank_office):
+    (quality,) = RATINGS["evaluations"]["e"]["measures"]
+    standard = {"gates": RATINGS["evaluations"]["e"]["gates"], "measures": {quality: {"range": [1, 5]}}}
+
+    def checked(standard):
+        trust = {"issuers": [str(blank_office.issuers)], "standards": {"assistant": {"e": standard}}}
+        (tmp_path / "trust.yaml").write_text(json.dumps(trust))
+        return run(
+            "check", save(tmp_path, RATINGS, rows=[["stars"], *[[5], [4]] * 200]), "--trust", tmp_path / "trust.yaml"
+        )
+
+    assert f"`quality: {quality}`" in " ".join(checked(standard).err.split())
+    assert checked(standard | {"quality": quality}).code == 0

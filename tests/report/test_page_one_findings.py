@@ -45,7 +45,7 @@ def marking(tmp_path, queue):
 def test_the_large_figures_add_up_and_say_why_more_was_answered_than_handled_alone(tmp_path):
     summary = marking(tmp_path, ANSWERS["queue"])
     assert large(summary) == [
-        ("Wrong answers", "2.8%", "50 of 1,800 answers", "7 more have no label"),
+        ("Wrong answers", "2.8%", "50 of 1,800 answers", "7 more have no label", "Real cases not caught: 10 of 210"),
         ("Handled alone", "78.4%", "1,567 of 2,000 requests"),
         ("Lands on people", "21.6%", "433 of 2,000", "193 unanswered, 240 marked “a”"),
     ]

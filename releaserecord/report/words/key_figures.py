@@ -116,7 +116,7 @@ def _quality(assessed: AssessedEvaluation) -> LargeFigure:
     if before := assessed.figures.baseline:
         current = _current(lead.result(lead.of(before)))
         if judge_of(assessed.evaluation) and _is_estimated(figure) and not _is_estimated(lead.of(before)):
-            current += " by the judge alone, so not comparable"
+            current += ", not from people's sample, so not compared"
         details.append(current)
     label = label or ("Quality" if lead.better == "higher" else "Quality (lower is better)")
     return LargeFigure(label, capitalised(_lead(result)), list(filter(None, details)))

@@ -53,7 +53,10 @@ def _way_to_the_part(shortfall: Shortfall) -> str:
         return "use a short, plain name, in the bundle and in the standard"
     if shortfall.keys == ("rows",):
         return "count the evaluation from `rows`, and not from typed `counts`"
-    return f"make the test so, and write `{part_to_write(shortfall)}`"
+    way = f"make the test so, and write `{part_to_write(shortfall)}`"
+    if shortfall.keys[::2] == ("measures", "over"):  # a quality is always over the answers
+        way += f". If it is the `quality`, have the trust file's keeper add `quality: {shortfall.keys[1]}` there"
+    return way
 
 
 def _problem(shortfall: Shortfall) -> Problem:

@@ -1,7 +1,7 @@
 """What needs a look, now or within 30 days: a clearance, a role, a system's rules, the archive's proof of time."""
 
 from collections.abc import Iterator, Sequence
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime
 from difflib import get_close_matches
 
 from releaserecord.archive.chain.entry import Entry
@@ -9,13 +9,12 @@ from releaserecord.archive.chain.links import IntactChain
 from releaserecord.archive.chain.vouching import end_of_proof, newest_by_an_issuer
 from releaserecord.archive.consulted import Archives
 from releaserecord.archive.index import Index
+from releaserecord.days import DAY, midnights_after
 from releaserecord.report.pages.register.register import Ending, ProofEnd, Vacancy
 from releaserecord.signing.trust import Trust
 from releaserecord.text import fold
 from releaserecord.verification.clearance import Facts, obstacles_to
 from releaserecord.verification.ending import SOON, next_end
-
-_DAY = timedelta(days=1)
 
 
 def endings(facts: Facts, now: datetime) -> list[Ending]:
@@ -26,7 +25,7 @@ def endings(facts: Facts, now: datetime) -> list[Ending]:
     for midnight in _midnights(now):
         for obstacle in obstacles_to(facts, midnight):
             cause = obstacle.obstacle or (obstacle.status, *obstacle.roles, *obstacle.missing_roles)
-            found.setdefault(cause, Ending(midnight.date() - _DAY, obstacle))
+            found.setdefault(cause, Ending(midnight.date() - DAY, obstacle))
     return list(found.values())
 
 
@@ -56,7 +55,7 @@ def vacancies(archives: Archives, system: str | None) -> Iterator[Vacancy]:
         needed = [moment for moment in (now, *_midnights(now)) if _is_needed(role, trust, moment.date(), system)]
         vacant = next((moment for moment in needed if not _has_a_signer(role, trust, moment)), None)
         if vacant and vacant > now:
-            yield Vacancy(role, vacant.date() - _DAY)
+            yield Vacancy(role, vacant.date() - DAY)
         elif vacant and not archives.is_earlier:  # today's trust file need not list the signers of an earlier day
             yield Vacancy(role, None)
 
@@ -91,5 +90,4 @@ def proof_end(chain: IntactChain, entries: Sequence[Entry], archives: Archives) 
 
 def _midnights(now: datetime) -> list[datetime]:
     """The end of today, and of each of the next 30 days."""
-    today = datetime.combine(now.astimezone(UTC).date(), time.min, UTC)
-    return [today + _DAY * (ahead + 1) for ahead in range(SOON.days + 1)]
+    return midnights_after(now, SOON.days + 1)

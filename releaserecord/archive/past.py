@@ -6,7 +6,7 @@ decided by the copy of the trust file in the newest issuer's entry by then, and 
 
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import UTC, date, datetime, time
+from datetime import date, datetime
 from itertools import takewhile
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from releaserecord.archive.chain.stored import check_is, checked_trust_file, sto
 from releaserecord.archive.chain.vouching import newest_by_an_issuer
 from releaserecord.archive.consulted import Archives
 from releaserecord.archive.index import Index
+from releaserecord.days import end_of
 from releaserecord.record.documents.record import Record
 from releaserecord.record.figures.assessment import Status
 from releaserecord.report.words.as_of import AsOf, StandIn
@@ -40,7 +41,7 @@ class Past:
 
     def at_end_of(self, day: date) -> Archives:
         """The view at 24:00 UTC on that day. Raises `NotAuthentic` or `Refusal` if its rules cannot be read."""
-        moment = datetime.combine(day, time.max, UTC)
+        moment = end_of(day)
         return self.view(moment, {path: _up_to(moment, index) for path, index in self.present.indexes.items()})
 
     def view(self, moment: datetime, indexes: dict[Path, Index]) -> Archives:

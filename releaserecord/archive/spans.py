@@ -6,7 +6,7 @@ as `--as-of` judges the end of a day.
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from datetime import UTC, datetime, time, timedelta
+from datetime import datetime
 from heapq import merge
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from releaserecord.archive.chain.entry import Entry
 from releaserecord.archive.consulted import Archives
 from releaserecord.archive.index import Index
 from releaserecord.archive.past import Past
+from releaserecord.days import day_of, midnights_after
 from releaserecord.problems import NotAuthentic, Refusal
 from releaserecord.record.documents.archive_entry import EntryClaim, EventClaim
 from releaserecord.record.standards import SystemStandards, standards_for
@@ -22,8 +23,6 @@ from releaserecord.signing.signature import spell_time
 from releaserecord.signing.trust import Trust
 from releaserecord.text import fold
 from releaserecord.verification.clearance import Facts, clearance_of
-
-_DAY = timedelta(days=1)
 
 
 @dataclass
@@ -59,7 +58,7 @@ class _Live:
 
     def live_until(self, moment: datetime) -> None:
         """Judges the same facts at each midnight up to then."""
-        while (midnight := datetime.combine(self.judged_at.date() + _DAY, time.min, UTC)) <= moment:
+        for midnight in midnights_after(self.judged_at, (day_of(moment) - day_of(self.judged_at)).days):
             self.judge(midnight, self.rules, self.facts, self.problem)
 
     def end(self, moment: datetime) -> None:

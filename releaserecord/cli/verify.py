@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from releaserecord.archive.index import ArchivedRecord
     from releaserecord.signing.sign_off import SignOff
     from releaserecord.verification.documents import Verified, VerifiedRecord
-    from releaserecord.workflows.verify import Verification
+    from releaserecord.workflows.verification import Verification
 
 _MOST_REVISED = 12
 _ID_SHOWN = 12

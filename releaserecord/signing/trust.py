@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 from pathlib import Path
 from typing import Literal, TypeGuard, TypeVar
 
 from cryptography import x509
 from cryptography.x509.oid import ExtendedKeyUsageOID
 
+from releaserecord.days import end_of
 from releaserecord.problems import Expired, NotAuthentic
 from releaserecord.record.documents.sign_off_rules import RiskRule
 from releaserecord.record.standards import Standards
@@ -165,7 +166,7 @@ class Trust:
     def has_left(self, chain: Credentials, role: str | None, at: datetime) -> bool:
         """Whether 24:00 UTC on the signer's `until` had come."""
         last_day = self.last_day(chain, role)
-        return last_day is not None and at > _end_of(last_day)
+        return last_day is not None and at > end_of(last_day)
 
     def may_be_too_late(
         self, signature: AnySignature, role: str | None, now: datetime, witnessed: Proof | None = None
@@ -359,10 +360,6 @@ def may_sign(certificate: x509.Certificate) -> bool:
 
 def _are_certificates(chain: Credentials) -> TypeGuard[Chain]:
     return all(isinstance(credential, x509.Certificate) for credential in chain)
-
-
-def _end_of(day: date) -> datetime:
-    return datetime.combine(day, time.max, UTC)
 
 
 def _called(certificate: x509.Certificate, chain: Chain) -> str:

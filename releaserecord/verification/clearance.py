@@ -5,8 +5,9 @@ A new ground for refusing a release is a field of `Facts`, and a function in `OB
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 
+from releaserecord.days import day_of
 from releaserecord.record.documents.history import SetbackKind
 from releaserecord.record.documents.sign_off import Clearance, Decision, Obstacle, Standing, UncountedReview
 from releaserecord.record.documents.sign_off_rules import RiskEnd
@@ -152,7 +153,7 @@ class Facts:
 def clearance_of(facts: Facts, now: datetime) -> Clearance:
     """The first of `OBSTACLES` that applies. With none, the release is cleared."""
     found = obstacles_to(facts, now)
-    clearance = found[0] if found else _granted(facts.on(_day_of(now)))
+    clearance = found[0] if found else _granted(facts.on(day_of(now)))
     return clearance.but(is_review=True) if facts.is_review else clearance
 
 
@@ -165,7 +166,7 @@ def _granted(facts: Facts) -> Clearance:
 
 def obstacles_to(facts: Facts, now: datetime) -> list[Clearance]:
     """Each of `OBSTACLES` that applies, in their order."""
-    facts = facts.on(_day_of(now))
+    facts = facts.on(day_of(now))
     return [found for obstacle in OBSTACLES if (found := obstacle(facts, now))]
 
 
@@ -222,7 +223,7 @@ def _a_review_failed(facts: Facts, now: datetime) -> Clearance | None:
 
 def _a_review_is_overdue(facts: Facts, now: datetime) -> Clearance | None:
     reviews = facts.archive.reviews
-    if reviews.due and reviews.due < _day_of(now):
+    if reviews.due and reviews.due < day_of(now):
         return _not_cleared(facts, "review-overdue").but(review_due=reviews.due, uncounted=reviews.uncounted)
     return None
 
@@ -265,7 +266,7 @@ def _risk_is_forbidden(facts: Facts, now: datetime) -> Clearance | None:
 
 def _risk_has_ended(facts: Facts, now: datetime) -> Clearance | None:
     """Only what somebody accepted has expired. Otherwise it is just too late to."""
-    if facts.last_day_of_risk is None or _day_of(now) <= facts.last_day_of_risk:
+    if facts.last_day_of_risk is None or day_of(now) <= facts.last_day_of_risk:
         return None
     roles = _accepting(facts)
     status: Standing = "expired" if roles else "not-cleared"
@@ -273,13 +274,13 @@ def _risk_has_ended(facts: Facts, now: datetime) -> Clearance | None:
 
 
 def _signed_too_late(facts: Facts, now: datetime) -> Clearance | None:
-    if roles := [decided.role for decided in facts.decisions if decided.may_be_too_late(_day_of(now))]:
+    if roles := [decided.role for decided in facts.decisions if decided.may_be_too_late(day_of(now))]:
         return _not_cleared(facts, "signer-ended", roles)
     return None
 
 
 def _sign_off_has_ended(facts: Facts, now: datetime) -> Clearance | None:
-    today = _day_of(now)
+    today = day_of(now)
     if roles := [decided.role for decided in facts.decisions if decided.until and decided.until < today]:
         return Clearance(status="expired", verdict=facts.verdict, roles=roles, until=facts.until)
     return None
@@ -360,7 +361,3 @@ def _rejecting(decisions: Sequence[RoleDecision]) -> list[str]:
 def _accepting(facts: Facts) -> list[str]:
     """The roles that accepted the risk, which takes a reason."""
     return [each.role for each in facts.decisions if each.decision == "accept-risk" and each.comment.strip()]
-
-
-def _day_of(now: datetime) -> date:
-    return now.astimezone(UTC).date()

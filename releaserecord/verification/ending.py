@@ -1,8 +1,9 @@
 """When does a clearance end? It asks `clearance_of` about the days to come, and so knows no ground of its own."""
 
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import date, datetime, timedelta
 
+from releaserecord.days import DAY, midnights_after
 from releaserecord.record.documents.sign_off import Clearance
 from releaserecord.verification.clearance import Facts, clearance_of
 
@@ -20,17 +21,15 @@ class ClearanceEnd:
     @property
     def last_day(self) -> date:
         """It is cleared until 24:00 UTC on this day."""
-        return self.day - timedelta(days=1)
+        return self.day - DAY
 
 
 def next_end(facts: Facts, now: datetime, within: timedelta = SOON) -> ClearanceEnd | None:
     """The end that comes if nobody acts. None: it is not cleared now, or its last day is further off than `within`."""
     if not clearance_of(facts, now).cleared:
         return None
-    today = now.astimezone(UTC).date()
-    for ahead in range(within.days + 1):
-        day = today + timedelta(days=ahead + 1)
-        clearance = clearance_of(facts, datetime.combine(day, time.min, UTC))
+    for midnight in midnights_after(now, within.days + 1):
+        clearance = clearance_of(facts, midnight)
         if not clearance.cleared:
-            return ClearanceEnd(day, clearance)
+            return ClearanceEnd(midnight.date(), clearance)
     return None

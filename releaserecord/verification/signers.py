@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 
+from releaserecord.days import day_of
 from releaserecord.problems import Expired, NotAuthentic, quoted
 from releaserecord.record.documents.record import Record
 from releaserecord.record.documents.sign_off import UNTOLD_ROLE
@@ -105,7 +106,7 @@ def signers_until(sealed: Sealed, trust: Trust, now: datetime, existed_by: Exist
     for sign_off in sealed.sign_offs:
         last_day = trust.last_day(sign_off.signature.chain, sign_off.role)
         proof = trust.proof_of(sign_off.signature, now, existed_by.get(sha256(sign_off.data)))
-        if last_day and sign_off.decision != "reject" and not (proof and proof.time.astimezone(UTC).date() <= last_day):
+        if last_day and sign_off.decision != "reject" and not (proof and day_of(proof.time) <= last_day):
             days[sign_off.evidence] = last_day
     return days
 

@@ -4,9 +4,10 @@ A disowned entry stays in the chain, but carries nobody's word. `Index` hears it
 """
 
 from collections.abc import Sequence
-from datetime import UTC, datetime
+from datetime import datetime
 
 from releaserecord.archive.chain.entry import Disowning, Entry
+from releaserecord.days import day_of
 from releaserecord.record.documents.archive_entry import DisownedEntry, EntryClaim, EventClaim, RenewalClaim
 from releaserecord.signing.signature import Chain, name_of, parsing, spell_time
 from releaserecord.signing.trust import Trust
@@ -21,7 +22,7 @@ STEPS = (
 def has_ended(chain: Chain, role: str | None, trust: Trust, now: datetime) -> bool:
     """Whether the key's `until` is today or earlier, as an issuer or in this role. A later one is only a plan."""
     last_days = [trust.last_day(chain, capacity) for capacity in (None, role)]
-    return any(day is not None and day <= now.astimezone(UTC).date() for day in last_days)
+    return any(day is not None and day <= day_of(now) for day in last_days)
 
 
 def to_disown(after_the_head: Sequence[Entry], trust: Trust, now: datetime) -> list[DisownedEntry]:

@@ -32,7 +32,7 @@ def applies(case: Case) -> bool:
     if judge_of(case.evaluation) is None:
         return False
     if case.evaluation.quality is not None:
-        return case.gate.measure == case.evaluation.quality
+        return case.evaluation.is_quality(case.gate.measure)
     if case.gate.metric is None:
         return False
     return not isinstance(metric, RateMetric) or (metric.needs_labels and not metric.is_fact)

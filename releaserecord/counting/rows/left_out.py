@@ -107,7 +107,7 @@ def _answered_for_by(other: Requests, own: Requests) -> Iterator[str]:
 
 def _limits_errors(gate: Gate, requests: Requests) -> bool:
     if requests.terms.quality is not None:
-        return gate.measure == requests.terms.quality
+        return requests.terms.is_quality(gate.measure)
     return gate.definition.guards in (Guard.ERRORS, Guard.ERRORS_IF_REVIEWED)
 
 

@@ -74,6 +74,10 @@ class Terms(Stored):
             return self.abstention
         return Abstention()
 
+    def is_quality(self, measure: str | None) -> bool:
+        """Whether this measure, such as a gate's, is the one that grades the answers."""
+        return measure is not None and measure == self.quality
+
     def worded(self, metric: M, of_class: str | None) -> M:
         """The metric with the words that suit a class. Only the positive one is caught, or raises an alarm."""
         return metric if of_class in (None, self.positive_class) else metric.in_neutral_words()

@@ -138,13 +138,13 @@ def terms_of_test(gates: list[GateResult], evaluation: Evaluation) -> str:
 
 def _needs_labels(gate: GateResult, evaluation: Evaluation) -> bool:
     if gate.metric is None:
-        return gate.measure is not None and gate.measure == evaluation.quality
+        return evaluation.is_quality(gate.measure)
     return not isinstance(gate.definition, RateMetric) or gate.definition.needs_labels
 
 
 def _declaring_a_sample(gate: GateResult, evaluation: Evaluation) -> str | None:
     """For a test with most labels missing. A ranking cannot declare a sample."""
-    is_on_quality = gate.measure is not None and gate.measure == evaluation.quality
+    is_on_quality = evaluation.is_quality(gate.measure)
     if not (gate.metric or is_on_quality) or evaluation.counts.inner or not kind_of(evaluation).takes_label_sample:
         return None
     labels = evaluation.counts.label_completion

@@ -178,7 +178,7 @@ def _most_telling(assessment: Assessment, rows: list[GateRow]) -> GateRow:
         if gate.is_against_baseline and gate.limit < 0 and not gate.where:
             return row
     for gate, row in of_gates:
-        is_on_quality = gate.measure and gate.measure == evaluations[gate.evaluation].quality
+        is_on_quality = evaluations[gate.evaluation].is_quality(gate.measure)
         if (is_on_quality or gate.definition.guards is Guard.ERRORS) and not gate.where:
             return row
     return rows[0]

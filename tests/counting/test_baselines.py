@@ -3,6 +3,7 @@
 import json
 import random
 from collections import Counter
+from datetime import UTC, datetime
 
 import pytest
 from world import CLASS_ROWS, RANKING, ROWS, THRESHOLD, E, counted_with_digests, edit, save, scored_rows, sliced
@@ -164,7 +165,8 @@ def test_whether_a_record_is_of_the_same_test(tmp_path, office, earlier):
 def test_a_baseline_from_a_record_is_counted_again(tmp_path, office, earlier):
     bundle = save(tmp_path, edit(ROWS, IN_RECORD), rows=scored_rows(40, 3, prefix="u"))
     found = counted_with_digests(bundle, office.trust)
-    record = Record.model_construct(format=3, bundle=found.counted, evidence=found.sources)
+    issued_at = datetime.now(UTC).isoformat()
+    record = Record.model_construct(format=3, issued_at=issued_at, bundle=found.counted, evidence=found.sources)
     recount(record, bundle, office.trust)
 
     now = found.counted.evaluations["e"]

@@ -18,7 +18,9 @@ from releaserecord.record.base import FORMAT
 from releaserecord.record.documents.content import Content
 from releaserecord.record.documents.record import Record
 from releaserecord.record.documents.types import DOCUMENT_TYPES
+from releaserecord.signing.fields import all_fields
 from releaserecord.verification.documents import as_record, verify_files, verify_path
+from releaserecord.workflows.steps import sealing
 from releaserecord.workflows.steps.sealing import issued_by, seal
 from releaserecord.workflows.steps.writing import write_folder
 
@@ -34,9 +36,7 @@ class Forged:
     issued_at: str
     name = "record"
     artifacts = ()
-    roles = ()
-    format = 2
-    verdict = "unproven"
+    format = FORMAT
 
     def to_json(self):
         return self.keys
@@ -49,8 +49,12 @@ def sealed(content):
 def forged(changes):
     figures = releaserecord.check(UNPROVEN).to_json()
     issued = issued_by(ISSUER.signer)
-    keys = figures | {"evidence": []} | issued | {"issuer": issued["issuer"].to_json()}
-    return sealed(Forged(edit(keys, changes), issued["issued_at"]))
+    sound = figures | {"evidence": []} | issued | {"issuer": issued["issuer"].to_json()}
+    keys = edit(sound, changes)
+    fields = all_fields(Record.from_json(json.dumps(sound | {"verdict": keys["verdict"]})))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sealing, "all_fields", lambda content: fields)
+        return sealed(Forged(keys, issued["issued_at"]))
 
 
 def verified(files):

@@ -276,7 +276,7 @@ def test_so_does_one_that_only_the_trust_file_has(site):
     site.write_trust(f"withdrawn: ['{releaserecord.verify(release, site.trust).record.id}']\n")
     blind, again = site.build(blind=True), site.build()
     assert "1.0 passed and was withdrawn" in page_of(again)
-    assert ["read the warning below" in page_of(record) for record in (release, again)] == [False, True]
+    assert page_of(again).index("was withdrawn") < page_of(again).index("Tested on")
     assert site.clearance(site.add(blind)).obstacle == "hides-withdrawal"
     assert site.clearance(site.add(again)).cleared
 

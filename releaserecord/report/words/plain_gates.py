@@ -59,9 +59,10 @@ def plain_gate(
         notes.insert(0, f"It has {result}, and {current}.")
     if change := wording.plain_change(gate):
         found += f". This release is {change}"
-        result = change.removeprefix("at least ").removeprefix("up to ")  # chance may still take it further
-        if is_range(gate):
-            notes.append(f"Unknown results are counted {'in its favour' if gate.status == 'fail' else 'against it'}.")
+        result = change
+    if gate.is_against_baseline and is_range(gate):
+        result = result.removeprefix("at least ").removeprefix("up to ")  # chance may still take it further
+        notes.append(f"Unknown results are counted {'in its favour' if gate.status == 'fail' else 'against it'}.")
     notes.append(_unanswered_misses(gate, evaluation))
     if _shows_the_worse_end(gate, known):
         found += ", with unknown results counted against it"

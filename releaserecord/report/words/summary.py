@@ -37,8 +37,8 @@ _HEADLINES: dict[Status, str] = {
 }
 _PASSED_IN_PART = "It passed the test, but only with some cases left out"
 _IF_ACCEPTED = (
-    "That is owed even if the risk is accepted. Once every approver has accepted it, the release may go live only "
-    "while their acceptance lasts, and never after a rejection."
+    "That is owed even if the risk is accepted. Once every approver has accepted it, the release may go live on "
+    "their terms, only while their acceptance lasts, and never after a rejection."
 )
 
 
@@ -132,7 +132,7 @@ def could_be_text(rows: Sequence[GateRow]) -> str | None:
     has_gaps = any(row.result and is_range(row.result) for row in with_one)
     allows = "“Could be”: the likely worst, given chance" + (" and missing results" if has_gaps else "")
     if any(row.status == "unproven" for row in with_one):
-        return f"{allows}, and must meet the limit too."
+        return f"{allows}. It must meet the limit too."
     return f"{allows}."
 
 

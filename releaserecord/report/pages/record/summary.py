@@ -28,7 +28,6 @@ from releaserecord.report.words.prose import (
 )
 
 OTHER_POINTS, OTHER_POINTS_ANCHOR = "What else could change your mind", "other-points"
-_READ_FIRST = "Also read the warning below."
 _ESSENTIAL = 240
 """What a reader must not miss keeps this many characters, however crowded the page is."""
 
@@ -87,8 +86,9 @@ def _what_the_test_showed(page: Findings, room: Room) -> Iterator[Block]:
     tested = line(joined("; ", tests.shown), f"; and {tests.more:,} more." if tests.more else ".")
     standing = "unproven" if summary.passed_in_part else page.assessment.verdict
     yield Heading(4, words.FOUND)
-    warning = _warning(_READ_FIRST) if any(point.is_grave for point in summary.points) else None
-    yield Paragraph(joined(" ", [bold(styled(standing, f"{summary.headline}.")), why, warning]), "finding")
+    yield Paragraph(line(bold(styled(standing, f"{summary.headline}.")), " ", why), "finding")
+    if gravest := _gravest(summary.points):
+        yield Paragraph(_warning(_point(gravest.text, room)))
     yield Paragraph(line("Tested on ", tested), "quiet")
     yield Paragraph(line(bold("Next:"), " ", _next_step(summary, room)))
 
@@ -126,12 +126,21 @@ def _requirements(summary: words.Summary, room: Room) -> Iterator[Block]:
 
 
 def _points(points: list[Point], room: Room) -> Iterator[Block]:
+    gravest = _gravest(points)
+    points = [point for point in points if point is not gravest]
+    if gravest and not points:
+        return
     yield Heading(4, words.POINTS)
     if points:
         texts = [(_point(point.text, room), point.is_grave) for point in points]
         yield Bullets([_warning(text) if is_grave else text for text, is_grave in texts])
     else:
         yield Paragraph("The evidence raises nothing of weight.")
+
+
+def _gravest(points: list[Point]) -> Point | None:
+    """It stands under the headline, and so is left out of the list."""
+    return next((point for point in points if point.is_grave), None)
 
 
 def _warning(text: Text) -> Text:

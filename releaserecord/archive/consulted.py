@@ -13,7 +13,7 @@ from releaserecord.archive.history.setbacks import setback_hidden
 from releaserecord.archive.index import ArchivedRecord, Index, rejecting_roles
 from releaserecord.record.documents.history import History, SetbackKind
 from releaserecord.record.documents.record import Record
-from releaserecord.record.documents.sign_off import Obstacle
+from releaserecord.record.documents.sign_off import CLEARING, Obstacle
 from releaserecord.signing.trust import Proof, Trust
 from releaserecord.verification.clearance import ArchivedRejection, ArchiveFacts, ReviewFacts
 from releaserecord.verification.signers import ExistedBy
@@ -127,7 +127,7 @@ class Archives:
             index.dates[copy.number].date()
             for index in self.usable.values()
             for copy in index.about(record_id).copies
-            if copy.is_by_an_issuer and copy.claim.status in ("cleared", "risk-accepted")
+            if copy.is_by_an_issuer and copy.claim.status in CLEARING
         ]
         return min(days, default=None)
 

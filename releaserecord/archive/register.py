@@ -21,6 +21,7 @@ from releaserecord.archive.spans import stretches_in
 from releaserecord.problems import Expired, NotAuthentic, Refusal
 from releaserecord.record.documents.archive_entry import Attempt, RenewalClaim
 from releaserecord.record.documents.record import Record
+from releaserecord.record.documents.sign_off import CLEARING
 from releaserecord.report.pages.register.figures import key_figures, limits_of
 from releaserecord.report.pages.register.register import (
     Approval,
@@ -132,7 +133,7 @@ def _as_in_the_index(archived: ArchivedRecord, events: dict[int, Event]) -> List
         deployed_uncleared=[
             events[event.number] for event in archived.events if event.claim.uncleared and event.number in events
         ],
-        was_cleared=any(copy.claim.status in ("cleared", "risk-accepted") for copy in archived.copies),
+        was_cleared=any(copy.claim.status in CLEARING for copy in archived.copies),
         is_review=archived.is_review,
         is_disowned=all(copy.disowned for copy in archived.copies),
     )

@@ -14,6 +14,7 @@ from releaserecord.archive.index import Index
 from releaserecord.record.counted.queue import WaitTarget
 from releaserecord.record.documents.archive_entry import Attempt, EvaluationNote, RecordNote
 from releaserecord.record.documents.history import EarlierAttempt, EarlierGate, History, SameResults, SinceCleared
+from releaserecord.record.documents.sign_off import CLEARING
 from releaserecord.record.same_test import same_rows, same_rows_in_any_form, same_test
 
 
@@ -78,7 +79,7 @@ def hides_a_rejection(shown: History | None, earlier: list[RecordNote], now: Att
 
 
 def _is_cleared(record: RecordNote) -> bool:
-    return record.status in ("cleared", "risk-accepted")
+    return record.status in CLEARING
 
 
 def _is_rejection_of(record: RecordNote, now: Attempt) -> bool:

@@ -10,6 +10,8 @@ from releaserecord.record.documents.history import ReviewFlaw
 
 Decision = Literal["approve", "reject", "accept-risk"]
 Standing = Literal["cleared", "risk-accepted", "awaiting", "not-cleared", "rejected", "withdrawn", "expired"]
+CLEARING: tuple[Standing, ...] = ("cleared", "risk-accepted")
+"""Those under which a release may go ahead."""
 Obstacle = Literal[
     "same-signer",
     "roles-disagree",  # only an older handoff holds it
@@ -94,7 +96,7 @@ class Clearance(Complete):
 
     @property
     def cleared(self) -> bool:
-        return self.status in ("cleared", "risk-accepted")
+        return self.status in CLEARING
 
     @property
     def is_final(self) -> bool:

@@ -113,8 +113,11 @@ def _open_copies(copies: Sequence[Path], archives: Archives, problems: list[Prob
 def _open(copy: Path, archives: Archives) -> _Copy:
     if copy.is_file() and is_from_the_signing_page(data := read_file(copy)):
         return data
-    refuse_a_handoff(copy, "collect")
-    return as_record(verify_with_archive(copy, archives))
+    try:
+        return as_record(verify_with_archive(copy, archives))
+    except (NotAuthentic, Refusal):
+        refuse_a_handoff(copy, "collect")  # asked only now, as it reads a whole PDF again
+        raise
 
 
 def _check_takes_copies(record: VerifiedRecord) -> None:

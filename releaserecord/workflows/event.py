@@ -21,7 +21,7 @@ from releaserecord.signing.signature import sha256
 from releaserecord.signing.trust import Trust
 from releaserecord.text import fold
 from releaserecord.verification.adding import not_allowed
-from releaserecord.verification.clearance import clearance_of
+from releaserecord.verification.clearance import ArchiveFacts, clearance_of
 from releaserecord.verification.documents import VerifiedRecord, as_record, read_files
 from releaserecord.workflows.archive import store
 from releaserecord.workflows.steps.appending import append, not_open_to_an_approver, roles_of, writer_for
@@ -88,10 +88,7 @@ def note_event(
     record = _subject_of(what, files, archives, index)
     archived = index.about(record.id)
     _check_it_can_happen(what, archived)
-    if what == "deployed":
-        _check_is_a_release(record, archives)
-    why_not_cleared = _why_not_cleared(record, archives) if what == "deployed" else None
-    _check_is_admitted(why_not_cleared, uncleared)
+    why_not_cleared = _admit_deployment(record, archives, uncleared) if what == "deployed" else None
     copy: Entry | None = None
     if what != "retired" and record.verified and not _is_stored(record.verified, archived):
         can_do_without = what == "withdrawn" or bool(why_not_cleared and archived.copies)
@@ -117,9 +114,7 @@ def note_event(
         )
         if what == "deployed":
             as_they_stand = archives_with(archive, latest, trusted, signer.now)
-            _check_is_a_release(record, as_they_stand)
-            claim = claim.but(uncleared=_why_not_cleared(record, as_they_stand))
-            _check_is_admitted(claim.uncleared, uncleared)
+            claim = claim.but(uncleared=_admit_deployment(record, as_they_stand, uncleared))
         noted.append((claim, _replaced_by(claim, latest)))
         return claim
 
@@ -154,30 +149,35 @@ def _subject_of(what: Event, files: Files, archives: Archives, index: Index) -> 
     return _Subject(verified.id, verified.content, verified)
 
 
-def _why_not_cleared(record: _Subject, archives: Archives) -> str | None:
+def _admit_deployment(record: _Subject, archives: Archives, uncleared: bool) -> str | None:
+    """Gives why it is not cleared, if it is not. Raises `Refusal` unless it may be noted as deployed all the same."""
+    archived = archives.facts_about(record.id, record.content)
+    _check_is_a_release(record, archived)
+    why_not_cleared = _why_not_cleared(record, archived, archives.now)
+    if why_not_cleared and not uncleared:
+        fix = "deploy what `verify` clears. If it went live all the same, add `--uncleared`, and say why in `--comment`"
+        raise not_allowed(f"only a cleared record can be noted as deployed: {why_not_cleared}", fix)
+    return why_not_cleared
+
+
+def _why_not_cleared(record: _Subject, archived: ArchiveFacts, now: datetime) -> str | None:
     """None: it is cleared."""
     if record.verified is None:
         return record.problem
-    facts = replace(record.verified.facts, archive=archives.facts_about(record.id, record.content))
-    clearance = clearance_of(facts, archives.now)
+    facts = replace(record.verified.facts, archive=archived)
+    clearance = clearance_of(facts, now)
     if clearance.cleared:
         return None
     return "; ".join([clearance_text(clearance), *map(shortfall_text, facts.shortfalls)])
 
 
-def _check_is_a_release(record: _Subject, archives: Archives) -> None:
-    if record.content.bundle.review_of or archives.facts_about(record.id, record.content).review_of:
+def _check_is_a_release(record: _Subject, archived: ArchiveFacts) -> None:
+    if record.content.bundle.review_of or archived.review_of:
         message = (
             "this record is a review, which is never deployed: it has no `held_out` test, and an archived release "
             "has its version or artifacts"
         )
         raise not_allowed(message, "give the release's own record, or build one with a `held_out` test")
-
-
-def _check_is_admitted(why_not_cleared: str | None, uncleared: bool) -> None:
-    if why_not_cleared and not uncleared:
-        fix = "deploy what `verify` clears. If it went live all the same, add `--uncleared`, and say why in `--comment`"
-        raise not_allowed(f"only a cleared record can be noted as deployed: {why_not_cleared}", fix)
 
 
 def _check_it_can_happen(what: Event, archived: ArchivedRecord) -> None:

@@ -55,7 +55,6 @@ def _reviews_under_releases(records: list[Listed]) -> list[Listed]:
 
 
 def _warn(register: Register, records: list[Listed]) -> None:
-
     if register.stand_in:
         output.line(f"Warning: {register.stand_in}.", "yellow", err=True)
     if register.warning:
@@ -82,7 +81,6 @@ def _say(matter: Matter, subject: str = "") -> None:
 
 
 def _listed_as_json(listed: Listed) -> dict[str, object]:
-
     return {
         "number": listed.number,
         "added_at": listed.added_at,

@@ -3,8 +3,10 @@
 from datetime import date
 
 from releaserecord.problems import quoted
-from releaserecord.record.documents.sign_off import ENDED_BY_REVIEWS, Clearance, Obstacle
+from releaserecord.record.documents.sign_off import ENDED_BY_REVIEWS, Clearance, Decision, Obstacle
 from releaserecord.report.words.reviews import NEVER_DEPLOYED, uncounted_text
+
+PAST_TENSE: dict[Decision, str] = {"approve": "approved", "accept-risk": "accepted the risk", "reject": "rejected"}
 
 _HIDES = "it lacks the archive's history, which shows that {}: build it again with the archive, and add it at once"
 

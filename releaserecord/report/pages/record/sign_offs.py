@@ -18,6 +18,7 @@ from releaserecord.report.layout.blocks import (
 )
 from releaserecord.report.layout.document import Layout, signature_anchor
 from releaserecord.report.pages.record.page import RecordPage
+from releaserecord.report.words.clearance import PAST_TENSE
 from releaserecord.report.words.prose import Text, bold, cut, line, link, named
 
 DECIDED = "What people decided"
@@ -26,7 +27,6 @@ _MOST_ROLES = 5
 """More rows than this would push the evidence off page 1."""
 _BOXES_IN_A_ROW = 3
 _EMPTY_BOX: dict[Decision, str] = {"approve": "Approve", "accept-risk": "Accept the risk", "reject": "Reject"}
-_DONE: dict[Decision, str] = {"approve": "approved", "accept-risk": "accepted the risk", "reject": "rejected"}
 
 
 def decided(page: RecordPage, layout: Layout) -> list[Block]:
@@ -167,4 +167,4 @@ def _who_has_signed(page: RecordPage) -> WhoHasSigned:
 
 
 def _states(who: Text, row: int | None, unsigned: Text) -> RoleStates:
-    return RoleStates(row, unsigned, {decision: line(who, f" has {done}.") for decision, done in _DONE.items()})
+    return RoleStates(row, unsigned, {decision: line(who, f" has {done}.") for decision, done in PAST_TENSE.items()})

@@ -4,12 +4,9 @@ import re
 from pathlib import PurePosixPath
 from urllib.parse import quote
 
-from releaserecord.record.documents.sign_off import Decision
 from releaserecord.report.pages.register.register import Approval, Listed
-from releaserecord.report.words.clearance import clearance_text
+from releaserecord.report.words.clearance import PAST_TENSE, clearance_text
 from releaserecord.report.words.prose import sentence
-
-_DECIDED: dict[Decision, str] = {"approve": "approved", "reject": "rejected", "accept-risk": "accepted the risk"}
 
 
 def day(time: str) -> str:
@@ -55,7 +52,7 @@ def notes_on(listed: Listed) -> list[str]:
 
 def decided(approval: Approval) -> str:
     """What follows an approver's name, such as `approved for safety, 2026-03-02, until 2027-06-30`."""
-    words = f"{_DECIDED[approval.decision]} for {approval.role}, {day(approval.signed_at)}"
+    words = f"{PAST_TENSE[approval.decision]} for {approval.role}, {day(approval.signed_at)}"
     if approval.until:
         return f"{words}, until {approval.until}"
     return words

@@ -47,13 +47,26 @@ def add(
             settings=settings or (),
         )
         claim = added.entry.claim
-        output.line(f"Entry {claim.number}: {claim.system} {claim.version}, {claim.verdict}, {claim.status}.")
+        subject = f"{'a review of ' if added.is_review else ''}{claim.system} {claim.version}"
+        output.line(f"Entry {claim.number}: {subject}, {claim.verdict}, {claim.status}.")
+        for release in added.stopped:
+            named = f"{release.note.system} {release.note.version}, record {release.id[:12]},"
+            output.line(f"The release {named} is not cleared until a later review counts.", "yellow")
+            _show_if_live(release.live)
         if evidence:
             output.line(f"The bundle and its rows are now in the archive, in {added.entry.folder}/evidence.")
             output.line("They may be personal data. If they must be erased, delete that folder: all else still holds.")
         _show_head(added.entry.digest)
         if added.unshown:
             _show_missing(added.unshown)
+
+
+def _show_if_live(is_live: bool) -> None:
+    """For a release that has just lost its clearance, which takes nothing out of service."""
+    from releaserecord.report.words.clearance import STILL_LIVE
+
+    if is_live:
+        output.line(f"It is {STILL_LIVE}.", "yellow")
 
 
 def _show_missing(history: "History") -> None:
@@ -113,6 +126,7 @@ def event(
         if noted.copy:
             output.line(f"Entry {noted.copy.number}: a copy of {claim.system} {claim.version}, with its sign-offs.")
         output.line(f"Entry {claim.number}: {claim.system} {claim.version}, {claim.what}.")
+        _show_if_live(claim.what == "withdrawn" and noted.was_live)
         if claim.uncleared:
             output.line(f"The entry says for ever that it was not cleared: {claim.uncleared}.", "yellow")
         elif uncleared:

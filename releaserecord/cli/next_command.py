@@ -55,8 +55,8 @@ def after_a_review(
     """A review bears on its release only from the archive, whatever it found."""
     add = _command(["archive", "add", str(record), *_trust_options(trust, archive), "--key", "KEY"])
     if has_passed and roles:
-        return [f"Next: {add}", f"Then each approver ({', '.join(roles)}) signs, and you add it again."]
-    return [f"Next: {add}"]
+        return [f"To archive it: {add}", f"Then each approver ({', '.join(roles)}) signs, and you add it again."]
+    return [f"To archive it: {add}"]
 
 
 def _free_folder() -> str:

@@ -100,6 +100,8 @@ def _show_heading(found: "Verification") -> None:
         output.line(f"AUTHENTIC {found.document.kind.upper()}, NOT CLEARED  {release}", "yellow")
     elif found.record is None:
         output.line(f"AUTHENTIC {found.document.kind.upper()}  {release}", "green")
+    elif found.record.clearance.status == "risk-accepted" and found.cleared:
+        output.line(f"{kind}CLEARED  {release}, on an accepted risk", "yellow")
     elif found.cleared:
         output.line(f"{kind}CLEARED  {release}", "green")
     else:
@@ -154,6 +156,7 @@ def _review_lines(record: "VerifiedRecord") -> list[str]:
 
 
 def _deployment_lines(archived: "ArchivedRecord", is_earlier: bool) -> list[str]:
+    from releaserecord.report.words.clearance import STILL_LIVE
     from releaserecord.signing.signature import name_of
 
     lines = []
@@ -170,7 +173,7 @@ def _deployment_lines(archived: "ArchivedRecord", is_earlier: bool) -> list[str]
     if archived.superseded_by:
         lines.append(f"superseded by {archived.superseded_by.claim.version} (entry {archived.superseded_by.number})")
     if archived.live and archived.withdrawal and not is_earlier:
-        lines.append("withdrawn, but still live: deploy another record, or retire this one")
+        lines.append(f"withdrawn, but {STILL_LIVE}")
     return lines
 
 

@@ -13,6 +13,7 @@ from releaserecord.archive.chain.vouching import EndOfProof, end_of_proof, newes
 from releaserecord.archive.history.attempt import NewRecord, statuses_of
 from releaserecord.archive.history.earlier import history_of
 from releaserecord.archive.history.misses import misses_of
+from releaserecord.archive.history.reviews import review_facts
 from releaserecord.archive.index import ArchivedRecord, Index
 from releaserecord.bundle.parsing.settings import Settings
 from releaserecord.problems import Problem, Refusal
@@ -49,6 +50,9 @@ class Added:
     entry: RecordEntry
     unshown: History | None
     """The history that the record should have shown, when it does not."""
+    is_review: bool
+    stopped: list[ArchivedRecord]
+    """Of the releases that it reviews, those whose clearance a review has now ended."""
 
 
 @dataclass(frozen=True)
@@ -116,7 +120,7 @@ def store(
         new = NewRecord.of_record(record.content)
         due = history_of(index.before(record.id), new, index.about(record.id).withdrawn_when_added(trust.withdrawn))
         claim = EntryClaim(**dict(place), **dict(_note_of(record, new.attempt, due, trust)))
-        added.append((claim, due))
+        added.append((claim, due, index))
         return claim
 
     if not archive.is_dir():
@@ -124,8 +128,11 @@ def store(
     folders = {"record": files, EVIDENCE: evidence or {}}
     contents = {f"{folder}/{name}": content for folder, held in folders.items() for name, content in held.items()}
     entry = append(archive, trust, signer, make_claim, contents, head)
-    ((claim, due),) = added
-    return Added(RecordEntry(entry.envelope, claim), None if claim.history_shown else due)
+    ((claim, due, index),) = added
+    index.add(entry)
+    archived = index.about(claim.record)
+    stopped = [one for one in index.releases_of(archived) if review_facts(index, one, one.note, trust).failed]
+    return Added(RecordEntry(entry.envelope, claim), None if claim.history_shown else due, archived.is_review, stopped)
 
 
 def _start(archive: Path, files: Files, trust: Trust, signer: Signer, head: str | None) -> None:

@@ -42,6 +42,8 @@ class Noted:
     """The entry that was added first, if the archive lacked the record or one of its sign-offs."""
     replaced: EventClaim | None
     """The deployment of the record that this one replaced."""
+    was_live: bool
+    """Whether the record was live before the event."""
 
 
 @dataclass(frozen=True)
@@ -120,7 +122,7 @@ def note_event(
 
     entry = append(archive, trusted, signer, make_claim, {}, head)
     ((claim, replaced),) = noted
-    return Noted(EventEntry(entry.envelope, claim), copy, replaced)
+    return Noted(EventEntry(entry.envelope, claim), copy, replaced, archived.live)
 
 
 def _check_options(what: Event, comment: str, uncleared: bool) -> None:

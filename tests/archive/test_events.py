@@ -121,7 +121,8 @@ def test_a_withdrawal_is_for_ever_whatever_the_trust_file_says(site, key):
     record = site.build("1")
     unsigned = shutil.copytree(record, site.folder / "unsigned")
     assert site.approve(record).code == site.event(record, "deployed").code == 0
-    assert site.event(unsigned, "withdrawn", key=key).code == 0
+    withdrawn = site.event(unsigned, "withdrawn", key=key)
+    assert (withdrawn.code, "It is still live" in withdrawn.out) == (0, True)
     found = releaserecord.verify(record, site.trust)
     assert (found.cleared, found.record.clearance.status, found.live) == (False, "withdrawn", True)
     assert "withdrawn, but still live" in site.verify(record).out

@@ -49,9 +49,13 @@ class Site:
         return releaserecord.build(edit(PLAIN, dict(changes)), self.office.key("ci"), out, trust=trust).folder
 
     def add(self, record, key="ci"):
+        self.said_on_adding(record, key)
+        return record
+
+    def said_on_adding(self, record, key="ci"):
         ran = run("archive", "add", record, "--trust", self.trust, "--key", self.office.key(key))
         assert ran.code == 0, ran.err
-        return record
+        return ran.out
 
     def release(self, changes=()):
         return self.add(self.build(changes))
@@ -87,6 +91,28 @@ def site(site_folder, office):
 def page_of(record):
     """What a reader sees, without the JSON that the page carries."""
     return unescape((record / "record.html").read_text().split("<body")[1].split("<script")[0])
+
+
+def test_adding_a_review_says_whether_it_stops_a_release_that_is_live(site):
+    release = site.release()
+    failed = site.review("january", FAILS)
+    said = site.said_on_adding(failed)
+    assert "a review of assistant 1.0, fail" in said
+    assert ("is not cleared until a later review counts" in said, "still live" in said) == (True, False)
+    assert site.event(release, "deployed", "--uncleared").code == 0
+    assert "It is still live" in site.said_on_adding(failed)
+
+    site.review("february")
+    assert "The release" not in site.said_on_adding(failed)
+    assert "review" not in site.said_on_adding(release)
+
+
+def test_verify_heads_an_accepted_risk_as_one(site):
+    site.write_trust(ROLE)
+    accepted = site.sign(site.build(UNPROVEN), "accept-risk")
+    passed = site.sign(site.build(), "accept-risk")
+    assert site.verify(accepted).out.splitlines()[0] == "CLEARED  assistant 1.0, on an accepted risk"
+    assert site.verify(passed).out.splitlines()[0] == "CLEARED  assistant 1.0"
 
 
 def test_a_failed_review_ends_the_clearance_until_a_sound_one_restores_it(site):

@@ -8,6 +8,8 @@ from releaserecord.report.words.reviews import NEVER_DEPLOYED, uncounted_text
 
 PAST_TENSE: dict[Decision, str] = {"approve": "approved", "accept-risk": "accepted the risk", "reject": "rejected"}
 
+STILL_LIVE = "still live: deploy another record, or retire this one"
+
 _HIDES = "it lacks the archive's history, which shows that {}: build it again with the archive, and add it at once"
 
 _OBSTACLES: dict[Obstacle | None, str] = {

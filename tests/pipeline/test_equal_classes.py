@@ -241,6 +241,13 @@ def test_nothing_is_caught_where_no_class_is_positive(tmp_path, blank_pdfs):
     assert "class 2 taken for class 0" in words and "no known case of the class “3”" in words
 
 
+def test_the_weakest_class_says_how_many_of_its_misses_got_no_answer(tmp_path):
+    found = checked(tmp_path, ABSTAINING | {E + "gates": [ACCURACY, COVERAGE]}, GOOD | {(1, ""): 50})
+    assert summarise(found, []).finding.endswith(
+        "“one”, with 64.0% (96 of 150) recognised. Of the 54 not recognised, 50 got no answer."
+    )
+
+
 def test_page_1_has_one_row_for_a_hundred_classes_that_pass(tmp_path):
     cells = {(name, name): 40 for name in range(100)} | {(57, 3): 2}
     classes = {name: f"intent {name}" for name in range(100)}

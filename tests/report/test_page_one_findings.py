@@ -9,7 +9,7 @@ from specimens import agent, crowded
 from test_mapping_and_caveats import changed, page_one, reading, with_bundle
 from test_plain_words import judged, outcomes, words_on_page_1
 from test_words import Parsed, page_of
-from world import ANSWERS, CLASS_ROWS, DROP, NO_REVIEW, ROWS, E, edit, sliced
+from world import ANSWERS, CLASS_ROWS, DROP, NO_REVIEW, PREDICTIONS, RATINGS, ROWS, E, edit, sliced
 
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.documents.history import (
@@ -70,6 +70,7 @@ def test_a_judges_corrected_figure_is_the_only_one_and_a_suite_has_none(tmp_path
     summary = summarise(assessment, sources)
     assert list(summary.large_figures) == ["e"]
     assert summary.gates[0].plain.result == f"{large(summary)[0][1]} (corrected, 300 checked)"
+    assert large(summary)[0][2] == "Corrected, 300 checked"
     words = words_on_page_1(assessment, sources)
     assert "A model (model-x) judged the answers" in words and "word alone" not in words
 
@@ -90,7 +91,22 @@ def test_a_mean_with_missing_values_has_one_result_too(tmp_path):
     rows = [["outcome", "stars"], *[["right", 4]] * 450, *[["right", ""]] * 50]
     summary = summarise(*judged(tmp_path, edit(ROWS, {E + "measures": stars, E + "gates": gates}), rows=rows))
     assert summary.gates[-1].plain.result == "4.00 stars"
-    assert float(summary.gates[-1].plain.worst) < 3.7
+    bound, unit = summary.gates[-1].plain.worst.split()
+    assert float(bound) < 3.7 and unit == "stars"
+
+
+def test_a_mean_error_is_not_called_quality(tmp_path):
+    rows = [["label", "prediction"], *[[20, 23]] * 300]
+    assert large(summarise(*judged(tmp_path, PREDICTIONS, rows=rows)))[0][:2] == ("Size of errors", "3.00 EUR")
+
+
+def test_a_slice_that_beats_a_failing_whole_is_not_said_to_do_worse(tmp_path):
+    rows = [["language", "outcome"], *outcomes("en", right=940, wrong=60), *outcomes("de", right=800, wrong=200)]
+    summary = summarise(*judged(tmp_path, edit(ROWS, sliced("language")), rows=rows))
+    assert [str(line).split(",")[0] for line in summary.slices_over_limit] == ["Where language is “de”"]
+    rows = [["language", "stars"], *[["en", 3]] * 300, *[["de", 2]] * 300]
+    summary = summarise(*judged(tmp_path, edit(RATINGS, sliced("language")), rows=rows))
+    assert [str(line).split(",")[0] for line in summary.slices_over_limit] == ["Where language is “de”"]
 
 
 def test_a_slice_that_a_later_page_calls_more_than_chance_is_not_put_down_to_chance(tmp_path):

@@ -5,7 +5,10 @@ from itertools import groupby
 from typing import NamedTuple
 
 from releaserecord.assess.figures.macro import unseen_classes
+from releaserecord.record.counted.evaluation import Evaluation
+from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.assessment import BEST_TO_WORST, GateResult
+from releaserecord.record.figures.evaluation import Rate
 from releaserecord.record.metrics.of_a_class import RECALL
 from releaserecord.record.metrics.overall import ACCURACY
 from releaserecord.report.assessed import AssessedEvaluation
@@ -67,7 +70,18 @@ def weakest_class_text(assessed: AssessedEvaluation) -> str | None:
     if recalls[name].range == (1, 1) and not recalls[name].sampled:
         return f"It recognised every case of its {classes}."
     figure = spelled(digits.shown(digits.as_found(recalls[name])))
-    return f"Of its {classes}, the weakest is “{cut(name, _LONGEST_NAME)}”, with {figure} recognised."
+    weakest = f"Of its {classes}, the weakest is “{cut(name, _LONGEST_NAME)}”, with {figure} recognised."
+    return sentences(weakest, unanswered_misses(recalls[name], name, assessed.evaluation))
+
+
+def unanswered_misses(recall: Rate, of_class: str, evaluation: Evaluation) -> str:
+    """Why more cases of a class can be missed than there are wrong answers."""
+    tally = Tally(evaluation, evaluation.counts)
+    unanswered = tally.support[of_class] - tally.actual[of_class]
+    if recall.sampled or not unanswered or recall.n != tally.support[of_class]:
+        return ""
+    missed = "not recognised" if evaluation.no_positive_class else "not caught"
+    return f"Of the {recall.n - recall.k:,} {missed}, {unanswered:,} got no answer."
 
 
 def unseen_classes_text(assessed: AssessedEvaluation) -> str | None:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from releaserecord.assess.figures.system import SystemResults
 from releaserecord.assess.queue.sent import sent_in_test
 from releaserecord.record.counted.counts import judge_of
-from releaserecord.record.counted.gate_sorts import RateLimit
 from releaserecord.record.counted.queue import NoReview, ReviewQueue
 from releaserecord.record.figures.assessment import GateResult
 from releaserecord.record.figures.evaluation import Rate
@@ -98,14 +97,12 @@ def _causes(assessed: AssessedEvaluation, division: _Division) -> str:
 
 def _quality(assessed: AssessedEvaluation) -> LargeFigure:
     lead, gate = assessed.lead, _gate_on(assessed, assessed.lead)
-    figure, wording = lead.of(assessed.figures), lead
-    if gate and gate.rate and isinstance(gate.sort, RateLimit):
-        figure, wording = gate.rate, of_rate(gate.sort.metric)
-    result = wording.result(figure, gate.limit if gate else None)
+    figure = gate.rate if gate and gate.rate else lead.of(assessed.figures)
+    result = lead.result(figure, gate.limit if gate else None)
     label, counts = _OF_ANSWERS.get(lead.name), _counts(result)
     if label and result.counts and result.is_defined and not _is_estimated(figure):
         counts += " answers"
-    elif counts and " of " not in counts:
+    elif counts[:1].isdigit() and " of " not in counts:
         counts = f"based on {counts}"
     details = [
         None if label else _meaning(assessed),
@@ -118,8 +115,14 @@ def _quality(assessed: AssessedEvaluation) -> LargeFigure:
         if judge_of(assessed.evaluation) and _is_estimated(figure) and not _is_estimated(lead.of(before)):
             current += ", not from people's sample, so not compared"
         details.append(current)
-    label = label or ("Quality" if lead.better == "higher" else "Quality (lower is better)")
-    return LargeFigure(label, capitalised(_lead(result)), list(filter(None, details)))
+    return LargeFigure(label or _name_of_quality(assessed), capitalised(_lead(result)), list(filter(None, details)))
+
+
+def _name_of_quality(assessed: AssessedEvaluation) -> str:
+    evaluation = assessed.evaluation
+    if evaluation.quality and evaluation.measures[evaluation.quality].of:
+        return "Size of errors"
+    return "Quality" if assessed.lead.better == "higher" else "Quality (lower is better)"
 
 
 def _uncaught(assessed: AssessedEvaluation) -> str | None:

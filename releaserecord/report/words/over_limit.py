@@ -76,7 +76,8 @@ def _misses(assessed: AssessedEvaluation) -> Iterator[_Miss]:
         own_limits = _with_own_limits(assessed, gate)
         search = search_for_escalations(assessed) if metric.name == COVERAGE.name else search_for_errors(assessed)
         for where, rate in [*_slice_rates(assessed, gate), *_pair_rates(assessed, metric)]:
-            if rate.value is not None and not metric.meets(rate.value, gate.limit) and where not in own_limits:
+            whole = gate.rate.value if gate.rate and not _is_judges(gate, rate) else None
+            if _does_worse(gate, rate.value, whole) and where not in own_limits:
                 yield _Miss(
                     assessed,
                     where,
@@ -90,13 +91,19 @@ def _misses(assessed: AssessedEvaluation) -> Iterator[_Miss]:
 
 def _means_that_miss(assessed: AssessedEvaluation, gate: GateResult) -> Iterator[_Miss]:
     lead, own_limits = assessed.lead, _with_own_limits(assessed, gate)
+    whole = None if gate.by_people else assessed.figures.measures[lead.name].mean
     for dimension in assessed.evaluation.dimensions:
         for found in assessed.evaluation.slices_of(dimension):
             figures = assessed.figures.slices[dimension][found.value].measures[lead.name]
-            is_missed = figures.mean is not None and not gate.definition.meets(figures.mean, gate.limit)
-            if is_missed and found.where not in own_limits:
+            if _does_worse(gate, figures.mean, whole) and found.where not in own_limits:
                 stands_out = search_for_errors(assessed).has_found(found.where)
                 yield _Miss(assessed, found.where, figures, lead, gate.limit, False, stands_out)
+
+
+def _does_worse(gate: GateResult, of_slice: float | None, whole: float | None) -> bool:
+    """Than the limit, and than the whole test. `whole` is None where it was measured in another way."""
+    marks = [mark for mark in (gate.limit, whole) if mark is not None]
+    return of_slice is not None and not any(gate.definition.meets(of_slice, mark) for mark in marks)
 
 
 def _is_judges(gate: GateResult, rate: Rate) -> bool:

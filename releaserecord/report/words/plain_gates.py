@@ -4,13 +4,13 @@ from dataclasses import dataclass, replace
 
 from releaserecord.record.counted.evaluation import Evaluation
 from releaserecord.record.counted.gate_sorts import CountLimit, Sort
-from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.assessment import GateResult
 from releaserecord.record.figures.interval import Interval
 from releaserecord.record.figures.reasons import Reason
 from releaserecord.record.metrics.of_a_class import RECALL
 from releaserecord.report.assessed import AssessedQueue, ModelledQueue
 from releaserecord.report.words import digits
+from releaserecord.report.words.classes import unanswered_misses
 from releaserecord.report.words.digits import spelled
 from releaserecord.report.words.gate_sorts import wording_of
 from releaserecord.report.words.gate_sorts.wording import Wording, is_range, shown_for, with_scope
@@ -45,7 +45,7 @@ def plain_gate(
     wording, known = wording_of(gate, evaluation), _known_result(gate, mean)
     observed = wording.observed(_with_one_result(gate, known))
     subject, limit = wording.plain_subject(), wording.plain_limit()
-    worst = observed.worst if wording.is_judged_by_a_bound() else ""
+    worst = f"{observed.worst} {observed.unit}".strip() if wording.is_judged_by_a_bound() else ""
     result, found = "no result", f"there is no result for {subject}"
     if observed.figure.is_defined:
         result, found = wording.plain_result(observed.figure), wording.plain_finding(gate, observed.figure)
@@ -63,7 +63,8 @@ def plain_gate(
     if gate.is_against_baseline and is_range(gate):
         result = result.removeprefix("at least ").removeprefix("up to ")  # chance may still take it further
         notes.append(f"Unknown results are counted {'in its favour' if gate.status == 'fail' else 'against it'}.")
-    notes.append(_unanswered_misses(gate, evaluation))
+    if gate.metric == RECALL.name and gate.of_class is not None and gate.rate and not gate.where:
+        notes.append(unanswered_misses(gate.rate, gate.of_class, evaluation))
     if _shows_the_worse_end(gate, known):
         found += ", with unknown results counted against it"
         notes.append("Unknown results are counted against it.")
@@ -80,17 +81,6 @@ def plain_gate(
         note=sentences(*notes),
         finding=finding,
     )
-
-
-def _unanswered_misses(gate: GateResult, evaluation: Evaluation) -> str:
-    """Why more real cases can go uncaught than there are wrong answers."""
-    if gate.metric != RECALL.name or gate.where or gate.of_class is None or gate.rate is None or gate.rate.sampled:
-        return ""
-    tally = Tally(evaluation, evaluation.counts)
-    unanswered = tally.support[gate.of_class] - tally.actual[gate.of_class]
-    if not unanswered or gate.rate.n != tally.support[gate.of_class]:
-        return ""
-    return f"Of the {gate.rate.n - gate.rate.k:,} not caught, {unanswered:,} got no answer."
 
 
 def _known_result(gate: GateResult, mean: float | None) -> float | None:

@@ -30,6 +30,8 @@ class Observed:
     """The bound, without its sign. Empty where none is claimed."""
     is_gain: bool = False
     """Whether even the bound is better than the baseline."""
+    unit: str = ""
+    """That of the bound, where `worst` lacks it."""
 
     @property
     def bound(self) -> str:
@@ -120,7 +122,7 @@ def observed_mean(result: GateResult, unit: digits.Unit) -> Observed:
     if result.bound is None:
         return Observed(figure)
     sign, rounding = side_of_bound(result.definition)
-    return Observed(figure, sign, unit.amount(result.bound, rounding, result.limit))
+    return Observed(figure, sign, unit.amount(result.bound, rounding, result.limit), unit=unit.name)
 
 
 def side_of_bound(metric: Metric) -> tuple[str, str]:

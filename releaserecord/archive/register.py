@@ -160,7 +160,7 @@ def _judged(listed: Listed, archive: Path, copy: RecordEntry, past: Past, archiv
         verdict=verified.verdict,
         clearance=verified.clearance,
         endings=endings(verified.facts, archives.now),
-        review_due=reviews.due,
+        review_due=verified.review_due,
         unproven_review=reviews.unproven,
         uncounted_review=reviews.uncounted,
         figures=key_figures(verified.assessment),

@@ -150,8 +150,8 @@ def _review_lines(record: "VerifiedRecord") -> list[str]:
         lines.append(uncounted_text(reviews.uncounted.entry, reviews.uncounted.flaw))
     if reviews.unproven and reviews.uncounted and reviews.unproven != reviews.uncounted.entry:
         lines.append(uncounted_text(reviews.unproven, "unproven"))
-    if reviews.due and not record.clearance.review_due:
-        lines.append(f"the next is due by {reviews.due}")
+    if record.review_due and not record.clearance.review_due:
+        lines.append(f"the next is due by {record.review_due}")
     return lines
 
 

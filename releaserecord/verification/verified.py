@@ -77,3 +77,8 @@ class VerifiedRecord(Verified):
     """Those of `sign_offs` that do not count, as they are not proven to have existed by their signer's `until`."""
     uncollected: list[Uncollected]
     """These are not among `sign_offs`, and while there are any the copy is not cleared."""
+
+    @property
+    def review_due(self) -> date | None:
+        """The last day for its next review. No review can help a record that was rejected or withdrawn."""
+        return None if self.clearance.is_final else self.facts.archive.reviews.due

@@ -10,7 +10,6 @@ from releaserecord.record.figures.assessment import Status
 from releaserecord.report.words.as_of import AsOf, StandIn, as_of_json
 from releaserecord.report.words.clearance import clearance_text
 from releaserecord.report.words.standards import shortfall_text
-from releaserecord.verification.clearance import ReviewFacts
 from releaserecord.verification.documents import Verified, VerifiedRecord
 from releaserecord.verification.ending import ClearanceEnd
 
@@ -108,7 +107,7 @@ class Verification:
             "recomputation": self.record and _recomputation_json(self.record),
             "clearance": self.record and _clearance_json(self.record),
             "review_of": self.review_of,
-            "reviews": self.record and _reviews_json(self.record.facts.archive.reviews),
+            "reviews": self.record and _reviews_json(self.record),
             "ends": self.ends and _ending_json(self.ends),
             "record_cleared": self.handed_off.cleared if self.handed_off else self.cleared,
             "live": self.live,
@@ -152,12 +151,13 @@ def _clearance_json(record: VerifiedRecord) -> dict[str, Any]:
     }
 
 
-def _reviews_json(reviews: ReviewFacts) -> dict[str, Any]:
+def _reviews_json(record: VerifiedRecord) -> dict[str, Any]:
+    reviews = record.facts.archive.reviews
     return {
         "failed": reviews.failed and reviews.failed.entry,
         "unproven": reviews.unproven,
         "uncounted": reviews.uncounted and reviews.uncounted.to_json(),
-        "due": reviews.due and str(reviews.due),
+        "due": record.review_due and str(record.review_due),
     }
 
 

@@ -207,6 +207,17 @@ def test_an_unproven_review_is_flagged_and_may_be_completed(site):
     assert "does not count" not in site.verify(release).out
 
 
+def test_no_review_is_due_for_a_withdrawn_release(site):
+    site.write_trust(EVERY_30_DAYS)
+    release = site.release()
+    assert "the next is due by" in site.verify(release).out
+    site.event(release, "withdrawn")
+    assert "the next is due by" not in site.verify(release).out
+    assert site.verify(release, "--format", "json").json["reviews"]["due"] is None
+    (listed,) = run("archive", "list", "--trust", site.trust, "--format", "json").json
+    assert listed["review_due"] is None
+
+
 def test_reviews_fall_due(site, clock):
     site.write_trust(EVERY_30_DAYS)
     clock("2028-01-01")

@@ -64,7 +64,7 @@ def test_only_the_open_decisions_have_a_box_and_the_rule_names_them(tmp_path, ch
 
 def test_the_last_day_of_a_risk_is_printed_outside_the_boxes(tmp_path):
     page = document(tmp_path, {"sign_off": ["safety"]} | FAILS).render(Layout(is_trial=True))
-    assert "<bdi>safety</bdi> <small>If accepted: until 2026-05-31</small>" in page
+    assert "<bdi>safety</bdi> <small>If accepted: ends by 2026-05-31</small>" in page
 
 
 @pytest.mark.parametrize(

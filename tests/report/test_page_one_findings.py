@@ -47,7 +47,7 @@ def test_the_large_figures_add_up_and_say_why_more_was_answered_than_handled_alo
     assert large(summary) == [
         ("Wrong answers", "2.8%", "50 of 1,800 answers", "7 more have no label", "Real cases not caught: 10 of 210"),
         ("Handled alone", "78.4%", "1,567 of 2,000 requests"),
-        ("Lands on people", "21.6%", "433 of 2,000", "193 unanswered, 240 marked “a”"),
+        ("Sent to people", "21.6%", "433 of 2,000", "193 unanswered, 240 marked “a”"),
     ]
     assert "Requests answered, alone or by marking them for people" in [row.plain.subject for row in summary.gates]
 
@@ -93,6 +93,27 @@ def test_a_mean_with_missing_values_has_one_result_too(tmp_path):
     assert summary.gates[-1].plain.result == "4.00 stars"
     bound, unit = summary.gates[-1].plain.worst.split()
     assert float(bound) < 3.7 and unit == "stars"
+
+
+def test_the_first_large_figure_is_worded_as_its_requirement_is(tmp_path):
+    bundle = edit(ROWS, {E + "gates.0": {"metric": "accuracy", "at_least": "90%"}})
+    summary = summarise(*judged(tmp_path, bundle, rows=[["outcome"], *outcomes(right=980, wrong=20)]))
+    assert large(summary)[0] == ("Right answers", "98.0%", "980 of 1,000 answers")
+
+
+def test_a_recall_that_falls_short_leads_in_place_of_few_wrong_answers(tmp_path):
+    header = ["label", "prediction"]
+    rows = [header, *[["a", "a"]] * 50, *[["a", "b"]] * 50, *[["b", "b"]] * 1900]
+    old = [header, *[["a", "a"]] * 70, *[["a", "b"]] * 30, *[["b", "b"]] * 1900]
+    rows, old = ([["id", *header], *([n, *row] for n, row in enumerate(each[1:]))] for each in (rows, old))
+    bundle = edit(CLASS_ROWS, {E + "baseline": {"name": "old", "rows": "old.csv"}})
+    assert large(summarise(*judged(tmp_path, bundle, rows=rows, old=old)))[0] == (
+        "Real cases caught",
+        "50.0%",
+        "50 of 100",
+        "Wrong answers: 2.5% (50 of 2,000)",
+        "Current system: 70.0%",
+    )
 
 
 def test_a_mean_error_is_not_called_quality(tmp_path):

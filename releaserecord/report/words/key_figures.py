@@ -18,7 +18,8 @@ from releaserecord.report.words.peoples_work import marked_as
 from releaserecord.report.words.prose import capitalised
 
 HANDLED_ALONE = "Handled alone"
-_OF_ANSWERS = {RISK.name: "Wrong answers", ACCURACY.name: "Right answers"}
+_OF_ANSWERS = (RISK.name, ACCURACY.name)
+_LABELS = {RISK.name: "Wrong answers", ACCURACY.name: "Right answers", RECALL.name: "Real cases caught"}
 _THE_REST = {"unresolved": "Left with no answer", "system": "To another system", None: "Not answered"}
 
 
@@ -81,7 +82,7 @@ def large_figures(assessed: AssessedEvaluation, queue: ReviewQueue | NoReview | 
     return [
         _quality(assessed),
         LargeFigure(HANDLED_ALONE, _lead(alone), of_alone),
-        LargeFigure("Lands on people", capitalised(_lead(people)), list(filter(None, of_people))),
+        LargeFigure("Sent to people", capitalised(_lead(people)), list(filter(None, of_people))),
     ]
 
 
@@ -96,11 +97,12 @@ def _causes(assessed: AssessedEvaluation, division: _Division) -> str:
 
 
 def _quality(assessed: AssessedEvaluation) -> LargeFigure:
-    lead, gate = assessed.lead, _gate_on(assessed, assessed.lead)
+    lead = _deciding(assessed)
+    gate = _gate_on(assessed, lead)
     figure = gate.rate if gate and gate.rate else lead.of(assessed.figures)
     result = lead.result(figure, gate.limit if gate else None)
-    label, counts = _OF_ANSWERS.get(lead.name), _counts(result)
-    if label and result.counts and result.is_defined and not _is_estimated(figure):
+    label, counts = _LABELS.get(lead.name), _counts(result)
+    if lead.name in _OF_ANSWERS and result.counts and result.is_defined and not _is_estimated(figure):
         counts += " answers"
     elif counts[:1].isdigit() and " of " not in counts:
         counts = f"based on {counts}"
@@ -108,7 +110,7 @@ def _quality(assessed: AssessedEvaluation) -> LargeFigure:
         None if label else _meaning(assessed),
         capitalised(counts),
         _unknown(assessed, figure),
-        _uncaught(assessed),
+        _wrong_answers(assessed) if lead.name == RECALL.name else _uncaught(assessed),
     ]
     if before := assessed.figures.baseline:
         current = _current(lead.result(lead.of(before)))
@@ -116,6 +118,21 @@ def _quality(assessed: AssessedEvaluation) -> LargeFigure:
             current += ", not from people's sample, so not compared"
         details.append(current)
     return LargeFigure(label or _name_of_quality(assessed), capitalised(_lead(result)), list(filter(None, details)))
+
+
+def _deciding(assessed: AssessedEvaluation) -> Lead:
+    """A recall that falls short, lest few wrong answers flatter it. Otherwise the figure as its requirement puts it."""
+    if assessed.lead.name not in _OF_ANSWERS:
+        return assessed.lead
+    if (recall := _gate_on_recall(assessed)) and recall.status != "pass":
+        return of_rate(RECALL)
+    forms = [assessed.lead, of_rate(RISK), of_rate(ACCURACY)]
+    return next((form for form in forms if _gate_on(assessed, form)), assessed.lead)
+
+
+def _wrong_answers(assessed: AssessedEvaluation) -> str | None:
+    wrong = of_rate(RISK).result(assessed.figures.rate(RISK))
+    return f"{_LABELS[RISK.name]}: {digits.spelled(wrong)}" if wrong.is_defined else None
 
 
 def _name_of_quality(assessed: AssessedEvaluation) -> str:
@@ -127,8 +144,8 @@ def _name_of_quality(assessed: AssessedEvaluation) -> str:
 
 def _uncaught(assessed: AssessedEvaluation) -> str | None:
     """Few wrong answers can hide many missed cases, where those are rare or go unanswered."""
-    gate = _gate_on(assessed, of_rate(RECALL))
-    if gate is None or gate.rate is None or gate.of_class != assessed.evaluation.positive_class:
+    gate = _gate_on_recall(assessed)
+    if gate is None or gate.rate is None:
         return None
     missed = gate.rate.n - gate.rate.k
     if not missed or _is_estimated(gate.rate):
@@ -148,6 +165,11 @@ def _meaning(assessed: AssessedEvaluation) -> str:
 def _gate_on(assessed: AssessedEvaluation, lead: Lead) -> GateResult | None:
     whole = (gate for gate in assessed.gates if not gate.where and not gate.projected)
     return next(filter(lead.is_limited_by, whole), None)
+
+
+def _gate_on_recall(assessed: AssessedEvaluation) -> GateResult | None:
+    gate = _gate_on(assessed, of_rate(RECALL))
+    return gate if gate and gate.of_class == assessed.evaluation.positive_class else None
 
 
 def _is_estimated(figure: Figure) -> bool:

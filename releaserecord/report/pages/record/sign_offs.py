@@ -106,7 +106,7 @@ def _beside_the_box(page: RecordPage) -> str:
     end = page.record.accept_risk
     if page.is_review or end in (None, "forbidden"):
         return ""
-    return "No set end" if end == "forever" else f"If accepted: until {end}"
+    return "No set end" if end == "forever" else f"If accepted: ends by {end}"
 
 
 def _named_rows(page: RecordPage, layout: Layout) -> list[Block]:

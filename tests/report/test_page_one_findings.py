@@ -69,8 +69,8 @@ def test_a_judges_corrected_figure_is_the_only_one_and_a_suite_has_none(tmp_path
     assessment, sources = judged(tmp_path, bundle, **files)
     summary = summarise(assessment, sources)
     assert list(summary.large_figures) == ["e"]
-    assert summary.gates[0].plain.result == f"{large(summary)[0][1]} (corrected, 300 checked)"
-    assert large(summary)[0][2] == "Corrected, 300 checked"
+    assert summary.gates[0].plain.result == f"{large(summary)[0][1]} (estimated, people checked 300)"
+    assert large(summary)[0][2] == "Estimated, people checked 300"
     words = words_on_page_1(assessment, sources)
     assert "A model (model-x) judged the answers" in words and "word alone" not in words
 

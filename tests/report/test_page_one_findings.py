@@ -70,7 +70,7 @@ def test_a_judges_corrected_figure_is_the_only_one_and_a_suite_has_none(tmp_path
     summary = summarise(assessment, sources)
     assert list(summary.large_figures) == ["e"]
     assert summary.gates[0].plain.result == f"{large(summary)[0][1]} (estimated, people checked 300)"
-    assert large(summary)[0][2] == "Estimated, people checked 300"
+    assert "Estimated, people checked 300" in large(summary)[0]
     words = words_on_page_1(assessment, sources)
     assert "A model (model-x) judged the answers" in words and "word alone" not in words
 
@@ -99,6 +99,8 @@ def test_the_first_large_figure_is_worded_as_its_requirement_is(tmp_path):
     bundle = edit(ROWS, {E + "gates.0": {"metric": "accuracy", "at_least": "90%"}})
     summary = summarise(*judged(tmp_path, bundle, rows=[["outcome"], *outcomes(right=980, wrong=20)]))
     assert large(summary)[0] == ("Right answers", "98.0%", "980 of 1,000 answers")
+    summary = summarise(*judged(tmp_path, bundle, rows=[["outcome"], *outcomes(right=19, wrong=1)]))
+    assert large(summary)[0] == ("Right answers", "95%", "Requirement unproven", "19 of 20 answers")
 
 
 def test_a_recall_that_falls_short_leads_in_place_of_few_wrong_answers(tmp_path):
@@ -110,6 +112,7 @@ def test_a_recall_that_falls_short_leads_in_place_of_few_wrong_answers(tmp_path)
     assert large(summarise(*judged(tmp_path, bundle, rows=rows, old=old)))[0] == (
         "Real cases caught",
         "50.0%",
+        "Requirement not met",
         "50 of 100",
         "Wrong answers: 2.5% (50 of 2,000)",
         "Current system: 70.0%",

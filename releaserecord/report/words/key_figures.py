@@ -20,6 +20,7 @@ from releaserecord.report.words.prose import capitalised
 HANDLED_ALONE = "Handled alone"
 _OF_ANSWERS = (RISK.name, ACCURACY.name)
 _LABELS = {RISK.name: "Wrong answers", ACCURACY.name: "Right answers", RECALL.name: "Real cases caught"}
+_UNMET = {"fail": "Requirement not met", "unproven": "Requirement unproven"}
 _THE_REST = {"unresolved": "Left with no answer", "system": "To another system", None: "Not answered"}
 
 
@@ -107,6 +108,7 @@ def _quality(assessed: AssessedEvaluation) -> LargeFigure:
     elif counts[:1].isdigit() and " of " not in counts:
         counts = f"based on {counts}"
     details = [
+        _UNMET.get(gate.status) if gate else None,
         None if label else _meaning(assessed),
         capitalised(counts),
         _unknown(assessed, figure),

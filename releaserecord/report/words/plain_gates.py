@@ -71,10 +71,11 @@ def plain_gate(
     finding = sentence(found + _standing(gate, evaluation, wording, worst, observed.is_gain))
     if gate.with_left_out and gate.status != "pass":
         finding = sentences(finding, counting_all(gate.with_left_out, evaluation, scope))
-    compared = "against the current system" if gate.is_against_baseline else None
+    if gate.is_against_baseline:
+        subject = f"against the current system: {subject}"
     weakest = f"the weakest of {weakest_of:,}" if weakest_of else None
     return PlainGate(
-        subject=with_scope(capitalised(subject), confined, compared, weakest),
+        subject=with_scope(capitalised(subject), confined, weakest),
         result=result,
         worst=worst or _most_possible(gate),
         limit=limit,

@@ -197,6 +197,6 @@ def _next_step(assessment: Assessment, has_approvers: bool) -> str:
     if steps:
         return sentences(*steps, _IF_ACCEPTED if has_approvers else None)
     if has_approvers:
-        approved = f"Once every approver has approved, {owner} may put it live, on the approvers' terms."
-        return f"{approved} After a rejection, it needs a new record."
+        approved = f"If every approver approves, {owner} may put it live, on the approvers' terms."
+        return f"{approved} If anyone rejects it, it needs a new record."
     return f"{owner} may verify the signed record and put it live, unless it is rejected."

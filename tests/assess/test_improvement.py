@@ -63,6 +63,7 @@ def test_it_is_worded_as_an_improvement(tmp_path, gain, rest):
     rows = gate_rows(gaining_20_points(tmp_path, {"metric": "accuracy", "improves_at_least": gain}))
     row = next(row for row in rows if row.title == "Accuracy")
     assert (row.limit, row.bound) == (f"at least {gain[:-1]} points better", "≥ 14.8 points better")
+    assert row.plain.subject == "Against the current system: answers that are right"
     assert row.plain.worst == "14.8 points better"
     assert row.plain.result == "20.0 points better"
     assert f"the current system has 70.0% (140 of 200). This release is 20.0 points better{rest}" in row.plain.finding

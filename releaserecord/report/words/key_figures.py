@@ -102,14 +102,15 @@ def _quality(assessed: AssessedEvaluation) -> LargeFigure:
     gate = _gate_on(assessed, lead)
     figure = gate.rate if gate and gate.rate else lead.of(assessed.figures)
     result = lead.result(figure, gate.limit if gate else None)
-    label, counts = _LABELS.get(lead.name), _counts(result)
+    label, meaning = _label_and_meaning(assessed, lead)
+    counts = _counts(result)
     if lead.name in _OF_ANSWERS and result.counts and result.is_defined and not _is_estimated(figure):
         counts += " answers"
     elif counts[:1].isdigit() and " of " not in counts:
         counts = f"based on {counts}"
     details = [
         _UNMET.get(gate.status) if gate else None,
-        None if label else _meaning(assessed),
+        meaning,
         capitalised(counts),
         _unknown(assessed, figure),
         _wrong_answers(assessed) if lead.name == RECALL.name else _uncaught(assessed),
@@ -119,7 +120,7 @@ def _quality(assessed: AssessedEvaluation) -> LargeFigure:
         if judge_of(assessed.evaluation) and _is_estimated(figure) and not _is_estimated(lead.of(before)):
             current += ", not from people's sample, so not compared"
         details.append(current)
-    return LargeFigure(label or _name_of_quality(assessed), capitalised(_lead(result)), list(filter(None, details)))
+    return LargeFigure(label, capitalised(_lead(result)), list(filter(None, details)))
 
 
 def _deciding(assessed: AssessedEvaluation) -> Lead:
@@ -137,13 +138,6 @@ def _wrong_answers(assessed: AssessedEvaluation) -> str | None:
     return f"{_LABELS[RISK.name]}: {digits.spelled(wrong)}" if wrong.is_defined else None
 
 
-def _name_of_quality(assessed: AssessedEvaluation) -> str:
-    evaluation = assessed.evaluation
-    if evaluation.quality and evaluation.measures[evaluation.quality].of:
-        return "Size of errors"
-    return "Quality" if assessed.lead.better == "higher" else "Quality (lower is better)"
-
-
 def _uncaught(assessed: AssessedEvaluation) -> str | None:
     """Few wrong answers can hide many missed cases, where those are rare or go unanswered."""
     gate = _gate_on_recall(assessed)
@@ -155,13 +149,18 @@ def _uncaught(assessed: AssessedEvaluation) -> str | None:
     return f"Real cases not caught: {missed:,} of {gate.rate.n:,}"
 
 
-def _meaning(assessed: AssessedEvaluation) -> str:
-    """A grade says nothing without its scale."""
-    lead, evaluation = assessed.lead, assessed.evaluation
-    if evaluation.quality is None or evaluation.measures[evaluation.quality].of:
-        return capitalised(lead.meaning)
+def _label_and_meaning(assessed: AssessedEvaluation, lead: Lead) -> tuple[str, str | None]:
+    """The label of a rate needs no meaning under it. A grade says nothing without its scale."""
+    if lead.name in _LABELS:
+        return _LABELS[lead.name], None
+    evaluation, meaning = assessed.evaluation, capitalised(lead.meaning)
+    label = "Quality" if lead.better == "higher" else "Quality (lower is better)"
+    if evaluation.quality is None:
+        return label, meaning
+    if evaluation.measures[evaluation.quality].of:
+        return "Size of errors", meaning
     least, most = map(digits.exact, lead.possible)
-    return capitalised(f"{lead.meaning}, from {least} to {most}")
+    return label, f"{meaning}, from {least} to {most}"
 
 
 def _gate_on(assessed: AssessedEvaluation, lead: Lead) -> GateResult | None:

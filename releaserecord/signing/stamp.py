@@ -4,7 +4,7 @@ import io
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import date, datetime
 from itertools import groupby
 from typing import Any
 
@@ -91,6 +91,8 @@ def _effect(sign_off: SignOff, record: Record) -> str:
         return ": may not stay live" if is_review else ": may not go live"
     if is_review and record.verdict != "pass":
         return ": renews nothing"
+    if sign_off.until and isinstance(record.accept_risk, date) and sign_off.until < record.accept_risk:
+        return f", ends early, on {sign_off.until}"  # the record's own day is printed beside the box
     return sign_off.ending
 
 

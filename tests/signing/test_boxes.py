@@ -199,3 +199,17 @@ def test_an_older_record_keeps_its_stamp(keys):
     sign_off = SignOff.make(issue("safety").signer, "0" * 64, "safety", "reject", "No.")
     old, new = (stamp_of(sign_off, record.but(format=format)) for format in (2, 3))
     assert (old.shrinks, old.effect, new.shrinks, new.effect) == (True, "", False, ": may not go live")
+
+
+@pytest.mark.parametrize(
+    ("records_day", "effect"),
+    [
+        (date(2031, 5, 2), ", ends early, on 2031-05-01"),
+        (date(2031, 5, 1), ", until 2031-05-01"),
+        ("forever", ", until 2031-05-01"),
+    ],
+)
+def test_a_stamp_says_that_its_day_is_earlier_than_the_one_beside_the_box(keys, records_day, effect):
+    record = content(keys / "record").but(accept_risk=records_day)
+    sign_off = SignOff.make(issue("safety").signer, "0" * 64, "safety", "accept-risk", "Why.", date(2031, 5, 1))
+    assert stamp_of(sign_off, record).effect == effect

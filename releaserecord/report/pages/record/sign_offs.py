@@ -98,7 +98,7 @@ def _end_of_risk(page: RecordPage) -> Text:
     if page.is_review or end in (None, "forbidden"):
         return ""
     ending = "has no set end" if end == "forever" else f"ends on {end}"
-    return line(" ", bold(f"An accepted risk {ending}."))
+    return line(" ", bold(f"An accepted risk {ending},"), " unless its sign-off gives an earlier day.")
 
 
 def _beside_the_box(page: RecordPage) -> str:

@@ -99,7 +99,7 @@ def test_page_one_shows_earlier_attempts_and_a_retry_is_unproven(tmp_path, offic
     for words in (
         "Unproven",
         "did not pass this test before",
-        "1 earlier attempt. Version",
+        "1 earlier attempt: version",
         "and was rejected",
         "loosened to at most 2.5%",
     ):

@@ -312,7 +312,7 @@ def test_so_does_one_that_only_the_trust_file_has(site):
     release = site.release()
     site.write_trust(f"withdrawn: ['{releaserecord.verify(release, site.trust).record.id}']\n")
     blind, again = site.build(blind=True), site.build()
-    assert "1.0 passed and was withdrawn" in page_of(again)
+    assert "1 earlier attempt: version 1.0, which passed and was withdrawn." in page_of(again)
     assert page_of(again).index("was withdrawn") < page_of(again).index("Tested on")
     assert site.clearance(site.add(blind)).obstacle == "hides-withdrawal"
     assert site.clearance(site.add(again)).cleared

@@ -386,8 +386,8 @@ def test_history_lists_every_attempt_since_the_last_cleared_record(tmp_path):
     archive.add({"release.version": "0.3"}, {"sign_offs": {"safety": "reject"}}, rows=table())
     archive.add({"release.version": "0.4"}, rows=table(wrong=range(14)))
     assert history_lines(archive.check().bundle.history)[0] == (
-        "This release had 2 earlier attempts. "
-        "Version 0.3 failed and was rejected; 0.4 was unproven. Since the release of version 0.2, "
+        "This release had 2 earlier attempts: "
+        "version 0.3, which failed and was rejected; 0.4, which was unproven. Since the release of version 0.2, "
         "nothing changed in the artifacts, threshold, cutoff, test set, owner or limits."
     )
 

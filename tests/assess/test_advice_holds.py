@@ -144,8 +144,8 @@ def test_a_fresh_test_in_place_of_a_judge_is_labelled_by_people():
     every_one = np.array([[[4, 4, 4], [86, 86, 0]], [[0, 0, 0], [10, 10, 0]]])
     assessment = assess(audited(every_one, [{"metric": "selective_risk", "at_most": 0.05}]))
     summary = summarise(assessment, [])
-    assert "with people's labels" in summary.next_step
-    assert "with people's labels" in summary.gates[0].note
+    assert "all checked by people" in summary.next_step
+    assert "all checked by people" in summary.gates[0].note
 
 
 def test_a_test_that_lacks_only_labels_is_not_told_to_start_again_with_a_smaller_one():

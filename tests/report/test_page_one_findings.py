@@ -11,6 +11,7 @@ from test_plain_words import judged, outcomes, words_on_page_1
 from test_words import Parsed, page_of
 from world import ANSWERS, CLASS_ROWS, DROP, NO_REVIEW, PREDICTIONS, RATINGS, ROWS, E, edit, sliced
 
+from releaserecord.record.counted.bundle import Release
 from releaserecord.record.counted.gate import Gate
 from releaserecord.record.documents.history import (
     Changes,
@@ -23,6 +24,7 @@ from releaserecord.record.documents.history import (
     SinceCleared,
 )
 from releaserecord.report.layout.document import ROOMS
+from releaserecord.report.words.history import history_points
 from releaserecord.report.words.points import for_page_one
 from releaserecord.report.words.summary import summarise
 
@@ -69,8 +71,8 @@ def test_a_judges_corrected_figure_is_the_only_one_and_a_suite_has_none(tmp_path
     assessment, sources = judged(tmp_path, bundle, **files)
     summary = summarise(assessment, sources)
     assert list(summary.large_figures) == ["e"]
-    assert summary.gates[0].plain.result == f"{large(summary)[0][1]} (estimated, people checked 300)"
-    assert "Estimated, people checked 300" in large(summary)[0]
+    assert summary.gates[0].plain.result == f"{large(summary)[0][1]} (estimated from 300 that people checked)"
+    assert "Estimated from 300 that people checked" in large(summary)[0]
     words = words_on_page_1(assessment, sources)
     assert "A model (model-x) judged the answers" in words and "word alone" not in words
 
@@ -117,6 +119,37 @@ def test_a_recall_that_falls_short_leads_in_place_of_few_wrong_answers(tmp_path)
         "Wrong answers: 2.5% (50 of 2,000)",
         "Current system: 70.0%",
     )
+
+
+@pytest.mark.parametrize("passed", [{"at_least": "10%"}, {"at_least": "90%", "class": "b"}])
+def test_a_failed_recall_leads_though_an_earlier_one_passed(tmp_path, passed):
+    rows = [["label", "prediction"], *[["a", "a"]] * 50, *[["a", "b"]] * 50, *[["b", "b"]] * 1900]
+    gates = [{"metric": "recall"} | passed, *CLASS_ROWS["evaluations"]["e"]["gates"]]
+    summary = summarise(*judged(tmp_path, edit(CLASS_ROWS, {E + "gates": gates}), rows=rows))
+    assert large(summary)[0][:4] == ("Real cases caught", "50.0%", "Requirement not met", "50 of 100")
+
+
+def test_of_two_requirements_on_the_answers_the_unmet_one_leads(tmp_path):
+    gates = [*ROWS["evaluations"]["e"]["gates"], {"metric": "accuracy", "at_least": "99.9%"}]
+    rows = [["outcome"], *outcomes(right=995, wrong=5)]
+    summary = summarise(*judged(tmp_path, edit(ROWS, {E + "gates": gates}), rows=rows))
+    assert large(summary)[0][:3] == ("Right answers", "99.5%", "Requirement not met")
+
+
+@pytest.mark.parametrize(
+    ("what", "is_same_version", "asks"),
+    [
+        ("withdrawal", True, True),
+        ("rejection", True, True),
+        ("withdrawal", False, False),
+        ("failed-review", True, False),
+    ],
+)
+def test_a_version_that_people_stopped_is_not_offered_again_in_silence(what, is_same_version, asks):
+    release = Release(system="s", version="1.0", owner="o", purpose="p")
+    setback = Setback(what=what, record=ID, version="1.0" if is_same_version else "0.9")
+    gravest = history_points(FIRST_TRY.but(setbacks=[setback]), release)[0]
+    assert gravest.is_grave and gravest.text.endswith("ask whether that was put right.") == asks
 
 
 def test_a_mean_error_is_not_called_quality(tmp_path):

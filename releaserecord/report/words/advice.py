@@ -130,7 +130,7 @@ def terms_of_test(gates: list[GateResult], evaluation: Evaluation) -> str:
     if any(gate.is_against_baseline for gate in gates):
         terms += ", given to both systems"
     if judge_of(evaluation) and any(_needs_labels(gate, evaluation) for gate in gates):
-        terms += ", with people's labels"
+        terms += ", all checked by people"
     elif any(map(is_range, gates)):
         terms += ", with nothing left blank"
     return terms

@@ -190,7 +190,7 @@ def shown(rate: Rate, metric: RateMetric | None = None, limit: float | None = No
     interval = percents(rate.interval, rate.n) if rate.interval else ""
     if rate.corrected and rate.range:
         # An audit favours what the judge flagged, so its own ratio would mislead beside the corrected one.
-        return Shown(percents(rate.range, rate.n, limit), f"estimated, people checked {rate.n:,}", interval)
+        return Shown(percents(rate.range, rate.n, limit), f"estimated from {rate.n:,} that people checked", interval)
     if rate.value is None or rate.range is None:
         return Shown("undefined", why_undefined(rate.reason, metric, in_sample=bool(rate.sampled)), interval)
     if rate.times_coverage:

@@ -36,7 +36,7 @@ def history_points(history: History, release: Release) -> list[Point]:
     return [
         *weighed(_obstacles(history), 130),
         *weighed(_failed_review_of_these_artifacts(history, release), 126),
-        *weighed(setback_sentences(history.setbacks), 125),
+        *weighed(setback_sentences(history.setbacks, None if history.review_of else release.version), 125),
         *weighed([_retry_text(history)] if history.retried else [], 120),
         *weighed(_suspect_results(history), 110),
         *weighed(_eased(history), 105),
@@ -183,8 +183,8 @@ def _attempts(history: History) -> str:
         if not history.earlier:
             return f"This version had {counts}"  # format 1 counted only those, and has no list
         if len(history.earlier) <= _MOST_NAMED:
-            return f"This release had {plural(history.attempts, 'earlier attempt')}. {_named(history)}"
-        return f"This release had {counts} {_named(history)}"
+            return f"This release had {plural(history.attempts, 'earlier attempt')}: {_named(history)}"
+        return f"This release had {counts} Among them: {_named(history)}"
     if history.records:
         records = plural(history.records, "record")
         return f"The archive has {records} of this system, and no earlier attempt at this release."
@@ -198,12 +198,12 @@ def _named(history: History) -> str:
     named = [attempt for attempt in attempts[:-_MOST_NAMED] if attempt.rejected] + attempts[-_MOST_NAMED:]
     words = "; ".join(_attempt(attempt, attempt.record in withdrawn) for attempt in named)
     if len(named) < len(attempts):
-        return f"Version {words}. The record's JSON lists the other {len(attempts) - len(named):,}."
-    return f"Version {words}."
+        return f"version {words}. The record's JSON lists the other {len(attempts) - len(named):,}."
+    return f"version {words}."
 
 
 def _attempt(attempt: EarlierAttempt, was_withdrawn: bool) -> str:
-    words = f"{attempt.version} {_VERDICTS[attempt.verdict]}"
+    words = f"{attempt.version}, which {_VERDICTS[attempt.verdict]}"
     if attempt.rejected:
         return f"{words} and was rejected"
     if was_withdrawn:

@@ -6,7 +6,7 @@ from releaserecord.assess.figures.system import SystemResults
 from releaserecord.assess.queue.sent import sent_in_test
 from releaserecord.record.counted.counts import judge_of
 from releaserecord.record.counted.queue import NoReview, ReviewQueue
-from releaserecord.record.figures.assessment import GateResult
+from releaserecord.record.figures.assessment import BEST_TO_WORST, GateResult
 from releaserecord.record.figures.evaluation import Rate
 from releaserecord.record.metrics.of_a_class import RECALL
 from releaserecord.record.metrics.overall import ACCURACY, COVERAGE, RISK
@@ -127,10 +127,11 @@ def _deciding(assessed: AssessedEvaluation) -> Lead:
     """A recall that falls short, lest few wrong answers flatter it. Otherwise the figure as its requirement puts it."""
     if assessed.lead.name not in _OF_ANSWERS:
         return assessed.lead
-    if (recall := _gate_on_recall(assessed)) and recall.status != "pass":
+    if (recall := _gate_on(assessed, of_rate(RECALL))) and recall.status != "pass":
         return of_rate(RECALL)
     forms = [assessed.lead, of_rate(RISK), of_rate(ACCURACY)]
-    return next((form for form in forms if _gate_on(assessed, form)), assessed.lead)
+    shortfalls = {form: _shortfall(gate) for form in forms if (gate := _gate_on(assessed, form))}
+    return max(shortfalls, key=shortfalls.__getitem__, default=assessed.lead)
 
 
 def _wrong_answers(assessed: AssessedEvaluation) -> str | None:
@@ -140,7 +141,7 @@ def _wrong_answers(assessed: AssessedEvaluation) -> str | None:
 
 def _uncaught(assessed: AssessedEvaluation) -> str | None:
     """Few wrong answers can hide many missed cases, where those are rare or go unanswered."""
-    gate = _gate_on_recall(assessed)
+    gate = _gate_on(assessed, of_rate(RECALL))
     if gate is None or gate.rate is None:
         return None
     missed = gate.rate.n - gate.rate.k
@@ -164,13 +165,14 @@ def _label_and_meaning(assessed: AssessedEvaluation, lead: Lead) -> tuple[str, s
 
 
 def _gate_on(assessed: AssessedEvaluation, lead: Lead) -> GateResult | None:
-    whole = (gate for gate in assessed.gates if not gate.where and not gate.projected)
-    return next(filter(lead.is_limited_by, whole), None)
+    """Of the requirements on this figure, for the whole test and the class to catch, the one that fared worst."""
+    classes = (None, assessed.evaluation.positive_class)
+    whole = (gate for gate in assessed.gates if not gate.where and not gate.projected and gate.of_class in classes)
+    return max(filter(lead.is_limited_by, whole), key=_shortfall, default=None)
 
 
-def _gate_on_recall(assessed: AssessedEvaluation) -> GateResult | None:
-    gate = _gate_on(assessed, of_rate(RECALL))
-    return gate if gate and gate.of_class == assessed.evaluation.positive_class else None
+def _shortfall(gate: GateResult) -> int:
+    return BEST_TO_WORST.index(gate.status)
 
 
 def _is_estimated(figure: Figure) -> bool:

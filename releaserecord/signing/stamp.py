@@ -92,7 +92,7 @@ def _effect(sign_off: SignOff, record: Record) -> str:
     if is_review and record.verdict != "pass":
         return ": renews nothing"
     if sign_off.until and isinstance(record.accept_risk, date) and sign_off.until < record.accept_risk:
-        return f", ends early, on {sign_off.until}"  # the record's own day is printed beside the box
+        return f", ends early, on {sign_off.until}"  # the record's own day is printed above the boxes
     return sign_off.ending
 
 

@@ -13,6 +13,7 @@ from releaserecord.report.documents import record_document
 from releaserecord.report.layout.document import Layout
 
 FAILS = {E + "gates.0.at_most": "0.5%"}
+ROW = 'class="role-boxes"'
 POINTS_PER_MILLIMETRE = 72 / 25.4
 
 
@@ -40,7 +41,7 @@ def test_the_boxes_of_up_to_five_roles_and_one_shared_box_are_on_page_one(tmp_pa
     del boxes["issuer"]
     for field, (_, (left, bottom, right, top)) in boxes.items():
         assert (right - left) / POINTS_PER_MILLIMETRE > 55
-        assert top - bottom >= (47 if field in shared else 56)  # four rows of a stamp, or five
+        assert top - bottom >= (47 if field in shared else 58)  # four rows, or a last day and a two-line reason
 
 
 @pytest.mark.parametrize(
@@ -62,9 +63,12 @@ def test_only_the_open_decisions_have_a_box_and_the_rule_names_them(tmp_path, ch
     assert rule in page
 
 
-def test_the_last_day_of_a_risk_is_printed_outside_the_boxes(tmp_path):
-    page = document(tmp_path, {"sign_off": ["safety"]} | FAILS).render(Layout(is_trial=True))
-    assert "<bdi>safety</bdi> <small>If accepted: ends by 2026-05-31</small>" in page
+@pytest.mark.parametrize("roles", [{}, {"sign_off": ["safety"]}, {"sign_off": list("abcdef")}])
+def test_the_last_day_of_a_risk_is_printed_above_every_set_of_boxes(tmp_path, roles):
+    page = document(tmp_path, roles | FAILS).render(Layout())
+    above = [each.partition(ROW)[0] for each in re.split(r"<h[24]", page) if ROW in each]
+    assert len(above) >= 2
+    assert all("ends on 2026-05-31, unless its sign-off gives an earlier day" in words for words in above)
 
 
 @pytest.mark.parametrize(

@@ -209,7 +209,7 @@ def test_an_older_record_keeps_its_stamp(keys):
         ("forever", ", until 2031-05-01"),
     ],
 )
-def test_a_stamp_says_that_its_day_is_earlier_than_the_one_beside_the_box(keys, records_day, effect):
+def test_a_stamp_says_that_its_day_is_earlier_than_the_records(keys, records_day, effect):
     record = content(keys / "record").but(accept_risk=records_day)
     sign_off = SignOff.make(issue("safety").signer, "0" * 64, "safety", "accept-risk", "Why.", date(2031, 5, 1))
     assert stamp_of(sign_off, record).effect == effect

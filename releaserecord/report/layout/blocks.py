@@ -163,8 +163,6 @@ class RoleBoxes:
     macro: ClassVar[str] = "role_boxes"
     boxes: Sequence[SignatureBox]
     role: str = ""
-    note: str = ""
-    """Under the role."""
     instead: str = ""
     """Stands in the place of a first box that is on another page."""
 

@@ -31,10 +31,10 @@ _EMPTY_BOX: dict[Decision, str] = {"approve": "Approve", "accept-risk": "Accept 
 
 def decided(page: RecordPage, layout: Layout) -> list[Block]:
     """The section, for the top level of page 1. On a screen, appended sign-offs are shown between its two groups."""
-    heading, rule = Heading(4, DECIDED, "sign-offs"), _rule(page)
+    heading, rule = Heading(4, DECIDED, "sign-offs"), line(_rule(page), _end_of_risk(page))
     style = f"summary {layout.room.style}"
     if layout.on_screen:
-        above: list[Block] = [heading, _who_has_signed(page), Paragraph(line(rule, _end_of_risk(page)))]
+        above: list[Block] = [heading, _who_has_signed(page), Paragraph(rule)]
     else:
         above = [heading, Paragraph(rule), *_named_rows(page, layout), _shared_row(page)]
     return [Group(above, f"{style} decided"), Group([_how_to_sign(page, layout)], f"{style} how-to-sign")]
@@ -44,7 +44,8 @@ def in_print(page: RecordPage, layout: Layout) -> Iterator[Block]:
     """Every role's row, when page 1 of the PDF has no room for them."""
     if not layout.on_screen and len(page.record.roles) > _MOST_ROLES:
         rows = [_row(page, role) for role in page.record.roles]
-        yield Group([Heading(2, DECIDED, "roles"), Paragraph(_rule(page), "lead-in"), *rows])
+        rule = Paragraph(line(_rule(page), _end_of_risk(page)), "lead-in")
+        yield Group([Heading(2, DECIDED, "roles"), rule, *rows])
 
 
 def last_page(page: RecordPage, layout: Layout) -> Iterator[Block]:
@@ -93,20 +94,15 @@ def _how_to_sign(page: RecordPage, layout: Layout) -> Block:
     return Paragraph(line(f"{where}, or use your signing page. Send the file to ", owner, "."), "aside")
 
 
-def _end_of_risk(page: RecordPage) -> Text:
+def _end_of_risk(page: RecordPage) -> str:
+    """It stands outside the boxes, which a PDF program may cover with anything."""
     end = page.record.accept_risk
     if page.is_review or end in (None, "forbidden"):
         return ""
-    ending = "has no set end" if end == "forever" else f"ends on {end}"
-    return line(" ", bold(f"An accepted risk {ending},"), " unless its sign-off gives an earlier day.")
-
-
-def _beside_the_box(page: RecordPage) -> str:
-    """The risk's last day is outside its box, which a PDF program may cover with anything."""
-    end = page.record.accept_risk
-    if page.is_review or end in (None, "forbidden"):
-        return ""
-    return "No set end" if end == "forever" else f"If accepted: ends by {end}"
+    ending = "has no set end, unless its sign-off gives one"
+    if end != "forever":
+        ending = f"ends on {end}, unless its sign-off gives an earlier day"
+    return f" An accepted risk {ending}."
 
 
 def _named_rows(page: RecordPage, layout: Layout) -> list[Block]:
@@ -122,16 +118,15 @@ def _named_rows(page: RecordPage, layout: Layout) -> list[Block]:
 
 def _row(page: RecordPage, role: str) -> RoleBoxes:
     boxes = [_box(page, decision, field_name(role, decision)) for decision in page.record.decisions_open]
-    return RoleBoxes(boxes, role, _beside_the_box(page))
+    return RoleBoxes(boxes, role)
 
 
 def _shared_row(page: RecordPage) -> RoleBoxes:
     """The roles that the record does not name reject here, so that page 1 is never all green beside a rejection."""
     roles, first = page.record.roles, page.record.decisions_open[0]
     elsewhere = "" if first == "reject" else f"{_label(page, first)} on the last page"
-    note = "" if roles else _beside_the_box(page)
     return RoleBoxes(
-        [_box(page, "reject", _first_rejection())], "Other roles, if any" if roles else "Any role", note, elsewhere
+        [_box(page, "reject", _first_rejection())], "Other roles, if any" if roles else "Any role", elsewhere
     )
 
 

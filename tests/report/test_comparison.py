@@ -41,7 +41,7 @@ def test_75_right_that_became_118_is_a_real_gain_everywhere(tmp_path):
     )
     page_1, page, text = words_on_page_1(assessment, sources), html_of(assessment), markdown(assessment, sources)
     assert (page.count(lead), lead in text) == (1, True)
-    assert re.findall(r"Current system: (\S+)", page_1) == ["10%", "55.3%", "none"]
+    assert re.findall(r"Current system: (\S+)", page_1) == ["10%", "55.3%", "44.7%"]
     assert not JARGON.search(page_1)
     paired = "75 right became 118: this release fixed 43 (8 wrong before, 35 unanswered), broke 0"
     assert (paired in page, paired in text, "no more than chance" in page + text) == (True, True, False)

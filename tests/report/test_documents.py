@@ -73,7 +73,7 @@ def test_page_one_is_whole_and_nothing_runs_off_a_page(built, office, name):
             ["85.0% of real cases were caught", "85.0% (170 of 200)", "a larger test on new cases", "None apply."],
         ),
         ("nothing answered", ["no result", "Nothing answered"]),
-        ("500 slices", ["Left with no answer", "no ids", "of them unmet"]),
+        ("500 slices", ["LEFT WITH NO ANSWER", "no ids", "of them unmet"]),
         ("crowded", ["fewer requests were answered correctly", "extra cases to catch"]),
     ],
 )

@@ -63,7 +63,7 @@ def test_with_no_review_the_figures_say_where_the_rest_go(tmp_path):
         "Left with no answer: the other 9.6% (193 of 2,000)",
     )
     people = large(summarise(*judged(tmp_path, edit(ANSWERS, {"queue": NO_REVIEW | {"route": "system"}}))))[2]
-    assert people[1:] == ("None", "To another system: the other 60.0% (600 of 1,000)")
+    assert people == ("To another system", "60.0%", "600 of 1,000", "Sent to people: none")
 
 
 def test_a_judges_corrected_figure_is_the_only_one_and_a_suite_has_none(tmp_path):
@@ -116,7 +116,7 @@ def test_a_recall_that_falls_short_leads_in_place_of_few_wrong_answers(tmp_path)
         "50.0%",
         "Requirement not met",
         "50 of 100",
-        "Wrong answers: 2.5% (50 of 2,000)",
+        "Wrong overall: 2.5% (50 of 2,000)",
         "Current system: 70.0%",
     )
 
@@ -150,6 +150,21 @@ def test_a_version_that_people_stopped_is_not_offered_again_in_silence(what, is_
     setback = Setback(what=what, record=ID, version="1.0" if is_same_version else "0.9")
     gravest = history_points(FIRST_TRY.but(setbacks=[setback]), release)[0]
     assert gravest.is_grave and gravest.text.endswith("ask whether that was put right.") == asks
+
+
+def test_a_figure_that_meets_its_limit_says_that_another_does_not(tmp_path):
+    def details(coverage):
+        return large(summarise(*judged(tmp_path, edit(ANSWERS, {E + "gates.1.at_least": coverage}))))[0][2:]
+
+    assert details("90%") == ("It failed on another figure", "4 of 400 answers")
+    assert details("10%") == ("4 of 400 answers",)
+
+
+def test_where_the_whole_test_misses_a_limit_a_slice_like_the_rest_is_not_singled_out(tmp_path):
+    rows = [["language", "outcome"], *outcomes("en", right=2760, wrong=240), *outcomes("de", right=900, wrong=100)]
+    rows += outcomes("fr", right=140, wrong=60)
+    summary = summarise(*judged(tmp_path, edit(ROWS, sliced("language")), rows=rows))
+    assert [str(line).split(",")[0] for line in summary.slices_over_limit] == ["Where language is “fr”"]
 
 
 def test_a_mean_error_is_not_called_quality(tmp_path):
@@ -217,3 +232,11 @@ def test_real_cases_that_got_no_answer_are_told_from_those_answered_wrongly(tmp_
     summary = summarise(*judged(tmp_path, edit(CLASS_ROWS, {E + "gates": gates}), rows=rows))
     assert "Of the 18 not caught, 15 got no answer." in [row.plain.note for row in summary.gates]
     assert "Real cases not caught: 18 of 147" in large(summary)[0]
+
+
+def test_a_failed_record_with_only_minor_points_does_not_say_that_all_is_well(tmp_path):
+    rows = [["id", "language", "outcome"], *([n, *row] for n, row in enumerate(outcomes("en", right=900, wrong=100)))]
+    always_answers = {E + "abstention": "never", "queue": DROP, E + "gates.1": DROP}
+    assessment, sources = judged(tmp_path, edit(ROWS, sliced("language") | always_answers), rows=rows)
+    page = page_one(with_bundle(assessment, history=FIRST_TRY), sources, ROOMS[0])
+    assert re.search(r"Nothing of weight, beyond the results above\.\s*\d minor point", page)

@@ -73,7 +73,7 @@ def test_the_findings_figure_explains_the_verdict(limit, finding, step, tmp_path
     summary = summarise(*result)
     assert summary.finding.endswith("1.0% of answers were wrong (4 of 400)" + finding)
     assert step in summary.next_step
-    on_a_rejection = "If anyone rejects it" if result[0].verdict == "pass" else "never after a rejection"
+    on_a_rejection = "After any rejection" if result[0].verdict == "pass" else "never after a rejection"
     assert on_a_rejection in summary.next_step
     assert ("owed even if the risk is accepted" in summary.next_step) == (result[0].verdict != "pass")
     assert summary.finding in markdown(*result)

@@ -18,9 +18,11 @@ from releaserecord.report.words.peoples_work import marked_as
 from releaserecord.report.words.prose import capitalised
 
 HANDLED_ALONE = "Handled alone"
+_SENT = "Sent to people"
 _OF_ANSWERS = (RISK.name, ACCURACY.name)
 _LABELS = {RISK.name: "Wrong answers", ACCURACY.name: "Right answers", RECALL.name: "Real cases caught"}
 _UNMET = {"fail": "Requirement not met", "unproven": "Requirement unproven"}
+_UNMET_ELSEWHERE = {"fail": "It failed on another figure", "unproven": "It is unproven on another figure"}
 _THE_REST = {"unresolved": "Left with no answer", "system": "To another system", None: "Not answered"}
 
 
@@ -57,6 +59,9 @@ class _Division:
     def share_to_people(self) -> Shown:
         return digits.passed_on(self.to_people, self.requests) if self.to_people else Shown("none")
 
+    def share_of_the_rest(self) -> Shown:
+        return digits.passed_on(self.the_rest, self.requests)
+
 
 def handled_alone(assessed: AssessedEvaluation) -> Shown:
     """An answer in a class that people then handle is people's work."""
@@ -71,20 +76,29 @@ def large_figures(assessed: AssessedEvaluation, queue: ReviewQueue | NoReview | 
     release, is_reviewed = SystemResults.of_release(assessed.evaluation), isinstance(queue, ReviewQueue)
     now, alone = _Division.of(release, is_reviewed), handled_alone(assessed)
     of_alone = [f"{_counts(alone)} {assessed.nouns.requests}"] if alone.counts else []
-    people = now.share_to_people()
-    of_people = [_counts(people), _causes(assessed, now)] if now.to_people else []
-    if now.the_rest:
-        fate = _THE_REST[queue.route if queue else None]
-        of_people.append(f"{fate}: the other {digits.spelled(digits.passed_on(now.the_rest, now.requests))}")
-    if release.baseline:
-        before = _Division.of(release.baseline, is_reviewed)
+    before = _Division.of(release.baseline, is_reviewed) if release.baseline else None
+    if before:
         of_alone.append(_current(before.share_alone()))
-        of_people.append(_current(before.share_to_people()))
-    return [
-        _quality(assessed),
-        LargeFigure(HANDLED_ALONE, _lead(alone), of_alone),
-        LargeFigure("Sent to people", capitalised(_lead(people)), list(filter(None, of_people))),
-    ]
+    fate = _THE_REST[queue.route if queue else None] if now.the_rest else ""
+    third = _the_rest(fate, now, before) if fate and not now.to_people else _sent(assessed, fate, now, before)
+    return [_quality(assessed), LargeFigure(HANDLED_ALONE, _lead(alone), of_alone), third]
+
+
+def _sent(assessed: AssessedEvaluation, fate: str, now: _Division, before: _Division | None) -> LargeFigure:
+    people = now.share_to_people()
+    details = [_counts(people), _causes(assessed, now)] if now.to_people else []
+    if fate:
+        details.append(f"{fate}: the other {digits.spelled(now.share_of_the_rest())}")
+    if before:
+        details.append(_current(before.share_to_people() if before.to_people else Shown("sends none")))
+    return LargeFigure(_SENT, capitalised(_lead(people)), list(filter(None, details)))
+
+
+def _the_rest(fate: str, now: _Division, before: _Division | None) -> LargeFigure:
+    """Where nothing reaches people, a large “None” would hide the requests that get no answer."""
+    rest = now.share_of_the_rest()
+    details = [_counts(rest), _current(before.share_of_the_rest()) if before else None, f"{_SENT}: none"]
+    return LargeFigure(fate, _lead(rest), list(filter(None, details)))
 
 
 def _causes(assessed: AssessedEvaluation, division: _Division) -> str:
@@ -109,7 +123,7 @@ def _quality(assessed: AssessedEvaluation) -> LargeFigure:
     elif counts[:1].isdigit() and " of " not in counts:
         counts = f"based on {counts}"
     details = [
-        _UNMET.get(gate.status) if gate else None,
+        _unmet(assessed, gate),
         meaning,
         capitalised(counts),
         _unknown(assessed, figure),
@@ -121,6 +135,13 @@ def _quality(assessed: AssessedEvaluation) -> LargeFigure:
             current += ", not from people's sample, so not compared"
         details.append(current)
     return LargeFigure(label, capitalised(_lead(result)), list(filter(None, details)))
+
+
+def _unmet(assessed: AssessedEvaluation, gate: GateResult | None) -> str | None:
+    """A figure that looks good must not seem to be the one in the headline."""
+    if gate and gate.status != "pass":
+        return _UNMET[gate.status]
+    return _UNMET_ELSEWHERE.get(max(assessed.gates, key=_shortfall).status) if assessed.gates else None
 
 
 def _deciding(assessed: AssessedEvaluation) -> Lead:
@@ -136,7 +157,7 @@ def _deciding(assessed: AssessedEvaluation) -> Lead:
 
 def _wrong_answers(assessed: AssessedEvaluation) -> str | None:
     wrong = of_rate(RISK).result(assessed.figures.rate(RISK))
-    return f"{_LABELS[RISK.name]}: {digits.spelled(wrong)}" if wrong.is_defined else None
+    return f"Wrong overall: {digits.spelled(wrong)}" if wrong.is_defined else None
 
 
 def _uncaught(assessed: AssessedEvaluation) -> str | None:

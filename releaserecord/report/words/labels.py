@@ -44,7 +44,7 @@ def judge_in_brief(assessed: AssessedEvaluation) -> str | None:
         is_used = is_corrected(assessed) or bool(assessed.figures.rate(RISK).sampled)
     if is_used:
         estimated = "People checked a sample of them, and the main figure is estimated from that."
-        return f"{by_a_model} {estimated} Other figures may be the model's."
+        return f"{by_a_model} {estimated} Other figures may rest on the model."
     if is_checked:
         return f"{by_a_model} People's checks cannot correct the overall figures, so those are the model's."
     return f"{by_a_model} The figures are its word alone."

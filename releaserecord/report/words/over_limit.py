@@ -30,6 +30,8 @@ class _Miss:
     figure: Figure
     lead: Lead
     limit: float
+    whole: float | None
+    """The figure of the whole test. None where that was measured in another way."""
     is_judges: bool
     """Whether the rate is a judge's own, where people's checks correct that of the whole test."""
     stands_out: bool
@@ -38,9 +40,20 @@ class _Miss:
     @property
     def margin(self) -> float:
         """How far even the kindest reading is beyond the limit. Negative when chance could explain the miss."""
+        return self._beyond(self.limit)
+
+    @property
+    def only_repeats_the_whole(self) -> bool:
+        """Whether the whole test misses the limit too, and chance could explain that this slice is worse still."""
+        if self.whole is None or self.stands_out:
+            return False
+        beyond_the_whole = self._beyond(self.whole)
+        return beyond_the_whole < self.margin and beyond_the_whole <= 0
+
+    def _beyond(self, mark: float) -> float:
         lead = self.lead
         least, most = self.figure.interval or self.figure.range or lead.possible
-        beyond = self.limit - most if lead.better == "higher" else least - self.limit
+        beyond = mark - most if lead.better == "higher" else least - mark
         return beyond / (lead.possible.high - lead.possible.low)
 
     @property
@@ -53,7 +66,7 @@ def slice_points(evaluations: list[AssessedEvaluation]) -> list[Point]:
 
     A lack of labels comes after the others, as it is no fault of the system.
     """
-    misses = [miss for assessed in evaluations for miss in _misses(assessed)]
+    misses = [miss for assessed in evaluations for miss in _misses(assessed) if not miss.only_repeats_the_whole]
     misses.sort(key=lambda miss: (miss.lead.name == LABEL_COMPLETION.name, -miss.margin))
     is_one_of_several = len(evaluations) > 1
     sure = [_sentence(miss, is_one_of_several) for miss in misses if not miss.may_be_chance]
@@ -84,6 +97,7 @@ def _misses(assessed: AssessedEvaluation) -> Iterator[_Miss]:
                     rate,
                     of_rate(metric),
                     gate.limit,
+                    whole,
                     _is_judges(gate, rate),
                     search.has_found(where),
                 )
@@ -97,7 +111,7 @@ def _means_that_miss(assessed: AssessedEvaluation, gate: GateResult) -> Iterator
             figures = assessed.figures.slices[dimension][found.value].measures[lead.name]
             if _does_worse(gate, figures.mean, whole) and found.where not in own_limits:
                 stands_out = search_for_errors(assessed).has_found(found.where)
-                yield _Miss(assessed, found.where, figures, lead, gate.limit, False, stands_out)
+                yield _Miss(assessed, found.where, figures, lead, gate.limit, whole, False, stands_out)
 
 
 def _does_worse(gate: GateResult, of_slice: float | None, whole: float | None) -> bool:

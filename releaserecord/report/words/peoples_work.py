@@ -50,7 +50,9 @@ def who_takes_the_work(assessment: Assessment, with_staff: bool) -> str:
         )
     if unanswered := sum(figures.counts.escalated for figures in assessment.evaluations.values()):
         return f"The record does not say who takes the {plural(unanswered, 'request')} with no answer."
-    return "The team says that it passes no request on. Any work that its answers or mistakes cause is not counted."
+    return (
+        "The team says that the system answers every request. Work that its answers or mistakes cause is not counted."
+    )
 
 
 def who_takes_the_rest(plan: NoReview) -> str:

@@ -198,7 +198,8 @@ def _queue_finding(queue: AssessedQueue) -> str:
         if queue.result.status == "pass":
             return sentence(f"{forecast}, and {needed}")
         if queue.result.status == "fail":
-            return f"The reviewers cannot keep up: {because}. So {forecast}, but {needed}."
+            cause = "" if reason is Reason.MISSES_TARGET else f"{because}. So "
+            return f"The reviewers cannot keep up: {cause}{forecast}, but {needed}."
         if reason is Reason.MISSES_TARGET_AT_BOUND:
             because = f"{forecast}, but allowing for chance it could be {queue.within_target_at_bound}, and {needed}"
     if reason is Reason.LOG_MISSES_TARGET and log:

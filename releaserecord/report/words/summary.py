@@ -37,8 +37,8 @@ _HEADLINES: dict[Status, str] = {
 }
 _PASSED_IN_PART = "It passed the test, but only with some cases left out"
 _IF_ACCEPTED = (
-    "That is owed even if the risk is accepted. Once every approver has accepted it, the release may go live on "
-    "their terms, only while their acceptance lasts, and never after a rejection."
+    "That is owed even if the risk is accepted. Once every approver has accepted the risk, the release may go live "
+    "on their terms, only while their acceptance lasts, and never after a rejection."
 )
 
 
@@ -198,5 +198,5 @@ def _next_step(assessment: Assessment, has_approvers: bool) -> str:
         return sentences(*steps, _IF_ACCEPTED if has_approvers else None)
     if has_approvers:
         approved = f"If every approver approves, {owner} may put it live, on the approvers' terms."
-        return f"{approved} If anyone rejects it, it needs a new record."
+        return f"{approved} After any rejection, its owner needs a new record."
     return f"{owner} may verify the signed record and put it live, unless it is rejected."

@@ -10,6 +10,7 @@ from releaserecord.report.pages.record import sign_offs
 from releaserecord.report.pages.record.gates import ALL_GATES, plain_gates_table
 from releaserecord.report.pages.record.page import Findings, RecordPage
 from releaserecord.report.words import summary as words
+from releaserecord.report.words.digits import plural
 from releaserecord.report.words.key_figures import LargeFigure
 from releaserecord.report.words.points import for_page_one
 from releaserecord.report.words.prose import (
@@ -40,7 +41,7 @@ def first_page(page: RecordPage, layout: Layout) -> list[Block]:
     rest = [
         *_findings(findings, room),
         *_points(shown, room),
-        _more_points(len(page.summary.points) - len(shown), layout),
+        _more_points(len(page.summary.points), len(shown), layout),
         Paragraph(end_of_summary("\u00a0"), "end"),
     ]
     return [
@@ -135,7 +136,7 @@ def _points(points: list[Point], room: Room) -> Iterator[Block]:
         texts = [(_point(point.text, room), point.is_grave) for point in points]
         yield Bullets([_warning(text) if is_grave else text for text, is_grave in texts])
     else:
-        yield Paragraph("The evidence raises nothing of weight.")
+        yield Paragraph("Nothing of weight, beyond the results above.")
 
 
 def _gravest(points: list[Point]) -> Point | None:
@@ -147,12 +148,13 @@ def _warning(text: Text) -> Text:
     return bold(styled("fail", text))
 
 
-def _more_points(more: int, layout: Layout) -> Block:
-    if not more:
+def _more_points(in_all: int, shown: int, layout: Layout) -> Block:
+    if in_all == shown:
         return Paragraph(None)
+    more = f"{in_all - shown:,} more" if shown else plural(in_all, "minor point")
     if layout.is_trial:  # the link would lead to a page that a trial leaves out
-        return Paragraph(f"{more:,} more", "aside")
-    return Paragraph(link(OTHER_POINTS_ANCHOR, f"{more:,} more", "to-page"), "aside")
+        return Paragraph(more, "aside")
+    return Paragraph(link(OTHER_POINTS_ANCHOR, more, "to-page"), "aside")
 
 
 def _point(text: Text, room: Room) -> Text:

@@ -138,7 +138,7 @@ def test_a_signer_who_leaves_is_warned_of_and_does_not_matter_once_their_role_ha
 
 def test_an_accepted_risk_ends_after_90_days_with_a_warning_and_a_new_record_renews_it(firm):
     record = firm.signed(changes=FAILING, decision="accept-risk")
-    assert f"An accepted risk ends on {firm.day(90)}, unless" in (record / "record.html").read_text()
+    assert f"Acceptance of the risk ends on {firm.day(90)}, unless" in (record / "record.html").read_text()
     assert firm.run("archive", "add", record).code == 0
     handoff, found = firm.handoff(record), firm.verify(record).json
     assert (found["clearance"]["until"], found["ends"]) == (firm.day(90), None)

@@ -68,7 +68,7 @@ def test_the_last_day_of_a_risk_is_printed_above_every_set_of_boxes(tmp_path, ro
     page = document(tmp_path, roles | FAILS).render(Layout())
     above = [each.partition(ROW)[0] for each in re.split(r"<h[24]", page) if ROW in each]
     assert len(above) >= 2
-    assert all("ends on 2026-05-31, unless its sign-off gives an earlier day" in words for words in above)
+    assert all("ends on 2026-05-31, unless a sign-off gives an earlier day" in words for words in above)
 
 
 @pytest.mark.parametrize(

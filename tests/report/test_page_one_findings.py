@@ -136,28 +136,39 @@ def test_of_two_requirements_on_the_answers_the_unmet_one_leads(tmp_path):
     assert large(summary)[0][:3] == ("Right answers", "99.5%", "Requirement not met")
 
 
-@pytest.mark.parametrize(
-    ("what", "is_same_version", "asks"),
-    [
-        ("withdrawal", True, True),
-        ("rejection", True, True),
-        ("withdrawal", False, False),
-        ("failed-review", True, False),
-    ],
-)
-def test_a_version_that_people_stopped_is_not_offered_again_in_silence(what, is_same_version, asks):
+def test_approvers_are_told_once_to_ask_about_what_went_against_earlier_records():
     release = Release(system="s", version="1.0", owner="o", purpose="p")
-    setback = Setback(what=what, record=ID, version="1.0" if is_same_version else "0.9")
-    gravest = history_points(FIRST_TRY.but(setbacks=[setback]), release)[0]
-    assert gravest.is_grave and gravest.text.endswith("ask whether that was put right.") == asks
+    setbacks = [Setback(what="withdrawal", record=digit * 64, version=f"0.{digit}") for digit in "89"]
+    newest, older = history_points(FIRST_TRY.but(setbacks=setbacks), release)[:2]
+    assert newest.text.endswith("0.9 was withdrawn. Before you sign this new record, ask what has been put right.")
+    assert older.text == "An earlier record of version 0.8 was withdrawn."
 
 
-def test_a_figure_that_meets_its_limit_says_that_another_does_not(tmp_path):
-    def details(coverage):
-        return large(summarise(*judged(tmp_path, edit(ANSWERS, {E + "gates.1.at_least": coverage}))))[0][2:]
+@pytest.mark.parametrize(("allowed", "is_marked"), [("0.1%", True), ("10%", False)])
+def test_a_figure_that_meets_its_limit_says_if_it_is_too_far_behind_the_current_systems(tmp_path, allowed, is_marked):
+    rows, old = (
+        [["id", "outcome"], *([n, *row] for n, row in enumerate(outcomes(right=2000 - wrong, wrong=wrong)))]
+        for wrong in (30, 5)
+    )
+    gates = [*ROWS["evaluations"]["e"]["gates"], {"metric": "accuracy", "worsens_at_most": allowed}]
+    bundle = edit(ROWS, {E + "gates": gates, E + "baseline": {"name": "old", "rows": "old.csv"}})
+    first = large(summarise(*judged(tmp_path, bundle, rows=rows, old=old)))[0]
+    assert first[:2] == ("Wrong answers", "1.5%")
+    assert ("Requirement not met, against the current system" in first) == is_marked
 
-    assert details("90%") == ("It failed on another figure", "4 of 400 answers")
-    assert details("10%") == ("4 of 400 answers",)
+
+def test_a_macro_f1_that_falls_short_leads_in_place_of_many_right_answers(tmp_path):
+    rows = [["label", "prediction"], *[["a", "a"]] * 1800, *[["b", "b"]] * 100, *[["c", "c"]] * 10, *[["c", "a"]] * 90]
+
+    def summary(limit):
+        gates = [{"metric": "macro_f1", "at_least": limit}, {"metric": "coverage", "at_least": "35%"}]
+        changes = {E + "gates": gates, E + "positive_class": "none", E + "costs": ROWS["evaluations"]["e"]["costs"]}
+        return summarise(*judged(tmp_path, edit(CLASS_ROWS, changes), rows=rows))
+
+    failed = summary("90%")
+    assert large(failed)[0][:3] == ("Quality", "71.9%", "Requirement not met") and "71.9%" in failed.why
+    assert "Wrong overall: 4.5% (90 of 2,000)" in large(failed)[0]
+    assert large(summary("50%"))[0][:2] == ("Right answers", "95.5%")
 
 
 def test_where_the_whole_test_misses_a_limit_a_slice_like_the_rest_is_not_singled_out(tmp_path):
@@ -184,7 +195,7 @@ def test_a_slice_that_beats_a_failing_whole_is_not_said_to_do_worse(tmp_path):
 def test_a_slice_that_a_later_page_calls_more_than_chance_is_not_put_down_to_chance(tmp_path):
     rows = [["language", "outcome"], *outcomes("en", right=3000, wrong=5), *outcomes("de", right=95, wrong=5)]
     page = page_of(*judged(tmp_path, edit(ROWS, sliced("language") | {E + "gates.0.at_most": "4%"}), rows=rows))
-    assert "(5 of 100), against the overall limit of 4%.<" in page and "by more than chance would explain" in page
+    assert "(5 of 100); the 4% limit applies only overall.<" in page and "by more than chance would explain" in page
 
 
 def test_the_most_crowded_page_keeps_what_it_must_and_page_two_has_the_rest(tmp_path):
@@ -240,3 +251,8 @@ def test_a_failed_record_with_only_minor_points_does_not_say_that_all_is_well(tm
     assessment, sources = judged(tmp_path, edit(ROWS, sliced("language") | always_answers), rows=rows)
     page = page_one(with_bundle(assessment, history=FIRST_TRY), sources, ROOMS[0])
     assert re.search(r"Nothing of weight, beyond the results above\.\s*\d minor point", page)
+
+
+def test_a_system_that_passed_nothing_on_is_not_said_to_make_no_work(tmp_path):
+    summary = summarise(*judged(tmp_path, RATINGS, rows=[["stars"], *[[4]] * 300]))
+    assert large(summary)[2] == ("Asked people for help", "Never")

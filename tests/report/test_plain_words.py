@@ -109,9 +109,9 @@ def test_a_slice_over_the_limit_is_given_with_its_rate_unless_it_is_too_small_to
     rows += outcomes("de", right=95, wrong=5) + outcomes("fi", right=9, wrong=1) + outcomes("is", right=2, wrong=10)
     bundle = edit(ROWS, sliced("language") | {E + "gates.0.at_most": "4%"})
     assert [str(line) for line in summarise(*judged(tmp_path, bundle, rows=rows)).slices_over_limit] == [
-        "Where language is “is”, 83% of answers were wrong (10 of 12), against the overall limit of 4%.",
-        "Where language is “no”, 7.1% of answers were wrong (24 of 339), against the overall limit of 4%.",
-        "Where language is “de”, 5.0% of answers were wrong (5 of 100), against the overall limit of 4%. "
+        "Where language is “is”, 83% of answers were wrong (10 of 12); the 4% limit applies only overall.",
+        "Where language is “no”, 7.1% of answers were wrong (24 of 339); the 4% limit applies only overall.",
+        "Where language is “de”, 5.0% of answers were wrong (5 of 100); the 4% limit applies only overall. "
         "This may be chance.",
         "1 result misses a limit for a kind of request with under 30 cases, too few to judge.",
     ]

@@ -36,7 +36,7 @@ def history_points(history: History, release: Release) -> list[Point]:
     return [
         *weighed(_obstacles(history), 130),
         *weighed(_failed_review_of_these_artifacts(history, release), 126),
-        *weighed(setback_sentences(history.setbacks, None if history.review_of else release.version), 125),
+        *weighed(_setbacks_to_ask_about(history), 125),
         *weighed([_retry_text(history)] if history.retried else [], 120),
         *weighed(_suspect_results(history), 110),
         *weighed(_eased(history), 105),
@@ -55,6 +55,14 @@ def history_alerts(history: History) -> list[str]:
 def _obstacles(history: History) -> list[str]:
     """What no sign-off can overcome."""
     return ([NEEDS_A_REVIEW] if history.needs_a_review else []) + why_it_cannot_count(history.review_of)
+
+
+def _setbacks_to_ask_about(history: History) -> list[str]:
+    """People stop a release for reasons that its test may not measure, so a pass does not answer them."""
+    setbacks = setback_sentences(history.setbacks)
+    if setbacks:
+        setbacks[0] += " Before you sign this new record, ask what has been put right."
+    return setbacks
 
 
 def _failed_review_of_these_artifacts(history: History, release: Release) -> list[str]:

@@ -171,5 +171,5 @@ def _sentence(miss: _Miss, is_one_of_several: bool) -> Text:
     limit = "limit" if miss.lead.better == "lower" else "minimum"
     chance = " This may be chance." if miss.may_be_chance else ""
     unit = miss.lead.unit
-    against = f", {found}, against the overall {limit} of {unit.after(unit.exact(miss.limit))}.{chance}"
+    against = f", {found}; the {unit.after(unit.exact(miss.limit))} {limit} applies only overall.{chance}"
     return line(lead, bold(slice_name(miss.where, miss.assessed.evaluation.slices)), against)

@@ -11,7 +11,7 @@ from releaserecord.record.metrics.of_a_class import RECALL
 from releaserecord.report.assessed import AssessedQueue, ModelledQueue
 from releaserecord.report.words import digits
 from releaserecord.report.words.classes import unanswered_misses
-from releaserecord.report.words.digits import spelled
+from releaserecord.report.words.digits import Shown, spelled
 from releaserecord.report.words.gate_sorts import wording_of
 from releaserecord.report.words.gate_sorts.wording import Wording, is_range, shown_for, with_scope
 from releaserecord.report.words.prose import capitalised, sentence, sentences, slice_name
@@ -82,6 +82,11 @@ def plain_gate(
         note=sentences(*notes),
         finding=finding,
     )
+
+
+def one_result(gate: GateResult, evaluation: Evaluation) -> Shown:
+    """The figure in the row of a gate that is not on a mean."""
+    return wording_of(gate, evaluation).observed(_with_one_result(gate, _known_result(gate, None))).figure
 
 
 def _known_result(gate: GateResult, mean: float | None) -> float | None:

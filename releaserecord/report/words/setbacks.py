@@ -2,29 +2,17 @@
 
 from releaserecord.record.documents.history import Setback
 from releaserecord.report.words.gate_sorts import gate_text
-from releaserecord.report.words.prose import sentences
 
 _MOST_GATES = 2
 
 
-def setback_sentences(setbacks: list[Setback], version: str | None = None) -> list[str]:
-    """A sentence for each record, newest first. A rejection that stopped only an attempt comes after the rest.
-
-    `version` is that of the release which approvers are now asked to sign.
-    """
+def setback_sentences(setbacks: list[Setback]) -> list[str]:
+    """A sentence for each record, newest first. A rejection that stopped only an attempt comes after the rest."""
     by_record: dict[str, list[Setback]] = {}
     for setback in setbacks:
         by_record.setdefault(setback.record, []).append(setback)
     newest_first = list(reversed(by_record.values()))
-    in_order = sorted(newest_first, key=_stopped_only_an_attempt)
-    return [sentences(_sentence(of_record), _if_offered_again(of_record, version)) for of_record in in_order]
-
-
-def _if_offered_again(setbacks: list[Setback], version: str | None) -> str | None:
-    """People stop a release for reasons that its test may not measure, so a pass does not answer them."""
-    if any(each.version == version and each.what in ("rejection", "withdrawal") for each in setbacks):
-        return "Before you sign this new record, ask whether that was put right."
-    return None
+    return [_sentence(of_record) for of_record in sorted(newest_first, key=_stopped_only_an_attempt)]
 
 
 def _stopped_only_an_attempt(setbacks: list[Setback]) -> bool:

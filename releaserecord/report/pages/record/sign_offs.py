@@ -99,10 +99,10 @@ def _end_of_risk(page: RecordPage) -> str:
     end = page.record.accept_risk
     if page.is_review or end in (None, "forbidden"):
         return ""
-    ending = "has no set end, unless its sign-off gives one"
+    ending = "has no set end, unless a sign-off gives one"
     if end != "forever":
-        ending = f"ends on {end}, unless its sign-off gives an earlier day"
-    return f" An accepted risk {ending}."
+        ending = f"ends on {end}, unless a sign-off gives an earlier day"
+    return f" Acceptance of the risk {ending}."
 
 
 def _named_rows(page: RecordPage, layout: Layout) -> list[Block]:

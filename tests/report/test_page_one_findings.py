@@ -154,7 +154,7 @@ def test_a_figure_that_meets_its_limit_says_if_it_is_too_far_behind_the_current_
     bundle = edit(ROWS, {E + "gates": gates, E + "baseline": {"name": "old", "rows": "old.csv"}})
     first = large(summarise(*judged(tmp_path, bundle, rows=rows, old=old)))[0]
     assert first[:2] == ("Wrong answers", "1.5%")
-    assert ("Requirement not met, against the current system" in first) == is_marked
+    assert ("Within its own limit, but falls short against the current system" in first) == is_marked
 
 
 def test_a_macro_f1_that_falls_short_leads_in_place_of_many_right_answers(tmp_path):

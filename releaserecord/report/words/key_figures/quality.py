@@ -61,9 +61,10 @@ def _unmet(assessed: AssessedEvaluation, lead: Lead, gate: GateResult | None) ->
         return _UNMET[gate.status]
     forms = _OF_ANSWERS if lead.name in _OF_ANSWERS else (lead.name,)
     compared = worst_gate(assessed, lambda each: each.is_against_baseline and each.definition.name in forms)
-    if compared and compared.status != "pass":
-        return f"{_UNMET[compared.status]}, against the current system"
-    return None
+    if compared is None or compared.status == "pass":
+        return None
+    against = f"{'falls short' if compared.status == 'fail' else 'is unproven'} against the current system"
+    return f"Within its own limit, but {against}" if gate else f"It {against}"
 
 
 def _unmet_score(assessed: AssessedEvaluation) -> LargeFigure | None:

@@ -135,3 +135,14 @@ def test_only_a_gate_itself_asks_which_of_the_two_keys_it_has():
     asks = re.compile(r"\.(worsens_at_most|improves_at_least) is\b")
     asking = {path.relative_to(source).as_posix() for path in source.rglob("*.py") if asks.search(path.read_text())}
     assert asking - {"bundle/rules/guards.py"} == {"record/counted/gate.py", "bundle/keys/evaluation.py"}
+
+
+@pytest.mark.parametrize(
+    ("wrong", "change", "explains"), [(365, "3.3 points worse", True), (357, "3.0 points worse", False)]
+)
+def test_a_difference_that_the_rounded_figures_do_not_give_is_explained(tmp_path, wrong, change, explains):
+    now, old = ([["id", "outcome"], *([n, int(n >= bad)] for n in range(3200))] for bad in (wrong, 261))
+    gates = [{"metric": "selective_risk", "worsens_at_most": "1%"}, *GUARDS]
+    bundle = edit(ROWS, {E + "baseline": {"name": "v1", "rows": "old.csv"}, E + "gates": gates})
+    row = gate_rows(assessed(tmp_path, bundle, rows=now, old=old))[0].plain
+    assert (row.result, "before rounding" in row.note) == (change, explains)

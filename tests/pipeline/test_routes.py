@@ -128,7 +128,7 @@ def test_unmeasured_capacity_is_unproven_and_says_how_to_go_on(tmp_path, build):
     assert (queue.model, queue.escalations_per_hour, queue.share_within_target) == (None, None, None)
     assert figures(releaserecord.check(assessment.bundle.to_json())) == figures(assessment)
     for text in build(UNMEASURED):
-        assert "600 of 1,000" in text and "Requests still waiting: 12" in text
+        assert "600 of 1,000" in text and "Requests already waiting: 12" in text
         assert "The queue's owner (Support desk) must state the staff" in text
         assert not re.search(r"(?i)nobody handles|a forecast from|requests a day", text)
 

@@ -88,7 +88,7 @@ def test_a_queue_that_cannot_cope_is_for_its_owner_to_mend(tmp_path):
     assert summary.peoples_work == [
         "In the test, 60.0% of requests went to people (600 of 1,000).",
         "People get about 1,440 of 2,400 requests a day. Queue owner: Support desk. Wait target: 90% within 15 min. "
-        "Requests still waiting: 12. The queue needs 8 reviewers and has 5.",
+        "Requests already waiting: 12. The queue needs 8 reviewers and has 5.",
     ]
 
 

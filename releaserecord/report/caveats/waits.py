@@ -15,7 +15,7 @@ def waits_not_read(assessment: Assessment, sources: Sequence[Source]) -> str | N
     if plan is None:
         return None
     if plan.observed is None:
-        return "The queue's waits are a forecast from its stated staffing, not observed." if plan.staff else None
+        return "Waits for future requests are a forecast from the stated staffing." if plan.staff else None
     if not any(source.role == "queue log" for source in sources):
         return "The queue's observed waits were typed in, not read from a log."
     return None

@@ -73,6 +73,14 @@ def points(change: float, rounding: str = NEAREST) -> str:
     return sign + hundredths(change, rounding=rounding)
 
 
+def subtract_as_printed(one: Rate, other: Rate) -> bool:
+    """False where 11.4% less 8.2% is printed as 3.3 points, as each was rounded by itself."""
+    if one.value is None or other.value is None:
+        return True
+    first, second = (Decimal(hundredths(value, n)) for value, n in [(one.value, one.n), (other.value, other.n)])
+    return abs(first - second) == Decimal(hundredths(abs(one.value - other.value)))
+
+
 def exact(value: float, scale: int = 1) -> str:
     """A figure that the user gave, as they gave it."""
     return f"{(Decimal(repr(value)) * scale).normalize():,f}"

@@ -38,7 +38,7 @@ def who_takes_the_work(assessment: Assessment, with_staff: bool) -> str:
         return sentences(
             _each_day(queue),
             f"Queue owner: {cut(queue.plan.owner, _LONGEST_NAME)}. Wait target: {target_text(queue.plan.wait_target)}.",
-            f"Requests still waiting{when}: {queue.result.unresolved:,}.",
+            f"Requests already waiting{when}: {queue.result.unresolved:,}.",
             staffing_text(queue) if with_staff else None,
         )
     if isinstance(plan, NoReview) and result:

@@ -56,7 +56,7 @@ def plain_gate(
     notes = [sentence(gate_reason(gate, evaluation))]
     if current := _current_system(gate):
         found += f", and {current}"
-        notes.insert(0, f"It has {result}, and {current}.")
+        notes.insert(0, sentences(f"It has {result}, and {current}.", _about_rounding(gate)))
     if change := wording.plain_change(gate):
         found += f". This release is {change}"
         result = change
@@ -140,6 +140,12 @@ def _current_system(gate: GateResult) -> str:
     if gate.baseline is None or gate.baseline.value is None:
         return ""
     return f"the current system has {spelled(shown_for(gate, digits.as_found(gate.baseline)))}"
+
+
+def _about_rounding(gate: GateResult) -> str | None:
+    if gate.rate and gate.baseline and not digits.subtract_as_printed(gate.rate, gate.baseline):
+        return "The difference is worked out before rounding."
+    return None
 
 
 def _standing(gate: GateResult, evaluation: Evaluation, wording: Wording[Sort], worst: str, is_gain: bool) -> str:

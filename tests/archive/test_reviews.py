@@ -341,3 +341,12 @@ def test_a_failed_review_with_its_errors_deleted_and_a_new_name_restores_nothing
     review("february", wrong=80)
     review("march", wrong=2)
     assert site.clearance(release).obstacle == "review-failed"
+
+
+def test_a_failed_review_needs_no_signature_and_asks_for_none(site):
+    site.write_trust(ROLE)
+    release = site.add(site.sign(site.build()))
+    failed = site.review("january", FAILS)
+    assert site.clearance(release).obstacle == "review-failed"
+    assert "the review failed, which no sign-off can change" in site.verify(failed).out
+    assert "none is needed" in page_of(failed) and "yet to sign" not in page_of(failed)

@@ -176,7 +176,7 @@ def test_where_it_is_forbidden_no_acceptance_clears_and_none_is_offered(firm):
     assert "`forbidden`" in firm.verify(earlier).json["clearance"]["reason"]
     record = firm.build(changes=FAILING)
     page = (record / "record.html").read_text()
-    assert "lets nobody accept the risk" in page
+    assert "lets nobody accept the risk" in page and "none is needed" in page and "yet to sign" not in page
     assert "Once every approver" not in page and "accepts the risk" not in firm.built.out
     firm.rules()
     refused = firm.sign(record, "product", "accept-risk")

@@ -85,6 +85,7 @@ def test_a_review_offers_no_way_to_go_live(tmp_path, changes, flaw, box, rule):
     page = document(tmp_path, {"sign_off": ["safety"]} | changes, reviewed).render(Layout(is_trial=True))
     section = page[page.index('id="sign-offs"') : page.index("What the test showed")]
     assert f">{box}<" in section and rule in section
+    assert ("none is needed" in section) == ("What the result decides" in section) == (changes == FAILS)
     assert not re.search("Accept the risk|2026-05-31|go live|cleared", section)
 
 

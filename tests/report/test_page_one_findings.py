@@ -167,7 +167,8 @@ def test_a_macro_f1_that_falls_short_leads_in_place_of_many_right_answers(tmp_pa
 
     failed = summary("90%")
     assert large(failed)[0][:3] == ("Quality", "71.9%", "Requirement not met") and "71.9%" in failed.why
-    assert "Wrong overall: 4.5% (90 of 2,000)" in large(failed)[0]
+    meaning, wrong = large(failed)[0][3:]
+    assert meaning.endswith("not the share that is right") and wrong == "Wrong overall: 4.5% (90 of 2,000)"
     assert large(summary("50%"))[0][:2] == ("Right answers", "95.5%")
 
 

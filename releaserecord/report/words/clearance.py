@@ -125,6 +125,8 @@ def _awaited(clearance: Clearance) -> str:
     waiting = f"awaiting sign-off for {quoted(clearance.missing_roles)}"
     if clearance.verdict == "pass":
         return waiting
+    if clearance.is_review and clearance.verdict == "fail":
+        return "the review failed, which no sign-off can change"
     return f"the verdict is {clearance.verdict}; {waiting}"
 
 

@@ -21,17 +21,16 @@ from releaserecord.report.pages.record.page import RecordPage
 from releaserecord.report.words.clearance import PAST_TENSE
 from releaserecord.report.words.prose import Text, bold, cut, line, link, named
 
-DECIDED = "What people decided"
-
 _MOST_ROLES = 5
 """More rows than this would push the evidence off page 1."""
 _BOXES_IN_A_ROW = 3
+_NO_NEED_TO_SIGN = " No signature can change that, and none is needed. Sign only to put your reason on record."
 _EMPTY_BOX: dict[Decision, str] = {"approve": "Approve", "accept-risk": "Accept the risk", "reject": "Reject"}
 
 
 def decided(page: RecordPage, layout: Layout) -> list[Block]:
     """The section, for the top level of page 1. On a screen, appended sign-offs are shown between its two groups."""
-    heading, rule = Heading(4, DECIDED, "sign-offs"), line(_rule(page), _end_of_risk(page))
+    heading, rule = Heading(4, _title(page), "sign-offs"), line(_rule(page), _end_of_risk(page))
     style = f"summary {layout.room.style}"
     if layout.on_screen:
         above: list[Block] = [heading, _who_has_signed(page), Paragraph(rule)]
@@ -45,7 +44,7 @@ def in_print(page: RecordPage, layout: Layout) -> Iterator[Block]:
     if not layout.on_screen and len(page.record.roles) > _MOST_ROLES:
         rows = [_row(page, role) for role in page.record.roles]
         rule = Paragraph(line(_rule(page), _end_of_risk(page)), "lead-in")
-        yield Group([Heading(2, DECIDED, "roles"), rule, *rows])
+        yield Group([Heading(2, _title(page), "roles"), rule, *rows])
 
 
 def last_page(page: RecordPage, layout: Layout) -> Iterator[Block]:
@@ -60,12 +59,21 @@ def last_page(page: RecordPage, layout: Layout) -> Iterator[Block]:
     yield Group([Heading(4, "For roles that this record does not name"), Paragraph(lead), *rows], "whole shared-boxes")
 
 
+def _is_settled(page: RecordPage) -> bool:
+    """Whether the release is stopped, whoever signs."""
+    return page.assessment.verdict == "fail" if page.is_review else page.record.accept_risk == "forbidden"
+
+
+def _title(page: RecordPage) -> str:
+    return "What the result decides" if _is_settled(page) else "What people decided"
+
+
 def _rule(page: RecordPage) -> Text:
     if page.is_review:
         return _rule_for_a_review(page)
     has_passed = page.assessment.verdict == "pass"
     if page.record.accept_risk == "forbidden":
-        return line(bold("It may not go live."), " Your organisation lets nobody accept the risk for this system.")
+        return line(bold("It may not go live."), " Your organisation lets nobody accept the risk.", _NO_NEED_TO_SIGN)
     if page.record.roles:
         return line(bold("It may go live only when"), _every_role_shows("Approved" if has_passed else "Risk accepted"))
     if has_passed:
@@ -76,7 +84,7 @@ def _rule(page: RecordPage) -> Text:
 
 def _rule_for_a_review(page: RecordPage) -> Text:
     if page.assessment.verdict == "fail":
-        return line(bold("The release may not stay live,"), " whoever signs.")
+        return line(bold("The release may not stay live."), _NO_NEED_TO_SIGN)
     if page.assessment.verdict == "unproven" or all(release.flaw for release in page.record.bundle.review_of):
         return line(bold("This review renews nothing,"), " whoever signs. A rejection stops the release.")
     if not page.record.roles:
@@ -110,7 +118,9 @@ def _named_rows(page: RecordPage, layout: Layout) -> list[Block]:
     roles = page.record.roles
     if len(roles) <= _MOST_ROLES:
         return [_row(page, role) for role in roles]
-    where = line(f"The boxes of all {len(roles):,} roles are under ", link("roles", f"“{DECIDED}”", "to-page"), ".")
+    where = line(
+        f"The boxes of all {len(roles):,} roles are under ", link("roles", f"“{_title(page)}”", "to-page"), "."
+    )
     if layout.is_trial:
         where = line(str(where))  # the link would lead to a page that a trial leaves out
     return [Paragraph(bold("This page alone does not show who has approved or rejected. ", where), "alert")]
@@ -147,7 +157,7 @@ def _box(page: RecordPage, decision: Decision, field: str) -> SignatureBox:
 
 def _who_has_signed(page: RecordPage) -> WhoHasSigned:
     roles = page.record.roles
-    waiting = "has not rejected" if page.record.accept_risk == "forbidden" else "has yet to sign"
+    waiting = "has not signed" if _is_settled(page) else "has yet to sign"
     states = [
         _states(bold(named(role)), row, line(bold(named(role)), f" {waiting}.")) for row, role in enumerate(roles)
     ]

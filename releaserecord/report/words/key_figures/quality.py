@@ -73,7 +73,7 @@ def _unmet_score(assessed: AssessedEvaluation) -> LargeFigure | None:
     if gate is None or gate.status == "pass":
         return None
     score, meaning = one_result(gate, assessed.evaluation), wording_of(gate, assessed.evaluation).plain_subject()
-    details = [_UNMET[gate.status], capitalised(meaning), _wrong_answers(assessed)]
+    details = [_UNMET[gate.status], f"{capitalised(meaning)}, not the share that is right", _wrong_answers(assessed)]
     details.append(_unknown(assessed, assessed.figures.rate(RISK)))
     if before := assessed.figures.baseline:
         details.append(f"Current system, wrong: {large(of_rate(RISK).result(before.rate(RISK)))}")

@@ -152,7 +152,9 @@ def test_a_figure_that_meets_its_limit_says_if_it_is_too_far_behind_the_current_
     )
     gates = [*ROWS["evaluations"]["e"]["gates"], {"metric": "accuracy", "worsens_at_most": allowed}]
     bundle = edit(ROWS, {E + "gates": gates, E + "baseline": {"name": "old", "rows": "old.csv"}})
-    first = large(summarise(*judged(tmp_path, bundle, rows=rows, old=old)))[0]
+    summary = summarise(*judged(tmp_path, bundle, rows=rows, old=old))
+    assert summary.points[0].text.endswith("more than chance would explain, on how often it makes a mistake.")
+    first = large(summary)[0]
     assert first[:2] == ("Wrong answers", "1.5%")
     assert ("Within its own limit, but falls short against the current system" in first) == is_marked
 

@@ -9,7 +9,7 @@ from releaserecord.record.counted.paired import RESULTS, Paired, Result
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.evaluation import Comparison, PairedChanges, Rate
 from releaserecord.record.metrics import RateMetric
-from releaserecord.record.metrics.overall import COVERAGE, RISK, SUCCESS_RATE
+from releaserecord.record.metrics.overall import ACCURACY, COVERAGE, RISK, SUCCESS_RATE
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import plural, spelled
@@ -100,15 +100,20 @@ def loss_beyond_chance(assessed: AssessedEvaluation) -> str | None:
     """For page 1, whose large figures alone do not show whether a fall is real."""
     for lead in (assessed.lead, of_rate(SUCCESS_RATE)):
         if _change_shown(assessed, lead) == "loss":
-            return f"It is worse than the current system, by more than chance would explain, on {lead.meaning}."
+            return f"It is worse than the current system, by more than chance would explain, on {_subject(lead)}."
     return None
 
 
 def lead_within_chance(assessed: AssessedEvaluation) -> str | None:
     """The same, where the two systems' figures differ and that shows nothing."""
     if _change_shown(assessed, assessed.lead) == "neither":
-        return f"The test does not show that it differs from the current system on {assessed.lead.meaning}."
+        return f"The test does not show that it differs from the current system on {_subject(assessed.lead)}."
     return None
+
+
+def _subject(lead: Lead) -> str:
+    """The rest of page 1 may count either the right answers or the wrong ones."""
+    return "how often it makes a mistake" if lead.name in (RISK.name, ACCURACY.name) else lead.meaning
 
 
 def _change_shown(assessed: AssessedEvaluation, lead: Lead) -> Literal["gain", "loss", "neither"] | None:

@@ -118,9 +118,8 @@ def _named_rows(page: RecordPage, layout: Layout) -> list[Block]:
     roles = page.record.roles
     if len(roles) <= _MOST_ROLES:
         return [_row(page, role) for role in roles]
-    where = line(
-        f"The boxes of all {len(roles):,} roles are under ", link("roles", f"“{_title(page)}”", "to-page"), "."
-    )
+    section = link("roles", f"“{_title(page)}”", "to-page")
+    where = line(f"The boxes of all {len(roles):,} roles are under ", section, ".")
     if layout.is_trial:
         where = line(str(where))  # the link would lead to a page that a trial leaves out
     return [Paragraph(bold("This page alone does not show who has approved or rejected. ", where), "alert")]

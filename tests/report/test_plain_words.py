@@ -124,3 +124,9 @@ def test_a_pair_that_the_search_found_is_held_against_the_limit(tmp_path):
     bundle = edit(ROWS, sliced("language", "topic") | {E + "gates.0.at_most": "4%"})
     (line,) = summarise(*judged(tmp_path, bundle, rows=rows)).slices_over_limit
     assert str(line).startswith("Where language is “de” and topic is “tax”, 20.0% of answers were wrong (20 of 100)")
+
+
+def test_the_time_to_clear_a_backlog_is_said_to_be_spare_time(tmp_path):
+    """Eight reviewers finish 80 an hour, and up to 62.6 arrive. The other 17.4 an hour clear 12 in 41 minutes."""
+    caveats = summarise(*judged(tmp_path, ANSWERS)).caveats
+    assert any(each.endswith("that new ones leave spare, clearing them could take 41 min.") for each in caveats)

@@ -37,8 +37,8 @@ def backlog_not_modelled(assessment: Assessment, sources: Sequence[Source]) -> s
     seconds = 3600 * (queue.model.backlog_hours or 0)
     if seconds <= queue.plan.wait_target.within:
         return None
-    clearing = digits.duration(seconds)
-    return f"Forecast waits leave out the requests already waiting, which would take {clearing} to clear."
+    clearing = f"Using only the time that new ones leave spare, clearing them could take {digits.duration(seconds)}."
+    return f"Forecast waits leave out the requests already waiting. {clearing}"
 
 
 def evaluations_left_out(assessment: Assessment, sources: Sequence[Source]) -> str | None:

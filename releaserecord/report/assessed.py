@@ -49,6 +49,10 @@ class AssessedEvaluation:
     def tally(self) -> Tally:
         return Tally(self.evaluation, self.evaluation.counts)
 
+    def is_overall(self, gate: GateResult) -> bool:
+        """Whether it is on the whole test as it was drawn, and on no class but the positive one."""
+        return not gate.where and not gate.projected and gate.of_class in (None, self.evaluation.positive_class)
+
     def shown(self, metric: RateMetric) -> digits.Shown:
         """One rate of the whole test, in words."""
         return digits.shown(self.figures.rate(metric), metric)

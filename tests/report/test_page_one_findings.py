@@ -37,6 +37,10 @@ def large(summary):
     return [(each.label, each.figure, *each.details) for each in summary.large_figures["e"]]
 
 
+def with_ids(header, rows):
+    return [["id", *header], *([n, *row] for n, row in enumerate(rows))]
+
+
 def marking(tmp_path, queue):
     """433 of 2,000 is 21.65%, so that both shares would be rounded up."""
     rows = [["label", "prediction"], *[["a", "a"]] * 200, *[["b", "a"]] * 40, *[["b", ""]] * 193]
@@ -107,9 +111,8 @@ def test_the_first_large_figure_is_worded_as_its_requirement_is(tmp_path):
 
 def test_a_recall_that_falls_short_leads_in_place_of_few_wrong_answers(tmp_path):
     header = ["label", "prediction"]
-    rows = [header, *[["a", "a"]] * 50, *[["a", "b"]] * 50, *[["b", "b"]] * 1900]
-    old = [header, *[["a", "a"]] * 70, *[["a", "b"]] * 30, *[["b", "b"]] * 1900]
-    rows, old = ([["id", *header], *([n, *row] for n, row in enumerate(each[1:]))] for each in (rows, old))
+    rows = with_ids(header, [["a", "a"]] * 50 + [["a", "b"]] * 50 + [["b", "b"]] * 1900)
+    old = with_ids(header, [["a", "a"]] * 70 + [["a", "b"]] * 30 + [["b", "b"]] * 1900)
     bundle = edit(CLASS_ROWS, {E + "baseline": {"name": "old", "rows": "old.csv"}})
     assert large(summarise(*judged(tmp_path, bundle, rows=rows, old=old)))[0] == (
         "Real cases caught",
@@ -146,10 +149,8 @@ def test_approvers_are_told_once_to_ask_about_what_went_against_earlier_records(
 
 @pytest.mark.parametrize(("allowed", "is_marked"), [("0.1%", True), ("10%", False)])
 def test_a_figure_that_meets_its_limit_says_if_it_is_too_far_behind_the_current_systems(tmp_path, allowed, is_marked):
-    rows, old = (
-        [["id", "outcome"], *([n, *row] for n, row in enumerate(outcomes(right=2000 - wrong, wrong=wrong)))]
-        for wrong in (30, 5)
-    )
+    rows = with_ids(["outcome"], outcomes(right=1970, wrong=30))
+    old = with_ids(["outcome"], outcomes(right=1995, wrong=5))
     gates = [*ROWS["evaluations"]["e"]["gates"], {"metric": "accuracy", "worsens_at_most": allowed}]
     bundle = edit(ROWS, {E + "gates": gates, E + "baseline": {"name": "old", "rows": "old.csv"}})
     summary = summarise(*judged(tmp_path, bundle, rows=rows, old=old))
@@ -249,7 +250,7 @@ def test_real_cases_that_got_no_answer_are_told_from_those_answered_wrongly(tmp_
 
 
 def test_a_failed_record_with_only_minor_points_does_not_say_that_all_is_well(tmp_path):
-    rows = [["id", "language", "outcome"], *([n, *row] for n, row in enumerate(outcomes("en", right=900, wrong=100)))]
+    rows = with_ids(["language", "outcome"], outcomes("en", right=900, wrong=100))
     always_answers = {E + "abstention": "never", "queue": DROP, E + "gates.1": DROP}
     assessment, sources = judged(tmp_path, edit(ROWS, sliced("language") | always_answers), rows=rows)
     page = page_one(with_bundle(assessment, history=FIRST_TRY), sources, ROOMS[0])

@@ -9,13 +9,13 @@ from releaserecord.record.counted.paired import RESULTS, Paired, Result
 from releaserecord.record.counted.tally import Tally
 from releaserecord.record.figures.evaluation import Comparison, PairedChanges, Rate
 from releaserecord.record.metrics import RateMetric
-from releaserecord.record.metrics.overall import ACCURACY, COVERAGE, RISK, SUCCESS_RATE
+from releaserecord.record.metrics.overall import COVERAGE, RISK, SUCCESS_RATE
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import plural, spelled
 from releaserecord.report.words.gate_sorts.measures import mean_clause
 from releaserecord.report.words.gate_sorts.rates import rate_clause
-from releaserecord.report.words.lead import Figure, Lead, MeanLead, of_rate
+from releaserecord.report.words.lead import OF_ANSWERS, Figure, Lead, MeanLead, of_rate
 from releaserecord.report.words.prose import Text, bold, line, named, sentence, sentences
 
 _GIVE_ROWS = "To compare request by request, run the baseline on this test, and give its results as `baseline.rows`."
@@ -113,7 +113,7 @@ def lead_within_chance(assessed: AssessedEvaluation) -> str | None:
 
 def _subject(lead: Lead) -> str:
     """The rest of page 1 may count either the right answers or the wrong ones."""
-    return "how often it makes a mistake" if lead.name in (RISK.name, ACCURACY.name) else lead.meaning
+    return "how often it makes a mistake" if lead.name in OF_ANSWERS else lead.meaning
 
 
 def _change_shown(assessed: AssessedEvaluation, lead: Lead) -> Literal["gain", "loss", "neither"] | None:

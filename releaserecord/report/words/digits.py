@@ -77,8 +77,8 @@ def subtract_as_printed(one: Rate, other: Rate) -> bool:
     """False where 11.4% less 8.2% is printed as 3.3 points, as each was rounded by itself."""
     if one.value is None or other.value is None:
         return True
-    first, second = (Decimal(hundredths(value, n)) for value, n in [(one.value, one.n), (other.value, other.n)])
-    return abs(first - second) == Decimal(hundredths(abs(one.value - other.value)))
+    printed = Decimal(hundredths(one.value, one.n)) - Decimal(hundredths(other.value, other.n))
+    return abs(printed) == Decimal(hundredths(abs(one.value - other.value)))
 
 
 def exact(value: float, scale: int = 1) -> str:
@@ -185,12 +185,17 @@ class Shown:
         return self.lead
 
 
+def counts_of(figure: Shown) -> str:
+    """As `8 of 808`."""
+    return figure.counts.replace("/", " of ")
+
+
 def spelled(figure: Shown) -> str:
     """As `1.0% (8 of 808)`, for a reader who might take `8/808` for something else."""
     lead = figure.lead
     if not figure.counts:
         lead = lead.replace("/", " of ", 1)  # with few cases, the counts lead
-    return str(Shown(lead, figure.counts.replace("/", " of ")))
+    return str(Shown(lead, counts_of(figure)))
 
 
 def shown(rate: Rate, metric: RateMetric | None = None, limit: float | None = None) -> Shown:

@@ -12,6 +12,7 @@ from releaserecord.record.figures.evaluation import Block, EvaluationFigures, Me
 from releaserecord.record.figures.interval import Interval
 from releaserecord.record.kinds import Mean, leading_mean
 from releaserecord.record.metrics import RateMetric, main_rate
+from releaserecord.record.metrics.overall import ACCURACY, RISK
 from releaserecord.report.words import digits
 from releaserecord.report.words.digits import Shown, plural
 from releaserecord.report.words.gate_sorts.measures import mean_clause, unit_of
@@ -19,6 +20,8 @@ from releaserecord.report.words.gate_sorts.rates import rate_clause
 from releaserecord.report.words.gate_sorts.wording import uncapitalised
 
 Figure = Rate | MeasureFigures
+OF_ANSWERS = (RISK.name, ACCURACY.name)
+"""One figure in two forms: the share of answers that are wrong, or that are right."""
 
 
 @dataclass(frozen=True)

@@ -84,7 +84,7 @@ def _misses(assessed: AssessedEvaluation) -> Iterator[_Miss]:
         metric = gate.definition
         if isinstance(gate.sort, MeanLimit) and assessed.lead.is_limited_by(gate) and not gate.where:
             yield from _means_that_miss(assessed, gate)
-        if not isinstance(metric, RateMetric) or not _is_overall(gate, assessed):
+        if not isinstance(metric, RateMetric) or not _slices_have_its_rate(gate, assessed):
             continue
         own_limits = _with_own_limits(assessed, gate)
         search = search_for_escalations(assessed) if metric.name == COVERAGE.name else search_for_errors(assessed)
@@ -124,11 +124,9 @@ def _is_judges(gate: GateResult, rate: Rate) -> bool:
     return bool(gate.rate and gate.rate.corrected) and not rate.corrected
 
 
-def _is_overall(gate: GateResult, assessed: AssessedEvaluation) -> bool:
+def _slices_have_its_rate(gate: GateResult, assessed: AssessedEvaluation) -> bool:
     """Slices have rates only for the positive class, and none that is projected to real traffic."""
-    if gate.where or gate.projected or not isinstance(gate.sort, RateLimit):
-        return False
-    return gate.of_class in (None, assessed.evaluation.positive_class)
+    return isinstance(gate.sort, RateLimit) and assessed.is_overall(gate)
 
 
 def _with_own_limits(assessed: AssessedEvaluation, gate: GateResult) -> list[Where]:

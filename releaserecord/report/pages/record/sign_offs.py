@@ -30,7 +30,7 @@ _EMPTY_BOX: dict[Decision, str] = {"approve": "Approve", "accept-risk": "Accept 
 
 def decided(page: RecordPage, layout: Layout) -> list[Block]:
     """The section, for the top level of page 1. On a screen, appended sign-offs are shown between its two groups."""
-    heading, rule = Heading(4, _title(page), "sign-offs"), line(_rule(page), _end_of_risk(page))
+    heading, rule = Heading(4, _title(page), "sign-offs"), _rule(page)
     style = f"summary {layout.room.style}"
     if layout.on_screen:
         above: list[Block] = [heading, _who_has_signed(page), Paragraph(rule)]
@@ -43,8 +43,7 @@ def in_print(page: RecordPage, layout: Layout) -> Iterator[Block]:
     """Every role's row, when page 1 of the PDF has no room for them."""
     if not layout.on_screen and len(page.record.roles) > _MOST_ROLES:
         rows = [_row(page, role) for role in page.record.roles]
-        rule = Paragraph(line(_rule(page), _end_of_risk(page)), "lead-in")
-        yield Group([Heading(2, _title(page), "roles"), rule, *rows])
+        yield Group([Heading(2, _title(page), "roles"), Paragraph(_rule(page), "lead-in"), *rows])
 
 
 def last_page(page: RecordPage, layout: Layout) -> Iterator[Block]:
@@ -69,10 +68,12 @@ def _title(page: RecordPage) -> str:
 
 
 def _rule(page: RecordPage) -> Text:
-    if page.is_review:
-        return _rule_for_a_review(page)
+    return line(_rule_for_a_review(page) if page.is_review else _rule_for_a_release(page), _end_of_risk(page))
+
+
+def _rule_for_a_release(page: RecordPage) -> Text:
     has_passed = page.assessment.verdict == "pass"
-    if page.record.accept_risk == "forbidden":
+    if _is_settled(page):
         return line(bold("It may not go live."), " Your organisation lets nobody accept the risk.", _NO_NEED_TO_SIGN)
     if page.record.roles:
         return line(bold("It may go live only when"), _every_role_shows("Approved" if has_passed else "Risk accepted"))
@@ -83,7 +84,7 @@ def _rule(page: RecordPage) -> Text:
 
 
 def _rule_for_a_review(page: RecordPage) -> Text:
-    if page.assessment.verdict == "fail":
+    if _is_settled(page):
         return line(bold("The release may not stay live."), _NO_NEED_TO_SIGN)
     if page.assessment.verdict == "unproven" or all(release.flaw for release in page.record.bundle.review_of):
         return line(bold("This review renews nothing,"), " whoever signs. A rejection stops the release.")

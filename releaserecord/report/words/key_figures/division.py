@@ -8,8 +8,8 @@ from releaserecord.record.counted.queue import NoReview, ReviewQueue
 from releaserecord.record.metrics.overall import COVERAGE
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words import digits
-from releaserecord.report.words.digits import Shown
-from releaserecord.report.words.key_figures.figure import LargeFigure, counts_of, current_system, gate_on, large
+from releaserecord.report.words.digits import Shown, counts_of
+from releaserecord.report.words.key_figures.figure import LargeFigure, current_system, gate_on, large
 from releaserecord.report.words.lead import of_rate
 from releaserecord.report.words.peoples_work import marked_as
 

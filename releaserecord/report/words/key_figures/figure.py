@@ -24,10 +24,6 @@ def large(figure: Shown) -> str:
     return digits.spelled(Shown(figure.lead)) if not figure.counts else figure.lead
 
 
-def counts_of(figure: Shown) -> str:
-    return figure.counts.replace("/", " of ")
-
-
 def current_system(figure: Shown) -> str:
     return f"Current system: {large(figure)}"
 
@@ -37,10 +33,9 @@ def gate_on(assessed: AssessedEvaluation, lead: Lead) -> GateResult | None:
 
 
 def worst_gate(assessed: AssessedEvaluation, is_meant: Callable[[GateResult], bool]) -> GateResult | None:
-    """Of such requirements, for the whole test and the class to catch, the one that fared worst."""
-    classes = (None, assessed.evaluation.positive_class)
-    whole = (gate for gate in assessed.gates if not gate.where and not gate.projected and gate.of_class in classes)
-    return max(filter(is_meant, whole), key=shortfall, default=None)
+    """Of such overall requirements, the one that fared worst."""
+    overall = filter(assessed.is_overall, assessed.gates)
+    return max(filter(is_meant, overall), key=shortfall, default=None)
 
 
 def shortfall(gate: GateResult) -> int:

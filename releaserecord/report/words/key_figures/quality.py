@@ -7,22 +7,20 @@ from releaserecord.record.metrics.of_a_class import RECALL
 from releaserecord.record.metrics.overall import ACCURACY, RISK
 from releaserecord.report.assessed import AssessedEvaluation
 from releaserecord.report.words import digits
-from releaserecord.report.words.digits import plural
+from releaserecord.report.words.digits import counts_of, plural
 from releaserecord.report.words.gate_sorts import wording_of
 from releaserecord.report.words.key_figures.figure import (
     LargeFigure,
-    counts_of,
     current_system,
     gate_on,
     large,
     shortfall,
     worst_gate,
 )
-from releaserecord.report.words.lead import Figure, Lead, of_rate
+from releaserecord.report.words.lead import OF_ANSWERS, Figure, Lead, of_rate
 from releaserecord.report.words.plain_gates import one_result
 from releaserecord.report.words.prose import capitalised
 
-_OF_ANSWERS = (RISK.name, ACCURACY.name)
 _LABELS = {RISK.name: "Wrong answers", ACCURACY.name: "Right answers", RECALL.name: "Real cases caught"}
 _UNMET = {"fail": "Requirement not met", "unproven": "Requirement unproven"}
 
@@ -36,7 +34,7 @@ def quality_figure(assessed: AssessedEvaluation) -> LargeFigure:
     result = lead.result(figure, gate.limit if gate else None)
     label, meaning = _label_and_meaning(assessed, lead)
     counts = counts_of(result)
-    if lead.name in _OF_ANSWERS and result.counts and result.is_defined and not _is_estimated(figure):
+    if lead.name in OF_ANSWERS and result.counts and result.is_defined and not _is_estimated(figure):
         counts += " answers"
     elif counts[:1].isdigit() and " of " not in counts:
         counts = f"based on {counts}"
@@ -59,7 +57,7 @@ def _unmet(assessed: AssessedEvaluation, lead: Lead, gate: GateResult | None) ->
     """A figure can meet its own limit, and still be too far behind the current system's."""
     if gate and gate.status != "pass":
         return _UNMET[gate.status]
-    forms = _OF_ANSWERS if lead.name in _OF_ANSWERS else (lead.name,)
+    forms = OF_ANSWERS if lead.name in OF_ANSWERS else (lead.name,)
     compared = worst_gate(assessed, lambda each: each.is_against_baseline and each.definition.name in forms)
     if compared is None or compared.status == "pass":
         return None
@@ -82,7 +80,7 @@ def _unmet_score(assessed: AssessedEvaluation) -> LargeFigure | None:
 
 def _deciding(assessed: AssessedEvaluation) -> Lead:
     """A recall that falls short, lest few wrong answers flatter it. Otherwise the figure as its requirement puts it."""
-    if assessed.lead.name not in _OF_ANSWERS:
+    if assessed.lead.name not in OF_ANSWERS:
         return assessed.lead
     if (recall := gate_on(assessed, of_rate(RECALL))) and recall.status != "pass":
         return of_rate(RECALL)
